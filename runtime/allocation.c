@@ -1,0 +1,85 @@
+// Obtaining memory of the right type from the driver.
+#include "runtime/vulkan_state.h"
+
+#define LOCAL VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT
+#define MAPPABLE (VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT)
+#define CACHED VK_MEMORY_PROPERTY_HOST_CACHED_BIT
+#define COPIED (VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT)
+
+struct recipe {
+    VkBufferUsageFlags usage;
+    VkMemoryPropertyFlags preferred, required;
+};
+
+static struct recipe recipe_for(const struct device *device, enum memory_use use)
+{
+    if (use == MEMORY_PARAMETERS)
+        return (struct recipe){VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT, MAPPABLE | LOCAL, MAPPABLE};
+    if (use == MEMORY_STAGING)
+        return (struct recipe){COPIED, MAPPABLE | CACHED, MAPPABLE};
+    VkBufferUsageFlags usage = COPIED | VK_BUFFER_USAGE_STORAGE_BUFFER_BIT |
+                               VK_BUFFER_USAGE_UNIFORM_TEXEL_BUFFER_BIT |
+                               VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT;
+    if (device->physical.capabilities.host_visible)
+        return (struct recipe){usage, LOCAL | MAPPABLE | CACHED, MAPPABLE};
+    return (struct recipe){usage, LOCAL, LOCAL};
+}
+
+// Vulkan orders memory types so that the first match is the best one.
+static vke_status allocate(struct device *device, struct recipe recipe, VkMemoryPropertyFlags flags,
+                           struct allocation *allocation)
+{
+    VkMemoryRequirements requirements;
+    vkGetBufferMemoryRequirements(device->handle, allocation->handle, &requirements);
+    VkMemoryAllocateFlagsInfo addressable = {.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO,
+                                             .flags = VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT};
+    const VkPhysicalDeviceMemoryProperties *memory = &device->physical.memory;
+    for (uint32_t type = 0; type < memory->memoryTypeCount; type++) {
+        if (!(requirements.memoryTypeBits >> type & 1) ||
+            (memory->memoryTypes[type].propertyFlags & flags) != flags)
+            continue;
+        VkMemoryAllocateInfo info = {
+            .sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
+            .pNext = recipe.usage & VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT ? &addressable : NULL,
+            .allocationSize = requirements.size,
+            .memoryTypeIndex = type,
+        };
+        return VULKAN(device, vkAllocateMemory, device->handle, &info, NULL, &allocation->memory);
+    }
+    return fail(VKE_ERROR_UNSUPPORTED, "the device has no suitable type of memory");
+}
+
+static vke_status build(struct device *device, struct recipe recipe, int64_t bytes,
+                        struct allocation *allocation)
+{
+    VkBufferCreateInfo info = {.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
+                               .size = (VkDeviceSize)bytes,
+                               .usage = recipe.usage};
+    TRY(VULKAN(device, vkCreateBuffer, device->handle, &info, NULL, &allocation->handle));
+    vke_status status = allocate(device, recipe, recipe.preferred, allocation);
+    if (status != VKE_OK && recipe.required != recipe.preferred && !device->is_lost)
+        status = allocate(device, recipe, recipe.required, allocation);
+    TRY(status);
+    TRY(VULKAN(device, vkBindBufferMemory, device->handle, allocation->handle, allocation->memory,
+               0));
+    if (!(recipe.required & MAPPABLE))
+        return VKE_OK;
+    return VULKAN(device, vkMapMemory, device->handle, allocation->memory, 0, VK_WHOLE_SIZE, 0,
+                  (void **)&allocation->mapped);
+}
+
+vke_status allocation_create(struct device *device, enum memory_use use, int64_t bytes,
+                             struct allocation *allocation)
+{
+    vke_status status = build(device, recipe_for(device, use), bytes, allocation);
+    if (status != VKE_OK)
+        allocation_destroy(device, allocation);
+    return status;
+}
+
+void allocation_destroy(struct device *device, struct allocation *allocation)
+{
+    vkDestroyBuffer(device->handle, allocation->handle, NULL);
+    vkFreeMemory(device->handle, allocation->memory, NULL);
+    *allocation = (struct allocation){0};
+}

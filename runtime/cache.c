@@ -1,0 +1,108 @@
+#include "runtime/cache.h"
+
+#define HASH_NONFATAL_OOM 1
+#include <uthash.h>
+#include <utlist.h>
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+struct cache_entry {
+    struct digest key;
+    struct shared *object;
+    size_t weight;
+    struct cache_entry *prev, *next; // in order of use, oldest first; named as utlist requires
+    UT_hash_handle hh;
+};
+
+struct digest digest_of(const void *bytes, size_t length)
+{
+    XXH128_hash_t hash = XXH3_128bits(bytes, length);
+    return (struct digest){hash.low64, hash.high64};
+}
+
+void shared_initialise(struct shared *object, void (*destroy)(struct shared *object))
+{
+    atomic_init(&object->references, 1);
+    object->destroy = destroy;
+}
+
+void shared_retain(struct shared *object)
+{
+    atomic_fetch_add(&object->references, 1);
+}
+
+void shared_release(struct shared *object)
+{
+    if (object && atomic_fetch_sub(&object->references, 1) == 1)
+        object->destroy(object);
+}
+
+void cache_initialise(struct cache *cache, size_t weight_limit)
+{
+    *cache = (struct cache){.lock = PTHREAD_MUTEX_INITIALIZER, .weight_limit = weight_limit};
+}
+
+struct shared *cache_find(struct cache *cache, struct digest key)
+{
+    struct cache_entry *entry = NULL;
+    struct shared *object = NULL;
+    pthread_mutex_lock(&cache->lock);
+    HASH_FIND(hh, cache->entries, &key, sizeof key, entry);
+    if (entry) {
+        DL_DELETE(cache->by_use, entry);
+        DL_APPEND(cache->by_use, entry);
+        object = entry->object;
+        shared_retain(object);
+    }
+    pthread_mutex_unlock(&cache->lock);
+    return object;
+}
+
+static void shrink(struct cache *cache, size_t weight_limit)
+{
+    while (cache->entries && cache->weight > weight_limit) {
+        struct cache_entry *oldest = cache->by_use;
+        DL_DELETE(cache->by_use, oldest);
+        HASH_DELETE(hh, cache->entries, oldest);
+        cache->weight -= oldest->weight;
+        shared_release(oldest->object);
+        free(oldest);
+    }
+}
+
+void cache_insert(struct cache *cache, struct digest key, struct shared *object, size_t weight)
+{
+    struct cache_entry *entry = calloc(1, sizeof *entry);
+    if (!entry)
+        return;
+    *entry = (struct cache_entry){.key = key, .object = object, .weight = weight};
+
+    struct cache_entry *earlier = NULL;
+    pthread_mutex_lock(&cache->lock);
+    HASH_FIND(hh, cache->entries, &key, sizeof key, earlier);
+    if (!earlier && weight <= cache->weight_limit) {
+        shrink(cache, cache->weight_limit - weight);
+        HASH_ADD(hh, cache->entries, key, sizeof key, entry);
+    }
+    if (entry->hh.tbl) {
+        DL_APPEND(cache->by_use, entry);
+        cache->weight += weight;
+        shared_retain(object);
+    } else {
+        free(entry);
+    }
+    pthread_mutex_unlock(&cache->lock);
+}
+
+void cache_clear(struct cache *cache)
+{
+    pthread_mutex_lock(&cache->lock);
+    shrink(cache, 0);
+    pthread_mutex_unlock(&cache->lock);
+}
+
+void cache_destroy(struct cache *cache)
+{
+    cache_clear(cache);
+    pthread_mutex_destroy(&cache->lock);
+}

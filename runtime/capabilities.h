@@ -1,0 +1,55 @@
+// Everything that planning and shader generation may know about a device, quirks included.
+// probe.c fills it in; tests narrow it or make it up.
+#pragma once
+
+#include "runtime/types.h"
+
+// How a kernel reads a run of neighbouring elements.
+enum loads {
+    LOADS_SCALAR,  // one at a time: works anywhere
+    LOADS_VECTOR,  // 16 bytes per invocation: what GPUs want
+    LOADS_TEXEL,   // 16 bytes through a texel buffer: the fast way on older lavapipe
+    LOADS_UNIFORM, // from an address that all lanes share: the fast way on newer lavapipe
+};
+
+struct capabilities {
+    vke_device_kind kind;
+    uint32_t vendor; // PCI vendor ID
+    enum loads fast_loads;
+
+    bool float64, int64, storage16;
+    bool subgroup_shuffle;
+    bool texel_buffers; // a texel buffer can span any allocation
+    // The device can be told to keep NaN, infinities and signed zeros in arithmetic.
+    bool float32_specials, float64_specials;
+    bool host_visible; // the host reads and writes tensor memory directly, at full speed
+
+    int subgroup_size;
+    bool subgroup_size_fixed; // every shader runs at `subgroup_size`
+    int compute_units;        // how many workgroups make progress at once, roughly
+    int64_t max_workgroup_size;
+    int64_t max_shared_bytes;
+    int64_t max_workgroups; // in one dispatch
+    int64_t max_loop_trips; // per invocation, over all its loops
+    int64_t max_span_bytes; // of one tensor in one dispatch, as shaders index with 32 bits
+    int64_t max_allocation_bytes;
+    int64_t heap_bytes;
+    // Estimated nanoseconds of work per submit: far below any watchdog, and short enough to cancel.
+    double max_submit_cost;
+};
+
+static inline bool capabilities_have_dtype(const struct capabilities *capabilities, vke_dtype dtype)
+{
+    switch (dtype) {
+    case VKE_F16:
+    case VKE_BF16:
+        return capabilities->storage16;
+    case VKE_F64:
+    case VKE_C128:
+        return capabilities->float64;
+    case VKE_I64:
+        return capabilities->int64;
+    default:
+        return true;
+    }
+}

@@ -1,0 +1,144 @@
+// The life of a logical device.
+#include "runtime/vulkan_state.h"
+
+#include <stdlib.h>
+
+enum { CACHED_PIPELINES = 512 };
+
+static vke_status create_handle(struct device *device)
+{
+    const struct capabilities *capabilities = &device->physical.capabilities;
+    VkPhysicalDeviceVulkan12Features version12 = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES,
+        .bufferDeviceAddress = VK_TRUE,
+        .timelineSemaphore = VK_TRUE,
+    };
+    VkPhysicalDeviceVulkan11Features version11 = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_FEATURES,
+        .pNext = &version12,
+        .storageBuffer16BitAccess = capabilities->storage16,
+    };
+    VkPhysicalDeviceFeatures features = {.shaderFloat64 = capabilities->float64,
+                                         .shaderInt64 = capabilities->int64};
+    const float priority = 1;
+    VkDeviceQueueCreateInfo queue = {.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
+                                     .queueFamilyIndex = device->physical.queue_family,
+                                     .queueCount = 1,
+                                     .pQueuePriorities = &priority};
+    VkDeviceCreateInfo info = {.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
+                               .pNext = &version11,
+                               .queueCreateInfoCount = 1,
+                               .pQueueCreateInfos = &queue,
+                               .pEnabledFeatures = &features};
+    TRY(VULKAN(device, vkCreateDevice, device->physical.handle, &info, NULL, &device->handle));
+    vkGetDeviceQueue(device->handle, device->physical.queue_family, 0, &device->queue);
+    return VKE_OK;
+}
+
+static vke_status create_set_layout(struct device *device, VkDescriptorType type, uint32_t count,
+                                    VkDescriptorSetLayout *layout)
+{
+    VkDescriptorSetLayoutBinding bindings[DISPATCH_MAX_BINDINGS];
+    for (uint32_t index = 0; index < count; index++)
+        bindings[index] =
+            (VkDescriptorSetLayoutBinding){index, type, 1, VK_SHADER_STAGE_COMPUTE_BIT, NULL};
+    VkDescriptorSetLayoutCreateInfo info = {.sType =
+                                                VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
+                                            .bindingCount = count,
+                                            .pBindings = bindings};
+    return VULKAN(device, vkCreateDescriptorSetLayout, device->handle, &info, NULL, layout);
+}
+
+static vke_status create_layouts(struct device *device)
+{
+    TRY(create_set_layout(device, VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER_DYNAMIC, 1,
+                          &device->parameter_layout));
+    TRY(create_set_layout(device, VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER, DISPATCH_MAX_BINDINGS,
+                          &device->texel_layout));
+    VkDescriptorSetLayout sets[] = {device->parameter_layout, device->texel_layout};
+    VkPushConstantRange first_workgroup = {VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof(uint32_t)};
+    VkPipelineLayoutCreateInfo info = {.sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
+                                       .setLayoutCount = COUNT_OF(sets),
+                                       .pSetLayouts = sets,
+                                       .pushConstantRangeCount = 1,
+                                       .pPushConstantRanges = &first_workgroup};
+    return VULKAN(device, vkCreatePipelineLayout, device->handle, &info, NULL,
+                  &device->pipeline_layout);
+}
+
+static vke_status start(struct device *device, const char *selector)
+{
+    TRY(instance_create(&device->options, &device->instance));
+    TRY(instance_select(&device->instance, selector, &device->physical));
+    if (device->options.narrow) {
+        device->options.narrow(&device->physical.capabilities);
+        device->physical.info.dtypes = dtypes_of(&device->physical.capabilities);
+        device->physical.info.memory_bytes = (uint64_t)device->physical.capabilities.heap_bytes;
+    }
+    TRY(create_handle(device));
+    TRY(create_layouts(device));
+    VkSemaphoreTypeCreateInfo timeline = {.sType = VK_STRUCTURE_TYPE_SEMAPHORE_TYPE_CREATE_INFO,
+                                          .semaphoreType = VK_SEMAPHORE_TYPE_TIMELINE};
+    VkSemaphoreCreateInfo info = {.sType = VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO,
+                                  .pNext = &timeline};
+    return VULKAN(device, vkCreateSemaphore, device->handle, &info, NULL, &device->timeline);
+}
+
+vke_status device_open(const char *selector, const struct device_options *options,
+                       struct device **opened)
+{
+    struct device *device = calloc(1, sizeof *device);
+    if (!device)
+        return fail_host_memory();
+    if (options)
+        device->options = *options;
+    pthread_mutex_init(&device->lock, NULL);
+    cache_initialise(&device->pipelines, CACHED_PIPELINES);
+
+    vke_status status = start(device, selector);
+    if (status != VKE_OK) {
+        device_close(device);
+        return status;
+    }
+    *opened = device;
+    return VKE_OK;
+}
+
+void device_close(struct device *device)
+{
+    if (device->handle) {
+        (void)vkQueueWaitIdle(device->queue);
+        for (int index = 0; index < QUEUE_BATCHES; index++)
+            batch_destroy(device, device->batches[index]);
+        device->completed = UINT64_MAX;
+        memory_shrink_pool(device, 0);
+        cache_clear(&device->pipelines);
+        vkDestroySemaphore(device->handle, device->timeline, NULL);
+        vkDestroyPipelineLayout(device->handle, device->pipeline_layout, NULL);
+        vkDestroyDescriptorSetLayout(device->handle, device->texel_layout, NULL);
+        vkDestroyDescriptorSetLayout(device->handle, device->parameter_layout, NULL);
+        vkDestroyDevice(device->handle, NULL);
+    }
+    instance_destroy(&device->instance);
+    cache_destroy(&device->pipelines);
+    pthread_mutex_destroy(&device->lock);
+    free(device);
+}
+
+const vke_device_info *device_info(const struct device *device)
+{
+    return &device->physical.info;
+}
+
+const struct capabilities *device_capabilities(const struct device *device)
+{
+    return &device->physical.capabilities;
+}
+
+vke_device_statistics device_statistics(struct device *device)
+{
+    pthread_mutex_lock(&device->lock);
+    vke_device_statistics statistics = device->statistics;
+    pthread_mutex_unlock(&device->lock);
+    return statistics;
+}

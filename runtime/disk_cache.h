@@ -1,0 +1,10 @@
+// Disposable files under $VKE_CACHE_DIR, else $XDG_CACHE_HOME/vkeinsum, else ~/.cache/vkeinsum.
+// An empty VKE_CACHE_DIR turns the cache off. Any trouble with it costs time, never an error, and
+// processes may share it.
+#pragma once
+
+#include "runtime/cache.h"
+
+// The contents stored under `key`, for the caller to free, or null if absent or damaged.
+void *disk_cache_load(struct digest key, size_t *bytes);
+void disk_cache_store(struct digest key, const void *contents, size_t bytes);

@@ -1,0 +1,28 @@
+// Facts about the dtypes.
+#pragma once
+
+#include "runtime/types.h"
+
+enum { DTYPE_COUNT = VKE_C128 + 1 };
+
+// Bits, so that a table row can say which kinds of number it takes.
+enum number_kind {
+    KIND_REAL = 1,
+    KIND_INTEGER = 2,
+    KIND_COMPLEX = 4,
+};
+
+struct dtype_facts {
+    const char *name;
+    int bytes;
+    enum number_kind kind;
+    vke_dtype compute; // what arithmetic and intermediates use
+    vke_dtype real;    // the dtype of the real part
+};
+
+extern const struct dtype_facts dtype_facts[DTYPE_COUNT];
+
+static inline bool dtype_is_valid(vke_dtype dtype)
+{
+    return (unsigned)dtype < DTYPE_COUNT;
+}

@@ -1,0 +1,89 @@
+#include "runtime/compiler.h"
+#include "runtime/disk_cache.h"
+#include "runtime/vulkan_state.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static void destroy_pipeline(struct shared *object)
+{
+    struct pipeline *pipeline = (struct pipeline *)object;
+    vkDestroyPipeline(pipeline->device->handle, pipeline->handle, NULL);
+    free(pipeline);
+}
+
+static void count(struct device *device, uint64_t *statistic)
+{
+    pthread_mutex_lock(&device->lock);
+    (*statistic)++;
+    pthread_mutex_unlock(&device->lock);
+}
+
+static vke_status obtain_spirv(struct device *device, const char *source, struct digest digest,
+                               void **spirv, size_t *bytes)
+{
+    struct digest parts[] = {digest, digest_of(compiler_signature, strlen(compiler_signature))};
+    struct digest key = digest_of(parts, sizeof parts);
+    if ((*spirv = disk_cache_load(key, bytes)))
+        return VKE_OK;
+    TRY(compile_glsl(source, spirv, bytes));
+    count(device, &device->statistics.shaders_compiled);
+    disk_cache_store(key, *spirv, *bytes);
+    return VKE_OK;
+}
+
+static vke_status create_handle(struct device *device, const void *spirv, size_t bytes,
+                                VkPipeline *handle)
+{
+    VkShaderModuleCreateInfo code = {
+        .sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, .codeSize = bytes, .pCode = spirv};
+    VkShaderModule module = VK_NULL_HANDLE;
+    TRY(VULKAN(device, vkCreateShaderModule, device->handle, &code, NULL, &module));
+    VkComputePipelineCreateInfo info = {
+        .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
+        .stage = {.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
+                  .stage = VK_SHADER_STAGE_COMPUTE_BIT,
+                  .module = module,
+                  .pName = "main"},
+        .layout = device->pipeline_layout,
+    };
+    vke_status status = VULKAN(device, vkCreateComputePipelines, device->handle, VK_NULL_HANDLE, 1,
+                               &info, NULL, handle);
+    vkDestroyShaderModule(device->handle, module, NULL);
+    return status;
+}
+
+vke_status pipeline_obtain(struct device *device, const char *source, bool reads_texels,
+                           struct pipeline **obtained)
+{
+    struct digest digest = digest_of(source, strlen(source));
+    if ((*obtained = (struct pipeline *)cache_find(&device->pipelines, digest)))
+        return VKE_OK;
+
+    struct pipeline *pipeline = calloc(1, sizeof *pipeline);
+    if (!pipeline)
+        return fail_host_memory();
+    shared_initialise(&pipeline->shared, destroy_pipeline);
+    pipeline->device = device;
+    pipeline->reads_texels = reads_texels;
+
+    void *spirv = NULL;
+    size_t bytes = 0;
+    vke_status status = obtain_spirv(device, source, digest, &spirv, &bytes);
+    if (status == VKE_OK)
+        status = create_handle(device, spirv, bytes, &pipeline->handle);
+    free(spirv);
+    if (status != VKE_OK) {
+        free(pipeline);
+        return status;
+    }
+    count(device, &device->statistics.pipelines_created);
+    cache_insert(&device->pipelines, digest, &pipeline->shared, 1);
+    *obtained = pipeline;
+    return VKE_OK;
+}
+
+void pipeline_release(struct pipeline *pipeline)
+{
+    shared_release((struct shared *)pipeline);
+}

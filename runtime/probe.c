@@ -1,0 +1,175 @@
+// The one place where a device's features, limits and quirks are read.
+#include "runtime/dtype.h"
+#include "runtime/vulkan_state.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum {
+    MAX_QUEUE_FAMILIES = 32,
+    // Mesa 22 ends an invocation's loops silently after this many trips in all. Mesa 26 does not,
+    // but the versions between were not measured, so the bound holds for every lavapipe.
+    LAVAPIPE_LOOP_TRIPS = 65535,
+    // Loads from an address that all lanes share are slow in Mesa 22 and fast in 26. Later versions
+    // than 22 but earlier than this keep the texel loads, which are fair on both.
+    LAVAPIPE_UNIFORM_LOADS_SINCE = 26,
+    // Core Vulkan does not report these. Guessing high costs a little needless splitting.
+    DISCRETE_COMPUTE_UNITS = 96,
+    INTEGRATED_COMPUTE_UNITS = 16,
+};
+
+#define SUBMIT_NANOSECONDS 1e8
+
+static vke_device_kind kind_of(VkPhysicalDeviceType type)
+{
+    switch (type) {
+    case VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU:
+        return VKE_DEVICE_DISCRETE;
+    case VK_PHYSICAL_DEVICE_TYPE_INTEGRATED_GPU:
+        return VKE_DEVICE_INTEGRATED;
+    case VK_PHYSICAL_DEVICE_TYPE_CPU:
+        return VKE_DEVICE_CPU;
+    default:
+        return VKE_DEVICE_VIRTUAL;
+    }
+}
+
+static bool find_queue_family(struct candidate *candidate)
+{
+    VkQueueFamilyProperties families[MAX_QUEUE_FAMILIES];
+    uint32_t count = MAX_QUEUE_FAMILIES;
+    vkGetPhysicalDeviceQueueFamilyProperties(candidate->handle, &count, families);
+    for (uint32_t family = 0; family < count; family++) {
+        if (families[family].queueFlags & VK_QUEUE_COMPUTE_BIT) {
+            candidate->queue_family = family;
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool read_features(struct candidate *candidate)
+{
+    VkPhysicalDeviceVulkan12Features version12 = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES};
+    VkPhysicalDeviceVulkan11Features version11 = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_FEATURES, .pNext = &version12};
+    VkPhysicalDeviceFeatures2 features = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2,
+                                          .pNext = &version11};
+    vkGetPhysicalDeviceFeatures2(candidate->handle, &features);
+    candidate->capabilities.float64 = features.features.shaderFloat64;
+    candidate->capabilities.int64 = features.features.shaderInt64;
+    candidate->capabilities.storage16 = version11.storageBuffer16BitAccess;
+    return version12.bufferDeviceAddress && version12.timelineSemaphore;
+}
+
+static void read_memory(struct candidate *candidate)
+{
+    const VkMemoryPropertyFlags shared_with_host = VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT |
+                                                   VK_MEMORY_PROPERTY_HOST_COHERENT_BIT |
+                                                   VK_MEMORY_PROPERTY_HOST_CACHED_BIT;
+    struct capabilities *capabilities = &candidate->capabilities;
+    vkGetPhysicalDeviceMemoryProperties(candidate->handle, &candidate->memory);
+    for (uint32_t index = 0; index < candidate->memory.memoryTypeCount; index++) {
+        VkMemoryType type = candidate->memory.memoryTypes[index];
+        if (!(type.propertyFlags & VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT))
+            continue;
+        capabilities->heap_bytes = larger(
+            capabilities->heap_bytes, (int64_t)candidate->memory.memoryHeaps[type.heapIndex].size);
+        if (capabilities->kind != VKE_DEVICE_DISCRETE &&
+            (type.propertyFlags & shared_with_host) == shared_with_host)
+            capabilities->host_visible = true;
+    }
+}
+
+// Mesa 22's lavapipe reports driver version 0.0.1, so its version is read from "Mesa 22.3.6 ...".
+static void apply_lavapipe_quirks(const char *driver_info, struct capabilities *capabilities)
+{
+    const char *version = strstr(driver_info, "Mesa ");
+    long major = version ? strtol(version + strlen("Mesa "), NULL, 10) : 0;
+    capabilities->fast_loads = major >= LAVAPIPE_UNIFORM_LOADS_SINCE ? LOADS_UNIFORM : LOADS_TEXEL;
+    capabilities->max_loop_trips = LAVAPIPE_LOOP_TRIPS;
+    capabilities->subgroup_size_fixed = true;
+}
+
+static int compute_units_of(vke_device_kind kind)
+{
+    if (kind == VKE_DEVICE_CPU)
+        return (int)larger(1, sysconf(_SC_NPROCESSORS_ONLN));
+    return kind == VKE_DEVICE_INTEGRATED ? INTEGRATED_COMPUTE_UNITS : DISCRETE_COMPUTE_UNITS;
+}
+
+static void read_properties(struct candidate *candidate)
+{
+    VkPhysicalDeviceVulkan12Properties version12 = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_PROPERTIES};
+    VkPhysicalDeviceVulkan11Properties version11 = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_PROPERTIES, .pNext = &version12};
+    VkPhysicalDeviceProperties2 properties = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, .pNext = &version11};
+    vkGetPhysicalDeviceProperties2(candidate->handle, &properties);
+    const VkPhysicalDeviceLimits *limits = &properties.properties.limits;
+
+    struct capabilities *capabilities = &candidate->capabilities;
+    capabilities->vendor = properties.properties.vendorID;
+    capabilities->fast_loads = LOADS_VECTOR;
+    capabilities->subgroup_shuffle =
+        version11.subgroupSupportedOperations & VK_SUBGROUP_FEATURE_SHUFFLE_BIT;
+    capabilities->float32_specials = version12.shaderSignedZeroInfNanPreserveFloat32;
+    capabilities->float64_specials = version12.shaderSignedZeroInfNanPreserveFloat64;
+    capabilities->subgroup_size = (int)version11.subgroupSize;
+    capabilities->compute_units = compute_units_of(capabilities->kind);
+    capabilities->max_workgroup_size =
+        smaller(limits->maxComputeWorkGroupInvocations, limits->maxComputeWorkGroupSize[0]);
+    capabilities->max_shared_bytes = limits->maxComputeSharedMemorySize;
+    capabilities->max_workgroups = limits->maxComputeWorkGroupCount[0];
+    capabilities->max_loop_trips = INT32_MAX;
+    capabilities->max_span_bytes = 2 * GIB - MIB;
+    capabilities->max_submit_cost = SUBMIT_NANOSECONDS;
+
+    uint64_t allocation = version11.maxMemoryAllocationSize;
+    if (allocation > (uint64_t)capabilities->heap_bytes)
+        allocation = (uint64_t)capabilities->heap_bytes;
+    capabilities->max_allocation_bytes =
+        ((int64_t)allocation - BUFFER_SLACK) / BUFFER_ALIGNMENT * BUFFER_ALIGNMENT;
+    capabilities->texel_buffers =
+        capabilities->kind == VKE_DEVICE_CPU &&
+        allocation <= (uint64_t)limits->maxTexelBufferElements * BINDING_ALIGNMENT;
+    if (version12.driverID == VK_DRIVER_ID_MESA_LLVMPIPE)
+        apply_lavapipe_quirks(version12.driverInfo, capabilities);
+
+    candidate->parameter_alignment = (int64_t)limits->minUniformBufferOffsetAlignment;
+    (void)snprintf(candidate->info.driver, sizeof candidate->info.driver, "%.250s %.250s",
+                   version12.driverName, version12.driverInfo);
+}
+
+uint32_t dtypes_of(const struct capabilities *capabilities)
+{
+    uint32_t dtypes = 0;
+    for (unsigned dtype = 0; dtype < DTYPE_COUNT; dtype++)
+        dtypes |= (uint32_t)capabilities_have_dtype(capabilities, (vke_dtype)dtype) << dtype;
+    return dtypes;
+}
+
+const char *probe_device(VkPhysicalDevice handle, struct candidate *candidate)
+{
+    VkPhysicalDeviceProperties properties;
+    vkGetPhysicalDeviceProperties(handle, &properties);
+    *candidate = (struct candidate){.handle = handle};
+    candidate->info.kind = candidate->capabilities.kind = kind_of(properties.deviceType);
+    (void)snprintf(candidate->info.name, sizeof candidate->info.name, "%s", properties.deviceName);
+
+    if (properties.apiVersion < VK_API_VERSION_1_2)
+        return "Vulkan 1.2";
+    if (!find_queue_family(candidate))
+        return "a compute queue";
+    if (!read_features(candidate))
+        return "buffer device addresses";
+    read_memory(candidate);
+    read_properties(candidate);
+    candidate->info.memory_bytes = (uint64_t)candidate->capabilities.heap_bytes;
+    candidate->info.dtypes = dtypes_of(&candidate->capabilities);
+    return NULL;
+}

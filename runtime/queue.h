@@ -1,0 +1,44 @@
+// Queueing dispatches. They are submitted in batches and behave as if run one after another.
+//
+// What a shader sees:
+//   set 0, binding 0   the parameter block, as a uniform buffer
+//   set 1, binding N   the slab that holds binding N, as a buffer of RGBA32UI texels
+//   push constant      the index of the dispatch's first workgroup
+#pragma once
+
+#include "runtime/memory.h"
+#include "runtime/pipeline.h"
+
+enum { DISPATCH_MAX_BINDINGS = 8, DISPATCH_MAX_PARAMETER_BYTES = 8192, BINDING_ALIGNMENT = 16 };
+
+// The bytes that a dispatch may touch. Barriers are derived from these ranges.
+struct binding {
+    struct buffer *buffer; // null for a slot without memory
+    int64_t offset;        // a multiple of BINDING_ALIGNMENT
+    int64_t bytes;
+    bool is_written;
+};
+
+// The parameter block starts with one of these for each binding. The queue fills in those that
+// have a buffer.
+struct binding_address {
+    uint64_t address;
+    uint32_t texel; // the same place, counted in the slab's texels
+    uint32_t unused;
+};
+
+struct dispatch {
+    struct pipeline *pipeline;
+    const void *parameters;
+    size_t parameter_bytes;
+    struct binding bindings[DISPATCH_MAX_BINDINGS];
+    int binding_count;
+    uint32_t first_workgroup, workgroups;
+    double cost; // estimated nanoseconds
+};
+
+// Copies what it needs. Blocks only while the device is a few submits behind.
+// On failure nothing was queued, and earlier work is still queued.
+vke_status queue_dispatch(struct device *device, const struct dispatch *dispatch);
+// Submits what is queued and waits for all of it.
+vke_status queue_wait(struct device *device);
