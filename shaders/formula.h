@@ -1,0 +1,58 @@
+// A formula as an array of nodes, in which arguments come before their users and the root is last.
+#pragma once
+
+#include "runtime/status.h"
+#include "shaders/functions.h"
+
+// Distinct labels in ascending order. Sets share their arrays, and never change.
+struct label_set {
+    const int *labels;
+    int count;
+};
+
+struct number {
+    double real;
+    int64_t whole; // exact where `real` may not be
+    bool is_whole;
+};
+
+enum node_kind {
+    NODE_OPERAND,   // tensor `slot`
+    NODE_CONSTANT,  // `number`
+    NODE_FUNCTION,  // `function` of the arguments
+    NODE_REDUCTION, // `reduction` of the argument over `folded`; in a step, only its fold
+    // The planner replaces these, so no step has them.
+    NODE_INDEX,        // the position along label `slot`
+    NODE_SIZE,         // the extent of label `slot`
+    NODE_RANDOM,       // `function` of the seed in `number`
+    NODE_ALL_OPERANDS, // `function` over every operand
+    NODE_WHOLE_POWER,  // the argument to the power in `number`
+};
+
+enum { NODE_MAX_ARGUMENTS = 3 };
+
+struct node {
+    enum node_kind kind;
+    enum value_type type;
+    enum function_id function;
+    enum reduction_id reduction;
+    int slot;
+    int argument_count;
+    int arguments[NODE_MAX_ARGUMENTS];
+    struct number number;
+    struct label_set folded;
+    struct span span; // where the spec has it
+};
+
+struct formula {
+    struct node *nodes;
+    int count;
+};
+
+static inline const struct node *formula_root(const struct formula *formula)
+{
+    return &formula->nodes[formula->count - 1];
+}
+
+// Roughly how many f32 instructions a function or one step of a fold takes.
+int node_weight(const struct node *node);

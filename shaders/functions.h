@@ -1,0 +1,109 @@
+// The tables of functions and reductions. Parsing, typing, planning, generation and the tests all
+// read these rows; the GLSL that a row names is overloaded for each type that it takes.
+#pragma once
+
+#include "shaders/value_type.h"
+
+enum function_id {
+    FUNCTION_NONE,
+    FUNCTION_ADD,
+    FUNCTION_SUBTRACT,
+    FUNCTION_MULTIPLY,
+    FUNCTION_DIVIDE,
+    FUNCTION_NEGATE,
+    FUNCTION_POWER,
+    FUNCTION_EQUAL,
+    FUNCTION_NOT_EQUAL,
+    FUNCTION_LESS,
+    FUNCTION_LESS_EQUAL,
+    FUNCTION_GREATER,
+    FUNCTION_GREATER_EQUAL,
+    FUNCTION_ABS,
+    FUNCTION_SQRT,
+    FUNCTION_EXP,
+    FUNCTION_LOG,
+    FUNCTION_TANH,
+    FUNCTION_SIN,
+    FUNCTION_COS,
+    FUNCTION_FLOOR,
+    FUNCTION_CONJ,
+    FUNCTION_REAL,
+    FUNCTION_IMAG,
+    FUNCTION_MINIMUM,
+    FUNCTION_MAXIMUM,
+    FUNCTION_WHERE,
+    FUNCTION_UNIFORM,
+    FUNCTION_NORMAL,
+    FUNCTION_CAST,
+    FUNCTION_NAN_MINIMUM,
+    FUNCTION_NAN_MAXIMUM,
+    FUNCTION_RANK,
+    FUNCTION_FIRST_MINIMUM,
+    FUNCTION_FIRST_MAXIMUM,
+    FUNCTION_POSITION_OF,
+    FUNCTION_SCALE,
+    FUNCTION_SCALED_LOG,
+    FUNCTION_SCALED_SHARE,
+    FUNCTION_COUNT,
+};
+
+enum notation {
+    NOTATION_NONE, // only the planner writes it
+    NOTATION_OPERATOR,
+    NOTATION_CALL,
+    NOTATION_SEEDED, // name(seed); its GLSL takes the seed and the element's position
+};
+
+struct function {
+    const char *name;
+    enum notation notation;
+    int arity;
+    unsigned kinds; // the number kinds that it takes
+    const char *glsl;
+    int weight;    // roughly, instructions in f32
+    unsigned uses; // beyond what its types use
+    bool makes_real;
+    bool is_named_by_result; // the GLSL name ends in the result's type, as in to_f32
+};
+
+extern const struct function functions[FUNCTION_COUNT];
+
+enum reduction_id {
+    REDUCTION_SUM,
+    REDUCTION_PROD,
+    REDUCTION_MEAN,
+    REDUCTION_MAX,
+    REDUCTION_MIN,
+    REDUCTION_NANMAX,
+    REDUCTION_NANMIN,
+    REDUCTION_ARGMAX,
+    REDUCTION_ARGMIN,
+    REDUCTION_LOGSUMEXP,
+    REDUCTION_SOFTMAX,
+    REDUCTION_COUNT,
+};
+
+// A reduction of x is leave(fold(enter(x))), and a fold is one associative function, so that any
+// part of it can be computed alone and combined later.
+enum reduction_form {
+    FORM_PLAIN,      // fold(x)
+    FORM_AVERAGED,   // leave(fold(x), how many were folded)
+    FORM_RANKED,     // leave(fold(enter(x, position))); one label, outermost, gives i64
+    FORM_SCALED,     // leave(fold(enter(x)))
+    FORM_NORMALISED, // leave(fold(enter(x)), x); keeps its labels
+};
+
+struct reduction {
+    const char *name;
+    unsigned kinds;
+    enum reduction_form form;
+    enum function_id combine;
+    const char *neutral; // GLSL that sets a value to the neutral element of `combine`
+    double when_empty;   // the result for no elements; infinities saturate in integers
+    enum function_id enter, leave;
+    // The function that may be moved out of the fold, which lets a network be ordered.
+    enum function_id distributes_over;
+    bool changes_lone_element; // reducing one element need not give that element
+};
+
+extern const struct reduction reductions[REDUCTION_COUNT];

@@ -1,0 +1,145 @@
+#include "shaders/generate.h"
+
+#include "runtime/numbers.h"
+#include "shaders/sources.h"
+
+// In the order of inclusion: a later file may call an earlier one.
+static const struct {
+    enum shader_use use;
+    const char *macro, *file;
+} libraries[] = {
+    {USES_16_BIT, "USES_16_BIT", "half.glsl"},
+    {USES_F64, "USES_F64", NULL},
+    {USES_I64, "USES_I64", NULL},
+    {USES_COMPLEX, "USES_COMPLEX", "complex.glsl"},
+    {USES_ELEMENTARY, "USES_ELEMENTARY", "elementary.glsl"},
+    {USES_RANKED, "USES_RANKED", "ranked.glsl"},
+    {USES_SCALED, "USES_SCALED", "scaled.glsl"},
+    {USES_RANDOM, "USES_RANDOM", "random.glsl"},
+    {USES_CASTS, "USES_CASTS", "casts.glsl"},
+};
+
+static unsigned uses_of(const struct launch *launch)
+{
+    unsigned uses = launch->loads == LOADS_UNIFORM ? USES_I64 : 0;
+    for (int tensor = 0; tensor < launch->tensor_count; tensor++)
+        uses |= type_facts[launch->tensors[tensor].type].uses;
+    for (int index = 0; index < launch->formula.count; index++) {
+        const struct node *node = &launch->formula.nodes[index];
+        uses |= type_facts[node->type].uses | functions[node->function].uses;
+    }
+    return uses;
+}
+
+static void define(struct text *source, const char *name, int value)
+{
+    text_format(source, "#define %s %d\n", name, value);
+}
+
+static void define_shape(const struct launch *launch, struct text *source)
+{
+    define(source, "LOADS", (int)launch->loads);
+    define(source, "THREADS", launch->threads);
+    define(source, "LANES", launch->lanes);
+    define(source, "RUN", launch->run);
+    for (int index = 0; index < launch->define_count; index++)
+        define(source, launch->defines[index].name, launch->defines[index].value);
+
+    int constants = 0, axes = 0;
+    for (int index = 0; index < launch->formula.count; index++)
+        constants += launch->formula.nodes[index].kind == NODE_CONSTANT;
+    define(source, "CONSTANTS", (int)larger(constants, 1));
+    for (int index = 0; index < launch->group_count; index++) {
+        const struct group *group = &launch->groups[index];
+        text_format(source, "#define GROUP_%d Group(%d, %d, %d, %du)\n", index, index, axes,
+                    group->padded_rank, (int)group->width);
+        axes += group->padded_rank;
+    }
+    define(source, "AXES", axes);
+}
+
+static void instantiate_tensor(const struct launch *launch, int tensor, struct text *source)
+{
+    const struct type_facts *type = &type_facts[launch->tensors[tensor].type];
+    text_format(source, "\n#define Value%d %s\n#define Value Value%d\n", tensor, type->glsl,
+                tensor);
+    define(source, "TENSOR", tensor);
+    define(source, "BYTES", type->bytes);
+    define(source, "ACCESS", (int)launch->access[tensor]);
+    define(source, "IS_POSITIONS", launch->tensors[tensor].storage == STORAGE_POSITIONS);
+    text_format(source, "#define Memory Memory_%s\n#define Stored Stored_%s\n", type->layout,
+                type->layout);
+    if (tensor == 0) {
+        text_format(source, "#define ENCODE encode_%s\n#define PACK pack_%s\n", type->name,
+                    type->layout);
+        source_append(source, "output.glsl");
+        return;
+    }
+    text_format(source, "#define DECODE decode_%s\n#define UNPACK unpack_%s\n", type->name,
+                type->layout);
+    text_format(source,
+                "#define LOAD load_%d\n#define LOAD_RUN load_run_%d\n#define TEXELS texels_%d\n",
+                tensor, tensor, tensor);
+    source_append(source, "input.glsl");
+}
+
+// A struct with one element of each of the `tensors`, and the functions that load it.
+static void bundle_inputs(const char *type, const char *name, unsigned tensors, struct text *source)
+{
+    struct text members = {0}, one = {0}, run = {0};
+    text_format(&members, "%s", tensors ? "" : "    bool is_empty;\n");
+    text_format(&one, "    %s inputs;\n", type);
+    text_format(&run, "%s", "");
+    for (int tensor = 1; tensor < STEP_MAX_TENSORS; tensor++) {
+        if (!(tensors >> tensor & 1))
+            continue;
+        text_format(&members, "    Value%1$d tensor%1$d;\n", tensor);
+        text_format(&one, "    inputs.tensor%1$d = load_%1$d(offset_in(at, %1$d), 0);\n", tensor);
+        text_format(
+            &run,
+            "    Value%1$d run%1$d[RUN];\n"
+            "    load_run_%1$d(offset_in(at, %1$d), 0, offset_in(strides, %1$d), remaining, "
+            "run%1$d);\n"
+            "    UNROLL for (int index = 0; index < RUN; index++)\n"
+            "        run[index].tensor%1$d = run%1$d[index];\n",
+            tensor);
+    }
+    source->failed |= members.failed || one.failed || run.failed;
+    if (!source->failed)
+        text_format(source,
+                    "\nstruct %1$s {\n%3$s};\n\n"
+                    "%1$s load_%2$s(Offsets at) {\n%4$s    return inputs;\n}\n\n"
+                    "void load_%2$s_run(Offsets at, Offsets strides, uint remaining, "
+                    "out %1$s run[RUN]) {\n%5$s}\n",
+                    type, name, members.data, one.data, run.data);
+    text_free(&members);
+    text_free(&one);
+    text_free(&run);
+}
+
+vke_status generate_shader(const struct launch *launch, const struct capabilities *capabilities,
+                           struct text *source)
+{
+    unsigned uses = uses_of(launch);
+    text_format(source, "#version 460\n");
+    for (int index = 0; index < COUNT_OF(libraries); index++)
+        define(source, libraries[index].macro, (uses & libraries[index].use) != 0);
+    define(source, "KEEPS_F32_SPECIALS", capabilities->float32_specials);
+    define(source, "KEEPS_F64_SPECIALS", capabilities->float64_specials);
+    define_shape(launch, source);
+
+    source_append(source, "prelude.glsl");
+    for (int index = 0; index < COUNT_OF(libraries); index++)
+        if (uses & libraries[index].use && libraries[index].file)
+            source_append(source, libraries[index].file);
+
+    for (int tensor = 0; tensor < launch->tensor_count; tensor++)
+        instantiate_tensor(launch, tensor, source);
+    unsigned inputs = (1U << launch->tensor_count) - 2;
+    bundle_inputs("Early", "early", launch->early_tensors, source);
+    bundle_inputs("Late", "late", inputs & ~launch->early_tensors, source);
+    generate_formula(launch, source);
+    source_append(source, "finish.glsl");
+    source_append(source, launch->template_name);
+    return text_status(source);
+}

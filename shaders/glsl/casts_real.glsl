@@ -1,0 +1,26 @@
+// Conversions to and from the type Real.
+
+Real to_real(float x) { return Real(x); }
+Real to_real(int x) { return Real(x); }
+Real to_real(uvec2 position) { return Real(position.y) * Real(4294967296.0) + Real(position.x); }
+#if USES_F64
+Real to_real(double x) { return Real(x); }
+#endif
+
+int to_i32(Real x) {
+    const Real LIMIT = Real(2147483648.0);
+    return isnan(x) ? 0 : x >= LIMIT ? 0x7fffffff : x <= -LIMIT ? int(0x80000000u) : int(x);
+}
+
+#if USES_I64
+Real to_real(int64_t x) { return Real(x); }
+
+int64_t to_i64(Real x) {
+    const Real LIMIT = Real(9223372036854775808.0);
+    const int64_t HIGHEST = 0x7fffffffffffffffl;
+    return isnan(x) ? 0l : x >= LIMIT ? HIGHEST : x <= -LIMIT ? -HIGHEST - 1l : int64_t(x);
+}
+#endif
+
+#undef Real
+#undef to_real

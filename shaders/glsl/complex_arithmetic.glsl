@@ -1,0 +1,46 @@
+// Arithmetic on the type Complex, whose parts are Real.
+
+Complex add(Complex x, Complex y) { precise Complex result = x + y; return result; }
+Complex subtract(Complex x, Complex y) { precise Complex result = x - y; return result; }
+Complex negate(Complex x) { return -x; }
+Complex disguise(Complex x) { return Complex(disguise(x.x), disguise(x.y)); }
+
+Complex multiply(Complex x, Complex y) {
+    precise Complex result = Complex(x.x * y.x - x.y * y.y, x.x * y.y + x.y * y.x);
+    return result;
+}
+
+Complex multiply_add(Complex x, Complex y, Complex total) {
+    return Complex(fma(-x.y, y.y, fma(x.x, y.x, total.x)), fma(x.y, y.x, fma(x.x, y.y, total.y)));
+}
+
+// Smith's method, which does not square the divisor and so overflows only where the quotient does.
+Complex divide(Complex x, Complex y) {
+    bool is_flat = abs(y.x) >= abs(y.y);
+    Complex divisor = is_flat ? y : y.yx, dividend = is_flat ? x : x.yx;
+    precise Real slope = divisor.y / divisor.x;
+    precise Real scale = divisor.x + divisor.y * slope;
+    precise Real across = dividend.y - dividend.x * slope;
+    precise Complex result = Complex(dividend.x + dividend.y * slope, is_flat ? across : -across) / scale;
+    precise Complex by_zero = x / abs(y);
+    return y == Complex(0) ? by_zero : result;
+}
+
+Complex is_equal(Complex x, Complex y) { return Complex(x == y, 0); }
+Complex is_unequal(Complex x, Complex y) { return Complex(x != y, 0); }
+Complex where(Real test, Complex x, Complex y) { return test != 0 ? x : y; }
+
+// Scaled by the larger part, so that the squares neither overflow nor vanish.
+Real magnitude(Complex x) {
+    Real large = maximum(abs(x.x), abs(x.y)), small = minimum(abs(x.x), abs(x.y));
+    precise Real ratio = small / large;
+    precise Real result = large * sqrt(1 + ratio * ratio);
+    return any(isinf(x)) ? Real(INFINITY) : small == 0 ? large : result;
+}
+
+Complex conjugate(Complex x) { return Complex(x.x, -x.y); }
+Real real_part(Complex x) { return x.x; }
+Real imaginary_part(Complex x) { return x.y; }
+
+void set_zero(out Complex x) { x = Complex(0); }
+void set_one(out Complex x) { x = Complex(1, 0); }

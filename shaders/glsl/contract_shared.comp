@@ -1,0 +1,104 @@
+// A contraction for GPUs. A workgroup owns ROWS × COLUMNS outputs and passes DEPTH of each operand
+// at a time through shared memory; a thread keeps THREAD_ROWS × THREAD_COLUMNS totals in registers.
+// Each operand is fetched in the direction in which it is contiguous, RUN elements at once where it
+// is aligned, and one slice ahead of the arithmetic.
+#include "contract.glsl"
+
+// A thread's rows and columns come in runs, spread over the tile so that banks do not conflict.
+const uint THREADS_ACROSS = COLUMNS / THREAD_COLUMNS, THREADS_DOWN = ROWS / THREAD_ROWS;
+uint own_row(int index) {
+    return (index / RUN * THREADS_DOWN + gl_LocalInvocationIndex / THREADS_ACROSS) * RUN + index % RUN;
+}
+uint own_column(int index) {
+    return (index / RUN * THREADS_ACROSS + gl_LocalInvocationIndex % THREADS_ACROSS) * RUN + index % RUN;
+}
+
+// The two operands are fetched alike, so they share a file.
+#define Element Left
+#define OPERAND 1
+#define OUTER_AXES ROW_AXES
+#define OUTER ROWS
+#define FETCH_RUN LEFT_RUN
+#define ALONG_DEPTH LEFT_ALONG_DEPTH
+#define NAME(name) left_##name
+#define LOAD load_1
+#define LOAD_RUN load_run_1
+#include "contract_slice.glsl"
+
+#define Element Right
+#define OPERAND 2
+#define OUTER_AXES COLUMN_AXES
+#define OUTER COLUMNS
+#define FETCH_RUN RIGHT_RUN
+#define ALONG_DEPTH RIGHT_ALONG_DEPTH
+#define NAME(name) right_##name
+#define LOAD load_2
+#define LOAD_RUN load_run_2
+#include "contract_slice.glsl"
+
+Total totals[THREAD_ROWS][THREAD_COLUMNS];
+
+void accumulate_depth(uint depth) {
+    Right right[THREAD_COLUMNS];
+    UNROLL for (int column = 0; column < THREAD_COLUMNS; column++)
+        right[column] = right_slice[depth][own_column(column)];
+    UNROLL for (int row = 0; row < THREAD_ROWS; row++) {
+        Left left = left_slice[depth][own_row(row)];
+        UNROLL for (int column = 0; column < THREAD_COLUMNS; column++)
+            totals[row][column] = accumulate(totals[row][column], Early(left, right[column]));
+    }
+}
+
+void finish_tile(Offsets start, Tile tile) {
+    UNROLL for (int row = 0; row < THREAD_ROWS; row++) {
+        uint row_index = tile.row * ROWS + own_row(row);
+        Offsets row_start = locate_clamped(start, ROW_AXES, row_index);
+        UNROLL for (int first = 0; first < THREAD_COLUMNS; first += OUTPUT_RUN) {
+            uint column_index = tile.column * COLUMNS + own_column(first);
+            if (row_index < size_of(ROW_AXES) && column_index < size_of(COLUMN_AXES)) {
+                uint remaining;
+                Offsets at = locate(row_start, COLUMN_AXES, column_index, remaining);
+#if OUTPUT_RUN == 1
+                finish(totals[row][first], at);
+#else
+                Total run[RUN];
+                UNROLL for (int index = 0; index < RUN; index++)
+                    run[index] = totals[row][first + index];
+                finish_run(run, at, strides_of(COLUMN_AXES), remaining);
+#endif
+            }
+        }
+    }
+}
+
+void main() {
+    Tile tile = find_tile();
+    Offsets start = locate(origin, BATCH_AXES, tile.batch);
+    left_locate(start, tile.row * ROWS);
+    right_locate(start, tile.column * COLUMNS);
+    UNROLL for (int row = 0; row < THREAD_ROWS; row++)
+        UNROLL for (int column = 0; column < THREAD_COLUMNS; column++)
+            totals[row][column] = neutral();
+
+    left_fetch(0);
+    right_fetch(0);
+    uint first = 0;
+    ROLLED for (; first + DEPTH < size_of(DEPTH_AXES); first += DEPTH) {
+        left_share();
+        right_share();
+        barrier();
+        left_fetch(first + DEPTH);
+        right_fetch(first + DEPTH);
+        UNROLL for (uint depth = 0; depth < DEPTH; depth++)
+            accumulate_depth(depth);
+        barrier();
+    }
+    // The last slice may be short. It is not padded, as no padding suits every body and fold.
+    left_share();
+    right_share();
+    barrier();
+    ROLLED for (uint depth = 0; first + depth < size_of(DEPTH_AXES); depth++)
+        accumulate_depth(depth);
+
+    finish_tile(start, tile);
+}

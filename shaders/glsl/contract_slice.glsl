@@ -1,0 +1,65 @@
+// One operand's way into shared memory, OUTER × DEPTH elements at a time: left_slice, left_locate(),
+// left_fetch() and left_share(), or the same for the right. Indices beyond the operand are clamped,
+// and what they fetch is never used.
+
+// The padding keeps rows 16-byte aligned while a transposing write spreads over the banks.
+shared Element NAME(slice)[DEPTH][OUTER + RUN];
+
+#define FETCHES (OUTER * DEPTH / (THREADS * FETCH_RUN))
+// Threads lie along the direction of the fetch, LINE of them in a line.
+#define LINE ((ALONG_DEPTH != 0 ? DEPTH : OUTER) / FETCH_RUN)
+#define ALONG(fetch) ((gl_LocalInvocationIndex + (fetch) * THREADS) % LINE * FETCH_RUN)
+#define ACROSS(fetch) ((gl_LocalInvocationIndex + (fetch) * THREADS) / LINE)
+// The start of the last run, which stays aligned when it overhangs.
+#define LAST(group, is_along) ((is_along) ? (size_of(group) - 1) / FETCH_RUN * FETCH_RUN : size_of(group) - 1)
+
+uint NAME(offsets)[FETCHES];
+Element NAME(fetched)[FETCHES][FETCH_RUN];
+
+void NAME(locate)(Offsets start, uint first) {
+    UNROLL for (int fetch = 0; fetch < FETCHES; fetch++) {
+        uint outer = first + (ALONG_DEPTH != 0 ? ACROSS(fetch) : ALONG(fetch));
+        outer = min(outer, LAST(OUTER_AXES, ALONG_DEPTH == 0));
+        NAME(offsets)[fetch] = offset_in(locate(start, OUTER_AXES, outer), OPERAND);
+    }
+}
+
+void NAME(fetch)(uint first) {
+    UNROLL for (int fetch = 0; fetch < FETCHES; fetch++) {
+        uint depth = first + (ALONG_DEPTH != 0 ? ALONG(fetch) : ACROSS(fetch));
+        depth = min(depth, LAST(DEPTH_AXES, ALONG_DEPTH != 0));
+        uint at = NAME(offsets)[fetch] + offset_in(locate(NO_OFFSETS, DEPTH_AXES, depth), OPERAND);
+#if FETCH_RUN == 1
+        NAME(fetched)[fetch][0] = LOAD(at, 0);
+#else
+        LOAD_RUN(at, 0, 1, RUN, NAME(fetched)[fetch]);
+#endif
+    }
+}
+
+void NAME(share)() {
+    UNROLL for (int fetch = 0; fetch < FETCHES; fetch++) {
+        UNROLL for (int index = 0; index < FETCH_RUN; index++) {
+#if ALONG_DEPTH
+            NAME(slice)[ALONG(fetch) + index][ACROSS(fetch)] = NAME(fetched)[fetch][index];
+#else
+            NAME(slice)[ACROSS(fetch)][ALONG(fetch) + index] = NAME(fetched)[fetch][index];
+#endif
+        }
+    }
+}
+
+#undef FETCHES
+#undef LINE
+#undef ALONG
+#undef ACROSS
+#undef LAST
+#undef Element
+#undef OPERAND
+#undef OUTER_AXES
+#undef OUTER
+#undef FETCH_RUN
+#undef ALONG_DEPTH
+#undef NAME
+#undef LOAD
+#undef LOAD_RUN

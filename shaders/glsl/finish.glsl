@@ -1,0 +1,25 @@
+// The last piece before the template. By now the generator has supplied:
+//
+//   Early, load_early(), load_early_run()   the inputs that the template loads: those of the body
+//   Late, load_late(), load_late_run()      the inputs that only the finish reads
+//   Total, evaluate()                       a finished fold (without a fold: Early), and the finish
+//   accumulate(), combine(), SET_NEUTRAL    the body with one step of the fold; the fold itself
+
+#ifdef SET_NEUTRAL
+Total neutral() {
+    Total total;
+    SET_NEUTRAL(total);
+    return total;
+}
+#endif
+
+void finish(Total total, Offsets at) { store(offset_in(at, 0), evaluate(total, load_late(at))); }
+
+void finish_run(Total totals[RUN], Offsets at, Offsets strides, uint remaining) {
+    Late late[RUN];
+    load_late_run(at, strides, remaining, late);
+    Value0 results[RUN];
+    UNROLL for (int index = 0; index < RUN; index++)
+        results[index] = evaluate(totals[index], late[index]);
+    store_run(offset_in(at, 0), offset_in(strides, 0), remaining, results);
+}

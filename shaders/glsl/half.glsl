@@ -1,0 +1,37 @@
+// f16 and bf16, which are f32 in registers. The conversions are written out because the built-in
+// ones may round towards zero and flush subnormal numbers.
+
+layout(buffer_reference, std430, buffer_reference_align = 2) buffer Memory_16 { uint16_t elements[]; };
+#define Stored_16 uint
+
+uint unpack_16(uvec4 words, int place) { return bitfieldExtract(words[place / 2], place % 2 * 16, 16); }
+void pack_16(inout uvec4 words, int place, uint stored) { words[place / 2] |= stored << (place % 2 * 16); }
+
+// Drops the low `count` bits, rounding to nearest and ties to even.
+uint round_bits_off(uint bits, uint count) {
+    return (bits + (1u << (count - 1)) - 1 + (bits >> count & 1)) >> count;
+}
+
+float decode_bf16(uint stored) { return uintBitsToFloat(stored << 16); }
+
+uint encode_bf16(float value) {
+    uint bits = floatBitsToUint(value);
+    return (bits & 0x7fffffffu) > 0x7f800000u ? bits >> 16 | 0x40u : round_bits_off(bits, 16);
+}
+
+const uint F16_BIAS_TO_F32 = (127 - 15) << 23;
+
+float decode_f16(uint stored) {
+    uint size = stored & 0x7fffu;
+    uint normal = (size << 13) + (size >= 0x7c00u ? 2 * F16_BIAS_TO_F32 : F16_BIAS_TO_F32);
+    uint subnormal = floatBitsToUint(float(size) * (1.0 / 16777216.0));
+    return uintBitsToFloat((size < 0x400u ? subnormal : normal) | (stored & 0x8000u) << 16);
+}
+
+uint encode_f16(float value) {
+    uint bits = floatBitsToUint(value), size = bits & 0x7fffffffu, exponent = size >> 23;
+    uint normal = min(round_bits_off(size - F16_BIAS_TO_F32, 13), 0x7c00u);
+    uint subnormal = round_bits_off(size & 0x7fffffu | 0x800000u, 126 - clamp(exponent, 100u, 112u));
+    uint stored = size > 0x7f800000u ? 0x7e00u : exponent > 112 ? normal : subnormal;
+    return stored | bits >> 16 & 0x8000u;
+}

@@ -1,0 +1,34 @@
+// Writing tensor 0.
+
+void store(uint at, Value value) {
+#if BYTES == 2
+    Memory(tensors[0].xy).elements[at] = uint16_t(ENCODE(value));
+#else
+    Memory(tensors[0].xy).elements[at] = ENCODE(value);
+#endif
+}
+
+// Stores the first `remaining` elements of a run.
+void store_run(uint at, uint stride, uint remaining, Value run[RUN]) {
+#if ACCESS == RUN_WIDE
+    if (remaining >= RUN) {
+        const int TOGETHER = min(16 / BYTES, 4);
+        UNROLL for (int first = 0; first < RUN; first += TOGETHER) {
+            uvec4 words = uvec4(0);
+            UNROLL for (int place = 0; place < TOGETHER; place++)
+                PACK(words, place, ENCODE(run[first + place]));
+#if BYTES == 2
+            Memory_64(tensors[0].xy).elements[(at + first) / TOGETHER] = words.xy;
+#else
+            Memory_128(tensors[0].xy).elements[(at + first) / TOGETHER] = words;
+#endif
+        }
+        return;
+    }
+#endif
+    UNROLL for (int index = 0; index < RUN; index++)
+        if (place_in_run(index) < remaining)
+            store(at + place_in_run(index) * stride, run[index]);
+}
+
+#include "tensor_end.glsl"

@@ -1,0 +1,98 @@
+// A launch's run-time values (parameters.c writes them), and finding elements with them.
+
+#define LOADS_SCALAR 0
+#define LOADS_VECTOR 1
+#define LOADS_TEXEL 2
+#define LOADS_UNIFORM 3
+
+#define RUN_STRIDED 0
+#define RUN_REPEATED 1
+#define RUN_WIDE 2
+
+// An offset or a stride, in elements, for each of the eight tensors. Compilers drop the unused.
+struct Offsets {
+    uvec4 low, high;
+};
+
+struct Axis {
+    uint extent;
+    uint pieces;            // the extent, counted in the width of the group that the axis leads
+    uint multiplier, shift; // for dividing by `pieces`
+    Offsets strides;
+};
+
+layout(std140, set = 0, binding = 0) uniform Parameters {
+    uvec4 tensors[8]; // address (x and y), first texel (z), and always zero (w)
+    Offsets origin;   // of each tensor's first element
+    uvec4 sizes;      // of each group, in pieces
+    uvec4 numbers;
+    uvec4 constants[CONSTANTS];
+    Axis axes[AXES];
+};
+
+layout(push_constant) uniform Part {
+    uint first_workgroup;
+};
+
+// Known at compile time. Its axes are counted through as one, in pieces of `width` elements.
+struct Group {
+    int number, lead, rank;
+    uint width;
+};
+
+const Offsets NO_OFFSETS = Offsets(uvec4(0), uvec4(0));
+
+uint workgroup_index() { return first_workgroup + gl_WorkGroupID.x; }
+uint size_of(Group group) { return sizes[group.number]; }
+Offsets strides_of(Group group) { return axes[group.lead].strides; }
+uint offset_in(Offsets at, int tensor) { return tensor < 4 ? at.low[tensor & 3] : at.high[tensor & 3]; }
+
+Offsets advance(Offsets at, Offsets strides, uint count) {
+    return Offsets(at.low + strides.low * count, at.high + strides.high * count);
+}
+
+Offsets advance(Offsets at, Offsets by) { return Offsets(at.low + by.low, at.high + by.high); }
+
+// Splits the coordinate along `axis` off `index`.
+uint take_coordinate(inout uint index, int axis) {
+    uint high, low;
+    umulExtended(index, axes[axis].multiplier, high, low);
+    uint quotient = (high + index) >> axes[axis].shift;
+    uint coordinate = index - quotient * axes[axis].pieces;
+    index = quotient;
+    return coordinate;
+}
+
+// Moves `at` to piece `index` of a group, and says how much of the lead axis is left from there.
+Offsets locate(Offsets at, Group group, uint index, out uint remaining) {
+    uint first = (group.rank == 1 ? index : take_coordinate(index, group.lead)) * group.width;
+    remaining = axes[group.lead].extent - first;
+    at = advance(at, strides_of(group), first);
+    UNROLL for (int place = 1; place < group.rank; place++) {
+        uint coordinate = place == group.rank - 1 ? index : take_coordinate(index, group.lead + place);
+        at = advance(at, axes[group.lead + place].strides, coordinate);
+    }
+    return at;
+}
+
+Offsets locate(Offsets at, Group group, uint index) {
+    uint remaining;
+    return locate(at, group, index, remaining);
+}
+
+// For tiles that overhang: what lies beyond the group repeats its last piece, and is not stored.
+Offsets locate_clamped(Offsets at, Group group, uint index) {
+    return locate(at, group, min(index, size_of(group) - 1));
+}
+
+// A run is LANES × RUN neighbours along a lead axis, shared by a team of LANES invocations.
+// This is where in the run an invocation's element `index` lies.
+#if LANES == 1
+const uint TEAMS = THREADS;
+uint team_index() { return gl_LocalInvocationIndex; }
+uint place_in_run(int index) { return uint(index); }
+#else
+const uint TEAMS = 1;
+uint team_index() { return 0; }
+uint place_in_run(int index) { return uint(index) * LANES + gl_SubgroupInvocationID; }
+#endif

@@ -1,0 +1,29 @@
+// A map whose early inputs run fastest along another axis than the output, for lavapipe. A team
+// loads ROWS runs along the inputs' axis, then stores across them, so that reads and writes both use
+// whole cache lines.
+const Group ACROSS = GROUP_0; // led by the inputs' fastest axis
+const Group ALONG = GROUP_1;  // the output's fastest axes
+
+void main() {
+    uint piece = workgroup_index() % numbers.x * TEAMS + team_index();
+    uint first_row = workgroup_index() / numbers.x * REPEAT * ROWS;
+    uint end_row = min(first_row + REPEAT * ROWS, size_of(ALONG));
+    uint remaining;
+    Offsets start = locate(origin, ACROSS, min(piece, size_of(ACROSS) - 1), remaining);
+
+    ROLLED for (uint top = first_row; top < end_row; top += ROWS) {
+        Offsets rows[ROWS];
+        Early block[ROWS][RUN];
+        UNROLL for (int row = 0; row < ROWS; row++) {
+            rows[row] = locate_clamped(start, ALONG, top + row);
+            load_early_run(rows[row], strides_of(ACROSS), remaining, block[row]);
+        }
+        UNROLL for (int index = 0; index < RUN; index++) {
+            if (piece < size_of(ACROSS) && place_in_run(index) < remaining) {
+                UNROLL for (int row = 0; row < ROWS; row++)
+                    if (top + row < end_row)
+                        finish(block[row][index], advance(rows[row], strides_of(ACROSS), place_in_run(index)));
+            }
+        }
+    }
+}

@@ -1,0 +1,30 @@
+// What every shader starts with. The generator has defined the upper-case names used here.
+#extension GL_EXT_buffer_reference : require
+#extension GL_EXT_buffer_reference_uvec2 : require
+#extension GL_EXT_control_flow_attributes : require
+#extension GL_EXT_spirv_intrinsics : require
+#extension GL_KHR_shader_subgroup_basic : require
+#extension GL_KHR_shader_subgroup_shuffle : require
+#if USES_16_BIT
+#extension GL_EXT_shader_16bit_storage : require
+#endif
+#if USES_I64
+#extension GL_EXT_shader_explicit_arithmetic_types_int64 : require
+#endif
+
+// SignedZeroInfNanPreserve. Without it a driver may assume that no such values occur.
+#if KEEPS_F32_SPECIALS
+spirv_execution_mode(capabilities = [4466], 4461, 32);
+#endif
+#if KEEPS_F64_SPECIALS && USES_F64
+spirv_execution_mode(capabilities = [4466], 4461, 64);
+#endif
+
+#define UNROLL [[unroll]]
+#define ROLLED [[dont_unroll]]
+
+layout(local_size_x = THREADS) in;
+
+#include "parameters.glsl"
+#include "storage.glsl"
+#include "arithmetic.glsl"

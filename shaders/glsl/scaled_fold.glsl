@@ -1,0 +1,24 @@
+// A sum of exponentials, as exp(peak) × sum, where `peak` is the largest exponent so far.
+// Nothing overflows, and one pass finds both the maximum and the sum.
+
+struct Scaled {
+    Real peak, sum;
+};
+
+Scaled scaled_exponential(Real x) { return Scaled(x, Real(1)); }
+
+Scaled add(Scaled x, Scaled y) {
+    // Equal infinities have no difference, and a row may be -inf for most of its length.
+    Real gap = mix(abs(subtract(x.peak, y.peak)), Real(0), x.peak == y.peak);
+    bool y_leads = y.peak > x.peak;
+    Real sum = fma(y_leads ? x.sum : y.sum, exponential(-gap), y_leads ? y.sum : x.sum);
+    return Scaled(y_leads ? y.peak : x.peak, sum);
+}
+
+Real logarithm(Scaled x) { return add(x.peak, logarithm(x.sum)); }
+Real share_of(Scaled total, Real x) { return divide(exponential(subtract(x, total.peak)), total.sum); }
+
+void set_zero(out Scaled x) { x = Scaled(Real(-INFINITY), Real(0)); }
+
+#undef Real
+#undef Scaled

@@ -1,0 +1,54 @@
+// The forms that values take in memory. Each layout has a pointer type (Memory), a register type
+// (Stored), and functions that take an element out of 16 bytes of words or put one in.
+// Each value type has decode and encode functions between its layout and itself.
+
+layout(buffer_reference, std430, buffer_reference_align = 4) buffer Memory_32 { uint elements[]; };
+layout(buffer_reference, std430, buffer_reference_align = 8) buffer Memory_64 { uvec2 elements[]; };
+layout(buffer_reference, std430, buffer_reference_align = 16) buffer Memory_128 { uvec4 elements[]; };
+
+#define Stored_32 uint
+#define Stored_64 uvec2
+#define Stored_128 uvec4
+
+uint unpack_32(uvec4 words, int place) { return words[place]; }
+uvec2 unpack_64(uvec4 words, int place) { return place == 0 ? words.xy : words.zw; }
+uvec4 unpack_128(uvec4 words, int place) { return words; }
+
+void pack_32(inout uvec4 words, int place, uint stored) { words[place] = stored; }
+void pack_64(inout uvec4 words, int place, uvec2 stored) {
+    words[2 * place] = stored.x;
+    words[2 * place + 1] = stored.y;
+}
+void pack_128(inout uvec4 words, int place, uvec4 stored) { words = stored; }
+
+#define decode_bits(stored) (stored)
+#define encode_bits(value) (value)
+#define decode_position(stored) (stored)
+#define encode_position(value) (value)
+
+float decode_f32(uint stored) { return uintBitsToFloat(stored); }
+uint encode_f32(float value) { return floatBitsToUint(value); }
+int decode_i32(uint stored) { return int(stored); }
+uint encode_i32(int value) { return uint(value); }
+
+#if USES_I64
+int64_t decode_i64(uvec2 stored) { return int64_t(packUint2x32(stored)); }
+uvec2 encode_i64(int64_t value) { return unpackUint2x32(uint64_t(value)); }
+#endif
+
+#if USES_F64
+// Not two words, so that lavapipe loads a run of them as one vector.
+layout(buffer_reference, std430, buffer_reference_align = 8) buffer Memory_double { double elements[]; };
+#define Stored_double double
+
+double unpack_double(uvec4 words, int place) { return packDouble2x32(unpack_64(words, place)); }
+void pack_double(inout uvec4 words, int place, double stored) {
+    pack_64(words, place, unpackDouble2x32(stored));
+}
+
+double decode_f64(double stored) { return stored; }
+double encode_f64(double value) { return value; }
+
+dvec2 decode_two_doubles(uvec4 stored) { return dvec2(unpack_double(stored, 0), unpack_double(stored, 1)); }
+uvec4 encode_two_doubles(dvec2 pair) { return uvec4(unpackDouble2x32(pair.x), unpackDouble2x32(pair.y)); }
+#endif

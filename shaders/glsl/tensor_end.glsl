@@ -1,0 +1,7 @@
+#undef Value
+#undef TENSOR
+#undef BYTES
+#undef ACCESS
+#undef IS_POSITIONS
+#undef Memory
+#undef Stored

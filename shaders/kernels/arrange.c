@@ -1,0 +1,90 @@
+#include "shaders/kernels/arrange.h"
+
+bool kernel_runs_on(const struct kernel *kernel, const struct capabilities *capabilities)
+{
+    bool has_lanes = capabilities->subgroup_size_fixed && capabilities->subgroup_shuffle;
+    if (kernel->loads == LOADS_TEXEL)
+        return has_lanes && capabilities->texel_buffers;
+    if (kernel->loads == LOADS_UNIFORM)
+        return has_lanes && capabilities->int64;
+    return true;
+}
+
+bool kernel_arrange(const struct kernel *kernel, const struct tile *tile, const struct step *step,
+                    const struct capabilities *capabilities, struct arrangement *arrangement)
+{
+    bool kernel_folds = kernel->family == FAMILY_REDUCE || kernel->family == FAMILY_CONTRACT;
+    if (kernel_folds != (formula_find_fold(&step->formula) >= 0) ||
+        !kernel_runs_on(kernel, capabilities) || tile->threads > capabilities->max_workgroup_size ||
+        (tile->bytes != 0 && tile->bytes != widest_value_bytes(&step->formula)))
+        return false;
+    arrangement->kernel = kernel;
+    arrangement->tile = tile;
+    arrangement->launch_count = 0;
+    arrangement->fold_limit = 0;
+    return kernel->arrange(step, capabilities, arrangement);
+}
+
+struct launch *arrangement_add(struct arrangement *arrangement, const struct step *step,
+                               const struct capabilities *capabilities, const char *template_name)
+{
+    const struct tile *tile = arrangement->tile;
+    struct launch *launch = &arrangement->launches[arrangement->launch_count++];
+    launch_start(launch, step, template_name);
+    launch->loads = arrangement->kernel->loads;
+    launch->threads = tile->threads ? tile->threads : capabilities->subgroup_size;
+    launch->lanes = launch->loads == LOADS_UNIFORM ? launch->threads : 1;
+    launch->run = tile->run ? tile->run : 1;
+    return launch;
+}
+
+struct group *launch_add_axes(struct launch *launch, const struct step *step, bool is_folded,
+                              int by)
+{
+    struct group *group = launch_add_group(launch);
+    for (int index = 0; index < step->axis_count; index++)
+        if (step->axes[index].is_folded == is_folded)
+            group_insert(group, &step->axes[index], by);
+    group_close(group);
+    // The scalar kernels serve the many small steps of a network, which should share few shaders.
+    if (launch->loads == LOADS_SCALAR)
+        group->padded_rank = group->rank <= 4 ? 4 : group->rank <= 12 ? 12 : GROUP_MAX_RANK;
+    return group;
+}
+
+int largest_tensor(const struct step *step, unsigned tensors)
+{
+    int largest = 0;
+    int64_t largest_size = 0;
+    for (int tensor = 1; tensor < step->tensor_count; tensor++) {
+        if (!(tensors >> tensor & 1) || step->tensors[tensor].storage == STORAGE_POSITIONS)
+            continue;
+        int64_t size = 1;
+        for (int index = 0; index < step->axis_count; index++)
+            if (step->axes[index].strides[tensor] != 0)
+                size *= step->axes[index].extent;
+        if (size > largest_size) {
+            largest = tensor;
+            largest_size = size;
+        }
+    }
+    return largest;
+}
+
+int fastest_axis(const struct step *step, int tensor)
+{
+    int fastest = -1;
+    for (int index = 0; index < step->axis_count; index++)
+        if (fastest < 0 ? step->axes[index].strides[tensor] != 0
+                        : axis_is_faster(&step->axes[index], &step->axes[fastest], tensor))
+            fastest = index;
+    return fastest;
+}
+
+int widest_value_bytes(const struct formula *formula)
+{
+    int bytes = 4;
+    for (int index = 0; index < formula->count; index++)
+        bytes = (int)larger(bytes, type_facts[formula->nodes[index].type].bytes);
+    return bytes;
+}

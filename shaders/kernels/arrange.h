@@ -1,0 +1,64 @@
+// What the files of this folder share.
+#pragma once
+
+#include "runtime/numbers.h"
+#include "shaders/kernels/kernel.h"
+
+#define ALL_TENSORS (~0U)
+
+// Nanoseconds on one compute unit. They rank kernels and bound submits, and promise nothing.
+struct rates {
+    double instruction;  // for one element, in f32
+    double double_scale; // how much slower the device is in f64, beyond the width
+    double wide_byte;    // loaded as part of a wide run
+    double load, store;  // of a single element
+    double missed_line;  // in addition, when neighbouring elements are a cache line apart
+    double workgroup;
+    double launch; // on the whole device
+    // What a tiled kernel must save to be worth a shader of its own, on the whole device.
+    double specialising;
+    double code_limit; // instructions in an unrolled tile, beyond which compiling takes too long
+};
+
+const struct rates *rates_of(const struct capabilities *capabilities);
+
+// Nanoseconds on one compute unit for `weight` instructions of the launch's formula.
+double instruction_cost(const struct launch *launch, const struct rates *rates, double weight);
+// The same for one element of each of the `tensors`, accessed in runs along `along`.
+double access_cost(const struct launch *launch, const struct rates *rates,
+                   const struct group *along, unsigned tensors);
+// The same for a team to find one piece of a group.
+double locate_cost(const struct launch *launch, const struct rates *rates,
+                   const struct group *group);
+// Sets the launch's cost from its work on one compute unit, and the length of its fold: a long one
+// will be split until the device is busy.
+void launch_set_cost(struct launch *launch, const struct capabilities *capabilities, double work,
+                     int64_t fold_size);
+
+// Adds a launch with the kernel's loads and the tile's threads and run.
+struct launch *arrangement_add(struct arrangement *arrangement, const struct step *step,
+                               const struct capabilities *capabilities, const char *template_name);
+// Adds a group of the step's kept axes, or of its folded ones, ordered by tensor `by`.
+struct group *launch_add_axes(struct launch *launch, const struct step *step, bool is_folded,
+                              int by);
+// The one of the `tensors` with the most elements, or 0 if there is none in memory.
+int largest_tensor(const struct step *step, unsigned tensors);
+// The index of the axis with the tensor's smallest stride other than 0, or -1.
+int fastest_axis(const struct step *step, int tensor);
+// The size of the largest value that the formula computes with.
+int widest_value_bytes(const struct formula *formula);
+
+bool arrange_map(const struct step *step, const struct capabilities *capabilities,
+                 struct arrangement *arrangement);
+bool arrange_permute_registers(const struct step *step, const struct capabilities *capabilities,
+                               struct arrangement *arrangement);
+bool arrange_permute_shared(const struct step *step, const struct capabilities *capabilities,
+                            struct arrangement *arrangement);
+bool arrange_reduce_columns(const struct step *step, const struct capabilities *capabilities,
+                            struct arrangement *arrangement);
+bool arrange_reduce_rows(const struct step *step, const struct capabilities *capabilities,
+                         struct arrangement *arrangement);
+bool arrange_contract_registers(const struct step *step, const struct capabilities *capabilities,
+                                struct arrangement *arrangement);
+bool arrange_contract_shared(const struct step *step, const struct capabilities *capabilities,
+                             struct arrangement *arrangement);

@@ -1,0 +1,122 @@
+// The cost model that all kernels share.
+#include "shaders/kernels/arrange.h"
+
+enum { CACHE_LINE_BYTES = 64, SPLIT_FOLD_SIZE = 1024, INVOCATIONS_PER_GPU_UNIT = 512 };
+
+// For a core of a CPU.
+static const struct rates texel_rates = {
+    .instruction = 0.04,
+    .double_scale = 1,
+    .wide_byte = 0.12,
+    .load = 1.2,
+    .store = 1.0,
+    .missed_line = 4,
+    .workgroup = 100,
+    .launch = 20e3,
+    .specialising = 60e3,
+    .code_limit = 6000,
+};
+static const struct rates uniform_rates = {
+    .instruction = 0.025,
+    .double_scale = 1,
+    .wide_byte = 0.05,
+    .load = 0.8,
+    .store = 0.7,
+    .missed_line = 4,
+    .workgroup = 50,
+    .launch = 30e3,
+    .specialising = 60e3,
+    .code_limit = 6000,
+};
+// For a slow GPU, as underestimating a submit could wake the watchdog.
+static const struct rates gpu_rates = {
+    .instruction = 0.1,
+    .double_scale = 4,
+    .wide_byte = 0.4,
+    .load = 2.2,
+    .store = 2.2,
+    .missed_line = 12,
+    .workgroup = 100,
+    .launch = 4e3,
+    .specialising = 1e3,
+    .code_limit = 20000,
+};
+
+const struct rates *rates_of(const struct capabilities *capabilities)
+{
+    if (capabilities->fast_loads == LOADS_TEXEL)
+        return &texel_rates;
+    return capabilities->fast_loads == LOADS_UNIFORM ? &uniform_rates : &gpu_rates;
+}
+
+double instruction_cost(const struct launch *launch, const struct rates *rates, double weight)
+{
+    unsigned uses = 0;
+    for (int index = 0; index < launch->formula.count; index++)
+        uses |= type_facts[launch->formula.nodes[index].type].uses;
+    return weight * rates->instruction * (uses & USES_F64 ? rates->double_scale : 1);
+}
+
+double access_cost(const struct launch *launch, const struct rates *rates,
+                   const struct group *along, unsigned tensors)
+{
+    double cost = 0;
+    for (int tensor = 0; tensor < launch->tensor_count; tensor++) {
+        if (!(tensors >> tensor & 1) || launch->tensors[tensor].storage == STORAGE_POSITIONS)
+            continue;
+        int bytes = type_facts[launch->tensors[tensor].type].bytes;
+        int64_t gap = (magnitude(along->axes[0].strides[tensor]) - 1) * bytes;
+        if (launch->access[tensor] == RUN_WIDE)
+            cost += rates->wide_byte * bytes;
+        else if (launch->access[tensor] == RUN_REPEATED)
+            cost += rates->load / (launch->run * launch->lanes);
+        else
+            cost += (tensor == 0 ? rates->store : rates->load) + rates->wide_byte * bytes +
+                    rates->missed_line * (double)smaller(larger(gap, 0), CACHE_LINE_BYTES) /
+                        CACHE_LINE_BYTES;
+    }
+    return cost;
+}
+
+int64_t launch_workgroups_wanted(const struct launch *launch,
+                                 const struct capabilities *capabilities)
+{
+    if (capabilities->kind == VKE_DEVICE_CPU)
+        return capabilities->compute_units;
+    return capabilities->compute_units * divide_up(INVOCATIONS_PER_GPU_UNIT, launch->threads);
+}
+
+void launch_set_cost(struct launch *launch, const struct capabilities *capabilities, double work,
+                     int64_t fold_size)
+{
+    int64_t wanted = launch_workgroups_wanted(launch, capabilities);
+    int64_t running =
+        saturating_product(launch->workgroups, larger(fold_size / SPLIT_FOLD_SIZE, 1));
+    double busy_units =
+        capabilities->compute_units * (double)smaller(running, wanted) / (double)wanted;
+    launch->cost =
+        (work + (double)launch->workgroups * rates_of(capabilities)->workgroup) / busy_units;
+}
+
+double arrangement_cost(const struct arrangement *arrangement,
+                        const struct capabilities *capabilities)
+{
+    const struct rates *rates = rates_of(capabilities);
+    double cost = arrangement->kernel->loads == LOADS_SCALAR ? 0 : rates->specialising;
+    for (int index = 0; index < arrangement->launch_count; index++)
+        cost += arrangement->launches[index].cost + rates->launch;
+    return cost;
+}
+
+double locate_cost(const struct launch *launch, const struct rates *rates,
+                   const struct group *group)
+{
+    enum { INSTRUCTIONS_TO_DIVIDE = 8, INSTRUCTIONS_PER_TENSOR = 2 };
+    int per_axis = INSTRUCTIONS_TO_DIVIDE + INSTRUCTIONS_PER_TENSOR * launch->tensor_count;
+    return rates->instruction * launch->lanes * per_axis * group->padded_rank;
+}
+
+double least_tiled_cost(const struct capabilities *capabilities)
+{
+    return rates_of(capabilities)->specialising + rates_of(capabilities)->launch;
+}

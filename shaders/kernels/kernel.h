@@ -1,0 +1,72 @@
+// The table of kernels. The planner ranks its rows and their tiles; the tests force each in turn.
+// Adding a kernel is a template, a function that arranges a step for it, and a row.
+#pragma once
+
+#include "shaders/launch.h"
+
+enum family { FAMILY_MAP, FAMILY_PERMUTE, FAMILY_REDUCE, FAMILY_CONTRACT };
+
+// The compile-time sizes of a kernel. Its template says which it uses, and how.
+struct tile {
+    int threads; // 0: one subgroup
+    int run, repeat;
+    int rows, columns, depth;
+    int thread_rows, thread_columns;
+    int bytes;    // the size of value that it is meant for; 0: any
+    double speed; // relative to the kernel's best tile; 0: the same
+};
+
+static inline double tile_speed(const struct tile *tile)
+{
+    return tile->speed > 0 ? tile->speed : 1;
+}
+
+enum { ARRANGEMENT_MAX_LAUNCHES = 3 };
+
+// A step, ready to run. Any launches before the last pack its operands.
+struct arrangement {
+    const struct kernel *kernel;
+    const struct tile *tile;
+    int launch_count;
+    // A longer fold would be inaccurate or outlast a loop limit, and must be split. 0: no fold.
+    int64_t fold_limit;
+    struct launch launches[ARRANGEMENT_MAX_LAUNCHES];
+    struct node nodes[STEP_MAX_NODES],
+        pack_nodes[2]; // room for formulas that differ from the step's
+};
+
+struct kernel {
+    const char *name;
+    enum family family;
+    enum loads loads;
+    // Fills in the launches and their costs, or returns false to decline the step.
+    bool (*arrange)(const struct step *step, const struct capabilities *capabilities,
+                    struct arrangement *arrangement);
+    const struct tile *tiles;
+    int tile_count;
+};
+
+extern const struct kernel kernels[];
+extern const int kernel_count;
+
+// Whether the device can run the kernel at all, however slowly.
+bool kernel_runs_on(const struct kernel *kernel, const struct capabilities *capabilities);
+
+// Returns false if the kernel, or the tile, does not take this step on this device. The step is
+// normalised, and its kept and folded sizes and its offsets are each below 2^31.
+bool kernel_arrange(const struct kernel *kernel, const struct tile *tile, const struct step *step,
+                    const struct capabilities *capabilities, struct arrangement *arrangement);
+
+static inline struct launch *arrangement_main(struct arrangement *arrangement)
+{
+    return &arrangement->launches[arrangement->launch_count - 1];
+}
+
+// Estimated nanoseconds, with the cost of starting the launches.
+double arrangement_cost(const struct arrangement *arrangement,
+                        const struct capabilities *capabilities);
+// How many workgroups of this launch it takes to keep the device busy.
+int64_t launch_workgroups_wanted(const struct launch *launch,
+                                 const struct capabilities *capabilities);
+// No kernel but a scalar one is ever estimated below this.
+double least_tiled_cost(const struct capabilities *capabilities);

@@ -1,0 +1,27 @@
+// The part of table.c that is tuned on lavapipe.
+#pragma once
+
+#include "shaders/kernels/kernel.h"
+
+// clang-format off
+static const struct tile map_texel[] = {{.run = 4, .repeat = 128}};
+static const struct tile map_uniform[] = {{.run = 4, .repeat = 128}, {.run = 1, .repeat = 256}};
+static const struct tile permute_texel[] = {{.run = 4, .rows = 8, .repeat = 8}};
+static const struct tile permute_uniform[] = {{.run = 2, .rows = 8, .repeat = 8}};
+static const struct tile columns_texel[] = {{.run = 16}, {.run = 4}};
+static const struct tile columns_uniform[] = {{.run = 8}, {.run = 2}, {.run = 1}};
+static const struct tile rows_texel[] = {{.run = 16}, {.run = 4}};
+static const struct tile rows_uniform[] = {{.run = 4}, {.run = 1}};
+static const struct tile contract_texel[] = {
+    {.rows = 32, .run = 4, .depth = 8, .bytes = 4},
+    {.rows = 16, .run = 4, .depth = 8, .bytes = 8},
+    {.rows = 8, .run = 4, .depth = 4, .speed = 0.8},
+    {.rows = 8, .run = 4, .depth = 1, .speed = 0.4},
+};
+static const struct tile contract_uniform[] = {
+    {.rows = 6, .run = 2, .depth = 8, .bytes = 4},
+    {.rows = 4, .run = 3, .depth = 8, .bytes = 4, .speed = 0.95},
+    {.rows = 6, .run = 1, .depth = 8, .bytes = 8},
+    {.rows = 4, .run = 1, .depth = 1, .speed = 0.4},
+};
+// clang-format on

@@ -1,0 +1,27 @@
+// Arranges a step for map.comp.
+#include "shaders/kernels/arrange.h"
+
+bool arrange_map(const struct step *step, const struct capabilities *capabilities,
+                 struct arrangement *arrangement)
+{
+    const struct rates *rates = rates_of(capabilities);
+    struct launch *launch = arrangement_add(arrangement, step, capabilities, "map.comp");
+    int weight = formula_finish_weight(&step->formula), repeat = arrangement->tile->repeat;
+    if (launch->run > 1 && weight * launch->run > rates->code_limit)
+        return false;
+
+    launch->early_tensors = (1U << step->tensor_count) - 2;
+    struct group *kept = launch_add_axes(launch, step, false, 0);
+    kept->width = (int64_t)launch->lanes * launch->run;
+    launch_choose_access(launch, kept, ALL_TENSORS);
+    launch_define(launch, "REPEAT", repeat);
+
+    int64_t pieces = group_pieces(kept);
+    launch->workgroups = divide_up(pieces, (int64_t)launch->threads / launch->lanes * repeat);
+    double element =
+        access_cost(launch, rates, kept, ALL_TENSORS) + instruction_cost(launch, rates, weight);
+    launch_set_cost(
+        launch, capabilities,
+        (double)pieces * ((double)kept->width * element + locate_cost(launch, rates, kept)), 0);
+    return true;
+}

@@ -1,0 +1,38 @@
+// Arranges a step for permute_registers.comp.
+#include "shaders/kernels/permute.h"
+
+bool arrange_permute_registers(const struct step *step, const struct capabilities *capabilities,
+                               struct arrangement *arrangement)
+{
+    const struct rates *rates = rates_of(capabilities);
+    const struct tile *tile = arrangement->tile;
+    int input = 0, weight = formula_finish_weight(&step->formula);
+    unsigned inputs = crossing_inputs(step, &input);
+    if (!inputs || weight * tile->run * tile->rows > rates->code_limit)
+        return false;
+
+    struct launch *launch =
+        arrangement_add(arrangement, step, capabilities, "permute_registers.comp");
+    launch->early_tensors = inputs;
+    struct group *across = launch_add_group(launch), *along = launch_add_group(launch);
+    uint64_t taken = 0;
+    take_fastest_axes(step, input, 2, &taken, across);
+    take_fastest_axes(step, 0, (int64_t)tile->rows * tile->repeat, &taken, along);
+    take_fastest_axes(step, input, INT64_MAX, &taken, across);
+    group_close(across);
+    group_close(along);
+    across->width = (int64_t)launch->lanes * launch->run;
+    launch_choose_access(launch, across, inputs);
+    launch_define(launch, "ROWS", tile->rows);
+    launch_define(launch, "REPEAT", tile->repeat);
+
+    int64_t teams = launch->threads / launch->lanes, rows = round_up(group_size(along), tile->rows);
+    launch->numbers[0] = (uint32_t)divide_up(group_pieces(across), teams);
+    launch->workgroups = launch->numbers[0] * divide_up(rows, (int64_t)tile->rows * tile->repeat);
+    double element = access_cost(launch, rates, across, inputs) +
+                     access_cost(launch, rates, along, ~inputs) +
+                     instruction_cost(launch, rates, weight);
+    double run = (double)across->width * element + locate_cost(launch, rates, along);
+    launch_set_cost(launch, capabilities, (double)(launch->numbers[0] * teams * rows) * run, 0);
+    return true;
+}

@@ -1,0 +1,84 @@
+// Arranges a step for reduce_columns.comp or reduce_rows.comp.
+#include "shaders/kernels/arrange.h"
+
+// An accumulator takes at most BLOCKS blocks of BLOCK elements; longer folds take several passes.
+// Summing equal numbers is the worst common case, and in f32 this keeps it within 5e-7 per pass.
+enum { BLOCK = 16, BLOCKS = 32 };
+
+// Starts the launch that both templates take: the kept axes, then the folded ones, both in the
+// order of the largest input. Returns null if the formula is too long to unroll.
+static struct launch *start(const struct step *step, const struct capabilities *capabilities,
+                            struct arrangement *arrangement, const char *template_name)
+{
+    struct launch *launch = arrangement_add(arrangement, step, capabilities, template_name);
+    int weight = 2 * formula_body_weight(&step->formula) + formula_finish_weight(&step->formula);
+    if (launch->run > 1 && weight * launch->run > rates_of(capabilities)->code_limit)
+        return NULL;
+    int input = largest_tensor(step, launch->early_tensors);
+    launch_add_axes(launch, step, false, input);
+    launch_add_axes(launch, step, true, input);
+    launch_define(launch, "BLOCK", BLOCK);
+    return launch;
+}
+
+// For one team to fold one run along `along`.
+static double run_cost(const struct launch *launch, const struct rates *rates,
+                       const struct group *along)
+{
+    double element = access_cost(launch, rates, along, launch->early_tensors) +
+                     instruction_cost(launch, rates, formula_body_weight(&launch->formula));
+    return (double)along->width * element + locate_cost(launch, rates, &launch->groups[1]);
+}
+
+static double finish_cost(const struct launch *launch, const struct rates *rates)
+{
+    return access_cost(launch, rates, &launch->groups[0], ~launch->early_tensors) +
+           instruction_cost(launch, rates, formula_finish_weight(&launch->formula));
+}
+
+bool arrange_reduce_columns(const struct step *step, const struct capabilities *capabilities,
+                            struct arrangement *arrangement)
+{
+    const struct rates *rates = rates_of(capabilities);
+    struct launch *launch = start(step, capabilities, arrangement, "reduce_columns.comp");
+    if (!launch)
+        return false;
+    struct group *kept = &launch->groups[0];
+    kept->width = (int64_t)launch->lanes * launch->run;
+    launch_choose_access(launch, kept, ALL_TENSORS);
+
+    int64_t teams = launch->threads / launch->lanes, fold_size = group_size(&launch->groups[1]);
+    launch->workgroups = divide_up(group_pieces(kept), teams);
+    arrangement->fold_limit = (int64_t)BLOCK * BLOCKS;
+    // The parts of a split fold fill the teams that the outputs alone would leave idle.
+    int64_t parts = divide_up(fold_size, arrangement->fold_limit);
+    double pieces = (double)round_up(group_pieces(kept) * parts, teams) / (double)parts;
+    double piece = (double)fold_size * run_cost(launch, rates, kept) +
+                   (double)kept->width * finish_cost(launch, rates);
+    launch_set_cost(launch, capabilities, pieces * piece, fold_size);
+    return true;
+}
+
+bool arrange_reduce_rows(const struct step *step, const struct capabilities *capabilities,
+                         struct arrangement *arrangement)
+{
+    const struct rates *rates = rates_of(capabilities);
+    struct launch *launch = start(step, capabilities, arrangement, "reduce_rows.comp");
+    if (!launch)
+        return false;
+    struct group *folded = &launch->groups[1];
+    folded->width = (int64_t)launch->lanes * launch->run;
+    launch_choose_access(launch, folded, launch->early_tensors);
+    launch_define(launch, "SHUFFLES", capabilities->subgroup_shuffle);
+    launch_define(launch, "ONE_SUBGROUP", arrangement->tile->threads == 0);
+
+    int64_t teams = launch->threads / launch->lanes, fold_size = group_size(folded);
+    launch->workgroups = group_size(&launch->groups[0]);
+    arrangement->fold_limit =
+        teams * BLOCK * BLOCKS * smaller(folded->width, folded->axes[0].extent);
+    double combining = launch->threads * (finish_cost(launch, rates) + rates->load);
+    double row = (double)round_up(group_pieces(folded), teams) * run_cost(launch, rates, folded);
+    launch_set_cost(launch, capabilities, (double)launch->workgroups * (row + combining),
+                    fold_size);
+    return true;
+}

@@ -1,0 +1,55 @@
+// The kernels and their tiles.
+#include "shaders/kernels/arrange.h"
+#include "shaders/kernels/lavapipe_tiles.h"
+
+// clang-format off
+static const struct tile map_scalar[] = {{.threads = 64, .repeat = 4}};
+static const struct tile map_vector[] = {{.threads = 128, .run = 4, .repeat = 2}};
+
+static const struct tile permute_shared[] = {
+    {.threads = 256, .rows = 32},
+    {.threads = 128, .rows = 32},
+    {.threads = 64, .rows = 16},
+};
+
+static const struct tile columns_scalar[] = {{.threads = 64}};
+static const struct tile columns_vector[] = {{.threads = 64, .run = 4}};
+
+static const struct tile rows_vector[] = {
+    {.threads = 256, .run = 4},
+    {.threads = 128, .run = 4},
+    {.threads = 32, .run = 4},
+};
+
+static const struct tile contract_shared[] = {
+    {.threads = 256, .run = 4, .rows = 128, .columns = 128, .depth = 8, .thread_rows = 8, .thread_columns = 8, .bytes = 4},
+    {.threads = 128, .run = 4, .rows = 64, .columns = 64, .depth = 8, .thread_rows = 8, .thread_columns = 4, .bytes = 8},
+    {.threads = 128, .run = 4, .rows = 64, .columns = 64, .depth = 16, .thread_rows = 8, .thread_columns = 4, .bytes = 4, .speed = 0.8},
+    {.threads = 64, .run = 4, .rows = 32, .columns = 32, .depth = 8, .thread_rows = 4, .thread_columns = 4, .speed = 0.5},
+};
+
+#define TILES(tiles) tiles, COUNT_OF(tiles)
+
+// Between them the two scalar rows take every step, on every device.
+const struct kernel kernels[] = {
+    {"map_scalar",       FAMILY_MAP,      LOADS_SCALAR,  arrange_map,                TILES(map_scalar)},
+    {"map_vector",       FAMILY_MAP,      LOADS_VECTOR,  arrange_map,                TILES(map_vector)},
+    {"map_texel",        FAMILY_MAP,      LOADS_TEXEL,   arrange_map,                TILES(map_texel)},
+    {"map_uniform",      FAMILY_MAP,      LOADS_UNIFORM, arrange_map,                TILES(map_uniform)},
+    {"permute_shared",   FAMILY_PERMUTE,  LOADS_VECTOR,  arrange_permute_shared,     TILES(permute_shared)},
+    {"permute_texel",    FAMILY_PERMUTE,  LOADS_TEXEL,   arrange_permute_registers,  TILES(permute_texel)},
+    {"permute_uniform",  FAMILY_PERMUTE,  LOADS_UNIFORM, arrange_permute_registers,  TILES(permute_uniform)},
+    {"columns_scalar",   FAMILY_REDUCE,   LOADS_SCALAR,  arrange_reduce_columns,     TILES(columns_scalar)},
+    {"columns_vector",   FAMILY_REDUCE,   LOADS_VECTOR,  arrange_reduce_columns,     TILES(columns_vector)},
+    {"columns_texel",    FAMILY_REDUCE,   LOADS_TEXEL,   arrange_reduce_columns,     TILES(columns_texel)},
+    {"columns_uniform",  FAMILY_REDUCE,   LOADS_UNIFORM, arrange_reduce_columns,     TILES(columns_uniform)},
+    {"rows_vector",      FAMILY_REDUCE,   LOADS_VECTOR,  arrange_reduce_rows,        TILES(rows_vector)},
+    {"rows_texel",       FAMILY_REDUCE,   LOADS_TEXEL,   arrange_reduce_rows,        TILES(rows_texel)},
+    {"rows_uniform",     FAMILY_REDUCE,   LOADS_UNIFORM, arrange_reduce_rows,        TILES(rows_uniform)},
+    {"contract_shared",  FAMILY_CONTRACT, LOADS_VECTOR,  arrange_contract_shared,    TILES(contract_shared)},
+    {"contract_texel",   FAMILY_CONTRACT, LOADS_TEXEL,   arrange_contract_registers, TILES(contract_texel)},
+    {"contract_uniform", FAMILY_CONTRACT, LOADS_UNIFORM, arrange_contract_registers, TILES(contract_uniform)},
+};
+// clang-format on
+
+const int kernel_count = COUNT_OF(kernels);

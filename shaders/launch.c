@@ -1,0 +1,124 @@
+#include "shaders/launch.h"
+
+#include "runtime/numbers.h"
+
+#include <string.h>
+
+enum { WIDE_BYTES = 16, WIDE_MAX_ELEMENTS = 4 };
+
+void launch_start(struct launch *launch, const struct step *step, const char *template_name)
+{
+    // The groups are large, and launch_add_group() starts those that are used.
+    memset(launch, 0, offsetof(struct launch, groups));
+    launch->template_name = template_name;
+    launch->lanes = launch->run = 1;
+    launch->formula = step->formula;
+    launch->tensor_count = step->tensor_count;
+    memcpy(launch->tensors, step->tensors, (size_t)step->tensor_count * sizeof *step->tensors);
+    launch->early_tensors = formula_body_tensors(&step->formula);
+}
+
+void launch_define(struct launch *launch, const char *name, int value)
+{
+    launch->defines[launch->define_count].name = name;
+    launch->defines[launch->define_count++].value = value;
+}
+
+struct group *launch_add_group(struct launch *launch)
+{
+    struct group *group = &launch->groups[launch->group_count++];
+    group->rank = group->padded_rank = 0;
+    group->width = 1;
+    return group;
+}
+
+void group_insert(struct group *group, const struct step_axis *axis, int by)
+{
+    int place = group->rank++;
+    for (; place > 0 && axis_is_faster(axis, &group->axes[place - 1], by); place--)
+        group->axes[place] = group->axes[place - 1];
+    group->axes[place] = *axis;
+}
+
+void group_lead_with(struct group *group, int index)
+{
+    struct step_axis lead = group->axes[index];
+    memmove(&group->axes[1], &group->axes[0], (size_t)index * sizeof lead);
+    group->axes[0] = lead;
+}
+
+void group_close(struct group *group)
+{
+    static const int rank_classes[] = {1, 2, 3, 4, 6, 8, 12, 16, GROUP_MAX_RANK};
+    if (group->rank == 0)
+        group->axes[group->rank++] = (struct step_axis){.extent = 1};
+    int rank = 1;
+    for (int index = 1; index < group->rank; index++)
+        if (!axes_merge(&group->axes[rank - 1], &group->axes[index]))
+            group->axes[rank++] = group->axes[index];
+    group->rank = rank;
+    for (int index = COUNT_OF(rank_classes) - 1; index >= 0 && rank_classes[index] >= rank; index--)
+        group->padded_rank = rank_classes[index];
+}
+
+int64_t group_size(const struct group *group)
+{
+    int64_t size = 1;
+    for (int index = 0; index < group->rank; index++)
+        size *= group->axes[index].extent;
+    return size;
+}
+
+int64_t group_pieces(const struct group *group)
+{
+    int64_t lead = group->axes[0].extent;
+    return group_size(group) / lead * divide_up(lead, group->width);
+}
+
+bool launch_allows_wide(const struct launch *launch, const struct group *along, int tensor)
+{
+    const struct step_tensor *facts = &launch->tensors[tensor];
+    if (launch->loads == LOADS_SCALAR || along->axes[0].strides[tensor] != 1 ||
+        facts->storage == STORAGE_POSITIONS)
+        return false;
+    // lavapipe stores one element at a time, however it is asked to.
+    if (tensor == 0 && launch->loads != LOADS_VECTOR)
+        return false;
+    if (launch->loads == LOADS_UNIFORM)
+        return true;
+
+    int64_t alignment = smaller(WIDE_BYTES / type_facts[facts->type].bytes, WIDE_MAX_ELEMENTS);
+    bool is_aligned = facts->offset % alignment == 0;
+    for (const struct group *group = launch->groups; group < launch->groups + launch->group_count;
+         group++)
+        for (int index = group == along; index < group->rank; index++)
+            is_aligned &= group->axes[index].strides[tensor] % alignment == 0;
+    return is_aligned;
+}
+
+void launch_choose_access(struct launch *launch, const struct group *along, unsigned tensors)
+{
+    for (int tensor = 0; tensor < launch->tensor_count; tensor++) {
+        if (!(tensors >> tensor & 1))
+            continue;
+        if (launch_allows_wide(launch, along, tensor))
+            launch->access[tensor] = RUN_WIDE;
+        else if (launch->loads != LOADS_SCALAR && tensor > 0 && along->axes[0].strides[tensor] == 0)
+            launch->access[tensor] = RUN_REPEATED;
+    }
+}
+
+struct reach launch_reach(const struct launch *launch, int tensor)
+{
+    int64_t offset = launch->tensors[tensor].offset;
+    if (launch->panel_elements[tensor] > 0)
+        return (struct reach){offset, offset + launch->panel_elements[tensor] - 1};
+    struct reach reach = {offset, offset};
+    for (int index = 0; index < launch->group_count; index++) {
+        const struct group *group = &launch->groups[index];
+        struct reach part = axes_reach(group->axes, group->rank, tensor);
+        reach.low += part.low;
+        reach.high += part.high;
+    }
+    return reach;
+}

@@ -1,0 +1,72 @@
+// A step arranged for one kernel and tile: all that its shader and its parameters are made from.
+#pragma once
+
+#include "runtime/capabilities.h"
+#include "shaders/step.h"
+
+enum {
+    LAUNCH_MAX_GROUPS = 4,
+    LAUNCH_MAX_DEFINES = 12,
+    GROUP_MAX_RANK = 32, // a launch counts in 31 bits, and no axis of a step is shorter than 2
+};
+
+// Axes that a kernel counts through as one, fastest first. It takes the first, the lead axis,
+// `width` elements at a time.
+struct group {
+    int rank;
+    int padded_rank; // what the shader is compiled for, so that similar steps share it
+    int64_t width;
+    struct step_axis axes[GROUP_MAX_RANK];
+};
+
+// How a run of one tensor is read or written. The values are those of parameters.glsl.
+enum run_access { RUN_STRIDED, RUN_REPEATED, RUN_WIDE };
+
+struct launch {
+    const char *template_name;
+    enum loads loads;
+    int threads; // in a workgroup
+    int lanes;   // invocations that share a run
+    int run;     // elements of a run that each of them holds
+
+    struct formula formula;
+    int tensor_count;
+    struct step_tensor tensors[STEP_MAX_TENSORS];
+    enum run_access access[STEP_MAX_TENSORS];
+    unsigned early_tensors; // bits: the inputs that the template loads itself, before the finish
+    int64_t panel_elements[STEP_MAX_TENSORS]; // the size of each tensor that is a packed copy
+
+    int group_count, define_count;
+    struct {
+        const char *name;
+        int value;
+    } defines[LAUNCH_MAX_DEFINES];
+    uint32_t numbers[4]; // run-time values whose meaning is the template's
+    int64_t workgroups;
+    double cost; // estimated nanoseconds
+    struct group groups[LAUNCH_MAX_GROUPS];
+};
+
+// Starts a launch with the step's formula and tensors, and no groups.
+void launch_start(struct launch *launch, const struct step *step, const char *template_name);
+// Gives the template a macro.
+void launch_define(struct launch *launch, const char *name, int value);
+// Adds an empty group of width 1.
+struct group *launch_add_group(struct launch *launch);
+
+// Adds an axis, keeping the group ordered by the stride in tensor `by`, with stride 0 last.
+void group_insert(struct group *group, const struct step_axis *axis, int by);
+// Makes the axis at `index` the lead axis.
+void group_lead_with(struct group *group, int index);
+// Merges what neighbours it can, gives an empty group a unit axis, and sets the padded rank.
+void group_close(struct group *group);
+// Elements, and pieces of `width` elements.
+int64_t group_size(const struct group *group);
+int64_t group_pieces(const struct group *group);
+
+// Whether a tensor allows wide loads along the lead axis of `along`.
+bool launch_allows_wide(const struct launch *launch, const struct group *along, int tensor);
+// Chooses how the tensors in the bit set are accessed in runs along the lead axis of `along`.
+void launch_choose_access(struct launch *launch, const struct group *along, unsigned tensors);
+// The offsets that the launch reaches in a tensor, counted like the tensor's own offset.
+struct reach launch_reach(const struct launch *launch, int tensor);
