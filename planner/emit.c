@@ -1,0 +1,69 @@
+#include "planner/schedule.h"
+#include "shaders/generate.h"
+#include "shaders/parameters.h"
+
+#include <string.h>
+
+static vke_status find_or_add_shader(struct plan *plan, const struct text *source,
+                                     bool reads_texels, int *shader)
+{
+    struct digest digest = digest_of(source->data, source->length);
+    for (*shader = 0; *shader < plan->shader_count; ++*shader)
+        if (memcmp(&plan->shaders[*shader].digest, &digest, sizeof digest) == 0)
+            return VKE_OK;
+    char *copy = NULL;
+    TRY(ARENA_NEW(&plan->source_arena, copy, source->length + 1));
+    TRY(ARENA_GROW(&plan->arena, plan->shaders, plan->shader_count));
+    plan->shaders[plan->shader_count++] =
+        (struct plan_shader){memcpy(copy, source->data, source->length), digest, reads_texels};
+    return VKE_OK;
+}
+
+static vke_status emit_launch(struct scheduler *scheduler, const struct launch *launch)
+{
+    struct plan *plan = scheduler->plan;
+    struct plan_launch added = {.kernel = scheduler->arrangement->kernel,
+                                .tile = scheduler->arrangement->tile,
+                                .binding_count = launch->tensor_count,
+                                .parameter_bytes = parameters_size(launch),
+                                .workgroups = launch->workgroups,
+                                .cost = launch->cost};
+    struct text source = {0};
+    vke_status status = generate_shader(launch, scheduler->capabilities, &source);
+    if (status == VKE_OK)
+        status = find_or_add_shader(plan, &source, launch->loads == LOADS_TEXEL, &added.shader);
+    text_free(&source);
+    TRY(status);
+
+    unsigned char *parameters = NULL;
+    TRY(ARENA_NEW(&plan->arena, parameters, added.parameter_bytes));
+    parameters_write(launch, parameters);
+    added.parameters = parameters;
+    for (int tensor = 0; tensor < launch->tensor_count; tensor++) {
+        struct byte_range range = parameters_range(launch, tensor);
+        added.bindings[tensor] =
+            (struct plan_binding){launch->tensors[tensor].storage, range.offset, range.bytes};
+    }
+    TRY(ARENA_GROW(&plan->arena, plan->launches, plan->launch_count));
+    plan->launches[plan->launch_count++] = added;
+    plan->cost += added.cost;
+    return VKE_OK;
+}
+
+vke_status emit_arrangement(struct scheduler *scheduler)
+{
+    struct arrangement *arrangement = scheduler->arrangement;
+    struct launch *last = arrangement_main(arrangement);
+    for (struct launch *pack = arrangement->launches; pack < last; pack++) {
+        int placeholder = pack->tensors[0].storage;
+        TRY(scratch_take(&scheduler->scratch, pack->panel_elements[0], &pack->tensors[0]));
+        for (int tensor = 1; tensor < last->tensor_count; tensor++)
+            if (last->tensors[tensor].storage == placeholder)
+                last->tensors[tensor] = pack->tensors[0];
+        TRY(emit_launch(scheduler, pack));
+    }
+    TRY(emit_launch(scheduler, last));
+    for (struct launch *pack = arrangement->launches; pack < last; pack++)
+        scratch_give_back(&scheduler->scratch, pack->tensors[0]);
+    return VKE_OK;
+}

@@ -1,0 +1,69 @@
+// A problem, lowered: values made by functions and plain folds alone, with networks ordered and
+// repeated subexpressions shared. Arguments come before their users.
+#pragma once
+
+#include "planner/labels.h"
+#include "planner/plan.h"
+#include "shaders/step.h"
+
+// Where a value's elements are: a stride for each of its labels, in the order of the set.
+struct placement {
+    struct step_tensor tensor;
+    const int64_t *strides;
+};
+
+struct value {
+    struct node node; // of a kind that steps have; its arguments are values
+    // The labels along which it varies, so none of extent 1 and none that is broadcast.
+    struct label_set labels;
+    struct placement placement; // of an operand, and of a stored value once it has been computed
+    enum overlap overlap;
+    bool is_stored;  // it has a step of its own, instead of being computed where it is used
+    int last_reader; // the last stored value whose step needs it
+};
+
+struct graph {
+    struct arena *arena;
+    const struct problem *problem;
+    const struct plan_options *options;
+    struct value *values;
+    int count;
+    int root;            // has the result's type
+    struct value result; // only its labels and placement
+};
+
+// graph.c: building values. Each function sets `*value` to the index of what it made.
+
+// Normalises a tensor's axes into labels and a placement: diagonals and broadcasts become strides,
+// and unit axes go.
+vke_status graph_place(const struct graph *graph, const struct labelled_axis *axes, int axis_count,
+                       struct step_tensor tensor, struct value *placed);
+vke_status graph_add(struct graph *graph, struct value added, int *value);
+vke_status graph_constant(struct graph *graph, enum value_type type, double number, int *value);
+// Takes as many of the `arguments` as the function has.
+vke_status graph_call(struct graph *graph, enum function_id function, enum value_type type,
+                      const int arguments[], int *value);
+// Does nothing if the value has the type already.
+vke_status graph_cast(struct graph *graph, enum value_type type, int *value);
+// Replaces `*value` by function(*value, other), promoting a real one of them to complex.
+vke_status graph_combine(struct graph *graph, enum function_id function, int other, int *value);
+// Replaces `*value` by its reduction, for any form but FORM_AVERAGED. `positions` is for
+// FORM_RANKED.
+vke_status graph_reduce(struct graph *graph, enum reduction_id reduction, struct label_set folded,
+                        int positions, int *value);
+
+// lower.c: fills in an empty graph whose arena, problem and options are set.
+vke_status graph_lower(struct graph *graph);
+
+// network.c: reduces the combination of `terms` by the function that the reduction distributes
+// over, two terms at a time and in a good order.
+vke_status graph_contract(struct graph *graph, enum reduction_id reduction, const int *terms,
+                          int term_count, struct label_set folded, int *value);
+
+// fuse.c: decides which values are stored, and so where one step ends and the next begins.
+vke_status graph_fuse(struct graph *graph);
+
+static inline bool value_is_leaf(const struct value *value)
+{
+    return value->is_stored || value->node.kind == NODE_OPERAND;
+}

@@ -1,0 +1,319 @@
+// From the formula's tree to the graph. Recursion is bounded by the formula's limit of nodes.
+// NOLINTBEGIN(misc-no-recursion)
+#include "planner/graph.h"
+#include "runtime/numbers.h"
+
+#include <string.h>
+
+struct lowering {
+    struct graph *graph;
+    const struct problem *problem;
+    const struct node *nodes;
+    int *first_equal;    // for each node, the first that computes the same
+    int *node_values;    // for each of those, its value plus one, or 0 until it is lowered
+    int *operand_values; // likewise
+};
+
+// The terms of a product under a sum, or of a sum under a maximum.
+struct terms {
+    int *values, count;
+    int divisor; // a value that the fold does not vary and that divides it afterwards, or -1
+};
+
+static vke_status lower(struct lowering *lowering, int index, int *value);
+
+static bool nodes_equal(const struct lowering *lowering, const struct node *left,
+                        const struct node *right)
+{
+    bool equal = left->kind == right->kind && left->function == right->function &&
+                 left->slot == right->slot && left->type == right->type &&
+                 left->reduction == right->reduction && left->number.whole == right->number.whole;
+    for (int place = 0; equal && place < left->argument_count; place++)
+        equal = lowering->first_equal[left->arguments[place]] ==
+                lowering->first_equal[right->arguments[place]];
+    // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): 0 is not -0 here, and NaN is NaN
+    return equal && memcmp(&left->number.real, &right->number.real, sizeof(double)) == 0 &&
+           labels_equal(left->folded, right->folded);
+}
+
+static void find_equal_nodes(struct lowering *lowering)
+{
+    for (int index = 0; index < lowering->problem->formula.count; index++) {
+        int first = 0;
+        lowering->first_equal[index] = index;
+        while (!nodes_equal(lowering, &lowering->nodes[first], &lowering->nodes[index]))
+            first++;
+        lowering->first_equal[index] = first;
+    }
+}
+
+static vke_status lower_operand(struct lowering *lowering, int operand, int *value)
+{
+    if (!lowering->operand_values[operand]) {
+        const struct problem_tensor *source = &lowering->problem->operands[operand];
+        struct step_tensor tensor = {type_of_dtype(source->dtype), STORAGE_OPERANDS + operand,
+                                     source->misalignment};
+        struct value added = {
+            .node = {.kind = NODE_OPERAND, .type = type_facts[tensor.type].loaded},
+            .overlap = source->overlap};
+        TRY(graph_place(lowering->graph, source->axes, source->axis_count, tensor, &added));
+        TRY(graph_add(lowering->graph, added, value));
+        lowering->operand_values[operand] = *value + 1;
+    }
+    *value = lowering->operand_values[operand] - 1;
+    return VKE_OK;
+}
+
+// Row-major positions over the axes' labels, as a tensor without memory.
+static vke_status add_positions(struct graph *graph, const struct labelled_axis *over, int count,
+                                int *value)
+{
+    const struct problem *problem = graph->problem;
+    struct labelled_axis *axes = NULL;
+    TRY(ARENA_NEW(graph->arena, axes, count));
+    struct step_tensor tensor = {TYPE_POSITION, STORAGE_POSITIONS, 0};
+    int64_t stride = 1;
+    for (int index = count - 1; index >= 0; index--) {
+        axes[index] = (struct labelled_axis){over[index].label, stride};
+        stride = saturating_product(stride, problem->extents[over[index].label]);
+    }
+    struct value added = {.node = {.kind = NODE_OPERAND, .type = TYPE_POSITION}};
+    TRY(graph_place(graph, axes, count, tensor, &added));
+    return graph_add(graph, added, value);
+}
+
+static vke_status add_index(struct graph *graph, int label, int *value)
+{
+    return add_positions(graph, &(struct labelled_axis){label, 1}, 1, value);
+}
+
+static vke_status add_number(struct graph *graph, enum value_type type, struct number number,
+                             int *value)
+{
+    struct node node = {.kind = NODE_CONSTANT, .type = type, .number = number};
+    return graph_add(graph, (struct value){.node = node}, value);
+}
+
+static vke_status lower_random(struct graph *graph, const struct node *node, int *value)
+{
+    int arguments[NODE_MAX_ARGUMENTS] = {0};
+    TRY(add_number(graph, TYPE_POSITION, node->number, &arguments[0]));
+    TRY(add_positions(graph, graph->problem->result.axes, graph->problem->result.axis_count,
+                      &arguments[1]));
+    return graph_call(graph, node->function, node->type, arguments, value);
+}
+
+static vke_status lower_all_operands(struct lowering *lowering, const struct node *node, int *value)
+{
+    if (lowering->problem->operand_count == 0)
+        return graph_constant(lowering->graph, node->type, node->function == FUNCTION_MULTIPLY,
+                              value);
+    TRY(lower_operand(lowering, 0, value));
+    for (int operand = 1, other = 0; operand < lowering->problem->operand_count; operand++) {
+        TRY(lower_operand(lowering, operand, &other));
+        TRY(graph_combine(lowering->graph, node->function, other, value));
+    }
+    return VKE_OK;
+}
+
+static vke_status take_reciprocal(struct graph *graph, int *value)
+{
+    int divisor = *value;
+    TRY(graph_constant(graph, graph->values[divisor].node.type, 1, value));
+    return graph_combine(graph, FUNCTION_DIVIDE, divisor, value);
+}
+
+// By squaring, from the exponent's highest bit down.
+static vke_status lower_whole_power(struct lowering *lowering, const struct node *node, int *value)
+{
+    struct graph *graph = lowering->graph;
+    int64_t exponent = node->number.whole;
+    if (exponent == 0)
+        return graph_constant(graph, node->type, 1, value);
+    uint64_t bits = exponent < 0 ? 0 - (uint64_t)exponent : (uint64_t)exponent;
+    int base = 0;
+    TRY(lower(lowering, node->arguments[0], &base));
+    *value = base;
+    for (int bit = 62 - __builtin_clzll(bits); bit >= 0; bit--) {
+        TRY(graph_combine(graph, FUNCTION_MULTIPLY, *value, value));
+        if (bits >> bit & 1)
+            TRY(graph_combine(graph, FUNCTION_MULTIPLY, base, value));
+    }
+    return exponent < 0 ? take_reciprocal(graph, value) : VKE_OK;
+}
+
+static vke_status lower_function(struct lowering *lowering, const struct node *node, int *value)
+{
+    struct graph *graph = lowering->graph;
+    int arguments[NODE_MAX_ARGUMENTS] = {0};
+    for (int place = 0; place < node->argument_count; place++) {
+        TRY(lower(lowering, node->arguments[place], &arguments[place]));
+        enum value_type type = graph->values[arguments[place]].node.type;
+        bool is_test = node->function == FUNCTION_WHERE && place == 0;
+        if (is_test && type_is_complex(type))
+            TRY(graph_call(graph, FUNCTION_ABS, type_of_dtype(dtype_facts[type].real), arguments,
+                           &arguments[place]));
+        else if (!is_test && type_is_complex(node->type))
+            TRY(graph_cast(graph, node->type, &arguments[place]));
+    }
+    return graph_call(graph, node->function, node->type, arguments, value);
+}
+
+static vke_status add_term(struct graph *graph, int value, struct terms *terms)
+{
+    TRY(ARENA_GROW(graph->arena, terms->values, terms->count));
+    terms->values[terms->count++] = value;
+    return VKE_OK;
+}
+
+static vke_status add_divisor(struct graph *graph, int value, struct label_set folded,
+                              struct terms *terms)
+{
+    struct label_set kept;
+    TRY(labels_without(graph->arena, graph->values[value].labels, folded, &kept));
+    if (kept.count == graph->values[value].labels.count && terms->divisor < 0) {
+        terms->divisor = value;
+        return VKE_OK;
+    }
+    TRY(take_reciprocal(graph, &value));
+    return add_term(graph, value, terms);
+}
+
+// Whether the node is a product, perhaps negated or divided by something.
+static bool is_product(const struct lowering *lowering, int index)
+{
+    const struct node *node = &lowering->nodes[index];
+    if (node->function == FUNCTION_NEGATE || node->function == FUNCTION_DIVIDE)
+        return is_product(lowering, node->arguments[0]);
+    return node->function == FUNCTION_MULTIPLY;
+}
+
+static vke_status gather_terms(struct lowering *lowering, int index, enum function_id joint,
+                               struct label_set folded, struct terms *terms)
+{
+    struct graph *graph = lowering->graph;
+    const struct node *node = &lowering->nodes[index];
+    int value = 0;
+    if (node->function == joint && node->kind == NODE_FUNCTION) {
+        TRY(gather_terms(lowering, node->arguments[0], joint, folded, terms));
+        return gather_terms(lowering, node->arguments[1], joint, folded, terms);
+    }
+    if (node->function == joint && lowering->problem->operand_count > 0) {
+        for (int operand = 0; operand < lowering->problem->operand_count; operand++) {
+            TRY(lower_operand(lowering, operand, &value));
+            TRY(add_term(graph, value, terms));
+        }
+        return VKE_OK;
+    }
+    if (joint == FUNCTION_MULTIPLY && node->function != joint && is_product(lowering, index)) {
+        TRY(gather_terms(lowering, node->arguments[0], joint, folded, terms));
+        TRY(node->function == FUNCTION_DIVIDE ? lower(lowering, node->arguments[1], &value)
+                                              : graph_constant(graph, node->type, -1, &value));
+        return node->function == FUNCTION_DIVIDE ? add_divisor(graph, value, folded, terms)
+                                                 : add_term(graph, value, terms);
+    }
+    TRY(lower(lowering, index, &value));
+    return add_term(graph, value, terms);
+}
+
+static vke_status drop_unit_labels(const struct graph *graph, struct label_set *set)
+{
+    int *labels = NULL, count = 0;
+    TRY(ARENA_NEW(graph->arena, labels, set->count));
+    for (int index = 0; index < set->count; index++)
+        if (graph->problem->extents[set->labels[index]] != 1)
+            labels[count++] = set->labels[index];
+    *set = (struct label_set){labels, count};
+    return VKE_OK;
+}
+
+static vke_status lower_reduction(struct lowering *lowering, const struct node *node, int *value)
+{
+    struct graph *graph = lowering->graph;
+    const struct reduction *row = &reductions[node->reduction];
+    struct label_set folded = node->folded;
+    double size = labels_size(folded, graph->problem->extents);
+    if (size == 0)
+        return graph_constant(graph, node->type, row->when_empty, value);
+    TRY(drop_unit_labels(graph, &folded));
+
+    if (!row->distributes_over) {
+        int positions = 0;
+        if (row->form == FORM_RANKED)
+            TRY(add_index(graph, node->folded.labels[0], &positions));
+        TRY(lower(lowering, node->arguments[0], value));
+        return graph_reduce(graph, node->reduction, folded, positions, value);
+    }
+    bool is_averaged = row->form == FORM_AVERAGED;
+    struct terms terms = {.divisor = -1};
+    TRY(gather_terms(lowering, node->arguments[0], row->distributes_over, folded, &terms));
+    TRY(graph_contract(graph, is_averaged ? REDUCTION_SUM : node->reduction, terms.values,
+                       terms.count, folded, value));
+    if (terms.divisor >= 0)
+        TRY(graph_combine(graph, FUNCTION_DIVIDE, terms.divisor, value));
+    if (!is_averaged)
+        return VKE_OK;
+    int count = 0;
+    TRY(graph_constant(graph, node->type, size, &count));
+    return graph_combine(graph, row->leave, count, value);
+}
+
+static vke_status lower_node(struct lowering *lowering, const struct node *node, int *value)
+{
+    struct graph *graph = lowering->graph;
+    int64_t extent = node->kind == NODE_SIZE ? graph->problem->extents[node->slot] : 0;
+    switch (node->kind) {
+    case NODE_OPERAND:
+        return lower_operand(lowering, node->slot, value);
+    case NODE_CONSTANT:
+        return add_number(graph, node->type, node->number, value);
+    case NODE_SIZE:
+        return add_number(graph, node->type, (struct number){(double)extent, extent, true}, value);
+    case NODE_INDEX:
+        TRY(add_index(graph, node->slot, value));
+        return graph_cast(graph, node->type, value);
+    case NODE_RANDOM:
+        return lower_random(graph, node, value);
+    case NODE_ALL_OPERANDS:
+        return lower_all_operands(lowering, node, value);
+    case NODE_WHOLE_POWER:
+        return lower_whole_power(lowering, node, value);
+    case NODE_FUNCTION:
+        return lower_function(lowering, node, value);
+    default:
+        return lower_reduction(lowering, node, value);
+    }
+}
+
+static vke_status lower(struct lowering *lowering, int index, int *value)
+{
+    index = lowering->first_equal[index];
+    if (!lowering->node_values[index]) {
+        TRY(lower_node(lowering, &lowering->nodes[index], value));
+        if (type_is_complex(lowering->nodes[index].type))
+            TRY(graph_cast(lowering->graph, lowering->nodes[index].type, value));
+        lowering->node_values[index] = *value + 1;
+    }
+    *value = lowering->node_values[index] - 1;
+    return VKE_OK;
+}
+
+vke_status graph_lower(struct graph *graph)
+{
+    const struct problem *problem = graph->problem;
+    struct lowering lowering = {graph, problem, problem->formula.nodes};
+    TRY(ARENA_NEW(graph->arena, lowering.first_equal, problem->formula.count));
+    TRY(ARENA_NEW(graph->arena, lowering.node_values, problem->formula.count));
+    TRY(ARENA_NEW(graph->arena, lowering.operand_values, problem->operand_count));
+    find_equal_nodes(&lowering);
+    TRY(lower(&lowering, problem->formula.count - 1, &graph->root));
+
+    struct step_tensor result = {type_of_dtype(problem->result.dtype), STORAGE_RESULT,
+                                 problem->result.misalignment};
+    if (result.type == TYPE_I64 && graph->values[graph->root].node.type == TYPE_POSITION)
+        result.type = TYPE_POSITION;
+    TRY(graph_cast(graph, result.type, &graph->root));
+    return graph_place(graph, problem->result.axes, problem->result.axis_count, result,
+                       &graph->result);
+}
+// NOLINTEND(misc-no-recursion)

@@ -1,0 +1,115 @@
+// Turns a fold of many terms into folds of one or two.
+#include "planner/graph.h"
+#include "planner/order.h"
+
+// With more terms than this every pair is a step of its own. Fusing neighbours would save little,
+// and give each step a formula, and so a shader, of its own.
+enum { FUSED_MAX_TERMS = 3 };
+
+struct contraction {
+    struct graph *graph;
+    enum reduction_id reduction;
+    struct label_set folded;
+    int *holders; // for each folded label, how many of the remaining terms have it
+};
+
+static void count_holder(struct contraction *contraction, int value, int change)
+{
+    struct label_set labels = contraction->graph->values[value].labels;
+    for (int index = 0; index < labels.count; index++) {
+        int place = labels_find(contraction->folded, labels.labels[index]);
+        if (place >= 0)
+            contraction->holders[place] += change;
+    }
+}
+
+// Folds those of the `candidates` that no other term has. The term has been counted out.
+static vke_status fold_own_labels(struct contraction *contraction, struct label_set candidates,
+                                  int *value)
+{
+    int *labels = NULL, count = 0;
+    TRY(ARENA_NEW(contraction->graph->arena, labels, candidates.count));
+    for (int index = 0; index < candidates.count; index++) {
+        int place = labels_find(contraction->folded, candidates.labels[index]);
+        if (place >= 0 && contraction->holders[place] == 0)
+            labels[count++] = candidates.labels[index];
+    }
+    TRY(graph_reduce(contraction->graph, contraction->reduction, (struct label_set){labels, count},
+                     0, value));
+    count_holder(contraction, *value, 1);
+    return VKE_OK;
+}
+
+// The first term also takes the labels that no term varies along: a sum counts their repeats.
+static vke_status fold_each_alone(struct contraction *contraction, int *values, int count)
+{
+    for (int term = 0; term < count; term++)
+        count_holder(contraction, values[term], 1);
+    for (int term = 0; term < count; term++) {
+        count_holder(contraction, values[term], -1);
+        TRY(fold_own_labels(contraction,
+                            term == 0 ? contraction->folded
+                                      : contraction->graph->values[values[term]].labels,
+                            &values[term]));
+    }
+    return VKE_OK;
+}
+
+static vke_status find_order(const struct contraction *contraction, const int *values, int count,
+                             struct pair *pairs)
+{
+    struct graph *graph = contraction->graph;
+    struct label_set *terms = NULL, kept = {0};
+    TRY(ARENA_NEW(graph->arena, terms, count));
+    for (int term = 0; term < count; term++) {
+        struct label_set own;
+        terms[term] = graph->values[values[term]].labels;
+        TRY(labels_without(graph->arena, terms[term], contraction->folded, &own));
+        TRY(labels_union(graph->arena, kept, own, &kept));
+    }
+    struct network network = {count, graph->problem->label_count, terms, kept,
+                              graph->problem->extents};
+    return order_network(&network, pairs);
+}
+
+// Wrapping integers do not keep their order under addition, so two terms are folded as written.
+static bool must_fold_as_written(const struct graph *graph, enum reduction_id reduction,
+                                 const int *terms, int term_count)
+{
+    enum value_type type = graph->values[terms[0]].node.type;
+    return term_count == 2 && reduction != REDUCTION_SUM && (type == TYPE_I32 || type == TYPE_I64);
+}
+
+vke_status graph_contract(struct graph *graph, enum reduction_id reduction, const int *terms,
+                          int term_count, struct label_set folded, int *value)
+{
+    enum function_id joint = reductions[reduction].distributes_over;
+    if (must_fold_as_written(graph, reduction, terms, term_count)) {
+        *value = terms[0];
+        TRY(graph_combine(graph, joint, terms[1], value));
+        return graph_reduce(graph, reduction, folded, 0, value);
+    }
+
+    struct contraction contraction = {graph, reduction, folded};
+    int *values = NULL;
+    struct pair *pairs = NULL;
+    TRY(ARENA_NEW(graph->arena, contraction.holders, folded.count));
+    TRY(ARENA_NEW(graph->arena, values, 2 * term_count - 1));
+    TRY(ARENA_NEW(graph->arena, pairs, term_count - 1));
+    for (int term = 0; term < term_count; term++)
+        values[term] = terms[term];
+    TRY(fold_each_alone(&contraction, values, term_count));
+    TRY(find_order(&contraction, values, term_count, pairs));
+
+    for (int index = 0; index < term_count - 1; index++) {
+        int joined = values[pairs[index].left], other = values[pairs[index].right];
+        count_holder(&contraction, joined, -1);
+        count_holder(&contraction, other, -1);
+        TRY(graph_combine(graph, joint, other, &joined));
+        TRY(fold_own_labels(&contraction, graph->values[joined].labels, &joined));
+        graph->values[joined].is_stored = term_count > FUSED_MAX_TERMS && index < term_count - 2;
+        values[term_count + index] = joined;
+    }
+    *value = values[2 * term_count - 2];
+    return VKE_OK;
+}

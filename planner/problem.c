@@ -1,0 +1,14 @@
+#include "planner/problem.h"
+
+#include "planner/labels.h"
+
+bool problem_only_rearranges(const struct problem *problem)
+{
+    if (problem->operand_count != 1 || problem->operands[0].dtype != problem->result.dtype)
+        return false;
+    const struct node *node = formula_root(&problem->formula);
+    if (node->kind == NODE_REDUCTION && node->reduction == REDUCTION_SUM &&
+        labels_size(node->folded, problem->extents) == 1)
+        node = &problem->formula.nodes[node->arguments[0]];
+    return node->kind == NODE_OPERAND || node->kind == NODE_ALL_OPERANDS;
+}

@@ -1,0 +1,38 @@
+// What the planner is asked: a checked, typed formula over labelled, strided tensors.
+#pragma once
+
+#include "shaders/formula.h"
+
+// A label may occur more than once, which is a diagonal, and has stride 0 where it is broadcast.
+struct labelled_axis {
+    int label;
+    int64_t stride; // in elements
+};
+
+// How an operand's memory relates to the result's.
+enum overlap {
+    OVERLAP_NONE,
+    OVERLAP_SAME_START, // their first elements have the same address
+    OVERLAP_ANY,
+};
+
+struct problem_tensor {
+    vke_dtype dtype;
+    int misalignment; // elements between the last multiple of 16 bytes and the first element
+    enum overlap overlap;
+    int axis_count;
+    const struct labelled_axis *axes;
+};
+
+// Labels are numbered from 0. The result lists each of its labels once, the slowest first, and they
+// include every label that the formula leaves unfolded.
+struct problem {
+    int label_count, operand_count;
+    const int64_t *extents;
+    const struct problem_tensor *operands;
+    struct problem_tensor result;
+    struct formula formula;
+};
+
+// Whether each element of the result is an element of the only operand, unchanged.
+bool problem_only_rearranges(const struct problem *problem);
