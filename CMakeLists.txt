@@ -1,0 +1,51 @@
+cmake_minimum_required(VERSION 3.22)
+# C++ is enabled only to link glslang.
+project(vkeinsum VERSION 0.1.0 LANGUAGES C CXX
+        DESCRIPTION "Tensor contractions on any Vulkan device")
+
+option(VKE_BUILD_PLUGIN "Build the Nushell plugin" ${PROJECT_IS_TOP_LEVEL})
+option(VKE_BUILD_TESTS "Build the tests, examples and benchmark" OFF)
+option(VKE_WARNINGS_AS_ERRORS "Fail on compiler warnings" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
+endif()
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+add_compile_definitions(_GNU_SOURCE)
+add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion -Wstrict-prototypes
+                    -Wmissing-prototypes -Wvla -Wno-missing-field-initializers
+                    $<$<BOOL:${VKE_WARNINGS_AS_ERRORS}>:-Werror>)
+
+include(GNUInstallDirs)
+find_package(Threads REQUIRED)
+include(runtime/dependencies.cmake)
+
+file(GLOB shader_files CONFIGURE_DEPENDS shaders/glsl/*)
+add_custom_command(
+  OUTPUT shader_files.c
+  COMMAND ${CMAKE_COMMAND} -DFOLDER=${PROJECT_SOURCE_DIR}/shaders/glsl
+          -DOUTPUT=${PROJECT_BINARY_DIR}/shader_files.c -P ${PROJECT_SOURCE_DIR}/shaders/embed.cmake
+  DEPENDS ${shader_files} shaders/embed.cmake
+  COMMENT "Embedding the shaders")
+
+# Everything, with its inner functions still in reach of the tests.
+file(GLOB_RECURSE engine_sources CONFIGURE_DEPENDS runtime/*.c shaders/*.c planner/*.c einsum/*.c)
+list(FILTER engine_sources EXCLUDE REGEX "/einsum/(nushell|mpi)/")
+add_library(vkeinsum_objects OBJECT ${engine_sources} ${PROJECT_BINARY_DIR}/shader_files.c)
+target_include_directories(vkeinsum_objects PUBLIC ${PROJECT_SOURCE_DIR} einsum/include)
+target_compile_definitions(vkeinsum_objects PRIVATE VKE_VERSION_TEXT="${PROJECT_VERSION}")
+target_link_libraries(vkeinsum_objects PUBLIC vkeinsum_dependencies)
+
+include(einsum/libraries.cmake)
+
+if(VKE_BUILD_PLUGIN AND EXISTS ${PROJECT_SOURCE_DIR}/einsum/nushell/CMakeLists.txt)
+  add_subdirectory(einsum/nushell)
+endif()
+if(VKE_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,74 @@
+// Making tensors, and moving their elements to and from the host.
+#include "einsum/shape.h"
+#include "einsum/tensor.h"
+
+#include <inttypes.h>
+
+static vke_status allocate_checked(vke_device *device, vke_dtype dtype, int rank,
+                                   const int64_t *shape, vke_tensor **tensor)
+{
+    TRY(device_check_dtype(device, dtype));
+    return tensor_allocate(device, dtype, rank, shape, tensor);
+}
+
+static vke_status fill_with_zeros(vke_tensor *tensor)
+{
+    int64_t size = vke_tensor_size(tensor);
+    vke_tensor *flat = NULL;
+    TRY(vke_tensor_view(tensor, 1, &size, (int64_t[]){1}, 0, &flat));
+    vke_status status = vke_einsum_into("i->i; 0", 1, &flat, flat);
+    vke_tensor_release(flat);
+    return status;
+}
+
+vke_status vke_tensor_create(vke_device *device, vke_dtype dtype, int rank, const int64_t *shape,
+                             vke_tensor **tensor)
+{
+    REQUIRE(tensor);
+    *tensor = NULL;
+    REQUIRE(device);
+    TRY(allocate_checked(device, dtype, rank, shape, tensor));
+    return tensor_keep_if(fill_with_zeros(*tensor), tensor);
+}
+
+vke_status vke_tensor_from_host(vke_device *device, vke_dtype dtype, int rank, const int64_t *shape,
+                                const void *data, vke_tensor **tensor)
+{
+    REQUIRE(tensor);
+    *tensor = NULL;
+    REQUIRE(device);
+    TRY(shape_check(rank, shape));
+    if (shape_size(rank, shape) > 0)
+        REQUIRE(data);
+    TRY(allocate_checked(device, dtype, rank, shape, tensor));
+    const struct storage *storage = (*tensor)->storage;
+    return tensor_keep_if(buffer_write(storage->buffer, 0, data, storage->bytes), tensor);
+}
+
+static vke_status read_row_major(const vke_tensor *tensor, void *data, int64_t bytes)
+{
+    return buffer_read(tensor->storage->buffer, tensor->offset * dtype_facts[tensor->dtype].bytes,
+                       data, bytes);
+}
+
+vke_status vke_tensor_to_host(const vke_tensor *tensor, void *data, size_t bytes)
+{
+    REQUIRE(tensor);
+    int64_t needed = vke_tensor_size(tensor) * dtype_facts[tensor->dtype].bytes;
+    if (bytes != (size_t)needed)
+        return fail(VKE_ERROR_ARGUMENT,
+                    "a tensor of %s with shape %s has %" PRId64 " bytes, not %zu",
+                    dtype_facts[tensor->dtype].name, shape_text(tensor->rank, tensor->shape).text,
+                    needed, bytes);
+    if (needed == 0)
+        return VKE_OK;
+    REQUIRE(data);
+    if (tensor_is_row_major(tensor))
+        return read_row_major(tensor, data, needed);
+
+    vke_tensor *copy = NULL;
+    TRY(vke_einsum("...->...", 1, (vke_tensor *const *)&tensor, &copy));
+    vke_status status = read_row_major(copy, data, needed);
+    vke_tensor_release(copy);
+    return status;
+}

@@ -1,0 +1,189 @@
+// Builds the problem's tensors from terms and layouts.
+#include "einsum/spec/bind.h"
+
+#include "einsum/shape.h"
+#include "runtime/numbers.h"
+
+#include <stdio.h>
+#include <string.h>
+
+struct quoted describe_label(const struct binder *binder, int label)
+{
+    struct quoted quoted;
+    if (label >= binder->names.count)
+        (void)snprintf(quoted.text, sizeof quoted.text, "axis %d of the ellipsis",
+                       label - binder->names.count);
+    else if (binder->spec->has_integer_labels)
+        (void)snprintf(quoted.text, sizeof quoted.text, "label %d", binder->names.labels[label]);
+    else
+        (void)snprintf(quoted.text, sizeof quoted.text, "label %.32s",
+                       quote_character(binder->names.labels[label]).text);
+    return quoted;
+}
+
+int term_named_rank(const struct term *term, bool *has_ellipsis)
+{
+    int rank = 0;
+    for (int index = 0; index < term->count; index += 1 + term->subscripts[index].group_size) {
+        rank += term->subscripts[index].name != NAME_ELLIPSIS;
+        if (has_ellipsis && term->subscripts[index].name == NAME_ELLIPSIS)
+            *has_ellipsis = true;
+    }
+    return rank;
+}
+
+// As in NumPy: the ellipsis, then the labels that occur once, in order of their names.
+static vke_status imply_output(struct binder *binder)
+{
+    struct spec *spec = binder->spec;
+    int *occurrences = NULL;
+    TRY(ARENA_NEW(binder->arena, occurrences, binder->names.count));
+    TRY(ARENA_NEW(binder->arena, spec->output.subscripts, binder->names.count + 1));
+    for (const struct term *term = spec->inputs; term < spec->inputs + spec->input_count; term++)
+        for (int index = 0; index < term->count; index++)
+            if (term->subscripts[index].name >= 0)
+                occurrences[labels_find(binder->names, term->subscripts[index].name)]++;
+    spec->output.subscripts[spec->output.count++].name = NAME_ELLIPSIS;
+    for (int label = 0; label < binder->names.count; label++)
+        if (occurrences[label] == 1)
+            spec->output.subscripts[spec->output.count++].name = binder->names.labels[label];
+    return VKE_OK;
+}
+
+static vke_status check_output_labels(struct binder *binder)
+{
+    const struct term *output = &binder->spec->output;
+    bool *seen = NULL;
+    TRY(ARENA_NEW(binder->arena, seen, binder->names.count));
+    for (int index = 0; index < output->count; index++) {
+        int label = labels_find(binder->names, output->subscripts[index].name);
+        if (label >= 0 && seen[label])
+            return fail_at(VKE_ERROR_SPEC, subscript_span(&output->subscripts[index]),
+                           "%s is in the output more than once",
+                           describe_label(binder, label).text);
+        if (label >= 0)
+            seen[label] = true;
+    }
+    return VKE_OK;
+}
+
+static int64_t extent_of(const struct binder *binder, const struct subscript *subscript)
+{
+    return subscript->name < 0 ? 1 : binder->extents[labels_find(binder->names, subscript->name)];
+}
+
+static vke_status find_result_shape(struct binder *binder, struct layout *result)
+{
+    const struct term *output = &binder->spec->output;
+    int64_t *shape = NULL, *strides = NULL;
+    TRY(ARENA_NEW(binder->arena, shape, output->count + binder->ellipsis_rank));
+    TRY(ARENA_NEW(binder->arena, strides, output->count + binder->ellipsis_rank));
+    int rank = 0;
+    for (int index = 0; index < output->count; index += 1 + output->subscripts[index].group_size) {
+        const struct subscript *subscript = &output->subscripts[index];
+        if (subscript->name == NAME_ELLIPSIS) {
+            for (int axis = 0; axis < binder->ellipsis_rank; axis++)
+                shape[rank++] = binder->extents[binder->names.count + axis];
+            continue;
+        }
+        shape[rank] = extent_of(binder, subscript);
+        for (int member = 1; member <= subscript->group_size; member++)
+            shape[rank] = saturating_product(shape[rank], extent_of(binder, &subscript[member]));
+        if (shape[rank++] == INT64_MAX && subscript->group_size > 1)
+            return fail_at(VKE_ERROR_LIMIT, subscript_span(subscript),
+                           "this group is beyond the limit of 2^63 - 1 for one axis");
+    }
+    shape_row_major_strides(rank, shape, strides);
+    *result = (struct layout){.rank = rank, .shape = shape, .strides = strides};
+    return VKE_OK;
+}
+
+static vke_status label_axes(struct binder *binder, const struct term *term,
+                             const struct layout *layout, struct problem_tensor *tensor)
+{
+    struct labelled_axis *axes = NULL;
+    int count = 0, axis = 0;
+    TRY(ARENA_NEW(binder->arena, axes, term->count + layout->rank));
+    for (int index = 0; index < term->count; index += 1 + term->subscripts[index].group_size) {
+        const struct subscript *subscript = &term->subscripts[index];
+        if (subscript->name == NAME_ELLIPSIS) {
+            int end = binder->names.count + binder->ellipsis_rank;
+            for (int label = end - (layout->rank - term_named_rank(term, NULL)); label < end;
+                 label++, axis++)
+                axes[count++] = (struct labelled_axis){
+                    label, layout->shape[axis] == 1 ? 0 : layout->strides[axis]};
+            continue;
+        }
+        int64_t stride = layout->shape[axis] == 1 ? 0 : layout->strides[axis];
+        axis++;
+        if (subscript->name >= 0)
+            axes[count++] =
+                (struct labelled_axis){labels_find(binder->names, subscript->name), stride};
+        for (int member = subscript->group_size; member > 0; member--) {
+            int label = labels_find(binder->names, subscript[member].name);
+            axes[count + member - 1] = (struct labelled_axis){label, stride};
+            stride = saturating_product(stride, binder->extents[label]);
+        }
+        count += subscript->group_size;
+    }
+    *tensor =
+        (struct problem_tensor){layout->dtype, layout->misalignment, layout->overlap, count, axes};
+    return VKE_OK;
+}
+
+static vke_status common_dtype(const struct binder *binder, vke_dtype *dtype)
+{
+    const struct layout *operands = binder->request->operands;
+    *dtype = binder->spec->input_count > 0 ? operands[0].dtype : binder->request->dtype;
+    for (int operand = 1; operand < binder->spec->input_count; operand++)
+        if (operands[operand].dtype != *dtype)
+            return fail(VKE_ERROR_DTYPE,
+                        "operand 0 is %s but operand %d is %s: cast one of them first, with "
+                        "vke_cast() or `vulkan matrix cast`",
+                        dtype_facts[*dtype].name, operand,
+                        dtype_facts[operands[operand].dtype].name);
+    return VKE_OK;
+}
+
+static vke_status take_target(const struct layout *target, struct layout *result)
+{
+    if (!shapes_equal(target->rank, target->shape, result->rank, result->shape))
+        return fail(VKE_ERROR_SHAPE,
+                    "the result has shape %s, but the tensor to write into has shape %s",
+                    shape_text(result->rank, result->shape).text,
+                    shape_text(target->rank, target->shape).text);
+    if (dtype_facts[result->dtype].kind == KIND_COMPLEX &&
+        dtype_facts[target->dtype].kind != KIND_COMPLEX)
+        return fail(VKE_ERROR_DTYPE,
+                    "a cast from %s to %s would drop the imaginary part: say real(a) or abs(a)",
+                    dtype_facts[result->dtype].name, dtype_facts[target->dtype].name);
+    *result = *target;
+    return VKE_OK;
+}
+
+vke_status spec_bind(struct arena *arena, struct spec *spec, const struct request *request,
+                     struct bound_spec *bound)
+{
+    struct problem *problem = &bound->problem;
+    struct binder binder = {arena, spec, request, .problem = problem};
+    vke_dtype dtype = VKE_F32;
+    TRY(common_dtype(&binder, &dtype));
+    TRY(bind_extents(&binder));
+    TRY(spec->has_output ? check_output_labels(&binder) : imply_output(&binder));
+
+    struct problem_tensor *operands = NULL;
+    TRY(ARENA_NEW(arena, operands, spec->input_count));
+    for (int operand = 0; operand < spec->input_count; operand++)
+        TRY(label_axes(&binder, &spec->inputs[operand], &request->operands[operand],
+                       &operands[operand]));
+    *problem = (struct problem){binder.names.count + binder.ellipsis_rank, spec->input_count,
+                                binder.extents, operands, .formula = spec->formula};
+    bound->names = binder.names;
+
+    TRY(find_result_shape(&binder, &bound->result));
+    TRY(bind_formula_types(&binder, dtype, &bound->result.dtype));
+    if (request->target)
+        TRY(take_target(request->target, &bound->result));
+    TRY(label_axes(&binder, &spec->output, &bound->result, &problem->result));
+    return bind_formula_labels(&binder);
+}

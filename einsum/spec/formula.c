@@ -1,0 +1,258 @@
+// Parses a formula by recursive descent, as deep as FORMULA_MAX_DEPTH allows. Each parse function
+// leaves what it read as the last node.
+// NOLINTBEGIN(misc-no-recursion)
+#include "einsum/spec/spec.h"
+#include "einsum/spec/words.h"
+#include "planner/labels.h"
+#include "runtime/numbers.h"
+
+#include <string.h>
+
+struct parser {
+    struct arena *arena;
+    struct scanner scanner;
+    struct formula *formula;
+    int operand_count, depth;
+};
+
+// From the loosest to the tightest. Where one operator starts another, the longer comes first.
+enum { LEVEL_COMPARISON, LEVEL_SUM, LEVEL_PRODUCT, LEVEL_UNARY, LEVEL_MAX_OPERATORS = 6 };
+static const enum function_id operators[LEVEL_UNARY][LEVEL_MAX_OPERATORS] = {
+    {FUNCTION_EQUAL, FUNCTION_NOT_EQUAL, FUNCTION_LESS_EQUAL, FUNCTION_GREATER_EQUAL, FUNCTION_LESS,
+     FUNCTION_GREATER},
+    {FUNCTION_ADD, FUNCTION_SUBTRACT},
+    {FUNCTION_MULTIPLY, FUNCTION_DIVIDE},
+};
+
+static vke_status parse_level(struct parser *parser, int level);
+
+static int last(const struct parser *parser)
+{
+    return parser->formula->count - 1;
+}
+
+static vke_status add_node(struct parser *parser, struct node node)
+{
+    struct formula *formula = parser->formula;
+    if (formula->count == FORMULA_MAX_NODES)
+        return fail_at(VKE_ERROR_LIMIT, node.span, "the formula is beyond the limit of %d nodes",
+                       FORMULA_MAX_NODES);
+    TRY(ARENA_GROW(parser->arena, formula->nodes, formula->count));
+    formula->nodes[formula->count++] = node;
+    return VKE_OK;
+}
+
+static vke_status parse_nested(struct parser *parser, int level)
+{
+    if (parser->depth == FORMULA_MAX_DEPTH)
+        return fail_at(VKE_ERROR_LIMIT, scanner_next_span(&parser->scanner),
+                       "the formula is nested beyond the limit of %d levels", FORMULA_MAX_DEPTH);
+    parser->depth++;
+    TRY(parse_level(parser, level));
+    parser->depth--;
+    return VKE_OK;
+}
+
+static vke_status expect(struct parser *parser, const char *token, const char *description)
+{
+    return scanner_accept(&parser->scanner, token)
+               ? VKE_OK
+               : scanner_expected(&parser->scanner, description);
+}
+
+static vke_status parse_brackets(struct parser *parser, struct node *node)
+{
+    struct scanner *scanner = &parser->scanner;
+    int *names = NULL, count = 0;
+    do {
+        int name = NAME_ELLIPSIS;
+        struct span span;
+        if (!scanner_accept(scanner, "...") && !scanner_accept_label(scanner, &name, &span))
+            return scanner_expected(scanner, count ? "a label, '...' or ']'" : "a label or '...'");
+        TRY(ARENA_GROW(parser->arena, names, count));
+        names[count++] = name;
+    } while (!scanner_accept(scanner, "]"));
+    node->span.end = scanner->position;
+    node->folded = labels_from(names, count);
+    if (node->folded.count < count)
+        return fail_at(VKE_ERROR_SPEC, node->span, "the brackets hold a label twice");
+    return VKE_OK;
+}
+
+static vke_status parse_arguments(struct parser *parser, struct node *node)
+{
+    bool is_reduction = node->kind == NODE_REDUCTION;
+    const char *name =
+        is_reduction ? reductions[node->reduction].name : functions[node->function].name;
+    int arity = is_reduction ? 1 : functions[node->function].arity;
+    do {
+        TRY(parse_nested(parser, LEVEL_COMPARISON));
+        node->arguments[node->argument_count++] = last(parser);
+    } while (node->argument_count < arity && scanner_accept(&parser->scanner, ","));
+
+    char next = scanner_peek(&parser->scanner);
+    if (next != (node->argument_count < arity ? ')' : ','))
+        return node->argument_count < arity
+                   ? scanner_expected(&parser->scanner, "an operator or ','")
+                   : VKE_OK;
+    bool means_pair =
+        is_reduction && (node->reduction == REDUCTION_MAX || node->reduction == REDUCTION_MIN);
+    return fail_at(VKE_ERROR_SPEC, node->span, "%s takes %d argument%s%s", name, arity,
+                   arity == 1 ? "" : "s",
+                   means_pair ? "; to compare two values, use maximum(x, y) or minimum(x, y)" : "");
+}
+
+static vke_status parse_seed(struct parser *parser, struct node *node)
+{
+    TRY(parse_nested(parser, LEVEL_COMPARISON));
+    const struct node *seed = formula_root(parser->formula);
+    if (seed->kind != NODE_CONSTANT || !seed->number.is_whole)
+        return fail_at(VKE_ERROR_SPEC, node->span,
+                       "the seed of %s must be a whole number within 64 bits",
+                       functions[node->function].name);
+    node->number = seed->number;
+    parser->formula->count--;
+    return VKE_OK;
+}
+
+static vke_status parse_named(struct parser *parser)
+{
+    struct scanner *scanner = &parser->scanner;
+    struct node node;
+    TRY(scan_name(scanner, parser->operand_count, &node));
+    if (node.kind == NODE_OPERAND || node.kind == NODE_CONSTANT)
+        return add_node(parser, node);
+    if (node.kind == NODE_REDUCTION && scanner_accept(scanner, "["))
+        TRY(parse_brackets(parser, &node));
+
+    TRY(expect(parser, "(", "'('"));
+    if (node.kind == NODE_ALL_OPERANDS) {
+        TRY(expect(parser, "...", "'...', which stands for all operands"));
+    } else if (node.kind == NODE_INDEX || node.kind == NODE_SIZE) {
+        struct span label;
+        if (!scanner_accept_label(scanner, &node.slot, &label))
+            return scanner_expected(scanner, "a label");
+        node.span = label;
+    } else {
+        TRY(node.kind == NODE_RANDOM ? parse_seed(parser, &node) : parse_arguments(parser, &node));
+    }
+    TRY(expect(parser, ")", "')'"));
+    return add_node(parser, node);
+}
+
+static vke_status parse_primary(struct parser *parser)
+{
+    struct scanner *scanner = &parser->scanner;
+    char next = scanner_peek(scanner);
+    if (is_letter(next))
+        return parse_named(parser);
+    if (is_digit(next) || (next == '.' && is_digit(scanner->text[scanner->position + 1]))) {
+        struct node node;
+        TRY(scan_number(scanner, &node));
+        return add_node(parser, node);
+    }
+    TRY(expect(parser, "(", "an operand, a number, a function or '('"));
+    TRY(parse_nested(parser, LEVEL_COMPARISON));
+    return expect(parser, ")", "an operator or ')'");
+}
+
+// Whether the node is a whole literal, or a whole power of one, as in the exponent of a^2^3.
+static bool evaluate_whole(const struct node *nodes, const struct node *node, int64_t *whole)
+{
+    *whole = node->number.whole;
+    if (node->kind != NODE_WHOLE_POWER)
+        return node->kind == NODE_CONSTANT && node->number.is_whole;
+    int64_t base = 0;
+    bool fits = node->number.whole >= 0 && node->number.whole < 64 &&
+                evaluate_whole(nodes, &nodes[node->arguments[0]], &base);
+    *whole = 1;
+    for (int64_t done = 0; fits && done < node->number.whole; done++)
+        fits = !__builtin_mul_overflow(*whole, base, whole);
+    return fits;
+}
+
+static vke_status parse_power(struct parser *parser)
+{
+    TRY(parse_primary(parser));
+    struct node node = {.span = scanner_next_span(&parser->scanner), .arguments = {last(parser)}};
+    if (!scanner_accept(&parser->scanner, "^"))
+        return VKE_OK;
+    TRY(parse_nested(parser, LEVEL_UNARY));
+    if (evaluate_whole(parser->formula->nodes, formula_root(parser->formula), &node.number.whole)) {
+        node.kind = NODE_WHOLE_POWER;
+        node.argument_count = 1;
+        parser->formula->count = node.arguments[0] + 1;
+    } else {
+        node = (struct node){NODE_FUNCTION, .function = FUNCTION_POWER, .argument_count = 2,
+                             .arguments = {node.arguments[0], last(parser)}, .span = node.span};
+    }
+    return add_node(parser, node);
+}
+
+static vke_status parse_unary(struct parser *parser)
+{
+    struct span span = scanner_next_span(&parser->scanner);
+    if (!scanner_accept(&parser->scanner, "-"))
+        return parse_power(parser);
+    TRY(parse_nested(parser, LEVEL_UNARY));
+    struct node *negated = &parser->formula->nodes[last(parser)];
+    if (negated->kind != NODE_CONSTANT)
+        return add_node(parser, (struct node){NODE_FUNCTION, .function = FUNCTION_NEGATE,
+                                              .argument_count = 1, .arguments = {last(parser)},
+                                              .span = span});
+    negated->number = number_negated(negated->number);
+    negated->span.start = span.start;
+    return VKE_OK;
+}
+
+static enum function_id accept_operator(struct scanner *scanner, int level, struct span *span)
+{
+    for (int index = 0; index < LEVEL_MAX_OPERATORS && operators[level][index]; index++) {
+        const char *name = functions[operators[level][index]].name;
+        if (scanner_accept(scanner, name)) {
+            *span = (struct span){scanner->position - strlen(name), scanner->position};
+            return operators[level][index];
+        }
+    }
+    return FUNCTION_NONE;
+}
+
+static vke_status parse_level(struct parser *parser, int level)
+{
+    if (level == LEVEL_UNARY)
+        return parse_unary(parser);
+    TRY(parse_level(parser, level + 1));
+    for (int count = 0;; count++) {
+        struct node node = {NODE_FUNCTION, .argument_count = 2, .arguments = {last(parser)}};
+        if (!(node.function = accept_operator(&parser->scanner, level, &node.span)))
+            return VKE_OK;
+        if (level == LEVEL_COMPARISON && count > 0)
+            return fail_at(VKE_ERROR_SPEC, node.span,
+                           "comparisons do not chain: write (x < y) * (y < z) for both");
+        if (node.function == FUNCTION_MULTIPLY && parser->scanner.text[node.span.end] == '*')
+            return fail_at(VKE_ERROR_SPEC, ((struct span){node.span.start, node.span.end + 1}),
+                           "'**' is no operator: write '^' for a power");
+        TRY(parse_level(parser, level + 1));
+        node.arguments[1] = last(parser);
+        TRY(add_node(parser, node));
+    }
+}
+
+vke_status formula_parse(struct arena *arena, const char *text, size_t start, int operand_count,
+                         struct formula *formula)
+{
+    *formula = (struct formula){0};
+    struct parser parser = {arena, {text, start}, formula, operand_count};
+    if (!text) {
+        TRY(add_node(&parser, (struct node){NODE_ALL_OPERANDS, .function = FUNCTION_MULTIPLY}));
+        return add_node(&parser, (struct node){NODE_REDUCTION, .reduction = REDUCTION_SUM,
+                                               .argument_count = 1});
+    }
+    TRY(parse_level(&parser, LEVEL_COMPARISON));
+    if (scanner_peek(&parser.scanner) == ';')
+        return fail_at(VKE_ERROR_SPEC, scanner_next_span(&parser.scanner),
+                       "the formula ends the spec: put sizes before it");
+    return scanner_peek(&parser.scanner) ? scanner_expected(&parser.scanner, "an operator")
+                                         : VKE_OK;
+}
+// NOLINTEND(misc-no-recursion)

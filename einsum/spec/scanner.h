@@ -1,0 +1,41 @@
+// Reading characters from a spec, for both of its parsers.
+#pragma once
+
+#include "runtime/status.h"
+
+struct scanner {
+    const char *text; // valid UTF-8, terminated
+    size_t position;
+};
+
+// Short text for a message.
+struct quoted {
+    char text[48];
+};
+
+// Refuses a text that is too long or not UTF-8.
+vke_status scanner_check_text(const char *text);
+
+// Skips spaces, and returns the byte after them.
+char scanner_peek(struct scanner *scanner);
+// Skips spaces, and then `expected` if it comes next.
+bool scanner_accept(struct scanner *scanner, const char *expected);
+// Skips spaces, and then a label if one comes next.
+bool scanner_accept_label(struct scanner *scanner, int *name, struct span *span);
+// The next character, or the last if there is none.
+struct span scanner_next_span(struct scanner *scanner);
+// Fails with "expected ..., but found" the next character.
+vke_status scanner_expected(struct scanner *scanner, const char *expected);
+
+// A character, in quotes.
+struct quoted quote_character(int code_point);
+
+static inline bool is_letter(char character)
+{
+    return (character >= 'a' && character <= 'z') || (character >= 'A' && character <= 'Z');
+}
+
+static inline bool is_digit(char character)
+{
+    return character >= '0' && character <= '9';
+}

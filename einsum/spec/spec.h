@@ -1,0 +1,60 @@
+// A spec, parsed but not yet applied to any shapes.
+#pragma once
+
+#include "runtime/arena.h"
+#include "shaders/formula.h"
+
+enum {
+    SPEC_MAX_BYTES = 16 << 20,
+    SPEC_MAX_OPERANDS = 100000,
+    TERM_MAX_SUBSCRIPTS = 4096,
+    FORMULA_MAX_NODES = 4096,
+    FORMULA_MAX_DEPTH = 128,
+};
+
+// A label's name is its code point, or the integer that the caller chose. These are the others.
+enum {
+    NAME_ELLIPSIS = -1,
+    NAME_UNIT = -2,  // a lone dot
+    NAME_GROUP = -3, // the next `group_size` subscripts make one axis
+};
+
+struct subscript {
+    int name;
+    int group_size;
+    uint32_t start, end; // in the text; both 0 where there is none
+};
+
+struct term {
+    struct subscript *subscripts;
+    int count;
+    struct span span;
+};
+
+struct given_size {
+    int name;
+    int64_t size;
+    struct span span;
+};
+
+// In the formula, NODE_INDEX and NODE_SIZE hold a name in `slot`, a reduction holds the names in
+// its brackets, with a null array if it has none, and no node has a type.
+struct spec {
+    int input_count, size_count;
+    struct term *inputs, output;
+    bool has_output;
+    bool has_integer_labels; // messages show names as numbers
+    struct given_size *sizes;
+    struct formula formula;
+};
+
+static inline struct span subscript_span(const struct subscript *subscript)
+{
+    return (struct span){subscript->start, subscript->end};
+}
+
+// Both allocate in the arena, and keep no pointer into the text.
+vke_status spec_parse(struct arena *arena, const char *text, int operand_count, struct spec *spec);
+// Parses `text` from byte `start` to its end. A null text gives the sum of the product.
+vke_status formula_parse(struct arena *arena, const char *text, size_t start, int operand_count,
+                         struct formula *formula);

@@ -1,0 +1,171 @@
+#include "einsum/spec/words.h"
+
+#include "runtime/numbers.h"
+
+#include <locale.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MAX_NAME_LENGTH = 32 };
+
+// The names that are in neither table.
+static const struct word {
+    const char *name;
+    struct node node;
+} other_words[] = {
+    {"inf", {.kind = NODE_CONSTANT, .number.real = INFINITY}},
+    {"nan", {.kind = NODE_CONSTANT, .number.real = NAN}},
+    {"index", {.kind = NODE_INDEX}},
+    {"size", {.kind = NODE_SIZE}},
+    {"add", {.kind = NODE_ALL_OPERANDS, .function = FUNCTION_ADD}},
+    {"multiply", {.kind = NODE_ALL_OPERANDS, .function = FUNCTION_MULTIPLY}},
+};
+
+enum { WORD_COUNT = FUNCTION_COUNT + REDUCTION_COUNT + COUNT_OF(other_words) };
+
+// The name is null for a function that formulas do not call by name.
+static struct word word_at(int index)
+{
+    if (index >= FUNCTION_COUNT + REDUCTION_COUNT)
+        return other_words[index - FUNCTION_COUNT - REDUCTION_COUNT];
+    if (index >= FUNCTION_COUNT) {
+        enum reduction_id reduction = (enum reduction_id)(index - FUNCTION_COUNT);
+        return (struct word){reductions[reduction].name,
+                             {.kind = NODE_REDUCTION, .reduction = reduction}};
+    }
+    enum notation notation = functions[index].notation;
+    return (struct word){
+        notation == NOTATION_CALL || notation == NOTATION_SEEDED ? functions[index].name : NULL,
+        {.kind = notation == NOTATION_SEEDED ? NODE_RANDOM : NODE_FUNCTION,
+         .function = (enum function_id)index}};
+}
+
+// Insertions, deletions, replacements and exchanges of neighbours, without regard to case.
+static int edit_distance(const char *typed, int length, const char *name)
+{
+    int name_length = (int)strlen(name), table[MAX_NAME_LENGTH + 1][MAX_NAME_LENGTH + 1];
+    for (int row = 0; row <= length; row++) {
+        for (int column = 0; column <= name_length; column++) {
+            int64_t best = row + column;
+            if (row > 0 && column > 0)
+                best = smaller(smaller(table[row - 1][column], table[row][column - 1]) + 1,
+                               table[row - 1][column - 1] +
+                                   ((typed[row - 1] | ' ') != name[column - 1]));
+            if (row > 1 && column > 1 && typed[row - 1] == name[column - 2] &&
+                typed[row - 2] == name[column - 1])
+                best = smaller(best, table[row - 2][column - 2] + 1);
+            table[row][column] = (int)best;
+        }
+    }
+    return table[length][name_length];
+}
+
+static vke_status fail_unknown(const char *typed, struct span span)
+{
+    int length = (int)smaller((int64_t)(span.end - span.start), MAX_NAME_LENGTH), least = INT32_MAX;
+    const char *nearest = "";
+    for (int index = 0; index < WORD_COUNT; index++) {
+        const char *name = word_at(index).name;
+        if (name && edit_distance(typed, length, name) < least) {
+            least = edit_distance(typed, length, name);
+            nearest = name;
+        }
+    }
+    return fail_at(VKE_ERROR_SPEC, span, "unknown name '%.*s'; did you mean '%s'?", length, typed,
+                   nearest);
+}
+
+// The operand that a name such as `c` or `a12` stands for, or -1.
+static int64_t operand_named(const char *name, size_t length)
+{
+    if (length == 1)
+        return name[0] >= 'a' ? name[0] - 'a' : -1;
+    if (name[0] != 'a' || strspn(name + 1, "0123456789") != length - 1)
+        return -1;
+    return strtoll(name + 1, NULL, 10);
+}
+
+vke_status scan_name(struct scanner *scanner, int operand_count, struct node *node)
+{
+    const char *name = scanner->text + scanner->position;
+    size_t length = 0;
+    while (is_letter(name[length]) || is_digit(name[length]) || name[length] == '_')
+        length++;
+    struct span span = {scanner->position, scanner->position + length};
+    scanner->position = span.end;
+
+    int64_t operand = operand_named(name, length);
+    if (operand >= operand_count || (operand < 0 && length == 1))
+        return fail_at(
+            VKE_ERROR_SPEC, span,
+            "'%.*s' names no operand: there %s %d, called a, b, c, ... or a0, a1, ... in "
+            "order. For the position along a label, write index(i)",
+            (int)smaller((int64_t)length, MAX_NAME_LENGTH), name, operand_count == 1 ? "is" : "are",
+            operand_count);
+    if (operand >= 0) {
+        *node = (struct node){.kind = NODE_OPERAND, .slot = (int)operand, .span = span};
+        return VKE_OK;
+    }
+    for (int index = 0; index < WORD_COUNT; index++) {
+        struct word word = word_at(index);
+        if (word.name && strlen(word.name) == length && memcmp(word.name, name, length) == 0) {
+            *node = word.node;
+            node->span = span;
+            return VKE_OK;
+        }
+    }
+    return fail_unknown(name, span);
+}
+
+// The length of digits[.digits][e[sign]digits].
+static size_t number_length(const char *text)
+{
+    static const char digits[] = "0123456789";
+    size_t length = strspn(text, digits);
+    if (text[length] == '.')
+        length += 1 + strspn(text + length + 1, digits);
+    if (text[length] != 'e' && text[length] != 'E')
+        return length;
+    size_t exponent = length + 1 + (text[length + 1] == '+' || text[length + 1] == '-');
+    return is_digit(text[exponent]) ? exponent + strspn(text + exponent, digits) : length;
+}
+
+// 2^63 is no i64, but its negative is. It is kept as not whole, with the bits of that negative.
+static struct number number_of(double real, long double exact)
+{
+    struct number number = {.real = real};
+    if (exact == 0x1p63L)
+        number.whole = INT64_MIN;
+    else if (exact < 0x1p63L && exact == floorl(exact))
+        number = (struct number){real, (int64_t)exact, true};
+    return number;
+}
+
+vke_status scan_number(struct scanner *scanner, struct node *node)
+{
+    const char *text = scanner->text + scanner->position;
+    struct span span = {scanner->position, scanner->position + number_length(text)};
+    scanner->position = span.end;
+    if (is_letter(scanner->text[span.end]))
+        return scanner_expected(scanner, "an operator after the number");
+
+    locale_t plain = newlocale(LC_NUMERIC_MASK, "C", (locale_t)0);
+    if (!plain)
+        return fail_host_memory();
+    // A long double holds every 64-bit integer.
+    struct number number = number_of(strtod_l(text, NULL, plain), strtold_l(text, NULL, plain));
+    freelocale(plain);
+    if (isinf(number.real))
+        return fail_at(VKE_ERROR_SPEC, span,
+                       "this number is too large; write inf if that is meant");
+    *node = (struct node){.kind = NODE_CONSTANT, .number = number, .span = span};
+    return VKE_OK;
+}
+
+struct number number_negated(struct number number)
+{
+    if (number.whole == INT64_MIN)
+        return (struct number){-number.real, INT64_MIN, !number.is_whole};
+    return (struct number){-number.real, -number.whole, number.is_whole};
+}

@@ -1,0 +1,13 @@
+// The names and numbers of a formula.
+#pragma once
+
+#include "einsum/spec/scanner.h"
+#include "shaders/formula.h"
+
+// Each reads from a scanner at the start of one, and describes it as a node without arguments.
+// The error for an unknown name offers the nearest one.
+vke_status scan_name(struct scanner *scanner, int operand_count, struct node *node);
+vke_status scan_number(struct scanner *scanner, struct node *node);
+
+// The negative of a literal, which is exact also for the least i64.
+struct number number_negated(struct number number);

@@ -1,0 +1,23 @@
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(criterion REQUIRED IMPORTED_TARGET criterion)
+pkg_check_modules(jansson REQUIRED IMPORTED_TARGET jansson)
+
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
+add_library(test_support OBJECT ${support_sources})
+target_link_libraries(test_support PUBLIC vkeinsum_objects PkgConfig::criterion PkgConfig::jansson)
+target_compile_definitions(test_support PUBLIC TESTS_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")
+
+# One Criterion program for each folder of the engine.
+foreach(suite runtime shaders planner einsum)
+  file(GLOB sources CONFIGURE_DEPENDS ${suite}/*.c)
+  add_executable(test_${suite} ${sources} $<TARGET_OBJECTS:vkeinsum_objects>)
+  target_link_libraries(test_${suite} PRIVATE test_support)
+  add_test(NAME ${suite} COMMAND test_${suite})
+endforeach()
+
+# Folders that build in a way of their own.
+file(GLOB other_lists CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(list IN LISTS other_lists)
+  get_filename_component(folder ${list} DIRECTORY)
+  add_subdirectory(${folder})
+endforeach()

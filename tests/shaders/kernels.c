@@ -1,0 +1,127 @@
+// Forces every row of the kernel table, with every tile, at sizes around the tile's edges.
+#include "einsum/einsum.h"
+#include "runtime/numbers.h"
+#include "tests/support/reference.h"
+
+#include <criterion/parameterized.h>
+
+struct forced {
+    int kernel, tile;
+};
+
+struct trial {
+    enum family family;
+    const char *spec;
+    int count;
+    struct shape shapes[3];
+    int skipped; // elements before the first operand's first, which break its alignment
+};
+
+// clang-format off
+static const struct trial trials[] = {
+    {FAMILY_MAP, "i,i->i; a - 2 * b", 2, {{1, {4099}}, {1, {4099}}}},
+    {FAMILY_MAP, "i,i->i; a - 2 * b", 2, {{1, {1}}, {1, {1}}}},
+    {FAMILY_MAP, "i,i->i; a - 2 * b", 2, {{1, {1025}}, {1, {1025}}}, 1},
+    {FAMILY_MAP, "ijk,k,i->ijk; a * b + c - index(k)", 3, {{3, {3, 5, 36}}, {1, {36}}, {1, {3}}}},
+    {FAMILY_MAP, "ijk,k,i->ijk; a * b + c - index(k)", 3, {{3, {3, 5, 33}}, {1, {33}}, {1, {3}}}},
+    {FAMILY_PERMUTE, "ij->ji", 1, {{2, {65, 33}}}},
+    {FAMILY_PERMUTE, "ij->ji", 1, {{2, {2, 3}}}},
+    {FAMILY_PERMUTE, "ij,ji->ji; a - b", 2, {{2, {64, 132}}, {2, {132, 64}}}},
+    {FAMILY_PERMUTE, "abcde->ecadb", 1, {{5, {3, 2, 7, 5, 4}}}},
+    {FAMILY_REDUCE, "ij->i", 1, {{2, {37, 1031}}}},
+    {FAMILY_REDUCE, "ij->j", 1, {{2, {531, 132}}}},
+    {FAMILY_REDUCE, "ij,j,i->i; sum(a * b) - c", 3, {{2, {5, 68}}, {1, {68}}, {1, {5}}}},
+    {FAMILY_REDUCE, "ijk->j", 1, {{3, {19, 3, 2}}}, 1},
+    {FAMILY_CONTRACT, "ik,kj->ij", 2, {{2, {132, 20}}, {2, {20, 136}}}},
+    {FAMILY_CONTRACT, "ik,kj->ij", 2, {{2, {33, 261}}, {2, {261, 35}}}, 1},
+    {FAMILY_CONTRACT, "bki,bjk,j->bji; sum((a - b)^2) + c", 3, {{3, {3, 8, 7}}, {3, {3, 2, 8}}, {1, {2}}}},
+    {FAMILY_CONTRACT, "fbea,ecfd->dcba", 2, {{4, {3, 5, 6, 8}}, {4, {6, 7, 3, 12}}}},
+};
+// clang-format on
+
+static vke_tensor *make_operand(vke_dtype dtype, struct shape shape, int skipped, uint64_t *state)
+{
+    int64_t strides[VKE_MAX_RANK], size = 1;
+    for (int axis = shape.rank - 1; axis >= 0; axis--) {
+        strides[axis] = size;
+        size *= shape.extents[axis];
+    }
+    vke_tensor *whole = small_whole_tensor(dtype, SHAPE(size + skipped), state), *view = NULL;
+    MUST(vke_tensor_view(whole, shape.rank, shape.extents, strides, skipped, &view));
+    vke_tensor_release(whole);
+    return view;
+}
+
+static bool plan_uses_forced_tile(const struct trial *trial, vke_tensor *const operands[])
+{
+    struct arena arena = {0};
+    struct bound_spec bound;
+    struct plan plan;
+    MUST(bind_tensors(&arena, trial->spec, trial->count, operands, NULL, &bound));
+    MUST(plan_create(&bound.problem, test_capabilities(), &test_device()->plan_options, &plan));
+    bool is_used = false;
+    for (int index = 0; index < plan.launch_count; index++)
+        is_used |= plan.launches[index].tile == test_device()->plan_options.forced_tile;
+    plan_free(&plan);
+    arena_free(&arena);
+    return is_used;
+}
+
+static bool run_trial(const struct trial *trial, vke_dtype dtype, uint64_t *state)
+{
+    vke_tensor *operands[COUNT_OF(trial->shapes)] = {0};
+    for (int index = 0; index < trial->count; index++)
+        operands[index] =
+            make_operand(dtype, trial->shapes[index], index == 0 ? trial->skipped : 0, state);
+    bool is_used = plan_uses_forced_tile(trial, operands);
+    if (is_used)
+        expect_like_reference(trial->spec, trial->count, operands, 0);
+    for (int index = 0; index < trial->count; index++)
+        vke_tensor_release(operands[index]);
+    return is_used;
+}
+
+ParameterizedTestParameters(kernels, every_tile)
+{
+    enum { MAX_TILES = 256 };
+    static struct forced all[MAX_TILES];
+    size_t count = 0;
+    for (int kernel = 0; kernel < kernel_count; kernel++)
+        for (int tile = 0; tile < kernels[kernel].tile_count; tile++)
+            all[count++] = (struct forced){kernel, tile};
+    return cr_make_param_array(struct forced, all, count);
+}
+
+// A tile gets every trial of its family in one dtype, and the first that it takes in the others.
+// Tiles share their template, so only the last, which takes any dtype, meets the others.
+ParameterizedTest(struct forced *forced, kernels, every_tile)
+{
+    static const vke_dtype dtypes[] = {VKE_F32,  VKE_F64, VKE_C128, VKE_F16,
+                                       VKE_BF16, VKE_I32, VKE_I64,  VKE_C64};
+    const struct kernel *kernel = &kernels[forced->kernel];
+    const struct tile *tile = &kernel->tiles[forced->tile];
+    if (!kernel_runs_on(kernel, test_capabilities()) ||
+        tile->threads > test_capabilities()->max_workgroup_size)
+        cr_skip_test("this device cannot run tile %d of %s", forced->tile, kernel->name);
+    test_force_kernel(kernel, tile);
+
+    uint64_t state = 1;
+    int dtypes_run = 0;
+    bool takes_all_dtypes = forced->tile == kernel->tile_count - 1;
+    for (int place = 0; place < COUNT_OF(dtypes) && (dtypes_run == 0 || takes_all_dtypes);
+         place++) {
+        if (!capabilities_have_dtype(test_capabilities(), dtypes[place]))
+            continue;
+        int trials_run = 0;
+        for (int index = 0; index < COUNT_OF(trials) && (dtypes_run == 0 || trials_run == 0);
+             index++)
+            if (trials[index].family == kernel->family)
+                trials_run += run_trial(&trials[index], dtypes[place], &state);
+        cr_expect(trials_run > 0 || !takes_all_dtypes, "%s declined %s", kernel->name,
+                  vke_dtype_name(dtypes[place]));
+        dtypes_run += trials_run > 0;
+    }
+    if (dtypes_run == 0 && tile->bytes > 4 && !test_capabilities()->float64)
+        cr_skip_test("this device has no dtype for tile %d of %s", forced->tile, kernel->name);
+    cr_expect(dtypes_run > 0, "no trial reached tile %d of %s", forced->tile, kernel->name);
+}

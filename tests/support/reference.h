@@ -1,0 +1,23 @@
+// A plain reference: it evaluates a spec's formula as written, one element at a time and in long
+// double, with no planner and no shader. It shares only the parser, which the test vectors check.
+#pragma once
+
+#include "shaders/formula.h"
+#include "tests/support/tensors.h"
+
+// The row-major result, not yet rounded to its dtype. The caller frees it.
+element *reference_einsum(const char *spec, int count, vke_tensor *const operands[]);
+
+// Whether a value is within `tolerance` × max(1, |expected|). NaN matches only NaN, and an infinity
+// only itself.
+bool element_matches(element actual, element expected, double tolerance);
+// Compares a tensor with row-major values, which are first rounded to its dtype.
+void expect_elements(const char *what, const vke_tensor *tensor, const element *expected,
+                     double tolerance);
+// Runs vke_einsum() and compares its result with the reference.
+void expect_like_reference(const char *spec, int count, vke_tensor *const operands[],
+                           double tolerance);
+
+// reference_functions.c: one function of the table, in a node's type.
+element reference_function(enum function_id function, enum value_type type,
+                           const element arguments[]);
