@@ -1,0 +1,113 @@
+"""Times vkeinsum beside a peer in the same run, and checks every result. See docs/performance.md."""
+
+from __future__ import annotations
+
+import os
+
+# Either of these holds OpenBLAS to a slower kernel than its best, and is read when NumPy loads.
+os.environ.pop("OPENBLAS_CORETYPE", None)
+os.environ.pop("OPENBLAS_L2_SIZE", None)
+
+import argparse
+import dataclasses
+import importlib
+import json
+import re
+import statistics
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+from cases import Case, all_cases
+from library import Device
+from measure import Row, measure
+from nushell import measure_nushell
+from peers import NumPy, Peer, PyTorch
+
+# The groups that are summed up by their geometric mean, and of which --quick runs every fourth case.
+LONG_GROUPS = ("contractions-f32", "contractions-f64", "permutations")
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="./run bench", description=__doc__)
+    parser.add_argument("--library", required=True, help="libvkeinsum.so")
+    parser.add_argument("--plugin", help="the Nushell plugin; with --nu, adds the Nushell row")
+    parser.add_argument("--nu", help="Nushell 0.115 or later")
+    parser.add_argument("--device", help="a selector such as d0 (default: the best device)")
+    parser.add_argument("--peer", choices=["numpy", "torch"], default="numpy")
+    parser.add_argument("--sizes", choices=["cpu", "gpu"], help="default: gpu beside PyTorch on CUDA, else cpu")
+    parser.add_argument("--only", default="", metavar="REGEX", help="run the rows whose group or case matches")
+    parser.add_argument("--rounds", type=int, default=5, help="timed turns for each side (default: 5)")
+    parser.add_argument("--quick", action="store_true", help="two rounds, and a quarter of the published cases")
+    parser.add_argument("--json", metavar="FILE", help="also write the results there")
+    parser.add_argument("--networks", metavar="FILE", help="instead, search contraction orders for these networks")
+    parser.add_argument("--effort", type=float, default=10, help="seconds for each network (default: 10)")
+    return parser.parse_args()
+
+
+def selected_cases(arguments: argparse.Namespace, peer: Peer) -> Iterator[Case]:
+    is_large = arguments.sizes == "gpu" if arguments.sizes else isinstance(peer, PyTorch) and peer.has_cuda
+    for index, case in enumerate(all_cases(is_large)):
+        is_thinned_out = arguments.quick and case.group in LONG_GROUPS and index % 4 != 0
+        if re.search(arguments.only, f"{case.group} {case.title()}") and not is_thinned_out:
+            yield case
+
+
+def measure_all(arguments: argparse.Namespace, device: Device, peer: Peer, failures: list[str]) -> Iterator[Row]:
+    rounds = 2 if arguments.quick else arguments.rounds
+    for case in selected_cases(arguments, peer):
+        try:
+            yield measure(case, device, peer, rounds)
+        except RuntimeError as error:
+            failures.append(f"{case.title()}: {error}")
+    if arguments.nu and arguments.plugin and re.search(arguments.only, "nushell"):
+        yield measure_nushell(arguments.nu, arguments.plugin, rounds)
+
+
+def format_row(row: Row) -> str:
+    rates = f"{row.work / row.seconds:8.1f} {row.work / row.peer_seconds:8.1f} {row.unit:8}" if row.work else " " * 26
+    times = f"{row.seconds * 1e3:9.3f} {row.peer_seconds * 1e3:9.3f}"
+    return f"{row.group:17} {row.case:52} {times} {rates} {row.ratio:6.2f}{'' if row.is_right else '  WRONG'}"
+
+
+def main() -> int:
+    arguments = parse_arguments()
+    if arguments.networks:
+        importlib.import_module("networks").main(arguments.library, arguments.networks, arguments.effort)
+        return 0
+    if arguments.device:
+        os.environ["VKE_DEVICE"] = arguments.device  # which the plugin sees too
+    device = Device(arguments.library, None)
+    peer = PyTorch() if arguments.peer == "torch" else NumPy()
+    print(f"vkeinsum on {device.describe()}\nbeside {peer.describe()}\n")
+    print(f"{'group':17} {'case':52} {'ms':>9} {'peer ms':>9} {'rate':>8} {'peer':>8} {'':8} {'ratio':>6}")
+
+    rows: list[Row] = []
+    failures: list[str] = []
+    for row in measure_all(arguments, device, peer, failures):
+        print(format_row(row), flush=True)
+        rows.append(row)
+    failures += [f"{row.case}: the results differ" for row in rows if not row.is_right]
+    means = {
+        group: statistics.geometric_mean(ratios)
+        for group in LONG_GROUPS
+        if (ratios := [row.ratio for row in rows if row.group == group])
+    }
+    for group, mean in means.items():
+        print(f"geometric mean of the ratios, {group}: {mean:.2f}")
+    for failure in failures:
+        print(f"failed: {failure}", file=sys.stderr)
+    if arguments.json:
+        report = {
+            "device": device.describe(),
+            "peer": peer.describe(),
+            "rows": [{**dataclasses.asdict(row), "ratio": row.ratio} for row in rows],
+            "geometric_means": means,
+            "failures": failures,
+        }
+        Path(arguments.json).write_text(json.dumps(report, indent=1) + "\n", encoding="utf-8")
+    return 1 if failures else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
