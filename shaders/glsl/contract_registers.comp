@@ -98,6 +98,47 @@ void accumulate_depths(uint left_at, uint right_at, const int count) {
 }
 #endif
 
+void fold_range(Offsets start, uint right_start, uint first, uint end, const int together) {
+    ROLLED do {
+        Offsets at = advance(start, strides_of(DEPTH_AXES), first);
+        accumulate_depths(offset_in(at, 1), right_start + offset_in(at, 2), together);
+    } while ((first += together) < end);
+}
+
+void fold_block(uint piece, uint right_start) {
+    UNROLL for (int row = 0; row < ROWS; row++)
+        UNROLL for (int index = 0; index < RUN; index++)
+            block[row][index] = neutral();
+    uint count;
+    Offsets at = locate(NO_OFFSETS, DEPTH_AXES, piece, count);
+    count = min(count, DEPTH_AXES.width);
+    uint unrolled = count - count % DEPTH;
+    if (DEPTH_REMAINDER == 0 || unrolled > 0)
+        fold_range(at, right_start, 0, unrolled, DEPTH);
+    if (DEPTH_REMAINDER != 0 && unrolled < count)
+        fold_range(at, right_start, unrolled, count, 1);
+}
+
+#if ONE_BLOCK
+#define totals block
+void fold_blocks(uint right_start) { fold_block(0, right_start); }
+#else
+Total totals[ROWS][RUN];
+
+void fold_blocks(uint right_start) {
+    UNROLL for (int row = 0; row < ROWS; row++)
+        UNROLL for (int index = 0; index < RUN; index++)
+            totals[row][index] = neutral();
+    uint piece = 0;
+    ROLLED do {
+        fold_block(piece, right_start);
+        UNROLL for (int row = 0; row < ROWS; row++)
+            UNROLL for (int index = 0; index < RUN; index++)
+                totals[row][index] = combine(totals[row][index], block[row][index]);
+    } while (++piece < size_of(DEPTH_AXES));
+}
+#endif
+
 void main() {
     Tile tile = find_tile();
     Offsets start = locate(origin, BATCH_AXES, tile.batch);
@@ -116,32 +157,7 @@ void main() {
 #endif
     right_start += team_index() * RUN;
 
-    Total totals[ROWS][RUN];
-    UNROLL for (int row = 0; row < ROWS; row++)
-        UNROLL for (int index = 0; index < RUN; index++)
-            totals[row][index] = neutral();
-
-    ROLLED for (uint piece = 0; piece < size_of(DEPTH_AXES); piece++) {
-        UNROLL for (int row = 0; row < ROWS; row++)
-            UNROLL for (int index = 0; index < RUN; index++)
-                block[row][index] = neutral();
-        uint count;
-        Offsets at = locate(NO_OFFSETS, DEPTH_AXES, piece, count);
-        count = min(count, DEPTH_AXES.width);
-        ROLLED for (; count >= DEPTH; count -= DEPTH) {
-            accumulate_depths(offset_in(at, 1), right_start + offset_in(at, 2), DEPTH);
-            at = advance(at, strides_of(DEPTH_AXES), DEPTH);
-        }
-#if DEPTH_REMAINDER
-        ROLLED for (; count > 0; count--) {
-            accumulate_depths(offset_in(at, 1), right_start + offset_in(at, 2), 1);
-            at = advance(at, strides_of(DEPTH_AXES));
-        }
-#endif
-        UNROLL for (int row = 0; row < ROWS; row++)
-            UNROLL for (int index = 0; index < RUN; index++)
-                totals[row][index] = combine(totals[row][index], block[row][index]);
-    }
+    fold_blocks(right_start);
 
     UNROLL for (int index = 0; index < RUN; index++)
 #if RIGHT_PACKED

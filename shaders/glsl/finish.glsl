@@ -4,12 +4,21 @@
 //   Late, load_late(), load_late_run()      the inputs that only the finish reads
 //   Total, evaluate()                       a finished fold (without a fold: Early), and the finish
 //   accumulate(), combine(), SET_NEUTRAL    the body with one step of the fold; the fold itself
+//
+// Newer lavapipe runs the body of a `for` loop once more with no lane active, and the body of a short
+// `if` regardless, and still performs any load whose address all lanes share. So loops that load are
+// written `do ... while`, and every such address is valid even where its value is not wanted.
 
 #ifdef SET_NEUTRAL
 Total neutral() {
     Total total;
     SET_NEUTRAL(total);
     return total;
+}
+
+Total accumulate_if(bool is_present, Total total, Early early) {
+    Total next = accumulate(total, early);
+    return is_present ? next : total;
 }
 #endif
 

@@ -40,7 +40,7 @@ void LOAD_RUN(uint at, uint ahead, uint stride, uint remaining, out Value run[RU
         Stored own = READ(at, ahead + index * LANES);
         UNROLL for (int lane = 1; lane < LANES; lane++) {
             Stored other = READ(at, ahead + index * LANES + lane);
-            own = gl_SubgroupInvocationID == lane ? other : own;
+            own = is_lane[lane] ? other : own;
         }
         run[index] = DECODE(own);
     }

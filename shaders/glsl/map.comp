@@ -2,12 +2,15 @@
 const Group KEPT = GROUP_0;
 
 void main() {
-    uint first = workgroup_index() * REPEAT * TEAMS, end = min(first + REPEAT * TEAMS, size_of(KEPT));
-    ROLLED for (uint piece = first + team_index(); piece < end; piece += TEAMS) {
+    uint piece = workgroup_index() * REPEAT * TEAMS, end = min(piece + REPEAT * TEAMS, size_of(KEPT));
+    piece += team_index();
+    if (TEAMS > 1 && piece >= end)
+        return;
+    ROLLED do {
         uint remaining;
         Offsets at = locate(origin, KEPT, piece, remaining);
         Early run[RUN];
         load_early_run(at, strides_of(KEPT), remaining, run);
         finish_run(run, at, strides_of(KEPT), remaining);
-    }
+    } while ((piece += TEAMS) < end);
 }

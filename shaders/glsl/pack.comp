@@ -20,11 +20,12 @@ void main() {
         lines[index] = locate_clamped(start, OUTER_AXES, panel * WIDTH + line);
         lines[index].low.x += panel * depth * WIDTH + line;
     }
-    ROLLED for (uint element = 0; element < count; element++) {
+    uint element = 0;
+    ROLLED do {
         UNROLL for (int index = 0; index < LANE_LINES; index++) {
             Offsets at = advance(lines[index], strides_of(DEPTH_AXES), element);
             if (WIDTH % THREADS == 0 || index * THREADS + gl_LocalInvocationIndex < WIDTH)
                 finish(load_early(at), at);
         }
-    }
+    } while (++element < count);
 }

@@ -28,7 +28,18 @@ layout(std140, set = 0, binding = 0) uniform Parameters {
     uvec4 numbers;
     uvec4 constants[CONSTANTS];
     Axis axes[AXES];
-};
+}
+#if LOADS == LOADS_TEXEL || LOADS == LOADS_UNIFORM
+parameters;
+
+// Within a loop or a branch lavapipe reads a uniform slowly, so all are read up front.
+uvec4 tensors[8] = parameters.tensors;
+Offsets origin = parameters.origin;
+uvec4 sizes = parameters.sizes, numbers = parameters.numbers;
+uvec4 constants[CONSTANTS] = parameters.constants;
+Axis axes[AXES] = parameters.axes
+#endif
+;
 
 layout(push_constant) uniform Part {
     uint first_workgroup;
@@ -93,6 +104,17 @@ uint team_index() { return gl_LocalInvocationIndex; }
 uint place_in_run(int index) { return uint(index); }
 #else
 const uint TEAMS = 1;
+
+// These too are found up front: lavapipe sees that they are constants only outside any loop.
+uint lane_index = gl_SubgroupInvocationID;
+bool[LANES] find_lanes() {
+    bool is_lane[LANES];
+    UNROLL for (int lane = 0; lane < LANES; lane++)
+        is_lane[lane] = lane_index == lane;
+    return is_lane;
+}
+bool is_lane[LANES] = find_lanes();
+
 uint team_index() { return 0; }
-uint place_in_run(int index) { return uint(index) * LANES + gl_SubgroupInvocationID; }
+uint place_in_run(int index) { return uint(index) * LANES + lane_index; }
 #endif

@@ -6,12 +6,12 @@ const Group ALONG = GROUP_1;  // the output's fastest axes
 
 void main() {
     uint piece = workgroup_index() % numbers.x * TEAMS + team_index();
-    uint first_row = workgroup_index() / numbers.x * REPEAT * ROWS;
-    uint end_row = min(first_row + REPEAT * ROWS, size_of(ALONG));
+    uint top = workgroup_index() / numbers.x * REPEAT * ROWS;
+    uint end_row = min(top + REPEAT * ROWS, size_of(ALONG));
     uint remaining;
     Offsets start = locate(origin, ACROSS, min(piece, size_of(ACROSS) - 1), remaining);
 
-    ROLLED for (uint top = first_row; top < end_row; top += ROWS) {
+    ROLLED do {
         Offsets rows[ROWS];
         Early block[ROWS][RUN];
         UNROLL for (int row = 0; row < ROWS; row++) {
@@ -19,11 +19,12 @@ void main() {
             load_early_run(rows[row], strides_of(ACROSS), remaining, block[row]);
         }
         UNROLL for (int index = 0; index < RUN; index++) {
+            uint place = min(place_in_run(index), remaining - 1);
             if (piece < size_of(ACROSS) && place_in_run(index) < remaining) {
                 UNROLL for (int row = 0; row < ROWS; row++)
-                    if (top + row < end_row)
-                        finish(block[row][index], advance(rows[row], strides_of(ACROSS), place_in_run(index)));
+                    if (ROWS_ARE_WHOLE != 0 || top + row < end_row)
+                        finish(block[row][index], advance(rows[row], strides_of(ACROSS), place));
             }
         }
-    }
+    } while ((top += ROWS) < end_row);
 }

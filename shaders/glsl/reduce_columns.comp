@@ -1,5 +1,6 @@
 // A fold in which each team owns one run of outputs and walks all that is folded into them.
-// Elements are folded in blocks of BLOCK, which keeps the rounding error of long sums small.
+// Elements are folded in blocks of BLOCK, which keeps the rounding error of long sums small,
+// and DEPTH of them are unrolled.
 const Group KEPT = GROUP_0;
 const Group FOLDED = GROUP_1;
 
@@ -12,20 +13,25 @@ void main() {
     UNROLL for (int index = 0; index < RUN; index++)
         totals[index] = neutral();
 
-    ROLLED for (uint first = 0; first < size_of(FOLDED); first += BLOCK) {
+    uint first = 0;
+    ROLLED do {
         Total block[RUN];
         UNROLL for (int index = 0; index < RUN; index++)
             block[index] = neutral();
         uint end = min(first + BLOCK, size_of(FOLDED));
-        for (uint element = first; element < end; element++) {
-            Early run[RUN];
-            load_early_run(locate(start, FOLDED, element), strides_of(KEPT), remaining, run);
-            UNROLL for (int index = 0; index < RUN; index++)
-                block[index] = accumulate(block[index], run[index]);
-        }
+        ROLLED do {
+            UNROLL for (uint depth = 0; depth < DEPTH; depth++) {
+                bool is_present = depth == 0 || first + depth < end;
+                Early run[RUN];
+                load_early_run(locate(start, FOLDED, is_present ? first + depth : first), strides_of(KEPT), remaining, run);
+                UNROLL for (int index = 0; index < RUN; index++)
+                    block[index] = accumulate_if(is_present, block[index], run[index]);
+            }
+            first += DEPTH;
+        } while (DEPTH < BLOCK && first < end);
         UNROLL for (int index = 0; index < RUN; index++)
             totals[index] = combine(totals[index], block[index]);
-    }
+    } while (first < size_of(FOLDED));
 
     if (piece < size_of(KEPT))
         finish_run(totals, start, strides_of(KEPT), remaining);

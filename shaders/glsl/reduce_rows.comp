@@ -1,13 +1,14 @@
 // A fold in which a workgroup owns one output. Its teams take turns at the runs of the folded axes,
-// BLOCK runs to a block as in reduce_columns.comp, and then combine what they found.
+// DEPTH runs to a block as in reduce_columns.comp, and then combine what they found.
 const Group KEPT = GROUP_0;
 const Group FOLDED = GROUP_1;
 
 #if SHUFFLES
 // The result is valid in the first lane. `lanes` is a power of two.
 Total combine_in_subgroup(Total total, uint lanes) {
-    for (uint distance = lanes / 2; distance > 0; distance /= 2)
-        total = combine(total, decode_total(subgroupShuffleXor(encode_total(total), distance)));
+    UNROLL for (uint distance = THREADS / 2; distance > 0; distance /= 2)
+        if (distance < lanes)
+            total = combine(total, decode_total(subgroupShuffleXor(encode_total(total), distance)));
     return total;
 }
 #endif
@@ -44,27 +45,20 @@ void main() {
     Offsets start = locate(origin, KEPT, workgroup_index());
     Total total = neutral();
 
-    ROLLED for (uint first = team_index(); first < size_of(FOLDED); first += BLOCK * TEAMS) {
-        Total block[RUN];
-        UNROLL for (int index = 0; index < RUN; index++)
-            block[index] = neutral();
-        uint end = min(first + BLOCK * TEAMS, size_of(FOLDED));
-        for (uint piece = first; piece < end; piece += TEAMS) {
-            uint remaining;
-            Offsets at = locate(start, FOLDED, piece, remaining);
+    uint first = 0;
+    ROLLED do {
+        Total block = neutral();
+        UNROLL for (uint depth = 0; depth < DEPTH; depth++) {
+            uint piece = first + depth * TEAMS + team_index(), remaining;
+            Offsets at = locate(start, FOLDED, min(piece, size_of(FOLDED) - 1), remaining);
             Early run[RUN];
             load_early_run(at, strides_of(FOLDED), remaining, run);
-            UNROLL for (int index = 0; index < RUN; index++) {
-                Total next = accumulate(block[index], run[index]), same = block[index];
-                block[index] = place_in_run(index) < remaining ? next : same;
-            }
+            int present = piece < size_of(FOLDED) ? int(remaining) : 0;
+            UNROLL for (int index = 0; index < RUN; index++)
+                block = accumulate_if(int(place_in_run(index)) < present, block, run[index]);
         }
-        UNROLL for (int count = RUN / 2; count > 0; count /= 2)
-            UNROLL for (int index = 0; index < RUN / 2; index++)
-                if (index < count)
-                    block[index] = combine(block[index], block[index + count]);
-        total = combine(total, block[0]);
-    }
+        total = combine(total, block);
+    } while ((first += DEPTH * TEAMS) < size_of(FOLDED));
 
     if (combine_in_workgroup(total))
         finish(total, start);

@@ -170,6 +170,7 @@ static bool arrange_as(const struct step *step, const struct capabilities *capab
     launch_define(launch, "ROWS", tile->rows);
     launch_define(launch, "DEPTH", tile->depth);
     launch_define(launch, "DEPTH_REMAINDER", depth->axes[0].extent % tile->depth != 0);
+    launch_define(launch, "ONE_BLOCK", group_pieces(depth) == 1);
     launch_define(launch, "LEFT_PACKED", choice.packs_left);
     launch_define(launch, "LEFT_WIDE", launch->access[LEFT] == RUN_WIDE);
     launch_define(launch, "LEFT_DEPTH_STRIDE",

@@ -4,14 +4,14 @@
 #include "shaders/kernels/kernel.h"
 
 // clang-format off
-static const struct tile map_texel[] = {{.run = 4, .repeat = 128}};
-static const struct tile map_uniform[] = {{.run = 4, .repeat = 128}, {.run = 1, .repeat = 256}};
+static const struct tile map_texel[] = {{.run = 16, .repeat = 32}, {.run = 4, .repeat = 128}};
+static const struct tile map_uniform[] = {{.run = 8, .repeat = 64}, {.run = 2, .repeat = 256}};
 static const struct tile permute_texel[] = {{.run = 4, .rows = 8, .repeat = 8}};
 static const struct tile permute_uniform[] = {{.run = 2, .rows = 8, .repeat = 8}};
-static const struct tile columns_texel[] = {{.run = 16}, {.run = 4}};
-static const struct tile columns_uniform[] = {{.run = 8}, {.run = 2}, {.run = 1}};
+static const struct tile columns_texel[] = {{.run = 16, .depth = 4}, {.run = 4}};
+static const struct tile columns_uniform[] = {{.run = 8, .depth = 8}, {.run = 2, .depth = 4}, {.run = 1}};
 static const struct tile rows_texel[] = {{.run = 16}, {.run = 4}};
-static const struct tile rows_uniform[] = {{.run = 4}, {.run = 1}};
+static const struct tile rows_uniform[] = {{.run = 16}, {.run = 4}, {.run = 1}};
 static const struct tile contract_texel[] = {
     {.rows = 32, .run = 4, .depth = 8, .bytes = 4},
     {.rows = 16, .run = 4, .depth = 8, .bytes = 8},
@@ -19,9 +19,9 @@ static const struct tile contract_texel[] = {
     {.rows = 8, .run = 4, .depth = 1, .speed = 0.4},
 };
 static const struct tile contract_uniform[] = {
-    {.rows = 6, .run = 2, .depth = 8, .bytes = 4},
+    {.rows = 6, .run = 2, .depth = 32, .bytes = 4},
     {.rows = 4, .run = 3, .depth = 8, .bytes = 4, .speed = 0.95},
-    {.rows = 6, .run = 1, .depth = 8, .bytes = 8},
+    {.rows = 6, .run = 1, .depth = 32, .bytes = 8},
     {.rows = 4, .run = 1, .depth = 1, .speed = 0.4},
 };
 // clang-format on

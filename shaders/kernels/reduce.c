@@ -1,9 +1,15 @@
 // Arranges a step for reduce_columns.comp or reduce_rows.comp.
 #include "shaders/kernels/arrange.h"
 
-// An accumulator takes at most BLOCKS blocks of BLOCK elements; longer folds take several passes.
-// Summing equal numbers is the worst common case, and in f32 this keeps it within 5e-7 per pass.
+// An accumulator takes at most BLOCKS blocks of about BLOCK elements; longer folds take several
+// passes. Summing equal numbers is the worst common case, and in f32 this keeps it within 5e-7 per
+// pass.
 enum { BLOCK = 16, BLOCKS = 32 };
+
+static int depth_of(const struct arrangement *arrangement)
+{
+    return (int)larger(arrangement->tile->depth, 1);
+}
 
 // Starts the launch that both templates take: the kept axes, then the folded ones, both in the
 // order of the largest input. Returns null if the formula is too long to unroll.
@@ -11,13 +17,14 @@ static struct launch *start(const struct step *step, const struct capabilities *
                             struct arrangement *arrangement, const char *template_name)
 {
     struct launch *launch = arrangement_add(arrangement, step, capabilities, template_name);
-    int weight = 2 * formula_body_weight(&step->formula) + formula_finish_weight(&step->formula);
-    if (launch->run > 1 && weight * launch->run > rates_of(capabilities)->code_limit)
+    int weight = formula_body_weight(&step->formula) + formula_finish_weight(&step->formula);
+    int unrolled = launch->run * depth_of(arrangement);
+    if (unrolled > 1 && weight * unrolled > rates_of(capabilities)->code_limit)
         return NULL;
     int input = largest_tensor(step, launch->early_tensors);
     launch_add_axes(launch, step, false, input);
     launch_add_axes(launch, step, true, input);
-    launch_define(launch, "BLOCK", BLOCK);
+    launch_define(launch, "DEPTH", depth_of(arrangement));
     return launch;
 }
 
@@ -46,6 +53,7 @@ bool arrange_reduce_columns(const struct step *step, const struct capabilities *
     struct group *kept = &launch->groups[0];
     kept->width = (int64_t)launch->lanes * launch->run;
     launch_choose_access(launch, kept, ALL_TENSORS);
+    launch_define(launch, "BLOCK", BLOCK);
 
     int64_t teams = launch->threads / launch->lanes, fold_size = group_size(&launch->groups[1]);
     launch->workgroups = divide_up(group_pieces(kept), teams);
@@ -53,8 +61,9 @@ bool arrange_reduce_columns(const struct step *step, const struct capabilities *
     // The parts of a split fold fill the teams that the outputs alone would leave idle.
     int64_t parts = divide_up(fold_size, arrangement->fold_limit);
     double pieces = (double)round_up(group_pieces(kept) * parts, teams) / (double)parts;
-    double piece = (double)fold_size * run_cost(launch, rates, kept) +
-                   (double)kept->width * finish_cost(launch, rates);
+    double piece =
+        (double)round_up(fold_size, depth_of(arrangement)) * run_cost(launch, rates, kept) +
+        (double)kept->width * finish_cost(launch, rates);
     launch_set_cost(launch, capabilities, pieces * piece, fold_size);
     return true;
 }
@@ -74,10 +83,10 @@ bool arrange_reduce_rows(const struct step *step, const struct capabilities *cap
 
     int64_t teams = launch->threads / launch->lanes, fold_size = group_size(folded);
     launch->workgroups = group_size(&launch->groups[0]);
-    arrangement->fold_limit =
-        teams * BLOCK * BLOCKS * smaller(folded->width, folded->axes[0].extent);
+    int64_t block = teams * depth_of(arrangement);
+    arrangement->fold_limit = block * BLOCKS * smaller(folded->width, folded->axes[0].extent);
     double combining = launch->threads * (finish_cost(launch, rates) + rates->load);
-    double row = (double)round_up(group_pieces(folded), teams) * run_cost(launch, rates, folded);
+    double row = (double)round_up(group_pieces(folded), block) * run_cost(launch, rates, folded);
     launch_set_cost(launch, capabilities, (double)launch->workgroups * (row + combining),
                     fold_size);
     return true;
