@@ -12,6 +12,21 @@ enum loads {
     LOADS_UNIFORM, // from an address that all lanes share: the fast way on newer lavapipe
 };
 
+// PCI vendor IDs.
+enum {
+    VENDOR_AMD = 0x1002,
+    VENDOR_APPLE = 0x106b,
+    VENDOR_NVIDIA = 0x10de,
+    VENDOR_ARM = 0x13b5,
+    VENDOR_QUALCOMM = 0x5143,
+    VENDOR_INTEL = 0x8086,
+};
+
+// Of a product that a subgroup's matrix unit does at once.
+struct matrix_shape {
+    int rows, columns, depth;
+};
+
 struct capabilities {
     vke_device_kind kind;
     uint32_t vendor; // PCI vendor ID
@@ -23,6 +38,11 @@ struct capabilities {
     // The device can be told to keep NaN, infinities and signed zeros in arithmetic.
     bool float32_specials, float64_specials;
     bool host_visible; // the host reads and writes tensor memory directly, at full speed
+
+    // Cooperative matrices of f16 with sums in f32; zeros where there are none. A shader that uses
+    // them runs in full subgroups of `subgroup_size`.
+    struct matrix_shape matrix;
+    bool matrix_is_slow; // emulated, or known to lose: used only where tuning finds that it wins
 
     int subgroup_size;
     bool subgroup_size_fixed; // every shader runs at `subgroup_size`

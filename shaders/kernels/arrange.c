@@ -1,5 +1,21 @@
 #include "shaders/kernels/arrange.h"
 
+void tile_describe(const struct kernel *kernel, const struct tile *tile, struct text *text)
+{
+    const struct {
+        const char *prefix;
+        int value;
+    } sizes[] = {
+        {" threads=", tile->threads}, {" rows=", tile->rows},          {" columns=", tile->columns},
+        {" depth=", tile->depth},     {" thread=", tile->thread_rows}, {"x", tile->thread_columns},
+        {" run=", tile->run},         {" repeat=", tile->repeat},      {" bytes=", tile->bytes},
+    };
+    text_format(text, "%s", kernel->name);
+    for (int index = 0; index < COUNT_OF(sizes); index++)
+        if (sizes[index].value != 0)
+            text_format(text, "%s%d", sizes[index].prefix, sizes[index].value);
+}
+
 bool kernel_runs_on(const struct kernel *kernel, const struct capabilities *capabilities)
 {
     bool has_lanes = capabilities->subgroup_size_fixed && capabilities->subgroup_shuffle;

@@ -2,6 +2,7 @@
 // Adding a kernel is a template, a function that arranges a step for it, and a row.
 #pragma once
 
+#include "runtime/text.h"
 #include "shaders/launch.h"
 
 enum family { FAMILY_MAP, FAMILY_PERMUTE, FAMILY_REDUCE, FAMILY_CONTRACT };
@@ -48,6 +49,9 @@ struct kernel {
 
 extern const struct kernel kernels[];
 extern const int kernel_count;
+
+// Appends the kernel's name and the tile's sizes, which tell it from any other.
+void tile_describe(const struct kernel *kernel, const struct tile *tile, struct text *text);
 
 // Whether the device can run the kernel at all, however slowly.
 bool kernel_runs_on(const struct kernel *kernel, const struct capabilities *capabilities);

@@ -1,24 +1,53 @@
 #include "tests/support/device.h"
 
+#include "tests/support/profiles.h"
+
+#include <stdlib.h>
+#include <string.h>
+
 static vke_device *device;
-static struct device_options options;
+static const struct profile *profile;
+static void (*narrow_further)(struct capabilities *capabilities);
 
 static void fail_on_message(const char *message)
 {
     cr_expect_fail("Vulkan validation: %s", message);
 }
 
+bool test_passes_or_skips(vke_status status)
+{
+    if (status == VKE_ERROR_UNSUPPORTED && strstr(vke_last_error(), "cannot compute with"))
+        cr_skip_test("%s", vke_last_error());
+    return status == VKE_OK;
+}
+
 void test_device_narrow(void (*narrow)(struct capabilities *capabilities))
 {
     cr_assert_null(device, "the device is open already");
-    options.narrow = narrow;
+    narrow_further = narrow;
+}
+
+static void narrow_all(struct capabilities *capabilities)
+{
+    if (profile)
+        profile->narrow(capabilities);
+    if (narrow_further)
+        narrow_further(capabilities);
 }
 
 vke_device *test_device(void)
 {
-    options.on_validation_message = fail_on_message;
-    if (!device)
-        MUST(device_open_with(NULL, &options, &device));
+    if (device)
+        return device;
+    const char *name = getenv("VKE_TEST_PROFILE"), *validation = getenv("VKE_TEST_VALIDATION");
+    if (name && *name) {
+        profile = profile_named(name);
+        cr_assert_not_null(profile, "VKE_TEST_PROFILE: there is no profile '%s'", name);
+    }
+    struct device_options options = {.narrow = narrow_all};
+    if (!validation || strcmp(validation, "0") != 0)
+        options.on_validation_message = fail_on_message;
+    MUST(device_open_with(NULL, &options, &device));
     return device;
 }
 
@@ -32,4 +61,21 @@ void test_force_kernel(const struct kernel *kernel, const struct tile *tile)
     test_device()->plan_options.forced_kernel = kernel;
     test_device()->plan_options.forced_tile = tile;
     cache_clear(&test_device()->programs);
+}
+
+bool test_has_dtype(vke_dtype dtype)
+{
+    return capabilities_have_dtype(test_capabilities(), dtype);
+}
+
+void test_require_dtype(vke_dtype dtype)
+{
+    if (!test_has_dtype(dtype))
+        cr_skip_test("this device lacks %s", vke_dtype_name(dtype));
+}
+
+void test_require_memory(int64_t bytes)
+{
+    if (bytes > test_capabilities()->max_allocation_bytes)
+        cr_skip_test("this device cannot allocate %lld bytes", (long long)bytes);
 }

@@ -1,0 +1,46 @@
+#include "tests/support/profiles.h"
+
+#include "runtime/numbers.h"
+
+#include <string.h>
+
+// The kernels, the splitting and the staged transfers of a desktop GPU.
+static void narrow_to_gpu(struct capabilities *capabilities)
+{
+    capabilities->kind = VKE_DEVICE_DISCRETE;
+    capabilities->vendor = VENDOR_NVIDIA;
+    capabilities->fast_loads = LOADS_VECTOR;
+    capabilities->texel_buffers = false;
+    capabilities->subgroup_size_fixed = false;
+    capabilities->host_visible = false;
+    capabilities->compute_units = 16;
+}
+
+// A GPU with the least that Vulkan guarantees, no optional feature, and a small heap.
+static void narrow_to_minimal(struct capabilities *capabilities)
+{
+    narrow_to_gpu(capabilities);
+    capabilities->kind = VKE_DEVICE_INTEGRATED;
+    capabilities->vendor = VENDOR_ARM;
+    capabilities->compute_units = 4;
+    capabilities->float64 = capabilities->int64 = capabilities->storage16 = false;
+    capabilities->subgroup_shuffle = false;
+    capabilities->matrix = (struct matrix_shape){0};
+    capabilities->max_workgroup_size = 128;
+    capabilities->max_shared_bytes = 16 * KIB;
+    capabilities->max_workgroups = 65535;
+    capabilities->heap_bytes = smaller(capabilities->heap_bytes, 256 * MIB);
+    capabilities->max_allocation_bytes = smaller(capabilities->max_allocation_bytes, 128 * MIB);
+}
+
+const struct profile *profile_named(const char *name)
+{
+    static const struct profile profiles[] = {
+        {"gpu", narrow_to_gpu},
+        {"minimal", narrow_to_minimal},
+    };
+    for (int index = 0; index < COUNT_OF(profiles); index++)
+        if (strcmp(name, profiles[index].name) == 0)
+            return &profiles[index];
+    return NULL;
+}
