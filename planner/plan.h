@@ -44,11 +44,14 @@ struct plan {
     double cost;
 };
 
+struct tuning;
+
 // A zeroed struct asks for the defaults.
 struct plan_options {
     // Used for every step that they accept, whatever the cost. A tile needs its kernel.
     const struct kernel *forced_kernel;
     const struct tile *forced_tile;
+    const struct tuning *tuning; // what has been measured on the device; only choose.c reads it
 };
 
 // The plan keeps no pointer into the arguments, and must be freed even if this fails.
