@@ -47,6 +47,7 @@ struct capabilities {
     int subgroup_size;
     bool subgroup_size_fixed; // every shader runs at `subgroup_size`
     int compute_units;        // how many workgroups make progress at once, roughly
+    int vector_registers;     // of a CPU's core; 0 on a GPU
     int64_t max_workgroup_size;
     int64_t max_shared_bytes;
     int64_t max_workgroups; // in one dispatch

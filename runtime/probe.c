@@ -101,6 +101,15 @@ static int compute_units_of(vke_device_kind kind)
     return kind == VKE_DEVICE_INTEGRATED ? INTEGRATED_COMPUTE_UNITS : DISCRETE_COMPUTE_UNITS;
 }
 
+static int host_vector_registers(void)
+{
+#if defined(__x86_64__)
+    return __builtin_cpu_supports("avx512vl") ? 32 : 16;
+#else
+    return 16;
+#endif
+}
+
 static void read_properties(struct candidate *candidate)
 {
     VkPhysicalDeviceVulkan12Properties version12 = {
@@ -121,6 +130,8 @@ static void read_properties(struct candidate *candidate)
     capabilities->float64_specials = version12.shaderSignedZeroInfNanPreserveFloat64;
     capabilities->subgroup_size = (int)version11.subgroupSize;
     capabilities->compute_units = compute_units_of(capabilities->kind);
+    if (capabilities->kind == VKE_DEVICE_CPU)
+        capabilities->vector_registers = host_vector_registers();
     capabilities->max_workgroup_size =
         smaller(limits->maxComputeWorkGroupInvocations, limits->maxComputeWorkGroupSize[0]);
     capabilities->max_shared_bytes = limits->maxComputeSharedMemorySize;

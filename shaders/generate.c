@@ -21,7 +21,7 @@ static const struct {
 
 static unsigned uses_of(const struct launch *launch)
 {
-    unsigned uses = launch->loads == LOADS_UNIFORM ? USES_I64 : 0;
+    unsigned uses = launch->loads == LOADS_TEXEL || launch->loads == LOADS_UNIFORM ? USES_I64 : 0;
     for (int tensor = 0; tensor < launch->tensor_count; tensor++)
         uses |= type_facts[launch->tensors[tensor].type].uses;
     for (int index = 0; index < launch->formula.count; index++) {

@@ -20,7 +20,7 @@ bool kernel_runs_on(const struct kernel *kernel, const struct capabilities *capa
 {
     bool has_lanes = capabilities->subgroup_size_fixed && capabilities->subgroup_shuffle;
     if (kernel->loads == LOADS_TEXEL)
-        return has_lanes && capabilities->texel_buffers;
+        return has_lanes && capabilities->texel_buffers && capabilities->int64;
     if (kernel->loads == LOADS_UNIFORM)
         return has_lanes && capabilities->int64;
     return true;
