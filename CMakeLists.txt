@@ -1,11 +1,12 @@
 cmake_minimum_required(VERSION 3.22)
-# C++ is enabled only to link glslang.
-project(vkeinsum VERSION 0.1.0 LANGUAGES C CXX
-        DESCRIPTION "Tensor contractions on any Vulkan device")
+project(vkeinsum VERSION 0.1.0 LANGUAGES C DESCRIPTION "Tensor contractions on any Vulkan device")
 
 option(VKE_BUILD_PLUGIN "Build the Nushell plugin" ${PROJECT_IS_TOP_LEVEL})
-option(VKE_BUILD_TESTS "Build the tests, examples and benchmark" OFF)
+option(VKE_BUILD_MPI "Build the MPI layer, if MPI is found" ${PROJECT_IS_TOP_LEVEL})
+option(VKE_BUILD_TESTS "Build the tests" OFF)
+option(VKE_INSTALL "Add the rules for installing" ${PROJECT_IS_TOP_LEVEL})
 option(VKE_WARNINGS_AS_ERRORS "Fail on compiler warnings" OFF)
+set(VKE_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
@@ -15,10 +16,16 @@ set(CMAKE_C_STANDARD_REQUIRED ON)
 set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# Once installed, still find a glslang that lies outside the system's folders.
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 add_compile_definitions(_GNU_SOURCE)
 add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion -Wstrict-prototypes
                     -Wmissing-prototypes -Wvla -Wno-missing-field-initializers
                     $<$<BOOL:${VKE_WARNINGS_AS_ERRORS}>:-Werror>)
+if(VKE_SANITIZE)
+  add_compile_options(-fsanitize=${VKE_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${VKE_SANITIZE})
+endif()
 
 include(GNUInstallDirs)
 find_package(Threads REQUIRED)
@@ -44,6 +51,15 @@ include(einsum/libraries.cmake)
 
 if(VKE_BUILD_PLUGIN AND EXISTS ${PROJECT_SOURCE_DIR}/einsum/nushell/CMakeLists.txt)
   add_subdirectory(einsum/nushell)
+endif()
+if(VKE_BUILD_MPI AND EXISTS ${PROJECT_SOURCE_DIR}/einsum/mpi/CMakeLists.txt)
+  add_subdirectory(einsum/mpi)
+endif()
+if(VKE_INSTALL)
+  include(einsum/packaging/install.cmake)
+endif()
+if(VKE_INSTALL AND PROJECT_IS_TOP_LEVEL)
+  include(einsum/packaging/packages.cmake)
 endif()
 if(VKE_BUILD_TESTS)
   enable_testing()

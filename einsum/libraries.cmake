@@ -13,7 +13,8 @@ add_custom_command(
   DEPENDS vkeinsum_objects $<TARGET_OBJECTS:vkeinsum_objects>
   COMMAND_EXPAND_LISTS)
 add_library(vkeinsum_static STATIC ${PROJECT_BINARY_DIR}/vkeinsum.o)
-target_link_libraries(vkeinsum_static INTERFACE ${VKE_LINKED_LIBRARIES} Threads::Threads)
+target_link_libraries(vkeinsum_static INTERFACE "$<BUILD_INTERFACE:${VKE_LINKED_LIBRARIES}>"
+                      Threads::Threads)
 set_target_properties(vkeinsum_static PROPERTIES OUTPUT_NAME vkeinsum LINKER_LANGUAGE C)
 
 foreach(library vkeinsum vkeinsum_static)
@@ -22,8 +23,3 @@ foreach(library vkeinsum vkeinsum_static)
     $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
   add_library(vkeinsum::${library} ALIAS ${library})
 endforeach()
-
-install(TARGETS vkeinsum vkeinsum_static EXPORT vkeinsum)
-# In the source tree types.h is a link into runtime/.
-install(DIRECTORY ${CMAKE_CURRENT_LIST_DIR}/include/ TYPE INCLUDE PATTERN types.h EXCLUDE)
-install(FILES runtime/types.h DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/vkeinsum)

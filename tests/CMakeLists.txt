@@ -16,8 +16,11 @@ foreach(suite runtime shaders planner einsum)
 endforeach()
 
 # Folders that build in a way of their own.
-file(GLOB other_lists CONFIGURE_DEPENDS */CMakeLists.txt)
+set(VKE_TESTS_LEFT_OUT "" CACHE STRING "Folders of tests/ to leave out, such as fuzz;packaging")
+file(GLOB other_lists CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */CMakeLists.txt)
 foreach(list IN LISTS other_lists)
   get_filename_component(folder ${list} DIRECTORY)
-  add_subdirectory(${folder})
+  if(NOT folder IN_LIST VKE_TESTS_LEFT_OUT)
+    add_subdirectory(${folder})
+  endif()
 endforeach()
