@@ -6,11 +6,12 @@ build_packages=(build-essential cmake ninja-build pkg-config libvulkan-dev mesa-
 test_packages=(libcriterion-dev libjansson-dev vulkan-validationlayers glslang-tools python3-numpy
     clang libclang-rt-dev mpich libmpich-dev git file)
 lint_packages=(clang-format clang-tidy shellcheck jq)
-bench_packages=(python3-numpy libopenblas0-pthread python3-threadpoolctl python3-opt-einsum)
+bench_packages=(python3-numpy libopenblas0-pthread python3-threadpoolctl)
 
 # From conda-forge.
 current_packages=(mesa-lavapipe=26 glslang=16 libvulkan-headers=1.4 vulkan-validation-layers=1.4)
 python_linters=(ruff=0.16 mypy=2.3)
+bench_peers=(opt_einsum=3.4 python=3.11)
 
 nushell_version=0.115.1
 downloads=${XDG_CACHE_HOME:-$HOME/.cache}/vkeinsum-tools
@@ -32,11 +33,12 @@ quietly() {
 
 need_packages() {
     if ! command -v apt-get >/dev/null; then
-        say "This needs your system's equivalents of these Debian packages: $*"
+        [[ ${listed-} == "$*"* ]] || say "This needs the equivalents of Debian's: $*"
+        listed=$*
         return
     fi
-    local package missing=() apt=(env DEBIAN_FRONTEND=noninteractive apt-get -o DPkg::Lock::Timeout=300)
-    local installed
+    local apt=(env DEBIAN_FRONTEND=noninteractive apt-get -o DPkg::Lock::Timeout=300)
+    local package installed missing=()
     installed=$(dpkg-query -W -f '${db:Status-Status}:${Package}\n' "$@" 2>/dev/null || true)
     for package; do
         grep -qxF "installed:$package" <<<"$installed" || missing+=("$package")
@@ -97,10 +99,26 @@ use_current_stack() {
     current=$downloads/current
     need_environment "$current" "${current_packages[@]}"
     # The layer's own manifest gives a bare file name, which would find the system's layer.
-    mkdir -p "$current/layers"
+    mkdir -p "$current/layers" "$current/runtime"
     sed "s|\"libVkLayer|\"$current/lib/libVkLayer|" \
         "$current/share/vulkan/explicit_layer.d/VkLayer_khronos_validation.json" \
         >"$current/layers/validation.json"
+    # A program that loaded the system's older C++ library could then load neither of the two.
+    ln -sf "$current"/lib/{libstdc++.so.6,libgcc_s.so.1} "$current/runtime"
+    export LD_LIBRARY_PATH=$current/runtime${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
     VK_ICD_FILENAMES=$current/share/vulkan/icd.d/lvp_icd.$(uname -m).json
     export VK_ICD_FILENAMES VK_DRIVER_FILES=$VK_ICD_FILENAMES VK_LAYER_PATH=$current/layers
+}
+
+# Debian 12 lacks opt_einsum. It is pure Python, so the system's Python can use conda-forge's.
+use_opt_einsum() {
+    if ! command -v micromamba >/dev/null; then
+        say "Without micromamba, opt_einsum is a peer only if the system's Python has it."
+        return
+    fi
+    local peers=$downloads/peers
+    need_environment "$peers" "${bench_peers[@]}"
+    mkdir -p "$peers/modules"
+    ln -sf "$peers/lib/python3.11/site-packages/opt_einsum" "$peers/modules"
+    export PYTHONPATH=$peers/modules${PYTHONPATH:+:$PYTHONPATH}
 }
