@@ -11,7 +11,7 @@ Scaled add(Scaled x, Scaled y) {
     // Equal infinities have no difference, and a row may be -inf for most of its length.
     Real gap = mix(abs(subtract(x.peak, y.peak)), Real(0), x.peak == y.peak);
     bool y_leads = y.peak > x.peak;
-    Real sum = fma(y_leads ? x.sum : y.sum, exponential(-gap), y_leads ? y.sum : x.sum);
+    Real sum = fma(y_leads ? x.sum : y.sum, decay(gap), y_leads ? y.sum : x.sum);
     return Scaled(y_leads ? y.peak : x.peak, sum);
 }
 

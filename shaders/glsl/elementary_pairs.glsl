@@ -1,0 +1,33 @@
+// A Pair holds a number to twice the precision of Real, as a high part (x) plus a low part (y).
+
+// `large` is zero, or a multiple of the last bit of `small`, as any number of greater size is.
+Pair exact_sum(Real large, Real small) {
+    precise Real high = large + small;
+    precise Real low = small - (high - large);
+    return Pair(high, low);
+}
+
+// Adds a term that is small in the sense of exact_sum().
+Pair add_to_pair(Pair sum, Real small) {
+    Pair next = exact_sum(sum.x, small);
+    return Pair(next.x, add(next.y, sum.y));
+}
+
+Pair split_in_halves(Real x) {
+    uvec2 words = WORDS_OF(x) & PER_TYPE(uvec2(0, ~0u << 12), uvec2(~0u << 27, ~0u));
+    return Pair(REAL_OF(words), subtract(x, REAL_OF(words)));
+}
+
+// Dekker's method, since fma() need not be fused.
+Pair exact_product(Real x, Real y) {
+    Pair left = split_in_halves(x), right = split_in_halves(y);
+    precise Real high = x * y;
+    precise Real low = fma(left.y, right.y, fma(left.y, right.x, fma(left.x, right.y, fma(left.x, right.x, -high))));
+    return Pair(high, low);
+}
+
+Pair multiply_pairs(Pair x, Pair y) {
+    Pair product = exact_product(x.x, y.x);
+    precise Real low = fma(x.x, y.y, fma(x.y, y.x, product.y));
+    return Pair(product.x, low);
+}

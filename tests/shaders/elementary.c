@@ -1,0 +1,180 @@
+// The elementary functions against the long double ones of libm, in units of the last place.
+// Run with --verbose to see the worst errors.
+#include "runtime/numbers.h"
+#include "tests/support/reference_numbers.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { SAMPLES = 20000 };
+
+struct sample {
+    long double x, y; // the arguments, or the parts of a complex one
+};
+
+typedef struct sample (*sampler)(uint64_t *state, vke_dtype dtype);
+
+static long double log_of_largest(vke_dtype dtype)
+{
+    return (format_of(dtype).max_exponent + 1) * M_LN2l;
+}
+
+// A number whose distance from 1 has any size that the dtype can show.
+static long double near_one(uint64_t *state, vke_dtype dtype)
+{
+    int closeness = (int)random_below(state, format_of(dtype).precision);
+    return creall(element_rounded(dtype, 1 + ldexpl(random_between(state, -0.5L, 1), -closeness)));
+}
+
+static struct sample for_exponential(uint64_t *state, vke_dtype dtype)
+{
+    long double end = 1.2L * log_of_largest(dtype);
+    return (struct sample){random_between(state, -end, end), random_between(state, -10, 10)};
+}
+
+static struct sample for_logarithm(uint64_t *state, vke_dtype dtype)
+{
+    long double radius = near_one(state, dtype), angle = random_between(state, -M_PIl, M_PIl);
+    if (dtype_facts[dtype].kind == KIND_REAL)
+        return (struct sample){radius};
+    return (struct sample){radius * cosl(angle), radius * sinl(angle)};
+}
+
+// Close to a multiple of π/2, where nearly all bits cancel. Of all numbers of their types, the two
+// that are written out come closest.
+static struct sample for_sine(uint64_t *state, vke_dtype dtype)
+{
+    if (random_below(state, 1000) == 0)
+        return (struct sample){dtype == VKE_F32 ? 16367173 * 0x1p72L : 6381956970095103 * 0x1p797L};
+    return (struct sample){random_below(state, 2LL << random_below(state, 30)) * M_PI_2l};
+}
+
+// Results over the whole range, also from bases near 1 and from negative ones.
+static struct sample for_power(uint64_t *state, vke_dtype dtype)
+{
+    long double base =
+        random_below(state, 2) ? near_one(state, dtype) : fabsl(random_of_any_size(state, dtype));
+    long double exponent = for_exponential(state, dtype).x / logl(base);
+    return random_below(state, 4) ? (struct sample){base, exponent}
+                                  : (struct sample){-base, roundl(exponent)};
+}
+
+// The limits leave room for the division and square root of a GPU, which need not round correctly.
+static const struct check {
+    enum function_id function;
+    const char *spec;
+    sampler hard_sample;
+    double real_limit, complex_limit;
+} checks[] = {
+    {FUNCTION_SQRT, "i,i->i; sqrt(a)", for_logarithm, 2, 5},
+    {FUNCTION_EXP, "i,i->i; exp(a)", for_exponential, 1.5, 5},
+    {FUNCTION_LOG, "i,i->i; log(a)", for_logarithm, 2, 5},
+    {FUNCTION_TANH, "i,i->i; tanh(a)", for_logarithm, 4},
+    {FUNCTION_SIN, "i,i->i; sin(a)", for_sine, 2},
+    {FUNCTION_COS, "i,i->i; cos(a)", for_sine, 2},
+    {FUNCTION_POWER, "i,i->i; a^b", for_power, 3},
+};
+
+// Every pair of special values, and then in turn any numbers, moderate ones and hard ones.
+static struct sample draw(const struct check *check, vke_dtype dtype, int index, uint64_t *state)
+{
+    long double specials[MAX_SPECIAL_VALUES];
+    int count =
+        index < MAX_SPECIAL_VALUES * MAX_SPECIAL_VALUES ? special_values(dtype, specials) : 0;
+    if (index < count * count)
+        return (struct sample){specials[index / count], specials[index % count]};
+    if (index % 3 == 0)
+        return (struct sample){random_of_any_size(state, dtype), random_of_any_size(state, dtype)};
+    if (index % 3 == 1)
+        return (struct sample){random_between(state, -8, 8), random_between(state, -8, 8)};
+    return check->hard_sample(state, dtype);
+}
+
+static bool is_subnormal(vke_dtype dtype, long double value)
+{
+    return value != 0 && fabsl(value) < ldexpl(1, format_of(dtype).least_exponent);
+}
+
+static double error_of(enum function_id function, vke_dtype dtype, element argument, element actual,
+                       element expected)
+{
+    if (dtype_facts[dtype].kind == KIND_REAL)
+        return error_in_ulp(dtype, creall(actual), creall(expected));
+    // A device may take a subnormal part for zero.
+    if (is_subnormal(dtype, creall(argument)) || is_subnormal(dtype, cimagl(argument)))
+        return 0;
+    // C leaves open the signs that come of an undefined angle.
+    if (isinf(creall(argument)) && !isfinite(cimagl(argument))) {
+        actual = element_of(fabsl(creall(actual)), fabsl(cimagl(actual)));
+        expected = element_of(fabsl(creall(expected)), fabsl(cimagl(expected)));
+    }
+    // |z|² is found to twice the precision, which bounds log|z| absolutely on the unit circle.
+    long double epsilon = ldexpl(2, -format_of(dtype).precision);
+    if (function == FUNCTION_LOG && fabsl(creall(expected)) < epsilon) {
+        actual = element_of(creall(actual) - creall(expected) + epsilon, cimagl(actual));
+        expected = element_of(epsilon, cimagl(expected));
+    }
+    return fmax(error_in_ulp(dtype, creall(actual), creall(expected)),
+                error_in_ulp(dtype, cimagl(actual), cimagl(expected)));
+}
+
+static void check_accuracy(const struct check *check, vke_dtype dtype, double limit)
+{
+    static element first[SAMPLES], second[SAMPLES];
+    uint64_t state = check->function;
+    for (int index = 0; index < SAMPLES; index++) {
+        struct sample sample = draw(check, dtype, index, &state);
+        first[index] = element_rounded(dtype, element_of(sample.x, sample.y));
+        second[index] = element_rounded(dtype, sample.y);
+    }
+    vke_tensor *left = tensor_of(dtype, SHAPE(SAMPLES), first);
+    vke_tensor *right = tensor_of(dtype, SHAPE(SAMPLES), second);
+    element *actual = einsum_elements(check->spec, OPERANDS(left, right));
+
+    double worst = -1;
+    int place = 0;
+    for (int index = 0; index < SAMPLES; index++) {
+        element expected = reference_function(check->function, type_of_dtype(dtype),
+                                              (element[]){first[index], second[index], 0});
+        double error = error_of(check->function, dtype, first[index], actual[index], expected);
+        place = error > worst ? index : place;
+        worst = fmax(worst, error);
+    }
+    cr_log_info("%s in %s: %.2f ulp", check->spec, vke_dtype_name(dtype), worst);
+    cr_expect(worst <= limit, "%s in %s is %.2f ulp off for %.17Lg and %.17Lg: %.17Lg%+.17Lgi",
+              check->spec, vke_dtype_name(dtype), worst, creall(first[place]),
+              creall(second[place]), creall(actual[place]), cimagl(actual[place]));
+    free(actual);
+    vke_tensor_release(left);
+    vke_tensor_release(right);
+}
+
+static void check_all(vke_dtype dtype)
+{
+    test_require_dtype(dtype);
+    for (const struct check *check = checks; check < checks + COUNT_OF(checks); check++)
+        if (functions[check->function].kinds & dtype_facts[dtype].kind)
+            check_accuracy(check, dtype,
+                           dtype_facts[dtype].kind == KIND_REAL ? check->real_limit
+                                                                : check->complex_limit);
+}
+
+Test(elementary, f32)
+{
+    check_all(VKE_F32);
+}
+
+Test(elementary, f64)
+{
+    check_all(VKE_F64);
+}
+
+Test(elementary, c64)
+{
+    check_all(VKE_C64);
+}
+
+Test(elementary, c128)
+{
+    check_all(VKE_C128);
+}
