@@ -298,6 +298,21 @@ static vke_status lower(struct lowering *lowering, int index, int *value)
     return VKE_OK;
 }
 
+// A result that is just uniform() must not be rounded up to 1 by a dtype with fewer bits.
+static vke_status keep_uniform_below_one(struct graph *graph)
+{
+    static const double below_one[DTYPE_COUNT] = {
+        [VKE_F16] = 1 - 0x1p-11, [VKE_BF16] = 1 - 0x1p-8, [VKE_F32] = 1 - 0x1p-24};
+    const struct node *root = &graph->values[graph->root].node;
+    vke_dtype dtype = dtype_facts[graph->problem->result.dtype].real;
+    if (root->function != FUNCTION_UNIFORM || root->type == type_of_dtype(dtype) ||
+        below_one[dtype] == 0)
+        return VKE_OK;
+    int bound = 0;
+    TRY(graph_constant(graph, root->type, below_one[dtype], &bound));
+    return graph_combine(graph, FUNCTION_MINIMUM, bound, &graph->root);
+}
+
 vke_status graph_lower(struct graph *graph)
 {
     const struct problem *problem = graph->problem;
@@ -307,6 +322,7 @@ vke_status graph_lower(struct graph *graph)
     TRY(ARENA_NEW(graph->arena, lowering.operand_values, problem->operand_count));
     find_equal_nodes(&lowering);
     TRY(lower(&lowering, problem->formula.count - 1, &graph->root));
+    TRY(keep_uniform_below_one(graph));
 
     struct step_tensor result = {type_of_dtype(problem->result.dtype), STORAGE_RESULT,
                                  problem->result.misalignment};

@@ -11,6 +11,7 @@ struct evaluation {
     const struct problem *problem;
     element **operands;
     int64_t *coordinates; // for each label
+    int64_t position;     // in the output
 };
 
 static element evaluate(struct evaluation *evaluation, const struct node *node);
@@ -133,6 +134,8 @@ static element evaluate(struct evaluation *evaluation, const struct node *node)
         return evaluation->coordinates[node->slot];
     case NODE_SIZE:
         return evaluation->problem->extents[node->slot];
+    case NODE_RANDOM:
+        return reference_random(node, evaluation->position);
     case NODE_ALL_OPERANDS:
         for (int operand = 0; operand < evaluation->problem->operand_count; operand++)
             result = operand == 0
@@ -179,6 +182,7 @@ element *reference_einsum(const char *spec, int count, vke_tensor *const operand
     element *result = calloc((size_t)size + 1, sizeof *result);
     for (int64_t index = 0; result && index < size; index++) {
         move_to(&evaluation, (struct label_set){output, bound.problem.result.axis_count}, index);
+        evaluation.position = index;
         result[index] = evaluate(&evaluation, formula_root(&bound.problem.formula));
     }
     for (int index = 0; index < count; index++)

@@ -21,3 +21,8 @@ void expect_like_reference(const char *spec, int count, vke_tensor *const operan
 // reference_functions.c: one function of the table, in a node's type.
 element reference_function(enum function_id function, enum value_type type,
                            const element arguments[]);
+
+// reference_random.c: a NODE_RANDOM at a row-major position of the output, and its generator, which
+// replaces a counter by random words.
+element reference_random(const struct node *node, int64_t position);
+void reference_philox(uint64_t seed, uint32_t words[4]);
