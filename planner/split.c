@@ -133,6 +133,7 @@ static void separate(const struct step *step, struct step_tensor partials, int64
     folding->formula.count = fold + 1;
     folding->tensor_count = 1 + body_tensors;
     folding->tensors[0] = partials;
+    folding->partial_bytes += step_size(step, false) * count * type_facts[partials.type].bytes;
 
     struct node *nodes = parts->combining_nodes;
     *combining = (struct step){.formula = {nodes, 1 + step->formula.count - fold},

@@ -29,6 +29,7 @@ struct group *launch_add_group(struct launch *launch)
     struct group *group = &launch->groups[launch->group_count++];
     group->rank = group->padded_rank = 0;
     group->width = 1;
+    group->is_virtual = false;
     return group;
 }
 
@@ -81,8 +82,10 @@ bool launch_allows_wide(const struct launch *launch, const struct group *along, 
     if (launch->loads == LOADS_SCALAR || along->axes[0].strides[tensor] != 1 ||
         facts->storage == STORAGE_POSITIONS)
         return false;
-    // lavapipe stores one element at a time, however it is asked to.
-    if (tensor == 0 && launch->loads != LOADS_VECTOR)
+    // lavapipe stores at most 8 bytes at a time, and of neighbours only where one lane has both.
+    bool stores_pairs = launch->loads == LOADS_TEXEL && type_facts[facts->type].bytes == 4 &&
+                        along->axes[0].extent % 2 == 0;
+    if (tensor == 0 && launch->loads != LOADS_VECTOR && !stores_pairs)
         return false;
     if (launch->loads == LOADS_UNIFORM)
         return true;
@@ -116,7 +119,7 @@ struct reach launch_reach(const struct launch *launch, int tensor)
     struct reach reach = {offset, offset};
     for (int index = 0; index < launch->group_count; index++) {
         const struct group *group = &launch->groups[index];
-        struct reach part = axes_reach(group->axes, group->rank, tensor);
+        struct reach part = axes_reach(group->axes, group->is_virtual ? 0 : group->rank, tensor);
         reach.low += part.low;
         reach.high += part.high;
     }

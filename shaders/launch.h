@@ -16,6 +16,7 @@ struct group {
     int rank;
     int padded_rank; // what the shader is compiled for, so that similar steps share it
     int64_t width;
+    bool is_virtual; // its strides count something other than elements
     struct step_axis axes[GROUP_MAX_RANK];
 };
 
@@ -43,7 +44,8 @@ struct launch {
     } defines[LAUNCH_MAX_DEFINES];
     uint32_t numbers[4]; // run-time values whose meaning is the template's
     int64_t workgroups;
-    double cost; // estimated nanoseconds
+    double cost;  // estimated nanoseconds
+    int unrolled; // instructions, where a kernel has so many that compiling them takes long
     struct group groups[LAUNCH_MAX_GROUPS];
 };
 

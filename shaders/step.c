@@ -56,6 +56,15 @@ int64_t step_size(const struct step *step, bool is_folded)
     return size;
 }
 
+int64_t step_tensor_size(const struct step *step, int tensor)
+{
+    int64_t size = 1;
+    for (int index = 0; index < step->axis_count; index++)
+        if (step->axes[index].strides[tensor] != 0)
+            size = saturating_product(size, step->axes[index].extent);
+    return size;
+}
+
 bool axis_is_faster(const struct step_axis *axis, const struct step_axis *other, int tensor)
 {
     int64_t stride = magnitude(axis->strides[tensor]), rival = magnitude(other->strides[tensor]);

@@ -33,6 +33,7 @@ struct step_axis {
 struct step {
     struct formula formula;
     int tensor_count, axis_count;
+    int64_t partial_bytes; // of scratch memory, taken by the split folds that it is a part of
     struct step_tensor tensors[STEP_MAX_TENSORS];
     struct step_axis axes[STEP_MAX_AXES];
 };
@@ -49,6 +50,9 @@ int formula_finish_weight(const struct formula *formula);
 
 // The product of the folded extents, or of the kept ones. Saturates.
 int64_t step_size(const struct step *step, bool is_folded);
+
+// How many elements of a tensor the step uses. Saturates.
+int64_t step_tensor_size(const struct step *step, int tensor);
 
 // Compares strides in one tensor, in which a stride of 0 counts as the slowest.
 bool axis_is_faster(const struct step_axis *axis, const struct step_axis *other, int tensor);

@@ -49,7 +49,7 @@ void accumulate_depths(uint left_at, uint right_at, const int count) {
 const int LANE_ROWS = ROWS / THREADS;
 uint left_rows[LANE_ROWS];
 
-// In 32-bit words, for which lavapipe has a single instruction.
+// Shuffling 64-bit integers is a feature of its own, so they go as two words.
 float from_lane(float x, int lane) { return subgroupShuffle(x, lane); }
 int from_lane(int x, int lane) { return subgroupShuffle(x, lane); }
 vec2 from_lane(vec2 x, int lane) { return subgroupShuffle(x, lane); }
@@ -58,7 +58,7 @@ uvec2 from_lane(uvec2 x, int lane) { return subgroupShuffle(x, lane); }
 int64_t from_lane(int64_t x, int lane) { return decode_i64(from_lane(encode_i64(x), lane)); }
 #endif
 #if USES_F64
-double from_lane(double x, int lane) { return packDouble2x32(from_lane(unpackDouble2x32(x), lane)); }
+double from_lane(double x, int lane) { return subgroupShuffle(x, lane); }
 dvec2 from_lane(dvec2 x, int lane) { return dvec2(from_lane(x.x, lane), from_lane(x.y, lane)); }
 #endif
 

@@ -3,9 +3,20 @@
 
 #if LOADS == LOADS_UNIFORM
 // The sum is made in 64 bits so that LLVM can see that neighbouring elements are neighbours.
-#define READ(at, ahead) Stored(Memory(packUint2x32(tensors[TENSOR].xy) + uint64_t(at) * BYTES).elements[ahead])
+#define ELEMENT(at, ahead) Memory(packUint2x32(tensors[TENSOR].xy) + uint64_t(at) * BYTES).elements[ahead]
 #else
-#define READ(at, ahead) Stored(Memory(tensors[TENSOR].xy).elements[(at) + (ahead)])
+#define ELEMENT(at, ahead) Memory(tensors[TENSOR].xy).elements[(at) + (ahead)]
+#endif
+
+#if BYTES <= 4
+#define Moved uint
+#define READ(at, ahead) uint(ELEMENT(at, ahead))
+#elif BYTES == 8
+#define Moved uint64_t
+#define READ ELEMENT
+#else
+#define Moved u64vec2
+#define READ ELEMENT
 #endif
 
 #if LOADS == LOADS_TEXEL && ACCESS == RUN_WIDE
@@ -20,7 +31,7 @@ Value LOAD(uint at, uint ahead) {
     uint carry, low = uaddCarry(tensors[TENSOR].x, at + ahead, carry);
     return uvec2(low, tensors[TENSOR].y + carry);
 #else
-    return DECODE(READ(at, ahead));
+    return DECODE(to_stored(READ(at, ahead)));
 #endif
 }
 
@@ -37,12 +48,12 @@ void LOAD_RUN(uint at, uint ahead, uint stride, uint remaining, out Value run[RU
 #elif LOADS == LOADS_UNIFORM
     // All lanes load all elements and keep their own, which LLVM turns into one vector load.
     UNROLL for (int index = 0; index < RUN; index++) {
-        Stored own = READ(at, ahead + index * LANES);
+        Moved own = READ(at, ahead + index * LANES);
         UNROLL for (int lane = 1; lane < LANES; lane++) {
-            Stored other = READ(at, ahead + index * LANES + lane);
+            Moved other = READ(at, ahead + index * LANES + lane);
             own = is_lane[lane] ? other : own;
         }
-        run[index] = DECODE(own);
+        run[index] = DECODE(to_stored(own));
     }
 #elif BYTES == 2
     // Four elements are half of the words, and aligned only to that.
@@ -62,6 +73,8 @@ void LOAD_RUN(uint at, uint ahead, uint stride, uint remaining, out Value run[RU
 #endif
 }
 
+#undef ELEMENT
+#undef Moved
 #undef READ
 #undef READ_WORDS
 #undef DECODE

@@ -4,13 +4,19 @@ void store(uint at, Value value) {
 #if BYTES == 2
     Memory(tensors[0].xy).elements[at] = uint16_t(ENCODE(value));
 #else
-    Memory(tensors[0].xy).elements[at] = ENCODE(value);
+    Memory(tensors[0].xy).elements[at] = to_moved(ENCODE(value));
 #endif
 }
 
 // Stores the first `remaining` elements of a run.
 void store_run(uint at, uint stride, uint remaining, Value run[RUN]) {
-#if ACCESS == RUN_WIDE
+#if ACCESS == RUN_WIDE && LOADS == LOADS_TEXEL
+    // Two elements of four bytes at a time. `remaining` is even.
+    UNROLL for (int index = 0; index < RUN; index += 2)
+        if (index < remaining)
+            Memory_64(tensors[0].xy).elements[(at + index) / 2] = to_moved(uvec2(ENCODE(run[index]), ENCODE(run[index + 1])));
+    return;
+#elif ACCESS == RUN_WIDE
     if (remaining >= RUN) {
         const int TOGETHER = min(16 / BYTES, 4);
         UNROLL for (int first = 0; first < RUN; first += TOGETHER) {

@@ -4,28 +4,32 @@
 const Group BATCH_AXES = GROUP_0;
 const Group OUTER_AXES = GROUP_1;
 const Group DEPTH_AXES = GROUP_2;
+const Group WORKGROUPS = GROUP_3; // tensor 0's strides count panels, 1's pieces, 2's batches
 
-const int LANE_LINES = (WIDTH + THREADS - 1) / THREADS;
+// The lanes take TOGETHER depths of all lines at once, so that none is idle.
+const int VECTORS = WIDTH * TOGETHER / THREADS;
 
 void main() {
-    uint panels = numbers.x, depth = numbers.y;
-    uint piece = workgroup_index() % size_of(DEPTH_AXES), rest = workgroup_index() / size_of(DEPTH_AXES);
-    uint panel = rest % panels, count;
-    Offsets start = locate(locate(origin, BATCH_AXES, rest / panels), DEPTH_AXES, piece, count);
+    Offsets place = locate(NO_OFFSETS, WORKGROUPS, workgroup_index());
+    uint panel = offset_in(place, 0), count;
+    Offsets start = locate(origin, BATCH_AXES, offset_in(place, 2));
+    start = locate(start, DEPTH_AXES, offset_in(place, 1), count);
+    start.low.x += panel * numbers.x * WIDTH;
     count = min(count, DEPTH_AXES.width);
 
-    Offsets lines[LANE_LINES];
-    UNROLL for (int index = 0; index < LANE_LINES; index++) {
-        uint line = index * THREADS + gl_LocalInvocationIndex;
+    Offsets lines[VECTORS];
+    UNROLL for (int index = 0; index < VECTORS; index++) {
+        uint line = (index * THREADS + gl_SubgroupInvocationID) % WIDTH;
         lines[index] = locate_clamped(start, OUTER_AXES, panel * WIDTH + line);
-        lines[index].low.x += panel * depth * WIDTH + line;
+        lines[index].low.x += line;
     }
-    uint element = 0;
+    uint first = 0;
     ROLLED do {
-        UNROLL for (int index = 0; index < LANE_LINES; index++) {
-            Offsets at = advance(lines[index], strides_of(DEPTH_AXES), element);
-            if (WIDTH % THREADS == 0 || index * THREADS + gl_LocalInvocationIndex < WIDTH)
-                finish(load_early(at), at);
+        UNROLL for (int index = 0; index < VECTORS; index++) {
+            // Past the end the last depth is copied again.
+            uint depth = min(first + (index * THREADS + gl_SubgroupInvocationID) / WIDTH, count - 1);
+            Offsets at = advance(lines[index], strides_of(DEPTH_AXES), depth);
+            finish(load_early(at), at);
         }
-    } while (++element < count);
+    } while ((first += TOGETHER) < count);
 }

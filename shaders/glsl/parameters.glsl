@@ -4,6 +4,7 @@
 #define LOADS_VECTOR 1
 #define LOADS_TEXEL 2
 #define LOADS_UNIFORM 3
+#define ON_LAVAPIPE (LOADS == LOADS_TEXEL || LOADS == LOADS_UNIFORM)
 
 #define RUN_STRIDED 0
 #define RUN_REPEATED 1
@@ -29,7 +30,7 @@ layout(std140, set = 0, binding = 0) uniform Parameters {
     uvec4 constants[CONSTANTS];
     Axis axes[AXES];
 }
-#if LOADS == LOADS_TEXEL || LOADS == LOADS_UNIFORM
+#if ON_LAVAPIPE
 parameters;
 
 // Within a loop or a branch lavapipe reads a uniform slowly, so all are read up front.

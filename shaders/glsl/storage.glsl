@@ -3,8 +3,25 @@
 // Each value type has decode and encode functions between its layout and itself.
 
 layout(buffer_reference, std430, buffer_reference_align = 4) buffer Memory_32 { uint elements[]; };
+uint to_stored(uint moved) { return moved; }
+uint to_moved(uint stored) { return stored; }
+
+#if ON_LAVAPIPE
+// lavapipe moves one component at a time, whatever its width, so there they are as wide as can be.
+layout(buffer_reference, std430, buffer_reference_align = 8) buffer Memory_64 { uint64_t elements[]; };
+layout(buffer_reference, std430, buffer_reference_align = 16) buffer Memory_128 { u64vec2 elements[]; };
+uvec2 to_stored(uint64_t moved) { return unpackUint2x32(moved); }
+uvec4 to_stored(u64vec2 moved) { return uvec4(unpackUint2x32(moved.x), unpackUint2x32(moved.y)); }
+uint64_t to_moved(uvec2 stored) { return packUint2x32(stored); }
+u64vec2 to_moved(uvec4 stored) { return u64vec2(packUint2x32(stored.xy), packUint2x32(stored.zw)); }
+#else
 layout(buffer_reference, std430, buffer_reference_align = 8) buffer Memory_64 { uvec2 elements[]; };
 layout(buffer_reference, std430, buffer_reference_align = 16) buffer Memory_128 { uvec4 elements[]; };
+uvec2 to_stored(uvec2 moved) { return moved; }
+uvec4 to_stored(uvec4 moved) { return moved; }
+uvec2 to_moved(uvec2 stored) { return stored; }
+uvec4 to_moved(uvec4 stored) { return stored; }
+#endif
 
 #define Stored_32 uint
 #define Stored_64 uvec2
@@ -37,8 +54,7 @@ uvec2 encode_i64(int64_t value) { return unpackUint2x32(uint64_t(value)); }
 #endif
 
 #if USES_F64
-// Not two words, so that lavapipe loads a run of them as one vector.
-layout(buffer_reference, std430, buffer_reference_align = 8) buffer Memory_double { double elements[]; };
+#define Memory_double Memory_64
 #define Stored_double double
 
 double unpack_double(uvec4 words, int place) { return packDouble2x32(unpack_64(words, place)); }
@@ -46,6 +62,13 @@ void pack_double(inout uvec4 words, int place, double stored) {
     pack_64(words, place, unpackDouble2x32(stored));
 }
 
+#if ON_LAVAPIPE
+uint64_t to_moved(double stored) { return packUint2x32(unpackDouble2x32(stored)); }
+#else
+uvec2 to_moved(double stored) { return unpackDouble2x32(stored); }
+#endif
+
+double decode_f64(uvec2 stored) { return packDouble2x32(stored); }
 double decode_f64(double stored) { return stored; }
 double encode_f64(double value) { return value; }
 

@@ -4,9 +4,15 @@
 #include <math.h>
 
 enum {
+    TRIP_INSTRUCTIONS = 5, // for each total
+    STORE_INSTRUCTIONS = 12,
+    SPARE_REGISTERS = 4,
+    NEGLIGIBLE_BYTES = 64 * 1024,
     BLOCK_DEPTH = 256, // summed on its own before it joins the total
     MAX_BLOCKS = 64,
-    PACK_DEPTH = 256,        // copied by one workgroup
+    // Copied by one workgroup, where the operand runs along the depth and where it runs across.
+    PACK_LONG_DEPTH = 256,
+    PACK_SHORT_DEPTH = 32,
     BAND_BYTES = 256 * 1024, // of the left operand, to stay in a core's own cache
 };
 
@@ -53,7 +59,6 @@ static void pack_operand(struct arrangement *arrangement, const struct capabilit
     copy.tensors[1] = source;
 
     struct launch *pack = arrangement_add(arrangement, &copy, capabilities, "pack.comp");
-    pack->loads = LOADS_SCALAR;
     pack->lanes = pack->run = 1;
     pack->early_tensors = 1U << 1;
     struct group *batch = copy_group(pack, &contraction->groups[BATCH], tensor);
@@ -63,13 +68,21 @@ static void pack_operand(struct arrangement *arrangement, const struct capabilit
     int64_t elements = lay_out(batch, 0, panel_count * lay_out(depth, 0, width));
     for (int group = 0; group < pack->group_count; group++)
         group_close(&pack->groups[group]);
-    depth->width = PACK_DEPTH;
-    launch_define(pack, "WIDTH", width);
-    pack->numbers[0] = (uint32_t)panel_count;
-    pack->numbers[1] = (uint32_t)group_size(depth);
-    pack->workgroups = group_size(batch) * panel_count * group_pieces(depth);
-    pack->panel_elements[0] = elements;
     const struct group *along = axis_is_faster(depth->axes, lines->axes, 1) ? depth : lines;
+    depth->width = along == depth ? PACK_LONG_DEPTH : PACK_SHORT_DEPTH;
+    launch_define(pack, "WIDTH", width);
+    launch_define(pack, "TOGETHER", width % pack->threads == 0 ? 2 : pack->threads);
+    pack->numbers[0] = (uint32_t)group_size(depth);
+    pack->panel_elements[0] = elements;
+
+    // Neighbouring workgroups read neighbouring elements.
+    struct group *order = launch_add_group(pack);
+    order->axes[along == depth] = (struct step_axis){panel_count, {1}};
+    order->axes[along != depth] = (struct step_axis){group_pieces(depth), {0, 1}};
+    order->axes[2] = (struct step_axis){group_size(batch), {0, 0, 1}};
+    order->rank = order->padded_rank = 3;
+    order->is_virtual = true;
+    pack->workgroups = group_size(order);
     double element = access_cost(pack, rates, along, 1U << 1) + rates->store;
     launch_set_cost(pack, capabilities, (double)elements * element, 0);
 
@@ -104,6 +117,14 @@ static void estimate(const struct arrangement *arrangement, const struct capabil
     double outputs = tile->rows * columns;
     double folding =
         outputs * instruction_cost(launch, rates, formula_body_weight(&launch->formula));
+    // Uniform loads pay off only while the totals stay in registers, which with 32 of them are
+    // twice as wide too.
+    int registers = capabilities->vector_registers,
+        words = widest_value_bytes(&launch->formula) / 4;
+    if (launch->loads == LOADS_UNIFORM &&
+        tile->rows * tile->run * (registers > 16 ? (words + 1) / 2 : words) >
+            registers - SPARE_REGISTERS)
+        folding *= 2;
     double right = launch->loads == LOADS_TEXEL
                        ? rates->wide_byte * type_facts[launch->tensors[RIGHT].type].bytes * columns
                        : 0;
@@ -111,10 +132,11 @@ static void estimate(const struct arrangement *arrangement, const struct capabil
         right += rates->missed_line / 2;
     double one_depth = folding / tile_speed(tile) +
                        tile->rows * left_cost(launch, rates, choice.packs_left) + right;
-    // A depth outside the unrolled loop costs about two within it, and so does starting a block.
-    int64_t lines = group_size(depth) / depth->axes[0].extent;
-    int64_t depths =
-        group_size(depth) + lines * (depth->axes[0].extent % tile->depth) + 4 * group_pieces(depth);
+    // Each trip of a loop, and each block, moves all the totals through memory.
+    int64_t lead = depth->axes[0].extent, lines = group_size(depth) / lead;
+    int64_t trips = lines * (lead / tile->depth + lead % tile->depth) + group_pieces(depth);
+    double trip =
+        TRIP_INSTRUCTIONS * outputs * rates->instruction * widest_value_bytes(&launch->formula) / 4;
     const struct group *stored =
         axis_is_faster(launch->groups[ROWS].axes, launch->groups[COLUMNS].axes, 0)
             ? &launch->groups[ROWS]
@@ -123,8 +145,33 @@ static void estimate(const struct arrangement *arrangement, const struct capabil
         outputs * (access_cost(launch, rates, stored, ~launch->early_tensors) +
                    instruction_cost(launch, rates, formula_finish_weight(&launch->formula)));
     launch_set_cost(launch, capabilities,
-                    (double)launch->workgroups * ((double)depths * one_depth + finishing),
+                    (double)launch->workgroups *
+                        ((double)group_size(depth) * one_depth + (double)trips * trip + finishing),
                     group_size(depth));
+}
+
+// Scratch memory stays within the size of the operands and the result.
+static bool panels_fit(const struct step *step, const struct capabilities *capabilities,
+                       const struct launch *launch)
+{
+    double room = -(double)step->partial_bytes, taken = 0;
+    for (int tensor = step->partial_bytes > 0; tensor <= RIGHT; tensor++) {
+        int64_t bytes =
+            launch->panel_elements[tensor] * type_facts[launch->tensors[tensor].type].bytes;
+        if (bytes > smaller(capabilities->max_span_bytes, capabilities->max_allocation_bytes))
+            return false;
+        taken += (double)bytes;
+        room +=
+            (double)step_tensor_size(step, tensor) * type_facts[step->tensors[tensor].type].bytes;
+    }
+    return taken <= fmax(room, NEGLIGIBLE_BYTES);
+}
+
+static int unrolled_instructions(const struct step *step, const struct tile *tile)
+{
+    return tile->rows * tile->run *
+           ((tile->depth + 2) * formula_body_weight(&step->formula) +
+            formula_finish_weight(&step->formula) + STORE_INSTRUCTIONS);
 }
 
 static bool arrange_as(const struct step *step, const struct capabilities *capabilities,
@@ -154,10 +201,8 @@ static bool arrange_as(const struct step *step, const struct capabilities *capab
     arrangement->launch_count = launch_count;
     for (int group = BATCH; group <= DEPTH; group++)
         group_close(&launch->groups[group]);
-    for (int tensor = LEFT; tensor <= RIGHT; tensor++)
-        if (launch->panel_elements[tensor] * type_facts[launch->tensors[tensor].type].bytes >
-            smaller(capabilities->max_span_bytes, capabilities->max_allocation_bytes))
-            return false;
+    if (!panels_fit(step, capabilities, launch))
+        return false;
 
     struct group *column_axes = &launch->groups[COLUMNS], *depth = &launch->groups[DEPTH];
     if (!choice.packs_right && !launch_allows_wide(launch, column_axes, RIGHT))
@@ -184,6 +229,7 @@ static bool arrange_as(const struct step *step, const struct capabilities *capab
                           BAND_BYTES / panel_bytes);
     launch->numbers[3] = (uint32_t)group_size(depth);
     arrangement->fold_limit = MAX_BLOCKS * smaller(depth->axes[0].extent, BLOCK_DEPTH);
+    launch->unrolled = unrolled_instructions(step, tile);
     estimate(arrangement, capabilities, choice, launch);
     return true;
 }
@@ -193,10 +239,8 @@ bool arrange_contract_registers(const struct step *step, const struct capabiliti
 {
     const struct tile *tile = arrangement->tile;
     bool is_texel = arrangement->kernel->loads == LOADS_TEXEL;
-    int weight = (tile->depth + 2) * formula_body_weight(&step->formula) +
-                 formula_finish_weight(&step->formula);
     if (!is_contraction(step) || (is_texel && tile->rows % capabilities->subgroup_size != 0) ||
-        tile->rows * tile->run * weight > rates_of(capabilities)->code_limit)
+        unrolled_instructions(step, tile) > rates_of(capabilities)->code_limit)
         return false;
 
     struct choice best = {0};

@@ -3,6 +3,10 @@
 
 enum { CACHE_LINE_BYTES = 64, SPLIT_FOLD_SIZE = 1024, INVOCATIONS_PER_GPU_UNIT = 512 };
 
+// Nanoseconds per instruction: about a thousandth of what lavapipe takes to compile one, so that a
+// small step gets a small tile.
+#define COMPILING_SHARE 100.0
+
 // For a core of a CPU.
 static const struct rates texel_rates = {
     .instruction = 0.04,
@@ -67,7 +71,8 @@ double access_cost(const struct launch *launch, const struct rates *rates,
         int bytes = type_facts[launch->tensors[tensor].type].bytes;
         int64_t gap = (magnitude(along->axes[0].strides[tensor]) - 1) * bytes;
         if (launch->access[tensor] == RUN_WIDE)
-            cost += rates->wide_byte * bytes;
+            cost += rates->wide_byte * bytes +
+                    (tensor == 0 && launch->loads == LOADS_TEXEL ? rates->store / 2 : 0);
         else if (launch->access[tensor] == RUN_REPEATED)
             cost += rates->load / (launch->run * launch->lanes);
         else
@@ -104,7 +109,8 @@ double arrangement_cost(const struct arrangement *arrangement,
     const struct rates *rates = rates_of(capabilities);
     double cost = arrangement->kernel->loads == LOADS_SCALAR ? 0 : rates->specialising;
     for (int index = 0; index < arrangement->launch_count; index++)
-        cost += arrangement->launches[index].cost + rates->launch;
+        cost += arrangement->launches[index].cost + rates->launch +
+                arrangement->launches[index].unrolled * COMPILING_SHARE;
     return cost;
 }
 

@@ -19,6 +19,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from cases import Case, all_cases
+from fixed_costs import measure_fixed_costs
 from library import Device
 from measure import Row, measure
 from nushell import measure_nushell
@@ -95,6 +96,9 @@ def main() -> int:
     }
     for group, mean in means.items():
         print(f"geometric mean of the ratios, {group}: {mean:.2f}")
+    fixed_costs = dict(measure_fixed_costs(device, arguments.library)) if re.search(arguments.only, "fixed") else {}
+    for what, figure in fixed_costs.items():
+        print(f"{what}: {figure:.3g}")
     for failure in failures:
         print(f"failed: {failure}", file=sys.stderr)
     if arguments.json:
@@ -103,6 +107,7 @@ def main() -> int:
             "peer": peer.describe(),
             "rows": [{**dataclasses.asdict(row), "ratio": row.ratio} for row in rows],
             "geometric_means": means,
+            "fixed_costs": fixed_costs,
             "failures": failures,
         }
         Path(arguments.json).write_text(json.dumps(report, indent=1) + "\n", encoding="utf-8")

@@ -21,6 +21,23 @@ class DeviceInfo(ctypes.Structure):
     )
 
 
+class Statistics(ctypes.Structure):
+    """The start of vke_device_statistics."""
+
+    _fields_ = (
+        ("struct_size", ctypes.c_size_t),
+        ("used_bytes", ctypes.c_uint64),
+        ("peak_bytes", ctypes.c_uint64),
+        ("reserved_bytes", ctypes.c_uint64),
+        ("allocations", ctypes.c_uint64),
+        ("shaders_compiled", ctypes.c_uint64),
+        ("pipelines_created", ctypes.c_uint64),
+        ("dispatches", ctypes.c_uint64),
+        ("submits", ctypes.c_uint64),
+        ("waits", ctypes.c_uint64),
+    )
+
+
 class Device:
     """An open device. Tensors are plain handles, which the caller releases."""
 
@@ -38,6 +55,11 @@ class Device:
     def describe(self) -> str:
         info = self.library.vke_device_get_info(self.handle).contents
         return f"{info.name.decode()}, {info.driver.decode()}"
+
+    def statistics(self) -> Statistics:
+        statistics = Statistics(ctypes.sizeof(Statistics))
+        self.call("vke_device_get_statistics", self.handle, ctypes.byref(statistics))
+        return statistics
 
     def upload(self, array: Any, dtype_name: str) -> ctypes.c_void_p:
         dtype, tensor = ctypes.c_int(), ctypes.c_void_p()

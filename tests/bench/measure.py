@@ -69,12 +69,18 @@ def agree(ours: Any, theirs: Any, tolerance: float) -> bool:
     return bool(numpy.abs(ours - theirs).max() <= tolerance * numpy.abs(theirs).max())
 
 
-def measure(case: Case, device: Device, peer: Peer, rounds: int) -> Row:
+def upload_case(case: Case, device: Device) -> tuple[list[Any], list[Any]]:
+    """Random operands and a zeroed result, on the host and on the device."""
     generator = numpy.random.default_rng(1)
     *shapes, result_shape = case.shapes()
     arrays = [random_array(generator, shape, case.dtype) for shape in shapes]
     arrays.append(numpy.zeros(result_shape, DTYPES[case.dtype]))
-    *operands, result = tensors = [device.upload(array, case.dtype) for array in arrays]
+    return arrays, [device.upload(array, case.dtype) for array in arrays]
+
+
+def measure(case: Case, device: Device, peer: Peer, rounds: int) -> Row:
+    arrays, tensors = upload_case(case, device)
+    *operands, result = tensors
     *peer_operands, peer_out = [peer.upload(array) for array in arrays]
     peer_result = peer_out
 
@@ -86,7 +92,7 @@ def measure(case: Case, device: Device, peer: Peer, rounds: int) -> Row:
         seconds, peer_seconds = best_times(
             [(device.prepare(case.spec, operands, result), device.wait), (run_peer, peer.wait)], rounds
         )
-        ours = device.download(result, result_shape, case.dtype)
+        ours = device.download(result, arrays[-1].shape, case.dtype)
     finally:
         device.release(tensors)
     tolerance = 0 if case.peer_operation == "permute" else TOLERANCES[case.dtype]
