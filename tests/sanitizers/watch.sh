@@ -1,0 +1,24 @@
+#!/usr/bin/env bash
+# Runs a command, and fails if any process under it wrote a sanitizer's report. Exit codes do not
+# tell: Criterion ignores how a test's process ends once the test has passed, and Nushell a plugin's.
+# Usage: watch.sh BUILD_FOLDER COMMAND...
+set -euo pipefail
+build=$1 && shift
+here=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
+reports=$build/reports
+rm -rf "$reports"
+mkdir "$reports"
+
+export ASAN_OPTIONS="log_path='$reports/report':log_exe_name=1"
+ASAN_OPTIONS+=:verify_asan_link_order=0:allocator_may_return_null=1
+export LSAN_OPTIONS="suppressions='$here/leaks.txt':print_suppressions=0"
+export UBSAN_OPTIONS=print_stacktrace=1
+
+status=0
+LD_PRELOAD=$build/tests/sanitizers/libkeep_loaded.so "$@" || status=$?
+while read -r report; do
+    echo "--- $report"
+    head -n 40 "$report"
+    status=1
+done < <(grep -rlE 'ERROR: \w+Sanitizer|runtime error' "$reports")
+exit $status
