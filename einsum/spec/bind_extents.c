@@ -224,6 +224,7 @@ vke_status bind_extents(struct binder *binder)
         binder->extents[label] = -1;
 
     bool has_groups = false;
+    mark_rigid_labels(&solver, &spec->output);
     for (int operand = 0; operand < spec->input_count; operand++)
         has_groups |= mark_rigid_labels(&solver, &spec->inputs[operand]);
     for (int operand = 0; operand < spec->input_count; operand++)

@@ -108,7 +108,7 @@ static vke_status parse_seed(struct parser *parser, struct node *node)
     const struct node *seed = formula_root(parser->formula);
     if (seed->kind != NODE_CONSTANT || !seed->number.is_whole)
         return fail_at(VKE_ERROR_SPEC, node->span,
-                       "the seed of %s must be a whole number within 64 bits",
+                       "the seed of %s must be a whole number from -2^63 to 2^63 - 1",
                        functions[node->function].name);
     node->number = seed->number;
     parser->formula->count--;

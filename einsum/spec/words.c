@@ -9,6 +9,8 @@
 
 enum { MAX_NAME_LENGTH = 32 };
 
+static const char digits[] = "0123456789";
+
 // The names that are in neither table.
 static const struct word {
     const char *name;
@@ -81,7 +83,7 @@ static int64_t operand_named(const char *name, size_t length)
 {
     if (length == 1)
         return name[0] >= 'a' ? name[0] - 'a' : -1;
-    if (name[0] != 'a' || strspn(name + 1, "0123456789") != length - 1)
+    if (name[0] != 'a' || strspn(name + 1, digits) != length - 1)
         return -1;
     return strtoll(name + 1, NULL, 10);
 }
@@ -121,7 +123,6 @@ vke_status scan_name(struct scanner *scanner, int operand_count, struct node *no
 // The length of digits[.digits][e[sign]digits].
 static size_t number_length(const char *text)
 {
-    static const char digits[] = "0123456789";
     size_t length = strspn(text, digits);
     if (text[length] == '.')
         length += 1 + strspn(text + length + 1, digits);
@@ -131,15 +132,38 @@ static size_t number_length(const char *text)
     return is_digit(text[exponent]) ? exponent + strspn(text + exponent, digits) : length;
 }
 
-// 2^63 is no i64, but its negative is. It is kept as not whole, with the bits of that negative.
-static struct number number_of(double real, long double exact)
+// Reads the digits themselves, as a double holds too few. False for a fraction, or beyond 64 bits.
+static bool read_whole(const char *text, size_t length, uint64_t *whole)
 {
-    struct number number = {.real = real};
-    if (exact == 0x1p63L)
-        number.whole = INT64_MIN;
-    else if (exact < 0x1p63L && exact == floorl(exact))
-        number = (struct number){real, (int64_t)exact, true};
-    return number;
+    size_t point = strspn(text, digits);
+    size_t end = text[point] == '.' ? point + 1 + strspn(text + point + 1, digits) : point;
+    // The power of ten that the next digit stands for. A spec is too short to make up for more.
+    int64_t exponent = end < length ? strtoll(text + end + 1, NULL, 10) : 0;
+    int64_t place = (int64_t)point - 1 + larger(smaller(exponent, INT32_MAX), INT32_MIN);
+    *whole = 0;
+    for (size_t index = 0; index < end; index++) {
+        if (index == point)
+            continue;
+        uint64_t digit = (uint64_t)(text[index] - '0');
+        if (place-- < 0 ? digit != 0
+                        : __builtin_mul_overflow(*whole, 10, whole) ||
+                              __builtin_add_overflow(*whole, digit, whole))
+            return false;
+    }
+    for (; place >= 0 && *whole != 0; place--)
+        if (__builtin_mul_overflow(*whole, 10, whole))
+            return false;
+    return true;
+}
+
+// 2^63 is no i64, but its negative is. It is kept as not whole, with the bits of that negative.
+static struct number number_of(double real, const char *text, size_t length)
+{
+    uint64_t whole = 0;
+    if (!read_whole(text, length, &whole) || whole > (uint64_t)INT64_MAX + 1)
+        return (struct number){.real = real};
+    return whole > INT64_MAX ? (struct number){real, INT64_MIN, false}
+                             : (struct number){real, (int64_t)whole, true};
 }
 
 vke_status scan_number(struct scanner *scanner, struct node *node)
@@ -153,8 +177,7 @@ vke_status scan_number(struct scanner *scanner, struct node *node)
     locale_t plain = newlocale(LC_NUMERIC_MASK, "C", (locale_t)0);
     if (!plain)
         return fail_host_memory();
-    // A long double holds every 64-bit integer.
-    struct number number = number_of(strtod_l(text, NULL, plain), strtold_l(text, NULL, plain));
+    struct number number = number_of(strtod_l(text, NULL, plain), text, span.end - span.start);
     freelocale(plain);
     if (isinf(number.real))
         return fail_at(VKE_ERROR_SPEC, span,
