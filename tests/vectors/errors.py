@@ -1,0 +1,178 @@
+"""Specs that must be refused. In each, « and » mark the part that the error must blame."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from vector import Case, Shape, tensor
+
+# The spec, the operands' shapes, and part of the message.
+Row = tuple[str, list[Shape], str]
+
+V: Shape = (3,)
+M: Shape = (2, 3)
+
+# NumPy refuses these too, which is checked.
+MALFORMED_FOR_NUMPY: list[Row] = [
+    ("«ij,jk»->ik", [M], "subscripts for 2 operands, but 1 was given"),
+    ("«ij»", [M, M], "subscripts for 1 operand, but 2 were given"),
+    ("i«1»", [M], "expected a label (a letter), ',' or '->', but found '1'"),
+    ("ij«-»i", [M], "but found '-'"),
+    ("ij«>»i", [M], "but found '>'"),
+    ("ij->i«,»j", [M], "expected a label (a letter) or ';', but found ','"),
+    ("ij->i«-»>j", [M], "but found '-'"),
+    ("i«\x07»j", [M], "the character U+0007"),
+    ("«..»i->i", [M], "2 dots in a row"),
+    ("i->«....»i", [V], "4 dots in a row"),
+    ("...i«...»", [M], "second ellipsis"),
+    ("i->i«i»", [V], "label 'i' is in the output more than once"),
+    ("ij->i«k»", [M], "label 'k' is in the output but in no input, so it needs a size"),
+]
+MISSHAPEN_FOR_NUMPY: list[Row] = [
+    ("ij,«j»k->ik", [M, (4, 2)], "label 'j' is 3 in operand 0 but 4 in operand 1"),
+    ("i,i,«i»", [(1,), V, (2,)], "label 'i' is 3 in operand 1 but 2 in operand 2"),
+    ("i,«i»", [(0,), V], "label 'i' is 0 in operand 0 but 3 in operand 1"),
+    ("i«i»", [M], "label 'i' is repeated in operand 0 with different sizes, 2 and 3"),
+    ("i«i»", [(1, 3)], "different sizes, 1 and 3"),
+    ("...,«...»", [M, (2,)], "axis 1 of the ellipsis is 3 in operand 0 but 2 in operand 1"),
+    ("i,«ijk»", [V, M], "operand 1 has 2 axes, but its subscripts name 3"),
+    ("«i»->i", [M], "operand 0 has 2 axes, but its subscripts name 1"),
+    ("«...ij»", [V], "operand 0 has 1 axis, but its subscripts name at least 2"),
+]
+
+MALFORMED: list[Row] = [
+    ("i«.»", [(3, 1)], "needs '->'"),
+    ("«(»ij)", [V], "needs '->'"),
+    ("i«;» a", [V], "needs '->'"),
+    ("i«;» i=3", [V], "needs '->'"),
+    ("(«)»->", [V], "a group holds labels only"),
+    ("(i«.»..)->i", [V], "a group holds labels only"),
+    ("(i«(»jk))->i", [V], "a group holds labels only"),
+    ("i->(«i»", [V], "but the spec ends"),
+    ("(«h»u)->hu", [V], "label 'h' is not settled by the shapes, so it needs a size"),
+    ("(«h»u)->hu; u=0", [(0,)], "label 'h' is not settled"),
+    ("é->é«字»", [V], "label '字' is in the output but in no input"),
+    ("ij->(i«i»)", [M], "label 'i' is in the output more than once"),
+    ("i->ij; j=«-»1", [V], "a whole number of 0 or more"),
+    ("i->ij; j=2«.»5", [V], "expected ';' after a size"),
+    ("i->ij; j=2; «j=3»", [V], "label 'j' is given two sizes, 2 and 3"),
+    ("i->i; «j=2»", [V], "label 'j' is given a size, but nothing uses it"),
+    ("i->ij; a«;» j=2", [V], "put sizes before it"),
+    ("i->i«;»", [V], "but the spec ends"),
+    ("i->i; a «+»", [V], "expected an operand, a number, a function or '(', but the spec ends"),
+    ("i->i; a «a»", [V], "expected an operator, but found 'a'"),
+    ("i->i; (a + «1»", [V], "expected an operator or ')'"),
+    ("i->i; a«)»", [V], "expected an operator, but found ')'"),
+    ("i->i; 2«a»", [V], "expected an operator after the number"),
+    ("i->i; a * 0«,»5", [V], "but found ','"),
+    ("i->i; a «**» 2", [V], "write '^' for a power"),
+    ("i->i; 0 < a «<» 1", [V], "comparisons do not chain"),
+    ("i->i; a * «1e999»", [V], "write inf"),
+    ("i->i; a + «b»", [V], "'b' names no operand: there is 1"),
+    ("i,i->i; «a2»", [V, V], "'a2' names no operand: there are 2"),
+    ("i->i; a * «i»", [V], "write index(i)"),
+    ("i->i; «sqr»(a)", [V], "unknown name 'sqr'; did you mean 'sqrt'?"),
+    ("i->i; «sofmtax»[i](a)", [V], "did you mean 'softmax'?"),
+    ("é->; «SUM»(a)", [V], "did you mean 'sum'?"),
+    ("i->i; «ln»(a)", [V], "did you mean 'log'?"),
+    ("i->i; sqrt «a»", [V], "expected '('"),
+    ("i->i; «where»(a, a)", [V], "where takes 3 arguments"),
+    ("i->i; «exp»(a, a)", [V], "exp takes 1 argument"),
+    ("i->i; «max»(a, 0)", [V], "use maximum(x, y)"),
+    ("i->i; add(«a», a)", [V], "'...', which stands for all operands"),
+    ("i->i; index(«0»)", [V], "expected a label"),
+    ("i->i; size(«k»)", [V], "label 'k' is in no input"),
+    ("i->i; «uniform»(a)", [V], "the seed of uniform must be a whole number"),
+    ("i->i; «normal»(0.5)", [V], "the seed of normal must be a whole number"),
+    ("i«j»->i; a", [M], "label 'j' is neither folded nor in the output"),
+    ("i«j»->i; sum(a) + a", [M], "label 'j' is neither folded"),
+    ("i«j»->i; softmax[j](a)", [M], "label 'j' is neither folded"),
+    ("«...»j->j; a", [M], "axis 0 of the ellipsis is neither folded"),
+    ("ij,j->j; «sum[i]»(b)", [M, V], "sum is to fold label 'i', which its argument lacks"),
+    ("i->; «sum[i]»(size(i))", [V], "which its argument lacks"),
+    ("ij->; «max[j]»(sum(a))", [M], "max is to fold label 'j', which its argument lacks"),
+    ("i->i; «sum[...]»(a)", [V], "sum is to fold '...', which its argument lacks"),
+    ("i->; «sum[ii]»(a)", [V], "the brackets hold a label twice"),
+    ("i->; sum[«]»(a)", [V], "expected a label or '...'"),
+    ("ij->; sum[i«,»j](a)", [M], "expected a label, '...' or ']'"),
+    ("ij->ij; a - «mean»(a)", [M], "mean has nothing to fold"),
+    ("ij->i; «max»(sum(a))", [M], "max has nothing to fold"),
+    ("ij->ij; «softmax»(a)", [M], "as in softmax[j](...)"),
+    ("i->; «argmax»(a) + 1", [V], "argmax must stand outermost"),
+    ("ij->; «argmin»(a)", [M], "argmin folds exactly one label, but here it has 2"),
+    ("i->i; «argmax»(a)", [V], "but here it has 0"),
+]
+MISSHAPEN: list[Row] = [
+    ("i«.»->i", [M], "a lone dot is an axis of size 1, but axis 1 of operand 0 is 3"),
+    ("«(hu)»->hu; u=2", [V], "this group is 3 in operand 0, which is no multiple"),
+    ("«(hu)»->hu; h=2; u=2", [V], "but its labels multiply to 4"),
+    ("(ri),i,«i»->r", [(6,), V, (1,)], "a label of a group does not broadcast"),
+    ("ij,«i»->(ij)", [M, (1,)], "a label of a group does not broadcast"),
+    ("i->i; «i=4»", [V], "label 'i' is 3 in operand 0, but is given the size 4"),
+    ("ij->i; «argmax»(a)", [(2, 0)], "argmax has no answer, as label 'j' is empty"),
+]
+BEYOND_LIMITS: list[Row] = [
+    ("i->ij; «j=9223372036854775808»", [V], "the limit of 2^63 - 1"),
+    ("i->«(jk)»; j=4294967296; k=4294967296", [V], "the limit of 2^63 - 1"),
+    ("i->jk; j=2147483648; k=2147483648", [V], "the limit of 2^58 elements"),
+    ("i->i; j=4294967296; «argmax»(index(j))", [V], "the limit of 2^32 - 1"),
+    ("i->i" + " ." * 64, [V], "a rank of 65 is beyond the limit of 64"),
+]
+NOT_FOR_INTEGERS: list[Row] = [
+    ("i->i; a «/» 2", [V], "'/' does not take i32: cast"),
+    ("i->; «mean»(a)", [V], "'mean' does not take i32"),
+    ("i->i; «exp»(a)", [V], "'exp' does not take i32"),
+    ("i->i; «softmax[i]»(a)", [V], "'softmax' does not take i32"),
+    ("i->i; «uniform»(1)", [V], "'uniform' does not take i32"),
+    ("i->i; a * «0.5»", [V], "not a whole number that i32 holds"),
+    ("i->i; a * «1.00000000000000000000001»", [V], "not a whole number"),
+    ("i->i; a * «1e-9999»", [V], "not a whole number"),
+    ("i->i; a + «2147483648»", [V], "not a whole number that i32 holds"),
+    ("i->i; minimum(a, «inf»)", [V], "not a whole number"),
+    ("i->i; a«^»-1", [V], "a whole exponent of 0 or more"),
+    ("i->i; a«^»a", [V], "a whole exponent of 0 or more"),
+]
+NOT_FOR_I64: list[Row] = [
+    ("i->i; a + «9223372036854775808»", [V], "not a whole number that i64 holds"),
+    ("i->i; a + «-9223372036854775809»", [V], "not a whole number that i64 holds"),
+    ("i->i; a + «4611686018427387904.125»", [V], "not a whole number that i64 holds"),
+]
+NOT_FOR_COMPLEX: list[Row] = [
+    ("i->i; a «<» 1", [V], "'<' does not take complex numbers: apply it to abs(x)"),
+    ("i->; «max»(a)", [V], "'max' does not take complex numbers"),
+    ("i->i; «sin»(a + real(a))", [V], "'sin' does not take complex numbers"),
+    ("i->i; a«^»0.5", [V], "unless the exponent is a whole number"),
+]
+
+
+def unmarked(marked: str) -> str:
+    return marked.replace("«", "").replace("»", "")
+
+
+def refused(row: Row, status: str, dtype: str = "f32") -> Case:
+    marked, shapes, message = row
+    error: Case = {"status": status, "message": message}
+    if "«" in marked:
+        error["span"] = [len(unmarked(marked.split(mark)[0]).encode()) for mark in "«»"]
+    operands = [tensor(np.zeros(shape), dtype) for shape in shapes]
+    return {"spec": unmarked(marked), "operands": operands, "error": error}
+
+
+def check_that_numpy_refuses(row: Row) -> None:
+    try:
+        np.einsum(unmarked(row[0]), *(np.zeros(shape) for shape in row[1]))
+    except ValueError:
+        return
+    raise AssertionError(f"NumPy takes {row[0]}")
+
+
+def errors() -> Iterator[Case]:
+    for row in MALFORMED_FOR_NUMPY + MISSHAPEN_FOR_NUMPY:
+        check_that_numpy_refuses(row)
+    yield from (refused(row, "spec") for row in MALFORMED_FOR_NUMPY + MALFORMED)
+    yield from (refused(row, "shape") for row in MISSHAPEN_FOR_NUMPY + MISSHAPEN)
+    yield from (refused(row, "limit") for row in BEYOND_LIMITS)
+    yield from (refused(row, "dtype", "i32") for row in NOT_FOR_INTEGERS)
+    yield from (refused(row, "dtype", "i64") for row in NOT_FOR_I64)
+    yield from (refused(row, "dtype", "c64") for row in NOT_FOR_COMPLEX)
+    mixed = refused(("i,i", [], "operand 0 is f32 but operand 1 is i32: cast"), "dtype")
+    yield {**mixed, "operands": [tensor([1], "f32"), tensor([1], "i32")]}

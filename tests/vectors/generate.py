@@ -1,0 +1,33 @@
+"""Rewrites the JSON files beside it, with NumPy's results. vector.py describes their format."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+from errors import errors
+from formulas import dtypes, formulas
+from operations import operations
+from subscripts import extensions, numpy_forms
+from vector import generator
+
+FILES = {
+    "subscripts": numpy_forms,
+    "extensions": extensions,
+    "formulas": formulas,
+    "dtypes": dtypes,
+    "errors": errors,
+    "operations": operations,
+}
+
+
+def main() -> None:
+    np.seterr(all="ignore")  # infinities and NaN are among the results
+    for name, cases in FILES.items():
+        generator.seed(1)
+        lines = [json.dumps(case, ensure_ascii=False, allow_nan=False) for case in cases()]
+        path = Path(__file__).with_name(f"{name}.json")
+        path.write_text("[\n" + ",\n".join(lines) + "\n]\n", encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main()
