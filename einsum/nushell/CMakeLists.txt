@@ -1,0 +1,12 @@
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(mpack REQUIRED IMPORTED_TARGET GLOBAL mpack)
+
+# The wire protocol knows nothing of tensors, so tests and fuzzers can link it alone.
+file(GLOB protocol_sources CONFIGURE_DEPENDS protocol/*.c)
+add_library(nushell_protocol STATIC ${protocol_sources})
+target_include_directories(nushell_protocol PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(nushell_protocol PUBLIC PkgConfig::mpack Threads::Threads)
+
+file(GLOB command_sources CONFIGURE_DEPENDS commands/*.c)
+add_executable(nu_plugin_vulkan_matrix main.c ${command_sources})
+target_link_libraries(nu_plugin_vulkan_matrix PRIVATE nushell_protocol vkeinsum_static m)

@@ -1,0 +1,248 @@
+#include "commands/nested.h"
+
+#include "commands/cell.h"
+
+#include <inttypes.h>
+
+struct walk {
+    struct call *call;
+    const struct nested *nested;
+    int64_t place[VKE_MAX_RANK];
+    const char *column; // of the cell at hand, in a table
+    vke_dtype dtype;
+    void *numbers; // null while only checking
+    int64_t count;
+    bool has_complex;
+};
+
+// In a list, nulls may be meant for --fill, so there only empty texts make an empty row.
+static bool is_empty_row(const struct value *row)
+{
+    TRY((row->kind == VALUE_RECORD || row->kind == VALUE_LIST) && row->count > 0);
+    for (uint32_t index = 0; index < row->count; index++)
+        TRY(row->kind == VALUE_RECORD
+                ? is_empty_cell(&row->fields[index].value)
+                : row->items[index].kind == VALUE_STRING && is_empty_cell(&row->items[index]));
+    return true;
+}
+
+// The place that the first `depth` axes lead to.
+static const char *place_text(const struct walk *walk, int depth)
+{
+    struct call *call = walk->call;
+    if (depth == 0)
+        return "the input";
+    if (depth == 1)
+        return call_print(call, "row %" PRId64, walk->place[0]);
+    if (depth == walk->nested->shape.rank && walk->column)
+        return call_print(call, "%s, column '%s'", place_text(walk, depth - 1), walk->column);
+    if (depth == 2 && walk->nested->shape.rank == 2)
+        return call_print(call, "row %" PRId64 ", column %" PRId64, walk->place[0], walk->place[1]);
+    return call_print(call, "item %s", shape_text(call, depth, walk->place));
+}
+
+static const char *cell_place(const struct walk *walk)
+{
+    return place_text(walk, walk->nested->shape.rank);
+}
+
+static const char *remedy_for_text(const struct walk *walk, const char *text)
+{
+    bool has_only_figures = text[strspn(text, "0123456789+-.,eE ")] == '\0';
+    if (walk->column && strpbrk(walk->column, ";\t|") && strpbrk(text, ";\t|"))
+        return "the columns were not split: name the separator, as in "
+               "`open --raw data.csv | from csv --separator ';'`";
+    if (has_only_figures && strchr(text, ','))
+        return "a comma can be a decimal comma or group thousands. Say which: for a decimal comma, "
+               "`update cells { into string | str replace ',' '.' }`; for thousands, "
+               "`update cells { into string | str replace --all ',' '' }`";
+    if (!walk->column)
+        return "convert the text to a number first";
+    return call_print(walk->call,
+                      "leave a column of text out with `reject '%s'`; or make such cells numbers, "
+                      "or make them empty and pass --fill",
+                      walk->column);
+}
+
+static bool refuse_cell(const struct walk *walk, const struct value *cell)
+{
+    struct call *call = walk->call;
+    if (cell->kind == VALUE_ERROR)
+        return call_pass_on(call, cell->failure);
+    if (is_empty_cell(cell))
+        return refuse(call, cell->span, "Empty cell", "%s is empty", cell_place(walk)) ||
+               advise(call, "pass --fill <number> to `vulkan matrix from-nu`, such as --fill 0 or "
+                            "--fill NaN");
+    if (cell->kind == VALUE_STRING)
+        return refuse(call, cell->span, "Not a number", "%s holds '%.80s', which is not a number",
+                      cell_place(walk), cell->text) ||
+               advise(call, "%s", remedy_for_text(walk, cell->text));
+    const char *remedy = "convert it to a number, or leave it out";
+    if (cell->kind == VALUE_RANGE)
+        remedy = "use `vulkan matrix arange`, or make it a list with `each {}`";
+    else if (cell->kind == VALUE_OTHER && strcmp(cell->text, "byte stream") == 0)
+        remedy = "parse it first, for instance with `from csv`, or use `vulkan matrix from-npy`";
+    return refuse(call, cell->span, "Can't convert to float.", "can't convert %s to float",
+                  value_type_name(cell)) ||
+           advise(call, "at %s: %s", cell_place(walk), remedy);
+}
+
+static bool visit_cell(struct walk *walk, const struct value *cell)
+{
+    vke_scalar number;
+    if (walk->nested->fill && is_empty_cell(cell))
+        cell = walk->nested->fill;
+    if (!(cell->kind == VALUE_STRING ? number_from_text(cell, &number)
+                                     : number_from(cell, &number)))
+        return refuse_cell(walk, cell);
+    if (cell->kind == VALUE_RECORD)
+        walk->has_complex = true;
+    const char *misfit =
+        walk->numbers ? store_number(number, walk->dtype, walk->numbers, walk->count) : NULL;
+    walk->count++;
+    return !misfit ||
+           refuse(walk->call, cell->span, "Unsuitable dtype", "%s %s, and does not fit %s",
+                  cell_place(walk), misfit, vke_dtype_name(walk->dtype)) ||
+           advise(walk->call, "choose another dtype, with --dtype or `vulkan matrix cast`");
+}
+
+// A CSV file may use a name twice, so the same position is tried first.
+static const struct value *find_column(const struct value *row, const char *name, uint32_t position)
+{
+    if (row->kind == VALUE_RECORD && position < row->count &&
+        strcmp(row->fields[position].name, name) == 0)
+        return &row->fields[position].value;
+    return value_field(row, name);
+}
+
+static bool visit_record(struct walk *walk, const struct value *row, int depth)
+{
+    struct call *call = walk->call;
+    const struct value *header = walk->nested->header;
+    for (uint32_t index = 0; index < header->count; index++) {
+        if (walk->nested->is_ignored[index])
+            continue;
+        walk->column = header->fields[index].name;
+        const struct value *cell = find_column(row, walk->column, index);
+        if (!cell)
+            return refuse(call, row->span, "Missing column", "%s is missing column '%s'",
+                          place_text(walk, depth), walk->column) ||
+                   advise(call, "mend the row, or give it a value with `default 0 '%s'`",
+                          walk->column);
+        TRY(visit_cell(walk, cell));
+    }
+    for (uint32_t index = 0; index < row->count; index++) {
+        const struct field *field = &row->fields[index];
+        if (!find_column(header, field->name, index) && !is_empty_cell(&field->value))
+            return refuse(call, row->span, "Extra column",
+                          "%s has a column '%s', which the first row lacks",
+                          place_text(walk, depth), field->name) ||
+                   advise(call, "mend the row, or `select` the columns to keep");
+    }
+    return true;
+}
+
+static bool visit(struct walk *walk, const struct value *value, int depth)
+{
+    struct call *call = walk->call;
+    const struct shape *shape = &walk->nested->shape;
+    if (depth == shape->rank)
+        return visit_cell(walk, value);
+    if (value->kind == VALUE_ERROR)
+        return call_pass_on(call, value->failure);
+    bool is_table_row = walk->nested->header && depth == shape->rank - 1;
+    if (value->kind != (is_table_row ? VALUE_RECORD : VALUE_LIST))
+        return refuse(call, value->span, "Invalid matrix input", "%s is not a %s",
+                      place_text(walk, depth), is_table_row ? "record" : "list") ||
+               advise(call, "every row must have the form of the first");
+    if (is_table_row)
+        return visit_record(walk, value, depth);
+    if (depth > 0 && value->count != shape->extents[depth])
+        return refuse(call, value->span, "Inconsistent row lengths",
+                      "%s has %u elements, expected %" PRId64, place_text(walk, depth),
+                      value->count, shape->extents[depth]) ||
+               advise(call, "pad or trim the row to the length of the first");
+    for (uint32_t index = 0; index < value->count; index++) {
+        walk->place[depth] = index;
+        if (depth > 0 || !is_empty_row(&value->items[index]))
+            TRY(visit(walk, &value->items[index], depth + 1));
+    }
+    return true;
+}
+
+static bool add_axis(struct call *call, struct shape *shape, int64_t extent)
+{
+    if (shape->rank == VKE_MAX_RANK)
+        return refuse(call, call->head, "Beyond a limit",
+                      "the lists are nested deeper than the limit of %d axes", VKE_MAX_RANK);
+    shape->extents[shape->rank++] = extent;
+    return true;
+}
+
+// Separators at the ends of lines leave a column with neither name nor content.
+static bool is_stray_column(const struct nested *nested, uint32_t position)
+{
+    const char *name = nested->header->fields[position].name;
+    struct value text = value_string(name);
+    TRY(nested->shape.rank == 1 && is_empty_cell(&text));
+    for (uint32_t row = 0; row < nested->value->count; row++) {
+        const struct value *cell = find_column(&nested->value->items[row], name, position);
+        TRY(!cell || is_empty_cell(cell));
+    }
+    return true;
+}
+
+static bool measure_columns(struct call *call, struct nested *nested, const struct value *header)
+{
+    int64_t count = 0;
+    int64_t named_by_numbers = 0;
+    nested->header = header;
+    TRY(CALL_NEW(call, nested->is_ignored, header->count));
+    for (uint32_t index = 0; index < header->count; index++) {
+        struct value name = value_string(header->fields[index].name);
+        nested->is_ignored[index] = is_stray_column(nested, index);
+        count += !nested->is_ignored[index];
+        named_by_numbers += number_from_text(&name, &(vke_scalar){0});
+    }
+    if (count > 0 && named_by_numbers == count)
+        return refuse(call, header->span, "No header",
+                      "every column is named by a number, such as '%s': a row of data may have "
+                      "been taken for the header",
+                      header->fields[0].name) ||
+               advise(call, "for a file without a header, use `open --raw data.csv | from csv "
+                            "--noheaders`; if these are the names, use `each { values }`");
+    return add_axis(call, &nested->shape, count);
+}
+
+// The first item at each depth gives the shape that all must have.
+static bool measure_shape(struct call *call, struct nested *nested)
+{
+    const struct value *value = nested->value;
+    if (value->kind != VALUE_LIST)
+        return true;
+    const struct value *first = NULL;
+    int64_t rows = 0;
+    for (uint32_t index = 0; index < value->count; index++)
+        if (!is_empty_row(&value->items[index]) && rows++ == 0)
+            first = &value->items[index];
+    TRY(add_axis(call, &nested->shape, rows));
+    for (; first && first->kind == VALUE_LIST; first = first->count > 0 ? first->items : NULL)
+        TRY(add_axis(call, &nested->shape, first->count));
+    return !first || first->kind != VALUE_RECORD || is_complex_record(first) ||
+           measure_columns(call, nested, first);
+}
+
+bool nested_measure(struct call *call, struct nested *nested)
+{
+    struct walk walk = {call, nested};
+    TRY(measure_shape(call, nested) && visit(&walk, nested->value, 0));
+    nested->size = walk.count;
+    nested->has_complex = walk.has_complex;
+    return true;
+}
+
+bool nested_store(struct call *call, const struct nested *nested, vke_dtype dtype, void *numbers)
+{
+    struct walk walk = {call, nested, .dtype = dtype, .numbers = numbers};
+    return visit(&walk, nested->value, 0);
+}

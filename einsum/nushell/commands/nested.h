@@ -1,0 +1,21 @@
+// Reading a number, nested lists or a table, as people have them. Whatever is refused, the error
+// names its place and the remedy.
+#pragma once
+
+#include "commands/library.h"
+
+struct nested {
+    const struct value *value;
+    const struct value *fill; // stands in for empty cells; may be null
+    // What nested_measure() finds.
+    struct shape shape;
+    int64_t size;
+    bool has_complex;
+    const struct value *header; // a table's first row
+    bool *is_ignored;           // for each of its fields
+};
+
+// Checks all that does not depend on a dtype.
+bool nested_measure(struct call *call, struct nested *nested);
+// `numbers` has room for `size` elements of host_dtype(dtype).
+bool nested_store(struct call *call, const struct nested *nested, vke_dtype dtype, void *numbers);

@@ -1,0 +1,209 @@
+// Reductions, over everything to give a number, or along --axis to give a matrix.
+#include "commands/commands.h"
+#include "commands/elementwise.h"
+#include "commands/operands.h"
+
+#include <inttypes.h>
+
+typedef vke_status (*reducer)(vke_tensor *tensor, int axis_count, const int *axes, bool keep_axes,
+                              vke_tensor **result);
+
+static const struct reduction {
+    const char *name;
+    reducer reduce;
+} reductions[] = {
+    {"sum", vke_sum},    {"prod", vke_prod},     {"mean", vke_mean},     {"max", vke_nanmax},
+    {"min", vke_nanmin}, {"argmax", vke_argmax}, {"argmin", vke_argmin},
+};
+
+struct target {
+    vke_tensor *tensor;
+    int axis_count; // 1 or VKE_ALL_AXES
+    int axis;
+};
+
+static reducer find_reducer(const char *name)
+{
+    for (size_t index = 0; index < sizeof reductions / sizeof *reductions; index++)
+        if (strcmp(reductions[index].name, name) == 0)
+            return reductions[index].reduce;
+    return NULL;
+}
+
+static bool find_target(struct call *call, struct target *target)
+{
+    const struct value *axis = call_flag(call, "axis");
+    *target = (struct target){.axis_count = axis ? 1 : VKE_ALL_AXES};
+    TRY(input_operand(call, &target->tensor));
+    int rank = vke_tensor_rank(target->tensor);
+    if (axis && (axis->integer < 0 || axis->integer >= rank))
+        return refuse(call, axis->span, "Invalid axis",
+                      "axis %" PRIu64 " is out of bounds for a %d-dimensional array",
+                      (uint64_t)axis->integer, rank) ||
+               advise(call, "axes count from 0, and never from the end");
+    target->axis = axis ? (int)axis->integer : 0;
+    return true;
+}
+
+static bool give_reduced(struct call *call, vke_tensor *tensor, struct value *result)
+{
+    return call_flag(call, "axis") ? give_matrix(call, tensor, result)
+                                   : download(call, tensor, result);
+}
+
+static bool reduce_with(struct call *call, reducer reduce, const struct target *target,
+                        struct value *result)
+{
+    vke_tensor *made = NULL;
+    int64_t count = target->axis_count == 1 ? vke_tensor_shape(target->tensor)[target->axis]
+                                            : vke_tensor_size(target->tensor);
+    if (reduce == vke_mean && count == 0)
+        return refuse(call, call->head, "Empty matrix", "cannot compute mean of an empty matrix");
+    TRY(keep(call, reduce(target->tensor, target->axis_count, &target->axis, false, &made), &made));
+    return give_reduced(call, made, result);
+}
+
+// The command's last word names the reduction.
+static bool run_named(struct call *call, struct value *result)
+{
+    struct target target;
+    return find_target(call, &target) &&
+           reduce_with(call, find_reducer(strrchr(call->request->name, ' ') + 1), &target, result);
+}
+
+static bool run_softmax(struct call *call, struct value *result)
+{
+    struct target target;
+    vke_tensor *made = NULL;
+    TRY(find_target(call, &target));
+    return give_made(call, vke_softmax(target.tensor, target.axis_count, &target.axis, &made),
+                     &made, result);
+}
+
+// Puts the starting value before the elements to reduce.
+static bool prepend_fold(struct call *call, const struct value *fold, struct target *target)
+{
+    static const int64_t strides[VKE_MAX_RANK];
+    vke_tensor *start = NULL;
+    vke_tensor *parts[2] = {NULL, target->tensor};
+    TRY(operand_beside(call, fold, target->tensor, &start));
+    if (vke_tensor_rank(start) != 0)
+        return refuse(call, fold->span, "Invalid argument", "expected a number");
+    int64_t size = vke_tensor_size(target->tensor);
+    if (target->axis_count == VKE_ALL_AXES)
+        TRY(keep(call, vke_reshape(target->tensor, 1, &size, &parts[1]), &parts[1]));
+    struct shape shape = shape_of(parts[1]);
+    shape.extents[target->axis] = 1;
+    TRY(keep(call, vke_tensor_view(start, shape.rank, shape.extents, strides, 0, parts), parts));
+    return keep(call, vke_concat(2, parts, target->axis, &target->tensor), &target->tensor);
+}
+
+// Puts the axis to reduce last, where one label and an ellipsis describe any rank.
+static bool move_axis_last(struct call *call, const struct target *target, vke_tensor **view)
+{
+    int rank = vke_tensor_rank(target->tensor);
+    int order[VKE_MAX_RANK];
+    for (int axis = 0; axis < rank; axis++)
+        order[axis] = axis == rank - 1 ? target->axis : axis + (axis >= target->axis);
+    return keep(call, vke_permute(target->tensor, rank, order, view), view);
+}
+
+static bool run_reduce(struct call *call, struct value *result)
+{
+    struct target target;
+    const struct value *fold = call_flag(call, "fold");
+    TRY(check_formula(call, "vulkan matrix reduce 'sum(a * a)'; or name a reduction: vulkan "
+                            "matrix reduce sum"));
+    TRY(find_target(call, &target) && (!fold || prepend_fold(call, fold, &target)));
+    reducer reduce = find_reducer(call_argument(call, 0)->text);
+    if (reduce)
+        return reduce_with(call, reduce, &target, result);
+    vke_tensor *operand = target.tensor;
+    vke_tensor *made = NULL;
+    TRY(target.axis_count == VKE_ALL_AXES || move_axis_last(call, &target, &operand));
+    TRY(run_formula(call, target.axis_count == 1 ? "...i->..." : "...->", 1, &operand, &made));
+    return give_reduced(call, made, result);
+}
+
+#define AXIS_FLAG                                                                                  \
+    {                                                                                              \
+        FLAG, "axis", TYPE_INT, "Reduce along this axis only, and give a matrix without it", 'a'   \
+    }
+
+const struct command reduction_commands[] = {
+    {.name = "vulkan matrix sum",
+     .description = "Add up the elements.",
+     .search_terms = "total aggregate",
+     .parameters = {AXIS_FLAG},
+     .examples = {{"Of everything", "[[1 2] [3 4]] | vulkan matrix sum", "10.0"},
+                  {"Of each column",
+                   "[[1 2] [3 4]] | vulkan matrix sum --axis 0 | vulkan matrix into-nu",
+                   "[4.0 6.0]"}},
+     .run = run_named},
+    {.name = "vulkan matrix prod",
+     .description = "Multiply the elements together.",
+     .search_terms = "product aggregate",
+     .parameters = {AXIS_FLAG},
+     .examples = {{"Of everything", "[[1 2] [3 4]] | vulkan matrix prod", "24.0"}},
+     .run = run_named},
+    {.name = "vulkan matrix mean",
+     .description = "Take the mean of the elements.",
+     .search_terms = "average avg aggregate",
+     .parameters = {AXIS_FLAG},
+     .examples = {{"Of each row",
+                   "[[1 2] [3 4]] | vulkan matrix mean --axis 1 | vulkan matrix into-nu",
+                   "[1.5 3.5]"}},
+     .run = run_named},
+    {.name = "vulkan matrix max",
+     .description = "Find the largest element, skipping NaN.",
+     .search_terms = "maximum greatest aggregate",
+     .parameters = {AXIS_FLAG},
+     .examples = {{"Of everything", "[[1 NaN] [3 2]] | vulkan matrix max", "3.0"}},
+     .run = run_named},
+    {.name = "vulkan matrix min",
+     .description = "Find the smallest element, skipping NaN.",
+     .search_terms = "minimum least aggregate",
+     .parameters = {AXIS_FLAG},
+     .examples = {{"Of everything", "[[1 NaN] [3 2]] | vulkan matrix min", "1.0"}},
+     .run = run_named},
+    {.name = "vulkan matrix argmax",
+     .description = "Find the position of the first largest element, or of the first NaN.",
+     .details = "Without --axis, the position counts through all the elements in row-major order.",
+     .search_terms = "index maximum where",
+     .parameters = {AXIS_FLAG},
+     .examples = {{"In each row",
+                   "[[1 9] [8 2]] | vulkan matrix argmax --axis 1 | vulkan matrix into-nu",
+                   "[1 0]"}},
+     .run = run_named},
+    {.name = "vulkan matrix argmin",
+     .description = "Find the position of the first smallest element, or of the first NaN.",
+     .details = "Without --axis, the position counts through all the elements in row-major order.",
+     .search_terms = "index minimum where",
+     .parameters = {AXIS_FLAG},
+     .examples = {{"Among all", "[[5 9] [2 7]] | vulkan matrix argmin", "2"}},
+     .run = run_named},
+    {.name = "vulkan matrix softmax",
+     .description = "Exponentiate the elements and scale them to sum to 1.",
+     .search_terms = "normalize probability attention",
+     .output = TYPE_CUSTOM,
+     .parameters = {{FLAG, "axis", TYPE_INT, "Sum to 1 along this axis, not over everything", 'a'}},
+     .examples = {{"Of each row",
+                   "[[0 0] [5 -inf]] | vulkan matrix softmax --axis 1 | vulkan matrix into-nu",
+                   "[[0.5 0.5] [1.0 0.0]]"}},
+     .run = run_softmax},
+    {.name = "vulkan matrix reduce",
+     .description = "Reduce the elements by a reduction's name, or by a formula.",
+     .details = "The element is `a`. The name of a command, such as `max`, does what that does.",
+     .search_terms = "fold aggregate norm logsumexp",
+     .parameters = {{REQUIRED, "formula", TYPE_ANY,
+                     "A reduction's name, or a formula that reduces"},
+                    AXIS_FLAG,
+                    {FLAG, "fold", TYPE_ANY, "A number that is reduced as the first element", 'f'}},
+     .examples = {{"By name", "[1 2 3] | vulkan matrix reduce sum --fold 10", "16.0"},
+                  {"The length of each row",
+                   "[[3 4] [6 8]] | vulkan matrix reduce 'sqrt(sum(a^2))' --axis 1 | vulkan matrix "
+                   "into-nu",
+                   "[5.0 10.0]"}},
+     .run = run_reduce},
+    {0},
+};

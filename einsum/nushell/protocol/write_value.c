@@ -1,0 +1,162 @@
+#include "protocol/write_value.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+// The compact form rests on the order of the fields in Nushell's source.
+enum { FIRST_COMPACT_MINOR = 111, LAST_COMPACT_MINOR = 115 };
+
+static bool is_compact;
+
+void write_values_for(const char *nushell_version)
+{
+    long minor = strncmp(nushell_version, "0.", 2) == 0 ? strtol(nushell_version + 2, NULL, 10) : 0;
+    is_compact = minor >= FIRST_COMPACT_MINOR && minor <= LAST_COMPACT_MINOR;
+}
+
+static void write_span(struct writer *writer, struct source_span span)
+{
+    write_text(writer, "span");
+    write_map(writer, 2);
+    write_text(writer, "start");
+    write_integer(writer, span.start);
+    write_text(writer, "end");
+    write_integer(writer, span.end);
+}
+
+// What goes before a payload. write_span() follows it.
+static void begin_value(struct writer *writer, const char *tag)
+{
+    write_variant(writer, tag);
+    write_map(writer, 2);
+    write_text(writer, strcmp(tag, "List") == 0 ? "vals" : "val");
+}
+
+static void write_number(struct writer *writer, struct value number, struct source_span span)
+{
+    const char *tag = number.kind == VALUE_INT ? "Int" : "Float";
+    if (is_compact) {
+        write_variant(writer, tag);
+        write_array(writer, 2);
+    } else {
+        begin_value(writer, tag);
+    }
+    if (number.kind == VALUE_INT)
+        write_integer(writer, number.integer);
+    else
+        write_real(writer, number.real);
+    if (is_compact) {
+        write_array(writer, 2);
+        write_integer(writer, span.start);
+        write_integer(writer, span.end);
+    } else {
+        write_span(writer, span);
+    }
+}
+
+static void write_column_name(struct writer *writer, const struct array *array, int64_t column)
+{
+    char name[32];
+    if (!array->columns)
+        snprintf(name, sizeof name, "col%" PRId64, column);
+    write_text(writer, array->columns ? array->columns[column].text : name);
+}
+
+// Writes the part of the array that spans `axis` and those after it, from the number `*next` on.
+static void write_axes(struct writer *writer, const struct array *array, int axis, int64_t *next,
+                       struct source_span span)
+{
+    bool is_pair = axis == array->rank && array->is_complex;
+    if (axis >= array->rank && !is_pair) {
+        write_number(writer, array_number(array, (*next)++), span);
+        return;
+    }
+    bool is_record = is_pair || (array->has_records && axis == array->rank - 1);
+    int64_t count = is_pair ? 2 : array->shape[axis];
+    begin_value(writer, is_record ? "Record" : "List");
+    (is_record ? write_map : write_array)(writer, (size_t)count);
+    for (int64_t index = 0; index < count; index++) {
+        if (is_pair)
+            write_text(writer, index == 0 ? "re" : "im");
+        else if (is_record)
+            write_column_name(writer, array, index);
+        write_axes(writer, array, axis + 1, next, span);
+    }
+    write_span(writer, span);
+}
+
+static void write_custom(struct writer *writer, const struct ticket *ticket)
+{
+    begin_value(writer, "Custom");
+    write_map(writer, 4);
+    write_entry(writer, "type", "PluginCustomValue");
+    write_entry(writer, "name", CUSTOM_TYPE_NAME);
+    write_text(writer, "data");
+    write_bytes(writer, ticket, sizeof *ticket);
+    write_text(writer, "notify_on_drop");
+    write_bool(writer, true);
+}
+
+void write_value(struct writer *writer, const struct value *value, struct source_span span)
+{
+    switch (value->kind) {
+    case VALUE_INT:
+    case VALUE_FLOAT:
+        write_number(writer, *value, span);
+        return;
+    case VALUE_ARRAY:
+        write_axes(writer, value->array, 0, &(int64_t){0}, span);
+        return;
+    case VALUE_BOOL:
+        begin_value(writer, "Bool");
+        write_bool(writer, value->truth);
+        break;
+    case VALUE_FILESIZE:
+    case VALUE_DURATION:
+        begin_value(writer, value->kind == VALUE_FILESIZE ? "Filesize" : "Duration");
+        write_integer(writer, value->integer);
+        break;
+    case VALUE_STRING:
+        begin_value(writer, "String");
+        write_sized_text(writer, value->text, value->count);
+        break;
+    case VALUE_LIST:
+        begin_value(writer, "List");
+        write_array(writer, value->count);
+        for (uint32_t index = 0; index < value->count; index++)
+            write_value(writer, &value->items[index], span);
+        break;
+    case VALUE_RECORD:
+        begin_value(writer, "Record");
+        write_map(writer, value->count);
+        for (uint32_t index = 0; index < value->count; index++) {
+            write_text(writer, value->fields[index].name);
+            write_value(writer, &value->fields[index].value, span);
+        }
+        break;
+    case VALUE_CUSTOM:
+        write_custom(writer, value->ticket);
+        break;
+    default:
+        write_variant(writer, "Nothing");
+        write_map(writer, 1);
+    }
+    write_span(writer, span);
+}
+
+void write_failure(struct writer *writer, const struct failure *failure)
+{
+    write_map(writer, failure->help ? 3 : 2);
+    write_entry(writer, "msg", failure->title);
+    if (failure->help)
+        write_entry(writer, "help", failure->help);
+    write_text(writer, "labels");
+    write_array(writer, (size_t)failure->label_count);
+    for (int index = 0; index < failure->label_count; index++) {
+        write_map(writer, 2);
+        write_entry(writer, "text", failure->labels[index].text);
+        write_span(writer, failure->labels[index].span);
+    }
+}
