@@ -22,80 +22,9 @@ void load_right(uint at, int depth, out Right right[RUN]) {
 }
 
 #if LOADS == LOADS_UNIFORM
-// Loads are cheap, and the totals fit in registers.
-uint left_rows[ROWS];
-
-void locate_left(Offsets start, uint tile) {
-    UNROLL for (int row = 0; row < ROWS; row++)
-        left_rows[row] = LEFT_PACKED != 0 ? offset_in(start, 1) + tile * numbers.w * ROWS
-                                          : offset_in(locate_clamped(start, ROW_AXES, tile * ROWS + row), 1);
-}
-
-void accumulate_depths(uint left_at, uint right_at, const int count) {
-    UNROLL for (int depth = 0; depth < count; depth++) {
-        Right right[RUN];
-        load_right(right_at, depth, right);
-        UNROLL for (int row = 0; row < ROWS; row++) {
-            Left left = load_1(left_rows[row] + left_at + depth * left_stride(),
-                               depth * LEFT_AHEAD + LEFT_PACKED * row);
-            UNROLL for (int index = 0; index < RUN; index++)
-                block[row][index] = accumulate(block[row][index], Early(left, right[index]));
-        }
-    }
-}
+#include "contract_uniform.glsl"
 #else
-// Loads are dear, so each lane loads different rows and passes them round. The totals do not fit in
-// registers, so each row takes all its depths in one visit.
-const int LANE_ROWS = ROWS / THREADS;
-uint left_rows[LANE_ROWS];
-
-// Shuffling 64-bit integers is a feature of its own, so they go as two words.
-float from_lane(float x, int lane) { return subgroupShuffle(x, lane); }
-int from_lane(int x, int lane) { return subgroupShuffle(x, lane); }
-vec2 from_lane(vec2 x, int lane) { return subgroupShuffle(x, lane); }
-uvec2 from_lane(uvec2 x, int lane) { return subgroupShuffle(x, lane); }
-#if USES_I64
-int64_t from_lane(int64_t x, int lane) { return decode_i64(from_lane(encode_i64(x), lane)); }
-#endif
-#if USES_F64
-double from_lane(double x, int lane) { return subgroupShuffle(x, lane); }
-dvec2 from_lane(dvec2 x, int lane) { return dvec2(from_lane(x.x, lane), from_lane(x.y, lane)); }
-#endif
-
-void locate_left(Offsets start, uint tile) {
-    UNROLL for (int row = 0; row < LANE_ROWS; row++) {
-        uint index = tile * ROWS + row * THREADS + gl_SubgroupInvocationID;
-        left_rows[row] = offset_in(locate_clamped(start, ROW_AXES, index), 1);
-    }
-}
-
-void accumulate_depths(uint left_at, uint right_at, const int count) {
-    Right right[DEPTH][RUN];
-    UNROLL for (int depth = 0; depth < count; depth++)
-        load_right(right_at, depth, right[depth]);
-    UNROLL for (int lane_row = 0; lane_row < LANE_ROWS; lane_row++) {
-        Left own[DEPTH + RUN];
-        UNROLL for (int first = 0; first < count; first += LEFT_WIDE != 0 && count > 1 ? RUN : 1) {
-            uint at = left_rows[lane_row] + left_at + first * left_stride();
-            if (LEFT_WIDE != 0 && count > 1) {
-                Left run[RUN];
-                load_run_1(at, first, 1, RUN, run);
-                UNROLL for (int index = 0; index < RUN; index++)
-                    own[first + index] = run[index];
-            } else {
-                own[first] = load_1(at, first * LEFT_AHEAD);
-            }
-        }
-        UNROLL for (int lane = 0; lane < THREADS; lane++) {
-            int row = lane_row * THREADS + lane;
-            UNROLL for (int depth = 0; depth < count; depth++) {
-                Left left = from_lane(own[depth], lane);
-                UNROLL for (int index = 0; index < RUN; index++)
-                    block[row][index] = accumulate(block[row][index], Early(left, right[depth][index]));
-            }
-        }
-    }
-}
+#include "contract_texel.glsl"
 #endif
 
 void fold_range(Offsets start, uint right_start, uint first, uint end, const int together) {
@@ -115,8 +44,15 @@ void fold_block(uint piece, uint right_start) {
     uint unrolled = count - count % DEPTH;
     if (DEPTH_REMAINDER == 0 || unrolled > 0)
         fold_range(at, right_start, 0, unrolled, DEPTH);
-    if (DEPTH_REMAINDER != 0 && unrolled < count)
+#if DEPTH_REMAINDER
+#if DEPTH >= 16
+    if (unrolled < count - count % 4)
+        fold_range(at, right_start, unrolled, count - count % 4, 4);
+    unrolled = count - count % 4;
+#endif
+    if (unrolled < count)
         fold_range(at, right_start, unrolled, count, 1);
+#endif
 }
 
 #if ONE_BLOCK

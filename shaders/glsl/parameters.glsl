@@ -29,18 +29,31 @@ layout(std140, set = 0, binding = 0) uniform Parameters {
     uvec4 numbers;
     uvec4 constants[CONSTANTS];
     Axis axes[AXES];
-}
-#if ON_LAVAPIPE
-parameters;
+} parameters;
 
+// Zero, though no compiler knows it. Where a branch or a stored value depends on uniforms alone,
+// Mesa 22 compiles the shader anew for their values at each dispatch, and leaks the code.
+uint hidden_zero() { return gl_WorkGroupID.y; }
+
+uvec4[CONSTANTS] read_constants() {
+    uvec4 read[CONSTANTS];
+    UNROLL for (int index = 0; index < CONSTANTS; index++)
+        read[index] = parameters.constants[index] | hidden_zero();
+    return read;
+}
+
+uvec4 sizes = parameters.sizes | hidden_zero(), numbers = parameters.numbers | hidden_zero();
+uvec4 constants[CONSTANTS] = read_constants();
+#if ON_LAVAPIPE
 // Within a loop or a branch lavapipe reads a uniform slowly, so all are read up front.
 uvec4 tensors[8] = parameters.tensors;
 Offsets origin = parameters.origin;
-uvec4 sizes = parameters.sizes, numbers = parameters.numbers;
-uvec4 constants[CONSTANTS] = parameters.constants;
-Axis axes[AXES] = parameters.axes
+Axis axes[AXES] = parameters.axes;
+#else
+#define tensors parameters.tensors
+#define origin parameters.origin
+#define axes parameters.axes
 #endif
-;
 
 layout(push_constant) uniform Part {
     uint first_workgroup;
@@ -78,7 +91,7 @@ uint take_coordinate(inout uint index, int axis) {
 // Moves `at` to piece `index` of a group, and says how much of the lead axis is left from there.
 Offsets locate(Offsets at, Group group, uint index, out uint remaining) {
     uint first = (group.rank == 1 ? index : take_coordinate(index, group.lead)) * group.width;
-    remaining = axes[group.lead].extent - first;
+    remaining = (axes[group.lead].extent | hidden_zero()) - first;
     at = advance(at, strides_of(group), first);
     UNROLL for (int place = 1; place < group.rank; place++) {
         uint coordinate = place == group.rank - 1 ? index : take_coordinate(index, group.lead + place);

@@ -1,5 +1,6 @@
 // Arranges a step for contract_registers.comp, with pack.comp before it where that pays.
 #include "shaders/kernels/contract.h"
+#include "shaders/kernels/pack.h"
 
 #include <math.h>
 
@@ -7,12 +8,11 @@ enum {
     TRIP_INSTRUCTIONS = 5, // for each total
     STORE_INSTRUCTIONS = 12,
     SPARE_REGISTERS = 4,
+    CACHE_LINE_BYTES = 64,
+    FAR_BYTES = 1024,
     NEGLIGIBLE_BYTES = 64 * 1024,
     BLOCK_DEPTH = 256, // summed on its own before it joins the total
     MAX_BLOCKS = 64,
-    // Copied by one workgroup, where the operand runs along the depth and where it runs across.
-    PACK_LONG_DEPTH = 256,
-    PACK_SHORT_DEPTH = 32,
     BAND_BYTES = 256 * 1024, // of the left operand, to stay in a core's own cache
 };
 
@@ -21,133 +21,72 @@ struct choice {
     bool is_exchanged, packs_left, packs_right;
 };
 
-// Gives the axes of a group consecutive strides in one tensor, and returns the stride after them.
-static int64_t lay_out(struct group *group, int tensor, int64_t stride)
+// What a line of the cache costs when an operand is read directly: little where the depths lie
+// close together, and a miss where they are far apart.
+static double line_cost(const struct launch *launch, const struct rates *rates, int tensor)
 {
-    for (int index = 0; index < group->rank; index++) {
-        group->axes[index].strides[tensor] = stride;
-        stride *= group->axes[index].extent;
-    }
-    return stride;
+    int64_t apart = magnitude(launch->groups[DEPTH].axes[0].strides[tensor]) *
+                    type_facts[launch->tensors[tensor].type].bytes;
+    return launch->panel_elements[tensor] > 0 ? 0
+                                              : rates->missed_line * (apart < FAR_BYTES ? 0.25 : 1);
 }
 
-// Adds the group to a packing launch, in which the operand is tensor 1 and its copy tensor 0.
-static struct group *copy_group(struct launch *pack, const struct group *from, int tensor)
+// For the tile's elements of both operands at one depth.
+static double loading_cost(const struct launch *launch, const struct rates *rates, int rows)
 {
-    struct group *group = launch_add_group(pack);
-    for (; group->rank < from->rank; group->rank++)
-        group->axes[group->rank] = (struct step_axis){from->axes[group->rank].extent,
-                                                      {0, from->axes[group->rank].strides[tensor]}};
-    return group;
-}
-
-// Adds a launch that packs an operand of `contraction`, which then reads the panels instead.
-static void pack_operand(struct arrangement *arrangement, const struct capabilities *capabilities,
-                         struct launch *contraction, int tensor, int width)
-{
-    const struct rates *rates = rates_of(capabilities);
-    struct group *outer = &contraction->groups[tensor == LEFT ? ROWS : COLUMNS];
-    struct step_tensor source = contraction->tensors[tensor];
-    struct step_tensor panels = {type_facts[source.type].loaded, STORAGE_PANELS - (tensor - LEFT),
-                                 0};
-    struct node *load = &arrangement->pack_nodes[tensor - LEFT];
-    *load = (struct node){.kind = NODE_OPERAND, .type = panels.type, .slot = 1};
-    struct step copy;
-    copy.formula = (struct formula){load, 1};
-    copy.tensor_count = 2;
-    copy.tensors[0] = panels;
-    copy.tensors[1] = source;
-
-    struct launch *pack = arrangement_add(arrangement, &copy, capabilities, "pack.comp");
-    pack->lanes = pack->run = 1;
-    pack->early_tensors = 1U << 1;
-    struct group *batch = copy_group(pack, &contraction->groups[BATCH], tensor);
-    struct group *lines = copy_group(pack, outer, tensor);
-    struct group *depth = copy_group(pack, &contraction->groups[DEPTH], tensor);
-    int64_t panel_count = divide_up(group_size(outer), width);
-    int64_t elements = lay_out(batch, 0, panel_count * lay_out(depth, 0, width));
-    for (int group = 0; group < pack->group_count; group++)
-        group_close(&pack->groups[group]);
-    const struct group *along = axis_is_faster(depth->axes, lines->axes, 1) ? depth : lines;
-    depth->width = along == depth ? PACK_LONG_DEPTH : PACK_SHORT_DEPTH;
-    launch_define(pack, "WIDTH", width);
-    launch_define(pack, "TOGETHER", width % pack->threads == 0 ? 2 : pack->threads);
-    pack->numbers[0] = (uint32_t)group_size(depth);
-    pack->panel_elements[0] = elements;
-
-    // Neighbouring workgroups read neighbouring elements.
-    struct group *order = launch_add_group(pack);
-    order->axes[along == depth] = (struct step_axis){panel_count, {1}};
-    order->axes[along != depth] = (struct step_axis){group_pieces(depth), {0, 1}};
-    order->axes[2] = (struct step_axis){group_size(batch), {0, 0, 1}};
-    order->rank = order->padded_rank = 3;
-    order->is_virtual = true;
-    pack->workgroups = group_size(order);
-    double element = access_cost(pack, rates, along, 1U << 1) + rates->store;
-    launch_set_cost(pack, capabilities, (double)elements * element, 0);
-
-    contraction->tensors[tensor] = panels;
-    contraction->panel_elements[tensor] = elements;
-    lay_out(outer, tensor, 0);
-    lay_out(&contraction->groups[BATCH], tensor,
-            panel_count * lay_out(&contraction->groups[DEPTH], tensor, width));
-}
-
-// For one element of the left operand, shared by a row of the tile.
-static double left_cost(const struct launch *launch, const struct rates *rates, bool is_packed)
-{
-    const struct group *rows = &launch->groups[ROWS], *depth = &launch->groups[DEPTH];
-    if (launch->loads == LOADS_TEXEL)
-        return launch->access[LEFT] == RUN_WIDE ? access_cost(launch, rates, depth, 1U << LEFT)
-                                                : rates->load;
-    if (is_packed)
-        return 0;
-    bool is_near = magnitude(depth->axes[0].strides[LEFT]) == 1;
-    return is_near ? rates->wide_byte
-                   : rates->missed_line / (rows->axes[0].strides[LEFT] == 1 ? 16 : 4);
-}
-
-static void estimate(const struct arrangement *arrangement, const struct capabilities *capabilities,
-                     struct choice choice, struct launch *launch)
-{
-    const struct rates *rates = rates_of(capabilities);
-    const struct tile *tile = arrangement->tile;
     const struct group *depth = &launch->groups[DEPTH];
-    int columns = launch->threads * launch->run;
-    double outputs = tile->rows * columns;
-    double folding =
-        outputs * instruction_cost(launch, rates, formula_body_weight(&launch->formula));
-    // Uniform loads pay off only while the totals stay in registers, which with 32 of them are
-    // twice as wide too.
+    int right_bytes = launch->threads * launch->run * type_facts[launch->tensors[RIGHT].type].bytes;
+    double cost =
+        line_cost(launch, rates, RIGHT) * (double)divide_up(right_bytes, CACHE_LINE_BYTES);
+    if (magnitude(depth->axes[0].strides[LEFT]) != 1)
+        cost += line_cost(launch, rates, LEFT) *
+                (launch->groups[ROWS].axes[0].strides[LEFT] == 1 ? 1 : rows);
+    else
+        cost += rates->wide_byte * rows;
+    if (launch->loads == LOADS_UNIFORM)
+        return cost;
+    return cost + rates->wide_byte * right_bytes +
+           rows * (launch->access[LEFT] == RUN_WIDE ? access_cost(launch, rates, depth, 1U << LEFT)
+                                                    : rates->load);
+}
+
+// For the tile's arithmetic at one depth.
+static double folding_cost(const struct launch *launch, const struct capabilities *capabilities,
+                           const struct tile *tile)
+{
+    double cost =
+        tile->rows * launch->threads * tile->run / tile_speed(tile) *
+        instruction_cost(launch, rates_of(capabilities), formula_body_weight(&launch->formula));
+    // Uniform loads pay off only while the totals stay in registers. Where there are more than 16
+    // of those, they are twice as wide too.
     int registers = capabilities->vector_registers,
         words = widest_value_bytes(&launch->formula) / 4;
-    if (launch->loads == LOADS_UNIFORM &&
-        tile->rows * tile->run * (registers > 16 ? (words + 1) / 2 : words) >
-            registers - SPARE_REGISTERS)
-        folding *= 2;
-    double right = launch->loads == LOADS_TEXEL
-                       ? rates->wide_byte * type_facts[launch->tensors[RIGHT].type].bytes * columns
-                       : 0;
-    if (!choice.packs_right)
-        right += rates->missed_line / 2;
-    double one_depth = folding / tile_speed(tile) +
-                       tile->rows * left_cost(launch, rates, choice.packs_left) + right;
+    int needed = tile->rows * tile->run * (registers > 16 ? (words + 1) / 2 : words);
+    return launch->loads == LOADS_UNIFORM && needed > registers - SPARE_REGISTERS ? 2 * cost : cost;
+}
+
+static void estimate(const struct tile *tile, const struct capabilities *capabilities,
+                     struct launch *launch)
+{
+    const struct rates *rates = rates_of(capabilities);
+    const struct group *rows = &launch->groups[ROWS], *columns = &launch->groups[COLUMNS],
+                       *depth = &launch->groups[DEPTH];
+    double one_depth =
+        folding_cost(launch, capabilities, tile) + loading_cost(launch, rates, tile->rows);
+
     // Each trip of a loop, and each block, moves all the totals through memory.
     int64_t lead = depth->axes[0].extent, lines = group_size(depth) / lead;
-    int64_t trips = lines * (lead / tile->depth + lead % tile->depth) + group_pieces(depth);
-    double trip =
-        TRIP_INSTRUCTIONS * outputs * rates->instruction * widest_value_bytes(&launch->formula) / 4;
-    const struct group *stored =
-        axis_is_faster(launch->groups[ROWS].axes, launch->groups[COLUMNS].axes, 0)
-            ? &launch->groups[ROWS]
-            : &launch->groups[COLUMNS];
+    int64_t rest = lead % tile->depth, rest_trips = tile->depth >= 16 ? rest / 4 + rest % 4 : rest;
+    int64_t trips = lines * (lead / tile->depth + rest_trips) + group_pieces(depth);
+    double moving = (double)trips * TRIP_INSTRUCTIONS * rates->instruction *
+                    widest_value_bytes(&launch->formula) / 4;
     double finishing =
-        outputs * (access_cost(launch, rates, stored, ~launch->early_tensors) +
-                   instruction_cost(launch, rates, formula_finish_weight(&launch->formula)));
-    launch_set_cost(launch, capabilities,
-                    (double)launch->workgroups *
-                        ((double)group_size(depth) * one_depth + (double)trips * trip + finishing),
-                    group_size(depth));
+        access_cost(launch, rates, axis_is_faster(rows->axes, columns->axes, 0) ? rows : columns,
+                    ~launch->early_tensors) +
+        instruction_cost(launch, rates, formula_finish_weight(&launch->formula));
+    double one_tile = (double)group_size(depth) * one_depth +
+                      tile->rows * launch->threads * tile->run * (moving + finishing);
+    launch_set_cost(launch, capabilities, (double)launch->workgroups * one_tile, group_size(depth));
 }
 
 // Scratch memory stays within the size of the operands and the result.
@@ -208,8 +147,10 @@ static bool arrange_as(const struct step *step, const struct capabilities *capab
     if (!choice.packs_right && !launch_allows_wide(launch, column_axes, RIGHT))
         return false;
     launch->access[RIGHT] = RUN_WIDE;
-    if (launch->loads == LOADS_TEXEL && tile->depth % launch->run == 0)
-        launch->access[LEFT] = launch_allows_wide(launch, depth, LEFT) ? RUN_WIDE : RUN_STRIDED;
+    if (launch->loads == LOADS_TEXEL &&
+        (choice.packs_left ||
+         (tile->depth % launch->run == 0 && launch_allows_wide(launch, depth, LEFT))))
+        launch->access[LEFT] = RUN_WIDE;
     column_axes->width = choice.packs_right ? 1 : columns;
     depth->width = BLOCK_DEPTH;
     launch_define(launch, "ROWS", tile->rows);
@@ -230,7 +171,7 @@ static bool arrange_as(const struct step *step, const struct capabilities *capab
     launch->numbers[3] = (uint32_t)group_size(depth);
     arrangement->fold_limit = MAX_BLOCKS * smaller(depth->axes[0].extent, BLOCK_DEPTH);
     launch->unrolled = unrolled_instructions(step, tile);
-    estimate(arrangement, capabilities, choice, launch);
+    estimate(tile, capabilities, launch);
     return true;
 }
 
@@ -245,8 +186,7 @@ bool arrange_contract_registers(const struct step *step, const struct capabiliti
 
     struct choice best = {0};
     double best_cost = INFINITY;
-    // With texel loads each lane reads rows of its own, and packing them gains nothing.
-    for (int bits = 0; bits < (is_texel ? 4 : 8); bits++) {
+    for (int bits = 0; bits < 8; bits++) {
         struct choice choice = {bits & 1, .packs_right = bits & 2, .packs_left = bits & 4};
         if (arrange_as(step, capabilities, choice, arrangement) &&
             arrangement_cost(arrangement, capabilities) < best_cost) {
