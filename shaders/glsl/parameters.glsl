@@ -23,12 +23,12 @@ struct Axis {
 };
 
 layout(std140, set = 0, binding = 0) uniform Parameters {
-    uvec4 tensors[8]; // address (x and y), first texel (z), and always zero (w)
-    Offsets origin;   // of each tensor's first element
+    uvec4 given_tensors[8]; // address (x and y), first texel (z), and always zero (w)
+    Offsets given_origin;   // of each tensor's first element
     uvec4 sizes;      // of each group, in pieces
     uvec4 numbers;
     uvec4 constants[CONSTANTS];
-    Axis axes[AXES];
+    Axis given_axes[AXES];
 } parameters;
 
 // Zero, though no compiler knows it. Where a branch or a stored value depends on uniforms alone,
@@ -46,13 +46,13 @@ uvec4 sizes = parameters.sizes | hidden_zero(), numbers = parameters.numbers | h
 uvec4 constants[CONSTANTS] = read_constants();
 #if ON_LAVAPIPE
 // Within a loop or a branch lavapipe reads a uniform slowly, so all are read up front.
-uvec4 tensors[8] = parameters.tensors;
-Offsets origin = parameters.origin;
-Axis axes[AXES] = parameters.axes;
+uvec4 tensors[8] = parameters.given_tensors;
+Offsets origin = parameters.given_origin;
+Axis axes[AXES] = parameters.given_axes;
 #else
-#define tensors parameters.tensors
-#define origin parameters.origin
-#define axes parameters.axes
+#define tensors parameters.given_tensors
+#define origin parameters.given_origin
+#define axes parameters.given_axes
 #endif
 
 layout(push_constant) uniform Part {
