@@ -88,8 +88,7 @@ struct step_class step_class_of(const struct step *step)
     return steps;
 }
 
-// INT_MAX if the classes are not near.
-static int distance_between(const struct step_class *one, const struct step_class *other)
+int step_class_distance(const struct step_class *one, const struct step_class *other)
 {
     int distance = 0;
     if (one->pattern != other->pattern)
@@ -102,12 +101,13 @@ static int distance_between(const struct step_class *one, const struct step_clas
     return distance;
 }
 
-bool tuning_find(const struct tuning *tuning, struct step_class steps, struct tuning_entry *found)
+bool tuning_find(const struct tuning *tuning, const struct step *step, struct tuning_entry *found)
 {
     int least = INT_MAX;
     pthread_mutex_lock(&lock);
+    struct step_class steps = tuning->count > 0 ? step_class_of(step) : (struct step_class){0};
     for (int index = tuning->count - 1; index >= 0; index--) {
-        int distance = distance_between(&tuning->entries[index].steps, &steps);
+        int distance = step_class_distance(&tuning->entries[index].steps, &steps);
         if (distance < least) {
             least = distance;
             *found = tuning->entries[index];
@@ -122,7 +122,7 @@ void tuning_add(struct tuning *tuning, struct tuning_entry entry)
     pthread_mutex_lock(&lock);
     int dropped = 0;
     while (dropped < tuning->count &&
-           distance_between(&tuning->entries[dropped].steps, &entry.steps) != 0)
+           step_class_distance(&tuning->entries[dropped].steps, &entry.steps) != 0)
         dropped++;
     if (dropped == TUNING_MAX_ENTRIES)
         dropped = 0;

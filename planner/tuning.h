@@ -21,17 +21,20 @@ struct tuning_entry {
 struct tuning {
     int count;
     struct tuning_entry entries[TUNING_MAX_ENTRIES]; // oldest first
-    // If set, is told of each step that planning chooses for, with the choice and its cost.
-    void (*observe)(void *context, const struct step *step, struct tuning_entry choice,
-                    double cost);
+
+    // For the tuner's own tables.
+    bool is_scalar_only; // plan with the kernels that results are checked against
+    void (*observe)(void *context, const struct step *step, const struct arrangement *chosen);
     void *context;
 };
 
 // For a normalised step.
 struct step_class step_class_of(const struct step *step);
+// 0 for the same class, and INT_MAX for classes that share no winner.
+int step_class_distance(const struct step_class *one, const struct step_class *other);
 
-// Finds the entry nearest to `steps`, if any is near.
-bool tuning_find(const struct tuning *tuning, struct step_class steps, struct tuning_entry *found);
+// Finds the entry nearest to a normalised step, if any is near.
+bool tuning_find(const struct tuning *tuning, const struct step *step, struct tuning_entry *found);
 // Replaces any entry for exactly the same class. A full table forgets its oldest.
 void tuning_add(struct tuning *tuning, struct tuning_entry entry);
 // Copies the entries. A null `source` has none.

@@ -12,6 +12,9 @@
 const char compiler_signature[] = "glslang " QUOTE_VALUE(GLSLANG_VERSION_MAJOR) "." QUOTE_VALUE(
     GLSLANG_VERSION_MINOR) "." QUOTE_VALUE(GLSLANG_VERSION_PATCH) " vulkan1.2 spirv1.5";
 
+// Version 13 has the extension, but with enumerants that were changed later.
+const bool compiler_has_matrices = GLSLANG_VERSION_MAJOR >= 14;
+
 // Never finalised: building glslang's symbol tables takes a tenth of a second.
 static void start_glslang(void)
 {

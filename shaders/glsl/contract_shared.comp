@@ -4,14 +4,27 @@
 // is aligned, and one slice ahead of the arithmetic.
 #include "contract.glsl"
 
-// A thread's rows and columns come in runs, spread over the tile so that banks do not conflict.
+// Threads fill strips of SUBGROUP_COLUMNS outputs from the top, so that a subgroup of any size has a
+// compact tile and its lanes share most of what they read. A thread's rows and columns come in
+// runs, spread over the workgroup's tile so that banks do not conflict.
 const uint THREADS_ACROSS = COLUMNS / THREAD_COLUMNS, THREADS_DOWN = ROWS / THREAD_ROWS;
-uint own_row(int index) {
-    return (index / RUN * THREADS_DOWN + gl_LocalInvocationIndex / THREADS_ACROSS) * RUN + index % RUN;
+const uint LANES_ACROSS = SUBGROUP_COLUMNS / THREAD_COLUMNS;
+uint own_row_run(int run) { return run * THREADS_DOWN + gl_LocalInvocationIndex / LANES_ACROSS % THREADS_DOWN; }
+uint own_column_run(int run) {
+    uint strip = gl_LocalInvocationIndex / (LANES_ACROSS * THREADS_DOWN);
+    return run * THREADS_ACROSS + strip * LANES_ACROSS + gl_LocalInvocationIndex % LANES_ACROSS;
 }
-uint own_column(int index) {
-    return (index / RUN * THREADS_ACROSS + gl_LocalInvocationIndex % THREADS_ACROSS) * RUN + index % RUN;
-}
+uint own_row(int index) { return own_row_run(index / RUN) * RUN + index % RUN; }
+uint own_column(int index) { return own_column_run(index / RUN) * RUN + index % RUN; }
+
+// A run in shared memory is a vector where GLSL has one, which tells the compiler its alignment.
+#if VECTOR_BITS == 32
+#define RunOf(Type) vec4
+#elif VECTOR_BITS == 64
+#define RunOf(Type) dvec4
+#else
+#define RunOf(Type) Type[RUN]
+#endif
 
 // The two operands are fetched alike, so they share a file.
 #define Element Left
@@ -39,13 +52,17 @@ uint own_column(int index) {
 Total totals[THREAD_ROWS][THREAD_COLUMNS];
 
 void accumulate_depth(uint depth) {
-    Right right[THREAD_COLUMNS];
-    UNROLL for (int column = 0; column < THREAD_COLUMNS; column++)
-        right[column] = right_slice[depth][own_column(column)];
+    RunOf(Left) left[THREAD_ROWS / RUN];
+    RunOf(Right) right[THREAD_COLUMNS / RUN];
+    UNROLL for (int run = 0; run < THREAD_ROWS / RUN; run++)
+        left[run] = left_slice[depth][own_row_run(run)];
+    UNROLL for (int run = 0; run < THREAD_COLUMNS / RUN; run++)
+        right[run] = right_slice[depth][own_column_run(run)];
     UNROLL for (int row = 0; row < THREAD_ROWS; row++) {
-        Left left = left_slice[depth][own_row(row)];
-        UNROLL for (int column = 0; column < THREAD_COLUMNS; column++)
-            totals[row][column] = accumulate(totals[row][column], Early(left, right[column]));
+        UNROLL for (int column = 0; column < THREAD_COLUMNS; column++) {
+            Early pair = Early(left[row / RUN][row % RUN], right[column / RUN][column % RUN]);
+            totals[row][column] = accumulate(totals[row][column], pair);
+        }
     }
 }
 

@@ -3,7 +3,7 @@
 // and what they fetch is never used.
 
 // The padding keeps rows 16-byte aligned while a transposing write spreads over the banks.
-shared Element NAME(slice)[DEPTH][OUTER + RUN];
+shared RunOf(Element) NAME(slice)[DEPTH][OUTER / RUN + 1];
 
 #define FETCHES (OUTER * DEPTH / (THREADS * FETCH_RUN))
 // Threads lie along the direction of the fetch, LINE of them in a line.
@@ -39,13 +39,17 @@ void NAME(fetch)(uint first) {
 
 void NAME(share)() {
     UNROLL for (int fetch = 0; fetch < FETCHES; fetch++) {
-        UNROLL for (int index = 0; index < FETCH_RUN; index++) {
 #if ALONG_DEPTH
-            NAME(slice)[ALONG(fetch) + index][ACROSS(fetch)] = NAME(fetched)[fetch][index];
+        UNROLL for (int index = 0; index < FETCH_RUN; index++)
+            NAME(slice)[ALONG(fetch) + index][ACROSS(fetch) / RUN][ACROSS(fetch) % RUN] = NAME(fetched)[fetch][index];
+#elif FETCH_RUN == 1
+        NAME(slice)[ACROSS(fetch)][ALONG(fetch) / RUN][ALONG(fetch) % RUN] = NAME(fetched)[fetch][0];
 #else
-            NAME(slice)[ACROSS(fetch)][ALONG(fetch) + index] = NAME(fetched)[fetch][index];
+        RunOf(Element) run;
+        UNROLL for (int index = 0; index < RUN; index++)
+            run[index] = NAME(fetched)[fetch][index];
+        NAME(slice)[ACROSS(fetch)][ALONG(fetch) / RUN] = run;
 #endif
-        }
     }
 }
 

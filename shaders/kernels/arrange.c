@@ -23,7 +23,30 @@ bool kernel_runs_on(const struct kernel *kernel, const struct capabilities *capa
         return has_lanes && capabilities->texel_buffers && capabilities->int64;
     if (kernel->loads == LOADS_UNIFORM)
         return has_lanes && capabilities->int64;
-    return true;
+    return !kernel->uses_matrix_units || capabilities->matrix.rows > 0;
+}
+
+static enum make make_of(const struct capabilities *capabilities)
+{
+    switch (capabilities->vendor) {
+    case VENDOR_NVIDIA:
+        return MAKE_NVIDIA;
+    case VENDOR_AMD:
+        return MAKE_AMD;
+    case VENDOR_INTEL:
+        return MAKE_INTEL;
+    case VENDOR_APPLE:
+        return MAKE_APPLE;
+    default:
+        return MAKE_OTHER;
+    }
+}
+
+bool tile_is_default(const struct kernel *kernel, const struct tile *tile,
+                     const struct capabilities *capabilities)
+{
+    return (tile->makes == 0 || tile->makes & make_of(capabilities)) &&
+           !(kernel->uses_matrix_units && capabilities->matrix_is_slow);
 }
 
 bool kernel_arrange(const struct kernel *kernel, const struct tile *tile, const struct step *step,

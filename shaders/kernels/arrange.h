@@ -60,5 +60,7 @@ bool arrange_reduce_rows(const struct step *step, const struct capabilities *cap
                          struct arrangement *arrangement);
 bool arrange_contract_registers(const struct step *step, const struct capabilities *capabilities,
                                 struct arrangement *arrangement);
+bool arrange_contract_matrices(const struct step *step, const struct capabilities *capabilities,
+                               struct arrangement *arrangement);
 bool arrange_contract_shared(const struct step *step, const struct capabilities *capabilities,
                              struct arrangement *arrangement);

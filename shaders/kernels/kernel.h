@@ -7,14 +7,25 @@
 
 enum family { FAMILY_MAP, FAMILY_PERMUTE, FAMILY_REDUCE, FAMILY_CONTRACT };
 
+// Bits, for the makes of GPU that differ in which tiles suit them.
+enum make {
+    MAKE_NVIDIA = 1 << 0,
+    MAKE_AMD = 1 << 1,
+    MAKE_INTEL = 1 << 2,
+    MAKE_APPLE = 1 << 3,
+    MAKE_OTHER = 1 << 4, // phones, for the most part
+};
+
 // The compile-time sizes of a kernel. Its template says which it uses, and how.
 struct tile {
     int threads; // 0: one subgroup
     int run, repeat;
     int rows, columns, depth;
     int thread_rows, thread_columns;
-    int bytes;    // the size of value that it is meant for; 0: any
-    double speed; // relative to the kernel's best tile; 0: the same
+    int subgroup_columns; // a subgroup's tile is this wide, and as high as its lanes reach
+    unsigned makes;       // that use it without tuning; 0: all
+    int bytes;            // the size of value that it is meant for; 0: any
+    double speed;         // relative to the kernel's best tile; 0: the same
 };
 
 static inline double tile_speed(const struct tile *tile)
@@ -45,6 +56,7 @@ struct kernel {
                     struct arrangement *arrangement);
     const struct tile *tiles;
     int tile_count;
+    bool uses_matrix_units; // and so takes only sums of f16 products
 };
 
 extern const struct kernel kernels[];
@@ -55,6 +67,10 @@ void tile_describe(const struct kernel *kernel, const struct tile *tile, struct 
 
 // Whether the device can run the kernel at all, however slowly.
 bool kernel_runs_on(const struct kernel *kernel, const struct capabilities *capabilities);
+
+// Whether the planner may choose a tile by its estimated cost. Tuning tries the others too.
+bool tile_is_default(const struct kernel *kernel, const struct tile *tile,
+                     const struct capabilities *capabilities);
 
 // Returns false if the kernel, or the tile, does not take this step on this device. The step is
 // normalised, and its kept and folded sizes and its offsets are each below 2^31.

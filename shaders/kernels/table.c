@@ -2,30 +2,51 @@
 #include "shaders/kernels/arrange.h"
 #include "shaders/kernels/lavapipe_tiles.h"
 
+// The largest tiles need about 128 registers a thread, which only NVIDIA and AMD have to spare.
+#define LARGE (MAKE_NVIDIA | MAKE_AMD)
+#define MEDIUM (LARGE | MAKE_APPLE)
+
 // clang-format off
 static const struct tile map_scalar[] = {{.threads = 64, .repeat = 4}};
 static const struct tile map_vector[] = {{.threads = 128, .run = 4, .repeat = 2}};
 
 static const struct tile permute_shared[] = {
+    {.threads = 256, .rows = 64, .bytes = 4, .makes = LARGE},
     {.threads = 256, .rows = 32},
     {.threads = 128, .rows = 32},
     {.threads = 64, .rows = 16},
 };
 
 static const struct tile columns_scalar[] = {{.threads = 64}};
-static const struct tile columns_vector[] = {{.threads = 64, .run = 4}};
+static const struct tile columns_vector[] = {{.threads = 64, .run = 4, .depth = 4}};
 
 static const struct tile rows_vector[] = {
-    {.threads = 256, .run = 4},
-    {.threads = 128, .run = 4},
+    {.threads = 256, .run = 4, .depth = 4},
+    {.threads = 128, .run = 4, .depth = 4},
+    {.threads = 64, .run = 4, .depth = 2},
     {.threads = 32, .run = 4},
 };
 
+#define BLOCK(down, across, deep) .run = 4, .rows = (down), .columns = (across), .depth = (deep)
+#define THREAD(down, across) .thread_rows = (down), .thread_columns = (across)
+
 static const struct tile contract_shared[] = {
-    {.threads = 256, .run = 4, .rows = 128, .columns = 128, .depth = 8, .thread_rows = 8, .thread_columns = 8, .bytes = 4},
-    {.threads = 128, .run = 4, .rows = 64, .columns = 64, .depth = 8, .thread_rows = 8, .thread_columns = 4, .bytes = 8},
-    {.threads = 128, .run = 4, .rows = 64, .columns = 64, .depth = 16, .thread_rows = 8, .thread_columns = 4, .bytes = 4, .speed = 0.8},
-    {.threads = 64, .run = 4, .rows = 32, .columns = 32, .depth = 8, .thread_rows = 4, .thread_columns = 4, .speed = 0.5},
+    {.threads = 256, BLOCK(128, 128, 16), .subgroup_columns = 64, THREAD(8, 8), .bytes = 4, .makes = MAKE_NVIDIA},
+    {.threads = 256, BLOCK(128, 128, 8),  .subgroup_columns = 64, THREAD(8, 8), .bytes = 4, .makes = MAKE_AMD},
+    {.threads = 128, BLOCK(64, 64, 16),   .subgroup_columns = 32, THREAD(8, 4), .bytes = 4, .makes = MEDIUM, .speed = 0.8},
+    {.threads = 128, BLOCK(128, 32, 16),  .subgroup_columns = 32, THREAD(8, 4), .bytes = 4, .makes = MEDIUM, .speed = 0.8},
+    {.threads = 128, BLOCK(32, 128, 16),  .subgroup_columns = 64, THREAD(4, 8), .bytes = 4, .makes = MEDIUM, .speed = 0.8},
+    {.threads = 256, BLOCK(64, 64, 16),   .subgroup_columns = 32, THREAD(4, 4), .bytes = 4, .speed = 0.6},
+    {.threads = 128, BLOCK(64, 64, 8),    .subgroup_columns = 32, THREAD(8, 4), .bytes = 8, .makes = LARGE},
+    {.threads = 64,  BLOCK(32, 32, 8),    .subgroup_columns = 32, THREAD(4, 4), .speed = 0.5},
+};
+
+// Counted in the device's matrices, and a "thread" is a subgroup.
+static const struct tile contract_matrices[] = {
+    {BLOCK(8, 16, 2), THREAD(4, 4), .makes = MAKE_NVIDIA},
+    {BLOCK(8, 8, 2),  THREAD(4, 4), .makes = LARGE, .speed = 0.9},
+    {BLOCK(4, 4, 2),  THREAD(2, 2), .speed = 0.6},
+    {BLOCK(2, 2, 2),  THREAD(1, 1), .speed = 0.3},
 };
 
 #define TILES(tiles) tiles, COUNT_OF(tiles)
@@ -47,6 +68,7 @@ const struct kernel kernels[] = {
     {"rows_texel",       FAMILY_REDUCE,   LOADS_TEXEL,   arrange_reduce_rows,        TILES(rows_texel)},
     {"rows_uniform",     FAMILY_REDUCE,   LOADS_UNIFORM, arrange_reduce_rows,        TILES(rows_uniform)},
     {"contract_shared",  FAMILY_CONTRACT, LOADS_VECTOR,  arrange_contract_shared,    TILES(contract_shared)},
+    {"contract_matrices", FAMILY_CONTRACT, LOADS_VECTOR, arrange_contract_matrices,  TILES(contract_matrices), true},
     {"contract_texel",   FAMILY_CONTRACT, LOADS_TEXEL,   arrange_contract_registers, TILES(contract_texel)},
     {"contract_uniform", FAMILY_CONTRACT, LOADS_UNIFORM, arrange_contract_registers, TILES(contract_uniform)},
 };

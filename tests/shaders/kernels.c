@@ -92,8 +92,20 @@ ParameterizedTestParameters(kernels, every_tile)
     return cr_make_param_array(struct forced, all, count);
 }
 
-// A tile gets every trial of its family in one dtype, and the first that it takes in the others.
-// Tiles share their template, so only the last, which takes any dtype, meets the others.
+static int count_trials_run(const struct kernel *kernel, vke_dtype dtype, int limit)
+{
+    uint64_t state = 1;
+    int count = 0;
+    for (int index = 0; index < COUNT_OF(trials) && count < limit; index++)
+        if (trials[index].family == kernel->family)
+            count += run_trial(&trials[index], dtype, &state);
+    return count;
+}
+
+// Tiles share their template. So the last, which takes any dtype, gets every trial of its family in
+// one dtype and a trial in each of the others. The rest get one dtype, and those of a contraction,
+// which are slow to compile, only the first two trials: an aligned one and a ragged one.
+// A kernel made for another version of lavapipe gets one trial here, and the rest on that version.
 ParameterizedTest(struct forced *forced, kernels, every_tile)
 {
     static const vke_dtype dtypes[] = {VKE_F32,  VKE_F64, VKE_C128, VKE_F16,
@@ -105,23 +117,25 @@ ParameterizedTest(struct forced *forced, kernels, every_tile)
         cr_skip_test("this device cannot run tile %d of %s", forced->tile, kernel->name);
     test_force_kernel(kernel, tile);
 
-    uint64_t state = 1;
     int dtypes_run = 0;
-    bool takes_all_dtypes = forced->tile == kernel->tile_count - 1;
+    bool is_last = forced->tile == kernel->tile_count - 1;
+    bool is_foreign = (kernel->loads == LOADS_TEXEL || kernel->loads == LOADS_UNIFORM) &&
+                      kernel->loads != test_capabilities()->fast_loads;
+    bool takes_all_dtypes = is_last && !is_foreign && !kernel->uses_matrix_units;
+    int limit = is_foreign                                     ? 1
+                : is_last || kernel->family != FAMILY_CONTRACT ? COUNT_OF(trials)
+                                                               : 2;
     for (int place = 0; place < COUNT_OF(dtypes) && (dtypes_run == 0 || takes_all_dtypes);
          place++) {
-        if (!capabilities_have_dtype(test_capabilities(), dtypes[place]))
+        if (!test_has_dtype(dtypes[place]))
             continue;
-        int trials_run = 0;
-        for (int index = 0; index < COUNT_OF(trials) && (dtypes_run == 0 || trials_run == 0);
-             index++)
-            if (trials[index].family == kernel->family)
-                trials_run += run_trial(&trials[index], dtypes[place], &state);
+        int trials_run = count_trials_run(kernel, dtypes[place], dtypes_run == 0 ? limit : 1);
         cr_expect(trials_run > 0 || !takes_all_dtypes, "%s declined %s", kernel->name,
                   vke_dtype_name(dtypes[place]));
         dtypes_run += trials_run > 0;
     }
-    if (dtypes_run == 0 && tile->bytes > 4 && !test_capabilities()->float64)
-        cr_skip_test("this device has no dtype for tile %d of %s", forced->tile, kernel->name);
+    if (dtypes_run == 0 && kernel->uses_matrix_units && !is_last)
+        cr_skip_test("tile %d of %s is too large with this device's matrices", forced->tile,
+                     kernel->name);
     cr_expect(dtypes_run > 0, "no trial reached tile %d of %s", forced->tile, kernel->name);
 }

@@ -13,6 +13,7 @@ static void narrow_to_gpu(struct capabilities *capabilities)
     capabilities->texel_buffers = false;
     capabilities->subgroup_size_fixed = false;
     capabilities->host_visible = false;
+    capabilities->matrix_is_slow = false;
     capabilities->compute_units = 16;
 }
 
