@@ -115,12 +115,15 @@ ParameterizedTest(struct forced *forced, kernels, every_tile)
     if (!kernel_runs_on(kernel, test_capabilities()) ||
         tile->threads > test_capabilities()->max_workgroup_size)
         cr_skip_test("this device cannot run tile %d of %s", forced->tile, kernel->name);
-    test_force_kernel(kernel, tile);
-
-    int dtypes_run = 0;
     bool is_last = forced->tile == kernel->tile_count - 1;
     bool is_foreign = (kernel->loads == LOADS_TEXEL || kernel->loads == LOADS_UNIFORM) &&
                       kernel->loads != test_capabilities()->fast_loads;
+    if (is_foreign && !is_last)
+        cr_skip_test("tile %d of %s is tested on the lavapipe that uses it", forced->tile,
+                     kernel->name);
+    test_force_kernel(kernel, tile);
+
+    int dtypes_run = 0;
     bool takes_all_dtypes = is_last && !is_foreign && !kernel->uses_matrix_units;
     int limit = is_foreign                                     ? 1
                 : is_last || kernel->family != FAMILY_CONTRACT ? COUNT_OF(trials)
