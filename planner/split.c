@@ -9,6 +9,7 @@
 enum {
     MAX_COUNT = 1 << 30, // of kept or folded elements in a launch, which counts in 31 bits
     MAX_GRANULE = 128,
+    MAX_LAUNCHES = 1 << 19, // in a plan, which holds each of them in host memory
     // To keep the device busy, a fold is cut to no less than this share of its kernel's limit...
     SHORTEST_FOLD_SHARE = 16,
     // ...and only if it would take this many times as long as the extra launch.
@@ -253,6 +254,11 @@ static int64_t wanted_fold_size(struct scheduler *scheduler, int64_t fold_size)
 
 vke_status schedule_step(struct scheduler *scheduler, struct step *step)
 {
+    int64_t least_parts = saturating_product(divide_up(step_size(step, false), MAX_COUNT),
+                                             divide_up(step_size(step, true), MAX_COUNT));
+    if (least_parts > MAX_LAUNCHES - scheduler->plan->launch_count)
+        return fail(VKE_ERROR_LIMIT, "the plan would be beyond the limit of %d kernel launches",
+                    MAX_LAUNCHES);
     step_normalise(step);
     sort_axes(step);
     int axis = oversized_axis(step, scheduler->capabilities);
