@@ -25,6 +25,7 @@ khronos_validation.log_filename = validation.log
 END
     rm -f validation.log
     VK_INSTANCE_LAYERS=VK_LAYER_KHRONOS_validation ./program >printed || fail "the program failed"
+    sed -i '/^Validation Layer Info - Logging/d' printed
     [[ -e validation.log ]] || fail "the validation layer did not run"
     [[ ! -s validation.log ]] || fail "$(<validation.log)"
 }
