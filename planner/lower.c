@@ -175,6 +175,10 @@ static vke_status add_divisor(struct graph *graph, int value, struct label_set f
         terms->divisor = value;
         return VKE_OK;
     }
+    // A true division rounds once, and is right where the reciprocal would be out of range.
+    for (int term = terms->count - 1; term >= 0; term--)
+        if (labels_equal(graph->values[terms->values[term]].labels, graph->values[value].labels))
+            return graph_combine(graph, FUNCTION_DIVIDE, value, &terms->values[term]);
     TRY(take_reciprocal(graph, &value));
     return add_term(graph, value, terms);
 }
@@ -227,33 +231,50 @@ static vke_status drop_unit_labels(const struct graph *graph, struct label_set *
     return VKE_OK;
 }
 
-static vke_status lower_reduction(struct lowering *lowering, const struct node *node, int *value)
+// An integer sum that wraps changes its place in the order, so a maximum or minimum of one is
+// folded as written. Only add(...) asks for a network regardless.
+static bool may_reorder(const struct lowering *lowering, const struct node *node)
+{
+    enum function_id joint = reductions[node->reduction].distributes_over;
+    if (joint == FUNCTION_ADD && (node->type == TYPE_I32 || node->type == TYPE_I64))
+        return lowering->nodes[node->arguments[0]].kind == NODE_ALL_OPERANDS;
+    return joint != FUNCTION_NONE;
+}
+
+// The reduction, but for the division of a mean.
+static vke_status lower_fold(struct lowering *lowering, const struct node *node, int *value)
 {
     struct graph *graph = lowering->graph;
-    const struct reduction *row = &reductions[node->reduction];
+    enum reduction_id reduction =
+        reductions[node->reduction].form == FORM_AVERAGED ? REDUCTION_SUM : node->reduction;
+    const struct reduction *row = &reductions[reduction];
     struct label_set folded = node->folded;
-    double size = labels_size(folded, graph->problem->extents);
-    if (size == 0)
+    if (labels_size(folded, graph->problem->extents) == 0)
         return graph_constant(graph, node->type, row->when_empty, value);
     TRY(drop_unit_labels(graph, &folded));
 
-    if (!row->distributes_over) {
+    if (!may_reorder(lowering, node)) {
         int positions = 0;
         if (row->form == FORM_RANKED)
             TRY(add_index(graph, node->folded.labels[0], &positions));
         TRY(lower(lowering, node->arguments[0], value));
-        return graph_reduce(graph, node->reduction, folded, positions, value);
+        return graph_reduce(graph, reduction, folded, positions, value);
     }
-    bool is_averaged = row->form == FORM_AVERAGED;
     struct terms terms = {.divisor = -1};
     TRY(gather_terms(lowering, node->arguments[0], row->distributes_over, folded, &terms));
-    TRY(graph_contract(graph, is_averaged ? REDUCTION_SUM : node->reduction, terms.values,
-                       terms.count, folded, value));
-    if (terms.divisor >= 0)
-        TRY(graph_combine(graph, FUNCTION_DIVIDE, terms.divisor, value));
-    if (!is_averaged)
+    TRY(graph_contract(graph, reduction, terms.values, terms.count, folded, value));
+    return terms.divisor < 0 ? VKE_OK : graph_combine(graph, FUNCTION_DIVIDE, terms.divisor, value);
+}
+
+static vke_status lower_reduction(struct lowering *lowering, const struct node *node, int *value)
+{
+    struct graph *graph = lowering->graph;
+    const struct reduction *row = &reductions[node->reduction];
+    TRY(lower_fold(lowering, node, value));
+    if (row->form != FORM_AVERAGED)
         return VKE_OK;
     int count = 0;
+    double size = labels_size(node->folded, graph->problem->extents);
     TRY(graph_constant(graph, node->type, size, &count));
     return graph_combine(graph, row->leave, count, value);
 }

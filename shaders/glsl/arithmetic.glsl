@@ -3,7 +3,8 @@
 #define INFINITY uintBitsToFloat(0x7f800000u)
 #define NOT_A_NUMBER uintBitsToFloat(0x7fc00000u)
 
-// The same value, in a form that the compiler cannot see through.
+// The same value, in a form that the compiler cannot see through. A zero that a formula can
+// reach needs it too, or 0 × NaN is folded to 0.
 float disguise(float x) { return uintBitsToFloat(floatBitsToUint(x) ^ tensors[0].w); }
 #define Real float
 #include "real.glsl"

@@ -49,13 +49,13 @@ float odd_f32(double x) {
 #define to_bf16 odd_f32
 
 #if USES_COMPLEX
-vec2 widen_to_complex(float x) { return vec2(x, 0); }
+vec2 widen_to_complex(float x) { return vec2(x, imaginary_part(x)); }
 #define to_c64(x) widen_to_complex(to_f32(x))
 vec2 widen_to_complex(vec2 x) { return x; }
 #if USES_F64
 vec2 to_f32(dvec2 x) { return vec2(x); }
 dvec2 to_f64(vec2 x) { return dvec2(x); }
-dvec2 widen_to_complex(double x) { return dvec2(x, 0); }
+dvec2 widen_to_complex(double x) { return dvec2(x, imaginary_part(x)); }
 dvec2 widen_to_complex(dvec2 x) { return x; }
 #define to_c128(x) widen_to_complex(to_f64(x))
 #endif

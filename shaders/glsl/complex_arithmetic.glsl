@@ -14,7 +14,7 @@ Complex multiply_add(Complex x, Complex y, Complex total) {
     return Complex(fma(-x.y, y.y, fma(x.x, y.x, total.x)), fma(x.y, y.x, fma(x.x, y.y, total.y)));
 }
 
-// Smith's method, which does not square the divisor and so overflows only where the quotient does.
+// Smith's method, which does not square the divisor and so works on nearly the whole range.
 Complex divide(Complex x, Complex y) {
     bool is_flat = abs(y.x) >= abs(y.y);
     Complex divisor = is_flat ? y : y.yx, dividend = is_flat ? x : x.yx;
@@ -26,8 +26,8 @@ Complex divide(Complex x, Complex y) {
     return y == Complex(0) ? by_zero : result;
 }
 
-Complex is_equal(Complex x, Complex y) { return Complex(x == y, 0); }
-Complex is_unequal(Complex x, Complex y) { return Complex(x != y, 0); }
+Complex is_equal(Complex x, Complex y) { return Complex(x == y, disguise(Real(0))); }
+Complex is_unequal(Complex x, Complex y) { return Complex(x != y, disguise(Real(0))); }
 Complex where(Real test, Complex x, Complex y) { return test != 0 ? x : y; }
 
 // Scaled by the larger part, so that the squares neither overflow nor vanish.

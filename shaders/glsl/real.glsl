@@ -20,7 +20,7 @@ Real magnitude(Real x) { return abs(x); }
 Real round_down(Real x) { return floor(x); }
 Real conjugate(Real x) { return x; }
 Real real_part(Real x) { return x; }
-Real imaginary_part(Real x) { return Real(0); }
+Real imaginary_part(Real x) { return disguise(Real(0)); }
 
 bool is_nan(Real x) { return isnan(x); }
 Real minimum(Real x, Real y) { return mix(mix(x, y, y < x), y, isnan(y)); }

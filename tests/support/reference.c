@@ -33,7 +33,7 @@ static element apply(enum function_id function, const struct node *node, element
 // Moves to element `index` of the folded labels.
 static void move_to(struct evaluation *evaluation, struct label_set labels, int64_t index)
 {
-    for (int place = labels.count - 1; place >= 0; place--) {
+    for (int place = labels.count - 1; labels.labels && place >= 0; place--) {
         int64_t extent = evaluation->problem->extents[labels.labels[place]];
         evaluation->coordinates[labels.labels[place]] = index % extent;
         index /= extent;
@@ -89,7 +89,9 @@ static element fold(struct evaluation *evaluation, const struct node *node, cons
     }
     element total = neutral_of(node);
     for (int64_t index = 0; index < count; index++)
-        total = apply(row->combine, node, total, values[index]);
+        total = index == 0 && !row->changes_lone_element
+                    ? values[0]
+                    : apply(row->combine, node, total, values[index]);
     return row->form == FORM_AVERAGED ? apply(FUNCTION_DIVIDE, node, total, count) : total;
 }
 

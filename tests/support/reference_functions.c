@@ -62,13 +62,28 @@ static element real_function(enum function_id function, long double x, long doub
     }
 }
 
+// C makes an infinity of some products and quotients that are NaN by their formulas. Like NumPy we
+// keep to the formulas, which for a quotient is Smith's.
+static element complex_quotient(element x, element y)
+{
+    long double a = creall(x), b = cimagl(x), c = creall(y), d = cimagl(y);
+    if (y == 0)
+        return __builtin_complex(a / fabsl(c), b / fabsl(d));
+    if (isfinite(a + b + c + d))
+        return x / y;
+    if (fabsl(c) >= fabsl(d))
+        return __builtin_complex(a + b * (d / c), b - a * (d / c)) / (c + d * (d / c));
+    return __builtin_complex(a * (c / d) + b, b * (c / d) - a) / (c * (c / d) + d);
+}
+
 static element complex_function(enum function_id function, element x, element y)
 {
     switch (function) {
     case FUNCTION_MULTIPLY:
-        return x * y;
+        return __builtin_complex(creall(x) * creall(y) - cimagl(x) * cimagl(y),
+                                 creall(x) * cimagl(y) + cimagl(x) * creall(y));
     case FUNCTION_DIVIDE:
-        return x / y;
+        return complex_quotient(x, y);
     case FUNCTION_SQRT:
         return csqrtl(x);
     case FUNCTION_EXP:
@@ -104,7 +119,7 @@ element reference_function(enum function_id function, enum value_type type,
     case FUNCTION_ABS:
         return cabsl(x);
     case FUNCTION_CONJ:
-        return conjl(x);
+        return type_is_complex(type) ? conjl(x) : x;
     case FUNCTION_REAL:
         return creall(x);
     case FUNCTION_IMAG:

@@ -99,3 +99,11 @@ element *einsum_elements_as(vke_dtype dtype, struct shape shape, const char *spe
     vke_tensor_release(result);
     return values;
 }
+
+vke_tensor *corner_of(vke_tensor *matrix, int64_t rows, int64_t columns)
+{
+    vke_tensor *view = NULL;
+    MUST(vke_tensor_view(matrix, 2, (int64_t[]){rows, columns}, vke_tensor_strides(matrix), 0,
+                         &view));
+    return view;
+}

@@ -3,6 +3,8 @@
 
 #include "tests/support/reference.h"
 
+#include <criterion/parameterized.h>
+
 static inline element element_of(long double real, long double imaginary)
 {
     return __builtin_complex(real, imaginary);
@@ -35,3 +37,23 @@ element *einsum_elements(const char *spec, int count, vke_tensor *const operands
 // The same for a spec that is written into a new tensor of this dtype and shape.
 element *einsum_elements_as(vke_dtype dtype, struct shape shape, const char *spec, int count,
                             vke_tensor *const operands[]);
+
+// The first `rows` × `columns` of a matrix, as a view.
+vke_tensor *corner_of(vke_tensor *matrix, int64_t rows, int64_t columns);
+
+// Declares a test whose body runs once for each `dtype`, and is skipped for those
+// that the device lacks.
+#define TEST_EACH_DTYPE(suite, name)                                                               \
+    static void suite##_##name##_in(vke_dtype dtype);                                              \
+    ParameterizedTestParameters(suite, name)                                                       \
+    {                                                                                              \
+        static vke_dtype all[] = {VKE_F16, VKE_BF16, VKE_F32, VKE_F64,                             \
+                                  VKE_I32, VKE_I64,  VKE_C64, VKE_C128};                           \
+        return cr_make_param_array(vke_dtype, all, DTYPE_COUNT);                                   \
+    }                                                                                              \
+    ParameterizedTest(const vke_dtype *dtype, suite, name)                                         \
+    {                                                                                              \
+        test_require_dtype(*dtype);                                                                \
+        suite##_##name##_in(*dtype);                                                               \
+    }                                                                                              \
+    static void suite##_##name##_in(vke_dtype dtype)

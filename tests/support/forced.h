@@ -1,0 +1,10 @@
+// Steering a spec through one of the device's tiled kernels.
+#pragma once
+
+#include "tests/support/device.h"
+
+// Forces the kernel such as "rows" or "contract" that loads in the device's own way. Its last tile,
+// which takes any dtype and compiles fastest, is forced too.
+void test_force_tiled(const char *prefix);
+// Whether any step of the spec runs on the forced tile.
+bool test_reaches_forced_tile(const char *spec, int count, vke_tensor *const operands[]);
