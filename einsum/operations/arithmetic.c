@@ -130,8 +130,8 @@ vke_status vke_apply_scalar(vke_tensor *tensor, vke_arithmetic arithmetic, vke_s
     return status;
 }
 
-vke_status vke_apply_vector(vke_tensor *tensor, vke_arithmetic arithmetic, vke_tensor *vector,
-                            int axis)
+vke_status vke_apply_vector_in_place(vke_tensor *tensor, vke_arithmetic arithmetic,
+                                     vke_tensor *vector, int axis)
 {
     REQUIRE(tensor);
     REQUIRE(vector);

@@ -26,22 +26,23 @@ Test(known_values, vectors_applied_in_place)
     vke_tensor *matrix = kept_full(VKE_F32, SHAPE(15, 15), 0),
                *vector = kept_full(VKE_F32, SHAPE(15), 2);
     for (int round = 0; round < 30; round++)
-        MUST(vke_apply_vector(matrix, VKE_ADD, vector, VKE_ROW));
+        MUST(vke_apply_vector_in_place(matrix, VKE_ADD, vector, VKE_ROW));
     expect_plane(matrix, 60, 0, 0);
 
     matrix = kept_full(VKE_F32, SHAPE(15, 15), 2);
-    MUST(vke_apply_vector(matrix, VKE_REVERSE_DIVIDE, kept_full(VKE_F32, SHAPE(15), 1), VKE_ROW));
+    MUST(vke_apply_vector_in_place(matrix, VKE_REVERSE_DIVIDE, kept_full(VKE_F32, SHAPE(15), 1),
+                                   VKE_ROW));
     expect_plane(matrix, 0.5, 0, 0);
 
     matrix = kept_full(VKE_F32, SHAPE(1500, 150), 0);
     vector = kept_counting(VKE_F32, SHAPE(1500), 1);
-    MUST(vke_apply_vector(matrix, VKE_SUBTRACT, vector, VKE_COLUMN));
+    MUST(vke_apply_vector_in_place(matrix, VKE_SUBTRACT, vector, VKE_COLUMN));
     expect_plane(matrix, -1, -1, 0);
 
     matrix = kept_full(VKE_F32, SHAPE(1024, 1024), 1);
     vector = kept_counting(VKE_F32, SHAPE(1024), 1);
     for (int round = 0; round < 1001; round++)
-        MUST(vke_apply_vector(matrix, VKE_ADD, vector, VKE_ROW));
+        MUST(vke_apply_vector_in_place(matrix, VKE_ADD, vector, VKE_ROW));
     expect_plane(matrix, 1002, 0, 1001);
 }
 

@@ -140,7 +140,7 @@ static vke_status run_call(const struct call *call, vke_tensor **result)
         return vke_apply_scalar(call->first, arithmetic(call), scalar(call, "scalar"), result);
     if (is(call, "apply_vector")) {
         *result = vke_tensor_retain(call->first);
-        return vke_apply_vector(call->first, arithmetic(call), call->second, call->axis);
+        return vke_apply_vector_in_place(call->first, arithmetic(call), call->second, call->axis);
     }
     return call->first ? run_rearrangement(call, result) : run_creation(call, result);
 }

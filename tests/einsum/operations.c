@@ -68,7 +68,7 @@ Test(operations, views_share_memory_and_copies_do_not)
                             KEPT(vke_roll, matrix, 0, NULL, NULL)},
                *view = KEPT(vke_unsqueeze, KEPT(vke_transpose, matrix), 0);
     // The vector is a row of the matrix that it changes.
-    MUST(vke_apply_vector(matrix, VKE_SUBTRACT, KEPT(vke_select, matrix, 0, 0), VKE_ROW));
+    MUST(vke_apply_vector_in_place(matrix, VKE_SUBTRACT, KEPT(vke_select, matrix, 0, 0), VKE_ROW));
     expect_elements("the view", view, (element[]){0, 2, 0, 2}, 0);
     for (int index = 0; index < 3; index++)
         expect_elements("a copy", copies[index], (element[]){1, 2, 3, 4}, 0);
@@ -94,7 +94,8 @@ Test(operations, the_highest_rank)
     expect_elements("argmax", KEPT(vke_argmax, tensor, VKE_ALL_AXES, NULL, true), (element[]){5},
                     0);
     expect_elements("transpose", KEPT(vke_transpose, tensor), (element[]){0, 3, 1, 4, 2, 5}, 0);
-    MUST(vke_apply_vector(tensor, VKE_SUBTRACT, kept_counting(VKE_F32, SHAPE(3), 0), VKE_ROW));
+    MUST(vke_apply_vector_in_place(tensor, VKE_SUBTRACT, kept_counting(VKE_F32, SHAPE(3), 0),
+                                   VKE_ROW));
     const element third = 1.0L / 3;
     expect_elements("softmax", KEPT(vke_softmax, tensor, 1, last),
                     (element[]){third, third, third, third, third, third}, 1e-7);
@@ -151,10 +152,10 @@ static void refuse_arithmetic(void)
     REFUSES(DTYPE, "range of i32", vke_apply_scalar, integers, VKE_ADD, vke_integer(1LL << 31));
     REFUSES(DTYPE, "imaginary part", vke_apply_scalar, matrix, VKE_ADD, vke_complex(0, 1));
     REFUSES(ARGUMENT, "6 is not a vke_arithmetic", vke_apply_scalar, matrix, 6, vke_real(1));
-    EXPECT_REFUSED(vke_apply_vector(matrix, VKE_ADD, vector, VKE_ROW), VKE_ERROR_SHAPE,
+    EXPECT_REFUSED(vke_apply_vector_in_place(matrix, VKE_ADD, vector, VKE_ROW), VKE_ERROR_SHAPE,
                    "must have the shape [3], not [2]");
-    EXPECT_REFUSED(vke_apply_vector(vector, VKE_ADD, vector, VKE_COLUMN), VKE_ERROR_ARGUMENT,
-                   "axis -2 is out of range");
+    EXPECT_REFUSED(vke_apply_vector_in_place(vector, VKE_ADD, vector, VKE_COLUMN),
+                   VKE_ERROR_ARGUMENT, "axis -2 is out of range");
 }
 
 static void refuse_reductions(void)

@@ -26,6 +26,7 @@ VKE_API vke_scalar vke_complex(double real, double imaginary);
 
 // Making tensors. All are filled on the device.
 
+// The same as vke_tensor_create().
 VKE_API vke_status vke_zeros(vke_device *device, vke_dtype dtype, int rank, const int64_t *shape,
                              vke_tensor **result);
 VKE_API vke_status vke_full(vke_device *device, vke_dtype dtype, int rank, const int64_t *shape,
@@ -38,8 +39,8 @@ VKE_API vke_status vke_arange(vke_device *device, vke_dtype dtype, vke_scalar st
 // `count` evenly spaced numbers, the first `start` and the last `stop`. Not for integer dtypes.
 VKE_API vke_status vke_linspace(vke_device *device, vke_dtype dtype, double start, double stop,
                                 int64_t count, vke_tensor **result);
-// Random numbers, for the real floating-point dtypes: between 0 and 1, or with mean 0 and variance
-// 1. Each is a function of the seed and its row-major position alone.
+// Random numbers, for the real floating-point dtypes: from 0 up to but without 1, or with mean 0
+// and variance 1. Each is a function of the seed and its row-major position alone.
 VKE_API vke_status vke_uniform(vke_device *device, vke_dtype dtype, int rank, const int64_t *shape,
                                uint64_t seed, vke_tensor **result);
 VKE_API vke_status vke_normal(vke_device *device, vke_dtype dtype, int rank, const int64_t *shape,
@@ -71,15 +72,15 @@ VKE_API vke_status vke_apply_scalar(vke_tensor *tensor, vke_arithmetic arithmeti
 // The axis along which a row or a column of a matrix, or of a batch of matrices, runs.
 enum { VKE_ROW = -1, VKE_COLUMN = -2 };
 
-// Changes `tensor` in place. `vector` has one axis, as long as the tensor's `axis`: with VKE_ROW it
+// Overwrites `tensor`. `vector` has one axis, as long as the tensor's `axis`: with VKE_ROW it
 // is applied to every row, and with VKE_COLUMN to every column. It may be a view of the tensor.
-VKE_API vke_status vke_apply_vector(vke_tensor *tensor, vke_arithmetic arithmetic,
-                                    vke_tensor *vector, int axis);
+VKE_API vke_status vke_apply_vector_in_place(vke_tensor *tensor, vke_arithmetic arithmetic,
+                                             vke_tensor *vector, int axis);
 
 // Reductions, over `axis_count` distinct axes in any order. With `keep_axes`, these stay in the
 // result with size 1. Reducing no elements gives the neutral element, or NaN for the mean.
 
-// As `axis_count`, stands for every axis. `axes` may then be NULL.
+// As `axis_count`, stands for every axis; `axes` may then be NULL. A count of 0 reduces no axis.
 enum { VKE_ALL_AXES = -1 };
 
 VKE_API vke_status vke_sum(vke_tensor *tensor, int axis_count, const int *axes, bool keep_axes,
@@ -154,6 +155,7 @@ typedef enum vke_grid_order {
 } vke_grid_order;
 
 // Fills `grids` with `count` tensors of rank `count`, grid N repeating vector N, in its dtype.
+// On failure all of them are NULL.
 VKE_API vke_status vke_meshgrid(int count, vke_tensor *const vectors[], vke_grid_order order,
                                 vke_tensor *grids[]);
 
