@@ -156,3 +156,23 @@ Test(spec_language, numbers_are_exact_in_a_locale_with_a_decimal_comma)
                   "%a became %a", values[index], stored);
     }
 }
+
+// Each of those vectors keeps the table row that it was made from.
+Test(spec_language, the_vectors_hold_every_example_of_the_manual)
+{
+    json_t *cases = json_load_file(TESTS_FOLDER "/vectors/manual.json", 0, NULL);
+    FILE *manual = fopen(TESTS_FOLDER "/../docs/spec.md", "r");
+    cr_assert_not_null(manual);
+    size_t count = 0;
+    char line[1024];
+    for (bool has_examples = false; fgets(line, sizeof line, manual);) {
+        line[strcspn(line, "\n")] = '\0';
+        has_examples = line[0] == '|' && (has_examples || strstr(line, "| Spec |"));
+        if (has_examples && line[2] == '`')
+            cr_expect(strcmp(line, json_text_at(json_array_get(cases, count++), "row")) == 0,
+                      "run tests/vectors/generate.py, as this row is new: %s", line);
+    }
+    cr_expect_eq(count, json_array_size(cases));
+    (void)fclose(manual);
+    json_decref(cases);
+}

@@ -39,3 +39,8 @@ Test(vectors, errors)
 {
     check_vectors("errors.json", run_spec);
 }
+
+Test(vectors, manual)
+{
+    check_vectors("manual.json", run_spec);
+}

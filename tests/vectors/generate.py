@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 from errors import errors
 from formulas import dtypes, formulas
+from manual import manual
 from operations import operations
 from subscripts import extensions, numpy_forms
 from vector import generator
@@ -17,6 +18,7 @@ FILES = {
     "dtypes": dtypes,
     "errors": errors,
     "operations": operations,
+    "manual": manual,
 }
 
 
