@@ -13,12 +13,12 @@ A tensor is {dtype, shape, data}, with flat row-major data. An element is a numb
 
 import math
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-Array = NDArray[Any]
+Array: TypeAlias = NDArray[Any]
 Case = dict[str, object]
 Shape = tuple[int, ...]
 
