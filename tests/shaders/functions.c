@@ -154,7 +154,7 @@ TEST_EACH_DTYPE(functions, every_row)
 {
     test_force_tiled("map");
     check_functions(dtype, false);
-    // Unrolling these would take long to compile, and elementary.c runs them on the tiles.
+    // All of these in one shader are too long for a tile to unroll.
     test_force_kernel(&kernels[0], NULL);
     check_functions(dtype, true);
 }
