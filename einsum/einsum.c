@@ -1,13 +1,7 @@
 // vke_einsum() and vke_einsum_into(): find or make the program for a call, and run it.
 #include "einsum/einsum.h"
 
-#include "runtime/numbers.h"
-#include "runtime/text.h"
-
 #include <string.h>
-
-// A cached program keeps its pipelines alive, whose size only the driver knows.
-#define PIPELINE_WEIGHT (32 * KIB)
 
 vke_status check_tensors(int count, vke_tensor *const operands[], const vke_tensor *target,
                          vke_device **device)
@@ -59,12 +53,33 @@ vke_status bind_tensors(struct arena *arena, const char *text, int count,
     return spec_bind(arena, &spec, &request, bound);
 }
 
-static void append_layout(struct text *key, const vke_tensor *tensor, const vke_tensor *target)
+void key_append_layout(struct text *key, const struct layout *layout)
 {
-    struct layout layout = tensor_layout(tensor, target);
-    int facts[] = {(int)layout.dtype, layout.rank, layout.misalignment, (int)layout.overlap};
+    int facts[] = {(int)layout->dtype, layout->rank, layout->misalignment, (int)layout->overlap};
     text_append(key, facts, sizeof facts);
-    text_append(key, tensor->numbers, 2 * (size_t)tensor->rank * sizeof(int64_t));
+    if (layout->rank == 0)
+        return;
+    text_append(key, layout->shape, (size_t)layout->rank * sizeof(int64_t));
+    text_append(key, layout->strides, (size_t)layout->rank * sizeof(int64_t));
+}
+
+void key_append_tensors(struct text *key, int count, vke_tensor *const operands[],
+                        const vke_tensor *target)
+{
+    for (int index = 0; index < count + (target != NULL); index++) {
+        struct layout layout =
+            index < count ? tensor_layout(operands[index], target) : tensor_layout(target, NULL);
+        key_append_layout(key, &layout);
+    }
+}
+
+vke_status key_finish(struct text *key, struct digest *digest)
+{
+    vke_status status = text_status(key);
+    if (status == VKE_OK)
+        *digest = digest_of(key->data, key->length);
+    text_free(key);
+    return status;
 }
 
 // Covers all that bind_tensors() reads.
@@ -75,15 +90,8 @@ static vke_status digest_call(const char *spec, int count, vke_tensor *const ope
     struct digest text = digest_of(spec, strnlen(spec, SPEC_MAX_BYTES + 1));
     text_append(&key, &text, sizeof text);
     text_append(&key, &count, sizeof count);
-    for (int index = 0; index < count; index++)
-        append_layout(&key, operands[index], target);
-    if (target)
-        append_layout(&key, target, NULL);
-    vke_status status = text_status(&key);
-    if (status == VKE_OK)
-        *digest = digest_of(key.data, key.length);
-    text_free(&key);
-    return status;
+    key_append_tensors(&key, count, operands, target);
+    return key_finish(&key, digest);
 }
 
 static vke_status obtain_program(vke_device *device, const char *spec, int count,
@@ -102,10 +110,7 @@ static vke_status obtain_program(vke_device *device, const char *spec, int count
         status = program_create(device, &bound, &device->plan_options, program);
     arena_free(&arena);
     TRY(status);
-    const struct plan *plan = &(*program)->plan;
-    cache_insert(&device->programs, key, &(*program)->shared,
-                 sizeof **program + plan->arena.bytes +
-                     (size_t)(plan->shader_count * PIPELINE_WEIGHT));
+    cache_insert(&device->programs, key, &(*program)->shared, program_weight(*program));
     return VKE_OK;
 }
 
@@ -131,16 +136,23 @@ vke_status vke_einsum(const char *spec, int count, vke_tensor *const operands[],
     return status;
 }
 
+vke_status einsum_into(const char *spec, int count, vke_tensor *const operands[],
+                       vke_tensor *result, const struct run_options *options)
+{
+    struct program *program = NULL;
+    TRY(obtain_program(result->storage->device, spec, count, operands, result, &program));
+    vke_status status = program_run_with(program, operands, result, options);
+    shared_release(&program->shared);
+    return status;
+}
+
 vke_status vke_einsum_into(const char *spec, int count, vke_tensor *const operands[],
                            vke_tensor *result)
 {
     REQUIRE(spec);
     REQUIRE(result);
     vke_device *device = NULL;
-    struct program *program = NULL;
     TRY(check_tensors(count, operands, result, &device));
-    TRY(obtain_program(device, spec, count, operands, result, &program));
-    vke_status status = program_run(program, operands, result, device_progress(device));
-    shared_release(&program->shared);
-    return status;
+    return einsum_into(spec, count, operands, result,
+                       &(struct run_options){device_progress(device)});
 }

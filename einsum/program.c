@@ -1,15 +1,23 @@
 #include "einsum/program.h"
 
+#include "einsum/describe.h"
 #include "einsum/shape.h"
+#include "runtime/numbers.h"
 
 #include <stdlib.h>
+
+// A cached program keeps its pipelines alive, whose size only the driver knows.
+#define PIPELINE_WEIGHT (32 * KIB)
 
 static void destroy_program(struct shared *object)
 {
     struct program *program = (struct program *)object;
-    for (int index = 0; program->pipelines && index < program->plan.shader_count; index++)
-        pipeline_release(program->pipelines[index]);
-    plan_free(&program->plan);
+    for (int variant = 0; variant < program->strategy.plan_count; variant++)
+        for (int index = 0;
+             program->pipelines[variant] && index < program->strategy.plans[variant].shader_count;
+             index++)
+            pipeline_release(program->pipelines[variant][index]);
+    strategy_free(&program->strategy);
     free(program);
 }
 
@@ -29,41 +37,90 @@ static vke_status check_dtypes(const vke_device *device, const struct problem *p
                : device_check_dtype(device, problem->result.dtype);
 }
 
-static vke_status build(vke_device *device, const struct bound_spec *bound,
-                        const struct plan_options *options, struct program *program)
+static vke_status copy_facts(const struct bound_spec *bound, struct program *program)
 {
-    struct plan *plan = &program->plan;
-    TRY(shape_check(bound->result.rank, bound->result.shape));
-    TRY(check_dtypes(device, &bound->problem));
+    struct arena *arena = &program->strategy.arena;
+    int *names = NULL;
+    TRY(ARENA_NEW(arena, program->shape, bound->result.rank));
+    TRY(ARENA_NEW(arena, names, bound->names.count));
     program->dtype = bound->result.dtype;
     program->rank = bound->result.rank;
     for (int axis = 0; axis < program->rank; axis++)
         program->shape[axis] = bound->result.shape[axis];
-
-    TRY(plan_create(&bound->problem, device_capabilities(device->runtime), options, plan));
-    // NOLINTNEXTLINE(bugprone-sizeof-expression): an array of pointers
-    TRY(ARENA_NEW(&plan->arena, program->pipelines, plan->shader_count));
-    for (int index = 0; index < plan->shader_count; index++) {
-        struct plan_shader *shader = &plan->shaders[index];
-        TRY(pipeline_obtain(device->runtime, shader->source, shader->reads_texels,
-                            &program->pipelines[index]));
-        shader->source = NULL;
-    }
-    arena_free(&plan->source_arena);
+    for (int label = 0; label < bound->names.count; label++)
+        names[label] = bound->names.labels[label];
+    program->names = (struct label_set){names, bound->names.count};
+    program->label_count = bound->problem.label_count;
     return VKE_OK;
 }
 
-vke_status program_create(vke_device *device, const struct bound_spec *bound,
-                          const struct plan_options *options, struct program **created)
+vke_status program_plan(vke_device *device, const struct bound_spec *bound,
+                        const struct plan_options *options, struct program **created)
 {
+    if (!options->describes_refused_work)
+        TRY(shape_check(bound->result.rank, bound->result.shape));
+    TRY(check_dtypes(device, &bound->problem));
     struct program *program = calloc(1, sizeof *program);
     if (!program)
         return fail_host_memory();
     shared_initialise(&program->shared, destroy_program);
-    vke_status status = build(device, bound, options, program);
+    vke_status status = strategy_create(&bound->problem, device_capabilities(device->runtime),
+                                        options, &program->strategy);
+    if (status == VKE_OK)
+        status = copy_facts(bound, program);
     if (status == VKE_OK)
         *created = program;
     else
         shared_release(&program->shared);
     return status;
+}
+
+vke_status program_compile(vke_device *device, struct program *program)
+{
+    for (int variant = 0; variant < program->strategy.plan_count; variant++) {
+        struct plan *plan = &program->strategy.plans[variant];
+        if (!program->pipelines[variant])
+            // NOLINTNEXTLINE(bugprone-sizeof-expression): an array of pointers
+            TRY(ARENA_NEW(&plan->arena, program->pipelines[variant], plan->shader_count));
+        for (int index = 0; index < plan->shader_count; index++)
+            if (!program->pipelines[variant][index])
+                TRY(pipeline_obtain(device->runtime, plan->shaders[index].source,
+                                    plan->shaders[index].reads_texels,
+                                    &program->pipelines[variant][index]));
+    }
+    return VKE_OK;
+}
+
+void program_drop_sources(struct program *program)
+{
+    for (int variant = 0; variant < program->strategy.plan_count; variant++) {
+        struct plan *plan = &program->strategy.plans[variant];
+        for (int index = 0; index < plan->shader_count; index++)
+            plan->shaders[index].source = NULL;
+        arena_free(&plan->source_arena);
+    }
+}
+
+vke_status program_create(vke_device *device, const struct bound_spec *bound,
+                          const struct plan_options *options, struct program **created)
+{
+    struct program *program = NULL;
+    TRY(program_plan(device, bound, options, &program));
+    vke_status status = program_compile(device, program);
+    program_drop_sources(program);
+    if (status == VKE_OK)
+        *created = program;
+    else
+        shared_release(&program->shared);
+    return status;
+}
+
+size_t program_weight(const struct program *program)
+{
+    size_t weight = sizeof *program + program->strategy.arena.bytes;
+    for (int variant = 0; variant < program->strategy.plan_count; variant++) {
+        const struct plan *plan = &program->strategy.plans[variant];
+        weight += plan->arena.bytes + (size_t)(plan->shader_count * PIPELINE_WEIGHT);
+    }
+    return weight;
 }

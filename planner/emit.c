@@ -4,13 +4,33 @@
 
 #include <string.h>
 
+static int find_shader(const struct plan *plan, struct digest digest)
+{
+    int shader = 0;
+    while (shader < plan->shader_count &&
+           memcmp(&plan->shaders[shader].digest, &digest, sizeof digest) != 0)
+        shader++;
+    return shader;
+}
+
+vke_status emit_has_shader(const struct scheduler *scheduler, const struct launch *launch,
+                           bool *has_shader)
+{
+    struct text source = {0};
+    vke_status status = generate_shader(launch, scheduler->capabilities, &source);
+    *has_shader =
+        status == VKE_OK && find_shader(scheduler->plan, digest_of(source.data, source.length)) <
+                                scheduler->plan->shader_count;
+    text_free(&source);
+    return status;
+}
+
 static vke_status find_or_add_shader(struct plan *plan, const struct text *source,
                                      bool reads_texels, int *shader)
 {
     struct digest digest = digest_of(source->data, source->length);
-    for (*shader = 0; *shader < plan->shader_count; ++*shader)
-        if (memcmp(&plan->shaders[*shader].digest, &digest, sizeof digest) == 0)
-            return VKE_OK;
+    if ((*shader = find_shader(plan, digest)) < plan->shader_count)
+        return VKE_OK;
     char *copy = NULL;
     TRY(ARENA_NEW(&plan->source_arena, copy, source->length + 1));
     TRY(ARENA_GROW(&plan->arena, plan->shaders, plan->shader_count));
@@ -24,6 +44,7 @@ static vke_status emit_launch(struct scheduler *scheduler, const struct launch *
     struct plan *plan = scheduler->plan;
     struct plan_launch added = {.kernel = scheduler->arrangement->kernel,
                                 .tile = scheduler->arrangement->tile,
+                                .is_packing = launch != arrangement_main(scheduler->arrangement),
                                 .binding_count = launch->tensor_count,
                                 .parameter_bytes = parameters_size(launch),
                                 .workgroups = launch->workgroups,
@@ -62,6 +83,7 @@ vke_status emit_arrangement(struct scheduler *scheduler)
                 last->tensors[tensor] = pack->tensors[0];
         TRY(emit_launch(scheduler, pack));
     }
+    thrift_pad(scheduler, last);
     TRY(emit_launch(scheduler, last));
     for (struct launch *pack = arrangement->launches; pack < last; pack++)
         scratch_give_back(&scheduler->scratch, pack->tensors[0]);

@@ -161,15 +161,15 @@ static void pass_to_arguments(const struct graph *graph, struct notes *notes, in
     }
 }
 
-// Stores arguments, the largest first, until the value fits in a step.
-static void limit_cone(struct graph *graph, struct notes *notes, int index)
+// Stores arguments, the largest first, until the value fits in a step. Returns whether it had to.
+static bool limit_cone(struct graph *graph, struct notes *notes, int index)
 {
     const struct node *node = &graph->values[index].node;
-    for (;;) {
+    for (bool has_stored = false;; has_stored = true) {
         struct cone cone = notes[index].cone = measure_cone(graph, notes, index);
         if (cone.leaf_count <= MAX_LEAVES && cone.nodes < STEP_MAX_NODES &&
             cone.constants <= STEP_MAX_CONSTANTS)
-            return;
+            return has_stored;
         int largest = node->arguments[0];
         for (int place = 1; place < node->argument_count; place++)
             if (cone_as_argument(graph, notes, node->arguments[place]).nodes >
@@ -182,7 +182,9 @@ static void limit_cone(struct graph *graph, struct notes *notes, int index)
 static void find_last_readers(struct graph *graph, const struct notes *notes)
 {
     for (int index = graph->root; index >= 0; index--) {
-        const struct value *value = &graph->values[index];
+        struct value *value = &graph->values[index];
+        value->reader_fold =
+            notes[index].is_in_body && notes[index].host > 0 ? notes[index].host : 0;
         int reader = value->is_stored || index == graph->root ? index : value->last_reader;
         for (int place = 0; notes[index].users > 0 && place < value->node.argument_count; place++) {
             struct value *argument = &graph->values[value->node.arguments[place]];
@@ -209,9 +211,12 @@ vke_status graph_fuse(struct graph *graph)
         if (notes[index].users > 0)
             pass_to_arguments(graph, notes, index);
     }
-    for (int index = 0; index <= graph->root; index++)
-        if (notes[index].users > 0)
-            limit_cone(graph, notes, index);
+    // A value that is stored late is one more leaf for the users that were measured before.
+    for (bool has_changed = true; has_changed;) {
+        has_changed = false;
+        for (int index = 0; index <= graph->root; index++)
+            has_changed |= notes[index].users > 0 && limit_cone(graph, notes, index);
+    }
     find_last_readers(graph, notes);
     return VKE_OK;
 }

@@ -1,8 +1,5 @@
 #include "planner/graph.h"
 
-// No step can run with more than STEP_MAX_AXES, but a plan may describe far larger values.
-enum { VALUE_MAX_LABELS = 4096 };
-
 vke_status graph_place(const struct graph *graph, const struct labelled_axis *axes, int axis_count,
                        struct step_tensor tensor, struct value *placed)
 {
@@ -31,8 +28,7 @@ vke_status graph_add(struct graph *graph, struct value added, int *value)
         TRY(labels_union(graph->arena, added.labels,
                          graph->values[added.node.arguments[place]].labels, &added.labels));
     if (added.labels.count > VALUE_MAX_LABELS)
-        return fail(VKE_ERROR_LIMIT, "an intermediate result would be beyond the limit of %d axes",
-                    VALUE_MAX_LABELS);
+        return fail_too_many_labels();
     TRY(labels_without(graph->arena, added.labels, added.node.folded, &added.labels));
     TRY(ARENA_GROW(graph->arena, graph->values, graph->count));
     graph->values[graph->count] = added;

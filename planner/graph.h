@@ -18,8 +18,11 @@ struct value {
     struct label_set labels;
     struct placement placement; // of an operand, and of a stored value once it has been computed
     enum overlap overlap;
-    bool is_stored;  // it has a step of its own, instead of being computed where it is used
-    int last_reader; // the last stored value whose step needs it
+    bool is_stored;   // it has a step of its own, instead of being computed where it is used
+    int last_reader;  // the last stored value whose step needs it
+    int reader_fold;  // the fold in whose body alone it is read, or 0
+    bool is_join;     // it combines two terms of a network, and nothing is folded after that
+    double step_work; // the multiply-adds of its step, if it has one
 };
 
 struct graph {
@@ -29,7 +32,18 @@ struct graph {
     struct value *values;
     int count;
     int root;            // has the result's type
-    struct value result; // only its labels and placement
+    struct value result; // only its labels and placement, and the work of its step
+
+    // Lowering takes the orders that are here, and adds the others in `order_arena`.
+    struct orders *orders;
+    struct arena *order_arena;
+    bool refines_orders;
+    int networks_met, path_used;
+
+    int step_count;
+    double multiply_adds;
+    double largest_intermediate;      // elements, the result included
+    double largest_bytes, live_bytes; // of the stored values: one, and the most alive at once
 };
 
 // graph.c: building values. Each function sets `*value` to the index of what it made.
@@ -63,7 +77,26 @@ vke_status graph_contract(struct graph *graph, enum reduction_id reduction, cons
 // fuse.c: decides which values are stored, and so where one step ends and the next begins.
 vke_status graph_fuse(struct graph *graph);
 
+// measure.c: fills in a fused graph's figures.
+vke_status graph_measure(struct graph *graph);
+// The multiply-adds of a value itself: 0 unless it is a fold or a join.
+double value_work(const struct graph *graph, int index);
+double value_bytes(const struct graph *graph, const struct value *value);
+
+// plan.c: lowers, fuses and measures. A result without elements leaves the graph without steps.
+vke_status graph_build(struct graph *graph);
+// A sketch is not to be run, and has no launches for steps that are too large for the device.
+vke_status graph_schedule(struct graph *graph, const struct capabilities *capabilities,
+                          bool is_sketch, struct plan *plan);
+
 static inline bool value_is_leaf(const struct value *value)
 {
     return value->is_stored || value->node.kind == NODE_OPERAND;
+}
+
+// 0 if the value does not vary along the label. It has been placed.
+static inline int64_t value_stride(const struct value *value, int label)
+{
+    int place = labels_find(value->labels, label);
+    return place < 0 ? 0 : value->placement.strides[place];
 }

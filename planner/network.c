@@ -1,6 +1,5 @@
 // Turns a fold of many terms into folds of one or two.
 #include "planner/graph.h"
-#include "planner/order.h"
 
 // With more terms than this every pair is a step of its own. Fusing neighbours would save little,
 // and give each step a formula, and so a shader, of its own.
@@ -55,21 +54,63 @@ static vke_status fold_each_alone(struct contraction *contraction, int *values, 
     return VKE_OK;
 }
 
-static vke_status find_order(const struct contraction *contraction, const int *values, int count,
-                             struct pair *pairs)
+static vke_status describe_network(const struct contraction *contraction, const int *values,
+                                   int count, struct network *network)
 {
     struct graph *graph = contraction->graph;
-    struct label_set *terms = NULL, kept = {0};
+    struct label_set *terms = NULL;
+    bool *is_kept = NULL;
+    int label_count = graph->problem->label_count;
     TRY(ARENA_NEW(graph->arena, terms, count));
-    for (int term = 0; term < count; term++) {
-        struct label_set own;
+    TRY(ARENA_NEW(graph->arena, is_kept, label_count));
+    for (int term = 0; term < count; term++)
         terms[term] = graph->values[values[term]].labels;
-        TRY(labels_without(graph->arena, terms[term], contraction->folded, &own));
-        TRY(labels_union(graph->arena, kept, own, &kept));
+    for (int label = 0; label < label_count; label++)
+        is_kept[label] = !labels_contain(contraction->folded, label);
+    *network = (struct network){count, label_count, terms, is_kept, graph->problem->extents};
+    return VKE_OK;
+}
+
+static vke_status follow_path(struct graph *graph, int count, struct pair *pairs)
+{
+    const struct plan_options *options = graph->options;
+    int first = graph->path_used;
+    graph->path_used += count - 1;
+    if (graph->path_used > options->path_length)
+        return fail(VKE_ERROR_ARGUMENT, "the path has %d pairs, but this contraction takes %d",
+                    options->path_length, graph->path_used);
+    return path_to_pairs(graph->arena, count, options->path + 2 * (size_t)first, pairs);
+}
+
+static vke_status find_order(const struct contraction *contraction, const int *values, int count,
+                             struct pair **pairs)
+{
+    struct graph *graph = contraction->graph;
+    struct orders *orders = graph->orders;
+    int index = graph->networks_met++;
+    bool is_new = index == orders->count;
+    // Slicing or broadcasting can turn a divisor from a term into none.
+    bool is_known = !is_new && orders->networks[index].term_count == count;
+    if (is_known)
+        *pairs = orders->networks[index].pairs;
+    else
+        TRY(ARENA_NEW(is_new ? graph->order_arena : graph->arena, *pairs, count - 1));
+    if (is_new) {
+        TRY(ARENA_GROW(graph->order_arena, orders->networks, orders->count));
+        orders->networks[orders->count++] = (struct network_order){count, *pairs};
     }
-    struct network network = {count, graph->problem->label_count, terms, kept,
-                              graph->problem->extents};
-    return order_network(&network, pairs);
+
+    if (is_new && graph->options->path)
+        return follow_path(graph, count, *pairs);
+    if (count == 2 && !is_known)
+        **pairs = (struct pair){0, 1};
+    if (count <= 2 || (is_known && !graph->refines_orders))
+        return VKE_OK;
+    struct network network;
+    TRY(describe_network(contraction, values, count, &network));
+    struct effort brief = {.seed = graph->options->effort.seed};
+    return is_known ? order_refine(&network, brief.seed, *pairs)
+                    : order_network(&network, is_new ? &graph->options->effort : &brief, *pairs);
 }
 
 // Wrapping integers do not keep their order under addition, so two terms are folded as written.
@@ -84,29 +125,31 @@ vke_status graph_contract(struct graph *graph, enum reduction_id reduction, cons
                           int term_count, struct label_set folded, int *value)
 {
     enum function_id joint = reductions[reduction].distributes_over;
+    struct contraction contraction = {graph, reduction, folded};
+    int *values = NULL;
+    struct pair *pairs = NULL;
     if (must_fold_as_written(graph, reduction, terms, term_count)) {
+        TRY(find_order(&contraction, terms, term_count, &pairs));
         *value = terms[0];
         TRY(graph_combine(graph, joint, terms[1], value));
         return graph_reduce(graph, reduction, folded, 0, value);
     }
 
-    struct contraction contraction = {graph, reduction, folded};
-    int *values = NULL;
-    struct pair *pairs = NULL;
     TRY(ARENA_NEW(graph->arena, contraction.holders, folded.count));
     TRY(ARENA_NEW(graph->arena, values, 2 * term_count - 1));
-    TRY(ARENA_NEW(graph->arena, pairs, term_count - 1));
     for (int term = 0; term < term_count; term++)
         values[term] = terms[term];
     TRY(fold_each_alone(&contraction, values, term_count));
-    TRY(find_order(&contraction, values, term_count, pairs));
+    TRY(find_order(&contraction, values, term_count, &pairs));
 
     for (int index = 0; index < term_count - 1; index++) {
         int joined = values[pairs[index].left], other = values[pairs[index].right];
         count_holder(&contraction, joined, -1);
         count_holder(&contraction, other, -1);
         TRY(graph_combine(graph, joint, other, &joined));
+        int unfolded = joined;
         TRY(fold_own_labels(&contraction, graph->values[joined].labels, &joined));
+        graph->values[joined].is_join = joined == unfolded;
         graph->values[joined].is_stored = term_count > FUSED_MAX_TERMS && index < term_count - 2;
         values[term_count + index] = joined;
     }

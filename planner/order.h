@@ -3,12 +3,15 @@
 
 #include "planner/labels.h"
 
+// No step can run with more than STEP_MAX_AXES, but a plan may describe far larger values.
+enum { VALUE_MAX_LABELS = 4096 };
+
 // A label is folded in the step that joins the last two terms that have it, unless it is kept.
-// Every label that is not kept is in at least two terms.
+// Every label that is not kept is in at least two terms, and no extent is 0.
 struct network {
     int term_count, label_count;
     const struct label_set *terms;
-    struct label_set kept;
+    const bool *is_kept; // for each label
     const int64_t *extents;
 };
 
@@ -17,5 +20,28 @@ struct pair {
     int left, right;
 };
 
-// Fills in `term_count - 1` pairs.
-vke_status order_network(const struct network *network, struct pair *pairs);
+// A zeroed struct asks for a search whose length follows from the network's cost alone.
+struct effort {
+    double seconds;
+    uint64_t seed;
+    // Asked now and then during a search that is timed. Returning false cancels it.
+    bool (*goes_on)(void *context, double fraction);
+    void *context;
+};
+
+// Fills in `term_count - 1` pairs, in a sequence that keeps few large results alive at once.
+vke_status order_network(const struct network *network, const struct effort *effort,
+                         struct pair *pairs);
+// Briefly adapts an order to extents that have changed.
+vke_status order_refine(const struct network *network, uint64_t seed, struct pair *pairs);
+
+// path.c: to and from opt_einsum's form, which has positions in a shrinking list of terms.
+vke_status path_from_pairs(struct arena *arena, int term_count, const struct pair *pairs,
+                           int *path);
+vke_status path_to_pairs(struct arena *arena, int term_count, const int *path, struct pair *pairs);
+
+static inline vke_status fail_too_many_labels(void)
+{
+    return fail(VKE_ERROR_LIMIT, "an intermediate result would be beyond the limit of %d axes",
+                VALUE_MAX_LABELS);
+}

@@ -1,6 +1,7 @@
 // Planning: a pure function from a problem and a device's capabilities to launches.
 #pragma once
 
+#include "planner/order.h"
 #include "planner/problem.h"
 #include "runtime/arena.h"
 #include "runtime/cache.h"
@@ -25,6 +26,7 @@ struct plan_shader {
 struct plan_launch {
     const struct kernel *kernel;
     const struct tile *tile;
+    bool is_packing; // it prepares an input for that kernel
     int shader;
     int binding_count;
     struct plan_binding bindings[STEP_MAX_TENSORS];
@@ -34,14 +36,42 @@ struct plan_launch {
     double cost;        // estimated nanoseconds
 };
 
+// A step as people see it, before it is split into launches.
+struct plan_step {
+    struct formula formula;
+    int tensor_count;
+    struct plan_axes {
+        int *labels, count; // the slowest first
+    } * tensors;
+    double multiply_adds;
+    int first_launch, launch_count; // none if it is too large for the device
+};
+
 struct plan {
     struct arena arena;
     struct arena source_arena; // apart, so that it can be freed once the shaders are compiled
-    int operand_count, launch_count, shader_count, scratch_count;
+    int operand_count, launch_count, shader_count, scratch_count, step_count;
+    struct plan_step *steps;
     struct plan_launch *launches;
     struct plan_shader *shaders;
     int64_t *scratch_bytes; // of each block
     double cost;
+    double multiply_adds, largest_intermediate;
+};
+
+// The order of each product under a sum, as lowering meets them.
+struct orders {
+    struct network_order {
+        int term_count;
+        struct pair *pairs;
+    } * networks;
+    int count;
+};
+
+// One slice takes `piece` of a label's extent, or what is left of it.
+struct sliced_label {
+    int label;
+    int64_t piece;
 };
 
 struct tuning;
@@ -52,9 +82,23 @@ struct plan_options {
     const struct kernel *forced_kernel;
     const struct tile *forced_tile;
     const struct tuning *tuning; // what has been measured on the device; only choose.c reads it
+
+    struct effort effort;
+    const int *path; // in opt_einsum's form
+    int path_length;
+    struct orders orders; // those of an earlier plan, which then need no search
+
+    // The rest is for strategy_create(), and as in vke_plan_params.
+    double memory_limit, work_limit;
+    int64_t min_slices;
+    const struct sliced_label *sliced; // where slicing starts from
+    int sliced_count;
+    bool slicing_is_final;
+    bool describes_refused_work;
 };
 
-// The plan keeps no pointer into the arguments, and must be freed even if this fails.
+// Plans a problem whole, whatever that takes. The plan keeps no pointer into the arguments, and
+// must be freed even if this fails.
 vke_status plan_create(const struct problem *problem, const struct capabilities *capabilities,
                        const struct plan_options *options, struct plan *plan);
 void plan_free(struct plan *plan);

@@ -12,3 +12,11 @@ bool problem_only_rearranges(const struct problem *problem)
         node = &problem->formula.nodes[node->arguments[0]];
     return node->kind == NODE_OPERAND || node->kind == NODE_ALL_OPERANDS;
 }
+
+bool problem_has_empty_label(const struct problem *problem)
+{
+    for (int label = 0; label < problem->label_count; label++)
+        if (problem->extents[label] == 0)
+            return true;
+    return false;
+}

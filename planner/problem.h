@@ -36,3 +36,4 @@ struct problem {
 
 // Whether each element of the result is an element of the only operand, unchanged.
 bool problem_only_rearranges(const struct problem *problem);
+bool problem_has_empty_label(const struct problem *problem);

@@ -10,10 +10,23 @@ struct scheduler {
     const struct plan_options *options;
     struct scratch scratch;
     struct arrangement *arrangement; // of the step in hand
+    bool is_sketch;
+    bool is_thrifty;  // with shaders
+    double time_lost; // to thrift since the last new shader, in estimated nanoseconds
 };
 
 // steps.c: schedules a step for each stored value of a fused graph, and one for the result.
 vke_status schedule_graph(struct scheduler *scheduler, struct graph *graph);
+
+// layout.c: sets the strides of a step's dense output, whose `kept_count` axes come first and have
+// the value's labels. Returns how many elements it has.
+int64_t layout_output(const struct graph *graph, const struct value *value, const struct step *step,
+                      int64_t *strides);
+
+// thrift.c: schedule_step(), but with a scalar kernel where a new shader would not pay.
+vke_status schedule_thriftily(struct scheduler *scheduler, struct step *step);
+// Widens a tiny launch's classes of rank, so that more launches share its shader.
+void thrift_pad(const struct scheduler *scheduler, struct launch *launch);
 
 // split.c: schedules a step of any size, in as many parts as it takes. Changes `step`.
 vke_status schedule_step(struct scheduler *scheduler, struct step *step);
@@ -26,3 +39,6 @@ vke_status choose_arrangement(struct scheduler *scheduler, const struct step *st
 
 // emit.c: adds the scheduler's arrangement to the plan.
 vke_status emit_arrangement(struct scheduler *scheduler);
+// Whether the plan has the launch's shader already.
+vke_status emit_has_shader(const struct scheduler *scheduler, const struct launch *launch,
+                           bool *has_shader);

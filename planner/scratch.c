@@ -3,6 +3,7 @@
 #include "runtime/numbers.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <string.h>
 
 enum { SCRATCH_ALIGNMENT = 256 };
@@ -62,4 +63,9 @@ void scratch_give_back(struct scratch *scratch, struct step_tensor tensor)
         place++;
     memmove(&scratch->taken[place], &scratch->taken[place + 1],
             (size_t)(--scratch->taken_count - place) * sizeof *scratch->taken);
+}
+
+double scratch_rounded(double bytes)
+{
+    return ceil(bytes / SCRATCH_ALIGNMENT) * SCRATCH_ALIGNMENT;
 }

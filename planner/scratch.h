@@ -16,3 +16,5 @@ struct scratch {
 vke_status scratch_take(struct scratch *scratch, int64_t elements, struct step_tensor *tensor);
 // Takes a tensor as scratch_take() left it.
 void scratch_give_back(struct scratch *scratch, struct step_tensor tensor);
+// What so many bytes take up, in scratch memory or as a buffer of their own.
+double scratch_rounded(double bytes);

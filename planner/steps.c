@@ -2,6 +2,11 @@
 #include "planner/schedule.h"
 #include "runtime/numbers.h"
 
+#include <math.h>
+
+// A sketch does not split a step of more multiply-adds than this into its many launches.
+#define MAX_SKETCHED_WORK 1e13
+
 struct builder {
     const struct graph *graph;
     int target; // the value that the step computes, or -1 for the result
@@ -54,12 +59,6 @@ static int add_node(struct builder *builder, int index)
     return step->formula.count++;
 }
 
-static int64_t stride_of(const struct value *value, int label)
-{
-    int place = labels_find(value->labels, label);
-    return place < 0 ? 0 : value->placement.strides[place];
-}
-
 static vke_status add_axes(struct builder *builder, struct label_set labels, bool is_folded)
 {
     struct step *step = &builder->step;
@@ -74,13 +73,13 @@ static vke_status add_axes(struct builder *builder, struct label_set labels, boo
         // Only the body varies along a folded label.
         for (int tensor = 1; tensor < step->tensor_count; tensor++)
             if (!is_folded || formula_body_tensors(&step->formula) >> tensor & 1)
-                axis->strides[tensor] = stride_of(builder->tensor_values[tensor], label);
+                axis->strides[tensor] = value_stride(builder->tensor_values[tensor], label);
     }
     return VKE_OK;
 }
 
-// All but the output. The kept axes come first, in the order of `kept`.
-static vke_status build_step(struct builder *builder, int value, struct label_set kept)
+// The formula and the inputs. Returns the labels that the step folds.
+static struct label_set build_formula(struct builder *builder, int value)
 {
     struct step *step = &builder->step;
     step->formula = (struct formula){builder->nodes, 0};
@@ -90,8 +89,7 @@ static vke_status build_step(struct builder *builder, int value, struct label_se
     if (fold >= 0)
         builder->first_visible = add_node(builder, fold);
     add_node(builder, value);
-    TRY(add_axes(builder, kept, false));
-    return fold < 0 ? VKE_OK : add_axes(builder, builder->graph->values[fold].node.folded, true);
+    return fold < 0 ? (struct label_set){0} : builder->graph->values[fold].node.folded;
 }
 
 static void set_output(struct step *step, struct placement placement, int kept_count)
@@ -101,62 +99,31 @@ static void set_output(struct step *step, struct placement placement, int kept_c
         step->axes[index].strides[0] = placement.strides[index];
 }
 
-// Whether one kept axis should run faster than another in a new tensor: as it does in the first
-// input that has either, taking the inputs from the last. That keeps a map's order, and gives a
-// product its right operand's axes as columns.
-static bool goes_before(const struct step *step, int axis, int other)
-{
-    for (int tensor = step->tensor_count - 1; tensor > 0; tensor--)
-        if (step->axes[axis].strides[tensor] != 0 && step->axes[other].strides[tensor] != 0)
-            return axis_is_faster(&step->axes[axis], &step->axes[other], tensor);
-    for (int tensor = step->tensor_count - 1; tensor > 0; tensor--)
-        if (step->axes[axis].strides[tensor] != 0 || step->axes[other].strides[tensor] != 0)
-            return step->axes[axis].strides[tensor] != 0;
-    return false;
-}
-
 // Lays the step's output out densely in scratch memory.
 static vke_status place_in_scratch(struct scheduler *scheduler, struct builder *builder,
-                                   int kept_count, enum value_type type,
-                                   struct placement *placement)
+                                   struct value *value, enum value_type type)
 {
-    struct step *step = &builder->step;
-    int order[STEP_MAX_AXES];
-    for (int axis = 0; axis < kept_count; axis++) {
-        int place = axis;
-        for (; place > 0 && goes_before(step, axis, order[place - 1]); place--)
-            order[place] = order[place - 1];
-        order[place] = axis;
-    }
-    int64_t *strides = NULL, size = 1;
-    TRY(ARENA_NEW(builder->graph->arena, strides, kept_count));
-    for (int place = 0; place < kept_count; place++) {
-        strides[order[place]] = size;
-        size = saturating_product(size, step->axes[order[place]].extent);
-    }
-    *placement = (struct placement){{type}, strides};
-    TRY(scratch_take(&scheduler->scratch, size, &placement->tensor));
-    set_output(step, *placement, kept_count);
+    int64_t *strides = NULL;
+    TRY(ARENA_NEW(builder->graph->arena, strides, value->labels.count));
+    int64_t size = layout_output(builder->graph, value, &builder->step, strides);
+    value->placement = (struct placement){{type}, strides};
+    TRY(scratch_take(&scheduler->scratch, size, &value->placement.tensor));
+    set_output(&builder->step, value->placement, value->labels.count);
     return VKE_OK;
 }
 
-static vke_status schedule_stored(struct scheduler *scheduler, struct builder *builder,
-                                  struct value *value)
+static void give_back_inputs(struct scheduler *scheduler, const struct builder *builder,
+                             int tensor_count)
 {
-    TRY(build_step(builder, builder->target, value->labels));
-    TRY(place_in_scratch(scheduler, builder, value->labels.count, value->node.type,
-                         &value->placement));
-    int tensor_count = builder->step.tensor_count;
-    TRY(schedule_step(scheduler, &builder->step));
     for (int tensor = 1; tensor < tensor_count; tensor++) {
         const struct value *input = builder->tensor_values[tensor];
         bool is_repeat = false;
         for (int earlier = 1; earlier < tensor; earlier++)
             is_repeat |= builder->tensor_values[earlier] == input;
-        if (input->is_stored && input->last_reader == builder->target && !is_repeat)
+        if (input->is_stored && input->placement.strides && input->last_reader == builder->target &&
+            !is_repeat)
             scratch_give_back(&scheduler->scratch, input->placement.tensor);
     }
-    return VKE_OK;
 }
 
 // An input may share memory with the output only if each element is read by the invocation that
@@ -181,14 +148,12 @@ static vke_status schedule_result(struct scheduler *scheduler, struct builder *b
 {
     const struct value *result = &builder->graph->result;
     struct step *step = &builder->step;
-    TRY(build_step(builder, builder->graph->root, result->labels));
     set_output(step, result->placement, result->labels.count);
     if (!reads_what_it_writes(builder))
-        return schedule_step(scheduler, step);
+        return schedule_thriftily(scheduler, step);
 
     struct value detour = *result;
-    TRY(place_in_scratch(scheduler, builder, result->labels.count, result->placement.tensor.type,
-                         &detour.placement));
+    TRY(place_in_scratch(scheduler, builder, &detour, result->placement.tensor.type));
     TRY(schedule_step(scheduler, step));
     builder->nodes[0] = (struct node){.kind = NODE_OPERAND, .slot = 1};
     builder->tensor_values[1] = &detour;
@@ -201,6 +166,113 @@ static vke_status schedule_result(struct scheduler *scheduler, struct builder *b
     return schedule_step(scheduler, step);
 }
 
+static bool fits_one_allocation(const struct scheduler *scheduler, const struct graph *graph,
+                                const struct value *value)
+{
+    if (!value->placement.strides)
+        return value_bytes(graph, value) <= (double)scheduler->scratch.max_block_bytes;
+    double span = 1;
+    for (int index = 0; index < value->labels.count; index++)
+        span += fabs((double)value->placement.strides[index]) *
+                (double)(graph->problem->extents[value->labels.labels[index]] - 1);
+    return span * type_facts[value->placement.tensor.type].bytes <=
+           (double)scheduler->scratch.max_block_bytes;
+}
+
+static bool can_sketch(const struct scheduler *scheduler, const struct builder *builder,
+                       const struct value *output)
+{
+    bool fits = output->step_work <= MAX_SKETCHED_WORK &&
+                fits_one_allocation(scheduler, builder->graph, output);
+    for (int tensor = 1; tensor < builder->step.tensor_count; tensor++)
+        fits &= fits_one_allocation(scheduler, builder->graph, builder->tensor_values[tensor]);
+    return fits;
+}
+
+// A value whose step was left out of a sketch is given a place once a step reads it.
+static vke_status place_unplaced_inputs(struct scheduler *scheduler, struct builder *builder)
+{
+    const struct graph *graph = builder->graph;
+    for (int tensor = 1; tensor < builder->step.tensor_count; tensor++) {
+        struct value *input = &graph->values[builder->tensor_values[tensor] - graph->values];
+        if (!input->placement.strides) {
+            int64_t *strides = NULL, size = 1;
+            TRY(ARENA_NEW(graph->arena, strides, input->labels.count));
+            for (int index = input->labels.count - 1; index >= 0; index--) {
+                strides[index] = size;
+                size *= graph->problem->extents[input->labels.labels[index]];
+            }
+            input->placement = (struct placement){{input->node.type}, strides};
+            TRY(scratch_take(&scheduler->scratch, size, &input->placement.tensor));
+        }
+        builder->step.tensors[tensor] = input->placement.tensor;
+    }
+    return VKE_OK;
+}
+
+static vke_status note_axes(struct plan *plan, const struct value *value, struct plan_axes *axes)
+{
+    TRY(ARENA_NEW(&plan->arena, axes->labels, value->labels.count));
+    bool sorts = value->placement.strides && value->labels.count <= STEP_MAX_AXES;
+    for (; axes->count < value->labels.count; axes->count++) {
+        int label = value->labels.labels[axes->count], place = axes->count;
+        for (; sorts && place > 0 &&
+               magnitude(value_stride(value, axes->labels[place - 1])) <
+                   magnitude(value_stride(value, label));
+             place--)
+            axes->labels[place] = axes->labels[place - 1];
+        axes->labels[place] = label;
+    }
+    return VKE_OK;
+}
+
+// All but the output's axes and the number of launches, which are not known yet.
+static vke_status note_step(struct plan *plan, const struct builder *builder,
+                            struct plan_step *noted)
+{
+    const struct step *step = &builder->step;
+    noted->tensor_count = step->tensor_count;
+    noted->first_launch = plan->launch_count;
+    TRY(ARENA_NEW(&plan->arena, noted->formula.nodes, step->formula.count));
+    TRY(ARENA_NEW(&plan->arena, noted->tensors, step->tensor_count));
+    for (struct formula *copy = &noted->formula; copy->count < step->formula.count; copy->count++) {
+        copy->nodes[copy->count] = step->formula.nodes[copy->count];
+        copy->nodes[copy->count].folded = (struct label_set){0};
+    }
+    for (int tensor = 1; tensor < step->tensor_count; tensor++)
+        TRY(note_axes(plan, builder->tensor_values[tensor], &noted->tensors[tensor]));
+    return VKE_OK;
+}
+
+static vke_status schedule_launches(struct scheduler *scheduler, struct builder *builder,
+                                    struct value *output, struct label_set folded)
+{
+    TRY(place_unplaced_inputs(scheduler, builder));
+    TRY(add_axes(builder, output->labels, false));
+    TRY(add_axes(builder, folded, true));
+    if (builder->target < 0)
+        return schedule_result(scheduler, builder);
+    TRY(place_in_scratch(scheduler, builder, output, output->node.type));
+    return schedule_thriftily(scheduler, &builder->step);
+}
+
+static vke_status schedule_target(struct scheduler *scheduler, struct builder *builder,
+                                  struct value *output)
+{
+    struct plan *plan = scheduler->plan;
+    struct plan_step *noted = &plan->steps[plan->step_count++];
+    struct label_set folded =
+        build_formula(builder, builder->target < 0 ? builder->graph->root : builder->target);
+    TRY(note_step(plan, builder, noted));
+    if (!scheduler->is_sketch || can_sketch(scheduler, builder, output))
+        TRY(schedule_launches(scheduler, builder, output, folded));
+    if (builder->target >= 0)
+        give_back_inputs(scheduler, builder, noted->tensor_count);
+    noted->launch_count = plan->launch_count - noted->first_launch;
+    noted->multiply_adds = output->step_work;
+    return note_axes(plan, output, &noted->tensors[0]);
+}
+
 vke_status schedule_graph(struct scheduler *scheduler, struct graph *graph)
 {
     struct builder *builder = NULL;
@@ -208,7 +280,7 @@ vke_status schedule_graph(struct scheduler *scheduler, struct graph *graph)
     builder->graph = graph;
     for (builder->target = 0; builder->target <= graph->root; builder->target++)
         if (graph->values[builder->target].is_stored)
-            TRY(schedule_stored(scheduler, builder, &graph->values[builder->target]));
+            TRY(schedule_target(scheduler, builder, &graph->values[builder->target]));
     builder->target = -1;
-    return schedule_result(scheduler, builder);
+    return schedule_target(scheduler, builder, &graph->result);
 }

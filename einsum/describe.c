@@ -1,0 +1,179 @@
+#include "einsum/describe.h"
+
+#include "runtime/numbers.h"
+#include "runtime/text.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum {
+    LETTERS = 26,
+    FIRST_IDEOGRAPH = 0x4e00,
+    // Shared subexpressions are written out each time, which could be without end.
+    FORMULA_MAX_TEXT = 400,
+};
+
+struct describer {
+    struct arena *arena;
+    const struct program *program;
+    int *symbols;    // for each label without a name: what it is called in this step, or 0
+    int next_symbol; // counts through a-z, A-Z and the ideographs
+    struct text text;
+};
+
+static void append_character(struct text *text, int code)
+{
+    int trailing = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
+    unsigned char bytes[4] = {(unsigned char)(code >> 6 * trailing)};
+    if (trailing > 0)
+        bytes[0] |= (unsigned char)(0xff80 >> trailing);
+    for (int index = 1; index <= trailing; index++)
+        bytes[index] = (unsigned char)(0x80 | (code >> 6 * (trailing - index) & 0x3f));
+    text_append(text, bytes, (size_t)trailing + 1);
+}
+
+static int symbol_of(struct describer *describer, int label)
+{
+    struct label_set names = describer->program->names;
+    if (label < names.count)
+        return names.labels[label];
+    int *symbol = &describer->symbols[label];
+    while (*symbol == 0 || labels_contain(names, *symbol)) {
+        int index = describer->next_symbol++;
+        *symbol = index < LETTERS       ? 'a' + index
+                  : index < 2 * LETTERS ? 'A' + index - LETTERS
+                                        : FIRST_IDEOGRAPH + index;
+    }
+    return *symbol;
+}
+
+static void append_subscripts(struct describer *describer, const struct plan_step *step)
+{
+    describer->next_symbol = 0;
+    for (int tensor = 0; tensor < step->tensor_count; tensor++)
+        for (int axis = 0; axis < step->tensors[tensor].count; axis++)
+            describer->symbols[step->tensors[tensor].labels[axis]] = 0;
+    for (int place = 1; place <= step->tensor_count; place++) {
+        const struct plan_axes *axes = &step->tensors[place % step->tensor_count];
+        text_format(&describer->text, "%s",
+                    place == step->tensor_count ? "->"
+                    : place > 1                 ? ","
+                                                : "");
+        for (int axis = 0; axis < axes->count; axis++)
+            append_character(&describer->text, symbol_of(describer, axes->labels[axis]));
+    }
+}
+
+// Conversions, and the ways into and out of a fold's own type, go unsaid.
+static const struct node *skip_unsaid(const struct node *nodes, const struct node *node)
+{
+    while (node->kind == NODE_FUNCTION && functions[node->function].notation == NOTATION_NONE &&
+           (node->argument_count == 1 || node->function == FUNCTION_RANK))
+        node = &nodes[node->arguments[0]];
+    return node;
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): bounded by STEP_MAX_NODES
+static void append_node(struct text *text, const struct node *nodes, const struct node *node,
+                        bool is_under_operator)
+{
+    node = skip_unsaid(nodes, node);
+    const struct function *function = &functions[node->function];
+    if (text->length > FORMULA_MAX_TEXT || text->failed) {
+        text_format(text, "_");
+    } else if (node->kind == NODE_OPERAND) {
+        text_format(text, "%c", 'a' + node->slot - 1);
+    } else if (node->kind == NODE_CONSTANT) {
+        text_format(text, "%g", node->number.real);
+    } else if (node->kind == NODE_FUNCTION && function->notation == NOTATION_OPERATOR) {
+        text_format(text, "%s", is_under_operator ? "(" : "");
+        if (node->argument_count == 2)
+            append_node(text, nodes, &nodes[node->arguments[0]], true);
+        text_format(text, node->argument_count == 2 ? " %s " : "%s", function->name);
+        append_node(text, nodes, &nodes[node->arguments[node->argument_count - 1]], true);
+        text_format(text, "%s", is_under_operator ? ")" : "");
+    } else {
+        const char *name = *function->name ? function->name : function->glsl;
+        text_format(text, "%s(",
+                    node->kind == NODE_REDUCTION ? reductions[node->reduction].name : name);
+        for (int place = 0; place < node->argument_count; place++) {
+            text_format(text, "%s", place > 0 ? ", " : "");
+            append_node(text, nodes, &nodes[node->arguments[place]], false);
+        }
+        text_format(text, ")");
+    }
+}
+
+static vke_status keep_text(struct describer *describer, size_t skipped, const char **kept)
+{
+    char *copy = NULL;
+    struct text *text = &describer->text;
+    TRY(text_status(text));
+    TRY(ARENA_NEW(describer->arena, copy, text->length + 1));
+    *kept = memcpy(copy, text->data + skipped, text->length - skipped);
+    text->length = 0;
+    return VKE_OK;
+}
+
+static vke_status describe_spec(struct describer *describer, const struct plan_step *step,
+                                const char **spec)
+{
+    static const char *const implied[] = {"a", "a * b", "sum(a)", "sum(a * b)"};
+    struct text formula = {0};
+    append_node(&formula, step->formula.nodes, formula_root(&step->formula), false);
+    bool is_said = !formula.failed;
+    for (int index = 0; is_said && index < COUNT_OF(implied); index++)
+        is_said = strcmp(formula.data, implied[index]) != 0;
+    append_subscripts(describer, step);
+    if (is_said)
+        text_format(&describer->text, "; %s", formula.data);
+    describer->text.failed |= formula.failed;
+    text_free(&formula);
+    return keep_text(describer, 0, spec);
+}
+
+// The costliest, apart from those that pack.
+static const struct plan_launch *main_launch(const struct plan *plan, const struct plan_step *step)
+{
+    const struct plan_launch *best = NULL;
+    for (int index = 0; index < step->launch_count; index++) {
+        const struct plan_launch *launch = &plan->launches[step->first_launch + index];
+        if (!launch->is_packing && (!best || launch->cost > best->cost))
+            best = launch;
+    }
+    return best;
+}
+
+static vke_status describe_each(struct describer *describer, vke_plan_step *steps)
+{
+    const struct strategy *strategy = &describer->program->strategy;
+    const struct plan *plan = &strategy->plans[0];
+    TRY(ARENA_NEW(describer->arena, describer->symbols, describer->program->label_count));
+    for (int index = 0; index < plan->step_count; index++) {
+        const struct plan_launch *launch = main_launch(plan, &plan->steps[index]);
+        vke_plan_step *step = &steps[index];
+        *step = (vke_plan_step){.kernel = "none", .tile = "", .source = ""};
+        step->multiply_adds = plan->steps[index].multiply_adds;
+        if (strategy->slicing.count > 0)
+            step->multiply_adds *= strategy->multiply_adds / plan->multiply_adds;
+        TRY(describe_spec(describer, &plan->steps[index], &step->spec));
+        if (!launch)
+            continue;
+        step->kernel = launch->kernel->name;
+        if (plan->shaders[launch->shader].source)
+            step->source = plan->shaders[launch->shader].source;
+        tile_describe(launch->kernel, launch->tile, &describer->text);
+        TRY(keep_text(describer, strlen(step->kernel), &step->tile));
+        step->tile += *step->tile == ' ';
+    }
+    return VKE_OK;
+}
+
+vke_status describe_steps(struct arena *arena, const struct program *program, vke_plan_step **steps)
+{
+    struct describer describer = {arena, program};
+    TRY(ARENA_NEW(arena, *steps, program->strategy.plans[0].step_count));
+    vke_status status = describe_each(&describer, *steps);
+    text_free(&describer.text);
+    return status;
+}

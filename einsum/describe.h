@@ -1,0 +1,9 @@
+// Programs in words, for inspection and for the log.
+#pragma once
+
+#include "einsum/program.h"
+
+// Describes each step of the program's full slice. Sources are those of the program, or "" once it
+// has dropped them. Integer labels are shown as letters, afresh in each step.
+vke_status describe_steps(struct arena *arena, const struct program *program,
+                          vke_plan_step **steps);

@@ -1,0 +1,146 @@
+// Running plans: finding the program for the tensors' layouts.
+#include "einsum/plan.h"
+#include "einsum/shape.h"
+
+#include <inttypes.h>
+
+static vke_status check_operands(const vke_plan *plan, int count, vke_tensor *const operands[],
+                                 const vke_tensor *target)
+{
+    const vke_plan_params *request = &plan->request;
+    vke_device *device = plan->device;
+    if (count != request->operand_count)
+        return fail(VKE_ERROR_ARGUMENT, "the plan is for %d operands, but is given %d",
+                    request->operand_count, count);
+    if (count > 0 || target)
+        TRY(check_tensors(count, operands, target, &device));
+    if (device != plan->device)
+        return fail(VKE_ERROR_ARGUMENT, "the tensors are on another device than the plan");
+    for (int index = 0; index < count; index++) {
+        const vke_tensor *operand = operands[index];
+        if (operand->dtype != request->dtype)
+            return fail(VKE_ERROR_DTYPE, "operand %d is %s, but the plan is for %s", index,
+                        dtype_facts[operand->dtype].name, dtype_facts[request->dtype].name);
+        if (!shapes_equal(operand->rank, operand->shape, request->ranks[index],
+                          request->shapes[index]))
+            return fail(VKE_ERROR_SHAPE, "operand %d has shape %s, but the plan is for %s", index,
+                        shape_text(operand->rank, operand->shape).text,
+                        shape_text(request->ranks[index], request->shapes[index]).text);
+    }
+    return VKE_OK;
+}
+
+static vke_status read_run_params(const vke_plan *plan, const vke_run_params *given,
+                                  struct run_options *options)
+{
+    vke_run_params params = {0};
+    if (given)
+        TRY(read_sized_struct(given, &params, sizeof params, "vke_run_params"));
+    int64_t slices = plan->info.slices;
+    if (params.first_slice < 0 || params.first_slice > slices || params.slice_count < 0 ||
+        params.slice_count > slices - params.first_slice)
+        return fail(VKE_ERROR_ARGUMENT,
+                    "%" PRId64 " slices from slice %" PRId64
+                    " on are not among the plan's %" PRId64,
+                    params.slice_count, params.first_slice, slices);
+    *options = (struct run_options){{params.progress, params.progress_context},
+                                    params.first_slice,
+                                    params.slice_count == slices ? 0 : params.slice_count,
+                                    params.step_seconds,
+                                    plan->info.step_count};
+    if (!params.progress)
+        options->progress = device_progress(plan->device);
+    return VKE_OK;
+}
+
+// Whether writing into the target is the same as writing a new result.
+static bool is_like_new(const vke_plan *plan, vke_tensor *const operands[],
+                        const vke_tensor *target)
+{
+    bool is_like = target->dtype == plan->info.dtype && tensor_is_row_major(target) &&
+                   shapes_equal(target->rank, target->shape, plan->info.rank, plan->info.shape) &&
+                   tensor_layout(target, NULL).misalignment == 0;
+    for (int index = 0; is_like && index < plan->request.operand_count; index++)
+        is_like = tensor_layout(operands[index], target).overlap == OVERLAP_NONE;
+    return is_like;
+}
+
+static vke_status plan_again(vke_plan *plan, vke_tensor *const operands[], const vke_tensor *target,
+                             bool is_partial, struct program **program)
+{
+    struct arena arena = {0};
+    struct bound_spec bound;
+    // Other layouts may need more memory. Only a whole run can be sliced further to fit.
+    struct plan_options options = plan->options;
+    options.slicing_is_final = is_partial;
+    vke_status status = request_bind(&arena, &plan->request, operands, target, &bound);
+    if (!plan->request.spec)
+        bound.names.count = 0;
+    if (status == VKE_OK)
+        status = program_create(plan->device, &bound, &options, program);
+    arena_free(&arena);
+    return status;
+}
+
+static vke_status obtain_program(vke_plan *plan, vke_tensor *const operands[],
+                                 const vke_tensor *target, bool is_partial,
+                                 struct program **program)
+{
+    struct digest key;
+    if (target && is_like_new(plan, operands, target))
+        target = NULL;
+    TRY(request_digest(&plan->request, operands, target, &key));
+    if (key.low == plan->layouts.low && key.high == plan->layouts.high) {
+        pthread_mutex_lock(&plan->lock);
+        vke_status status = program_compile(plan->device, plan->program);
+        pthread_mutex_unlock(&plan->lock);
+        TRY(status);
+        shared_retain(&(*program = plan->program)->shared);
+        return VKE_OK;
+    }
+    key.low ^= is_partial;
+    if ((*program = (struct program *)cache_find(&plan->other_programs, key)))
+        return VKE_OK;
+    TRY(plan_again(plan, operands, target, is_partial, program));
+    cache_insert(&plan->other_programs, key, &(*program)->shared, program_weight(*program));
+    return VKE_OK;
+}
+
+// Makes `*result` if it is null.
+static vke_status run(vke_plan *plan, int count, vke_tensor *const operands[],
+                      const vke_run_params *params, vke_tensor **result)
+{
+    struct run_options options;
+    struct program *program = NULL;
+    TRY(vke_plan_check(plan));
+    TRY(check_operands(plan, count, operands, *result));
+    TRY(read_run_params(plan, params, &options));
+    TRY(obtain_program(plan, operands, *result, options.first_slice > 0 || options.slice_count > 0,
+                       &program));
+    vke_status status = *result ? VKE_OK
+                                : tensor_allocate(plan->device, program->dtype, program->rank,
+                                                  program->shape, result);
+    if (status == VKE_OK)
+        status = program_run_with(program, operands, *result, &options);
+    shared_release(&program->shared);
+    return status;
+}
+
+vke_status vke_plan_run(vke_plan *plan, int count, vke_tensor *const operands[],
+                        const vke_run_params *params, vke_tensor **result)
+{
+    REQUIRE(result);
+    // `result` may point into `operands`, so it is written last.
+    vke_tensor *made = NULL;
+    vke_status status = run(plan, count, operands, params, &made);
+    status = tensor_keep_if(status, &made);
+    *result = made;
+    return status;
+}
+
+vke_status vke_plan_run_into(vke_plan *plan, int count, vke_tensor *const operands[],
+                             const vke_run_params *params, vke_tensor *result)
+{
+    REQUIRE(result);
+    return run(plan, count, operands, params, &result);
+}

@@ -1,0 +1,15 @@
+// Planning without a device, against made-up capabilities.
+#pragma once
+
+#include "planner/strategy.h"
+#include "tests/support/tensors.h"
+
+struct capabilities made_up_gpu(void);
+struct capabilities made_up_cpu(enum loads loads);
+
+// Plans a spec over row-major f32 operands. `sizes` gives the extents, as in "i=2 j=300", and the
+// spec's inputs have letters only. Null options are the defaults. The caller frees the strategy.
+vke_status try_planning(const char *spec, const char *sizes, struct capabilities capabilities,
+                        const struct plan_options *options, struct strategy *strategy);
+// On the made-up GPU.
+struct strategy plan_of(const char *spec, const char *sizes);
