@@ -45,16 +45,25 @@ vke_status vke_tensor_from_host(vke_device *device, vke_dtype dtype, int rank, c
     return tensor_keep_if(buffer_write(storage->buffer, 0, data, storage->bytes), tensor);
 }
 
-static vke_status read_row_major(const vke_tensor *tensor, void *data, int64_t bytes)
+vke_status tensor_as_row_major(const vke_tensor *tensor, vke_tensor **row_major)
 {
-    return buffer_read(tensor->storage->buffer, tensor->offset * dtype_facts[tensor->dtype].bytes,
-                       data, bytes);
+    vke_tensor *operand = (vke_tensor *)tensor; // only its count of references changes
+    if (!tensor_is_row_major(tensor))
+        return vke_einsum("...->...", 1, &operand, row_major);
+    *row_major = vke_tensor_retain(operand);
+    return VKE_OK;
+}
+
+vke_status tensor_read(const vke_tensor *row_major, int64_t offset, void *data, int64_t bytes)
+{
+    int64_t start = row_major->offset * dtype_facts[row_major->dtype].bytes;
+    return buffer_read(row_major->storage->buffer, start + offset, data, bytes);
 }
 
 vke_status vke_tensor_to_host(const vke_tensor *tensor, void *data, size_t bytes)
 {
     REQUIRE(tensor);
-    int64_t needed = vke_tensor_size(tensor) * dtype_facts[tensor->dtype].bytes;
+    int64_t needed = tensor_bytes(tensor);
     if (bytes != (size_t)needed)
         return fail(VKE_ERROR_ARGUMENT,
                     "a tensor of %s with shape %s has %" PRId64 " bytes, not %zu",
@@ -63,12 +72,9 @@ vke_status vke_tensor_to_host(const vke_tensor *tensor, void *data, size_t bytes
     if (needed == 0)
         return VKE_OK;
     REQUIRE(data);
-    if (tensor_is_row_major(tensor))
-        return read_row_major(tensor, data, needed);
-
-    vke_tensor *copy = NULL;
-    TRY(vke_einsum("...->...", 1, (vke_tensor *const *)&tensor, &copy));
-    vke_status status = read_row_major(copy, data, needed);
-    vke_tensor_release(copy);
+    vke_tensor *row_major = NULL;
+    TRY(tensor_as_row_major(tensor, &row_major));
+    vke_status status = tensor_read(row_major, 0, data, needed);
+    vke_tensor_release(row_major);
     return status;
 }

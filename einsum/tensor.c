@@ -101,15 +101,22 @@ vke_status vke_tensor_view(vke_tensor *tensor, int rank, const int64_t *shape,
         REQUIRE(strides);
     struct layout layout = {tensor->dtype, rank, shape, strides};
     int64_t elements = tensor->storage->bytes / dtype_facts[tensor->dtype].bytes, start = 0;
+    int64_t first = tensor->storage->first_element;
     struct reach reach;
     if (shape_size(rank, shape) > 0 &&
         (__builtin_add_overflow(tensor->offset, offset, &start) ||
-         !find_reach(&layout, start, &reach) || reach.low < 0 || reach.high >= elements))
+         !find_reach(&layout, start, &reach) || reach.low < first || reach.high >= elements))
         return fail(VKE_ERROR_SHAPE,
                     "a view of shape %s with strides %s at offset %" PRId64
                     " reaches outside the tensor's memory of %" PRId64 " elements",
-                    shape_text(rank, shape).text, shape_text(rank, strides).text, offset, elements);
+                    shape_text(rank, shape).text, shape_text(rank, strides).text, offset,
+                    elements - first);
     return make_view(tensor->storage, &layout, start, view);
+}
+
+int64_t tensor_bytes(const vke_tensor *tensor)
+{
+    return vke_tensor_size(tensor) * dtype_facts[tensor->dtype].bytes;
 }
 
 bool tensor_is_row_major(const vke_tensor *tensor)

@@ -10,6 +10,7 @@ struct storage {
     vke_device *device;
     struct buffer *buffer;
     int64_t bytes;
+    int64_t first_element; // views may not reach before it: a mapped file's header lies there
     bool is_read_only;
 };
 
@@ -32,11 +33,18 @@ vke_status tensor_allocate(vke_device *device, vke_dtype dtype, int rank, const 
 vke_status tensor_adopt(vke_device *device, struct buffer *buffer, int64_t bytes, bool is_read_only,
                         const struct layout *layout, int64_t offset, vke_tensor **tensor);
 
+// The size of its elements, as if it were row-major.
+int64_t tensor_bytes(const vke_tensor *tensor);
 bool tensor_is_row_major(const vke_tensor *tensor);
 // Errs towards yes, but is right for anything made by slicing and permuting.
 bool tensor_may_overlap_itself(const vke_tensor *tensor);
 // `target` may be null.
 struct layout tensor_layout(const vke_tensor *tensor, const vke_tensor *target);
+
+// host.c: another reference to the tensor if it is row-major, and otherwise a copy that is.
+vke_status tensor_as_row_major(const vke_tensor *tensor, vke_tensor **row_major);
+// host.c: waits, and reads from a row-major tensor, `offset` bytes after its first element.
+vke_status tensor_read(const vke_tensor *row_major, int64_t offset, void *data, int64_t bytes);
 
 // Passes a status on. On failure it first releases `*tensor` and sets it to null.
 static inline vke_status tensor_keep_if(vke_status status, vke_tensor **tensor)
