@@ -1,0 +1,162 @@
+// The input is a spec, then '|' and bytes that choose a device and operands. It is parsed, bound
+// and planned, and the plan must keep within its tensors and the device's limits.
+#include "einsum/shape.h"
+#include "planner/plan.h"
+#include "runtime/dtype.h"
+#include "runtime/numbers.h"
+#include "runtime/queue.h"
+#include "tests/fuzz/inventions.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct trial {
+    struct arena arena;
+    struct choices choices;
+    const char *text;
+    int count;
+    struct capabilities capabilities;
+    struct layout *operands;
+    struct bound_spec bound;
+    bool is_possible; // tensors like these can exist on the device
+};
+
+static int count_operands(const char *text)
+{
+    int count = 1;
+    for (size_t index = strcspn(text, "-;"); index > 0; index--)
+        count += text[index - 1] == ',';
+    return *text == '-' ? 0 : count;
+}
+
+static vke_dtype choose_dtype(struct trial *trial)
+{
+    vke_dtype dtype = (vke_dtype)((VKE_F32 + choose(&trial->choices, DTYPE_COUNT)) % DTYPE_COUNT);
+    return capabilities_have_dtype(&trial->capabilities, dtype) ? dtype : VKE_F32;
+}
+
+// Binding uses up a spec, so each time it is parsed anew.
+static vke_status bind(struct trial *trial, const struct layout *target, vke_dtype dtype)
+{
+    struct spec spec;
+    TRY(spec_parse(&trial->arena, trial->text, trial->count, &spec));
+    return spec_bind(&trial->arena, &spec, &(struct request){trial->operands, target, dtype},
+                     &trial->bound);
+}
+
+static vke_status bind_to_target(struct trial *trial, vke_dtype dtype)
+{
+    struct layout target = trial->bound.result;
+    target.dtype = choose(&trial->choices, 2) ? choose_dtype(trial) : target.dtype;
+    trial->is_possible = invent_strides(&trial->choices, &trial->arena, false,
+                                        trial->capabilities.max_allocation_bytes, &target);
+    for (int index = 0; index < trial->count && target.dtype == dtype; index++)
+        trial->operands[index].overlap = (enum overlap)choose(&trial->choices, OVERLAP_ANY + 1);
+    return trial->is_possible ? bind(trial, &target, dtype) : VKE_OK;
+}
+
+static vke_status bind_to_inventions(struct trial *trial)
+{
+    struct spec spec;
+    struct extents extents;
+    int64_t max_bytes = trial->capabilities.max_allocation_bytes;
+    vke_dtype dtype = choose_dtype(trial);
+    bool has_target = choose(&trial->choices, 3) == 2;
+    TRY(spec_parse(&trial->arena, trial->text, trial->count, &spec));
+    TRY(ARENA_NEW(&trial->arena, trial->operands, trial->count));
+    invent_extents(&trial->choices, &extents);
+    for (int index = 0; index < trial->count; index++) {
+        struct layout *operand = &trial->operands[index];
+        operand->dtype = dtype;
+        invent_shape(&trial->choices, &trial->arena, &extents, &spec.inputs[index], operand);
+        if (!invent_strides(&trial->choices, &trial->arena, true, max_bytes, operand))
+            return VKE_OK;
+    }
+    TRY(bind(trial, NULL, dtype));
+
+    const struct layout *result = &trial->bound.result;
+    TRY(shape_check(result->rank, result->shape));
+    trial->is_possible =
+        shape_size(result->rank, result->shape) * dtype_facts[result->dtype].bytes <= max_bytes;
+    return trial->is_possible && has_target ? bind_to_target(trial, dtype) : VKE_OK;
+}
+
+static void check_within_tensor(const struct plan_binding *binding, const struct layout *layout)
+{
+    int64_t low = layout->misalignment, high = low, bytes = dtype_facts[layout->dtype].bytes;
+    FUZZ_CHECK(shape_size(layout->rank, layout->shape) > 0);
+    for (int axis = 0; axis < layout->rank; axis++)
+        *(layout->strides[axis] < 0 ? &low : &high) +=
+            layout->strides[axis] * (layout->shape[axis] - 1);
+    FUZZ_CHECK(binding->offset > low * bytes - BINDING_ALIGNMENT);
+    FUZZ_CHECK(binding->offset + binding->bytes <= (high + 1) * bytes);
+}
+
+static void check_binding(const struct trial *trial, const struct plan *plan,
+                          const struct plan_binding *binding)
+{
+    int operand = binding->storage - STORAGE_OPERANDS, block = operand - trial->count;
+    if (binding->storage == STORAGE_POSITIONS)
+        return;
+    FUZZ_CHECK(binding->storage >= 0 && block < plan->scratch_count);
+    FUZZ_CHECK(binding->offset % BINDING_ALIGNMENT == 0 && binding->bytes > 0);
+    FUZZ_CHECK(binding->bytes <= trial->capabilities.max_span_bytes + BINDING_ALIGNMENT);
+    if (block >= 0)
+        FUZZ_CHECK(binding->offset >= 0 &&
+                   binding->offset + binding->bytes <= plan->scratch_bytes[block]);
+    else
+        check_within_tensor(binding,
+                            operand >= 0 ? &trial->operands[operand] : &trial->bound.result);
+}
+
+static void check_plan(const struct trial *trial, const struct plan *plan)
+{
+    const struct layout *result = &trial->bound.result;
+    FUZZ_CHECK((plan->launch_count > 0) == (shape_size(result->rank, result->shape) > 0));
+    FUZZ_CHECK(isfinite(plan->cost) && plan->cost >= 0);
+    for (int block = 0; block < plan->scratch_count; block++)
+        FUZZ_CHECK(plan->scratch_bytes[block] <= trial->capabilities.max_allocation_bytes);
+    for (int index = 0; index < plan->launch_count; index++) {
+        const struct plan_launch *launch = &plan->launches[index];
+        FUZZ_CHECK(launch->workgroups > 0 && launch->workgroups <= UINT32_MAX);
+        FUZZ_CHECK(launch->parameter_bytes <= DISPATCH_MAX_PARAMETER_BYTES);
+        FUZZ_CHECK(launch->binding_count <= DISPATCH_MAX_BINDINGS);
+        FUZZ_CHECK(launch->bindings[0].storage == STORAGE_RESULT ||
+                   launch->bindings[0].storage >= STORAGE_OPERANDS + trial->count);
+        for (int place = 0; place < launch->binding_count; place++)
+            check_binding(trial, plan, &launch->bindings[place]);
+    }
+}
+
+static vke_status run_trial(struct trial *trial)
+{
+    invent_capabilities(&trial->choices, &trial->capabilities);
+    TRY(bind_to_inventions(trial));
+    if (!trial->is_possible)
+        return VKE_OK;
+    struct plan plan;
+    vke_status status =
+        plan_create(&trial->bound.problem, &trial->capabilities, &(struct plan_options){0}, &plan);
+    if (status == VKE_OK)
+        check_plan(trial, &plan);
+    plan_free(&plan);
+    return status;
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    const uint8_t *bar = memchr(data, '|', size), *end = data + size;
+    char *text = strndup((const char *)data, bar ? (size_t)(bar - data) : size);
+    FUZZ_CHECK(text);
+    struct trial trial = {
+        .choices = {bar ? bar + 1 : end, end}, .text = text, .count = count_operands(text)};
+    vke_status status = run_trial(&trial);
+    struct span span;
+    if (status != VKE_OK && error_span(&span))
+        FUZZ_CHECK(span.start <= span.end && span.end <= strlen(text));
+    fuzz_check_status(status);
+    arena_free(&trial.arena);
+    free(text);
+    return 0;
+}
