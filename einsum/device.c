@@ -1,5 +1,6 @@
 #include "einsum/device.h"
 
+#include "runtime/log.h"
 #include "runtime/numbers.h"
 #include "runtime/queue.h"
 
@@ -123,6 +124,14 @@ vke_status vke_device_set_progress(vke_device *device, vke_progress_function pro
     pthread_mutex_lock(&device->lock);
     device->progress = (struct progress){progress, context};
     pthread_mutex_unlock(&device->lock);
+    return VKE_OK;
+}
+
+vke_status vke_device_set_log(vke_device *device, unsigned topics, vke_log_function log,
+                              void *context)
+{
+    REQUIRE(device);
+    log_set(device->runtime, topics, log, context);
     return VKE_OK;
 }
 

@@ -5,10 +5,16 @@
 #define MAPPABLE (VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT)
 #define CACHED VK_MEMORY_PROPERTY_HOST_CACHED_BIT
 #define COPIED (VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT)
+#define TENSOR_USAGE                                                                               \
+    (COPIED | VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_UNIFORM_TEXEL_BUFFER_BIT |      \
+     VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT)
+#define HOST_HANDLE VK_EXTERNAL_MEMORY_HANDLE_TYPE_HOST_ALLOCATION_BIT_EXT
 
 struct recipe {
     VkBufferUsageFlags usage;
     VkMemoryPropertyFlags preferred, required;
+    uint32_t excluded_types;               // bits
+    const void *buffer_next, *memory_next; // structs that extend the two requests
 };
 
 static struct recipe recipe_for(const struct device *device, enum memory_use use)
@@ -17,12 +23,9 @@ static struct recipe recipe_for(const struct device *device, enum memory_use use
         return (struct recipe){VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT, MAPPABLE | LOCAL, MAPPABLE};
     if (use == MEMORY_STAGING)
         return (struct recipe){COPIED, MAPPABLE | CACHED, MAPPABLE};
-    VkBufferUsageFlags usage = COPIED | VK_BUFFER_USAGE_STORAGE_BUFFER_BIT |
-                               VK_BUFFER_USAGE_UNIFORM_TEXEL_BUFFER_BIT |
-                               VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT;
     if (device->physical.capabilities.host_visible)
-        return (struct recipe){usage, LOCAL | MAPPABLE | CACHED, MAPPABLE};
-    return (struct recipe){usage, LOCAL, LOCAL};
+        return (struct recipe){TENSOR_USAGE, LOCAL | MAPPABLE | CACHED, MAPPABLE};
+    return (struct recipe){TENSOR_USAGE, LOCAL, LOCAL};
 }
 
 // Vulkan orders memory types so that the first match is the best one.
@@ -32,10 +35,11 @@ static vke_status allocate(struct device *device, struct recipe recipe, VkMemory
     VkMemoryRequirements requirements;
     vkGetBufferMemoryRequirements(device->handle, allocation->handle, &requirements);
     VkMemoryAllocateFlagsInfo addressable = {.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO,
+                                             .pNext = recipe.memory_next,
                                              .flags = VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT};
     const VkPhysicalDeviceMemoryProperties *memory = &device->physical.memory;
     for (uint32_t type = 0; type < memory->memoryTypeCount; type++) {
-        if (!(requirements.memoryTypeBits >> type & 1) ||
+        if (!((requirements.memoryTypeBits & ~recipe.excluded_types) >> type & 1) ||
             (memory->memoryTypes[type].propertyFlags & flags) != flags)
             continue;
         VkMemoryAllocateInfo info = {
@@ -44,7 +48,8 @@ static vke_status allocate(struct device *device, struct recipe recipe, VkMemory
             .allocationSize = requirements.size,
             .memoryTypeIndex = type,
         };
-        return VULKAN(device, vkAllocateMemory, device->handle, &info, NULL, &allocation->memory);
+        return VULKAN_MAKE(device, &allocation->memory, vkAllocateMemory, device->handle, &info,
+                           NULL);
     }
     return fail(VKE_ERROR_UNSUPPORTED, "the device has no suitable type of memory");
 }
@@ -53,9 +58,10 @@ static vke_status build(struct device *device, struct recipe recipe, int64_t byt
                         struct allocation *allocation)
 {
     VkBufferCreateInfo info = {.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
+                               .pNext = recipe.buffer_next,
                                .size = (VkDeviceSize)bytes,
                                .usage = recipe.usage};
-    TRY(VULKAN(device, vkCreateBuffer, device->handle, &info, NULL, &allocation->handle));
+    TRY(VULKAN_MAKE(device, &allocation->handle, vkCreateBuffer, device->handle, &info, NULL));
     vke_status status = allocate(device, recipe, recipe.preferred, allocation);
     if (status != VKE_OK && recipe.required != recipe.preferred && !device->is_lost)
         status = allocate(device, recipe, recipe.required, allocation);
@@ -75,6 +81,42 @@ vke_status allocation_create(struct device *device, enum memory_use use, int64_t
     if (status != VKE_OK)
         allocation_destroy(device, allocation);
     return status;
+}
+
+static vke_status build_imported(struct device *device, const void *address, int64_t bytes,
+                                 struct allocation *allocation)
+{
+    PFN_vkGetMemoryHostPointerPropertiesEXT get_pointer_properties =
+        (PFN_vkGetMemoryHostPointerPropertiesEXT)vkGetDeviceProcAddr(
+            device->handle, "vkGetMemoryHostPointerPropertiesEXT");
+    VkMemoryHostPointerPropertiesEXT properties = {
+        .sType = VK_STRUCTURE_TYPE_MEMORY_HOST_POINTER_PROPERTIES_EXT};
+    TRY(VULKAN(device, get_pointer_properties, device->handle, HOST_HANDLE, address, &properties));
+    VkExternalMemoryBufferCreateInfo external = {
+        .sType = VK_STRUCTURE_TYPE_EXTERNAL_MEMORY_BUFFER_CREATE_INFO, .handleTypes = HOST_HANDLE};
+    VkImportMemoryHostPointerInfoEXT import = {
+        .sType = VK_STRUCTURE_TYPE_IMPORT_MEMORY_HOST_POINTER_INFO_EXT,
+        .handleType = HOST_HANDLE,
+        .pHostPointer = (void *)address};
+    struct recipe recipe = {.usage = TENSOR_USAGE,
+                            .preferred = MAPPABLE,
+                            .required = MAPPABLE,
+                            .excluded_types = ~properties.memoryTypeBits,
+                            .buffer_next = &external,
+                            .memory_next = &import};
+    return build(device, recipe, bytes, allocation);
+}
+
+vke_status allocation_import(struct device *device, const void *address, int64_t bytes,
+                             struct allocation *allocation)
+{
+    if (build_imported(device, address, bytes, allocation) == VKE_OK)
+        return VKE_OK;
+    allocation_destroy(device, allocation);
+    // Drivers refuse read-only and file-backed pages with all sorts of results.
+    return device->is_lost ? VKE_ERROR_DEVICE
+                           : fail(VKE_ERROR_UNSUPPORTED, "the device cannot import this memory: %s",
+                                  error_message());
 }
 
 void allocation_destroy(struct device *device, struct allocation *allocation)

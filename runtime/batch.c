@@ -14,7 +14,7 @@ static vke_status create_descriptor_pool(struct device *device, uint32_t sets,
                                        .maxSets = sets,
                                        .poolSizeCount = 1,
                                        .pPoolSizes = &size};
-    return VULKAN(device, vkCreateDescriptorPool, device->handle, &info, NULL, pool);
+    return VULKAN_MAKE(device, pool, vkCreateDescriptorPool, device->handle, &info, NULL);
 }
 
 static vke_status allocate_set(struct device *device, VkDescriptorPool pool,
@@ -24,7 +24,7 @@ static vke_status allocate_set(struct device *device, VkDescriptorPool pool,
                                         .descriptorPool = pool,
                                         .descriptorSetCount = 1,
                                         .pSetLayouts = &layout};
-    return VULKAN(device, vkAllocateDescriptorSets, device->handle, &info, set);
+    return VULKAN_MAKE(device, set, vkAllocateDescriptorSets, device->handle, &info);
 }
 
 static vke_status create_parameters(struct device *device, struct batch *batch)
@@ -49,11 +49,13 @@ static vke_status create_objects(struct device *device, struct batch *batch)
     VkCommandPoolCreateInfo pool = {.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
                                     .flags = VK_COMMAND_POOL_CREATE_TRANSIENT_BIT,
                                     .queueFamilyIndex = device->physical.queue_family};
-    TRY(VULKAN(device, vkCreateCommandPool, device->handle, &pool, NULL, &batch->command_pool));
+    TRY(VULKAN_MAKE(device, &batch->command_pool, vkCreateCommandPool, device->handle, &pool,
+                    NULL));
     VkCommandBufferAllocateInfo buffer = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
                                           .commandPool = batch->command_pool,
                                           .commandBufferCount = 1};
-    TRY(VULKAN(device, vkAllocateCommandBuffers, device->handle, &buffer, &batch->command_buffer));
+    TRY(VULKAN_MAKE(device, &batch->command_buffer, vkAllocateCommandBuffers, device->handle,
+                    &buffer));
     VkDescriptorPoolSize texels = {VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER,
                                    BATCH_MAX_COMMANDS * DISPATCH_MAX_BINDINGS};
     TRY(create_descriptor_pool(device, BATCH_MAX_COMMANDS, texels, &batch->texel_pool));
@@ -90,6 +92,7 @@ void batch_destroy(struct device *device, struct batch *batch)
     batch_empty(batch);
     vkDestroyDescriptorPool(device->handle, batch->parameter_pool, NULL);
     vkDestroyDescriptorPool(device->handle, batch->texel_pool, NULL);
+    vkDestroyQueryPool(device->handle, batch->timestamps, NULL);
     allocation_destroy(device, &batch->parameters);
     allocation_destroy(device, &batch->staging);
     free(batch);
@@ -152,13 +155,15 @@ vke_status batch_encode(struct device *device, struct batch *batch)
     TRY(VULKAN(device, vkBeginCommandBuffer, commands, &begin));
     for (int index = 0; index < batch->command_count; index++) {
         const struct command *command = &batch->commands[index];
-        if (command->needs_barrier || index == 0)
+        if (command->needs_barrier || command->timing.total || index == 0)
             encode_barrier(commands, WORK_STAGES, WORK_READS | WORK_WRITES);
+        timing_encode(batch, index, false);
         if (command->pipeline)
             TRY(encode_dispatch(device, batch, command));
         else
             vkCmdCopyBuffer(commands, command->copy.source, command->copy.target, 1,
                             &command->copy.region);
+        timing_encode(batch, index, true);
     }
     encode_barrier(commands, VK_PIPELINE_STAGE_HOST_BIT,
                    VK_ACCESS_HOST_READ_BIT | VK_ACCESS_HOST_WRITE_BIT);

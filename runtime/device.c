@@ -1,37 +1,37 @@
 // The life of a logical device.
-#include "runtime/vulkan_state.h"
+#include "runtime/features.h"
 
 #include <stdlib.h>
 
 enum { CACHED_PIPELINES = 512 };
 
+static bool enables_extension(const VkDeviceCreateInfo *info, const char *name)
+{
+    for (uint32_t index = 0; index < info->enabledExtensionCount; index++)
+        if (strcmp(info->ppEnabledExtensionNames[index], name) == 0)
+            return true;
+    return false;
+}
+
 static vke_status create_handle(struct device *device)
 {
-    const struct capabilities *capabilities = &device->physical.capabilities;
-    VkPhysicalDeviceVulkan12Features version12 = {
-        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES,
-        .bufferDeviceAddress = VK_TRUE,
-        .timelineSemaphore = VK_TRUE,
-    };
-    VkPhysicalDeviceVulkan11Features version11 = {
-        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_FEATURES,
-        .pNext = &version12,
-        .storageBuffer16BitAccess = capabilities->storage16,
-    };
-    VkPhysicalDeviceFeatures features = {.shaderFloat64 = capabilities->float64,
-                                         .shaderInt64 = capabilities->int64};
+    struct features features;
+    features_choose(&device->physical, &features);
     const float priority = 1;
     VkDeviceQueueCreateInfo queue = {.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
                                      .queueFamilyIndex = device->physical.queue_family,
                                      .queueCount = 1,
                                      .pQueuePriorities = &priority};
     VkDeviceCreateInfo info = {.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
-                               .pNext = &version11,
+                               .pNext = &features.chain,
                                .queueCreateInfoCount = 1,
                                .pQueueCreateInfos = &queue,
-                               .pEnabledFeatures = &features};
-    TRY(VULKAN(device, vkCreateDevice, device->physical.handle, &info, NULL, &device->handle));
+                               .enabledExtensionCount = features.extension_count,
+                               .ppEnabledExtensionNames = features.extensions};
+    TRY(VULKAN_MAKE(device, &device->handle, vkCreateDevice, device->physical.handle, &info, NULL));
     vkGetDeviceQueue(device->handle, device->physical.queue_family, 0, &device->queue);
+    device->imports_host_memory =
+        enables_extension(&info, VK_EXT_EXTERNAL_MEMORY_HOST_EXTENSION_NAME);
     return VKE_OK;
 }
 
@@ -46,7 +46,7 @@ static vke_status create_set_layout(struct device *device, VkDescriptorType type
                                                 VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
                                             .bindingCount = count,
                                             .pBindings = bindings};
-    return VULKAN(device, vkCreateDescriptorSetLayout, device->handle, &info, NULL, layout);
+    return VULKAN_MAKE(device, layout, vkCreateDescriptorSetLayout, device->handle, &info, NULL);
 }
 
 static vke_status create_layouts(struct device *device)
@@ -62,8 +62,8 @@ static vke_status create_layouts(struct device *device)
                                        .pSetLayouts = sets,
                                        .pushConstantRangeCount = 1,
                                        .pPushConstantRanges = &first_workgroup};
-    return VULKAN(device, vkCreatePipelineLayout, device->handle, &info, NULL,
-                  &device->pipeline_layout);
+    return VULKAN_MAKE(device, &device->pipeline_layout, vkCreatePipelineLayout, device->handle,
+                       &info, NULL);
 }
 
 static vke_status start(struct device *device, const char *selector)
@@ -76,12 +76,13 @@ static vke_status start(struct device *device, const char *selector)
         device->physical.info.memory_bytes = (uint64_t)device->physical.capabilities.heap_bytes;
     }
     TRY(create_handle(device));
+    timing_probe(device);
     TRY(create_layouts(device));
     VkSemaphoreTypeCreateInfo timeline = {.sType = VK_STRUCTURE_TYPE_SEMAPHORE_TYPE_CREATE_INFO,
                                           .semaphoreType = VK_SEMAPHORE_TYPE_TIMELINE};
     VkSemaphoreCreateInfo info = {.sType = VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO,
                                   .pNext = &timeline};
-    return VULKAN(device, vkCreateSemaphore, device->handle, &info, NULL, &device->timeline);
+    return VULKAN_MAKE(device, &device->timeline, vkCreateSemaphore, device->handle, &info, NULL);
 }
 
 vke_status device_open(const char *selector, const struct device_options *options,
@@ -93,6 +94,7 @@ vke_status device_open(const char *selector, const struct device_options *option
     if (options)
         device->options = *options;
     pthread_mutex_init(&device->lock, NULL);
+    log_initialise(&device->log);
     cache_initialise(&device->pipelines, CACHED_PIPELINES);
 
     vke_status status = start(device, selector);
@@ -111,6 +113,7 @@ void device_close(struct device *device)
         for (int index = 0; index < QUEUE_BATCHES; index++)
             batch_destroy(device, device->batches[index]);
         device->completed = UINT64_MAX;
+        borrowed_give_back(device);
         memory_shrink_pool(device, 0);
         cache_clear(&device->pipelines);
         vkDestroySemaphore(device->handle, device->timeline, NULL);
@@ -120,6 +123,7 @@ void device_close(struct device *device)
         vkDestroyDevice(device->handle, NULL);
     }
     instance_destroy(&device->instance);
+    log_destroy(&device->log);
     cache_destroy(&device->pipelines);
     pthread_mutex_destroy(&device->lock);
     free(device);

@@ -66,7 +66,8 @@ static vke_status create_validated(VkInstanceCreateInfo info, const struct devic
     PFN_vkCreateDebugUtilsMessengerEXT create_messenger =
         (PFN_vkCreateDebugUtilsMessengerEXT)vkGetInstanceProcAddr(instance->handle,
                                                                   "vkCreateDebugUtilsMessengerEXT");
-    return VULKAN(NULL, create_messenger, instance->handle, &messenger, NULL, &instance->messenger);
+    return VULKAN_MAKE(NULL, &instance->messenger, create_messenger, instance->handle, &messenger,
+                       NULL);
 }
 
 // The loader and some drivers initialise global state here without a lock of their own.

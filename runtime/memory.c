@@ -17,16 +17,15 @@ static int64_t shared_slab_bytes(const struct capabilities *capabilities)
     return round_up(smaller(bytes, capabilities->heap_bytes / 16), BUFFER_ALIGNMENT);
 }
 
-static void slab_destroy(struct device *device, struct slab *slab)
+void slab_destroy(struct device *device, struct slab *slab)
 {
     vkDestroyBufferView(device->handle, slab->texels, NULL);
     allocation_destroy(device, &slab->allocation);
     free(slab);
 }
 
-static vke_status slab_fill(struct device *device, struct slab *slab)
+vke_status slab_connect(struct device *device, struct slab *slab)
 {
-    TRY(allocation_create(device, MEMORY_TENSORS, slab->bytes + BUFFER_SLACK, &slab->allocation));
     VkBufferDeviceAddressInfo address = {.sType = VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO,
                                          .buffer = slab->allocation.handle};
     slab->address = vkGetBufferDeviceAddress(device->handle, &address);
@@ -36,7 +35,7 @@ static vke_status slab_fill(struct device *device, struct slab *slab)
                                    .buffer = slab->allocation.handle,
                                    .format = VK_FORMAT_R32G32B32A32_UINT,
                                    .range = VK_WHOLE_SIZE};
-    return VULKAN(device, vkCreateBufferView, device->handle, &view, NULL, &slab->texels);
+    return VULKAN_MAKE(device, &slab->texels, vkCreateBufferView, device->handle, &view, NULL);
 }
 
 // Adds a slab to the pool, as one free range.
@@ -53,7 +52,10 @@ static vke_status add_slab(struct device *device, int64_t bytes, struct buffer *
         return VKE_ERROR_MEMORY;
     }
     slab->bytes = bytes;
-    vke_status status = slab_fill(device, slab);
+    vke_status status =
+        allocation_create(device, MEMORY_TENSORS, bytes + BUFFER_SLACK, &slab->allocation);
+    if (status == VKE_OK)
+        status = slab_connect(device, slab);
     if (status != VKE_OK) {
         slab_destroy(device, slab);
         free(range);
@@ -158,7 +160,7 @@ static vke_status carve(struct device *device, int64_t bytes, struct buffer **bu
     return VKE_OK;
 }
 
-vke_status buffer_create(struct device *device, int64_t bytes, struct buffer **buffer)
+vke_status memory_check_size(const struct device *device, int64_t bytes)
 {
     int64_t limit = device->physical.capabilities.max_allocation_bytes;
     if (bytes > limit)
@@ -166,6 +168,12 @@ vke_status buffer_create(struct device *device, int64_t bytes, struct buffer **b
                     "%" PRId64 " bytes are beyond this device's limit of %" PRId64
                     " for one allocation",
                     bytes, limit);
+    return VKE_OK;
+}
+
+vke_status buffer_create(struct device *device, int64_t bytes, struct buffer **buffer)
+{
+    TRY(memory_check_size(device, bytes));
     pthread_mutex_lock(&device->lock);
     vke_status status = carve(device, round_up(larger(bytes, 1), BUFFER_ALIGNMENT), buffer);
     pthread_mutex_unlock(&device->lock);
@@ -193,12 +201,8 @@ void memory_bound_pool(struct device *device)
         memory_shrink_pool(device, limit);
 }
 
-void buffer_destroy(struct buffer *buffer)
+static void return_to_pool(struct device *device, struct buffer *buffer)
 {
-    if (!buffer)
-        return;
-    struct device *device = buffer->device;
-    pthread_mutex_lock(&device->lock);
     device->statistics.used_bytes -= (uint64_t)buffer->bytes;
     buffer->is_free = true;
     DL_APPEND(device->free_ranges, buffer);
@@ -207,6 +211,20 @@ void buffer_destroy(struct buffer *buffer)
     if (buffer->before && buffer->before->is_free)
         merge_with_next(device, buffer->before);
     memory_bound_pool(device);
+}
+
+void buffer_destroy(struct buffer *buffer)
+{
+    if (!buffer)
+        return;
+    struct device *device = buffer->device;
+    pthread_mutex_lock(&device->lock);
+    if (buffer->slab->is_borrowed) {
+        DL_APPEND(device->to_give_back, buffer);
+        borrowed_give_back(device);
+    } else {
+        return_to_pool(device, buffer);
+    }
     pthread_mutex_unlock(&device->lock);
 }
 

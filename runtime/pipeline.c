@@ -38,7 +38,7 @@ static vke_status create_handle(struct device *device, const void *spirv, size_t
     VkShaderModuleCreateInfo code = {
         .sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, .codeSize = bytes, .pCode = spirv};
     VkShaderModule module = VK_NULL_HANDLE;
-    TRY(VULKAN(device, vkCreateShaderModule, device->handle, &code, NULL, &module));
+    TRY(VULKAN_MAKE(device, &module, vkCreateShaderModule, device->handle, &code, NULL));
     VkComputePipelineCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
         .stage = {.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
@@ -47,8 +47,8 @@ static vke_status create_handle(struct device *device, const void *spirv, size_t
                   .pName = "main"},
         .layout = device->pipeline_layout,
     };
-    vke_status status = VULKAN(device, vkCreateComputePipelines, device->handle, VK_NULL_HANDLE, 1,
-                               &info, NULL, handle);
+    vke_status status = VULKAN_MAKE(device, handle, vkCreateComputePipelines, device->handle,
+                                    VK_NULL_HANDLE, 1, &info, NULL);
     vkDestroyShaderModule(device->handle, module, NULL);
     return status;
 }

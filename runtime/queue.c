@@ -55,11 +55,16 @@ static vke_status submit(struct device *device)
     return VKE_OK;
 }
 
-static void retire(struct device *device, uint64_t serial)
+static vke_status retire(struct device *device, uint64_t serial)
 {
-    while (device->completed < serial)
-        batch_empty(*slot_of(device, ++device->completed));
+    for (; device->completed < serial; device->completed++) {
+        struct batch *batch = *slot_of(device, device->completed + 1);
+        TRY(timing_collect(device, batch));
+        batch_empty(batch);
+    }
+    borrowed_give_back(device);
     memory_bound_pool(device);
+    return VKE_OK;
 }
 
 vke_status queue_poll(struct device *device)
@@ -69,8 +74,7 @@ vke_status queue_poll(struct device *device)
         return VKE_OK;
     uint64_t serial = 0;
     TRY(VULKAN(device, vkGetSemaphoreCounterValue, device->handle, device->timeline, &serial));
-    retire(device, serial < device->submitted ? serial : device->submitted);
-    return VKE_OK;
+    return retire(device, serial < device->submitted ? serial : device->submitted);
 }
 
 static vke_status wait_for(struct device *device, uint64_t serial, bool yields_lock)
@@ -93,9 +97,8 @@ static vke_status wait_for(struct device *device, uint64_t serial, bool yields_l
     vke_status status = VULKAN(device, vkWaitSemaphores, device->handle, &info, UINT64_MAX);
     if (yields_lock)
         pthread_mutex_lock(&device->lock);
-    if (status == VKE_OK)
-        retire(device, serial);
-    return status;
+    TRY(status);
+    return retire(device, serial);
 }
 
 vke_status queue_wait_for(struct device *device, uint64_t serial)
@@ -169,11 +172,12 @@ struct command *queue_add_command(struct device *device, const struct binding *b
 }
 
 static void add_dispatch(struct device *device, struct batch *batch,
-                         const struct dispatch *dispatch)
+                         const struct dispatch *dispatch, struct timing timing)
 {
     struct command *command =
         queue_add_command(device, dispatch->bindings, dispatch->binding_count);
     command->pipeline = dispatch->pipeline;
+    command->timing = timing;
     shared_retain(&dispatch->pipeline->shared);
     command->dispatch.parameter_offset = (uint32_t)batch->parameter_bytes;
     command->dispatch.first_workgroup = dispatch->first_workgroup;
@@ -202,8 +206,11 @@ vke_status queue_dispatch(struct device *device, const struct dispatch *dispatch
     pthread_mutex_lock(&device->lock);
     struct batch *batch = NULL;
     vke_status status = queue_open_batch(device, dispatch->cost, 0, &batch);
+    struct timing timing;
+    if (status == VKE_OK)
+        status = timing_prepare(device, batch, &timing);
     if (status == VKE_OK) {
-        add_dispatch(device, batch, dispatch);
+        add_dispatch(device, batch, dispatch, timing);
         // If this fails the work stays queued, and whoever next needs it submitted hears why.
         if (batch->cost * EAGER_SHARE >= device->physical.capabilities.max_submit_cost)
             (void)submit(device);

@@ -42,3 +42,11 @@ struct dispatch {
 vke_status queue_dispatch(struct device *device, const struct dispatch *dispatch);
 // Submits what is queued and waits for all of it.
 vke_status queue_wait(struct device *device);
+
+// From now on, each dispatch that this thread queues adds its time on the device to `*nanoseconds`.
+// Call it again to go on into another total. A pipeline's first dispatch may include the driver's
+// compiling. VKE_ERROR_UNSUPPORTED if the device has no timestamps.
+vke_status queue_start_timing(struct device *device, double *nanoseconds);
+// Waits, after which the totals are complete and may be read. Must follow a start even if queueing
+// failed: whatever it returns, no pointer to a total is kept.
+vke_status queue_stop_timing(struct device *device);

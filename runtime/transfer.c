@@ -85,3 +85,13 @@ vke_status buffer_read(struct buffer *buffer, int64_t offset, void *data, int64_
         memcpy(data, mapped + buffer->offset + offset, (size_t)bytes);
     return status;
 }
+
+void *buffer_map(struct buffer *buffer)
+{
+    struct device *device = buffer->device;
+    unsigned char *mapped = buffer->slab->allocation.mapped;
+    pthread_mutex_lock(&device->lock);
+    bool is_idle = queue_poll(device) == VKE_OK && buffer->last_use <= device->completed;
+    pthread_mutex_unlock(&device->lock);
+    return mapped && is_idle ? mapped + buffer->offset : NULL;
+}

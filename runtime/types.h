@@ -63,6 +63,16 @@ typedef struct vke_device_info {
     uint32_t dtypes;       // bit `1u << dtype` is set for each dtype that it computes with
 } vke_device_info;
 
+// What a log message is about. These are bits, to be combined. Later releases may add more.
+typedef enum vke_log_topic {
+    VKE_LOG_PLANS = 1,   // each new plan: its steps, kernels and costs
+    VKE_LOG_TIMINGS = 2, // each step's time on the device; calls then wait for their work
+    VKE_LOG_GLSL = 4,    // the generated source of each new plan's shaders
+} vke_log_topic;
+
+// `message` is text for people, of one or more lines, and is valid only during the call.
+typedef void (*vke_log_function)(void *context, vke_log_topic topic, const char *message);
+
 // Counts since a device was opened. Set `struct_size` to sizeof(vke_device_statistics).
 typedef struct vke_device_statistics {
     size_t struct_size;

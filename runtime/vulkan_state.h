@@ -3,9 +3,11 @@
 
 #include "runtime/cache.h"
 #include "runtime/hazards.h"
+#include "runtime/log.h"
 #include "runtime/numbers.h"
 #include "runtime/queue.h"
 
+#include <string.h>
 #include <vulkan/vulkan.h>
 
 enum {
@@ -29,6 +31,8 @@ struct slab {
     VkBufferView texels;
     VkDeviceAddress address;
     int64_t bytes;
+    bool is_borrowed; // then it is one buffer, and never joins the pool
+    struct on_release on_release;
 };
 
 // A range of a slab, in use or free. Each batch has a serial number, counted from 1.
@@ -39,7 +43,7 @@ struct buffer {
     uint64_t last_use; // the serial of the last batch that touches this memory
     bool is_free;
     struct buffer *before, *after; // neighbours in the slab
-    struct buffer *prev, *next;    // in the device's list of free ranges; named as utlist requires
+    struct buffer *prev, *next;    // in one of the device's lists; named as utlist requires
 };
 
 struct pipeline {
@@ -49,11 +53,18 @@ struct pipeline {
     bool reads_texels;
 };
 
+// Where a dispatch's time is added. Zeroed if it is not timed.
+struct timing {
+    double *total;
+    const void *thread; // stands for the thread that asked
+};
+
 // Commands are kept in this form until they are submitted, so that a failure to encode or submit
 // them loses nothing and can be tried again.
 struct command {
     bool needs_barrier;
     struct pipeline *pipeline; // null for a copy
+    struct timing timing;
     union {
         struct {
             uint32_t parameter_offset, first_workgroup, workgroups;
@@ -71,6 +82,7 @@ struct batch {
     VkCommandBuffer command_buffer;
     VkDescriptorPool parameter_pool, texel_pool;
     VkDescriptorSet parameter_set;
+    VkQueryPool timestamps; // made when first needed
     struct allocation parameters, staging;
     int64_t parameter_bytes, staging_bytes; // in use
     double cost;
@@ -103,10 +115,15 @@ struct device {
     VkDescriptorSetLayout parameter_layout, texel_layout;
     VkPipelineLayout pipeline_layout;
     struct cache pipelines;
+    struct log log;
+    bool imports_host_memory;
+    uint64_t timestamp_mask; // of the bits that count
+    double timestamp_period; // nanoseconds
     atomic_bool is_lost;
 
     pthread_mutex_t lock; // guards all below
     struct buffer *free_ranges;
+    struct buffer *to_give_back;          // borrowed buffers that only queued work still uses
     struct batch *batches[QUEUE_BATCHES]; // a ring, indexed by serial
     uint64_t submitted, completed;        // serials; batch `submitted + 1` is being filled
     struct hazards hazards;
@@ -122,6 +139,18 @@ static inline vke_status vulkan_status(struct device *device, VkResult result, c
 // Calls a Vulkan function and yields a status.
 #define VULKAN(device, function, ...) vulkan_status(device, function(__VA_ARGS__), #function)
 
+static inline vke_status zero_if_failed(vke_status status, void *made, size_t bytes)
+{
+    if (status != VKE_OK)
+        memset(made, 0, bytes);
+    return status;
+}
+// The same for a function whose last argument, `made`, receives a handle. Vulkan leaves that
+// undefined on failure; here it is then null, and so safe to destroy.
+#define VULKAN_MAKE(device, made, function, ...)                                                   \
+    zero_if_failed(vulkan_status(device, function(__VA_ARGS__, made), #function), made,            \
+                   sizeof(__typeof__(*(made))))
+
 // instance.c
 vke_status instance_create(const struct device_options *options, struct instance *instance);
 void instance_destroy(struct instance *instance);
@@ -135,7 +164,26 @@ uint32_t dtypes_of(const struct capabilities *capabilities);
 // allocation.c
 vke_status allocation_create(struct device *device, enum memory_use use, int64_t bytes,
                              struct allocation *allocation);
+vke_status allocation_import(struct device *device, const void *address, int64_t bytes,
+                             struct allocation *allocation);
 void allocation_destroy(struct device *device, struct allocation *allocation);
+
+// memory.c
+vke_status memory_check_size(const struct device *device, int64_t bytes);
+// Lets shaders reach a slab's allocation: finds its address and makes its texel view.
+vke_status slab_connect(struct device *device, struct slab *slab);
+void slab_destroy(struct device *device, struct slab *slab);
+
+// borrowed.c: a buffer that spans a copy of `slab`, whose allocation it takes over on success.
+vke_status borrowed_create(struct device *device, struct slab slab, struct buffer **buffer);
+
+// timing.c
+void timing_probe(struct device *device);
+// Says how the calling thread's next dispatch is timed, and readies the batch for it.
+vke_status timing_prepare(struct device *device, struct batch *batch, struct timing *timing);
+void timing_encode(const struct batch *batch, int command, bool is_end);
+// Adds the times of a batch that is done to their totals.
+vke_status timing_collect(struct device *device, struct batch *batch);
 
 // batch.c
 vke_status batch_create(struct device *device, struct batch **created);
@@ -150,6 +198,9 @@ vke_status batch_encode(struct device *device, struct batch *batch);
 void memory_shrink_pool(struct device *device, int64_t kept_bytes);
 // The same, down to the size at which the pool is normally kept.
 void memory_bound_pool(struct device *device);
+
+// borrowed.c: destroys the buffers of `to_give_back` that the device is done with.
+void borrowed_give_back(struct device *device);
 
 // queue.c: the batch being filled, with room for one command of this cost and staging size.
 vke_status queue_open_batch(struct device *device, double cost, int64_t staging_bytes,

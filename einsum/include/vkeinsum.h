@@ -1,7 +1,8 @@
 // vkeinsum: tensor contractions on any Vulkan device. Every operation is an einsum spec.
 //
 // - A function that can fail returns a vke_status. On failure it sets any handle that it would have
-//   returned to NULL, and vke_last_error() says why. The library never aborts, exits or prints.
+//   returned to NULL, and vke_last_error() says why. The library never aborts or exits, and
+//   prints only what $VKE_DEBUG asks for.
 // - Calls queue work and return. Reading a tensor waits for the work that it needs.
 // - The caller owns every handle that a function returns through a pointer. Handles may be released
 //   in any order, and used from several threads. Releasing NULL does nothing.
@@ -67,6 +68,13 @@ typedef bool (*vke_progress_function)(void *context, double fraction);
 // For every later call on this device, about ten times a second of work. NULL removes it.
 VKE_API vke_status vke_device_set_progress(vke_device *device, vke_progress_function progress,
                                            void *context);
+
+// Passes messages on the given `topics` to `log`; NULL removes it. It is called on the thread whose
+// call is logged, one message at a time, and must not use this device or its tensors.
+// Apart from that, a device that is opened while $VKE_DEBUG lists some of "plans,timings,glsl", or
+// is "all", prints those messages to standard error.
+VKE_API vke_status vke_device_set_log(vke_device *device, unsigned topics, vke_log_function log,
+                                      void *context);
 
 // Tensors. A rank of 0 is a scalar, and its `shape` may be NULL.
 

@@ -1,0 +1,21 @@
+// The features and extensions that a logical device is created with.
+#pragma once
+
+#include "runtime/vulkan_state.h"
+
+enum { FEATURES_MAX_EXTENSIONS = 8 };
+
+// Points into itself, so it cannot be copied.
+struct features {
+    VkPhysicalDeviceFeatures2 chain; // its `pNext` leads through the structs below
+    VkPhysicalDeviceVulkan11Features version11;
+    VkPhysicalDeviceVulkan12Features version12;
+    const char *extensions[FEATURES_MAX_EXTENSIONS];
+    uint32_t extension_count;
+};
+
+// What must be enabled for the candidate's capabilities to hold.
+void features_choose(const struct candidate *candidate, struct features *features);
+
+// False too if the list cannot be read, as every extension is optional.
+bool has_extension(VkPhysicalDevice device, const char *name);
