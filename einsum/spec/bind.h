@@ -45,6 +45,8 @@ struct binder {
 
 // bind_extents.c: fills in names, ellipsis_rank and extents.
 vke_status bind_extents(struct binder *binder);
+// bind_groups.c: settles the extents that follow from the inputs' groups, and checks those groups.
+vke_status bind_groups(struct binder *binder);
 // bind_labels.c: resolves and checks the formula's labels, once the problem has its tensors.
 vke_status bind_formula_labels(struct binder *binder);
 // bind_types.c: gives each node a type, and says what dtype the result has.

@@ -132,60 +132,6 @@ static vke_status learn_given_size(struct solver *solver, const struct given_siz
     return VKE_OK;
 }
 
-// Settles a group's one unknown label, or checks a group that has none.
-static vke_status solve_group(struct binder *binder, int operand, const struct subscript *group,
-                              int64_t extent, bool *progressed)
-{
-    int unknown = 0, unknown_count = 0;
-    int64_t product = 1;
-    for (int member = 1; member <= group->group_size; member++) {
-        int label = labels_find(binder->names, group[member].name);
-        if (binder->extents[label] < 0) {
-            unknown = label;
-            unknown_count++;
-        } else {
-            product = saturating_product(product, binder->extents[label]);
-        }
-    }
-    if (unknown_count == 0 ? product != extent : (product == 0 ? extent : extent % product) != 0)
-        return fail_at(VKE_ERROR_SHAPE, subscript_span(group),
-                       "this group is %" PRId64 " in operand %d, %s %" PRId64, extent, operand,
-                       unknown_count ? "which is no multiple of its known labels' product,"
-                                     : "but its labels multiply to",
-                       product);
-    if (unknown_count == 1 && product != 0) {
-        binder->extents[unknown] = extent / product;
-        *progressed = true;
-    }
-    return VKE_OK;
-}
-
-static vke_status solve_groups_of(struct binder *binder, int operand, bool *progressed)
-{
-    const struct term *term = &binder->spec->inputs[operand];
-    const struct layout *layout = &binder->request->operands[operand];
-    for (int index = 0, axis = 0; index < term->count;
-         index += 1 + term->subscripts[index].group_size) {
-        const struct subscript *subscript = &term->subscripts[index];
-        if (subscript->name == NAME_GROUP)
-            TRY(solve_group(binder, operand, subscript, layout->shape[axis], progressed));
-        axis += subscript->name == NAME_ELLIPSIS ? layout->rank - term_named_rank(term, NULL) : 1;
-    }
-    return VKE_OK;
-}
-
-// Sweeps both ways in turn, so that a chain of groups is solved at once in either direction.
-static vke_status solve_groups(struct binder *binder)
-{
-    int count = binder->spec->input_count;
-    for (bool progressed = true, backwards = false; progressed; backwards = !backwards) {
-        progressed = false;
-        for (int index = 0; index < count; index++)
-            TRY(solve_groups_of(binder, backwards ? count - 1 - index : index, &progressed));
-    }
-    return VKE_OK;
-}
-
 static vke_status check_settled(const struct binder *binder, const struct term *term,
                                 const char *cause)
 {
@@ -232,7 +178,7 @@ vke_status bind_extents(struct binder *binder)
     for (int index = 0; index < spec->size_count; index++)
         TRY(learn_given_size(&solver, &spec->sizes[index]));
     if (has_groups)
-        TRY(solve_groups(binder));
+        TRY(bind_groups(binder));
     for (int operand = 0; has_groups && operand < spec->input_count; operand++)
         TRY(check_settled(binder, &spec->inputs[operand], "is not settled by the shapes"));
     return check_settled(binder, &spec->output, "is in the output but in no input");

@@ -116,6 +116,22 @@ Test(operations, random_numbers_are_those_of_the_formula)
     free(normal);
 }
 
+static uint64_t pipelines_after_scaling(int64_t length, double factor)
+{
+    vke_device_statistics statistics = {sizeof statistics};
+    KEPT(vke_apply_scalar, kept_full(VKE_F32, SHAPE(length), -factor), VKE_MULTIPLY,
+         vke_real(factor));
+    MUST(vke_device_get_statistics(test_device(), &statistics));
+    return statistics.pipelines_created;
+}
+
+Test(operations, a_new_scalar_compiles_nothing)
+{
+    uint64_t first = pipelines_after_scaling(64, 0.5);
+    cr_expect_eq(pipelines_after_scaling(64, -3), first);
+    cr_expect_eq(pipelines_after_scaling(128, INFINITY), first);
+}
+
 // Expects the call, with a place for its result added, to be refused and to clear that place.
 #define REFUSES(status, text, function, ...)                                                       \
     do {                                                                                           \

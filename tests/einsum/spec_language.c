@@ -64,6 +64,24 @@ Test(spec_language, limits_are_exact_and_named)
                    "limit of 100000");
 }
 
+// Group N is made of labels N and N + 1, and the groups stand in an order that no sweep follows.
+Test(spec_language, a_long_chain_of_groups_is_settled_from_one_size)
+{
+    enum { COUNT = 2000, STEP = 773 };
+    static vke_tensor *operands[COUNT];
+    vke_tensor *six = kept_counting(VKE_F32, SHAPE(6), 0);
+    for (int index = 0; index < COUNT; index++) {
+        operands[index] = six;
+        text_format(&spec, "%s(", index > 0 ? "," : "");
+        for (int link = index * STEP % COUNT, label = link; label <= link + 1; label++)
+            text_format(&spec, "\xE4%c%c", 0x80 + label / 64, 0x80 + label % 64);
+        text_format(&spec, ")");
+    }
+    // The output has labels 1999 and 2000, and label 0 is given.
+    text_format(&spec, "->\xE4\x9F\x8F\xE4\x9F\x90; \xE4\x80\x80=2; 1");
+    expect_shape(KEPT(vke_einsum, spec.data, COUNT, operands), SHAPE(3, 2));
+}
+
 Test(spec_language, bad_bytes_and_bad_targets_are_refused)
 {
     vke_tensor *vector = kept_counting(VKE_F32, SHAPE(3), 1);
