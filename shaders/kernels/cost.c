@@ -88,7 +88,9 @@ int64_t launch_workgroups_wanted(const struct launch *launch,
 {
     if (capabilities->kind == VKE_DEVICE_CPU)
         return capabilities->compute_units;
-    return capabilities->compute_units * divide_up(INVOCATIONS_PER_GPU_UNIT, launch->threads);
+    // A contraction's many independent totals hide latency that other kernels need threads for.
+    int invocations = INVOCATIONS_PER_GPU_UNIT / (launch->group_count == LAUNCH_MAX_GROUPS ? 2 : 1);
+    return capabilities->compute_units * divide_up(invocations, launch->threads);
 }
 
 void launch_set_cost(struct launch *launch, const struct capabilities *capabilities, double work,

@@ -64,7 +64,9 @@ bool arrange_reduce_columns(const struct step *step, const struct capabilities *
     double piece =
         (double)round_up(fold_size, depth_of(arrangement)) * run_cost(launch, rates, kept) +
         (double)kept->width * finish_cost(launch, rates);
-    launch_set_cost(launch, capabilities, pieces * piece, fold_size);
+    // On a GPU this fold is split into far shorter parts than other kernels' are.
+    launch_set_cost(launch, capabilities, pieces * piece,
+                    fold_size * (launch->loads == LOADS_VECTOR ? BLOCK : 1));
     return true;
 }
 
@@ -86,7 +88,8 @@ bool arrange_reduce_rows(const struct step *step, const struct capabilities *cap
     int64_t block = teams * depth_of(arrangement);
     arrangement->fold_limit = block * BLOCKS * smaller(folded->width, folded->axes[0].extent);
     double combining = launch->threads * (finish_cost(launch, rates) + rates->load);
-    double row = (double)round_up(group_pieces(folded), block) * run_cost(launch, rates, folded);
+    double row = (double)round_up(group_pieces(folded), block) * run_cost(launch, rates, folded) /
+                 tile_speed(arrangement->tile);
     launch_set_cost(launch, capabilities, (double)launch->workgroups * (row + combining),
                     fold_size);
     return true;
