@@ -5,9 +5,9 @@
 
 #include <vkeinsum.h>
 
-extern const struct command device_commands[], conversion_commands[], creation_commands[],
-    arithmetic_commands[], reduction_commands[], row_commands[], shape_commands[], block_commands[],
-    einsum_commands[];
+extern const struct command device_commands[], conversion_commands[], file_commands[],
+    creation_commands[], arithmetic_commands[], reduction_commands[], row_commands[],
+    shape_commands[], block_commands[], einsum_commands[];
 
 bool serve_value(struct call *call, struct value *result);
 bool serve_operator(struct call *call, vke_tensor *left, struct value *result);

@@ -83,9 +83,8 @@ static bool run_random(struct call *call, struct value *result)
 }
 
 #define DIMENSIONS                                                                                 \
-    {REQUIRED, "dimensions", TYPE_INT, "The size of the first axis"},                              \
     {                                                                                              \
-        REST, "more_dimensions", TYPE_INT, "The sizes of further axes"                             \
+        REST, "dimensions", TYPE_INT, "The size of each axis"                                      \
     }
 
 const struct command creation_commands[] = {

@@ -33,7 +33,8 @@ static bool follow_index(struct call *call, vke_tensor *tensor, struct value *re
     int64_t rows = vke_tensor_shape(tensor)[0];
     if (index->integer < 0 || index->integer >= rows)
         return refuse(call, index->span, "Row number too large",
-                      "index too large (max: %" PRId64 ")", rows > 0 ? rows - 1 : 0);
+                      "index too large (max: %" PRIu64 ")", (uint64_t)rows - 1) ||
+               advise(call, "the shape is %s", tensor_shape_text(call, tensor));
     vke_tensor *row = NULL;
     return keep(call, vke_select(tensor, 0, index->integer, &row), &row) &&
            download(call, row, result);
@@ -65,6 +66,18 @@ static bool follow_column(struct call *call, vke_tensor *tensor, struct value *r
     return advise(call, "a matrix has shape, ndim, size, dtype, device and data");
 }
 
+// Nushell does not say whether --force was given, so nothing is replaced.
+static bool save(struct call *call, const vke_tensor *tensor)
+{
+    const struct value *path = &call->request->operand;
+    const char *extension = strrchr(path->text, '.');
+    if (!extension || strcmp(extension, ".npy") != 0)
+        return refuse(call, path->span, "Cannot save a matrix", "expected a .npy file") ||
+               advise(call, "for other formats, use `vulkan matrix into-nu` first");
+    return succeeded(call, vke_npy_save(tensor, path->text, 0)) ||
+           advise(call, "`save` never replaces a file; `vulkan matrix to-npy --force` does");
+}
+
 bool serve_value(struct call *call, struct value *result)
 {
     const struct message *request = call->request;
@@ -87,7 +100,7 @@ bool serve_value(struct call *call, struct value *result)
     }
     if (request->operand.kind == VALUE_INT)
         return follow_index(call, tensor, result);
-    if (request->kind == MESSAGE_SAVE || request->operand.kind != VALUE_STRING)
+    if (request->operand.kind != VALUE_STRING)
         return refuse(call, call->head, "Unsupported call", "the call names no column or file");
-    return follow_column(call, tensor, result);
+    return request->kind == MESSAGE_SAVE ? save(call, tensor) : follow_column(call, tensor, result);
 }

@@ -51,7 +51,7 @@ static const char *remedy_for_text(const struct walk *walk, const char *text)
     bool has_only_figures = text[strspn(text, "0123456789+-.,eE ")] == '\0';
     if (walk->column && strpbrk(walk->column, ";\t|") && strpbrk(text, ";\t|"))
         return "the columns were not split: name the separator, as in "
-               "`open --raw data.csv | from csv --separator ';'`";
+               "`open --raw data.csv | from csv --separator ';'`, or use `from tsv`";
     if (has_only_figures && strchr(text, ','))
         return "a comma can be a decimal comma or group thousands. Say which: for a decimal comma, "
                "`update cells { into string | str replace ',' '.' }`; for thousands, "
@@ -59,7 +59,8 @@ static const char *remedy_for_text(const struct walk *walk, const char *text)
     if (!walk->column)
         return "convert the text to a number first";
     return call_print(walk->call,
-                      "leave a column of text out with `reject '%s'`; or make such cells numbers, "
+                      "leave out a column of text with `reject '%s'`, or rows of titles and units "
+                      "with `skip`; or make such cells numbers, "
                       "or make them empty and pass --fill",
                       walk->column);
 }

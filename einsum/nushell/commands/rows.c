@@ -46,20 +46,23 @@ static bool read_replacement(struct call *call, const struct line *line, const v
                              vke_tensor **replacement)
 {
     const struct value *value = &call->request->arguments.items[1];
-    struct nested nested = {value};
-    if (value->kind != VALUE_CUSTOM &&
-        (value->kind != VALUE_LIST || !nested_measure(call, &nested)))
-        return refuse(call, value->span, "Invalid replacement", "expected a list of numbers");
-    TRY(operand_beside(call, value, tensor, replacement));
     // A row of a tensor is all that its first position holds.
     struct shape shape = shape_of(tensor);
     uint64_t size = 1;
     for (int axis = 0; axis < shape.rank; axis++)
         size *= axis == line->axis ? 1 : (uint64_t)shape.extents[axis];
-    return (uint64_t)vke_tensor_size(*replacement) == size ||
+
+    struct nested nested = {value};
+    bool is_list = value->kind == VALUE_LIST;
+    bool has_numbers = value->kind == VALUE_CUSTOM || (is_list && nested_measure(call, &nested));
+    if (!has_numbers && (!is_list || value->count == size))
+        return refuse(call, value->span, "Invalid replacement", "expected a list of numbers");
+    TRY(!has_numbers || operand_beside(call, value, tensor, replacement));
+    uint64_t count = has_numbers ? (uint64_t)vke_tensor_size(*replacement) : value->count;
+    return count == size ||
            refuse(call, value->span, "Size mismatch",
-                  "replacement has %" PRId64 " elements, but %s has %" PRIu64 " %s",
-                  vke_tensor_size(*replacement), line->name, size, line->across);
+                  "replacement has %" PRIu64 " elements, but %s has %" PRIu64 " %s", count,
+                  line->name, size, line->across);
 }
 
 static bool set_line(struct call *call, const struct line *line, struct value *result)

@@ -224,8 +224,38 @@ static struct value read_payload(struct reader *reader, const struct word *tag, 
     return word_is(tag, "Error") ? read_failure(reader) : read_unused(reader, tag);
 }
 
+// Numbers come by the million, all spelt alike, so what lies between their three tokens is matched
+// as bytes. Any other spelling is left as it was, for the general way.
+static bool read_usual_number(struct reader *reader, struct value *value)
+{
+    // With this much at hand, nothing is overwritten by a refill.
+    enum { LONGEST_NUMBER = 64 };
+    const char *start = reader->next;
+    size_t left = reader->left;
+    if (left < LONGEST_NUMBER)
+        return false;
+    if (read_encoded(reader, "\201\245Float\202\243val"))
+        *value = (struct value){VALUE_FLOAT, .real = read_real(reader)};
+    else if (read_encoded(reader, "\201\243Int\202\243val"))
+        *value = (struct value){VALUE_INT, .integer = read_integer(reader)};
+    else
+        return false;
+    if (read_encoded(reader, "\244span\202\245start")) {
+        value->span.start = (uint32_t)read_integer(reader);
+        if (read_encoded(reader, "\243end")) {
+            value->span.end = (uint32_t)read_integer(reader);
+            return true;
+        }
+    }
+    reader->next = start;
+    reader->left = left;
+    return false;
+}
+
 static void read_nested(struct reader *reader, int depth, struct value *value)
 {
+    if (read_usual_number(reader, value))
+        return;
     struct word tag;
     struct word key;
     struct source_span span = {0};

@@ -45,6 +45,17 @@ static inline bool reader_has_more(const struct reader *reader, uint32_t *left)
     return !reader->is_broken && (*left)-- > 0;
 }
 
+// Takes these very bytes, if they are next and have already arrived.
+static inline bool read_encoded(struct reader *reader, const char *bytes)
+{
+    size_t count = strlen(bytes);
+    if (reader->has_token || reader->left < count || memcmp(reader->next, bytes, count) != 0)
+        return false;
+    reader->next += count;
+    reader->left -= count;
+    return true;
+}
+
 uint32_t read_map(struct reader *reader);
 uint32_t read_array(struct reader *reader);
 void read_pair(struct reader *reader); // the start of an array of two

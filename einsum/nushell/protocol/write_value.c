@@ -36,14 +36,16 @@ static void begin_value(struct writer *writer, const char *tag)
 
 static void write_number(struct writer *writer, struct value number, struct source_span span)
 {
-    const char *tag = number.kind == VALUE_INT ? "Int" : "Float";
-    if (is_compact) {
-        write_variant(writer, tag);
-        write_array(writer, 2);
-    } else {
-        begin_value(writer, tag);
-    }
-    if (number.kind == VALUE_INT)
+    // {"Int": [ and {"Float": [, encoded once for the millions of numbers that they may start.
+    static const char int_start[] = "\201\243Int\222";
+    static const char float_start[] = "\201\245Float\222";
+    bool is_int = number.kind == VALUE_INT;
+    if (is_compact)
+        write_encoded(writer, is_int ? int_start : float_start,
+                      (is_int ? sizeof int_start : sizeof float_start) - 1);
+    else
+        begin_value(writer, is_int ? "Int" : "Float");
+    if (is_int)
         write_integer(writer, number.integer);
     else
         write_real(writer, number.real);

@@ -28,7 +28,7 @@ static void flush(struct writer *writer)
     writer->length = 0;
 }
 
-static void put_bytes(struct writer *writer, const void *bytes, size_t count)
+void write_encoded(struct writer *writer, const void *bytes, size_t count)
 {
     for (size_t done = 0, part = 0; done < count; done += part) {
         if (writer->length == sizeof writer->buffer)
@@ -40,7 +40,7 @@ static void put_bytes(struct writer *writer, const void *bytes, size_t count)
     }
 }
 
-static void put_token(struct writer *writer, mpack_token_t token)
+static inline void put_token(struct writer *writer, mpack_token_t token)
 {
     if (sizeof writer->buffer - writer->length < MPACK_MAX_TOKEN_LEN)
         flush(writer);
@@ -55,7 +55,7 @@ void writer_open(int descriptor)
 {
     static const char encoding[] = "\7msgpack";
     output.descriptor = descriptor;
-    put_bytes(&output, encoding, sizeof encoding - 1);
+    write_encoded(&output, encoding, sizeof encoding - 1);
     flush(&output);
 }
 
@@ -99,8 +99,8 @@ void write_integer(struct writer *writer, int64_t integer)
     }
     // libmpack 1.0.5 picks too narrow a form for some negative numbers, so all go as int 64.
     uint64_t bits = htobe64((uint64_t)integer);
-    put_bytes(writer, "\xd3", 1);
-    put_bytes(writer, &bits, sizeof bits);
+    write_encoded(writer, "\xd3", 1);
+    write_encoded(writer, &bits, sizeof bits);
 }
 
 void write_real(struct writer *writer, double real)
@@ -111,7 +111,7 @@ void write_real(struct writer *writer, double real)
 void write_bytes(struct writer *writer, const void *bytes, size_t count)
 {
     put_token(writer, mpack_pack_bin((mpack_uint32_t)count));
-    put_bytes(writer, bytes, count);
+    write_encoded(writer, bytes, count);
 }
 
 // The length of the character at `text`, or 0 if it is not well formed.
@@ -142,13 +142,13 @@ void write_sized_text(struct writer *writer, const char *text, size_t length)
     for (size_t next = 0; next < length;) {
         size_t bytes = character_length((const unsigned char *)text + next, length - next);
         if (bytes == 0) {
-            put_bytes(writer, text + written, next - written);
-            put_bytes(writer, "?", 1);
+            write_encoded(writer, text + written, next - written);
+            write_encoded(writer, "?", 1);
             written = ++next;
         }
         next += bytes;
     }
-    put_bytes(writer, text + written, length - written);
+    write_encoded(writer, text + written, length - written);
 }
 
 void write_text(struct writer *writer, const char *text)

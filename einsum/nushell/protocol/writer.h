@@ -13,6 +13,7 @@ void writer_open(int descriptor);
 struct writer *writer_begin(void);
 void writer_end(struct writer *writer);
 
+void write_encoded(struct writer *writer, const void *bytes, size_t count); // as they are
 void write_map(struct writer *writer, size_t count);
 void write_array(struct writer *writer, size_t count);
 void write_nil(struct writer *writer);
