@@ -1,0 +1,57 @@
+# Input as people have it: read rightly, or refused with its place and the remedy.
+plugin use vulkan_matrix
+use support.nu *
+
+def load [text: string, --fill: number] { $text | from csv | vulkan matrix from-nu --fill $fill | vulkan matrix into-nu }
+def round-trip [dtype: string] { vulkan matrix from-nu --dtype $dtype | vulkan matrix into-nu }
+
+require-dtypes f16 bf16 f64 i64 c128
+load "a,b\n 1 ,2.5\t\n,\n\n , \n+3,\u{a0}\u{2212}4e1\n" | expect [[1.0 2.5] [3.0 -40.0]]
+load "a,b\r\n,\r\n1,2\r\n" | expect [[1.0 2.0]]
+load "a,b,\n1,2,\n3,4,\n" | expect [[1.0 2.0] [3.0 4.0]]
+load "a,a\n1,2\n" | expect [[1.0 2.0]]
+load "a,b\n1,\n,\n" --fill 7 | expect [[1.0 7.0]]
+[{a: 1, b: 2} {b: 3, a: 4}] | round-trip f64 | expect [[1.0 2.0] [4.0 3.0]]
+[[1 null] [null null]] | vulkan matrix from-nu --fill NaN | vulkan matrix into-nu | expect [[1.0 NaN] [NaN NaN]]
+['+.5' '5.' 'inf' '-Infinity' 'nan' '-0'] | round-trip f64 | expect [0.5 5.0 inf -inf NaN -0.0]
+1..300 | each {|row| {x: $row, y: $'($row)'} } | vulkan matrix sum | expect 90300.0
+
+refuses { load "a,b\n1,2\n3,\n" } "row 1, column 'b' is empty" '--fill'
+refuses { load "name,b\nann,2\n" } "row 0, column 'name'" ann "reject 'name'"
+refuses { load "a,b\n1,2\n\"1,5\",2\n" } "row 1, column 'a'" 'decimal comma'
+refuses { load "a;b\n1;2\n" } '--separator'
+refuses { load "1,2\n3,4\n" } '--noheaders'
+refuses { "a,b\n1,2\n3\n" | from csv --flexible | vulkan matrix from-nu } "row 1 is missing column 'b'" default
+refuses { "a,b\n1,2\n3,4,5\n" | from csv --flexible | vulkan matrix from-nu } 'row 1 has a column' select
+refuses { [[[1 2] [3 4]] [[5 6] [7]]] | vulkan matrix from-nu } 'item [1, 1] has 1 elements, expected 2'
+refuses { [[1 2] 3] | vulkan matrix from-nu } 'row 1 is not a list'
+refuses { [1 [2]] | vulkan matrix from-nu } "can't convert list" 'row 1'
+for text in ['0x10' '1_0' '1 000' '1e999' '12%' '--1' "\u{2212}-1" "1\u{0}2" '.'] {
+    refuses { [$text] | vulkan matrix from-nu } 'not a number'
+}
+for value in [1kb 1sec 2020-01-01 true 0x[01] 1..2] {
+    refuses { [$value] | vulkan matrix from-nu } "can't convert"
+}
+
+let integers = [0 -1 -33 -32769 -2147483649 -4294967297 9007199254740993 9223372036854775807 -9223372036854775808]
+$integers | round-trip i64 | expect $integers
+$integers | into string | round-trip i64 | expect $integers
+refuses { [1.5] | round-trip i32 } 'row 0 is not a whole number'
+refuses { [1 2147483648] | round-trip i32 } 'row 1 is too large'
+refuses { [1e39] | round-trip f32 } 'too large'
+refuses { [65520] | round-trip f16 } 'too large'
+# Just above a tie, which rounding twice would send down.
+[(1 + 2.0 ** -11 + 2.0 ** -40) 65504] | round-trip f16 | expect [1.0009765625 65504.0]
+[(1 + 2.0 ** -8 + 2.0 ** -40)] | round-trip bf16 | expect [1.0078125]
+
+[{re: 1, im: 2} 3] | vulkan matrix from-nu | select dtype data | expect {dtype: c128, data: [{re: 1.0, im: 2.0} {re: 3.0, im: 0.0}]}
+{im: 2, re: 1} | round-trip c64 | expect {re: 1.0, im: 2.0}
+refuses { [{re: 1, im: 2}] | round-trip f64 } 'is complex'
+
+5 | round-trip f32 | expect 5.0
+[] | vulkan matrix from-nu --shape [2 0 3] | vulkan matrix into-nu | expect [[] []]
+[[[[1 2]]]] | round-trip i32 | expect [[[[1 2]]]]
+[1 2] | vulkan matrix into-nu --as-records | expect {col0: 1.0, col1: 2.0}
+refuses { [1 2 3] | vulkan matrix from-nu --shape [2 2] } 3
+refuses { [[1 2]] | vulkan matrix into-nu --columns [x] } '1 names for 2 columns'
+refuses { [[1 2]] | vulkan matrix into-nu --columns [x x] } 'named twice'
