@@ -1,5 +1,6 @@
 #include "einsum/device.h"
 
+#include "einsum/tuning/file.h"
 #include "runtime/log.h"
 #include "runtime/numbers.h"
 #include "runtime/queue.h"
@@ -72,6 +73,8 @@ vke_status device_open_with(const char *selector, const struct device_options *o
     shared_initialise(&device->shared, destroy_device);
     cache_initialise(&device->programs, CACHED_PROGRAM_BYTES);
     pthread_mutex_init(&device->lock, NULL);
+    tuning_load(device->runtime, &device->tuning);
+    device->plan_options.tuning = &device->tuning;
     *opened = device;
     return VKE_OK;
 }

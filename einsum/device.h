@@ -2,6 +2,7 @@
 #pragma once
 
 #include "planner/plan.h"
+#include "planner/tuning.h"
 #include "runtime/device.h"
 
 #include <vkeinsum.h>
@@ -16,6 +17,7 @@ struct vke_device {
     struct device *runtime;
     struct cache programs;
     struct plan_options plan_options; // tests set these, and then clear `programs`
+    struct tuning tuning;             // what `plan_options` points to
     pthread_mutex_t lock;             // guards `progress`
     struct progress progress;
 };

@@ -5,7 +5,7 @@
 
 enum { TUNING_MAX_ENTRIES = 512, STEP_CLASS_SIZES = 6 };
 
-// Steps of one pattern whose sizes are all within a factor of two share a winner.
+// Steps of one pattern whose sizes all round to the same or the next power of two share a winner.
 struct step_class {
     uint64_t pattern;               // a digest of formula, types, and which axes are the fastest
     int8_t sizes[STEP_CLASS_SIZES]; // as binary logarithms

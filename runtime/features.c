@@ -36,4 +36,5 @@ void features_choose(const struct candidate *candidate, struct features *feature
     if (has_extension(candidate->handle, VK_EXT_EXTERNAL_MEMORY_HOST_EXTENSION_NAME))
         features->extensions[features->extension_count++] =
             VK_EXT_EXTERNAL_MEMORY_HOST_EXTENSION_NAME;
+    matrix_units_enable(candidate, features);
 }

@@ -1,7 +1,7 @@
 // The features and extensions that a logical device is created with.
 #pragma once
 
-#include "runtime/vulkan_state.h"
+#include "runtime/matrix_units.h"
 
 enum { FEATURES_MAX_EXTENSIONS = 8 };
 
@@ -10,6 +10,7 @@ struct features {
     VkPhysicalDeviceFeatures2 chain; // its `pNext` leads through the structs below
     VkPhysicalDeviceVulkan11Features version11;
     VkPhysicalDeviceVulkan12Features version12;
+    struct matrix_features matrix;
     const char *extensions[FEATURES_MAX_EXTENSIONS];
     uint32_t extension_count;
 };

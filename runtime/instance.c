@@ -1,6 +1,6 @@
 // The Vulkan instance, and listing and selecting its devices.
+#include "runtime/matrix_units.h"
 #include "runtime/text.h"
-#include "runtime/vulkan_state.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -170,6 +170,8 @@ vke_status instance_select(const struct instance *instance, const char *selector
     vke_status status = find_candidates(instance, &candidates, &count);
     if (status == VKE_OK)
         status = pick(candidates, count, selector, selected);
+    if (status == VKE_OK)
+        matrix_units_probe(instance->handle, selected);
     free(candidates);
     return status;
 }

@@ -1,6 +1,6 @@
 #include "runtime/compiler.h"
 #include "runtime/disk_cache.h"
-#include "runtime/vulkan_state.h"
+#include "runtime/matrix_units.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -47,6 +47,8 @@ static vke_status create_handle(struct device *device, const void *spirv, size_t
                   .pName = "main"},
         .layout = device->pipeline_layout,
     };
+    VkPipelineShaderStageRequiredSubgroupSizeCreateInfoEXT size;
+    matrix_units_prepare_stage(&device->physical, spirv, bytes, &size, &info.stage);
     vke_status status = VULKAN_MAKE(device, handle, vkCreateComputePipelines, device->handle,
                                     VK_NULL_HANDLE, 1, &info, NULL);
     vkDestroyShaderModule(device->handle, module, NULL);

@@ -1,11 +1,10 @@
 // The one place where a device's features, limits and quirks are read.
+#include "runtime/compute_units.h"
 #include "runtime/dtype.h"
-#include "runtime/vulkan_state.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 enum {
     MAX_QUEUE_FAMILIES = 32,
@@ -15,12 +14,12 @@ enum {
     // Loads from an address that all lanes share are slow in Mesa 22 and fast in 26. Later versions
     // than 22 but earlier than this keep the texel loads, which are fair on both.
     LAVAPIPE_UNIFORM_LOADS_SINCE = 26,
-    // Core Vulkan does not report these. Guessing high costs a little needless splitting.
-    DISCRETE_COMPUTE_UNITS = 96,
-    INTEGRATED_COMPUTE_UNITS = 16,
 };
 
+// Windows resets a GPU after two seconds, and some phones sooner. The estimates suit a slow desktop
+// GPU, so those that may be slower still get more margin.
 #define SUBMIT_NANOSECONDS 1e8
+#define INTEGRATED_SUBMIT_NANOSECONDS 2.5e7
 
 static vke_device_kind kind_of(VkPhysicalDeviceType type)
 {
@@ -94,13 +93,6 @@ static void apply_lavapipe_quirks(const char *driver_info, struct capabilities *
     capabilities->subgroup_size_fixed = true;
 }
 
-static int compute_units_of(vke_device_kind kind)
-{
-    if (kind == VKE_DEVICE_CPU)
-        return (int)larger(1, sysconf(_SC_NPROCESSORS_ONLN));
-    return kind == VKE_DEVICE_INTEGRATED ? INTEGRATED_COMPUTE_UNITS : DISCRETE_COMPUTE_UNITS;
-}
-
 static int host_vector_registers(void)
 {
 #if defined(__x86_64__)
@@ -129,7 +121,7 @@ static void read_properties(struct candidate *candidate)
     capabilities->float32_specials = version12.shaderSignedZeroInfNanPreserveFloat32;
     capabilities->float64_specials = version12.shaderSignedZeroInfNanPreserveFloat64;
     capabilities->subgroup_size = (int)version11.subgroupSize;
-    capabilities->compute_units = compute_units_of(capabilities->kind);
+    capabilities->compute_units = count_compute_units(candidate);
     if (capabilities->kind == VKE_DEVICE_CPU)
         capabilities->vector_registers = host_vector_registers();
     capabilities->max_workgroup_size =
@@ -138,7 +130,9 @@ static void read_properties(struct candidate *candidate)
     capabilities->max_workgroups = limits->maxComputeWorkGroupCount[0];
     capabilities->max_loop_trips = INT32_MAX;
     capabilities->max_span_bytes = 2 * GIB - MIB;
-    capabilities->max_submit_cost = SUBMIT_NANOSECONDS;
+    capabilities->max_submit_cost = capabilities->kind == VKE_DEVICE_INTEGRATED
+                                        ? INTEGRATED_SUBMIT_NANOSECONDS
+                                        : SUBMIT_NANOSECONDS;
 
     uint64_t allocation = version11.maxMemoryAllocationSize;
     if (allocation > (uint64_t)capabilities->heap_bytes)

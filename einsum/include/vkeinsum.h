@@ -125,5 +125,6 @@ VKE_API vke_status vke_einsum_view(const char *spec, vke_tensor *operand, vke_te
 #include "vkeinsum/npy.h"
 #include "vkeinsum/operations.h"
 #include "vkeinsum/plan.h"
+#include "vkeinsum/tuning.h"
 
 #endif

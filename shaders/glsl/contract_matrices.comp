@@ -51,9 +51,15 @@ void accumulate_slice() {
     }
 }
 
-void finish_matrix(TotalMatrix matrix, Offsets start, uint first_row, uint first_column) {
+void finish_matrix(uint index, Offsets start, Tile tile) {
+    uint first_row = tile.row * ROWS + first_own_row() + index / MATRICES_ACROSS * MATRIX_ROWS;
+    uint first_column = tile.column * COLUMNS + first_own_column() + index % MATRICES_ACROSS * MATRIX_COLUMNS;
     uint own = gl_SubgroupID * (MATRIX_SIZE / 4);
-    coopMatStore(matrix, finished, own, MATRIX_COLUMNS / 4, gl_CooperativeMatrixLayoutRowMajor);
+    // Only constant indices keep the totals in registers.
+    UNROLL for (int known = 0; known < MATRICES_DOWN * MATRICES_ACROSS; known++)
+        if (known == index)
+            coopMatStore(totals[known / MATRICES_ACROSS][known % MATRICES_ACROSS], finished, own, MATRIX_COLUMNS / 4,
+                         gl_CooperativeMatrixLayoutRowMajor);
     subgroupBarrier();
     ROLLED for (uint place = gl_SubgroupInvocationID * OUTPUT_RUN; place < MATRIX_SIZE; place += SUBGROUP_SIZE * OUTPUT_RUN) {
         uint row = first_row + place / MATRIX_COLUMNS, column = first_column + place % MATRIX_COLUMNS;
@@ -92,9 +98,6 @@ void main() {
         barrier();
     }
 
-    uint first_row = tile.row * ROWS + first_own_row(), first_column = tile.column * COLUMNS + first_own_column();
-    UNROLL for (int down = 0; down < MATRICES_DOWN; down++)
-        UNROLL for (int across = 0; across < MATRICES_ACROSS; across++)
-            finish_matrix(totals[down][across], start, first_row + down * MATRIX_ROWS,
-                          first_column + across * MATRIX_COLUMNS);
+    ROLLED for (uint index = 0; index < MATRICES_DOWN * MATRICES_ACROSS; index++)
+        finish_matrix(index, start, tile);
 }

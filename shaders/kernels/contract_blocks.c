@@ -4,7 +4,7 @@
 
 enum {
     // Totals have no second level, which would double their registers, so the depth is split here.
-    MAX_DEPTH = 8192,
+    MAX_DEPTH = 16384,
     BAND_ROWS = 1024,
 };
 

@@ -48,12 +48,10 @@ bool arrange_contract_matrices(const struct step *step, const struct capabilitie
     int64_t shared_bytes =
         slice_bytes(block.rows, block.depth) + slice_bytes(block.columns, block.depth) +
         (int64_t)subgroups * matrix.rows * matrix.columns * type_facts[TYPE_F32].bytes;
-    int weight = tile->thread_rows * tile->thread_columns * tile->run *
-                 formula_finish_weight(&step->formula);
     if (!is_contraction(step) || !sums_f16_products(step) ||
         threads > capabilities->max_workgroup_size ||
         shared_bytes > capabilities->max_shared_bytes ||
-        weight > rates_of(capabilities)->code_limit)
+        tile->run * formula_finish_weight(&step->formula) > rates_of(capabilities)->code_limit)
         return false;
 
     struct launch *launch =

@@ -23,8 +23,8 @@ static const struct tile columns_vector[] = {{.threads = 64, .run = 4, .depth = 
 static const struct tile rows_vector[] = {
     {.threads = 256, .run = 4, .depth = 4},
     {.threads = 128, .run = 4, .depth = 4},
-    {.threads = 64, .run = 4, .depth = 2},
-    {.threads = 32, .run = 4},
+    {.threads = 64, .run = 4, .depth = 2, .speed = 0.8}, // these keep fewer loads in flight
+    {.threads = 32, .run = 4, .speed = 0.6},
 };
 
 #define BLOCK(down, across, deep) .run = 4, .rows = (down), .columns = (across), .depth = (deep)

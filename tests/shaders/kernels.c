@@ -102,9 +102,16 @@ static int count_trials_run(const struct kernel *kernel, vke_dtype dtype, int li
     return count;
 }
 
-// Tiles share their template. So the last, which takes any dtype, gets every trial of its family in
-// one dtype and a trial in each of the others. The rest get one dtype, and those of a contraction,
-// which are slow to compile, only the first two trials: an aligned one and a ragged one.
+// Contractions are slow to compile, and their first two trials are ragged, one of them unaligned.
+static int trials_for(const struct kernel *kernel, int tile)
+{
+    if (kernel->family != FAMILY_CONTRACT || tile == kernel->tile_count - 1)
+        return COUNT_OF(trials);
+    return kernel->loads == LOADS_VECTOR && tile > 0 ? 1 : 2;
+}
+
+// A tile gets its family's trials in one dtype. Tiles share their template, so only the last, which
+// takes any dtype, gets a trial in each of the others too.
 // A kernel made for another version of lavapipe gets one trial here, and the rest on that version.
 ParameterizedTest(struct forced *forced, kernels, every_tile)
 {
@@ -125,9 +132,7 @@ ParameterizedTest(struct forced *forced, kernels, every_tile)
 
     int dtypes_run = 0;
     bool takes_all_dtypes = is_last && !is_foreign && !kernel->uses_matrix_units;
-    int limit = is_foreign                                     ? 1
-                : is_last || kernel->family != FAMILY_CONTRACT ? COUNT_OF(trials)
-                                                               : 2;
+    int limit = is_foreign ? 1 : trials_for(kernel, forced->tile);
     for (int place = 0; place < COUNT_OF(dtypes) && (dtypes_run == 0 || takes_all_dtypes);
          place++) {
         if (!test_has_dtype(dtypes[place]))

@@ -1,0 +1,38 @@
+#include "einsum/tuning/standard.h"
+
+#include "runtime/dtype.h"
+#include "runtime/numbers.h"
+
+bool standard_call_get(int index, vke_dtype dtype, const struct capabilities *capabilities,
+                       struct standard_call *call)
+{
+    enum { TENSORS_IN_HEAP = 16 };
+    // The sides of a matrix for arithmetic, and of one that outgrows the caches.
+    int64_t side = capabilities->kind == VKE_DEVICE_DISCRETE ? 4096
+                   : capabilities->kind == VKE_DEVICE_CPU    ? 512
+                                                             : 1024;
+    int64_t wide = larger(side, 2048);
+    while (wide * wide * dtype_facts[dtype].bytes * TENSORS_IN_HEAP > capabilities->heap_bytes &&
+           wide > 512)
+        wide /= 2;
+    side = smaller(side, wide);
+
+    const struct standard_call calls[] = {
+        {"ik,kj->ij", 2, {2, 2}, {{side, side}, {side, side}}},
+        {"ij->ji", 1, {2}, {{wide, wide}}},
+        {"ij->i", 1, {2}, {{wide, wide}}},
+        {"ij->j", 1, {2}, {{wide, wide}}},
+        {"ij->", 1, {2}, {{wide, wide}}},
+        {"ij,j->ij; a + b", 2, {2, 1}, {{wide, wide}, {wide}}},
+        {"ij,j->i", 2, {2, 1}, {{wide, wide}, {wide}}},
+        {"i,ij->j", 2, {1, 2}, {{wide}, {wide, wide}}},
+        {"ik,jk->ij", 2, {2, 2}, {{side, side}, {side, side}}},
+        {"ki,kj->ij", 2, {2, 2}, {{side, side}, {side, side}}},
+        {"ik,kj->ij", 2, {2, 2}, {{side / 4, side / 4}, {side / 4, side / 4}}},
+        {"ik,kj->ij", 2, {2, 2}, {{wide, side}, {side, 32}}},
+        {"bik,bkj->bij", 2, {3, 3}, {{side / 16, 128, 128}, {side / 16, 128, 128}}},
+    };
+    if (index < COUNT_OF(calls))
+        *call = calls[index];
+    return index < COUNT_OF(calls);
+}

@@ -1,0 +1,143 @@
+#include "runtime/matrix_units.h"
+
+#include "runtime/compiler.h"
+#include "runtime/features.h"
+
+#ifdef VK_KHR_cooperative_matrix
+enum {
+    MAX_SHAPES = 256,
+    SIDE_MULTIPLE = 8, // kernels move 16 bytes of f16 at a time
+    BEST_SIDE = 16,    // what the kernels' tiles are sized for
+};
+
+static bool has_features(VkPhysicalDevice handle)
+{
+    if (!has_extension(handle, VK_KHR_COOPERATIVE_MATRIX_EXTENSION_NAME) ||
+        !has_extension(handle, VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME))
+        return false;
+    struct matrix_features own = {
+        {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_FEATURES_EXT, &own.matrices},
+        {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_COOPERATIVE_MATRIX_FEATURES_KHR}};
+    VkPhysicalDeviceVulkan12Features version12 = {
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES, &own.size_control};
+    VkPhysicalDeviceFeatures2 features = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, &version12};
+    vkGetPhysicalDeviceFeatures2(handle, &features);
+    return own.matrices.cooperativeMatrix && own.size_control.subgroupSizeControl &&
+           own.size_control.computeFullSubgroups && version12.shaderFloat16 &&
+           version12.vulkanMemoryModel;
+}
+
+static bool is_usable(const VkCooperativeMatrixPropertiesKHR *shape)
+{
+    return shape->AType == VK_COMPONENT_TYPE_FLOAT16_KHR && shape->BType == shape->AType &&
+           shape->CType == VK_COMPONENT_TYPE_FLOAT32_KHR && shape->ResultType == shape->CType &&
+           shape->scope == VK_SCOPE_SUBGROUP_KHR && !shape->saturatingAccumulation &&
+           (shape->MSize | shape->NSize | shape->KSize) % SIDE_MULTIPLE == 0;
+}
+
+static int64_t distance_from_best(struct matrix_shape shape)
+{
+    return magnitude(shape.rows - BEST_SIDE) + magnitude(shape.columns - BEST_SIDE) +
+           magnitude(shape.depth - BEST_SIDE);
+}
+
+static struct matrix_shape choose_shape(VkInstance instance, VkPhysicalDevice handle)
+{
+    PFN_vkGetPhysicalDeviceCooperativeMatrixPropertiesKHR list =
+        (PFN_vkGetPhysicalDeviceCooperativeMatrixPropertiesKHR)vkGetInstanceProcAddr(
+            instance, "vkGetPhysicalDeviceCooperativeMatrixPropertiesKHR");
+    VkCooperativeMatrixPropertiesKHR shapes[MAX_SHAPES];
+    uint32_t count = MAX_SHAPES;
+    for (uint32_t index = 0; index < count; index++)
+        shapes[index] = (VkCooperativeMatrixPropertiesKHR){
+            .sType = VK_STRUCTURE_TYPE_COOPERATIVE_MATRIX_PROPERTIES_KHR};
+    struct matrix_shape best = {0};
+    if (!list || list(handle, &count, shapes) < VK_SUCCESS)
+        return best;
+    for (uint32_t index = 0; index < count; index++) {
+        struct matrix_shape shape = {(int)shapes[index].MSize, (int)shapes[index].NSize,
+                                     (int)shapes[index].KSize};
+        if (is_usable(&shapes[index]) &&
+            (best.rows == 0 || distance_from_best(shape) < distance_from_best(best)))
+            best = shape;
+    }
+    return best;
+}
+
+void matrix_units_probe(VkInstance instance, struct candidate *candidate)
+{
+    struct capabilities *capabilities = &candidate->capabilities;
+    if (!compiler_has_matrices || !capabilities->storage16 || !has_features(candidate->handle))
+        return;
+    VkPhysicalDeviceCooperativeMatrixPropertiesKHR matrices = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_COOPERATIVE_MATRIX_PROPERTIES_KHR};
+    VkPhysicalDeviceSubgroupSizeControlPropertiesEXT sizes = {
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_PROPERTIES_EXT, &matrices};
+    VkPhysicalDeviceDriverProperties driver = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES,
+                                               &sizes};
+    VkPhysicalDeviceProperties2 properties = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2,
+                                              &driver};
+    vkGetPhysicalDeviceProperties2(candidate->handle, &properties);
+    if (!(matrices.cooperativeMatrixSupportedStages & sizes.requiredSubgroupSizeStages &
+          VK_SHADER_STAGE_COMPUTE_BIT))
+        return;
+    capabilities->matrix = choose_shape(instance, candidate->handle);
+    // As ggml found: AMD's own drivers list matrices without the hardware, and on Intel's GPUs
+    // before Xe2, which alone have subgroups of 8, they lose to plain arithmetic.
+    capabilities->matrix_is_slow =
+        capabilities->kind == VKE_DEVICE_CPU || driver.driverID == VK_DRIVER_ID_AMD_PROPRIETARY ||
+        driver.driverID == VK_DRIVER_ID_AMD_OPEN_SOURCE ||
+        (capabilities->vendor == VENDOR_INTEL && sizes.minSubgroupSize == 8);
+}
+
+void matrix_units_enable(const struct candidate *candidate, struct features *features)
+{
+    if (candidate->capabilities.matrix.rows == 0)
+        return;
+    struct matrix_features *own = &features->matrix;
+    *own = (struct matrix_features){
+        {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_FEATURES_EXT, &own->matrices,
+         .subgroupSizeControl = VK_TRUE, .computeFullSubgroups = VK_TRUE},
+        {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_COOPERATIVE_MATRIX_FEATURES_KHR,
+         features->version12.pNext, .cooperativeMatrix = VK_TRUE}};
+    features->version12.pNext = &own->size_control;
+    features->version12.shaderFloat16 = features->version12.vulkanMemoryModel = VK_TRUE;
+    features->extensions[features->extension_count++] = VK_KHR_COOPERATIVE_MATRIX_EXTENSION_NAME;
+    features->extensions[features->extension_count++] = VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME;
+}
+#else
+void matrix_units_probe(VkInstance instance, struct candidate *candidate)
+{
+    (void)instance;
+    (void)candidate;
+}
+
+void matrix_units_enable(const struct candidate *candidate, struct features *features)
+{
+    (void)candidate;
+    (void)features;
+}
+#endif
+
+// A SPIR-V module is a header, then its capabilities, then the rest.
+static bool uses_matrices(const uint32_t *words, size_t count)
+{
+    enum { HEADER_WORDS = 5, OP_CAPABILITY = 2 << 16 | 17, COOPERATIVE_MATRIX = 6022 };
+    for (size_t at = HEADER_WORDS; at + 1 < count && words[at] == OP_CAPABILITY; at += 2)
+        if (words[at + 1] == COOPERATIVE_MATRIX)
+            return true;
+    return false;
+}
+
+void matrix_units_prepare_stage(const struct candidate *candidate, const void *spirv, size_t bytes,
+                                VkPipelineShaderStageRequiredSubgroupSizeCreateInfoEXT *size,
+                                VkPipelineShaderStageCreateInfo *stage)
+{
+    if (!uses_matrices(spirv, bytes / sizeof(uint32_t)))
+        return;
+    *size = (VkPipelineShaderStageRequiredSubgroupSizeCreateInfoEXT){
+        .sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO_EXT,
+        .requiredSubgroupSize = (uint32_t)candidate->capabilities.subgroup_size};
+    stage->pNext = size;
+    stage->flags |= VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT_EXT;
+}

@@ -1,0 +1,231 @@
+// Compiles every GPU kernel and tile with AMD's compiler, on a device that runs nothing, and prints
+// what each needs. Fails if any spills registers or uses scratch memory.
+//
+// VK_ICD_FILENAMES must name Mesa's radeon driver, and RADV_FORCE_FAMILY a chip.
+#include "runtime/compiler.h"
+#include "runtime/features.h"
+#include "tests/gpu/survey.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <vkeinsum.h>
+
+enum { MAX_STATISTICS = 64 };
+
+static const struct column {
+    const char *statistic, *heading;
+    bool must_be_zero;
+} columns[] = {
+    {"VGPRs", "VGPRs"},
+    {"SGPRs", "SGPRs"},
+    {"Spilled VGPRs", "V spills", true},
+    {"Spilled SGPRs", "S spills", true},
+    {"Scratch size", "scratch", true},
+    {"LDS size", "shared"},
+    {"Subgroups per SIMD", "occupancy"},
+    {"Code size", "code"},
+};
+
+struct compiler {
+    struct instance instance;
+    struct candidate physical;
+    VkDevice device;
+    VkDescriptorSetLayout parameters;
+    VkPipelineLayout layout;
+    int faults;
+};
+
+static vke_status create_device(struct compiler *compiler)
+{
+    struct features features;
+    features_choose(&compiler->physical, &features);
+    features.extensions[features.extension_count++] =
+        VK_KHR_PIPELINE_EXECUTABLE_PROPERTIES_EXTENSION_NAME;
+    VkPhysicalDevicePipelineExecutablePropertiesFeaturesKHR statistics = {
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PIPELINE_EXECUTABLE_PROPERTIES_FEATURES_KHR,
+        &features.chain, VK_TRUE};
+    VkDeviceQueueCreateInfo queue = {.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
+                                     .queueFamilyIndex = compiler->physical.queue_family,
+                                     .queueCount = 1,
+                                     .pQueuePriorities = &(float){1}};
+    VkDeviceCreateInfo info = {.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
+                               .pNext = &statistics,
+                               .queueCreateInfoCount = 1,
+                               .pQueueCreateInfos = &queue,
+                               .enabledExtensionCount = features.extension_count,
+                               .ppEnabledExtensionNames = features.extensions};
+    return VULKAN(NULL, vkCreateDevice, compiler->physical.handle, &info, NULL, &compiler->device);
+}
+
+static vke_status create_layout(struct compiler *compiler)
+{
+    VkDescriptorSetLayoutBinding binding = {0, VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER_DYNAMIC, 1,
+                                            VK_SHADER_STAGE_COMPUTE_BIT};
+    VkDescriptorSetLayoutCreateInfo set = {VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
+                                           .bindingCount = 1, .pBindings = &binding};
+    TRY(VULKAN(NULL, vkCreateDescriptorSetLayout, compiler->device, &set, NULL,
+               &compiler->parameters));
+    VkPushConstantRange first_workgroup = {VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof(uint32_t)};
+    VkPipelineLayoutCreateInfo info = {VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
+                                       .setLayoutCount = 1, .pSetLayouts = &compiler->parameters,
+                                       .pushConstantRangeCount = 1,
+                                       .pPushConstantRanges = &first_workgroup};
+    return VULKAN(NULL, vkCreatePipelineLayout, compiler->device, &info, NULL, &compiler->layout);
+}
+
+static vke_status start(struct compiler *compiler)
+{
+    TRY(instance_create(NULL, &compiler->instance));
+    TRY(instance_select(&compiler->instance, NULL, &compiler->physical));
+    if (compiler->physical.capabilities.vendor != VENDOR_AMD)
+        return fail(VKE_ERROR_NO_DEVICE, "%s is not AMD's null device",
+                    compiler->physical.info.name);
+    TRY(create_device(compiler));
+    return create_layout(compiler);
+}
+
+static void stop(struct compiler *compiler)
+{
+    if (compiler->device) {
+        vkDestroyPipelineLayout(compiler->device, compiler->layout, NULL);
+        vkDestroyDescriptorSetLayout(compiler->device, compiler->parameters, NULL);
+        vkDestroyDevice(compiler->device, NULL);
+    }
+    instance_destroy(&compiler->instance);
+}
+
+static vke_status create_pipeline(const struct compiler *compiler, const void *spirv, size_t bytes,
+                                  VkPipeline *pipeline)
+{
+    VkShaderModuleCreateInfo code = {VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, .codeSize = bytes,
+                                     .pCode = spirv};
+    VkComputePipelineCreateInfo info = {
+        .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
+        .flags = VK_PIPELINE_CREATE_CAPTURE_STATISTICS_BIT_KHR,
+        .stage = {VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
+                  .stage = VK_SHADER_STAGE_COMPUTE_BIT, .pName = "main"},
+        .layout = compiler->layout};
+    VkPipelineShaderStageRequiredSubgroupSizeCreateInfoEXT size;
+    matrix_units_prepare_stage(&compiler->physical, spirv, bytes, &size, &info.stage);
+    TRY(VULKAN(NULL, vkCreateShaderModule, compiler->device, &code, NULL, &info.stage.module));
+    vke_status status = VULKAN(NULL, vkCreateComputePipelines, compiler->device, VK_NULL_HANDLE, 1,
+                               &info, NULL, pipeline);
+    vkDestroyShaderModule(compiler->device, info.stage.module, NULL);
+    return status;
+}
+
+static vke_status print_statistics(struct compiler *compiler, VkPipeline pipeline)
+{
+    PFN_vkGetPipelineExecutableStatisticsKHR get_statistics =
+        (PFN_vkGetPipelineExecutableStatisticsKHR)vkGetDeviceProcAddr(
+            compiler->device, "vkGetPipelineExecutableStatisticsKHR");
+    VkPipelineExecutableInfoKHR info = {VK_STRUCTURE_TYPE_PIPELINE_EXECUTABLE_INFO_KHR,
+                                        .pipeline = pipeline};
+    VkPipelineExecutableStatisticKHR found[MAX_STATISTICS] = {0};
+    uint32_t count = MAX_STATISTICS;
+    for (uint32_t index = 0; index < count; index++)
+        found[index].sType = VK_STRUCTURE_TYPE_PIPELINE_EXECUTABLE_STATISTIC_KHR;
+    TRY(VULKAN(NULL, get_statistics, compiler->device, &info, &count, found));
+
+    bool is_faulty = false;
+    for (const struct column *column = columns; column < columns + COUNT_OF(columns); column++) {
+        uint32_t index = 0;
+        while (index < count && strcmp(found[index].name, column->statistic) != 0)
+            index++;
+        if (index == count)
+            return fail(VKE_ERROR_UNSUPPORTED, "the driver does not report \"%s\"",
+                        column->statistic);
+        printf("%10" PRIu64, found[index].value.u64);
+        is_faulty |= column->must_be_zero && found[index].value.u64 != 0;
+    }
+    printf("%s\n", is_faulty ? "  FAILED" : "");
+    compiler->faults += is_faulty;
+    return VKE_OK;
+}
+
+static vke_status report_shader(struct compiler *compiler, const char *source)
+{
+    void *spirv = NULL;
+    size_t bytes = 0;
+    VkPipeline pipeline = VK_NULL_HANDLE;
+    TRY(compile_glsl(source, &spirv, &bytes));
+    vke_status status = create_pipeline(compiler, spirv, bytes, &pipeline);
+    free(spirv);
+    TRY(status);
+    status = print_statistics(compiler, pipeline);
+    vkDestroyPipeline(compiler->device, pipeline, NULL);
+    return status;
+}
+
+static vke_status report_cases(struct compiler *compiler, const struct capabilities *capabilities,
+                               const struct plan_options *forced)
+{
+    int reported = 0;
+    for (const struct survey_case *call = survey_cases; call < survey_cases + survey_case_count;
+         call++) {
+        if (call->family != forced->forced_kernel->family)
+            continue;
+        struct plan plan;
+        vke_status status = survey_plan(call, capabilities, forced, &plan);
+        const char *source = survey_find_shader(&plan, forced->forced_tile);
+        if (status == VKE_OK && source) {
+            printf("  %-5s%-23s", vke_dtype_name(call->dtype), call->spec);
+            status = report_shader(compiler, source);
+            reported++;
+        }
+        plan_free(&plan);
+        TRY(status);
+    }
+    return reported > 0 ? VKE_OK : fail(VKE_ERROR_INTERNAL, "no case reaches this tile");
+}
+
+static vke_status report_tile(struct compiler *compiler, const struct kernel *kernel,
+                              const struct tile *tile)
+{
+    // The null device reports no memory and no compute units, so only its features are taken.
+    const struct capabilities *real = &compiler->physical.capabilities;
+    struct capabilities capabilities = survey_device(VENDOR_AMD, real->subgroup_size);
+    capabilities.matrix = real->matrix;
+    struct text name = {0};
+    tile_describe(kernel, tile, &name);
+    TRY(text_status(&name));
+    printf("%s\n", name.data);
+    text_free(&name);
+    if (!kernel_runs_on(kernel, &capabilities)) {
+        printf("  skipped: this chip, driver or build has no cooperative matrices\n");
+        return VKE_OK;
+    }
+    return report_cases(compiler, &capabilities,
+                        &(struct plan_options){.forced_kernel = kernel, .forced_tile = tile});
+}
+
+static vke_status report_all(struct compiler *compiler)
+{
+    TRY(start(compiler));
+    printf("%s, %s, subgroups of %d\nOccupancy is subgroups per SIMD; scratch, shared and code are "
+           "bytes.\n\n%30s",
+           compiler->physical.info.name, compiler->physical.info.driver,
+           compiler->physical.capabilities.subgroup_size, "");
+    for (int column = 0; column < COUNT_OF(columns); column++)
+        printf("%10s", columns[column].heading);
+    printf("\n");
+    for (const struct kernel *kernel = kernels; kernel < kernels + kernel_count; kernel++)
+        if (kernel->loads == LOADS_SCALAR || kernel->loads == LOADS_VECTOR)
+            for (int tile = 0; tile < kernel->tile_count; tile++)
+                TRY(report_tile(compiler, kernel, &kernel->tiles[tile]));
+    if (compiler->faults > 0)
+        return fail(VKE_ERROR_INTERNAL, "%d shaders spill or use scratch memory", compiler->faults);
+    return VKE_OK;
+}
+
+int main(void)
+{
+    struct compiler compiler = {0};
+    vke_status status = report_all(&compiler);
+    if (status != VKE_OK)
+        (void)fprintf(stderr, "shader_stats: %s\n", error_message());
+    stop(&compiler);
+    return status == VKE_OK ? EXIT_SUCCESS : EXIT_FAILURE;
+}

@@ -1,0 +1,93 @@
+#include "tests/gpu/survey.h"
+
+#include "einsum/spec/bind.h"
+#include "runtime/numbers.h"
+
+// clang-format off
+const struct survey_case survey_cases[] = {
+    {FAMILY_MAP, VKE_F32, "ij,j->ij; a + b", 2, {{4096, 4096}, {4096}}},
+    {FAMILY_MAP, VKE_F16, "ij,j->ij; a + b", 2, {{4096, 4096}, {4096}}},
+    {FAMILY_MAP, VKE_F64, "ij,i->ij; exp(a - b)", 2, {{4095, 4095}, {4095}}},
+    {FAMILY_PERMUTE, VKE_F32, "ij->ji", 1, {{4096, 4096}}},
+    {FAMILY_PERMUTE, VKE_F64, "abcde->ecadb", 1, {{24, 12, 28, 20, 6}}},
+    {FAMILY_REDUCE, VKE_F32, "ij->i", 1, {{4096, 512}}},
+    {FAMILY_REDUCE, VKE_F32, "ij->j", 1, {{512, 4096}}},
+    {FAMILY_REDUCE, VKE_F32, "ij->i; logsumexp(a)", 1, {{4096, 512}}},
+    {FAMILY_REDUCE, VKE_F64, "ij,j->i", 2, {{4096, 512}, {512}}},
+    {FAMILY_CONTRACT, VKE_F32, "ik,kj->ij", 2, {{4096, 4096}, {4096, 4096}}},
+    {FAMILY_CONTRACT, VKE_F32, "fbea,ecfd->dcba", 2, {{71, 73, 69, 75}, {69, 73, 71, 75}}},
+    {FAMILY_CONTRACT, VKE_F64, "ik,kj->ij", 2, {{4096, 4096}, {4096, 4096}}},
+    {FAMILY_CONTRACT, VKE_F16, "ik,jk->ij", 2, {{4096, 4096}, {4096, 4096}}},
+    {FAMILY_CONTRACT, VKE_F16, "ik,kj->ij", 2, {{4095, 4095}, {4095, 4095}}},
+    {FAMILY_CONTRACT, VKE_C128, "ik,kj->ij", 2, {{2048, 2048}, {2048, 2048}}},
+};
+// clang-format on
+
+const int survey_case_count = COUNT_OF(survey_cases);
+
+struct capabilities survey_device(uint32_t vendor, int subgroup_size)
+{
+    return (struct capabilities){
+        .kind = VKE_DEVICE_DISCRETE,
+        .vendor = vendor,
+        .fast_loads = LOADS_VECTOR,
+        .float64 = true,
+        .int64 = true,
+        .storage16 = true,
+        .subgroup_shuffle = true,
+        .float32_specials = true,
+        .float64_specials = true,
+        .subgroup_size = subgroup_size,
+        .compute_units = 80,
+        .max_workgroup_size = 1024,
+        .max_shared_bytes = 48 * KIB,
+        .max_workgroups = 65535,
+        .max_loop_trips = INT32_MAX,
+        .max_span_bytes = 2 * GIB - MIB,
+        .max_allocation_bytes = 2 * GIB,
+        .heap_bytes = 16 * GIB,
+        .max_submit_cost = 1e8,
+    };
+}
+
+static struct layout row_major(vke_dtype dtype, const int64_t *shape, int64_t *strides)
+{
+    int rank = 0;
+    while (shape[rank] != 0)
+        rank++;
+    int64_t stride = 1;
+    for (int axis = rank - 1; axis >= 0; axis--) {
+        strides[axis] = stride;
+        stride *= shape[axis];
+    }
+    return (struct layout){dtype, rank, shape, strides};
+}
+
+vke_status survey_plan(const struct survey_case *call, const struct capabilities *capabilities,
+                       const struct plan_options *options, struct plan *plan)
+{
+    int64_t strides[COUNT_OF(call->shapes)][COUNT_OF(call->shapes[0])];
+    struct layout layouts[COUNT_OF(call->shapes)];
+    for (int index = 0; index < call->count; index++)
+        layouts[index] = row_major(call->dtype, call->shapes[index], strides[index]);
+
+    struct arena arena = {0};
+    struct spec spec;
+    struct bound_spec bound;
+    *plan = (struct plan){0};
+    vke_status status = spec_parse(&arena, call->spec, call->count, &spec);
+    if (status == VKE_OK)
+        status = spec_bind(&arena, &spec, &(struct request){layouts, NULL, call->dtype}, &bound);
+    if (status == VKE_OK)
+        status = plan_create(&bound.problem, capabilities, options, plan);
+    arena_free(&arena);
+    return status;
+}
+
+const char *survey_find_shader(const struct plan *plan, const struct tile *tile)
+{
+    for (int index = 0; index < plan->launch_count; index++)
+        if (plan->launches[index].tile == tile)
+            return plan->shaders[plan->launches[index].shader].source;
+    return NULL;
+}

@@ -1,0 +1,25 @@
+// Plans typical calls for a device that need not exist, to reach the shaders of the GPU kernels.
+#pragma once
+
+#include "planner/plan.h"
+
+struct survey_case {
+    enum family family;
+    vke_dtype dtype;
+    const char *spec;
+    int count;
+    int64_t shapes[2][6]; // each ends with 0
+};
+
+// Within a family, the first case of each dtype is the most common call.
+extern const struct survey_case survey_cases[];
+extern const int survey_case_count;
+
+// A desktop GPU with every optional feature but matrix units.
+struct capabilities survey_device(uint32_t vendor, int subgroup_size);
+
+// The plan must be freed even if this fails.
+vke_status survey_plan(const struct survey_case *call, const struct capabilities *capabilities,
+                       const struct plan_options *options, struct plan *plan);
+// The source of the first launch that uses the tile, or null.
+const char *survey_find_shader(const struct plan *plan, const struct tile *tile);
