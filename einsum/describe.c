@@ -1,5 +1,6 @@
 #include "einsum/describe.h"
 
+#include "runtime/log.h"
 #include "runtime/numbers.h"
 #include "runtime/text.h"
 
@@ -176,4 +177,48 @@ vke_status describe_steps(struct arena *arena, const struct program *program, vk
     vke_status status = describe_each(&describer, *steps);
     text_free(&describer.text);
     return status;
+}
+
+// With `nanoseconds` null, the steps are listed with their work instead.
+static void log_steps(vke_device *device, vke_log_topic topic, const struct program *program,
+                      const double *nanoseconds, int count)
+{
+    const struct strategy *strategy = &program->strategy;
+    struct arena arena = {0};
+    struct text text = {0};
+    vke_plan_step *steps = NULL;
+    text.failed = describe_steps(&arena, program, &steps) != VKE_OK;
+    text_format(&text, "%s: %d step%s, %" PRId64 " slice%s, %.4g multiply-adds, %.0f bytes",
+                nanoseconds ? "timings" : "plan", count, count == 1 ? "" : "s",
+                strategy->slicing.slices, strategy->slicing.slices == 1 ? "" : "s",
+                strategy->multiply_adds, strategy->peak_bytes);
+    for (int index = 0; !text.failed && index < smaller(count, strategy->plans[0].step_count);
+         index++) {
+        text_format(&text, "\n  %s  %s %s  ", steps[index].spec, steps[index].kernel,
+                    steps[index].tile);
+        if (nanoseconds)
+            text_format(&text, "%.3f ms", nanoseconds[index] * 1e-6);
+        else
+            text_format(&text, "%.4g multiply-adds", steps[index].multiply_adds);
+    }
+    if (!text.failed)
+        log_write(device->runtime, topic, text.data);
+    text_free(&text);
+    arena_free(&arena);
+}
+
+void log_program(vke_device *device, const struct program *program)
+{
+    const struct plan *plan = &program->strategy.plans[0];
+    if (log_wants(device->runtime, VKE_LOG_PLANS))
+        log_steps(device, VKE_LOG_PLANS, program, NULL, plan->step_count);
+    for (int index = 0; index < plan->shader_count; index++)
+        log_write(device->runtime, VKE_LOG_GLSL, plan->shaders[index].source);
+}
+
+void log_timings(vke_device *device, const struct program *program, const double *nanoseconds,
+                 int count)
+{
+    if (log_wants(device->runtime, VKE_LOG_TIMINGS))
+        log_steps(device, VKE_LOG_TIMINGS, program, nanoseconds, count);
 }

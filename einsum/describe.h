@@ -7,3 +7,8 @@
 // has dropped them. Integer labels are shown as letters, afresh in each step.
 vke_status describe_steps(struct arena *arena, const struct program *program,
                           vke_plan_step **steps);
+
+// These do nothing unless the device's log wants it. A failure costs only the message.
+void log_program(vke_device *device, const struct program *program);
+void log_timings(vke_device *device, const struct program *program, const double *nanoseconds,
+                 int count);

@@ -151,6 +151,7 @@ static vke_status build(vke_plan *plan, const vke_plan_params *params, struct ar
     TRY(program_plan(plan->device, &bound, &options, &plan->program));
     if (!params->spec)
         plan->program->names.count = 0;
+    log_program(plan->device, plan->program);
 
     const struct strategy *strategy = &plan->program->strategy;
     plan->options = plan->device->plan_options;

@@ -106,6 +106,7 @@ vke_status program_create(vke_device *device, const struct bound_spec *bound,
 {
     struct program *program = NULL;
     TRY(program_plan(device, bound, options, &program));
+    log_program(device, program);
     vke_status status = program_compile(device, program);
     program_drop_sources(program);
     if (status == VKE_OK)

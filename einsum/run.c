@@ -3,6 +3,7 @@
 #include "einsum/run.h"
 
 #include "einsum/describe.h"
+#include "runtime/log.h"
 #include "runtime/numbers.h"
 #include "runtime/queue.h"
 
@@ -72,6 +73,9 @@ static vke_status queue_steps(struct run *run, int variant)
     const struct plan *plan = &run->program->strategy.plans[variant];
     for (int step = 0; step < plan->step_count; step++) {
         const struct plan_launch *first = &plan->launches[plan->steps[step].first_launch];
+        if (run->nanoseconds)
+            TRY(queue_start_timing(run->device,
+                                   &run->nanoseconds[smaller(step, run->timed_steps - 1)]));
         for (int index = 0; index < plan->steps[step].launch_count; index++)
             TRY(queue_launch(run, variant, &first[index]));
     }
@@ -110,6 +114,28 @@ static vke_status run_all(struct run *run, vke_tensor *const operands[], vke_ten
     return run_plan(run, 0);
 }
 
+static vke_status run_timed(struct run *run, vke_tensor *const operands[], vke_tensor *result)
+{
+    if (!(run->nanoseconds = calloc((size_t)run->timed_steps, sizeof(double))))
+        return fail_host_memory();
+    vke_status status = queue_start_timing(run->device, run->nanoseconds);
+    if (status == VKE_OK) {
+        status = run_all(run, operands, result);
+        vke_status stopped = queue_stop_timing(run->device);
+        status = status == VKE_OK ? stopped : status;
+        if (status == VKE_OK)
+            log_timings(result->storage->device, run->program, run->nanoseconds, run->timed_steps);
+        for (int step = 0; run->options->step_seconds && step < run->timed_steps; step++)
+            run->options->step_seconds[step] = run->nanoseconds[step] * 1e-9;
+    }
+    free(run->nanoseconds);
+    run->nanoseconds = NULL;
+    // The log must not make a call fail on a device without timestamps.
+    return status == VKE_ERROR_UNSUPPORTED && !run->options->step_seconds
+               ? run_all(run, operands, result)
+               : status;
+}
+
 vke_status program_run_with(const struct program *program, vke_tensor *const operands[],
                             vke_tensor *result, const struct run_options *options)
 {
@@ -122,9 +148,12 @@ vke_status program_run_with(const struct program *program, vke_tensor *const ope
               calloc((size_t)(STORAGE_OPERANDS + strategy->plans[0].operand_count + blocks),
                      sizeof *run.places)))
         return fail_host_memory();
-    vke_status status = options->step_seconds
-                            ? fail(VKE_ERROR_UNSUPPORTED, "this device gives no timings")
-                            : run_all(&run, operands, result);
+    if (options->step_seconds)
+        run.timed_steps = options->step_count;
+    else if (!options->is_part_of_another && log_wants(run.device, VKE_LOG_TIMINGS))
+        run.timed_steps = strategy->plans[0].step_count;
+    vke_status status =
+        run.timed_steps > 0 ? run_timed(&run, operands, result) : run_all(&run, operands, result);
     free(run.places);
     return status;
 }

@@ -277,3 +277,41 @@ Test(program_cache, goes_by_spec_shape_strides_alignment_and_dtype)
     case_release(&real);
     case_release(&whole);
 }
+
+Test(plans, time_each_step)
+{
+    struct plan_case made = case_of("ij,jk,kl->il", "i=30 j=30 k=30 l=30", VKE_F32);
+    vke_plan *plan = case_plan(&made, (vke_plan_params){.min_slices = 2});
+    double seconds[] = {-1, -1, -1};
+    vke_run_params params = {sizeof params, .step_seconds = seconds};
+    vke_tensor *result = NULL;
+    cr_assert_eq(vke_plan_get_info(plan)->step_count, 2);
+    MUST(vke_plan_run(plan, made.count, made.operands, &params, &result));
+    cr_expect(seconds[0] > 0 && seconds[1] > 0 && seconds[2] == -1);
+    case_expect(&made, result, 0);
+    vke_plan_release(plan);
+    case_release(&made);
+}
+
+// Counts the messages of each topic that say what they should.
+static void count_message(void *context, vke_log_topic topic, const char *message)
+{
+    const char *expected = topic == VKE_LOG_GLSL      ? "void main"
+                           : topic == VKE_LOG_TIMINGS ? " ms"
+                                                      : "ik,kj->ij; min(a + b)";
+    ((int *)context)[topic] += strstr(message, expected) != NULL;
+}
+
+Test(log, tells_of_plans_and_shaders_once_and_of_every_run)
+{
+    int counts[VKE_LOG_GLSL + 1] = {0};
+    struct plan_case made = case_of("ik,kj->ij; min(a + b)", "i=3 j=4 k=5", VKE_F32);
+    MUST(vke_device_set_log(test_device(), VKE_LOG_PLANS | VKE_LOG_TIMINGS | VKE_LOG_GLSL,
+                            count_message, counts));
+    for (int round = 0; round < 2; round++)
+        expect_like_reference(made.spec, made.count, made.operands, 0);
+    cr_expect(counts[VKE_LOG_PLANS] == 1 && counts[VKE_LOG_GLSL] == 1 &&
+              counts[VKE_LOG_TIMINGS] == 2);
+    MUST(vke_device_set_log(test_device(), 0, NULL, NULL));
+    case_release(&made);
+}

@@ -1,0 +1,138 @@
+// Running a share of the slices, and combining the shares with an all-reduce.
+#include "team.h"
+
+#include <stdlib.h>
+
+// MPI counts in ints.
+enum { ELEMENTS_PER_REDUCE = 1 << 26 };
+
+struct sharing {
+    struct team team;
+    const vke_plan_info *info;
+    vke_tensor *result, *partial; // the same, unless that would round too early
+    char *elements;               // of the partial result, on the host
+    vke_status combining;
+};
+
+static vke_status run_share(struct sharing *sharing, vke_plan *plan, int count,
+                            vke_tensor *const operands[])
+{
+    const vke_plan_info *info = sharing->info;
+    int64_t rank = sharing->team.rank, each = info->slices / sharing->team.size;
+    int64_t spare = info->slices % sharing->team.size;
+    vke_run_params none = {sizeof none, info->slices};
+    vke_run_params share = {sizeof share, rank * each + (rank < spare ? rank : spare),
+                            each + (rank < spare)};
+    if (info->dtype != VKE_F16 && info->dtype != VKE_BF16) {
+        TRY(vke_plan_run(plan, count, operands, &share, &sharing->result));
+        sharing->partial = vke_tensor_retain(sharing->result);
+        return VKE_OK;
+    }
+    TRY(vke_plan_run(plan, count, operands, &none, &sharing->result));
+    TRY(vke_tensor_create(vke_tensor_device(sharing->result), VKE_F32, info->rank, info->shape,
+                          &sharing->partial));
+    return vke_plan_run_into(plan, count, operands, &share, sharing->partial);
+}
+
+static vke_status combine(const struct sharing *sharing, const void *other, void *total,
+                          int64_t count)
+{
+    vke_device *device = vke_tensor_device(sharing->partial);
+    vke_dtype dtype = vke_tensor_dtype(sharing->partial);
+    vke_tensor *pair[2] = {0};
+    vke_status status = vke_tensor_from_host(device, dtype, 1, &count, other, &pair[0]);
+    if (status == VKE_OK)
+        status = vke_tensor_from_host(device, dtype, 1, &count, total, &pair[1]);
+    if (status == VKE_OK)
+        status = vke_einsum_into(sharing->info->combine_spec, 2, pair, pair[1]);
+    if (status == VKE_OK)
+        status = vke_tensor_to_host(pair[1], total, (size_t)count * vke_dtype_size(dtype));
+    vke_tensor_release(pair[0]);
+    vke_tensor_release(pair[1]);
+    return status;
+}
+
+// MPI gives an operation no context, and calls it within the all-reduce.
+static _Thread_local struct sharing *sharing_in_hand;
+
+// NOLINTNEXTLINE(readability-non-const-parameter): the signature is MPI's
+static void combine_for_mpi(void *other, void *total, int *count, MPI_Datatype *type)
+{
+    (void)type;
+    if (sharing_in_hand->combining == VKE_OK)
+        sharing_in_hand->combining = combine(sharing_in_hand, other, total, *count);
+}
+
+// MPI's own maximum and minimum do not pass NaN on, and it has no logsumexp, so all but sums are
+// combined on the device. Integers are added unsigned, to wrap.
+static vke_status reduce_all(struct sharing *sharing)
+{
+    const MPI_Datatype types[] = {
+        [VKE_F32] = MPI_FLOAT,           [VKE_F64] = MPI_DOUBLE,
+        [VKE_I32] = MPI_UINT32_T,        [VKE_I64] = MPI_UINT64_T,
+        [VKE_C64] = MPI_C_FLOAT_COMPLEX, [VKE_C128] = MPI_C_DOUBLE_COMPLEX};
+    vke_dtype dtype = vke_tensor_dtype(sharing->partial);
+    MPI_Op operation = MPI_SUM;
+    if (!sharing->info->combines_by_adding)
+        TRY(from_mpi(MPI_Op_create(combine_for_mpi, 1, &operation)));
+    sharing_in_hand = sharing;
+    vke_status status = VKE_OK;
+    int64_t size = vke_tensor_size(sharing->partial);
+    for (int64_t first = 0; status == VKE_OK && first < size; first += ELEMENTS_PER_REDUCE) {
+        int count = size - first < ELEMENTS_PER_REDUCE ? (int)(size - first) : ELEMENTS_PER_REDUCE;
+        // NOLINTNEXTLINE(performance-no-int-to-ptr): MPI_IN_PLACE
+        status = from_mpi(
+            MPI_Allreduce(MPI_IN_PLACE, sharing->elements + (size_t)first * vke_dtype_size(dtype),
+                          count, types[dtype], operation, sharing->team.communicator));
+    }
+    sharing_in_hand = NULL;
+    if (!sharing->info->combines_by_adding)
+        MPI_Op_free(&operation);
+    TRY(status);
+    return team_agree(sharing->team, sharing->combining, NULL);
+}
+
+static vke_status store_total(const struct sharing *sharing)
+{
+    vke_tensor *total = NULL;
+    TRY(vke_tensor_from_host(vke_tensor_device(sharing->partial),
+                             vke_tensor_dtype(sharing->partial), sharing->info->rank,
+                             sharing->info->shape, sharing->elements, &total));
+    vke_status status = vke_einsum_into("...->...", 1, &total, sharing->result);
+    vke_tensor_release(total);
+    return status;
+}
+
+static vke_status run_together(struct sharing *sharing, vke_plan *plan, int count,
+                               vke_tensor *const operands[])
+{
+    struct team team = sharing->team;
+    TRY(team_agree(team, vke_plan_check(plan), NULL));
+    TRY(team_compare_plans(team, plan));
+    sharing->info = vke_plan_get_info(plan);
+    TRY(team_agree(team, run_share(sharing, plan, count, operands), NULL));
+    size_t bytes = (size_t)vke_tensor_size(sharing->partial) *
+                   vke_dtype_size(vke_tensor_dtype(sharing->partial));
+    sharing->elements = malloc(bytes + 1);
+    TRY(team_require(team, sharing->elements, VKE_ERROR_MEMORY, "out of host memory"));
+    TRY(team_agree(team, vke_tensor_to_host(sharing->partial, sharing->elements, bytes), NULL));
+    TRY(reduce_all(sharing));
+    return team_agree(team, store_total(sharing), NULL);
+}
+
+vke_status vke_mpi_plan_run(MPI_Comm communicator, vke_plan *plan, int count,
+                            vke_tensor *const operands[], vke_tensor **result)
+{
+    struct sharing sharing = {0};
+    vke_status status = team_join(communicator, &sharing.team);
+    if (status == VKE_OK)
+        status = team_require(sharing.team, result, VKE_ERROR_ARGUMENT, "`result` is null");
+    if (status == VKE_OK)
+        status = run_together(&sharing, plan, count, operands);
+    if (result)
+        *result = status == VKE_OK ? vke_tensor_retain(sharing.result) : NULL;
+    vke_tensor_release(sharing.result);
+    vke_tensor_release(sharing.partial);
+    free(sharing.elements);
+    return status;
+}
