@@ -23,7 +23,7 @@ configure() {
         options+=("-DVKE_SANITIZE=address,undefined" "-DCMAKE_C_FLAGS_RELEASE=-O1 -g1")
         ;;
     esac
-    # These build the engine anew in ways of their own, so once is enough.
+    # Neither another stack nor a sanitizer changes what these show, so once is enough.
     case $kind in
     current | sanitize) options+=("-DVKE_TESTS_LEFT_OUT=fuzz;packaging;threads") ;;
     esac
