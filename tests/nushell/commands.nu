@@ -15,6 +15,7 @@ vulkan matrix zeros 2 2 2 | vulkan matrix set-row 1 [[1 2] [3 4]] | get 1 | expe
 ($f * 0 + 4) ** -0.5 | vulkan matrix mean | math round --precision 5 | expect 0.5
 ($f * 0 + 2) ** $f | vulkan matrix max | math round --precision 3 | expect 64.0
 [{re: 1, im: 2}] | vulkan matrix scale {re: 0, im: 1} | plain | expect [{re: -2.0, im: 1.0}]
+([{re: 1, im: 2}] | vulkan matrix from-nu) == {re: 1, im: 2} | expect true
 $m | vulkan matrix reduce max --axis 0 --fold 5 | plain | expect [5 5 6]
 $m | vulkan matrix reduce 'sum(a * a)' --axis 0 | plain | expect [17 29 45]
 [0 0] | vulkan matrix reduce logsumexp | math exp | math round --precision 9 | expect 2.0
@@ -37,6 +38,7 @@ $m | vulkan matrix slice 0 --axis -1 | plain | expect [1 4]
 # Plain operands follow the resident ones, wherever they stand.
 [1 1] | vulkan matrix einsum 'i,ij,->j' $f 2 | select dtype data | expect {dtype: f32, data: [10.0 14.0 18.0]}
 vulkan matrix einsum 'ij,ij' $m [[x y z]; [1 0 0] [0 0 1]] | expect 7
+refuses { $m | vulkan matrix einsum 'ij' $m } 'piped input is the first operand'
 refuses { $m + $f } 'vulkan matrix cast i32'
 refuses { vulkan matrix einsum 'ij,ij' $m $f } f32 i32
 refuses { $m | vulkan matrix einsum 'ij' --dtype f32 } f32 i32

@@ -42,10 +42,11 @@ export def require-dtypes [...dtypes: string] {
     }
 }
 
-# Runs source text in a new Nushell, with a cache of its own so that tuning touches nobody else's.
+# Runs source text in a new Nushell, with a cache of its own if it would change the tuning.
 export def run-source [source: string, name: string] {
     $"plugin use vulkan_matrix\nuse `($ROOT)/tests/nushell/support.nu` expect\n($source)" | save --force source.nu
-    let outcome = with-env {VKE_CACHE_DIR: (pwd | path join cache)} { ^$nu.current-exe source.nu | complete }
+    let settings = if $source =~ 'matrix tune' { {VKE_CACHE_DIR: (pwd | path join cache)} } else { {} }
+    let outcome = with-env $settings { ^$nu.current-exe source.nu | complete }
     check ($outcome.exit_code == 0) $"($name) failed:\n($outcome.stderr)"
 }
 

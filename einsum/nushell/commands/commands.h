@@ -7,7 +7,7 @@
 
 extern const struct command device_commands[], conversion_commands[], file_commands[],
     creation_commands[], arithmetic_commands[], reduction_commands[], row_commands[],
-    shape_commands[], block_commands[], einsum_commands[];
+    shape_commands[], block_commands[], einsum_commands[], tuning_commands[];
 
 bool serve_value(struct call *call, struct value *result);
 bool serve_operator(struct call *call, vke_tensor *left, struct value *result);

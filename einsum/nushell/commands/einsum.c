@@ -87,7 +87,14 @@ static bool run_einsum(struct call *call, struct value *result)
         TRY(plan_operands(call, &operands, &plan));
     vke_status status = plan ? vke_plan_run(plan, operands.count, operands.tensors, NULL, &made)
                              : vke_einsum(spec->text, operands.count, operands.tensors, &made);
-    TRY(spec_succeeded(call, status, spec, 0) && keep(call, status, &made));
+    if (!spec_succeeded(call, status, spec, 0)) {
+        // Inside `each`, the item is piped in without a pipe being written.
+        bool is_piped = operands.count >= (int)call->request->arguments.count;
+        return is_piped && strstr(vke_last_error(), "subscripts for") &&
+               advise(call,
+                      "piped input is the first operand; start with `null |` to leave it out");
+    }
+    TRY(keep(call, status, &made));
     return give_result(call, made, result);
 }
 

@@ -22,8 +22,12 @@ void explain_status(struct call *call, vke_status status)
         [VKE_ERROR_CANCELLED] = "Operation interrupted",
     };
     bool has_title = (size_t)status < sizeof titles / sizeof *titles;
-    call_fail(call, call->head, has_title ? titles[status] : "Internal error", "%s",
-              vke_last_error());
+    // A position is left out: it would count in a spec that the command built, not the user.
+    const char *message = vke_last_error();
+    const char *position = strstr(message, " (at position ");
+    int length = (int)(position ? (size_t)(position - message) : strlen(message));
+    call_fail(call, call->head, has_title ? titles[status] : "Internal error", "%.*s", length,
+              message);
     if (status == VKE_ERROR_DTYPE)
         call->failure.help = "`vulkan matrix cast` changes a matrix's dtype";
 }
@@ -52,6 +56,8 @@ bool spec_succeeded(struct call *call, vke_status status, const struct value *te
     size_t end = 0;
     if (!vke_last_error_span(&start, &end))
         return false;
+    if (offset == 0)
+        call->failure.labels[0].text = call_print(call, "%s", vke_last_error());
     start = clamp_into(start, offset, text->count);
     end = clamp_into(end, offset, text->count);
     struct source_span span = text->span;

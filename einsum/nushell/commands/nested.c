@@ -31,7 +31,7 @@ static const char *place_text(const struct walk *walk, int depth)
 {
     struct call *call = walk->call;
     if (depth == 0)
-        return "the input";
+        return "the value";
     if (depth == 1)
         return call_print(call, "row %" PRId64, walk->place[0]);
     if (depth == walk->nested->shape.rank && walk->column)

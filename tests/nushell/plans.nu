@@ -1,0 +1,32 @@
+# `explain`, and the flags that steer a plan.
+plugin use vulkan_matrix
+use support.nu *
+
+$env.config.plugins.vulkan_matrix = {dtype: f32}
+let shapes = [[10 20] [20 30] [30 2]]
+let plan = vulkan matrix explain 'ij,jk,kl->il' --shapes $shapes --source
+$plan | columns | expect [path multiply_adds largest_intermediate peak_memory slices steps]
+$plan | select path multiply_adds largest_intermediate slices | expect {path: [[1 2] [0 1]], multiply_adds: 1600.0, largest_intermediate: 40.0, slices: 1}
+$plan.steps.cost | math sum | expect 1600.0
+check ($plan.steps.source | all { str contains 'void main' }) 'a step has no GLSL'
+vulkan matrix explain 'ij,jk,kl->il' --shapes $shapes --path [[0 1] [0 1]] | get multiply_adds | expect 6600.0
+vulkan matrix explain 'ij,jk,kl->il' --shapes $shapes --effort 10ms | get multiply_adds | expect 1600.0
+
+let side = 10000000
+let huge = vulkan matrix explain 'ij,jk,kl->il' --shapes [[$side $side] [$side $side] [$side $side]]
+$huge | select multiply_adds slices | expect {multiply_adds: 2e21, slices: 1}
+refuses { vulkan matrix explain 'ij,jk->ik' --shapes [[$side $side] [$side $side]] --profile }
+
+let a = vulkan matrix ones 256 256
+let sliced = vulkan matrix explain 'ij,jk,ki->' $a $a $a --memory-limit 128KiB --profile
+check ($sliced.slices > 1 and $sliced.peak_memory <= 131072) 'the memory limit is not kept'
+check (($sliced.steps.time | math sum) > 0ns) 'the steps took no time'
+vulkan matrix einsum 'ij,jk,ki->' $a $a $a --memory-limit 128KiB | expect 16777216.0
+vulkan matrix einsum 'ij,jk,ki->' $a $a $a --path $sliced.path | expect 16777216.0
+
+refuses { vulkan matrix einsum 'ij,jk,ki->' $a $a $a --path [[0 7] [0 1]] } path
+refuses { vulkan matrix einsum 'ij,jk,ki->' $a $a $a --path [0 1] } pairs
+refuses { vulkan matrix einsum 'ij,jk->ik' $a $a --memory-limit 0b } positive
+refuses { vulkan matrix einsum 'ij,jk->ik' $a $a --memory-limit 1kb } memory
+refuses { vulkan matrix explain 'ij' $a --shapes [[2 2]] } 'not both'
+refuses { vulkan matrix explain 'ij' --shapes [2 2] } 'list of ints'
