@@ -19,7 +19,9 @@ add_custom_target(
 # Under each profile, the tests that it changes most. What is left out is slow where a CPU emulates
 # barriers, or generates the same shaders as without a profile.
 function(add_profile_test profile program tests)
-  add_test(NAME ${program}_as_${profile} COMMAND test_${program} --filter "@(${tests})")
+  # Cases that need a missing dtype are counted in a warning.
+  add_test(NAME ${program}_as_${profile}
+           COMMAND test_${program} --ignore-warnings --filter "@(${tests})")
   set_tests_properties(${program}_as_${profile} PROPERTIES LABELS profiles
                        ENVIRONMENT VKE_TEST_PROFILE=${profile})
 endfunction()
