@@ -55,6 +55,23 @@ static void destroy_device(struct shared *object)
     free(device);
 }
 
+vke_status device_around(struct device *runtime, vke_device **made)
+{
+    vke_device *device = calloc(1, sizeof *device);
+    if (!device) {
+        device_close(runtime);
+        return fail_host_memory();
+    }
+    device->runtime = runtime;
+    shared_initialise(&device->shared, destroy_device);
+    cache_initialise(&device->programs, CACHED_PROGRAM_BYTES);
+    pthread_mutex_init(&device->lock, NULL);
+    tuning_load(device->runtime, &device->tuning);
+    device->plan_options.tuning = &device->tuning;
+    *made = device;
+    return VKE_OK;
+}
+
 vke_status device_open_with(const char *selector, const struct device_options *options,
                             vke_device **opened)
 {
@@ -62,21 +79,9 @@ vke_status device_open_with(const char *selector, const struct device_options *o
     const char *from_environment = getenv("VKE_DEVICE");
     if (!selector && from_environment && *from_environment)
         selector = from_environment;
-    vke_device *device = calloc(1, sizeof *device);
-    if (!device)
-        return fail_host_memory();
-    vke_status status = device_open(selector, options, &device->runtime);
-    if (status != VKE_OK) {
-        free(device);
-        return status;
-    }
-    shared_initialise(&device->shared, destroy_device);
-    cache_initialise(&device->programs, CACHED_PROGRAM_BYTES);
-    pthread_mutex_init(&device->lock, NULL);
-    tuning_load(device->runtime, &device->tuning);
-    device->plan_options.tuning = &device->tuning;
-    *opened = device;
-    return VKE_OK;
+    struct device *runtime = NULL;
+    TRY(device_open(selector, options, &runtime));
+    return device_around(runtime, opened);
 }
 
 vke_status vke_device_open(const char *selector, vke_device **device)
@@ -130,7 +135,7 @@ vke_status vke_device_set_progress(vke_device *device, vke_progress_function pro
     return VKE_OK;
 }
 
-vke_status vke_device_set_log(vke_device *device, unsigned topics, vke_log_function log,
+vke_status vke_device_set_log(vke_device *device, uint32_t topics, vke_log_function log,
                               void *context)
 {
     REQUIRE(device);

@@ -22,6 +22,8 @@ struct vke_device {
     struct progress progress;
 };
 
+// Takes over the runtime's device, even if it fails.
+vke_status device_around(struct device *runtime, vke_device **made);
 // vke_device_open(), with what tests may ask of the runtime.
 vke_status device_open_with(const char *selector, const struct device_options *options,
                             vke_device **opened);

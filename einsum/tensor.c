@@ -141,19 +141,32 @@ bool tensor_may_overlap_itself(const vke_tensor *tensor)
     return false;
 }
 
+// Tensors are compared by device address, as different storages may wrap the same memory.
+struct addresses {
+    uint64_t first, start, end;
+};
+
+static struct addresses addresses_of(const vke_tensor *tensor)
+{
+    struct reach reach;
+    find_reach(&(struct layout){tensor->dtype, tensor->rank, tensor->shape, tensor->strides},
+               tensor->offset, &reach);
+    uint64_t base = buffer_address(tensor->storage->buffer), bytes = vke_dtype_size(tensor->dtype);
+    return (struct addresses){base + (uint64_t)tensor->offset * bytes,
+                              base + (uint64_t)reach.low * bytes,
+                              base + (uint64_t)(reach.high + 1) * bytes};
+}
+
 struct layout tensor_layout(const vke_tensor *tensor, const vke_tensor *target)
 {
     struct layout layout = {
         tensor->dtype, tensor->rank, tensor->shape, tensor->strides,
         (int)(tensor->offset % (BINDING_ALIGNMENT / dtype_facts[tensor->dtype].bytes))};
-    if (!target || target->storage != tensor->storage || vke_tensor_size(tensor) == 0)
+    if (!target || vke_tensor_size(tensor) == 0)
         return layout;
-    struct reach own, other;
-    find_reach(&layout, tensor->offset, &own);
-    find_reach(&(struct layout){target->dtype, target->rank, target->shape, target->strides},
-               target->offset, &other);
-    if (own.low <= other.high && other.low <= own.high)
-        layout.overlap = tensor->offset == target->offset ? OVERLAP_SAME_START : OVERLAP_ANY;
+    struct addresses own = addresses_of(tensor), other = addresses_of(target);
+    if (own.start < other.end && other.start < own.end)
+        layout.overlap = own.first == other.first ? OVERLAP_SAME_START : OVERLAP_ANY;
     return layout;
 }
 

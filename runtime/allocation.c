@@ -25,7 +25,7 @@ static struct recipe recipe_for(const struct device *device, enum memory_use use
         return (struct recipe){COPIED, MAPPABLE | CACHED, MAPPABLE};
     if (device->physical.capabilities.host_visible)
         return (struct recipe){TENSOR_USAGE, LOCAL | MAPPABLE | CACHED, MAPPABLE};
-    return (struct recipe){TENSOR_USAGE, LOCAL, LOCAL};
+    return (struct recipe){TENSOR_USAGE | device->adoption.buffer_usage, LOCAL, LOCAL};
 }
 
 // Vulkan orders memory types so that the first match is the best one.

@@ -37,7 +37,8 @@ struct capabilities {
     bool texel_buffers; // a texel buffer can span any allocation
     // The device can be told to keep NaN, infinities and signed zeros in arithmetic.
     bool float32_specials, float64_specials;
-    bool host_visible; // the host reads and writes tensor memory directly, at full speed
+    bool host_visible;  // the host reads and writes tensor memory directly, at full speed
+    bool reads_exactly; // no load may pass a tensor's end, as it may be in the caller's buffer
 
     // Cooperative matrices of f16 with sums in f32; zeros where there are none. A shader that uses
     // them runs in full subgroups of `subgroup_size`.

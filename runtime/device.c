@@ -66,7 +66,7 @@ static vke_status create_layouts(struct device *device)
                        &info, NULL);
 }
 
-static vke_status start(struct device *device, const char *selector)
+static vke_status create_own(struct device *device, const char *selector)
 {
     TRY(instance_create(&device->options, &device->instance));
     TRY(instance_select(&device->instance, selector, &device->physical));
@@ -75,7 +75,11 @@ static vke_status start(struct device *device, const char *selector)
         device->physical.info.dtypes = dtypes_of(&device->physical.capabilities);
         device->physical.info.memory_bytes = (uint64_t)device->physical.capabilities.heap_bytes;
     }
-    TRY(create_handle(device));
+    return create_handle(device);
+}
+
+static vke_status create_objects(struct device *device)
+{
     timing_probe(device);
     TRY(create_layouts(device));
     VkSemaphoreTypeCreateInfo timeline = {.sType = VK_STRUCTURE_TYPE_SEMAPHORE_TYPE_CREATE_INFO,
@@ -85,31 +89,67 @@ static vke_status start(struct device *device, const char *selector)
     return VULKAN_MAKE(device, &device->timeline, vkCreateSemaphore, device->handle, &info, NULL);
 }
 
+static struct device *allocate(void)
+{
+    struct device *device = calloc(1, sizeof *device);
+    if (device) {
+        pthread_mutex_init(&device->lock, NULL);
+        log_initialise(&device->log);
+        cache_initialise(&device->pipelines, CACHED_PIPELINES);
+    }
+    return device;
+}
+
+// Completes a device that has its handle if `status` says so, and otherwise closes it.
+static vke_status complete(struct device *device, vke_status status, struct device **completed)
+{
+    if (status == VKE_OK)
+        status = create_objects(device);
+    if (status == VKE_OK)
+        *completed = device;
+    else
+        device_close(device);
+    return status;
+}
+
 vke_status device_open(const char *selector, const struct device_options *options,
                        struct device **opened)
 {
-    struct device *device = calloc(1, sizeof *device);
+    struct device *device = allocate();
     if (!device)
         return fail_host_memory();
     if (options)
         device->options = *options;
-    pthread_mutex_init(&device->lock, NULL);
-    log_initialise(&device->log);
-    cache_initialise(&device->pipelines, CACHED_PIPELINES);
+    return complete(device, create_own(device, selector), opened);
+}
 
-    vke_status status = start(device, selector);
-    if (status != VKE_OK) {
-        device_close(device);
-        return status;
-    }
-    *opened = device;
-    return VKE_OK;
+vke_status device_adopt(const struct adoption *adoption, const VkDeviceCreateInfo *created,
+                        struct device **adopted)
+{
+    struct device *device = allocate();
+    if (!device)
+        return fail_host_memory();
+    device->adoption = *adoption;
+    device->handle = adoption->handle;
+    device->queue = adoption->queue.handle;
+    return complete(device, adoption_probe(adoption, created, &device->physical), adopted);
+}
+
+// Not vkQueueWaitIdle(), as the queue may be the caller's.
+static void wait_until_idle(const struct device *device)
+{
+    VkSemaphoreWaitInfo info = {.sType = VK_STRUCTURE_TYPE_SEMAPHORE_WAIT_INFO,
+                                .semaphoreCount = 1,
+                                .pSemaphores = &device->timeline,
+                                .pValues = &device->submitted};
+    if (device->submitted > 0)
+        (void)vkWaitSemaphores(device->handle, &info, UINT64_MAX);
 }
 
 void device_close(struct device *device)
 {
     if (device->handle) {
-        (void)vkQueueWaitIdle(device->queue);
+        wait_until_idle(device);
         for (int index = 0; index < QUEUE_BATCHES; index++)
             batch_destroy(device, device->batches[index]);
         device->completed = UINT64_MAX;
@@ -120,7 +160,8 @@ void device_close(struct device *device)
         vkDestroyPipelineLayout(device->handle, device->pipeline_layout, NULL);
         vkDestroyDescriptorSetLayout(device->handle, device->texel_layout, NULL);
         vkDestroyDescriptorSetLayout(device->handle, device->parameter_layout, NULL);
-        vkDestroyDevice(device->handle, NULL);
+        if (!device->adoption.handle)
+            vkDestroyDevice(device->handle, NULL);
     }
     instance_destroy(&device->instance);
     log_destroy(&device->log);

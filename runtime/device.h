@@ -19,7 +19,7 @@ vke_status device_list(vke_device_info **devices, int *count);
 
 // A null selector means the best device.
 vke_status device_open(const char *selector, const struct device_options *options,
-                       struct device **device);
+                       struct device **opened);
 // Waits for submitted work and drops the rest. Its buffers and pipelines must have been released.
 void device_close(struct device *device);
 

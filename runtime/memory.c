@@ -20,7 +20,8 @@ static int64_t shared_slab_bytes(const struct capabilities *capabilities)
 void slab_destroy(struct device *device, struct slab *slab)
 {
     vkDestroyBufferView(device->handle, slab->texels, NULL);
-    allocation_destroy(device, &slab->allocation);
+    if (!slab->is_callers)
+        allocation_destroy(device, &slab->allocation);
     free(slab);
 }
 
@@ -211,6 +212,11 @@ static void return_to_pool(struct device *device, struct buffer *buffer)
     if (buffer->before && buffer->before->is_free)
         merge_with_next(device, buffer->before);
     memory_bound_pool(device);
+}
+
+uint64_t buffer_address(const struct buffer *buffer)
+{
+    return buffer->slab->address + (uint64_t)buffer->offset;
 }
 
 void buffer_destroy(struct buffer *buffer)

@@ -36,6 +36,9 @@ vke_status buffer_import(struct device *device, const void *address, int64_t byt
 // Does nothing for null.
 void buffer_destroy(struct buffer *buffer);
 
+// Where the device sees it. Buffers of the caller's may overlap others.
+uint64_t buffer_address(const struct buffer *buffer);
+
 // Ordered after the work queued so far. `data` is the caller's again on return.
 vke_status buffer_write(struct buffer *buffer, int64_t offset, const void *data, int64_t bytes);
 // Waits for the queued work that uses the buffer.

@@ -35,13 +35,18 @@ static vke_device_kind kind_of(VkPhysicalDeviceType type)
     }
 }
 
-static bool find_queue_family(struct candidate *candidate)
+VkQueueFamilyProperties probe_queue_family(VkPhysicalDevice handle, uint32_t family)
 {
     VkQueueFamilyProperties families[MAX_QUEUE_FAMILIES];
     uint32_t count = MAX_QUEUE_FAMILIES;
-    vkGetPhysicalDeviceQueueFamilyProperties(candidate->handle, &count, families);
-    for (uint32_t family = 0; family < count; family++) {
-        if (families[family].queueFlags & VK_QUEUE_COMPUTE_BIT) {
+    vkGetPhysicalDeviceQueueFamilyProperties(handle, &count, families);
+    return family < count ? families[family] : (VkQueueFamilyProperties){0};
+}
+
+static bool find_queue_family(struct candidate *candidate)
+{
+    for (uint32_t family = 0; family < MAX_QUEUE_FAMILIES; family++) {
+        if (probe_queue_family(candidate->handle, family).queueFlags & VK_QUEUE_COMPUTE_BIT) {
             candidate->queue_family = family;
             return true;
         }

@@ -1,6 +1,7 @@
 // The ring of batches: filling, submitting and waiting.
 #include "runtime/vulkan_state.h"
 
+#include <math.h>
 #include <string.h>
 
 enum {
@@ -31,28 +32,49 @@ static vke_status check_not_lost(const struct device *device)
     return VKE_OK;
 }
 
-static vke_status submit(struct device *device)
+// Either point may be zeroed.
+static vke_status submit_between(struct device *device, struct batch *batch,
+                                 struct timeline_point after, struct timeline_point then)
 {
-    struct batch *batch = filling(device);
-    if (!batch)
-        return VKE_OK;
     TRY(batch_encode(device, batch));
-    uint64_t serial = device->submitted + 1;
-    VkTimelineSemaphoreSubmitInfo timeline = {.sType =
-                                                  VK_STRUCTURE_TYPE_TIMELINE_SEMAPHORE_SUBMIT_INFO,
-                                              .signalSemaphoreValueCount = 1,
-                                              .pSignalSemaphoreValues = &serial};
+    const uint64_t serial = device->submitted + 1, signal_values[] = {serial, then.value};
+    const VkSemaphore signalled[] = {device->timeline, then.semaphore};
+    const VkPipelineStageFlags waiting = VK_PIPELINE_STAGE_ALL_COMMANDS_BIT;
+    uint32_t wait_count = after.semaphore ? 1 : 0, signal_count = then.semaphore ? 2 : 1;
+    VkTimelineSemaphoreSubmitInfo timeline = {
+        .sType = VK_STRUCTURE_TYPE_TIMELINE_SEMAPHORE_SUBMIT_INFO,
+        .waitSemaphoreValueCount = wait_count,
+        .pWaitSemaphoreValues = &after.value,
+        .signalSemaphoreValueCount = signal_count,
+        .pSignalSemaphoreValues = signal_values,
+    };
     VkSubmitInfo info = {.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
                          .pNext = &timeline,
+                         .waitSemaphoreCount = wait_count,
+                         .pWaitSemaphores = &after.semaphore,
+                         .pWaitDstStageMask = &waiting,
                          .commandBufferCount = 1,
                          .pCommandBuffers = &batch->command_buffer,
-                         .signalSemaphoreCount = 1,
-                         .pSignalSemaphores = &device->timeline};
-    TRY(VULKAN(device, vkQueueSubmit, device->queue, 1, &info, VK_NULL_HANDLE));
+                         .signalSemaphoreCount = signal_count,
+                         .pSignalSemaphores = signalled};
+    const struct adopted_queue *shared = &device->adoption.queue;
+    if (shared->lock)
+        shared->lock(shared->context);
+    vke_status status = VULKAN(device, vkQueueSubmit, device->queue, 1, &info, VK_NULL_HANDLE);
+    if (shared->unlock)
+        shared->unlock(shared->context);
+    TRY(status);
     device->submitted = serial;
     device->hazards.count = 0; // every batch starts with a barrier
     device->statistics.submits++;
     return VKE_OK;
+}
+
+static vke_status submit(struct device *device)
+{
+    const struct timeline_point none = {0};
+    struct batch *batch = filling(device);
+    return batch ? submit_between(device, batch, none, none) : VKE_OK;
 }
 
 static vke_status retire(struct device *device, uint64_t serial)
@@ -158,8 +180,7 @@ struct command *queue_add_command(struct device *device, const struct binding *b
         struct buffer *buffer = bindings[index].buffer;
         if (!buffer)
             continue;
-        uint64_t start =
-            buffer->slab->address + (uint64_t)(buffer->offset + bindings[index].offset);
+        uint64_t start = buffer_address(buffer) + (uint64_t)bindings[index].offset;
         accesses[access_count++] = (struct access){start, start + (uint64_t)bindings[index].bytes,
                                                    bindings[index].is_written};
         buffer->last_use = device->submitted + 1;
@@ -215,6 +236,23 @@ vke_status queue_dispatch(struct device *device, const struct dispatch *dispatch
         if (batch->cost * EAGER_SHARE >= device->physical.capabilities.max_submit_cost)
             (void)submit(device);
     }
+    pthread_mutex_unlock(&device->lock);
+    return status;
+}
+
+// A wait holds back all that follows it on the queue, so it goes with an empty batch.
+static vke_status meet(struct device *device, struct timeline_point point, bool is_wait)
+{
+    const struct timeline_point none = {0};
+    struct batch *batch = NULL;
+    TRY(queue_open_batch(device, is_wait ? INFINITY : 0, 0, &batch));
+    return submit_between(device, batch, is_wait ? point : none, is_wait ? none : point);
+}
+
+vke_status queue_meet(struct device *device, struct timeline_point point, bool is_wait)
+{
+    pthread_mutex_lock(&device->lock);
+    vke_status status = meet(device, point, is_wait);
     pthread_mutex_unlock(&device->lock);
     return status;
 }

@@ -2,7 +2,7 @@
 // between submits nor the work of other threads is counted.
 #include "runtime/vulkan_state.h"
 
-enum { QUERIES_PER_COMMAND = 2, MAX_QUEUE_FAMILIES = 32 };
+enum { QUERIES_PER_COMMAND = 2 };
 
 static _Thread_local struct {
     const struct device *device;
@@ -13,10 +13,8 @@ void timing_probe(struct device *device)
 {
     VkPhysicalDeviceProperties properties;
     vkGetPhysicalDeviceProperties(device->physical.handle, &properties);
-    VkQueueFamilyProperties families[MAX_QUEUE_FAMILIES];
-    uint32_t count = MAX_QUEUE_FAMILIES, family = device->physical.queue_family;
-    vkGetPhysicalDeviceQueueFamilyProperties(device->physical.handle, &count, families);
-    uint32_t bits = family < count ? families[family].timestampValidBits : 0;
+    uint32_t bits = probe_queue_family(device->physical.handle, device->physical.queue_family)
+                        .timestampValidBits;
     device->timestamp_mask = bits >= 64 ? UINT64_MAX : ((uint64_t)1 << bits) - 1;
     device->timestamp_period = properties.limits.timestampPeriod;
 }

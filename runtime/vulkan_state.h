@@ -1,6 +1,7 @@
 // What the files of the runtime share. No other folder includes this.
 #pragma once
 
+#include "runtime/adoption.h"
 #include "runtime/cache.h"
 #include "runtime/hazards.h"
 #include "runtime/log.h"
@@ -32,6 +33,7 @@ struct slab {
     VkDeviceAddress address;
     int64_t bytes;
     bool is_borrowed; // then it is one buffer, and never joins the pool
+    bool is_callers;  // even its VkBuffer is borrowed
     struct on_release on_release;
 };
 
@@ -108,6 +110,7 @@ struct candidate {
 struct device {
     struct device_options options;
     struct instance instance;
+    struct adoption adoption; // zeroed unless the Vulkan device is the caller's
     struct candidate physical;
     VkDevice handle;
     VkQueue queue;
@@ -160,6 +163,12 @@ vke_status instance_select(const struct instance *instance, const char *selector
 // probe.c: fills in all but the selector. Returns what the device lacks, or null if it is usable.
 const char *probe_device(VkPhysicalDevice handle, struct candidate *candidate);
 uint32_t dtypes_of(const struct capabilities *capabilities);
+// Zeroed for a family that does not exist.
+VkQueueFamilyProperties probe_queue_family(VkPhysicalDevice handle, uint32_t family);
+
+// adoption.c: as probe_device(), narrowed to what the caller's device was created with.
+vke_status adoption_probe(const struct adoption *adoption, const VkDeviceCreateInfo *created,
+                          struct candidate *candidate);
 
 // allocation.c
 vke_status allocation_create(struct device *device, enum memory_use use, int64_t bytes,

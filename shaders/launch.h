@@ -26,9 +26,10 @@ enum run_access { RUN_STRIDED, RUN_REPEATED, RUN_WIDE };
 struct launch {
     const char *template_name;
     enum loads loads;
-    int threads; // in a workgroup
-    int lanes;   // invocations that share a run
-    int run;     // elements of a run that each of them holds
+    bool reads_exactly; // as in the capabilities
+    int threads;        // in a workgroup
+    int lanes;          // invocations that share a run
+    int run;            // elements of a run that each of them holds
 
     struct formula formula;
     int tensor_count;

@@ -73,7 +73,7 @@ VKE_API vke_status vke_device_set_progress(vke_device *device, vke_progress_func
 // call is logged, one message at a time, and must not use this device or its tensors.
 // Apart from that, a device that is opened while $VKE_DEBUG lists some of "plans,timings,glsl", or
 // is "all", prints those messages to standard error.
-VKE_API vke_status vke_device_set_log(vke_device *device, unsigned topics, vke_log_function log,
+VKE_API vke_status vke_device_set_log(vke_device *device, uint32_t topics, vke_log_function log,
                                       void *context);
 
 // Tensors. A rank of 0 is a scalar, and its `shape` may be NULL.
@@ -110,8 +110,8 @@ VKE_API vke_status vke_tensor_view(vke_tensor *tensor, int rank, const int64_t *
 VKE_API vke_status vke_einsum(const char *spec, int count, vke_tensor *const operands[],
                               vke_tensor **result);
 // Writes into a tensor of exactly the result's shape, casting to its dtype. It may be a strided
-// view, and may overlap the operands: the outcome is as if it did not. It must not be read-only or
-// overlap itself. There may be no operands.
+// view, and may overlap the operands: the outcome is as if it did not. It must not overlap itself
+// or be read-only, as one loaded with VKE_NPY_SHARED is. There may be no operands.
 VKE_API vke_status vke_einsum_into(const char *spec, int count, vke_tensor *const operands[],
                                    vke_tensor *result);
 // As vke_einsum() on one operand, but where the spec only rearranges and the strides allow it, the

@@ -71,6 +71,7 @@ struct launch *arrangement_add(struct arrangement *arrangement, const struct ste
     struct launch *launch = &arrangement->launches[arrangement->launch_count++];
     launch_start(launch, step, template_name);
     launch->loads = arrangement->kernel->loads;
+    launch->reads_exactly = capabilities->reads_exactly;
     launch->threads = tile->threads ? tile->threads : capabilities->subgroup_size;
     launch->lanes = launch->loads == LOADS_UNIFORM ? launch->threads : 1;
     launch->run = tile->run ? tile->run : 1;
