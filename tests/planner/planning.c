@@ -35,6 +35,7 @@ struct capabilities made_up_cpu(enum loads loads)
     capabilities.texel_buffers = capabilities.int64 = true;
     capabilities.subgroup_size = 8;
     capabilities.compute_units = 2;
+    capabilities.vector_registers = 16;
     return capabilities;
 }
 
