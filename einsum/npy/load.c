@@ -1,6 +1,7 @@
 // vke_npy_load().
 #include "einsum/npy/file.h"
 #include "einsum/npy/header.h"
+#include "einsum/npy/mapping.h"
 #include "einsum/shape.h"
 #include "einsum/tensor.h"
 #include "runtime/numbers.h"
@@ -54,19 +55,25 @@ static vke_status convert_chunks(const struct source *source, struct buffer *buf
     struct npy_encoding encoding = source->header.encoding;
     int64_t stored_bytes = encoding.type->bytes, bytes = dtype_facts[encoding.type->dtype].bytes;
     int64_t size = source->header.data_bytes / stored_bytes;
+    char *mapped = buffer_map(buffer);
     for (int64_t first = 0; first < size; first += CHUNK_ELEMENTS) {
         int64_t count = smaller(CHUNK_ELEMENTS, size - first);
-        char *decoded = room + CHUNK_ELEMENTS * bytes;
+        char *decoded = mapped ? mapped + first * bytes : room + CHUNK_ELEMENTS * bytes;
         TRY(file_read(source->file, source->header.data_offset + first * stored_bytes, room,
                       count * stored_bytes));
         TRY(npy_decode(encoding, room, first, count, decoded));
-        TRY(buffer_write(buffer, first * bytes, decoded, count * bytes));
+        if (!mapped)
+            TRY(buffer_write(buffer, first * bytes, decoded, count * bytes));
     }
     return VKE_OK;
 }
 
 static vke_status read_elements(const struct source *source, struct buffer *buffer)
 {
+    void *mapped = buffer_map(buffer);
+    if (mapped && npy_encoding_is_plain(source->header.encoding))
+        return file_read(source->file, source->header.data_offset, mapped,
+                         source->header.data_bytes);
     char *room = malloc((size_t)dtype_facts[source->layout.dtype].bytes * 2 * CHUNK_ELEMENTS);
     vke_status status = room ? convert_chunks(source, buffer, room) : fail_host_memory();
     free(room);
@@ -84,12 +91,35 @@ static vke_status load_copy(vke_device *device, const struct source *source, boo
     return tensor_keep_if(read_elements(source, buffer), tensor);
 }
 
+static bool can_be_mapped(const struct npy_header *header)
+{
+    return npy_encoding_is_plain(header->encoding) && header->data_bytes > 0 &&
+           header->data_offset % header->encoding.type->bytes == 0;
+}
+
+static vke_status load_mapped(vke_device *device, const struct source *source, vke_tensor **tensor)
+{
+    const struct npy_header *header = &source->header;
+    int64_t bytes = header->data_offset + header->data_bytes;
+    int64_t first = header->data_offset / header->encoding.type->bytes;
+    struct buffer *buffer = NULL;
+    TRY(buffer_from_file(device->runtime, source->file, bytes, &buffer));
+    TRY(tensor_adopt(device, buffer, bytes, true, &source->layout, first, tensor));
+    (*tensor)->storage->first_element = first;
+    return VKE_OK;
+}
+
 static vke_status load_source(vke_device *device, struct source *source, bool is_shared,
                               vke_tensor **tensor)
 {
     TRY(read_header(source));
     describe_layout(source);
     TRY(device_check_dtype(device, source->layout.dtype));
+    if (is_shared && can_be_mapped(&source->header)) {
+        vke_status status = load_mapped(device, source, tensor);
+        if (status != VKE_ERROR_UNSUPPORTED)
+            return status;
+    }
     return load_copy(device, source, is_shared, tensor);
 }
 

@@ -240,6 +240,8 @@ Test(npy_load, a_shared_file_is_never_written_and_may_be_replaced)
     element *expected = tensor_elements(original);
     MUST(vke_npy_save(original, "shared.npy", 0));
     MUST(vke_npy_load(test_device(), "shared.npy", VKE_NPY_SHARED, &shared));
+    if (vke_device_get_info(test_device())->kind == VKE_DEVICE_CPU)
+        cr_expect_eq(is_mapped("/shared.npy"), buffer_import_alignment(test_device()->runtime) > 0);
 
     EXPECT_REFUSED(vke_einsum_into("ij->ij; 7", 1, &shared, shared), VKE_ERROR_ARGUMENT,
                    "read-only");
