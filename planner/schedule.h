@@ -4,6 +4,14 @@
 #include "planner/graph.h"
 #include "planner/scratch.h"
 
+enum { THRIFT_MEMORY = 8 };
+
+struct thrift_choice {
+    const struct kernel *kernel;
+    const struct tile *tile;
+    double cost;
+};
+
 struct scheduler {
     struct plan *plan;
     const struct capabilities *capabilities;
@@ -13,6 +21,8 @@ struct scheduler {
     bool is_sketch;
     bool is_thrifty;  // with shaders
     double time_lost; // to thrift since the last new shader, in estimated nanoseconds
+    struct thrift_choice bought[THRIFT_MEMORY]; // the latest that were worth a new shader
+    int bought_count;
 };
 
 // steps.c: schedules a step for each stored value of a fused graph, and one for the result.
@@ -23,7 +33,7 @@ vke_status schedule_graph(struct scheduler *scheduler, struct graph *graph);
 int64_t layout_output(const struct graph *graph, const struct value *value, const struct step *step,
                       int64_t *strides);
 
-// thrift.c: schedule_step(), but with a scalar kernel where a new shader would not pay.
+// thrift.c: schedule_step(), but without a new shader where that would not pay.
 vke_status schedule_thriftily(struct scheduler *scheduler, struct step *step);
 // Widens a tiny launch's classes of rank, so that more launches share its shader.
 void thrift_pad(const struct scheduler *scheduler, struct launch *launch);

@@ -1,10 +1,14 @@
-// Keeps a plan of many steps from compiling a shader for each. A step takes a scalar kernel, of
-// which there are few shaders, until the time so lost would have paid for compiling a better one.
+// Keeps a plan of many steps from compiling a shader for each. A step makes do with a shader that
+// the plan has already, or with a scalar kernel, of which there are few shaders, until the time so
+// lost would have paid for a better one.
 #include "planner/schedule.h"
 
-// In nanoseconds, and less than compiling takes, as a plan may run more than once.
-#define CONTRACT_SHADER_PRICE 4e8
-#define OTHER_SHADER_PRICE 4e7
+#include <math.h>
+
+// In estimated nanoseconds. They are far below what compiling takes, as a plan may run many times
+// and lavapipe runs scalar kernels slower than estimated.
+#define CONTRACT_SHADER_PRICE 3e7
+#define OTHER_SHADER_PRICE 1e7
 
 enum { TINY_LAUNCH_RANK = 8, TINY_LAUNCHES_PER_TILED = 8 };
 
@@ -28,35 +32,57 @@ static const struct kernel *scalar_kernel_for(const struct step *step)
     return kernel;
 }
 
-static vke_status cost_with(struct scheduler *scheduler, const struct plan_options *options,
-                            const struct step *step, double *cost)
+// Leaves the arrangement in the scheduler. A null kernel asks for the best.
+static vke_status try_choice(struct scheduler *scheduler, const struct step *step,
+                             struct thrift_choice *choice)
 {
+    struct plan_options options = *scheduler->options;
     struct scheduler trial = *scheduler;
-    trial.options = options;
+    options.forced_kernel = choice->kernel;
+    options.forced_tile = choice->tile;
+    trial.options = &options;
     TRY(choose_arrangement(&trial, step));
-    *cost = arrangement_cost(scheduler->arrangement, scheduler->capabilities);
+    const struct arrangement *made = scheduler->arrangement;
+    *choice = (struct thrift_choice){made->kernel, made->tile,
+                                     arrangement_cost(made, scheduler->capabilities)};
     return VKE_OK;
 }
 
-static vke_status tiling_pays(struct scheduler *scheduler, const struct plan_options *scalar,
-                              const struct step *step, bool *pays)
+// Replaces `*cheapest` by `tried` if that is cheaper and needs no new shader.
+static vke_status take_if_free(struct scheduler *scheduler, const struct step *step,
+                               struct thrift_choice *tried, struct thrift_choice *cheapest)
 {
-    double scalar_cost = 0, best_cost = 0;
-    TRY(cost_with(scheduler, scalar, step, &scalar_cost));
-    if (scalar_cost <= least_tiled_cost(scheduler->capabilities))
+    bool is_free = false;
+    TRY(try_choice(scheduler, step, tried));
+    if (tried->cost < cheapest->cost)
+        TRY(emit_has_shader(scheduler, arrangement_main(scheduler->arrangement), &is_free));
+    if (is_free)
+        *cheapest = *tried;
+    return VKE_OK;
+}
+
+static vke_status choose_thriftily(struct scheduler *scheduler, const struct step *step,
+                                   struct thrift_choice *chosen)
+{
+    struct thrift_choice best = {0};
+    *chosen = (struct thrift_choice){scalar_kernel_for(step)};
+    TRY(try_choice(scheduler, step, chosen));
+    if (chosen->cost <= least_tiled_cost(scheduler->capabilities))
         return VKE_OK;
-    TRY(cost_with(scheduler, scheduler->options, step, &best_cost));
-    if (best_cost >= scalar_cost)
+    TRY(take_if_free(scheduler, step, &best, chosen));
+    for (int index = 0;
+         best.cost < chosen->cost && index < THRIFT_MEMORY && scheduler->bought[index].kernel;
+         index++) {
+        struct thrift_choice known = scheduler->bought[index];
+        TRY(take_if_free(scheduler, step, &known, chosen));
+    }
+    scheduler->time_lost += fmax(chosen->cost - best.cost, 0);
+    if (best.cost >= chosen->cost ||
+        scheduler->time_lost <
+            (best.kernel->family == FAMILY_CONTRACT ? CONTRACT_SHADER_PRICE : OTHER_SHADER_PRICE))
         return VKE_OK;
-    TRY(emit_has_shader(scheduler, arrangement_main(scheduler->arrangement), pays));
-    if (*pays)
-        return VKE_OK;
-    scheduler->time_lost += scalar_cost - best_cost;
-    *pays = scheduler->time_lost >= (scheduler->arrangement->kernel->family == FAMILY_CONTRACT
-                                         ? CONTRACT_SHADER_PRICE
-                                         : OTHER_SHADER_PRICE);
-    if (*pays)
-        scheduler->time_lost = 0;
+    scheduler->time_lost = 0;
+    *chosen = scheduler->bought[scheduler->bought_count++ % THRIFT_MEMORY] = best;
     return VKE_OK;
 }
 
@@ -68,11 +94,12 @@ vke_status schedule_thriftily(struct scheduler *scheduler, struct step *step)
         return schedule_step(scheduler, step);
 
     step_normalise(step);
-    struct plan_options scalar = *options;
-    scalar.forced_kernel = scalar_kernel_for(step);
-    bool pays = false;
-    TRY(tiling_pays(scheduler, &scalar, step, &pays));
-    scheduler->options = pays ? options : &scalar;
+    struct thrift_choice chosen;
+    TRY(choose_thriftily(scheduler, step, &chosen));
+    struct plan_options forced = *options;
+    forced.forced_kernel = chosen.kernel;
+    forced.forced_tile = chosen.tile;
+    scheduler->options = &forced;
     vke_status status = schedule_step(scheduler, step);
     scheduler->options = options;
     return status;

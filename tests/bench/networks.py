@@ -187,7 +187,7 @@ def main(library_path: str, file: str, effort_seconds: float) -> None:
     with open(file, encoding="utf-8") as stream:
         networks: list[Network] = json.load(stream)["cases"]
     planner = Planner(library_path)
-    headings = ["greedy", "reference", "default", "its seconds", f"{effort_seconds:g} s"]
+    headings = ["greedy", "reference", "default", "seconds", f"{effort_seconds:g} s"]
     print(
         f"{'log10 of the multiply-adds':36}" + "".join(f"{text:>11}" for text in headings), " value"
     )
