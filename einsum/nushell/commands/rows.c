@@ -55,8 +55,10 @@ static bool read_replacement(struct call *call, const struct line *line, const v
     struct nested nested = {value};
     bool is_list = value->kind == VALUE_LIST;
     bool has_numbers = value->kind == VALUE_CUSTOM || (is_list && nested_measure(call, &nested));
-    if (!has_numbers && (!is_list || value->count == size))
+    if (!has_numbers && !is_list)
         return refuse(call, value->span, "Invalid replacement", "expected a list of numbers");
+    // A wrong length is reported before a wrong element.
+    TRY(has_numbers || value->count != size);
     TRY(!has_numbers || operand_beside(call, value, tensor, replacement));
     uint64_t count = has_numbers ? (uint64_t)vke_tensor_size(*replacement) : value->count;
     return count == size ||

@@ -30,6 +30,8 @@ static const struct parameter help_flag = {FLAG, "help", TYPE_NOTHING,
 
 static void write_type(struct writer *writer, enum type type)
 {
+    if (type == TYPE_CUSTOM && !can_declare_custom_type())
+        type = TYPE_ANY;
     if (types[type].item_tag) {
         write_variant(writer, types[type].tag);
         write_text(writer, types[type].item_tag);

@@ -1,6 +1,7 @@
 #include "protocol/write_value.h"
 
 #include <inttypes.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -8,12 +9,22 @@
 // The compact form rests on the order of the fields in Nushell's source.
 enum { FIRST_COMPACT_MINOR = 111, LAST_COMPACT_MINOR = 115 };
 
-static bool is_compact;
+// Before this, the parser refuses `get` on a custom type, and takes `==` to give that type.
+enum { FIRST_TYPED_MINOR = 115 };
+
+static bool is_compact, is_typed;
 
 void write_values_for(const char *nushell_version)
 {
-    long minor = strncmp(nushell_version, "0.", 2) == 0 ? strtol(nushell_version + 2, NULL, 10) : 0;
+    long minor =
+        strncmp(nushell_version, "0.", 2) == 0 ? strtol(nushell_version + 2, NULL, 10) : LONG_MAX;
     is_compact = minor >= FIRST_COMPACT_MINOR && minor <= LAST_COMPACT_MINOR;
+    is_typed = minor >= FIRST_TYPED_MINOR;
+}
+
+bool can_declare_custom_type(void)
+{
+    return is_typed;
 }
 
 static void write_span(struct writer *writer, struct source_span span)
