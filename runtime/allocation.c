@@ -78,6 +78,12 @@ vke_status allocation_create(struct device *device, enum memory_use use, int64_t
                              struct allocation *allocation)
 {
     vke_status status = build(device, recipe_for(device, use), bytes, allocation);
+    // The pool makes room for tensors itself, as it may wait for queued work to do so.
+    if (status == VKE_ERROR_MEMORY && use != MEMORY_TENSORS) {
+        allocation_destroy(device, allocation);
+        memory_shrink_pool(device, 0);
+        status = build(device, recipe_for(device, use), bytes, allocation);
+    }
     if (status != VKE_OK)
         allocation_destroy(device, allocation);
     return status;

@@ -44,13 +44,13 @@ static vke_status add_slab(struct device *device, int64_t bytes, struct buffer *
 {
     if ((int64_t)device->statistics.reserved_bytes + bytes >
         device->physical.capabilities.heap_bytes)
-        return VKE_ERROR_MEMORY;
+        return fail(VKE_ERROR_MEMORY, "out of device memory");
     struct slab *slab = calloc(1, sizeof *slab);
     struct buffer *range = calloc(1, sizeof *range);
     if (!slab || !range) {
         free(slab);
         free(range);
-        return VKE_ERROR_MEMORY;
+        return fail_host_memory();
     }
     slab->bytes = bytes;
     vke_status status =
@@ -95,14 +95,14 @@ void memory_shrink_pool(struct device *device, int64_t kept_bytes)
 }
 
 // The tightest fit. A large slab goes only to a buffer that mostly fills it, as a small one would
-// keep all of it from being returned.
-static struct buffer *find_free_range(struct device *device, int64_t bytes)
+// keep all of it from being returned, unless memory `is_short`.
+static struct buffer *find_free_range(struct device *device, int64_t bytes, bool is_short)
 {
     int64_t shared_bytes = shared_slab_bytes(&device->physical.capabilities);
     struct buffer *best = NULL, *range = NULL;
     DL_FOREACH(device->free_ranges, range) {
         bool suits = range->slab->bytes <= shared_bytes || bytes >= range->slab->bytes / 4 * 3;
-        if (range->bytes >= bytes && suits && (!best || range->bytes < best->bytes))
+        if (range->bytes >= bytes && (suits || is_short) && (!best || range->bytes < best->bytes))
             best = range;
     }
     return best;
@@ -125,15 +125,16 @@ static vke_status grow_pool(struct device *device, int64_t bytes, struct buffer 
     status = add_slab(device, bytes, range);
     if (status != VKE_ERROR_MEMORY)
         return status;
+    if ((*range = find_free_range(device, bytes, true)))
+        return VKE_OK;
     return fail(VKE_ERROR_MEMORY,
-                "out of device memory: %" PRId64 " bytes are needed, and %" PRIu64 " of %" PRId64
-                " are in use",
-                bytes, device->statistics.used_bytes, capabilities->heap_bytes);
+                "%s: %" PRId64 " bytes are needed, and %" PRIu64 " of %" PRId64 " are in use",
+                error_message(), bytes, device->statistics.used_bytes, capabilities->heap_bytes);
 }
 
 static vke_status carve(struct device *device, int64_t bytes, struct buffer **buffer)
 {
-    struct buffer *range = find_free_range(device, bytes);
+    struct buffer *range = find_free_range(device, bytes, false);
     if (!range)
         TRY(grow_pool(device, bytes, &range));
 
