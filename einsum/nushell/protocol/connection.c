@@ -148,18 +148,20 @@ bool call_ask(struct call *call, const char *question, const char *argument, str
     return answer->kind != VALUE_ERROR || call_pass_on(call, answer->failure);
 }
 
-static void serve_call(struct call *call)
+static void serve_call(struct crew *crew, struct call *call)
 {
     struct value result = {VALUE_NOTHING};
     current = call;
     bool has_succeeded = perform(served, call, &result);
     call_clean_up(call);
     current = NULL;
-    if (call->request->kind == MESSAGE_RUN) {
-        pthread_mutex_lock(&lock);
+    // The thread counts as idle before it answers, or the next call of a script would often find it
+    // busy and start another.
+    pthread_mutex_lock(&lock);
+    crew->idle++;
+    if (call->request->kind == MESSAGE_RUN)
         DL_DELETE(running, call);
-        pthread_mutex_unlock(&lock);
-    }
+    pthread_mutex_unlock(&lock);
     if (call->request->stream != STREAM_NONE)
         send_to_stream(call, "Drop", 1);
     respond(served, call, has_succeeded ? &result : NULL);
@@ -187,9 +189,8 @@ static void *work(void *argument)
         crew->waiting--;
         crew->idle--;
         pthread_mutex_unlock(&lock);
-        serve_call(call);
+        serve_call(crew, call);
         pthread_mutex_lock(&lock);
-        crew->idle++;
     }
     crew->size--;
     pthread_cond_signal(&departure);
