@@ -99,10 +99,7 @@ int largest_tensor(const struct step *step, unsigned tensors)
     for (int tensor = 1; tensor < step->tensor_count; tensor++) {
         if (!(tensors >> tensor & 1) || step->tensors[tensor].storage == STORAGE_POSITIONS)
             continue;
-        int64_t size = 1;
-        for (int index = 0; index < step->axis_count; index++)
-            if (step->axes[index].strides[tensor] != 0)
-                size *= step->axes[index].extent;
+        int64_t size = step_tensor_size(step, tensor);
         if (size > largest_size) {
             largest = tensor;
             largest_size = size;

@@ -1,6 +1,6 @@
 // Forces every row of the kernel table, with every tile, at sizes around the tile's edges.
-#include "einsum/einsum.h"
 #include "runtime/numbers.h"
+#include "tests/support/forced.h"
 #include "tests/support/reference.h"
 
 #include <criterion/parameterized.h>
@@ -52,28 +52,13 @@ static vke_tensor *make_operand(vke_dtype dtype, struct shape shape, int skipped
     return view;
 }
 
-static bool plan_uses_forced_tile(const struct trial *trial, vke_tensor *const operands[])
-{
-    struct arena arena = {0};
-    struct bound_spec bound;
-    struct plan plan;
-    MUST(bind_tensors(&arena, trial->spec, trial->count, operands, NULL, &bound));
-    MUST(plan_create(&bound.problem, test_capabilities(), &test_device()->plan_options, &plan));
-    bool is_used = false;
-    for (int index = 0; index < plan.launch_count; index++)
-        is_used |= plan.launches[index].tile == test_device()->plan_options.forced_tile;
-    plan_free(&plan);
-    arena_free(&arena);
-    return is_used;
-}
-
 static bool run_trial(const struct trial *trial, vke_dtype dtype, uint64_t *state)
 {
     vke_tensor *operands[COUNT_OF(trial->shapes)] = {0};
     for (int index = 0; index < trial->count; index++)
         operands[index] =
             make_operand(dtype, trial->shapes[index], index == 0 ? trial->skipped : 0, state);
-    bool is_used = plan_uses_forced_tile(trial, operands);
+    bool is_used = test_reaches_forced_tile(trial->spec, trial->count, operands);
     if (is_used)
         expect_like_reference(trial->spec, trial->count, operands, 0);
     for (int index = 0; index < trial->count; index++)
