@@ -8,10 +8,12 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 // Few enough that a chunk is still in the processor's cache when it is converted.
 enum { CHUNK_ELEMENTS = 32768 };
+enum { HUGE_PAGE_BYTES = 2 << 20 };
 
 struct source {
     int file;
@@ -68,9 +70,21 @@ static vke_status convert_chunks(const struct source *source, struct buffer *buf
     return VKE_OK;
 }
 
-static vke_status read_elements(const struct source *source, struct buffer *buffer)
+// Touching fresh memory in small pages takes several times as long as reading the file does.
+static void ask_for_huge_pages(char *start, int64_t bytes)
 {
+    int64_t skipped = (int64_t)(-(uintptr_t)start % HUGE_PAGE_BYTES);
+    int64_t pages = (bytes - skipped) / HUGE_PAGE_BYTES;
+    if (pages > 0)
+        (void)madvise(start + skipped, (size_t)pages * HUGE_PAGE_BYTES, MADV_HUGEPAGE);
+}
+
+static vke_status read_elements(const struct source *source, const struct storage *storage)
+{
+    struct buffer *buffer = storage->buffer;
     void *mapped = buffer_map(buffer);
+    if (mapped)
+        ask_for_huge_pages(mapped, storage->bytes);
     if (mapped && npy_encoding_is_plain(source->header.encoding))
         return file_read(source->file, source->header.data_offset, mapped,
                          source->header.data_bytes);
@@ -88,7 +102,7 @@ static vke_status load_copy(vke_device *device, const struct source *source, boo
     struct buffer *buffer = NULL;
     TRY(buffer_create(device->runtime, bytes, &buffer));
     TRY(tensor_adopt(device, buffer, bytes, is_read_only, layout, 0, tensor));
-    return tensor_keep_if(read_elements(source, buffer), tensor);
+    return tensor_keep_if(read_elements(source, (*tensor)->storage), tensor);
 }
 
 static bool can_be_mapped(const struct npy_header *header)
