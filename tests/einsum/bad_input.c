@@ -53,6 +53,9 @@ static void refuse_null_for_devices(vke_device *device)
     EXPECT_NULL_NAMED(vke_device_wait(NULL));
     EXPECT_NULL_NAMED(vke_device_trim(NULL));
     EXPECT_NULL_NAMED(vke_device_set_progress(NULL, NULL, NULL));
+    EXPECT_NULL_NAMED(vke_device_set_log(NULL, 0, NULL, NULL));
+    EXPECT_NULL_NAMED(vke_tune(NULL, NULL));
+    EXPECT_NULL_NAMED(vke_tune_reset(NULL));
     EXPECT_NULL_NAMED(vke_device_get_statistics(NULL, &statistics));
     EXPECT_NULL_NAMED(vke_device_get_statistics(device, NULL));
     EXPECT_REFUSED(vke_device_get_statistics(device, &(vke_device_statistics){0}),
@@ -131,6 +134,39 @@ static void refuse_null_for_rearranging(vke_tensor *tensor, const int64_t *one)
     EXPECT_NULL_NAMED(vke_meshgrid(1, &tensor, VKE_GRID_XY, NULL));
 }
 
+static void refuse_null_for_plans(vke_device *device, vke_tensor *tensor)
+{
+    vke_plan *plan = NULL;
+    vke_plan_params params = {sizeof params, "i", .operand_count = 1, .operands = &tensor};
+    EXPECT_NULL_NAMED(vke_plan_create(NULL, &params, &plan));
+    EXPECT_NULL_NAMED(vke_plan_create(device, NULL, &plan));
+    EXPECT_NULL_NAMED(vke_plan_create(device, &params, NULL));
+    MUST(vke_plan_create(device, &params, &plan));
+    EXPECT_NULL_NAMED(vke_plan_check(NULL));
+    EXPECT_ENDS_CHECKED(vke_plan_run, plan, 1, &tensor, NULL);
+    EXPECT_NULL_NAMED(vke_plan_run(plan, 1, NULL, NULL, &result));
+    EXPECT_NULL_NAMED(vke_plan_run(plan, OPERANDS(NULL), NULL, &result));
+    EXPECT_NULL_NAMED(vke_plan_run_into(NULL, 1, &tensor, NULL, tensor));
+    EXPECT_NULL_NAMED(vke_plan_run_into(plan, 1, NULL, NULL, tensor));
+    EXPECT_NULL_NAMED(vke_plan_run_into(plan, 1, &tensor, NULL, NULL));
+    cr_expect(!vke_plan_get_info(NULL) && !vke_plan_get_step(NULL, 0));
+    cr_expect(!vke_plan_get_step(plan, -1) && !vke_plan_get_step(plan, INT32_MAX));
+    vke_plan_release(plan);
+    vke_plan_release(NULL);
+
+    const vke_plan_params hollow[] = {
+        {sizeof params, "i", .operand_count = 1, .operands = (vke_tensor *[]){NULL}},
+        {sizeof params, "i", .operand_count = 1, .ranks = (int[]){1},
+         .shapes = (const int64_t *[]){NULL}},
+        {sizeof params, .labels = (const int *[]){NULL}, .operand_count = 1, .operands = &tensor},
+        {sizeof params, .labels = (const int *[]){(int[]){0}}, .output_rank = 1, .operand_count = 1,
+         .operands = &tensor},
+        {sizeof params, "i", .operand_count = 1, .operands = &tensor, .sliced_label_count = 1},
+    };
+    for (int index = 0; index < COUNT_OF(hollow); index++)
+        EXPECT_NULL_NAMED(vke_plan_create(device, &hollow[index], &plan));
+}
+
 Test(bad_input, null_pointers_are_named)
 {
     vke_device *device = test_device();
@@ -138,6 +174,7 @@ Test(bad_input, null_pointers_are_named)
     const int64_t one = 1;
     refuse_null_for_devices(device);
     refuse_null_for_tensors(device, tensor, &one);
+    refuse_null_for_plans(device, tensor);
     refuse_null_for_arithmetic(tensor);
     refuse_null_for_rearranging(tensor, &one);
     EXPECT_ENDS_CHECKED(vke_zeros, device, VKE_F32, 1, &one);
