@@ -39,6 +39,56 @@ static vke_status find_or_add_shader(struct plan *plan, const struct text *sourc
     return VKE_OK;
 }
 
+// A digest of the launch without what only its parameters hold. It leaves out what it knows to be
+// such, so that a new field can cost a miss but cannot cause a wrong hit.
+static vke_status digest_form(const struct launch *launch, struct digest *digest)
+{
+    struct launch copy;
+    memcpy(&copy, launch, offsetof(struct launch, groups));
+    memset(copy.numbers, 0, sizeof copy.numbers);
+    copy.workgroups = 0;
+    copy.cost = 0;
+    for (int tensor = 0; tensor < copy.tensor_count; tensor++) {
+        copy.tensors[tensor].storage = copy.tensors[tensor].storage == STORAGE_POSITIONS;
+        copy.tensors[tensor].offset = 0;
+    }
+    struct text key = {0};
+    text_append(&key, &copy, offsetof(struct launch, groups));
+    for (int index = 0; index < launch->group_count; index++) {
+        memcpy(copy.groups, &launch->groups[index], offsetof(struct group, axes));
+        copy.groups[0].rank = 0;
+        text_append(&key, copy.groups, offsetof(struct group, axes));
+    }
+    for (int index = 0; index < launch->formula.count; index++)
+        text_append(&key, &launch->formula.nodes[index], offsetof(struct node, number));
+    vke_status status = text_status(&key);
+    if (status == VKE_OK)
+        *digest = digest_of(key.data, key.length);
+    text_free(&key);
+    return status;
+}
+
+// Generating the text is most of what a tiny step takes to plan, so recent forms are remembered.
+static vke_status obtain_shader(struct scheduler *scheduler, const struct launch *launch,
+                                int *shader)
+{
+    struct digest form;
+    TRY(digest_form(launch, &form));
+    struct recent_shader *recent = &scheduler->recent_shaders[form.low % RECENT_SHADERS];
+    if (memcmp(&recent->form, &form, sizeof form) == 0) {
+        *shader = recent->shader;
+        return VKE_OK;
+    }
+    struct text source = {0};
+    vke_status status = generate_shader(launch, scheduler->capabilities, &source);
+    if (status == VKE_OK)
+        status = find_or_add_shader(scheduler->plan, &source, launch->loads == LOADS_TEXEL, shader);
+    text_free(&source);
+    if (status == VKE_OK)
+        *recent = (struct recent_shader){form, *shader};
+    return status;
+}
+
 static vke_status emit_launch(struct scheduler *scheduler, const struct launch *launch)
 {
     struct plan *plan = scheduler->plan;
@@ -49,12 +99,7 @@ static vke_status emit_launch(struct scheduler *scheduler, const struct launch *
                                 .parameter_bytes = parameters_size(launch),
                                 .workgroups = launch->workgroups,
                                 .cost = launch->cost};
-    struct text source = {0};
-    vke_status status = generate_shader(launch, scheduler->capabilities, &source);
-    if (status == VKE_OK)
-        status = find_or_add_shader(plan, &source, launch->loads == LOADS_TEXEL, &added.shader);
-    text_free(&source);
-    TRY(status);
+    TRY(obtain_shader(scheduler, launch, &added.shader));
 
     unsigned char *parameters = NULL;
     TRY(ARENA_NEW(&plan->arena, parameters, added.parameter_bytes));

@@ -14,7 +14,7 @@ enum {
     SPLITS_PER_MOVE = 16,
     FIRST_SWEEPS = 64,
     MOVES_PER_TEMPERATURE = 2048, // at least
-    REFINING_SHARE = 32,
+    REFINING_SHARE = 8,
 };
 
 // Without an effort: about a twentieth of the contraction's time on a CPU, up to a fifth of a
@@ -28,7 +28,6 @@ enum {
 // A rotation that doubles the cost of its steps is taken once in 2^coldness times.
 #define HOT 0.5
 #define WARM 3
-#define COOL 8
 #define COLD 16
 #define SECONDS_BETWEEN_QUESTIONS 0.1
 
@@ -257,7 +256,7 @@ static vke_status refine(struct search *search, const struct pair *pairs)
     TRY(tree_reserve_subsets(&search->arena, tree, RECONFIGURED_LEAVES));
     tree_load(tree, pairs);
     order_copy(tree->leaves, &tree->order, &search->best);
-    anneal(search, untimed_moves(search) / REFINING_SHARE, COOL);
+    anneal(search, untimed_moves(search) / REFINING_SHARE, WARM);
     return VKE_OK;
 }
 

@@ -4,7 +4,7 @@
 #include "planner/graph.h"
 #include "planner/scratch.h"
 
-enum { THRIFT_MEMORY = 8 };
+enum { THRIFT_MEMORY = 8, RECENT_SHADERS = 32 };
 
 struct thrift_choice {
     const struct kernel *kernel;
@@ -23,6 +23,10 @@ struct scheduler {
     double time_lost; // to thrift since the last new shader, in estimated nanoseconds
     struct thrift_choice bought[THRIFT_MEMORY]; // the latest that were worth a new shader
     int bought_count;
+    struct recent_shader {
+        struct digest form;
+        int shader;
+    } recent_shaders[RECENT_SHADERS];
 };
 
 // steps.c: schedules a step for each stored value of a fused graph, and one for the result.

@@ -212,10 +212,11 @@ static vke_status slice_to_fit(struct planning *planning)
             if (has_advanced)
                 continue;
         }
-        if (seems_to_fit && is_hopeless(planning))
-            return refuse(planning);
         if (seems_to_fit) {
-            TRY(schedule_slices(planning, false));
+            strategy->refusal = NULL;
+            if (is_hopeless(planning))
+                TRY(word_refusal(planning));
+            TRY(schedule_slices(planning, strategy->refusal != NULL));
             if (fits(planning))
                 return VKE_OK;
             TRY(build_slice(planning, 0, false));

@@ -1,4 +1,5 @@
 // Plans under a memory limit, and ranges of their slices.
+#include "runtime/text.h"
 #include "tests/einsum/plan_support.h"
 
 #include <stdlib.h>
@@ -179,4 +180,34 @@ Test(slices, report_progress_and_can_be_cancelled)
     case_expect(&made, run_range(plan, &made, 0, 0), 0);
     vke_plan_release(plan);
     case_release(&made);
+}
+
+Test(slices, give_the_reference_on_random_networks)
+{
+    uint64_t state = 3;
+    for (int round = 0; round < 30; round++) {
+        struct text spec = {0}, sizes = {0};
+        unsigned used = 0;
+        for (int label = 0; label < 5; label++)
+            text_format(&sizes, "%c=%d ", 'i' + label,
+                        1 + (int)random_below(&state, label ? 5 : 40));
+        for (int64_t left = 2 + random_below(&state, 6); left > 0; left--) {
+            for (int64_t rank = random_below(&state, 4); rank > 0; rank--) {
+                int label = (int)random_below(&state, 5);
+                used |= 1U << label;
+                text_format(&spec, "%c", 'i' + label);
+            }
+            text_format(&spec, left > 1 ? "," : "->");
+        }
+        for (int label = 4; label >= 0; label--)
+            if (used >> label & 1 && random_below(&state, 3) == 0)
+                text_format(&spec, "%c", 'i' + label);
+        struct plan_case made = case_of(spec.data, sizes.data, VKE_I32);
+        vke_plan *plan = case_plan(&made, (vke_plan_params){.min_slices = 2 + round});
+        case_expect(&made, run_range(plan, &made, 0, 0), 0);
+        vke_plan_release(plan);
+        case_release(&made);
+        text_free(&spec);
+        text_free(&sizes);
+    }
 }
