@@ -82,10 +82,9 @@ bool launch_allows_wide(const struct launch *launch, const struct group *along, 
     if (launch->loads == LOADS_SCALAR || along->axes[0].strides[tensor] != 1 ||
         facts->storage == STORAGE_POSITIONS)
         return false;
-    // No kernel takes more than this along an axis at once. A 16-bit load takes in its neighbours.
+    // No kernel takes more than this along an axis at once.
     int64_t widest = (int64_t)launch->run * (launch->loads == LOADS_VECTOR ? 1 : launch->threads);
-    if (launch->reads_exactly && tensor > 0 &&
-        (along->axes[0].extent % widest != 0 || type_facts[facts->type].bytes == 2))
+    if (launch->reads_exactly && tensor > 0 && along->axes[0].extent % widest != 0)
         return false;
     // lavapipe stores at most 8 bytes at a time, and of neighbours only where one lane has both.
     bool stores_pairs = launch->loads == LOADS_TEXEL && type_facts[facts->type].bytes == 4 &&

@@ -56,11 +56,15 @@ void LOAD_RUN(uint at, uint ahead, uint stride, uint remaining, out Value run[RU
         run[index] = DECODE(to_stored(own));
     }
 #elif BYTES == 2
-    // Four elements are half of the words, and aligned only to that.
+    // Four elements are half of a texel, and aligned only to that.
     UNROLL for (int first = 0; first < RUN; first += 4) {
         uint element = at + ahead + first;
+#if LOADS == LOADS_TEXEL
         uvec4 words = READ_WORDS(element / 8);
         words.xy = element % 8 == 0 ? words.xy : words.zw;
+#else
+        uvec4 words = uvec4(Memory_64(tensors[TENSOR].xy).elements[element / 4], 0, 0);
+#endif
         UNROLL for (int place = 0; place < 4; place++)
             run[first + place] = DECODE(UNPACK(words, place));
     }
