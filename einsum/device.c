@@ -77,10 +77,13 @@ vke_status device_open_with(const char *selector, const struct device_options *o
 {
     *opened = NULL;
     const char *from_environment = getenv("VKE_DEVICE");
-    if (!selector && from_environment && *from_environment)
-        selector = from_environment;
+    bool is_from_environment = !selector && from_environment && *from_environment;
     struct device *runtime = NULL;
-    TRY(device_open(selector, options, &runtime));
+    vke_status status =
+        device_open(is_from_environment ? from_environment : selector, options, &runtime);
+    if (status == VKE_ERROR_NO_DEVICE && is_from_environment)
+        return fail(status, "$VKE_DEVICE is set, but %s", error_message());
+    TRY(status);
     return device_around(runtime, opened);
 }
 

@@ -2,8 +2,9 @@
 #include "runtime/features.h"
 
 #include <stdlib.h>
+#include <time.h>
 
-enum { CACHED_PIPELINES = 512 };
+enum { CACHED_PIPELINES = 512, CLOSING_ATTEMPTS = 100, CLOSING_PAUSE_NANOSECONDS = 10000000 };
 
 static bool enables_extension(const VkDeviceCreateInfo *info, const char *name)
 {
@@ -135,21 +136,33 @@ vke_status device_adopt(const struct adoption *adoption, const VkDeviceCreateInf
     return complete(device, adoption_probe(adoption, created, &device->physical), adopted);
 }
 
-// Not vkQueueWaitIdle(), as the queue may be the caller's.
-static void wait_until_idle(const struct device *device)
+// Not vkQueueWaitIdle(), as the queue may be the caller's. Even waiting can run out of memory.
+static bool wait_until_idle(struct device *device)
 {
+    // What is not yet submitted matters only where it may write to the caller's buffers.
+    if (device->adoption.handle && !device->is_lost)
+        (void)queue_wait(device);
     VkSemaphoreWaitInfo info = {.sType = VK_STRUCTURE_TYPE_SEMAPHORE_WAIT_INFO,
                                 .semaphoreCount = 1,
                                 .pSemaphores = &device->timeline,
                                 .pValues = &device->submitted};
-    if (device->submitted > 0)
-        (void)vkWaitSemaphores(device->handle, &info, UINT64_MAX);
+    for (int attempt = 0; device->completed < device->submitted; attempt++) {
+        VkResult result = vkWaitSemaphores(device->handle, &info, UINT64_MAX);
+        if (result == VK_SUCCESS || result == VK_ERROR_DEVICE_LOST)
+            break;
+        if (attempt == CLOSING_ATTEMPTS)
+            return false;
+        nanosleep(&(struct timespec){.tv_nsec = CLOSING_PAUSE_NANOSECONDS}, NULL);
+    }
+    return true;
 }
 
 void device_close(struct device *device)
 {
     if (device->handle) {
-        wait_until_idle(device);
+        // Leaking everything is better than freeing what the device still uses.
+        if (!wait_until_idle(device))
+            return;
         for (int index = 0; index < QUEUE_BATCHES; index++)
             batch_destroy(device, device->batches[index]);
         device->completed = UINT64_MAX;

@@ -20,7 +20,8 @@ vke_status device_list(vke_device_info **devices, int *count);
 // A null selector means the best device.
 vke_status device_open(const char *selector, const struct device_options *options,
                        struct device **opened);
-// Waits for submitted work and drops the rest. Its buffers and pipelines must have been released.
+// Waits for submitted work and, unless the device is an adopted one, drops the rest. Its buffers
+// and pipelines must have been released.
 void device_close(struct device *device);
 
 const vke_device_info *device_info(const struct device *device);

@@ -111,7 +111,8 @@ VKE_API vke_status vke_einsum(const char *spec, int count, vke_tensor *const ope
                               vke_tensor **result);
 // Writes into a tensor of exactly the result's shape, casting to its dtype. It may be a strided
 // view, and may overlap the operands: the outcome is as if it did not. It must not overlap itself
-// or be read-only, as one loaded with VKE_NPY_SHARED is. There may be no operands.
+// or be read-only, as one loaded with VKE_NPY_SHARED is. There may be no operands. If the call runs
+// out of memory part way, `result` may be partly written; no other tensor changes.
 VKE_API vke_status vke_einsum_into(const char *spec, int count, vke_tensor *const operands[],
                                    vke_tensor *result);
 // As vke_einsum() on one operand, but where the spec only rearranges and the strides allow it, the

@@ -231,6 +231,27 @@ Test(out_of_memory, in_listing_opening_and_first_use)
     strike_whole_life(&listing, FAULT_LASTING);
 }
 
+// The validation layer reports whatever is destroyed while the device may still use it.
+Test(out_of_memory, in_closing_with_work_in_flight)
+{
+    vke_tensor *input = NULL;
+    const struct device_options *validated = &test_device()->runtime->options;
+    long blocks = live_host_blocks(), objects = live_vulkan_objects();
+    MUST(open_input(validated, &input));
+    // Submits, and then fails to wait.
+    MUST(vke_einsum_into("ij->ij; a + 1", 1, &input, input));
+    struct device *runtime = vke_tensor_device(input)->runtime;
+    for (long spared = 0; device_statistics(runtime).submits == 0; spared++) {
+        fault_arm(FAULT_ONCE, spared);
+        cr_assert_eq(queue_wait(runtime), VKE_ERROR_MEMORY);
+    }
+    fault_arm(FAULT_ONCE, 0);
+    vke_tensor_release(input);
+    cr_expect_str_eq(fault_disarm(), "vkWaitSemaphores");
+    cr_expect_eq(live_host_blocks(), blocks);
+    cr_expect_eq(live_vulkan_objects(), objects);
+}
+
 Test(device_loss, is_reported_from_then_on_and_all_can_be_released)
 {
     strike_whole_life(&plan, FAULT_LOSS);

@@ -45,7 +45,7 @@ Test(devices, are_listed_best_first_and_opened_by_selector)
     expect_no_device("d99", best->name);
 
     setenv("VKE_DEVICE", "nonsense", 1);
-    expect_no_device(NULL, "'nonsense'");
+    expect_no_device(NULL, "$VKE_DEVICE is set, but there is no device 'nonsense'");
     expect_opens(best->selector, best);
     vke_device_list_release(list);
 }
