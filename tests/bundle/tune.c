@@ -1,5 +1,6 @@
 // Tunes the standard set in f32, f16 and f64 and prints the timings. It needs no Python, so it is
-// the bundle's benchmark where there is none.
+// the bundle's benchmark where there is none. Its argument is a limit in seconds; without one it
+// only names the device.
 #include <stdio.h>
 #include <stdlib.h>
 #include <vkeinsum.h>
@@ -16,7 +17,6 @@ static bool print_result(void *context, const vke_tune_result *result)
 static vke_status tune(vke_device *device, double max_seconds, int *rejected)
 {
     const vke_device_info *info = vke_device_get_info(device);
-    printf("vkeinsum %s on %s: %s, %s\n", vke_version(), info->selector, info->name, info->driver);
     printf("%-47s %10s %10s %6s %6s  %s\n", "", "untuned ms", "tuned ms", "tried", "wrong",
            "kernel");
     vke_tune_params params = {
@@ -31,19 +31,17 @@ static vke_status tune(vke_device *device, double max_seconds, int *rejected)
 
 int main(int count, char **arguments)
 {
-    char *end = NULL;
-    double max_seconds = count == 2 ? strtod(arguments[1], &end) : 0;
-    if (!end || *end) {
-        (void)fprintf(stderr, "usage: tune SECONDS\n");
-        return EXIT_FAILURE;
-    }
     int rejected = 0;
     vke_device *device = NULL;
     vke_status status = vke_device_open(NULL, &device);
-    if (status == VKE_OK)
-        status = tune(device, max_seconds, &rejected);
+    const vke_device_info *info = vke_device_get_info(device);
+    if (status == VKE_OK && count > 1)
+        status = tune(device, strtod(arguments[1], NULL), &rejected);
+    else if (status == VKE_OK)
+        printf("vkeinsum %s on %s: %s, %s\n", vke_version(), info->selector, info->name,
+               info->driver);
     if (status != VKE_OK)
-        (void)fprintf(stderr, "tune: %s\n", vke_last_error());
+        (void)fprintf(stderr, "%s\n", vke_last_error());
     vke_device_release(device);
     return status == VKE_OK && rejected == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
 }

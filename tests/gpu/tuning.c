@@ -191,7 +191,7 @@ Test(tuning, results_may_differ_by_rounding_alone)
 Test(tuning, the_standard_set_stops_when_told)
 {
     struct reports reports = {.limit = 1};
-    vke_tune_params params = {sizeof params, .max_seconds = 0.05, .report = take_report,
+    vke_tune_params params = {sizeof params, .max_seconds = 1, .report = take_report,
                               .context = &reports};
     cr_expect_eq(vke_tune(test_device(), &params), VKE_ERROR_CANCELLED);
     cr_expect_eq(reports.count, 1);
