@@ -256,6 +256,9 @@ vke_status schedule_step(struct scheduler *scheduler, struct step *step)
 {
     int64_t least_parts = saturating_product(divide_up(step_size(step, false), MAX_COUNT),
                                              divide_up(step_size(step, true), MAX_COUNT));
+    // Each part of a long fold takes two launches, and a third to be combined.
+    if (step_size(step, true) > MAX_COUNT)
+        least_parts = saturating_product(least_parts, 3);
     if (least_parts > MAX_LAUNCHES - scheduler->plan->launch_count)
         return fail(VKE_ERROR_LIMIT, "the plan would be beyond the limit of %d kernel launches",
                     MAX_LAUNCHES);

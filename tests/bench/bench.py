@@ -36,25 +36,41 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--nu", help="Nushell 0.115 or later")
     parser.add_argument("--device", help="a selector such as d0 (default: the best device)")
     parser.add_argument("--peer", choices=["numpy", "torch"], default="numpy")
-    parser.add_argument("--sizes", choices=["cpu", "gpu"], help="default: gpu beside PyTorch on CUDA, else cpu")
-    parser.add_argument("--only", default="", metavar="REGEX", help="run the rows whose group or case matches")
-    parser.add_argument("--rounds", type=int, default=5, help="timed turns for each side (default: 5)")
-    parser.add_argument("--quick", action="store_true", help="two rounds, and a quarter of the published cases")
+    parser.add_argument(
+        "--sizes", choices=["cpu", "gpu"], help="default: gpu beside PyTorch on CUDA, else cpu"
+    )
+    parser.add_argument(
+        "--only", default="", metavar="REGEX", help="run the rows whose group or case matches"
+    )
+    parser.add_argument(
+        "--rounds", type=int, default=5, help="timed turns for each side (default: 5)"
+    )
+    parser.add_argument(
+        "--quick", action="store_true", help="two rounds, and a quarter of the published cases"
+    )
     parser.add_argument("--json", metavar="FILE", help="also write the results there")
-    parser.add_argument("--networks", metavar="FILE", help="instead, search contraction orders for these networks")
-    parser.add_argument("--effort", type=float, default=10, help="seconds for each network (default: 10)")
+    parser.add_argument(
+        "--networks", metavar="FILE", help="instead, search contraction orders for these networks"
+    )
+    parser.add_argument(
+        "--effort", type=float, default=10, help="seconds for each network (default: 10)"
+    )
     return parser.parse_args()
 
 
 def selected_cases(arguments: argparse.Namespace, peer: Peer) -> Iterator[Case]:
-    is_large = arguments.sizes == "gpu" if arguments.sizes else isinstance(peer, PyTorch) and peer.has_cuda
+    is_large = (
+        arguments.sizes == "gpu" if arguments.sizes else isinstance(peer, PyTorch) and peer.has_cuda
+    )
     for index, case in enumerate(all_cases(is_large)):
         is_thinned_out = arguments.quick and case.group in LONG_GROUPS and index % 4 != 0
         if re.search(arguments.only, f"{case.group} {case.title()}") and not is_thinned_out:
             yield case
 
 
-def measure_all(arguments: argparse.Namespace, device: Device, peer: Peer, failures: list[str]) -> Iterator[Row]:
+def measure_all(
+    arguments: argparse.Namespace, device: Device, peer: Peer, failures: list[str]
+) -> Iterator[Row]:
     rounds = 2 if arguments.quick else arguments.rounds
     for case in selected_cases(arguments, peer):
         try:
@@ -66,7 +82,11 @@ def measure_all(arguments: argparse.Namespace, device: Device, peer: Peer, failu
 
 
 def format_row(row: Row) -> str:
-    rates = f"{row.work / row.seconds:8.1f} {row.work / row.peer_seconds:8.1f} {row.unit:8}" if row.work else " " * 26
+    rates = (
+        f"{row.work / row.seconds:8.1f} {row.work / row.peer_seconds:8.1f} {row.unit:8}"
+        if row.work
+        else " " * 26
+    )
     times = f"{row.seconds * 1e3:9.3f} {row.peer_seconds * 1e3:9.3f}"
     return f"{row.group:17} {row.case:52} {times} {rates} {row.ratio:6.2f}{'' if row.is_right else '  WRONG'}"
 
@@ -74,14 +94,18 @@ def format_row(row: Row) -> str:
 def main() -> int:
     arguments = parse_arguments()
     if arguments.networks:
-        importlib.import_module("networks").main(arguments.library, arguments.networks, arguments.effort)
+        importlib.import_module("networks").main(
+            arguments.library, arguments.networks, arguments.effort
+        )
         return 0
     if arguments.device:
         os.environ["VKE_DEVICE"] = arguments.device  # which the plugin sees too
     device = Device(arguments.library, None)
     peer = PyTorch() if arguments.peer == "torch" else NumPy()
     print(f"vkeinsum on {device.describe()}\nbeside {peer.describe()}\n")
-    print(f"{'group':17} {'case':52} {'ms':>9} {'peer ms':>9} {'rate':>8} {'peer':>8} {'':8} {'ratio':>6}")
+    print(
+        f"{'group':17} {'case':52} {'ms':>9} {'peer ms':>9} {'rate':>8} {'peer':>8} {'':8} {'ratio':>6}"
+    )
 
     rows: list[Row] = []
     failures: list[str] = []
@@ -96,7 +120,11 @@ def main() -> int:
     }
     for group, mean in means.items():
         print(f"geometric mean of the ratios, {group}: {mean:.2f}")
-    fixed_costs = dict(measure_fixed_costs(device, arguments.library)) if re.search(arguments.only, "fixed") else {}
+    fixed_costs = (
+        dict(measure_fixed_costs(device, arguments.library))
+        if re.search(arguments.only, "fixed")
+        else {}
+    )
     for what, figure in fixed_costs.items():
         print(f"{what}: {figure:.3g}")
     for failure in failures:

@@ -43,7 +43,9 @@ def products(side: int, dtypes: list[str]) -> Iterator[Case]:
     for dtype in dtypes:
         yield Case("product", "ik,kj->ij", sized("ijk", (side,) * 3), dtype, "matmul")
     for dtype in ("f32", "f64"):
-        yield Case("awkward", "ik,kj->ij", sized("ijk", (side - 3, side + 7, side - 5)), dtype, "matmul")
+        yield Case(
+            "awkward", "ik,kj->ij", sized("ijk", (side - 3, side + 7, side - 5)), dtype, "matmul"
+        )
         for spec in ("ki,kj->ij", "ik,jk->ij", "ki,jk->ij"):
             yield Case("awkward", spec, sized(spec, (side,) * 3), dtype, "matmul")
 
@@ -51,9 +53,17 @@ def products(side: int, dtypes: list[str]) -> Iterator[Case]:
 def published(is_large: bool) -> Iterator[Case]:
     for dtype in ("f32",) if is_large else ("f32", "f64"):
         for spec, small, large in CONTRACTIONS:
-            yield Case(f"contractions-{dtype}", spec, sized(spec, large if is_large else small), dtype, "einsum")
+            yield Case(
+                f"contractions-{dtype}",
+                spec,
+                sized(spec, large if is_large else small),
+                dtype,
+                "einsum",
+            )
     for spec, shape in PERMUTATIONS:
-        yield Case("permutations", spec, dict(zip(spec, shape)), "f32", "permute", counts_bytes=True)
+        yield Case(
+            "permutations", spec, dict(zip(spec, shape)), "f32", "permute", counts_bytes=True
+        )
 
 
 def memory_bound(side: int) -> Iterator[Case]:
@@ -77,6 +87,7 @@ def formulas() -> Iterator[Case]:
 
 
 def other_shapes(side: int) -> Iterator[Case]:
+    extents: Shape
     for spec, extents, operation in (
         ("ik,k->i", (side, side), "matmul"),
         ("k,kj->j", (side, side), "matmul"),

@@ -36,7 +36,10 @@ def repeated_call(device: Device) -> Iterator[tuple[str, float]]:
         device.wait()
     after = device.statistics()
     release()
-    yield "a repeated 8x8 product: microseconds of the calling thread, ctypes included", best / CALLS * 1e6
+    yield (
+        "a repeated 8x8 product: microseconds of the calling thread, ctypes included",
+        best / CALLS * 1e6,
+    )
     yield "  pipelines created by its repeats", after.pipelines_created - before.pipelines_created
     yield "  device allocations by its repeats", after.allocations - before.allocations
     yield f"  submits for {CALLS} of them", (after.submits - before.submits) / 5
@@ -55,7 +58,10 @@ def first_result(library_path: str) -> float:
 
 def growth(device: Device, spec: str, extents: tuple[int, ...]) -> float:
     """How much longer it takes when the first label is ten times as long."""
-    cases = [Case("fixed", spec, sized(spec, (extents[0] * scale, *extents[1:])), "f32", "") for scale in (1, 10)]
+    cases = [
+        Case("fixed", spec, sized(spec, (extents[0] * scale, *extents[1:])), "f32", "")
+        for scale in (1, 10)
+    ]
     prepared = [prepare(case, device) for case in cases]
     small, large = best_times([(run, device.wait) for run, _ in prepared], 5)
     for _, release in prepared:
@@ -66,10 +72,18 @@ def growth(device: Device, spec: str, extents: tuple[int, ...]) -> float:
 def measure_fixed_costs(device: Device, library_path: str) -> Iterator[tuple[str, float]]:
     yield from repeated_call(device)
     command = [sys.executable, str(Path(__file__)), library_path]
-    times = [float(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout) for _ in range(5)]
+    times = [
+        float(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout) for _ in range(5)
+    ]
     yield "a new process with warm caches: milliseconds to its first result", min(times)
-    yield "ten times the work: time of a product, from 512x1024x1024", growth(device, "ik,kj->ij", (512, 1024, 1024))
-    yield "ten times the work: time of row sums, from 4096x4096", growth(device, "ij->i", (4096, 4096))
+    yield (
+        "ten times the work: time of a product, from 512x1024x1024",
+        growth(device, "ik,kj->ij", (512, 1024, 1024)),
+    )
+    yield (
+        "ten times the work: time of row sums, from 4096x4096",
+        growth(device, "ij->i", (4096, 4096)),
+    )
 
 
 if __name__ == "__main__":

@@ -8,7 +8,13 @@ from typing import Any
 
 import numpy
 
-DTYPES = {"f16": "float16", "f32": "float32", "f64": "float64", "c64": "complex64", "c128": "complex128"}
+DTYPES = {
+    "f16": "float16",
+    "f32": "float32",
+    "f64": "float64",
+    "c64": "complex64",
+    "c128": "complex128",
+}
 
 
 class DeviceInfo(ctypes.Structure):
@@ -46,7 +52,9 @@ class Device:
         self.library.vke_last_error.restype = ctypes.c_char_p
         self.library.vke_device_get_info.restype = ctypes.POINTER(DeviceInfo)
         self.handle = ctypes.c_void_p()
-        self.call("vke_device_open", selector.encode() if selector else None, ctypes.byref(self.handle))
+        self.call(
+            "vke_device_open", selector.encode() if selector else None, ctypes.byref(self.handle)
+        )
 
     def call(self, function: str, *arguments: object) -> None:
         if getattr(self.library, function)(*arguments) != 0:
@@ -66,15 +74,30 @@ class Device:
         self.call("vke_dtype_from_name", dtype_name.encode(), ctypes.byref(dtype))
         shape = (ctypes.c_int64 * array.ndim)(*array.shape)
         data = ctypes.c_void_p(array.ctypes.data)
-        self.call("vke_tensor_from_host", self.handle, dtype, array.ndim, shape, data, ctypes.byref(tensor))
+        self.call(
+            "vke_tensor_from_host",
+            self.handle,
+            dtype,
+            array.ndim,
+            shape,
+            data,
+            ctypes.byref(tensor),
+        )
         return tensor
 
     def download(self, tensor: ctypes.c_void_p, shape: Sequence[int], dtype_name: str) -> Any:
         array = numpy.empty(shape, DTYPES[dtype_name])
-        self.call("vke_tensor_to_host", tensor, ctypes.c_void_p(array.ctypes.data), ctypes.c_size_t(array.nbytes))
+        self.call(
+            "vke_tensor_to_host",
+            tensor,
+            ctypes.c_void_p(array.ctypes.data),
+            ctypes.c_size_t(array.nbytes),
+        )
         return array
 
-    def prepare(self, spec: str, operands: Sequence[ctypes.c_void_p], result: ctypes.c_void_p) -> Callable[[], None]:
+    def prepare(
+        self, spec: str, operands: Sequence[ctypes.c_void_p], result: ctypes.c_void_p
+    ) -> Callable[[], None]:
         """A function that queues the spec once, into `result`."""
         text, handles = spec.encode(), (ctypes.c_void_p * len(operands))(*operands)
         return lambda: self.call("vke_einsum_into", text, len(handles), handles, result)

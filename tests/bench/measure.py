@@ -53,13 +53,17 @@ def sample(run: Callable[[], object], wait: Callable[[], None], repeats: int) ->
     return (time.perf_counter() - start) / repeats
 
 
-def best_times(sides: list[tuple[Callable[[], object], Callable[[], None]]], rounds: int) -> list[float]:
+def best_times(
+    sides: list[tuple[Callable[[], object], Callable[[], None]]], rounds: int
+) -> list[float]:
     """The best time of each side, after a first call that compiles and touches memory."""
     best = [sample(run, wait, 1) for run, wait in sides]
     for _ in range(rounds):
         time.sleep(SETTLING_SECONDS)
         for index, (run, wait) in enumerate(sides):
-            best[index] = min(best[index], sample(run, wait, max(1, int(SAMPLE_SECONDS / best[index]))))
+            best[index] = min(
+                best[index], sample(run, wait, max(1, int(SAMPLE_SECONDS / best[index])))
+            )
     return best
 
 
@@ -90,7 +94,8 @@ def measure(case: Case, device: Device, peer: Peer, rounds: int) -> Row:
 
     try:
         seconds, peer_seconds = best_times(
-            [(device.prepare(case.spec, operands, result), device.wait), (run_peer, peer.wait)], rounds
+            [(device.prepare(case.spec, operands, result), device.wait), (run_peer, peer.wait)],
+            rounds,
         )
         ours = device.download(result, arrays[-1].shape, case.dtype)
     finally:

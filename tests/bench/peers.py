@@ -100,7 +100,6 @@ class NumPy(Peer):
 class PyTorch(Peer):
     """On CUDA with TF32 off, or on the CPU where there is no CUDA device."""
 
-
     def __init__(self) -> None:
         self.module = importlib.import_module("torch")
         self.module.backends.cuda.matmul.allow_tf32 = False
