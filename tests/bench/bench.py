@@ -1,4 +1,4 @@
-"""Times vkeinsum beside a peer in the same run, and checks every result. See docs/performance.md."""
+"""Times vkeinsum beside a peer in one run, and checks every result. See docs/performance.md."""
 
 from __future__ import annotations
 
@@ -25,7 +25,7 @@ from measure import Row, measure
 from nushell import measure_nushell
 from peers import NumPy, Peer, PyTorch
 
-# The groups that are summed up by their geometric mean, and of which --quick runs every fourth case.
+# These are summed up by their geometric mean, and --quick runs every fourth of their cases.
 LONG_GROUPS = ("contractions-f32", "contractions-f64", "permutations")
 
 
@@ -88,7 +88,8 @@ def format_row(row: Row) -> str:
         else " " * 26
     )
     times = f"{row.seconds * 1e3:9.3f} {row.peer_seconds * 1e3:9.3f}"
-    return f"{row.group:17} {row.case:52} {times} {rates} {row.ratio:6.2f}{'' if row.is_right else '  WRONG'}"
+    verdict = "" if row.is_right else "  WRONG"
+    return f"{row.group:17} {row.case:52} {times} {rates} {row.ratio:6.2f}{verdict}"
 
 
 def main() -> int:
@@ -104,7 +105,8 @@ def main() -> int:
     peer = PyTorch() if arguments.peer == "torch" else NumPy()
     print(f"vkeinsum on {device.describe()}\nbeside {peer.describe()}\n")
     print(
-        f"{'group':17} {'case':52} {'ms':>9} {'peer ms':>9} {'rate':>8} {'peer':>8} {'':8} {'ratio':>6}"
+        f"{'group':17} {'case':52} {'ms':>9} {'peer ms':>9} "
+        f"{'rate':>8} {'peer':>8} {'':8} {'ratio':>6}"
     )
 
     rows: list[Row] = []

@@ -36,7 +36,7 @@ class Case:
 def sized(spec: str, extents: Shape) -> dict[str, int]:
     """Gives the spec's labels, in alphabetical order, these extents."""
     labels = sorted(set(filter(str.isalpha, spec.split(";")[0])))
-    return dict(zip(labels, extents))
+    return dict(zip(labels, extents, strict=True))
 
 
 def products(side: int, dtypes: list[str]) -> Iterator[Case]:
@@ -62,7 +62,12 @@ def published(is_large: bool) -> Iterator[Case]:
             )
     for spec, shape in PERMUTATIONS:
         yield Case(
-            "permutations", spec, dict(zip(spec, shape)), "f32", "permute", counts_bytes=True
+            "permutations",
+            spec,
+            dict(zip(spec.split("->")[0], shape, strict=True)),
+            "f32",
+            "permute",
+            counts_bytes=True,
         )
 
 

@@ -21,7 +21,7 @@ def summed_axes(spec: str) -> tuple[int, ...]:
 
 
 class Peer:
-    """What NumPy and PyTorch spell alike. An operation is a method that takes (spec, operands, out)."""
+    """What NumPy and PyTorch spell alike. An operation is a method of (spec, operands, out)."""
 
     module: Any
 
@@ -78,7 +78,8 @@ class NumPy(Peer):
         except ImportError:
             pools = []
         found = [
-            f"{pool['internal_api']} {pool['version']} ({pool.get('architecture')}, {pool['num_threads']} threads)"
+            f"{pool['internal_api']} {pool['version']} "
+            f"({pool.get('architecture')}, {pool['num_threads']} threads)"
             for pool in pools
             if pool["user_api"] == "blas"
         ]
