@@ -13,7 +13,7 @@ import sys
 import time
 from collections.abc import Sequence
 from ctypes import POINTER, byref, c_char_p, c_double, c_int, c_int64, c_size_t, c_uint64, c_void_p
-from typing import Any, TypedDict
+from typing import Any, TypeAlias, TypedDict
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,7 +24,7 @@ MOST_CHECKED_WORK = 1e10
 MOST_CHECKED_ELEMENTS = 3e7
 TOLERANCE = 1e-9
 
-Array = NDArray[np.float64]
+Array: TypeAlias = NDArray[np.float64]
 
 
 class Network(TypedDict):

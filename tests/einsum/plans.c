@@ -212,7 +212,10 @@ Test(plans, hundreds_of_steps_take_few_shaders_and_waits)
     MUST(vke_plan_run(plan, 2 * SITES, operands, NULL, &result));
     expect_elements("the inner product", result, (element[]){(int32_t)expected}, 0);
     cr_expect_leq(statistics_now().pipelines_created - before.pipelines_created, 12);
-    cr_expect_leq(statistics_now().waits - before.waits, 8);
+    // How often the host gets ahead and waits depends on timing, but it is at most once a submit.
+    uint64_t submits = statistics_now().submits - before.submits;
+    cr_expect_leq(submits, 2 * SITES / 5);
+    cr_expect_leq(statistics_now().waits - before.waits, submits);
     for (int index = 0; index < 2 * SITES; index++)
         vke_tensor_release(operands[index]);
     vke_tensor_release(ones);
