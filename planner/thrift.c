@@ -107,7 +107,7 @@ vke_status schedule_thriftily(struct scheduler *scheduler, struct step *step)
 
 void thrift_pad(const struct scheduler *scheduler, struct launch *launch)
 {
-    if (!scheduler->is_thrifty || launch->loads != LOADS_SCALAR ||
+    if (!scheduler->is_thrifty || scheduler->arrangement->kernel->loads != LOADS_SCALAR ||
         launch->cost * TINY_LAUNCHES_PER_TILED > least_tiled_cost(scheduler->capabilities))
         return;
     for (struct group *group = launch->groups; group < launch->groups + launch->group_count;

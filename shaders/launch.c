@@ -79,7 +79,7 @@ int64_t group_pieces(const struct group *group)
 bool launch_allows_wide(const struct launch *launch, const struct group *along, int tensor)
 {
     const struct step_tensor *facts = &launch->tensors[tensor];
-    if (launch->loads == LOADS_SCALAR || along->axes[0].strides[tensor] != 1 ||
+    if (!launch_has_runs(launch) || along->axes[0].strides[tensor] != 1 ||
         facts->storage == STORAGE_POSITIONS)
         return false;
     // No kernel takes more than this along an axis at once.
@@ -110,7 +110,7 @@ void launch_choose_access(struct launch *launch, const struct group *along, unsi
             continue;
         if (launch_allows_wide(launch, along, tensor))
             launch->access[tensor] = RUN_WIDE;
-        else if (launch->loads != LOADS_SCALAR && tensor > 0 && along->axes[0].strides[tensor] == 0)
+        else if (launch_has_runs(launch) && tensor > 0 && along->axes[0].strides[tensor] == 0)
             launch->access[tensor] = RUN_REPEATED;
     }
 }

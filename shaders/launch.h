@@ -50,6 +50,11 @@ struct launch {
     struct group groups[LAUNCH_MAX_GROUPS];
 };
 
+static inline bool launch_has_runs(const struct launch *launch)
+{
+    return launch->lanes * launch->run > 1;
+}
+
 // Starts a launch with the step's formula and tensors, and no groups.
 void launch_start(struct launch *launch, const struct step *step, const char *template_name);
 // Gives the template a macro.

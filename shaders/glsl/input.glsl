@@ -19,7 +19,7 @@
 #define READ ELEMENT
 #endif
 
-#if LOADS == LOADS_TEXEL && ACCESS == RUN_WIDE
+#if LOADS == LOADS_TEXEL && !IS_POSITIONS
 layout(set = 1, binding = TENSOR) uniform utextureBuffer TEXELS;
 #define READ_WORDS(index) texelFetch(TEXELS, int(tensors[TENSOR].z + (index)))
 #else
@@ -30,6 +30,8 @@ Value LOAD(uint at, uint ahead) {
 #if IS_POSITIONS
     uint carry, low = uaddCarry(tensors[TENSOR].x, at + ahead, carry);
     return uvec2(low, tensors[TENSOR].y + carry);
+#elif LOADS == LOADS_TEXEL
+    return DECODE(UNPACK(READ_WORDS((at + ahead) / (16 / BYTES)), int((at + ahead) % (16 / BYTES))));
 #else
     return DECODE(to_stored(READ(at, ahead)));
 #endif

@@ -71,6 +71,10 @@ struct launch *arrangement_add(struct arrangement *arrangement, const struct ste
     struct launch *launch = &arrangement->launches[arrangement->launch_count++];
     launch_start(launch, step, template_name);
     launch->loads = arrangement->kernel->loads;
+    // Where texels are the fast way to load a run, they are the fast way to load one element too.
+    if (launch->loads == LOADS_SCALAR && capabilities->fast_loads == LOADS_TEXEL &&
+        capabilities->texel_buffers && capabilities->int64)
+        launch->loads = LOADS_TEXEL;
     launch->reads_exactly = capabilities->reads_exactly;
     launch->threads = tile->threads ? tile->threads : capabilities->subgroup_size;
     launch->lanes = launch->loads == LOADS_UNIFORM ? launch->threads : 1;
@@ -87,7 +91,7 @@ struct group *launch_add_axes(struct launch *launch, const struct step *step, bo
             group_insert(group, &step->axes[index], by);
     group_close(group);
     // The scalar kernels serve the many small steps of a network, which should share few shaders.
-    if (launch->loads == LOADS_SCALAR)
+    if (!launch_has_runs(launch))
         group->padded_rank = group->rank <= 4 ? 4 : group->rank <= 12 ? 12 : GROUP_MAX_RANK;
     return group;
 }
