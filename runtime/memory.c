@@ -88,6 +88,7 @@ void memory_shrink_pool(struct device *device, int64_t kept_bytes)
             continue;
         unused_bytes -= range->bytes;
         device->statistics.reserved_bytes -= (uint64_t)range->bytes;
+        // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): the list holds `range`
         DL_DELETE(device->free_ranges, range);
         slab_destroy(device, range->slab);
         free(range);
@@ -192,6 +193,7 @@ static void merge_with_next(struct device *device, struct buffer *range)
     range->after = absorbed->after;
     if (range->after)
         range->after->before = range;
+    // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): the list holds every free range
     DL_DELETE(device->free_ranges, absorbed);
     free(absorbed);
 }

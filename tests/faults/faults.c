@@ -16,6 +16,7 @@ static const float elements[COUNT] = {1, 2, 3, 4};
 struct work {
     vke_status (*run)(vke_tensor *input, vke_tensor **result);
     float expected[COUNT];
+    bool remakes_pipelines; // slow, and the same calls for any work
 };
 
 static vke_status contract(vke_tensor *input, vke_tensor **result)
@@ -89,7 +90,7 @@ static vke_status list_and_copy(vke_tensor *input, vke_tensor **result)
     return vke_einsum("ij->ij", 1, &input, result);
 }
 
-static const struct work contraction = {contract, {37, 54, 81, 118}},
+static const struct work contraction = {contract, {37, 54, 81, 118}, true},
                          formula = {use_formula, {0, 1, 1, 2}},
                          operations = {use_operations, {6, 2, 8, 4}},
                          plan = {use_plan, {37, 54, 81, 118}}, files = {use_files, {2, 4, 6, 8}},
@@ -144,11 +145,12 @@ static void check_nothing_is_held(void)
     cr_assert_eq(live_vulkan_objects(), 0);
 }
 
-static void forget_caches(vke_device *device)
+static void forget_caches(vke_device *device, const struct work *work)
 {
     MUST(vke_device_trim(device));
     cache_clear(&device->programs);
-    cache_clear(&device->runtime->pipelines);
+    if (work->remakes_pipelines)
+        cache_clear(&device->runtime->pipelines);
 }
 
 static void exhaust_memory_during(const struct work *work)
@@ -156,11 +158,12 @@ static void exhaust_memory_during(const struct work *work)
     vke_tensor *input = NULL;
     MUST(open_input(NULL, &input));
     vke_device *device = vke_tensor_device(input);
+    MUST(perform(work, input)); // so that every later run makes the same calls
     uint64_t used_bytes = device_statistics(device->runtime).used_bytes;
     for (enum fault fault = FAULT_ONCE; fault <= FAULT_LASTING; fault++) {
         long spared = 0;
         for (const char *struck = ""; struck; spared++) {
-            forget_caches(device);
+            forget_caches(device, work);
             fault_arm(fault, spared);
             vke_status status = perform(work, input);
             check_outcome(status, fault, struck = fault_disarm());
