@@ -75,7 +75,8 @@ static vke_status bind_to_inventions(struct trial *trial)
         struct layout *operand = &trial->operands[index];
         operand->dtype = dtype;
         invent_shape(&trial->choices, &trial->arena, &extents, &spec.inputs[index], operand);
-        if (!invent_strides(&trial->choices, &trial->arena, true, max_bytes, operand))
+        if (!invent_strides(&trial->choices, &trial->arena, true, max_bytes, operand) ||
+            (double)shape_size(operand->rank, operand->shape) > WORK_LIMIT)
             return VKE_OK;
     }
     TRY(bind(trial, NULL, dtype));
