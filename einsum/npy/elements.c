@@ -87,7 +87,7 @@ static void widen_to_i32(const struct npy_type *type, const void *stored, int64_
 {
     const uint8_t *bytes = stored;
     const uint16_t *shorts = stored;
-    int32_t sign = type->code[0] == 'i' ? 1 << (8 * type->bytes - 1) : 0;
+    int32_t sign = type->code[0] != 'i' ? 0 : type->bytes == 1 ? 0x80 : 0x8000;
     if (type->code[0] == 'b')
         for (int64_t index = 0; index < count; index++)
             decoded[index] = bytes[index] != 0;

@@ -27,10 +27,8 @@ vke_status file_explain(vke_status status, const char *verb, const char *path)
 {
     if (status == VKE_OK)
         return status;
-    // A long path loses its start, in whole characters, so that the cause is never cut off.
+    // A long path loses its start, so that the cause is never cut off.
     size_t length = strlen(path), cut = length > SHOWN_PATH_BYTES ? length - SHOWN_PATH_BYTES : 0;
-    while (cut > 0 && ((unsigned char)path[cut] & 0xC0) == 0x80)
-        cut++;
     return fail(status, "cannot %s '%s%s': %s", verb, cut > 0 ? "..." : "", path + cut,
                 error_message());
 }

@@ -296,6 +296,7 @@ Test(bad_input, vast_work_is_refused_before_any_is_done)
         VKE_ERROR_LIMIT, "limit");
     EXPECT_NO_RESULT(vke_einsum("...->... .", OPERANDS(vast(highest)), &result), VKE_ERROR_LIMIT,
                      "limit of 64");
+    EXPECT_NO_RESULT(vke_einsum("ij->", 1, &square, &result), VKE_ERROR_LIMIT, "limit");
     EXPECT_NO_RESULT(vke_cast(square, VKE_I32, &result), VKE_ERROR_LIMIT, "one allocation");
     EXPECT_NO_RESULT(vke_identity(test_device(), VKE_F32, 256 * MIB, &result), VKE_ERROR_LIMIT,
                      "one allocation");

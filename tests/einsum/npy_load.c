@@ -98,7 +98,8 @@ Test(npy_load, odd_shapes_and_values)
 Test(npy_load, a_u64_that_does_not_fit_is_named)
 {
     test_require_dtype(VKE_I64);
-    static uint64_t values[50000] = {[49999] = INT64_MAX};
+    static uint64_t values[50000];
+    values[49999] = INT64_MAX;
     write_npy("a.npy", 1, DICTIONARY("'<u8'", "(50000,)"), values, sizeof values);
     vke_tensor *tensor = NULL;
     MUST(vke_npy_load(test_device(), "a.npy", 0, &tensor));
@@ -160,6 +161,7 @@ Test(npy_load, refusals_name_the_cause_and_allocate_nothing)
     write_file("a.csv", "1,2,3\n", 6);
     expect_not_loaded("a.csv", VKE_ERROR_FILE, "not an NPY file");
     expect_not_loaded("missing.npy", VKE_ERROR_FILE, "No such file");
+    expect_not_loaded("\xff\xc3.npy", VKE_ERROR_FILE, "cannot load '??.npy'");
     expect_not_loaded(".", VKE_ERROR_FILE, "directory");
     cr_assert_eq(mkfifo("pipe", S_IRWXU), 0);
     expect_not_loaded("pipe", VKE_ERROR_FILE, "not a regular file");
@@ -202,7 +204,7 @@ Test(npy_load, what_the_device_cannot_hold_is_refused)
     expect_not_loaded("a.npy", VKE_ERROR_LIMIT, "one allocation");
 }
 
-// Converting takes the most room: here a byte becomes four.
+// A file that needs converting, which is what takes room.
 Test(npy_load, host_memory_beyond_the_tensor_is_bounded)
 {
     write_npy("a.npy", 1, DICTIONARY("'>i2'", "(25165824,)"), NULL, 0);
