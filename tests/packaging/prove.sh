@@ -121,6 +121,16 @@ prove_fetch_content() {
     [[ ! -e $prefix ]] || fail "vkeinsum added its files to the installation of its user."
 }
 
+prove_mpi() {
+    install_and_move
+    nm -Dj --defined-only "$prefix/$libdir/libvkeinsum_mpi.so" | sort |
+        diff "$here/symbols_mpi.txt" - ||
+        fail "The MPI library lost symbols (<), or has some to add to symbols_mpi.txt (>)."
+    cmake -S consumer -B built "-DCMAKE_PREFIX_PATH=$prefix" -DWITH_MPI=ON
+    cmake --build built --target with_mpi
+    built/with_mpi
+}
+
 prove_tarball() {
     cpack --config "$build/CPackConfig.cmake" -G TGZ -B packages
     mkdir "$prefix"
