@@ -14,6 +14,8 @@
 // Enough to split a step in every way. More work only adds launches, which are slow to plan under
 // the sanitizers.
 #define WORK_LIMIT 1e12
+// So does a memory limit that leaves a long fold no room for partial results.
+#define ELEMENTS_PER_BYTE_OF_LIMIT 4096
 
 struct trial {
     struct arena arena;
@@ -145,6 +147,11 @@ static vke_status run_trial(struct trial *trial)
     int limits = choose(&trial->choices, 4);
     options.memory_limit = limits == 1 ? ldexp(1, 8 + choose(&trial->choices, 24)) : 0;
     options.min_slices = limits == 2 ? choose(&trial->choices, 256) : 0;
+    for (int index = 0; limits == 1 && index < trial->count; index++) {
+        const struct layout *operand = &trial->operands[index];
+        double size = (double)shape_size(operand->rank, operand->shape);
+        options.memory_limit = fmax(options.memory_limit, size / ELEMENTS_PER_BYTE_OF_LIMIT);
+    }
     struct strategy strategy;
     vke_status status =
         strategy_create(&trial->bound.problem, &trial->capabilities, &options, &strategy);
