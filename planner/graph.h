@@ -31,6 +31,7 @@ struct graph {
     const struct plan_options *options;
     struct value *values;
     int count;
+    int term_count;      // of all networks so far
     int root;            // has the result's type
     struct value result; // only its labels and placement, and the work of its step
 

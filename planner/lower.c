@@ -1,4 +1,4 @@
-// From the formula's tree to the graph. Recursion is bounded by the formula's limit of nodes.
+// From the formula's tree to the graph. Recursion is bounded by how deeply a formula may nest.
 // NOLINTBEGIN(misc-no-recursion)
 #include "planner/graph.h"
 #include "runtime/numbers.h"
@@ -12,6 +12,7 @@ struct lowering {
     int *first_equal;    // for each node, the first that computes the same
     int *node_values;    // for each of those, its value plus one, or 0 until it is lowered
     int *operand_values; // likewise
+    int *waiting;        // for each node of the chain being lowered, the one that it is the left of
 };
 
 // The terms of a product under a sum, or of a sum under a maximum.
@@ -161,6 +162,11 @@ static vke_status lower_function(struct lowering *lowering, const struct node *n
 
 static vke_status add_term(struct graph *graph, int value, struct terms *terms)
 {
+    enum { MAX_TERMS = 1 << 18 };
+    if (++graph->term_count > MAX_TERMS)
+        return fail(VKE_ERROR_LIMIT,
+                    "the terms under the formula's reductions are beyond the limit of %d",
+                    MAX_TERMS);
     TRY(ARENA_GROW(graph->arena, terms->values, terms->count));
     terms->values[terms->count++] = value;
     return VKE_OK;
@@ -187,37 +193,57 @@ static vke_status add_divisor(struct graph *graph, int value, struct label_set f
 static bool is_product(const struct lowering *lowering, int index)
 {
     const struct node *node = &lowering->nodes[index];
-    if (node->function == FUNCTION_NEGATE || node->function == FUNCTION_DIVIDE)
-        return is_product(lowering, node->arguments[0]);
+    while (node->function == FUNCTION_NEGATE || node->function == FUNCTION_DIVIDE)
+        node = &lowering->nodes[node->arguments[0]];
     return node->function == FUNCTION_MULTIPLY;
+}
+
+// Whether the node's first argument holds terms, to which it adds more.
+static bool continues_terms(const struct lowering *lowering, int index, enum function_id joint)
+{
+    const struct node *node = &lowering->nodes[index];
+    return node->kind == NODE_FUNCTION &&
+           (node->function == joint || (joint == FUNCTION_MULTIPLY && is_product(lowering, index)));
+}
+
+static vke_status add_first_terms(struct lowering *lowering, int index, enum function_id joint,
+                                  struct terms *terms)
+{
+    int value = 0;
+    if (lowering->nodes[index].function != joint || lowering->problem->operand_count == 0) {
+        TRY(lower(lowering, index, &value));
+        return add_term(lowering->graph, value, terms);
+    }
+    for (int operand = 0; operand < lowering->problem->operand_count; operand++) {
+        TRY(lower_operand(lowering, operand, &value));
+        TRY(add_term(lowering->graph, value, terms));
+    }
+    return VKE_OK;
 }
 
 static vke_status gather_terms(struct lowering *lowering, int index, enum function_id joint,
                                struct label_set folded, struct terms *terms)
 {
     struct graph *graph = lowering->graph;
-    const struct node *node = &lowering->nodes[index];
-    int value = 0;
-    if (node->function == joint && node->kind == NODE_FUNCTION) {
-        TRY(gather_terms(lowering, node->arguments[0], joint, folded, terms));
-        return gather_terms(lowering, node->arguments[1], joint, folded, terms);
+    int *chain = NULL, length = 0, value = 0;
+    for (; continues_terms(lowering, index, joint); index = lowering->nodes[index].arguments[0]) {
+        TRY(ARENA_GROW(graph->arena, chain, length));
+        chain[length++] = index;
     }
-    if (node->function == joint && lowering->problem->operand_count > 0) {
-        for (int operand = 0; operand < lowering->problem->operand_count; operand++) {
-            TRY(lower_operand(lowering, operand, &value));
+    TRY(add_first_terms(lowering, index, joint, terms));
+    while (length > 0) {
+        const struct node *node = &lowering->nodes[chain[--length]];
+        if (node->function == joint) {
+            TRY(gather_terms(lowering, node->arguments[1], joint, folded, terms));
+        } else if (node->function == FUNCTION_DIVIDE) {
+            TRY(lower(lowering, node->arguments[1], &value));
+            TRY(add_divisor(graph, value, folded, terms));
+        } else {
+            TRY(graph_constant(graph, node->type, -1, &value));
             TRY(add_term(graph, value, terms));
         }
-        return VKE_OK;
     }
-    if (joint == FUNCTION_MULTIPLY && node->function != joint && is_product(lowering, index)) {
-        TRY(gather_terms(lowering, node->arguments[0], joint, folded, terms));
-        TRY(node->function == FUNCTION_DIVIDE ? lower(lowering, node->arguments[1], &value)
-                                              : graph_constant(graph, node->type, -1, &value));
-        return node->function == FUNCTION_DIVIDE ? add_divisor(graph, value, folded, terms)
-                                                 : add_term(graph, value, terms);
-    }
-    TRY(lower(lowering, index, &value));
-    return add_term(graph, value, terms);
+    return VKE_OK;
 }
 
 static vke_status drop_unit_labels(const struct graph *graph, struct label_set *set)
@@ -306,9 +332,8 @@ static vke_status lower_node(struct lowering *lowering, const struct node *node,
     }
 }
 
-static vke_status lower(struct lowering *lowering, int index, int *value)
+static vke_status lower_once(struct lowering *lowering, int index, int *value)
 {
-    index = lowering->first_equal[index];
     if (!lowering->node_values[index]) {
         TRY(lower_node(lowering, &lowering->nodes[index], value));
         if (type_is_complex(lowering->nodes[index].type))
@@ -317,6 +342,20 @@ static vke_status lower(struct lowering *lowering, int index, int *value)
     }
     *value = lowering->node_values[index] - 1;
     return VKE_OK;
+}
+
+// A chain such as a + b + c is lowered from its left end, so that its length takes no stack.
+static vke_status lower(struct lowering *lowering, int index, int *value)
+{
+    int top = index = lowering->first_equal[index];
+    while (!lowering->node_values[index] && lowering->nodes[index].kind == NODE_FUNCTION) {
+        int left = lowering->first_equal[lowering->nodes[index].arguments[0]];
+        lowering->waiting[left] = index;
+        index = left;
+    }
+    for (; index != top; index = lowering->waiting[index])
+        TRY(lower_once(lowering, index, value));
+    return lower_once(lowering, top, value);
 }
 
 // A result that is just uniform() must not be rounded up to 1 by a dtype with fewer bits.
@@ -340,6 +379,7 @@ vke_status graph_lower(struct graph *graph)
     struct lowering lowering = {graph, problem, problem->formula.nodes};
     TRY(ARENA_NEW(graph->arena, lowering.first_equal, problem->formula.count));
     TRY(ARENA_NEW(graph->arena, lowering.node_values, problem->formula.count));
+    TRY(ARENA_NEW(graph->arena, lowering.waiting, problem->formula.count));
     TRY(ARENA_NEW(graph->arena, lowering.operand_values, problem->operand_count));
     find_equal_nodes(&lowering);
     TRY(lower(&lowering, problem->formula.count - 1, &graph->root));

@@ -3,6 +3,7 @@
 #include "einsum/operations/writing.h"
 #include "einsum/tensor.h"
 
+#include <float.h>
 #include <inttypes.h>
 #include <math.h>
 
@@ -70,7 +71,23 @@ vke_status vke_identity(vke_device *device, vke_dtype dtype, int64_t size, vke_t
 struct progression {
     struct literal start, step;
     int64_t count;
+    bool is_halved; // the two literals are half of what they stand for
 };
+
+// The distance between two f32 need not be one, but half of it is.
+static struct progression real_progression(double start, double step, int64_t count)
+{
+    bool is_halved = fabs(step) * (double)count > FLT_MAX;
+    double scale = is_halved ? 0.5 : 1;
+    return (struct progression){literal_of_real(start * scale), literal_of_real(step * scale),
+                                count, is_halved};
+}
+
+static void write_progression(struct text *spec, const struct progression *progression)
+{
+    text_format(spec, "(%s + index(i) * %s)%s", progression->start.text, progression->step.text,
+                progression->is_halved ? " * 2" : "");
+}
 
 static vke_status fail_too_long(void)
 {
@@ -116,8 +133,7 @@ static vke_status measure_reals(const vke_scalar range[3], struct progression *p
     double count = has_start ? fmax(ceil((stop - start) / step), 1) : 0;
     if (count >= 0x1p63)
         return fail_too_long();
-    *progression =
-        (struct progression){literal_of_real(start), literal_of_real(step), (int64_t)count};
+    *progression = real_progression(start, step, (int64_t)count);
     return VKE_OK;
 }
 
@@ -131,7 +147,7 @@ vke_status vke_arange(vke_device *device, vke_dtype dtype, vke_scalar start, vke
     TRY(dtype_facts[dtype].kind == KIND_INTEGER ? measure_integers(dtype, range, &progression)
                                                 : measure_reals(range, &progression));
     struct text spec = begin_flat_spec(1, &progression.count);
-    text_format(&spec, "%s + index(i) * %s", progression.start.text, progression.step.text);
+    write_progression(&spec, &progression);
     return fill_new(device, dtype, 1, &progression.count, &spec, NULL, result);
 }
 
@@ -148,9 +164,10 @@ vke_status vke_linspace(vke_device *device, vke_dtype dtype, double start, doubl
                     "linspace: the start, the stop and their distance must be finite");
     int64_t last = count > 1 ? count - 1 : 1;
     struct text spec = begin_flat_spec(1, &count);
-    text_format(&spec, "where(index(i) == %" PRId64 ", %s, %s + index(i) * %s)", last,
-                literal_of_real(stop).text, literal_of_real(start).text,
-                literal_of_real((stop - start) / (double)last).text);
+    struct progression progression = real_progression(start, (stop - start) / (double)last, count);
+    text_format(&spec, "where(index(i) == %" PRId64 ", %s, ", last, literal_of_real(stop).text);
+    write_progression(&spec, &progression);
+    text_format(&spec, ")");
     return fill_new(device, dtype, 1, &count, &spec, NULL, result);
 }
 

@@ -339,3 +339,22 @@ Test(bad_input, the_most_operands_work_and_one_more_is_refused)
                      VKE_ERROR_LIMIT, "limit of 100000");
     text_free(&spec);
 }
+
+Test(bad_input, repeating_all_operands_has_a_limit)
+{
+    enum { COUNT = 1000, REPEATS = 300 };
+    static vke_tensor *operands[COUNT];
+    vke_tensor *one = tensor_of(VKE_F32, SCALAR, (element[]){1});
+    struct text spec = {0};
+    for (int index = 0; index < COUNT; index++) {
+        operands[index] = one;
+        text_format(&spec, "%s", index + 1 < COUNT ? "," : "->; sum(1");
+    }
+    for (int index = 0; index < REPEATS; index++)
+        text_format(&spec, " * multiply(...)");
+    text_format(&spec, ")");
+    cr_expect_eq(vke_einsum(spec.data, COUNT, operands, &result), VKE_ERROR_LIMIT);
+    cr_expect_not_null(strstr(vke_last_error(), "262144"));
+    text_free(&spec);
+    vke_tensor_release(one);
+}

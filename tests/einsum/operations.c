@@ -247,3 +247,17 @@ Test(operations, errors_speak_of_the_arguments)
     refuse_rearrangements();
     refuse_creation(test_device());
 }
+
+Test(operations, progressions_span_the_whole_range_of_f32)
+{
+    const double large = 0x1p126;
+    const element expected[] = {-3 * large, -2 * large, -large, 0, large, 2 * large, 3 * large};
+    vke_tensor *spaced = NULL, *stepped = NULL;
+    MUST(vke_linspace(test_device(), VKE_F32, -3 * large, 3 * large, 7, &spaced));
+    MUST(vke_arange(test_device(), VKE_F32, vke_real(-3 * large), vke_real(3.5 * large),
+                    vke_real(large), &stepped));
+    expect_elements("linspace", spaced, expected, 0);
+    expect_elements("arange", stepped, expected, 0);
+    vke_tensor_release(spaced);
+    vke_tensor_release(stepped);
+}

@@ -70,7 +70,8 @@ VKE_API vke_status vke_plan_check(const vke_plan *plan);
 typedef struct vke_run_params {
     size_t struct_size;
     // Runs only these slices, which gives a partial result of the full shape. Those of ranges that
-    // cover each slice once give the result when joined by vke_plan_info's `combine_spec`.
+    // cover each slice once give the result when joined by vke_plan_info's `combine_spec`. Each is
+    // rounded to its tensor's dtype, so for f16 and bf16 run them into f32 tensors.
     int64_t first_slice;
     int64_t slice_count; // 0: all from `first_slice` on, which may be none
     // Reports progress, and cancels by returning false. NULL: the device's function.
