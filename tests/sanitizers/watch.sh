@@ -11,6 +11,9 @@ mkdir "$reports"
 
 export ASAN_OPTIONS="log_path='$reports/report':log_exe_name=1"
 ASAN_OPTIONS+=:verify_asan_link_order=0:allocator_may_return_null=1
+# Mesa 22 frees a small, page-aligned block for each workgroup. The quarantine counts only the small
+# size, so at its default it comes to hold tens of gigabytes.
+ASAN_OPTIONS+=:quarantine_size_mb=16
 export LSAN_OPTIONS="suppressions='$here/leaks.txt':print_suppressions=0"
 export UBSAN_OPTIONS=print_stacktrace=1
 
