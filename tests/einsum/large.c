@@ -65,6 +65,10 @@ static float twice_the_column(int64_t row, int64_t column)
 Test(large, more_workgroups_than_one_dispatch_takes)
 {
     vke_tensor *ones = filled("1", 1, 2), *rows = filled("index(i) + index(j)", MANY, 2);
+    expect_matrix(einsum("mk,nk->mn", OPERANDS(ones, rows)), twice_the_column);
+    vke_tensor_release(rows);
+
+    rows = filled("index(i) + index(j)", 2 * 65535 + 7, 2);
     // This kernel gives each output a workgroup of its own.
     const char *name =
         test_capabilities()->fast_loads == LOADS_UNIFORM ? "rows_uniform" : "rows_texel";
