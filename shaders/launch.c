@@ -41,13 +41,6 @@ void group_insert(struct group *group, const struct step_axis *axis, int by)
     group->axes[place] = *axis;
 }
 
-void group_lead_with(struct group *group, int index)
-{
-    struct step_axis lead = group->axes[index];
-    memmove(&group->axes[1], &group->axes[0], (size_t)index * sizeof lead);
-    group->axes[0] = lead;
-}
-
 void group_close(struct group *group)
 {
     static const int rank_classes[] = {1, 2, 3, 4, 6, 8, 12, 16, GROUP_MAX_RANK};

@@ -64,8 +64,6 @@ struct group *launch_add_group(struct launch *launch);
 
 // Adds an axis, keeping the group ordered by the stride in tensor `by`, with stride 0 last.
 void group_insert(struct group *group, const struct step_axis *axis, int by);
-// Makes the axis at `index` the lead axis.
-void group_lead_with(struct group *group, int index);
 // Merges what neighbours it can, gives an empty group a unit axis, and sets the padded rank.
 void group_close(struct group *group);
 // Elements, and pieces of `width` elements.

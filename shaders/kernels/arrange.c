@@ -16,11 +16,16 @@ void tile_describe(const struct kernel *kernel, const struct tile *tile, struct 
             text_format(text, "%s%d", sizes[index].prefix, sizes[index].value);
 }
 
+static bool can_load_texels(const struct capabilities *capabilities)
+{
+    return capabilities->texel_buffers && capabilities->int64;
+}
+
 bool kernel_runs_on(const struct kernel *kernel, const struct capabilities *capabilities)
 {
     bool has_lanes = capabilities->subgroup_size_fixed && capabilities->subgroup_shuffle;
     if (kernel->loads == LOADS_TEXEL)
-        return has_lanes && capabilities->texel_buffers && capabilities->int64;
+        return has_lanes && can_load_texels(capabilities);
     if (kernel->loads == LOADS_UNIFORM)
         return has_lanes && capabilities->int64;
     return !kernel->uses_matrix_units || capabilities->matrix.rows > 0;
@@ -73,7 +78,7 @@ struct launch *arrangement_add(struct arrangement *arrangement, const struct ste
     launch->loads = arrangement->kernel->loads;
     // Where texels are the fast way to load a run, they are the fast way to load one element too.
     if (launch->loads == LOADS_SCALAR && capabilities->fast_loads == LOADS_TEXEL &&
-        capabilities->texel_buffers && capabilities->int64)
+        can_load_texels(capabilities))
         launch->loads = LOADS_TEXEL;
     launch->reads_exactly = capabilities->reads_exactly;
     launch->threads = tile->threads ? tile->threads : capabilities->subgroup_size;

@@ -6,6 +6,8 @@
 
 #define ALL_TENSORS (~0U)
 
+enum { CACHE_LINE_BYTES = 64 };
+
 // Nanoseconds on one compute unit. They rank kernels and bound submits, and promise nothing.
 struct rates {
     double instruction;  // for one element, in f32

@@ -8,7 +8,6 @@ enum {
     TRIP_INSTRUCTIONS = 5, // for each total
     STORE_INSTRUCTIONS = 12,
     SPARE_REGISTERS = 4,
-    CACHE_LINE_BYTES = 64,
     FAR_BYTES = 1024,
     NEGLIGIBLE_BYTES = 64 * 1024,
     BLOCK_DEPTH = 256, // summed on its own before it joins the total

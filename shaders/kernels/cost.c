@@ -1,7 +1,7 @@
 // The cost model that all kernels share.
 #include "shaders/kernels/arrange.h"
 
-enum { CACHE_LINE_BYTES = 64, SPLIT_FOLD_SIZE = 1024, INVOCATIONS_PER_GPU_UNIT = 512 };
+enum { SPLIT_FOLD_SIZE = 1024, INVOCATIONS_PER_GPU_UNIT = 512 };
 
 // Nanoseconds per instruction: about a thousandth of what lavapipe takes to compile one, so that a
 // small step gets a small tile.
