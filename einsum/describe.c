@@ -19,7 +19,7 @@ struct describer {
     const struct program *program;
     int *symbols;    // for each label without a name: what it is called in this step, or 0
     int next_symbol; // counts through a-z, A-Z and the ideographs
-    struct text text;
+    struct text text, formula;
 };
 
 static void append_character(struct text *text, int code)
@@ -66,19 +66,40 @@ static void append_subscripts(struct describer *describer, const struct plan_ste
 }
 
 // Conversions, and the ways into and out of a fold's own type, go unsaid.
-static const struct node *skip_unsaid(const struct node *nodes, const struct node *node)
+static bool is_unsaid(const struct node *nodes, const struct node *node)
 {
-    while (node->kind == NODE_FUNCTION && functions[node->function].notation == NOTATION_NONE &&
-           (node->argument_count == 1 || node->function == FUNCTION_RANK))
-        node = &nodes[node->arguments[0]];
-    return node;
+    if (node->kind != NODE_FUNCTION)
+        return node->kind == NODE_SPREAD;
+    if (node->function == FUNCTION_SCALED_SHARE)
+        return nodes[node->arguments[0]].kind == NODE_SPREAD;
+    return functions[node->function].notation == NOTATION_NONE &&
+           (node->argument_count == 1 || node->function == FUNCTION_RANK);
+}
+
+static void append_callee(struct describer *describer, const struct plan_step *step,
+                          const struct node *node)
+{
+    struct text *text = &describer->formula;
+    const struct function *function = &functions[node->function];
+    if (node->kind != NODE_REDUCTION) {
+        text_format(text, "%s", *function->name ? function->name : function->glsl);
+        return;
+    }
+    struct plan_axes named = step->spread_over;
+    text_format(text, "%s%s", reductions[node->reduction].name, named.count > 0 ? "[" : "");
+    for (int index = 0; index < named.count; index++)
+        append_character(text, symbol_of(describer, named.labels[index]));
+    text_format(text, "%s", named.count > 0 ? "]" : "");
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): bounded by STEP_MAX_NODES
-static void append_node(struct text *text, const struct node *nodes, const struct node *node,
+static void append_node(struct describer *describer, const struct plan_step *step, int index,
                         bool is_under_operator)
 {
-    node = skip_unsaid(nodes, node);
+    struct text *text = &describer->formula;
+    const struct node *nodes = step->formula.nodes, *node = &nodes[index];
+    while (is_unsaid(nodes, node))
+        node = &nodes[node->arguments[0]];
     const struct function *function = &functions[node->function];
     if (text->length > FORMULA_MAX_TEXT || text->failed) {
         text_format(text, "_");
@@ -89,17 +110,15 @@ static void append_node(struct text *text, const struct node *nodes, const struc
     } else if (node->kind == NODE_FUNCTION && function->notation == NOTATION_OPERATOR) {
         text_format(text, "%s", is_under_operator ? "(" : "");
         if (node->argument_count == 2)
-            append_node(text, nodes, &nodes[node->arguments[0]], true);
+            append_node(describer, step, node->arguments[0], true);
         text_format(text, node->argument_count == 2 ? " %s " : "%s", function->name);
-        append_node(text, nodes, &nodes[node->arguments[node->argument_count - 1]], true);
+        append_node(describer, step, node->arguments[node->argument_count - 1], true);
         text_format(text, "%s", is_under_operator ? ")" : "");
     } else {
-        const char *name = *function->name ? function->name : function->glsl;
-        text_format(text, "%s(",
-                    node->kind == NODE_REDUCTION ? reductions[node->reduction].name : name);
+        append_callee(describer, step, node);
         for (int place = 0; place < node->argument_count; place++) {
-            text_format(text, "%s", place > 0 ? ", " : "");
-            append_node(text, nodes, &nodes[node->arguments[place]], false);
+            text_format(text, "%s", place > 0 ? ", " : "(");
+            append_node(describer, step, node->arguments[place], false);
         }
         text_format(text, ")");
     }
@@ -120,16 +139,15 @@ static vke_status describe_spec(struct describer *describer, const struct plan_s
                                 const char **spec)
 {
     static const char *const implied[] = {"a", "a * b", "sum(a)", "sum(a * b)"};
-    struct text formula = {0};
-    append_node(&formula, step->formula.nodes, formula_root(&step->formula), false);
-    bool is_said = !formula.failed;
-    for (int index = 0; is_said && index < COUNT_OF(implied); index++)
-        is_said = strcmp(formula.data, implied[index]) != 0;
     append_subscripts(describer, step);
+    describer->formula.length = 0;
+    append_node(describer, step, step->formula.count - 1, false);
+    TRY(text_status(&describer->formula));
+    bool is_said = true;
+    for (int index = 0; is_said && index < COUNT_OF(implied); index++)
+        is_said = strcmp(describer->formula.data, implied[index]) != 0;
     if (is_said)
-        text_format(&describer->text, "; %s", formula.data);
-    describer->text.failed |= formula.failed;
-    text_free(&formula);
+        text_format(&describer->text, "; %s", describer->formula.data);
     return keep_text(describer, 0, spec);
 }
 
@@ -176,6 +194,7 @@ vke_status describe_steps(struct arena *arena, const struct program *program, vk
     TRY(ARENA_NEW(arena, *steps, program->strategy.plans[0].step_count));
     vke_status status = describe_each(&describer, *steps);
     text_free(&describer.text);
+    text_free(&describer.formula);
     return status;
 }
 

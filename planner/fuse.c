@@ -1,5 +1,6 @@
 // Cuts the graph into steps. A value is computed inside the step that uses it, unless it is a fold
 // that cannot be that step's own, would be computed many times over, or makes the step too large.
+// A fold whose only reader goes over the folded labels again then joins that reader's step.
 #include "planner/graph.h"
 
 #include <stdlib.h>
@@ -18,11 +19,13 @@ enum { UNUSED = -1, SEVERAL = -2, MAX_LEAVES = STEP_MAX_TENSORS - 1 };
 struct cone {
     int leaves[NODE_MAX_ARGUMENTS * MAX_LEAVES], leaf_count;
     int nodes, constants, weight;
+    int fold; // the one that it ends in, or 0
     double largest_leaf;
 };
 
 struct notes {
     int users;
+    int reading_steps; // of a stored value
     // The stored value in whose finish this one is computed, or the fold in whose body it is.
     int host;
     bool is_in_body;
@@ -49,12 +52,24 @@ static int arguments_of(const struct value *value, int arguments[NODE_MAX_ARGUME
     return count;
 }
 
-static void add_leaf(struct cone *cone, int leaf)
+static bool has_leaf(const struct cone *cone, int leaf)
 {
     for (int index = 0; index < cone->leaf_count; index++)
         if (cone->leaves[index] == leaf)
-            return;
-    if (cone->leaf_count < (int)(sizeof cone->leaves / sizeof *cone->leaves))
+            return true;
+    return false;
+}
+
+static bool fits_step(const struct cone *cone)
+{
+    return cone->leaf_count <= MAX_LEAVES && cone->nodes < STEP_MAX_NODES &&
+           cone->constants <= STEP_MAX_CONSTANTS;
+}
+
+static void add_leaf(struct cone *cone, int leaf)
+{
+    if (!has_leaf(cone, leaf) &&
+        cone->leaf_count < (int)(sizeof cone->leaves / sizeof *cone->leaves))
         cone->leaves[cone->leaf_count++] = leaf;
 }
 
@@ -73,7 +88,8 @@ static struct cone measure_cone(const struct graph *graph, const struct notes *n
     bool is_fold = value->node.kind == NODE_REDUCTION;
     struct cone cone = {.nodes = 1,
                         .constants = value->node.kind == NODE_CONSTANT,
-                        .weight = node_weight(&value->node)};
+                        .weight = node_weight(&value->node),
+                        .fold = is_fold ? index : 0};
     int arguments[NODE_MAX_ARGUMENTS];
     for (int place = arguments_of(value, arguments) - 1; place >= 0; place--) {
         struct cone part = cone_as_argument(graph, notes, arguments[place]);
@@ -85,6 +101,8 @@ static struct cone measure_cone(const struct graph *graph, const struct notes *n
         cone.weight += part.weight > WEIGHT_WORTH_STORING ? WEIGHT_WORTH_STORING : part.weight;
         if (cone.largest_leaf < part.largest_leaf)
             cone.largest_leaf = part.largest_leaf;
+        if (part.fold)
+            cone.fold = part.fold;
     }
     // A split fold hands its partial results over in a slot.
     if (is_fold && cone.leaf_count == 0)
@@ -166,9 +184,8 @@ static bool limit_cone(struct graph *graph, struct notes *notes, int index)
 {
     const struct node *node = &graph->values[index].node;
     for (bool has_stored = false;; has_stored = true) {
-        struct cone cone = notes[index].cone = measure_cone(graph, notes, index);
-        if (cone.leaf_count <= MAX_LEAVES && cone.nodes < STEP_MAX_NODES &&
-            cone.constants <= STEP_MAX_CONSTANTS)
+        notes[index].cone = measure_cone(graph, notes, index);
+        if (fits_step(&notes[index].cone))
             return has_stored;
         int largest = node->arguments[0];
         for (int place = 1; place < node->argument_count; place++)
@@ -179,13 +196,76 @@ static bool limit_cone(struct graph *graph, struct notes *notes, int index)
     }
 }
 
+static int unmarked(int leaf)
+{
+    return leaf < 0 ? -1 - leaf : leaf;
+}
+
+// Whether putting a fold off until its reader's step keeps no intermediate alive for longer, and
+// reads nothing more that the result overwrites.
+static bool can_wait(const struct graph *graph, const struct cone *fold, const struct cone *reader)
+{
+    for (int index = 0; index < fold->leaf_count; index++) {
+        int leaf = unmarked(fold->leaves[index]);
+        if ((graph->values[leaf].is_stored || graph->values[leaf].overlap != OVERLAP_NONE) &&
+            !has_leaf(reader, leaf))
+            return false;
+    }
+    return true;
+}
+
+// `reader` is the cone of a step without a fold, whose output has `labels`.
+static bool can_spread(const struct graph *graph, const struct notes *notes, int index,
+                       const struct cone *reader, struct label_set labels)
+{
+    const struct value *value = &graph->values[index];
+    const struct cone *own = &notes[index].cone;
+    if (!value->is_stored || !own->fold || notes[index].reading_steps != 1)
+        return false;
+    struct label_set folded = graph->values[own->fold].node.folded;
+    bool restores_labels = folded.count > 0 && value->labels.count + folded.count == labels.count;
+    for (int place = 0; place < folded.count; place++)
+        restores_labels &= labels_contain(labels, folded.labels[place]) &&
+                           !labels_contain(value->labels, folded.labels[place]);
+    struct cone both = {.leaf_count = own->leaf_count + reader->leaf_count - 1,
+                        .nodes = own->nodes + reader->nodes,
+                        .constants = own->constants + reader->constants};
+    return restores_labels && fits_step(&both) && can_wait(graph, own, reader);
+}
+
+static bool has_step(const struct graph *graph, int index)
+{
+    return graph->values[index].is_stored || index == graph->root;
+}
+
+static void find_spreads(struct graph *graph, struct notes *notes)
+{
+    for (int index = 0; index <= graph->root; index++)
+        for (int leaf = 0; has_step(graph, index) && leaf < notes[index].cone.leaf_count; leaf++)
+            notes[unmarked(notes[index].cone.leaves[leaf])].reading_steps++;
+    for (int index = 0; index <= graph->root; index++) {
+        const struct cone *cone = &notes[index].cone;
+        if (!has_step(graph, index) || cone->fold)
+            continue;
+        const struct value *output =
+            graph->values[index].is_stored ? &graph->values[index] : &graph->result;
+        for (int leaf = 0; leaf < cone->leaf_count; leaf++) {
+            if (can_spread(graph, notes, cone->leaves[leaf], cone, output->labels)) {
+                graph->values[cone->leaves[leaf]].is_stored = false;
+                graph->values[cone->leaves[leaf]].is_spread = true;
+                break;
+            }
+        }
+    }
+}
+
 static void find_last_readers(struct graph *graph, const struct notes *notes)
 {
     for (int index = graph->root; index >= 0; index--) {
         struct value *value = &graph->values[index];
         value->reader_fold =
             notes[index].is_in_body && notes[index].host > 0 ? notes[index].host : 0;
-        int reader = value->is_stored || index == graph->root ? index : value->last_reader;
+        int reader = has_step(graph, index) ? index : value->last_reader;
         for (int place = 0; notes[index].users > 0 && place < value->node.argument_count; place++) {
             struct value *argument = &graph->values[value->node.arguments[place]];
             if (argument->last_reader < reader)
@@ -217,6 +297,7 @@ vke_status graph_fuse(struct graph *graph)
         for (int index = 0; index <= graph->root; index++)
             has_changed |= notes[index].users > 0 && limit_cone(graph, notes, index);
     }
+    find_spreads(graph, notes);
     find_last_readers(graph, notes);
     return VKE_OK;
 }

@@ -19,6 +19,7 @@ struct value {
     struct placement placement; // of an operand, and of a stored value once it has been computed
     enum overlap overlap;
     bool is_stored;   // it has a step of its own, instead of being computed where it is used
+    bool is_spread;   // it ends in a fold, and its one reader's step spreads it
     int last_reader;  // the last stored value whose step needs it
     int reader_fold;  // the fold in whose body alone it is read, or 0
     bool is_join;     // it combines two terms of a network, and nothing is folded after that

@@ -43,6 +43,7 @@ struct plan_step {
     struct plan_axes {
         int *labels, count; // the slowest first
     } * tensors;
+    struct plan_axes spread_over; // the labels that it folds and its output has all the same
     double multiply_adds;
     int first_launch, launch_count; // none if it is too large for the device
 };

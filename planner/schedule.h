@@ -3,14 +3,9 @@
 
 #include "planner/graph.h"
 #include "planner/scratch.h"
+#include "planner/tuning.h"
 
 enum { THRIFT_MEMORY = 8, RECENT_SHADERS = 32 };
-
-struct thrift_choice {
-    const struct kernel *kernel;
-    const struct tile *tile;
-    double cost;
-};
 
 struct scheduler {
     struct plan *plan;
@@ -21,7 +16,7 @@ struct scheduler {
     bool is_sketch;
     bool is_thrifty;  // with shaders
     double time_lost; // to thrift since the last new shader, in estimated nanoseconds
-    struct thrift_choice bought[THRIFT_MEMORY]; // the latest that were worth a new shader
+    struct choice bought[THRIFT_MEMORY]; // the latest that were worth a new shader
     int bought_count;
     struct recent_shader {
         struct digest form;
@@ -44,12 +39,24 @@ void thrift_pad(const struct scheduler *scheduler, struct launch *launch);
 
 // split.c: schedules a step of any size, in as many parts as it takes. Changes `step`.
 vke_status schedule_step(struct scheduler *scheduler, struct step *step);
+// Schedules the two halves of the step's longest kept axis.
+vke_status schedule_kept_halves(struct scheduler *scheduler, struct step *step);
+// Whether a launch can count through the step, and reach its tensors, in 32 bits.
+bool step_fits_launch(const struct step *step, const struct capabilities *capabilities);
+// Whether so many values may wait in scratch memory between the launches of one step.
+bool partials_have_room(const struct scheduler *scheduler, int64_t count, enum value_type type);
+
+// spread.c: the part of schedule_step() for a normalised step that spreads.
+vke_status schedule_spreading(struct scheduler *scheduler, struct step *step);
 
 // normalise.c: drops unit axes, merges contiguous ones, and makes a plain copy move bits.
 void step_normalise(struct step *step);
 
 // choose.c: leaves the cheapest arrangement of a normalised step in the scheduler.
 vke_status choose_arrangement(struct scheduler *scheduler, const struct step *step);
+// The same for a step that spreads. Returns false if its parts, `fold` and `map`, do better.
+bool choose_whole(struct scheduler *scheduler, const struct step *step, const struct step *fold,
+                  const struct step *map);
 
 // emit.c: adds the scheduler's arrangement to the plan.
 vke_status emit_arrangement(struct scheduler *scheduler);

@@ -73,6 +73,11 @@ static int longest_axis(const struct step *step, bool is_folded)
     return longest;
 }
 
+vke_status schedule_kept_halves(struct scheduler *scheduler, struct step *step)
+{
+    return schedule_halves(scheduler, step, longest_axis(step, false), 0);
+}
+
 // The axis to halve so that the step comes closer to 32-bit indexing, or -1 if it is within it.
 static int oversized_axis(const struct step *step, const struct capabilities *capabilities)
 {
@@ -92,6 +97,17 @@ static int oversized_axis(const struct step *step, const struct capabilities *ca
     if (step_size(step, false) > MAX_COUNT)
         return longest_axis(step, false);
     return step_size(step, true) > MAX_COUNT ? longest_axis(step, true) : -1;
+}
+
+bool step_fits_launch(const struct step *step, const struct capabilities *capabilities)
+{
+    return oversized_axis(step, capabilities) < 0;
+}
+
+bool partials_have_room(const struct scheduler *scheduler, int64_t count, enum value_type type)
+{
+    int64_t room = smaller(MAX_PARTIAL_BYTES, scheduler->capabilities->heap_bytes / 16);
+    return count <= room / type_facts[type].bytes;
 }
 
 // Orders the axes from the fastest to the slowest: the kept by the output, the folded by the input
@@ -207,9 +223,8 @@ static vke_status schedule_cut(struct scheduler *scheduler, struct step *step, s
     for (int index = cut.axis + 1; cut.keeps_pieces && index < step->axis_count; index++)
         count *= step->axes[index].extent;
     struct step_tensor partials = {step->formula.nodes[formula_find_fold(&step->formula)].type};
-    int64_t room = smaller(MAX_PARTIAL_BYTES, scheduler->capabilities->heap_bytes / 16);
-    if (kept > 1 && saturating_product(kept, count) > room / type_facts[partials.type].bytes)
-        return schedule_halves(scheduler, step, longest_axis(step, false), 0);
+    if (kept > 1 && !partials_have_room(scheduler, saturating_product(kept, count), partials.type))
+        return schedule_kept_halves(scheduler, step);
 
     TRY(scratch_take(&scheduler->scratch, kept * count, &partials));
     struct parts *parts = malloc(sizeof *parts);
@@ -265,11 +280,13 @@ vke_status schedule_step(struct scheduler *scheduler, struct step *step)
     step_normalise(step);
     sort_axes(step);
     int axis = oversized_axis(step, scheduler->capabilities);
-    if (axis >= 0 && step->axes[axis].is_folded)
+    if (axis >= 0 && !step->axes[axis].is_folded)
+        return schedule_halves(scheduler, step, axis, 0);
+    if (formula_find_spread(&step->formula) >= 0)
+        return schedule_spreading(scheduler, step);
+    if (axis >= 0)
         return schedule_cut(scheduler, step,
                             (struct cut){axis, divide_up(step->axes[axis].extent, 2)});
-    if (axis >= 0)
-        return schedule_halves(scheduler, step, axis, 0);
 
     TRY(choose_arrangement(scheduler, step));
     int64_t fold_size = step_size(step, true);

@@ -13,7 +13,7 @@ struct builder {
     struct step step;
     struct node nodes[STEP_MAX_NODES];
     int node_values[STEP_MAX_NODES];
-    int first_visible; // the finish does not share the body's nodes
+    int first_visible; // the body, the finish and the spread share no nodes
     const struct value *tensor_values[STEP_MAX_TENSORS];
 };
 
@@ -23,18 +23,37 @@ static bool is_read(const struct builder *builder, int index)
     return value->node.kind == NODE_OPERAND || (value->is_stored && index != builder->target);
 }
 
-// Recursion in this file is bounded by STEP_MAX_NODES.
-// NOLINTNEXTLINE(misc-no-recursion)
-static int find_fold(const struct builder *builder, int index)
+static bool is_fold(const struct value *value)
 {
-    const struct node *node = &builder->graph->values[index].node;
+    return value->node.kind == NODE_REDUCTION;
+}
+
+static bool is_spread(const struct value *value)
+{
+    return value->is_spread;
+}
+
+// Among the values that the step computes for `index`, or -1.
+// NOLINTNEXTLINE(misc-no-recursion): recursion in this file is bounded by STEP_MAX_NODES
+static int find_value(const struct builder *builder, int index,
+                      bool (*matches)(const struct value *value))
+{
+    const struct value *value = &builder->graph->values[index];
+    const int *arguments = value->node.arguments;
     if (is_read(builder, index))
         return -1;
-    int fold = node->kind == NODE_REDUCTION ? index : -1;
-    for (int place = 0; fold < 0 && place < node->argument_count; place++)
-        if (place == 0 || node->arguments[place] != node->arguments[place - 1])
-            fold = find_fold(builder, node->arguments[place]);
-    return fold;
+    int found = matches(value) ? index : -1;
+    for (int place = 0; found < 0 && place < value->node.argument_count; place++)
+        if (place == 0 || arguments[place] != arguments[place - 1])
+            found = find_value(builder, arguments[place], matches);
+    return found;
+}
+
+static int append_node(struct builder *builder, struct node node, int value)
+{
+    builder->nodes[builder->step.formula.count] = node;
+    builder->node_values[builder->step.formula.count] = value;
+    return builder->step.formula.count++;
 }
 
 // NOLINTNEXTLINE(misc-no-recursion)
@@ -54,9 +73,7 @@ static int add_node(struct builder *builder, int index)
     }
     for (int place = 0; place < node.argument_count; place++)
         node.arguments[place] = add_node(builder, node.arguments[place]);
-    builder->nodes[step->formula.count] = node;
-    builder->node_values[step->formula.count] = index;
-    return step->formula.count++;
+    return append_node(builder, node, index);
 }
 
 static vke_status add_axes(struct builder *builder, struct label_set labels, bool is_folded)
@@ -85,9 +102,14 @@ static struct label_set build_formula(struct builder *builder, int value)
     step->formula = (struct formula){builder->nodes, 0};
     step->tensor_count = 1;
     step->axis_count = builder->first_visible = 0;
-    int fold = find_fold(builder, value);
+    int fold = find_value(builder, value, is_fold), spread = find_value(builder, value, is_spread);
     if (fold >= 0)
         builder->first_visible = add_node(builder, fold);
+    if (spread >= 0) {
+        struct node node = {NODE_SPREAD, builder->graph->values[spread].node.type,
+                            .argument_count = 1, .arguments = {add_node(builder, spread)}};
+        builder->first_visible = append_node(builder, node, spread);
+    }
     add_node(builder, value);
     return fold < 0 ? (struct label_set){0} : builder->graph->values[fold].node.folded;
 }
@@ -228,7 +250,7 @@ static vke_status note_axes(struct plan *plan, const struct value *value, struct
 
 // All but the output's axes and the number of launches, which are not known yet.
 static vke_status note_step(struct plan *plan, const struct builder *builder,
-                            struct plan_step *noted)
+                            struct label_set folded, struct plan_step *noted)
 {
     const struct step *step = &builder->step;
     noted->tensor_count = step->tensor_count;
@@ -239,6 +261,8 @@ static vke_status note_step(struct plan *plan, const struct builder *builder,
         copy->nodes[copy->count] = step->formula.nodes[copy->count];
         copy->nodes[copy->count].folded = (struct label_set){0};
     }
+    if (formula_find_spread(&step->formula) >= 0)
+        TRY(note_axes(plan, &(struct value){.labels = folded}, &noted->spread_over));
     for (int tensor = 1; tensor < step->tensor_count; tensor++)
         TRY(note_axes(plan, builder->tensor_values[tensor], &noted->tensors[tensor]));
     return VKE_OK;
@@ -249,7 +273,11 @@ static vke_status schedule_launches(struct scheduler *scheduler, struct builder 
 {
     TRY(place_unplaced_inputs(scheduler, builder));
     TRY(add_axes(builder, output->labels, false));
-    TRY(add_axes(builder, folded, true));
+    if (formula_find_spread(&builder->step.formula) < 0)
+        TRY(add_axes(builder, folded, true));
+    else
+        for (int index = 0; index < folded.count; index++)
+            builder->step.axes[labels_find(output->labels, folded.labels[index])].is_folded = true;
     if (builder->target < 0)
         return schedule_result(scheduler, builder);
     TRY(place_in_scratch(scheduler, builder, output, output->node.type));
@@ -263,7 +291,7 @@ static vke_status schedule_target(struct scheduler *scheduler, struct builder *b
     struct plan_step *noted = &plan->steps[plan->step_count++];
     struct label_set folded =
         build_formula(builder, builder->target < 0 ? builder->graph->root : builder->target);
-    TRY(note_step(plan, builder, noted));
+    TRY(note_step(plan, builder, folded, noted));
     if (!scheduler->is_sketch || can_sketch(scheduler, builder, output))
         TRY(schedule_launches(scheduler, builder, output, folded));
     if (builder->target >= 0)

@@ -12,15 +12,15 @@
 
 enum { TINY_LAUNCH_RANK = 8, TINY_LAUNCHES_PER_TILED = 8 };
 
-static bool fits_one_launch(const struct step *step, const struct capabilities *capabilities)
+// Multiply-adds. A step of more is always worth its own shader.
+#define MAX_THRIFTY_WORK 0x1p30
+
+static bool is_subject_to_thrift(const struct scheduler *scheduler, const struct step *step)
 {
-    for (int tensor = 0; tensor < step->tensor_count; tensor++) {
-        struct reach reach = axes_reach(step->axes, step->axis_count, tensor);
-        if (reach.high - reach.low >=
-            capabilities->max_span_bytes / type_facts[step->tensors[tensor].type].bytes)
-            return false;
-    }
-    return (double)step_size(step, false) * (double)step_size(step, true) <= 0x1p30;
+    return scheduler->is_thrifty && !scheduler->options->forced_kernel &&
+           formula_find_spread(&step->formula) < 0 &&
+           step_fits_launch(step, scheduler->capabilities) &&
+           (double)step_size(step, false) * (double)step_size(step, true) <= MAX_THRIFTY_WORK;
 }
 
 static const struct kernel *scalar_kernel_for(const struct step *step)
@@ -34,7 +34,7 @@ static const struct kernel *scalar_kernel_for(const struct step *step)
 
 // Leaves the arrangement in the scheduler. A null kernel asks for the best.
 static vke_status try_choice(struct scheduler *scheduler, const struct step *step,
-                             struct thrift_choice *choice)
+                             struct choice *choice)
 {
     struct plan_options options = *scheduler->options;
     struct scheduler trial = *scheduler;
@@ -43,14 +43,14 @@ static vke_status try_choice(struct scheduler *scheduler, const struct step *ste
     trial.options = &options;
     TRY(choose_arrangement(&trial, step));
     const struct arrangement *made = scheduler->arrangement;
-    *choice = (struct thrift_choice){made->kernel, made->tile,
-                                     arrangement_cost(made, scheduler->capabilities)};
+    *choice =
+        (struct choice){made->kernel, made->tile, arrangement_cost(made, scheduler->capabilities)};
     return VKE_OK;
 }
 
 // Replaces `*cheapest` by `tried` if that is cheaper and needs no new shader.
 static vke_status take_if_free(struct scheduler *scheduler, const struct step *step,
-                               struct thrift_choice *tried, struct thrift_choice *cheapest)
+                               struct choice *tried, struct choice *cheapest)
 {
     bool is_free = false;
     TRY(try_choice(scheduler, step, tried));
@@ -62,10 +62,10 @@ static vke_status take_if_free(struct scheduler *scheduler, const struct step *s
 }
 
 static vke_status choose_thriftily(struct scheduler *scheduler, const struct step *step,
-                                   struct thrift_choice *chosen)
+                                   struct choice *chosen)
 {
-    struct thrift_choice best = {0};
-    *chosen = (struct thrift_choice){scalar_kernel_for(step)};
+    struct choice best = {0};
+    *chosen = (struct choice){scalar_kernel_for(step)};
     TRY(try_choice(scheduler, step, chosen));
     if (chosen->cost <= least_tiled_cost(scheduler->capabilities))
         return VKE_OK;
@@ -73,7 +73,7 @@ static vke_status choose_thriftily(struct scheduler *scheduler, const struct ste
     for (int index = 0;
          best.cost < chosen->cost && index < THRIFT_MEMORY && scheduler->bought[index].kernel;
          index++) {
-        struct thrift_choice known = scheduler->bought[index];
+        struct choice known = scheduler->bought[index];
         TRY(take_if_free(scheduler, step, &known, chosen));
     }
     scheduler->time_lost += fmax(chosen->cost - best.cost, 0);
@@ -89,12 +89,11 @@ static vke_status choose_thriftily(struct scheduler *scheduler, const struct ste
 vke_status schedule_thriftily(struct scheduler *scheduler, struct step *step)
 {
     const struct plan_options *options = scheduler->options;
-    if (!scheduler->is_thrifty || options->forced_kernel ||
-        !fits_one_launch(step, scheduler->capabilities))
+    if (!is_subject_to_thrift(scheduler, step))
         return schedule_step(scheduler, step);
 
     step_normalise(step);
-    struct thrift_choice chosen;
+    struct choice chosen;
     TRY(choose_thriftily(scheduler, step, &chosen));
     struct plan_options forced = *options;
     forced.forced_kernel = chosen.kernel;

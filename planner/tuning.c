@@ -101,8 +101,32 @@ int step_class_distance(const struct step_class *one, const struct step_class *o
     return distance;
 }
 
-bool tuning_find(const struct tuning *tuning, const struct step *step, struct tuning_entry *found)
+struct tuning_entry tuning_entry_of(struct step_class steps, struct choice choice)
 {
+    if (!choice.kernel)
+        return (struct tuning_entry){steps, TUNING_NO_KERNEL};
+    return (struct tuning_entry){steps, (int32_t)(choice.kernel - kernels),
+                                 (int32_t)(choice.tile - choice.kernel->tiles)};
+}
+
+bool tuning_entry_is_valid(const struct tuning_entry *entry)
+{
+    return entry->kernel == TUNING_NO_KERNEL ||
+           (entry->kernel >= 0 && entry->kernel < kernel_count && entry->tile >= 0 &&
+            entry->tile < kernels[entry->kernel].tile_count);
+}
+
+static struct choice choice_of(const struct tuning_entry *entry)
+{
+    if (entry->kernel == TUNING_NO_KERNEL)
+        return (struct choice){0};
+    return (struct choice){&kernels[entry->kernel], &kernels[entry->kernel].tiles[entry->tile]};
+}
+
+bool tuning_find(const struct tuning *tuning, const struct step *step, struct choice *found)
+{
+    if (!tuning)
+        return false;
     int least = INT_MAX;
     pthread_mutex_lock(&lock);
     struct step_class steps = tuning->count > 0 ? step_class_of(step) : (struct step_class){0};
@@ -110,7 +134,7 @@ bool tuning_find(const struct tuning *tuning, const struct step *step, struct tu
         int distance = step_class_distance(&tuning->entries[index].steps, &steps);
         if (distance < least) {
             least = distance;
-            *found = tuning->entries[index];
+            *found = choice_of(&tuning->entries[index]);
         }
     }
     pthread_mutex_unlock(&lock);

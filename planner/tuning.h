@@ -12,6 +12,15 @@ struct step_class {
     int8_t unused[2];               // so that the struct has no padding to save or compare
 };
 
+// How to run a step. No kernel means that a step that spreads is taken apart.
+struct choice {
+    const struct kernel *kernel;
+    const struct tile *tile;
+    double cost; // estimated nanoseconds
+};
+
+enum { TUNING_NO_KERNEL = -1 };
+
 struct tuning_entry {
     struct step_class steps;
     int32_t kernel, tile; // indices into the kernel table
@@ -24,7 +33,7 @@ struct tuning {
 
     // For the tuner's own tables.
     bool is_scalar_only; // plan with the kernels that results are checked against
-    void (*observe)(void *context, const struct step *step, const struct arrangement *chosen);
+    void (*observe)(void *context, const struct step *step, struct choice chosen);
     void *context;
 };
 
@@ -33,8 +42,13 @@ struct step_class step_class_of(const struct step *step);
 // 0 for the same class, and INT_MAX for classes that share no winner.
 int step_class_distance(const struct step_class *one, const struct step_class *other);
 
-// Finds the entry nearest to a normalised step, if any is near.
-bool tuning_find(const struct tuning *tuning, const struct step *step, struct tuning_entry *found);
+struct tuning_entry tuning_entry_of(struct step_class steps, struct choice choice);
+// Whether an entry from outside, such as a file, stays within the kernel table.
+bool tuning_entry_is_valid(const struct tuning_entry *entry);
+
+// Finds the choice, without a cost, of the entry nearest to a normalised step, if any is near.
+// A null table has none.
+bool tuning_find(const struct tuning *tuning, const struct step *step, struct choice *found);
 // Replaces any entry for exactly the same class. A full table forgets its oldest.
 void tuning_add(struct tuning *tuning, struct tuning_entry entry);
 // Copies the entries. A null `source` has none.

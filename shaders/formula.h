@@ -21,6 +21,7 @@ enum node_kind {
     NODE_CONSTANT,  // `number`
     NODE_FUNCTION,  // `function` of the arguments
     NODE_REDUCTION, // `reduction` of the argument over `folded`; in a step, only its fold
+    NODE_SPREAD,    // in a step only: the argument, for each element that was folded into it
     // The planner replaces these, so no step has them.
     NODE_INDEX,        // the position along label `slot`
     NODE_SIZE,         // the extent of label `slot`

@@ -43,7 +43,7 @@ static void write_nodes(struct writer *writer, int start, int end)
         else if (node->kind == NODE_CONSTANT)
             text_format(source, "decode_%s(unpack_%s(constants[%d], 0))", type->name, type->layout,
                         writer->constants++);
-        else if (node->kind == NODE_REDUCTION)
+        else if (node->kind == NODE_REDUCTION || node->kind == NODE_SPREAD)
             text_format(source, "total");
         else
             write_call(node, source);
@@ -71,16 +71,28 @@ static void write_fold(struct writer *writer, int fold)
         text_format(writer->source, "    return combine(total, node%d);\n}\n", node->arguments[0]);
 }
 
+// The finish of a step that spreads.
+static void write_settling(struct writer *writer, int fold, int spread)
+{
+    const struct node *node = &writer->launch->formula.nodes[spread];
+    text_format(writer->source, "\n#define Settled %s\nSettled settle(Total total, Late late) {\n",
+                type_facts[node->type].glsl);
+    write_nodes(writer, fold, spread);
+    text_format(writer->source, "    return node%d;\n}\n", node->arguments[0]);
+}
+
 void generate_formula(const struct launch *launch, struct text *source)
 {
     struct writer writer = {launch, source, 0};
-    int fold = formula_find_fold(&launch->formula);
+    int fold = formula_find_fold(&launch->formula), spread = formula_find_spread(&launch->formula);
     if (fold >= 0)
         write_fold(&writer, fold);
+    if (spread >= 0)
+        write_settling(&writer, fold, spread);
     else
-        text_format(source, "\n#define Total Early\n");
-    text_format(source, "\nValue0 evaluate(Total %s, Late late) {\n",
+        text_format(source, "\n#define Settled %s\n", fold >= 0 ? "Total" : "Early");
+    text_format(source, "\nValue0 evaluate(Settled %s, Late late) {\n",
                 fold >= 0 ? "total" : "early");
-    write_nodes(&writer, fold >= 0 ? fold : 0, launch->formula.count);
+    write_nodes(&writer, spread >= 0 ? spread : fold >= 0 ? fold : 0, launch->formula.count);
     text_format(source, "    return node%d;\n}\n", launch->formula.count - 1);
 }

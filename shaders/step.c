@@ -2,21 +2,48 @@
 
 #include "runtime/numbers.h"
 
-int formula_find_fold(const struct formula *formula)
+static int find_kind(const struct formula *formula, enum node_kind kind)
 {
     for (int index = 0; index < formula->count; index++)
-        if (formula->nodes[index].kind == NODE_REDUCTION)
+        if (formula->nodes[index].kind == kind)
             return index;
     return -1;
 }
 
-unsigned formula_body_tensors(const struct formula *formula)
+int formula_find_fold(const struct formula *formula)
+{
+    return find_kind(formula, NODE_REDUCTION);
+}
+
+int formula_find_spread(const struct formula *formula)
+{
+    return find_kind(formula, NODE_SPREAD);
+}
+
+static int end_of_finish(const struct formula *formula)
+{
+    int spread = formula_find_spread(formula);
+    return spread < 0 ? formula->count : spread;
+}
+
+static unsigned tensors_of_range(const struct formula *formula, int start, int end)
 {
     unsigned tensors = 0;
-    for (int index = formula_find_fold(formula); index >= 0; index--)
+    for (int index = start; index < end; index++)
         if (formula->nodes[index].kind == NODE_OPERAND)
             tensors |= 1U << formula->nodes[index].slot;
     return tensors;
+}
+
+unsigned formula_body_tensors(const struct formula *formula)
+{
+    return tensors_of_range(formula, 0, formula_find_fold(formula));
+}
+
+unsigned formula_spread_tensors(const struct formula *formula)
+{
+    int spread = formula_find_spread(formula);
+    return spread < 0 ? 0 : 1U | tensors_of_range(formula, spread, formula->count);
 }
 
 bool formula_sums_products(const struct formula *formula)
@@ -44,7 +71,12 @@ int formula_body_weight(const struct formula *formula)
 
 int formula_finish_weight(const struct formula *formula)
 {
-    return weight_of_range(formula, formula_find_fold(formula) + 1, formula->count);
+    return weight_of_range(formula, formula_find_fold(formula) + 1, end_of_finish(formula));
+}
+
+int formula_spread_weight(const struct formula *formula)
+{
+    return weight_of_range(formula, end_of_finish(formula), formula->count);
 }
 
 int64_t step_size(const struct step *step, bool is_folded)

@@ -30,6 +30,10 @@ struct step_axis {
 
 // The formula has at most one reduction. The nodes before it are the body, those after it the
 // finish, and no tensor or node serves both. Without a reduction it is all finish.
+//
+// A step that spreads, such as a softmax, has a NODE_SPREAD after its finish, and its output has
+// the folded axes too. From that node on the formula is a map over all axes, with tensors of its
+// own. The tensors are numbered in the order of the formula.
 struct step {
     struct formula formula;
     int tensor_count, axis_count;
@@ -40,13 +44,17 @@ struct step {
 
 // The index of the reduction node, or -1.
 int formula_find_fold(const struct formula *formula);
-// Bit N is set if the body reads tensor N.
+// The index of the NODE_SPREAD, or -1.
+int formula_find_spread(const struct formula *formula);
+// Bit N is set if the body reads tensor N, or if the spread reads or writes it.
 unsigned formula_body_tensors(const struct formula *formula);
+unsigned formula_spread_tensors(const struct formula *formula);
 // The body ends in a product that the fold sums: one fused multiply-add.
 bool formula_sums_products(const struct formula *formula);
-// Instructions for each folded element, and for each output element.
+// Instructions for each folded element, for each finished fold, and for each element spread over.
 int formula_body_weight(const struct formula *formula);
 int formula_finish_weight(const struct formula *formula);
+int formula_spread_weight(const struct formula *formula);
 
 // The product of the folded extents, or of the kept ones. Saturates.
 int64_t step_size(const struct step *step, bool is_folded);

@@ -51,8 +51,7 @@ void tuning_load(const struct device *device, struct tuning *tuning)
     struct tuning_entry entry;
     for (size_t at = sizeof(uint64_t); contents && at + sizeof entry <= bytes; at += sizeof entry) {
         memcpy(&entry, contents + at, sizeof entry);
-        if (entry.kernel >= 0 && entry.kernel < kernel_count && entry.tile >= 0 &&
-            entry.tile < kernels[entry.kernel].tile_count)
+        if (tuning_entry_is_valid(&entry))
             tuning_add(tuning, entry);
     }
     free(contents);

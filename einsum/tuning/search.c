@@ -12,11 +12,6 @@ enum {
 // Timings are noisy, so a later candidate must take at most this share of the best time.
 #define WINNING_SHARE 0.97
 
-struct candidate {
-    int kernel, tile;
-    bool is_hopeless;
-};
-
 struct search {
     struct trial *trial;
     struct findings *findings;
@@ -26,41 +21,41 @@ struct search {
     int step_count; // those in `steps` that are done; the next is the one in hand
     struct step_class steps[SEARCH_MAX_STEPS];
     int candidate_count; // the first is the planner's choice
-    struct candidate candidates[MAX_CANDIDATES];
+    struct choice candidates[MAX_CANDIDATES];
 };
 
-static void add_candidates(struct search *search, const struct step *step,
-                           const struct arrangement *chosen, enum loads loads)
+static void add_candidates(struct search *search, const struct step *step, enum loads loads)
 {
     const struct capabilities *capabilities = device_capabilities(search->trial->device->runtime);
-    double hopeless = HOPELESS_ESTIMATE * arrangement_cost(chosen, capabilities);
-    for (int kernel = 0; kernel < kernel_count; kernel++) {
-        const struct kernel *row = &kernels[kernel];
-        for (int tile = 0; row->loads == loads && tile < row->tile_count; tile++)
-            if (&row->tiles[tile] != chosen->tile && search->candidate_count < MAX_CANDIDATES &&
-                kernel_arrange(row, &row->tiles[tile], step, capabilities, &search->arrangement))
-                search->candidates[search->candidate_count++] = (struct candidate){
-                    kernel, tile, arrangement_cost(&search->arrangement, capabilities) > hopeless};
+    for (const struct kernel *kernel = kernels; kernel < kernels + kernel_count; kernel++) {
+        for (int index = 0; kernel->loads == loads && index < kernel->tile_count; index++) {
+            const struct tile *tile = &kernel->tiles[index];
+            if (tile != search->candidates[0].tile && search->candidate_count < MAX_CANDIDATES &&
+                kernel_arrange(kernel, tile, step, capabilities, &search->arrangement))
+                search->candidates[search->candidate_count++] = (struct choice){
+                    kernel, tile, arrangement_cost(&search->arrangement, capabilities)};
+        }
     }
 }
 
 // Takes the first costly step that is not done in hand, and lists its candidates.
-static void observe_step(void *context, const struct step *step, const struct arrangement *chosen)
+static void observe_step(void *context, const struct step *step, struct choice chosen)
 {
     struct search *search = context;
     const struct capabilities *capabilities = device_capabilities(search->trial->device->runtime);
-    if (search->candidate_count > 0 || arrangement_cost(chosen, capabilities) < search->least_cost)
+    if (search->candidate_count > 0 || chosen.cost < search->least_cost)
         return;
     struct step_class steps = step_class_of(step);
     for (int index = 0; index < search->step_count; index++)
         if (step_class_distance(&search->steps[index], &steps) == 0)
             return;
     search->steps[search->step_count] = steps;
-    search->candidates[search->candidate_count++] = (struct candidate){
-        (int)(chosen->kernel - kernels), (int)(chosen->tile - chosen->kernel->tiles)};
+    search->candidates[search->candidate_count++] = chosen;
+    if (chosen.kernel && formula_find_spread(&step->formula) >= 0)
+        search->candidates[search->candidate_count++] = (struct choice){.cost = chosen.cost};
     if (capabilities->fast_loads != LOADS_SCALAR)
-        add_candidates(search, step, chosen, capabilities->fast_loads);
-    add_candidates(search, step, chosen, LOADS_SCALAR);
+        add_candidates(search, step, capabilities->fast_loads);
+    add_candidates(search, step, LOADS_SCALAR);
 }
 
 // Leaves `candidate_count` at 0 if there is none. A choice decides how its step is split, and so
@@ -96,15 +91,14 @@ static vke_status measure(struct search *search, struct tuning_entry entry, doub
 static vke_status tune_step(struct search *search)
 {
     struct findings *findings = search->findings;
-    struct tuning_entry entry = {search->steps[search->step_count++]};
-    double best = INFINITY;
+    struct step_class steps = search->steps[search->step_count++];
+    double best = INFINITY, hopeless = HOPELESS_ESTIMATE * search->candidates[0].cost;
     for (int index = 0; index < search->candidate_count; index++) {
-        const struct candidate *candidate = &search->candidates[index];
-        if (best < INFINITY && (candidate->is_hopeless || seconds_now() > search->deadline))
+        struct choice candidate = search->candidates[index];
+        if (best < INFINITY && (candidate.cost > hopeless || seconds_now() > search->deadline))
             continue;
         double seconds = 0;
-        entry.kernel = candidate->kernel;
-        entry.tile = candidate->tile;
+        struct tuning_entry entry = tuning_entry_of(steps, candidate);
         TRY(measure(search, entry, best, &seconds));
         findings->candidates++;
         findings->rejected += seconds == INFINITY;

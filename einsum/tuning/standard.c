@@ -26,6 +26,7 @@ bool standard_call_get(int index, vke_dtype dtype, const struct capabilities *ca
         {"ij,j->ij; a + b", 2, {2, 1}, {{wide, wide}, {wide}}},
         {"ij,j->i", 2, {2, 1}, {{wide, wide}, {wide}}},
         {"i,ij->j", 2, {1, 2}, {{wide}, {wide, wide}}},
+        {"ij->ij; softmax[j](a)", 1, {2}, {{wide, wide}}, .is_real_only = true},
         {"ik,jk->ij", 2, {2, 2}, {{side, side}, {side, side}}},
         {"ki,kj->ij", 2, {2, 2}, {{side, side}, {side, side}}},
         {"ik,kj->ij", 2, {2, 2}, {{side / 4, side / 4}, {side / 4, side / 4}}},

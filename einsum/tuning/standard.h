@@ -9,6 +9,7 @@ struct standard_call {
     const char *spec;
     int count, ranks[STANDARD_MAX_OPERANDS];
     int64_t shapes[STANDARD_MAX_OPERANDS][STANDARD_MAX_RANK];
+    bool is_real_only;
 };
 
 // The calls come most valuable first, at sizes for the device. Returns false past the last.

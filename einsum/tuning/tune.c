@@ -117,7 +117,7 @@ static vke_status tune_standard_set(const struct session *session)
             if (!standard_call_get(index, dtype, capabilities, &call) ||
                 seconds_now() > session->deadline)
                 return VKE_OK;
-            if (dtypes >> dtype & 1)
+            if (dtypes >> dtype & 1 && (!call.is_real_only || dtype_facts[dtype].kind == KIND_REAL))
                 TRY(tune_standard_call(session, &call, dtype));
         }
     }

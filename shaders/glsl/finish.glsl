@@ -1,9 +1,12 @@
 // The last piece before the template. By now the generator has supplied:
 //
 //   Early, load_early(), load_early_run()   the inputs that the template loads: those of the body
-//   Late, load_late(), load_late_run()      the inputs that only the finish reads
-//   Total, evaluate()                       a finished fold (without a fold: Early), and the finish
-//   accumulate(), combine(), SET_NEUTRAL    the body with one step of the fold; the fold itself
+//   Late, load_late(), load_late_run()      the inputs that are read after the fold
+//   Total, accumulate()                     a fold's state, and the body with one step of the fold
+//   combine(), SET_NEUTRAL                  the fold itself
+//   Settled, evaluate()                     a Total (without a fold: Early), and the finish
+//
+// In a step that spreads, settle() is the finish, Settled its result, and evaluate() the spread.
 //
 // Newer lavapipe runs the body of a `for` loop once more with no lane active, and the body of a short
 // `if` regardless, and still performs any load whose address all lanes share. So loops that load are
@@ -22,13 +25,17 @@ Total accumulate_if(bool is_present, Total total, Early early) {
 }
 #endif
 
-void finish(Total total, Offsets at) { store(offset_in(at, 0), evaluate(total, load_late(at))); }
+void finish(Settled total, Offsets at) { store(offset_in(at, 0), evaluate(total, load_late(at))); }
 
-void finish_run(Total totals[RUN], Offsets at, Offsets strides, uint remaining) {
-    Late late[RUN];
-    load_late_run(at, strides, remaining, late);
+void finish_loaded_run(Settled totals[RUN], Late late[RUN], Offsets at, Offsets strides, uint remaining) {
     Value0 results[RUN];
     UNROLL for (int index = 0; index < RUN; index++)
         results[index] = evaluate(totals[index], late[index]);
     store_run(offset_in(at, 0), offset_in(strides, 0), remaining, results);
+}
+
+void finish_run(Settled totals[RUN], Offsets at, Offsets strides, uint remaining) {
+    Late late[RUN];
+    load_late_run(at, strides, remaining, late);
+    finish_loaded_run(totals, late, at, strides, remaining);
 }

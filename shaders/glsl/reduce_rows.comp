@@ -1,5 +1,6 @@
-// A fold in which a workgroup owns one output. Its teams take turns at the runs of the folded axes,
-// DEPTH runs to a block as in reduce_columns.comp, and then combine what they found.
+// A fold in which a workgroup owns one row. Its teams take turns at the runs of the folded axes,
+// DEPTH runs to a block as in reduce_columns.comp, and then combine what they found. With SPREADS
+// they then go over the row again, while it is still in the cache, and write each of its elements.
 const Group KEPT = GROUP_0;
 const Group FOLDED = GROUP_1;
 
@@ -18,6 +19,8 @@ bool combine_in_workgroup(inout Total total) {
     total = combine_in_subgroup(total, THREADS);
     return gl_SubgroupInvocationID == 0;
 }
+
+Total broadcast(bool holds_whole, Total total) { return decode_total(subgroupShuffle(encode_total(total), 0)); }
 #else
 shared Total found[THREADS];
 
@@ -38,6 +41,38 @@ bool combine_in_workgroup(inout Total total) {
             total = combine(total, found[own + count / 2]);
     }
     return own == 0;
+}
+
+// Combining leaves the first place unused.
+Total broadcast(bool holds_whole, Total total) {
+    if (holds_whole)
+        found[0] = total;
+    barrier();
+    return found[0];
+}
+#endif
+
+#if SPREADS
+// An invocation writes only what it has read itself, so the output may be one of the inputs.
+void spread(Settled total, Offsets start) {
+    Settled totals[RUN];
+    UNROLL for (int index = 0; index < RUN; index++)
+        totals[index] = total;
+    uint first = 0;
+    ROLLED do {
+        // A compiler may not move a load past a store, so a block's loads all come first.
+        Offsets at[DEPTH];
+        uint remaining[DEPTH];
+        Late late[DEPTH][RUN];
+        UNROLL for (uint depth = 0; depth < DEPTH; depth++) {
+            uint piece = min(first + depth * TEAMS + team_index(), size_of(FOLDED) - 1);
+            at[depth] = locate(start, FOLDED, piece, remaining[depth]);
+            load_late_run(at[depth], strides_of(FOLDED), remaining[depth], late[depth]);
+        }
+        UNROLL for (uint depth = 0; depth < DEPTH; depth++)
+            if (first + depth * TEAMS + team_index() < size_of(FOLDED))
+                finish_loaded_run(totals, late[depth], at[depth], strides_of(FOLDED), remaining[depth]);
+    } while ((first += DEPTH * TEAMS) < size_of(FOLDED));
 }
 #endif
 
@@ -60,6 +95,11 @@ void main() {
         total = combine(total, block);
     } while ((first += DEPTH * TEAMS) < size_of(FOLDED));
 
-    if (combine_in_workgroup(total))
+    bool holds_whole = combine_in_workgroup(total);
+#if SPREADS
+    spread(settle(broadcast(holds_whole, total), load_late(start)), start);
+#else
+    if (holds_whole)
         finish(total, start);
+#endif
 }

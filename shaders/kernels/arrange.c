@@ -59,6 +59,7 @@ bool kernel_arrange(const struct kernel *kernel, const struct tile *tile, const 
 {
     bool kernel_folds = kernel->family == FAMILY_REDUCE || kernel->family == FAMILY_CONTRACT;
     if (kernel_folds != (formula_find_fold(&step->formula) >= 0) ||
+        (!kernel->can_spread && formula_find_spread(&step->formula) >= 0) ||
         !kernel_runs_on(kernel, capabilities) || tile->threads > capabilities->max_workgroup_size ||
         (tile->bytes != 0 && tile->bytes != widest_value_bytes(&step->formula)))
         return false;

@@ -15,6 +15,7 @@ struct rates {
     double wide_byte;    // loaded as part of a wide run
     double load, store;  // of a single element
     double missed_line;  // in addition, when neighbouring elements are a cache line apart
+    double cache_bytes;  // that each running invocation can count on
     double workgroup;
     double launch; // on the whole device
     // What a tiled kernel must save to be worth a shader of its own, on the whole device.

@@ -57,6 +57,7 @@ struct kernel {
     const struct tile *tiles;
     int tile_count;
     bool uses_matrix_units; // and so takes only sums of f16 products
+    bool can_spread;        // it also takes steps that spread, whose folds it leaves whole
 };
 
 extern const struct kernel kernels[];

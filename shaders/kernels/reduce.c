@@ -1,10 +1,15 @@
 // Arranges a step for reduce_columns.comp or reduce_rows.comp.
 #include "shaders/kernels/arrange.h"
 
+#include <math.h>
+
 // An accumulator takes at most BLOCKS blocks of about BLOCK elements; longer folds take several
 // passes. Summing equal numbers is the worst common case, and in f32 this keeps it within 5e-7 per
 // pass.
 enum { BLOCK = 16, BLOCKS = 32 };
+
+// The share of a load's cost that finding its element in the cache saves.
+#define CACHE_SAVING 0.75
 
 static int depth_of(const struct arrangement *arrangement)
 {
@@ -17,7 +22,8 @@ static struct launch *start(const struct step *step, const struct capabilities *
                             struct arrangement *arrangement, const char *template_name)
 {
     struct launch *launch = arrangement_add(arrangement, step, capabilities, template_name);
-    int weight = formula_body_weight(&step->formula) + formula_finish_weight(&step->formula);
+    int weight = formula_body_weight(&step->formula) + formula_finish_weight(&step->formula) +
+                 formula_spread_weight(&step->formula);
     int unrolled = launch->run * depth_of(arrangement);
     if (unrolled > 1 && weight * unrolled > rates_of(capabilities)->code_limit)
         return NULL;
@@ -39,8 +45,35 @@ static double run_cost(const struct launch *launch, const struct rates *rates,
 
 static double finish_cost(const struct launch *launch, const struct rates *rates)
 {
-    return access_cost(launch, rates, &launch->groups[0], ~launch->early_tensors) +
+    unsigned others = launch->early_tensors | formula_spread_tensors(&launch->formula);
+    return access_cost(launch, rates, &launch->groups[0], ~others) +
            instruction_cost(launch, rates, formula_finish_weight(&launch->formula));
+}
+
+// The inputs of the spread that the body has just read.
+static unsigned reread_tensors(const struct launch *launch)
+{
+    unsigned tensors = 0;
+    for (int body = 1; launch->early_tensors >> body & 1; body++)
+        for (int tensor = 1; tensor < launch->tensor_count; tensor++)
+            if (launch->tensors[tensor].storage == launch->tensors[body].storage &&
+                launch->tensors[tensor].offset == launch->tensors[body].offset)
+                tensors |= 1U << tensor;
+    return tensors & formula_spread_tensors(&launch->formula);
+}
+
+// For one team to write one run of a row. More threads to a row mean fewer rows under way at once,
+// and so more of each in the cache.
+static double spread_cost(const struct launch *launch, const struct rates *rates)
+{
+    const struct group *folded = &launch->groups[1];
+    double row_bytes = (double)group_size(folded) * type_facts[launch->tensors[0].type].bytes;
+    double cached = fmin(launch->threads * rates->cache_bytes / row_bytes, 1);
+    double element =
+        access_cost(launch, rates, folded, formula_spread_tensors(&launch->formula)) -
+        access_cost(launch, rates, folded, reread_tensors(launch)) * cached * CACHE_SAVING +
+        instruction_cost(launch, rates, formula_spread_weight(&launch->formula));
+    return (double)folded->width * element + locate_cost(launch, rates, folded);
 }
 
 bool arrange_reduce_columns(const struct step *step, const struct capabilities *capabilities,
@@ -79,9 +112,12 @@ bool arrange_reduce_rows(const struct step *step, const struct capabilities *cap
         return false;
     struct group *folded = &launch->groups[1];
     folded->width = (int64_t)launch->lanes * launch->run;
-    launch_choose_access(launch, folded, launch->early_tensors);
+    bool spreads = formula_find_spread(&step->formula) >= 0;
+    launch_choose_access(launch, folded,
+                         launch->early_tensors | formula_spread_tensors(&step->formula));
     launch_define(launch, "SHUFFLES", capabilities->subgroup_shuffle);
     launch_define(launch, "ONE_SUBGROUP", arrangement->tile->threads == 0);
+    launch_define(launch, "SPREADS", spreads);
 
     int64_t teams = launch->threads / launch->lanes, fold_size = group_size(folded);
     launch->workgroups = group_size(&launch->groups[0]);
@@ -90,7 +126,9 @@ bool arrange_reduce_rows(const struct step *step, const struct capabilities *cap
     double combining = launch->threads * (finish_cost(launch, rates) + rates->load);
     double row = (double)round_up(group_pieces(folded), block) * run_cost(launch, rates, folded) /
                  tile_speed(arrangement->tile);
+    if (spreads)
+        row += (double)round_up(group_pieces(folded), teams) * spread_cost(launch, rates);
     launch_set_cost(launch, capabilities, (double)launch->workgroups * (row + combining),
-                    fold_size);
-    return true;
+                    spreads ? 0 : fold_size);
+    return !spreads || fold_size <= arrangement->fold_limit;
 }

@@ -21,6 +21,7 @@ static const struct tile columns_scalar[] = {{.threads = 64}};
 static const struct tile columns_vector[] = {{.threads = 64, .run = 4, .depth = 4}};
 
 static const struct tile rows_vector[] = {
+    {.threads = 512, .run = 4, .depth = 4, .makes = LARGE},
     {.threads = 256, .run = 4, .depth = 4},
     {.threads = 128, .run = 4, .depth = 4},
     {.threads = 64, .run = 4, .depth = 2, .speed = 0.8}, // these keep fewer loads in flight
@@ -64,11 +65,11 @@ const struct kernel kernels[] = {
     {"columns_vector",   FAMILY_REDUCE,   LOADS_VECTOR,  arrange_reduce_columns,     TILES(columns_vector)},
     {"columns_texel",    FAMILY_REDUCE,   LOADS_TEXEL,   arrange_reduce_columns,     TILES(columns_texel)},
     {"columns_uniform",  FAMILY_REDUCE,   LOADS_UNIFORM, arrange_reduce_columns,     TILES(columns_uniform)},
-    {"rows_vector",      FAMILY_REDUCE,   LOADS_VECTOR,  arrange_reduce_rows,        TILES(rows_vector)},
-    {"rows_texel",       FAMILY_REDUCE,   LOADS_TEXEL,   arrange_reduce_rows,        TILES(rows_texel)},
-    {"rows_uniform",     FAMILY_REDUCE,   LOADS_UNIFORM, arrange_reduce_rows,        TILES(rows_uniform)},
+    {"rows_vector",      FAMILY_REDUCE,   LOADS_VECTOR,  arrange_reduce_rows,        TILES(rows_vector), .can_spread = true},
+    {"rows_texel",       FAMILY_REDUCE,   LOADS_TEXEL,   arrange_reduce_rows,        TILES(rows_texel), .can_spread = true},
+    {"rows_uniform",     FAMILY_REDUCE,   LOADS_UNIFORM, arrange_reduce_rows,        TILES(rows_uniform), .can_spread = true},
     {"contract_shared",  FAMILY_CONTRACT, LOADS_VECTOR,  arrange_contract_shared,    TILES(contract_shared)},
-    {"contract_matrices", FAMILY_CONTRACT, LOADS_VECTOR, arrange_contract_matrices,  TILES(contract_matrices), true},
+    {"contract_matrices", FAMILY_CONTRACT, LOADS_VECTOR, arrange_contract_matrices,  TILES(contract_matrices), .uses_matrix_units = true},
     {"contract_texel",   FAMILY_CONTRACT, LOADS_TEXEL,   arrange_contract_registers, TILES(contract_texel)},
     {"contract_uniform", FAMILY_CONTRACT, LOADS_UNIFORM, arrange_contract_registers, TILES(contract_uniform)},
 };

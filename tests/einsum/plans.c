@@ -41,6 +41,21 @@ Test(plans, explain_themselves_and_take_their_path_back)
     case_release(&made);
 }
 
+Test(plans, name_the_labels_that_a_step_folds_and_keeps)
+{
+    static const char *const specs[][2] = {
+        {"ij->ij; softmax[j](a)", "ij,ij->ij; softmax[j](a)"},
+        {"ijk->ijk; a / sqrt(sum[ik](a^2))", "ijk,ijk->ijk; b / sqrt(sum[ik](a * a))"},
+    };
+    for (size_t index = 0; index < sizeof specs / sizeof *specs; index++) {
+        struct plan_case made = case_of(specs[index][0], "i=3 j=4 k=5", VKE_F32);
+        vke_plan *plan = case_plan(&made, (vke_plan_params){0});
+        cr_expect_str_eq(vke_plan_get_step(plan, 0)->spec, specs[index][1]);
+        vke_plan_release(plan);
+        case_release(&made);
+    }
+}
+
 Test(plans, stay_right_on_other_strides_alignments_and_overlaps)
 {
     struct plan_case made = case_of("ij,jk,kl->il", "i=8 j=8 k=8 l=8", VKE_F32);

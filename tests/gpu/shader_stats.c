@@ -171,7 +171,7 @@ static vke_status report_cases(struct compiler *compiler, const struct capabilit
         vke_status status = survey_plan(call, capabilities, forced, &plan);
         const char *source = survey_find_shader(&plan, forced->forced_tile);
         if (status == VKE_OK && source) {
-            printf("  %-5s%-23s", vke_dtype_name(call->dtype), call->spec);
+            printf("  %-5s%-28s", vke_dtype_name(call->dtype), call->spec);
             status = report_shader(compiler, source);
             reported++;
         }
@@ -205,7 +205,7 @@ static vke_status report_all(struct compiler *compiler)
 {
     TRY(start(compiler));
     printf("%s, %s, subgroups of %d\nOccupancy is subgroups per SIMD; scratch, shared and code are "
-           "bytes.\n\n%30s",
+           "bytes.\n\n%35s",
            compiler->physical.info.name, compiler->physical.info.driver,
            compiler->physical.capabilities.subgroup_size, "");
     for (int column = 0; column < COUNT_OF(columns); column++)

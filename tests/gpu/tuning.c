@@ -80,6 +80,21 @@ Test(tuning, winners_are_reported_saved_and_forgotten)
     vke_tensor_release(matrix);
 }
 
+Test(tuning, a_softmax_is_tried_whole_and_apart)
+{
+    uint64_t state = 1;
+    struct reports reports = {0};
+    vke_tensor *matrix = small_whole_tensor(VKE_F32, SHAPE(256, 64), &state);
+    const char *spec = "ij->ij; softmax[j](a)";
+    MUST(vke_tune(test_device(), &(vke_tune_params){sizeof(vke_tune_params), spec, 1, &matrix,
+                                                    .report = take_report, .context = &reports}));
+    cr_expect_geq(reports.last.candidates, 3);
+    cr_expect_eq(reports.last.rejected, 0);
+    cr_expect_eq(count_saved_entries(), test_device()->tuning.count);
+    expect_like_reference(spec, 1, &matrix, 1e-6);
+    vke_tensor_release(matrix);
+}
+
 // Kernels that are one subgroup wide then leave half of each row out.
 static void misstate_subgroup_size(struct capabilities *capabilities)
 {
@@ -134,11 +149,10 @@ Test(tuning, only_a_sound_file_for_the_same_device_is_used)
     cr_expect_eq(count_entries_at_opening(NULL), 0);
 }
 
-static void choose_last_tile(void *context, const struct step *step,
-                             const struct arrangement *chosen)
+static void choose_last_tile(void *context, const struct step *step, struct choice chosen)
 {
-    tuning_add(context, (struct tuning_entry){step_class_of(step), (int)(chosen->kernel - kernels),
-                                              chosen->kernel->tile_count - 1});
+    chosen.tile = &chosen.kernel->tiles[chosen.kernel->tile_count - 1];
+    tuning_add(context, tuning_entry_of(step_class_of(step), chosen));
 }
 
 static bool product_uses_last_tile(const struct tuning *tuning, vke_dtype dtype, int64_t depth)

@@ -8,3 +8,4 @@
 void test_force_tiled(const char *prefix);
 // Whether any step of the spec runs on the forced tile.
 bool test_reaches_forced_tile(const char *spec, int count, vke_tensor *const operands[]);
+int test_count_launches(const char *spec, int count, vke_tensor *const operands[]);

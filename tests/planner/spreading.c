@@ -1,0 +1,103 @@
+// Which folds join the map that reads them, and when the two are one launch.
+#include "planner/tuning.h"
+#include "tests/planner/planning.h"
+
+static const char softmax[] = "ij->ij; softmax[j](a)";
+
+struct counts {
+    int steps, launches;
+};
+
+static struct counts count_on(struct capabilities device, const char *spec, const char *sizes,
+                              const struct plan_options *options)
+{
+    struct strategy strategy;
+    MUST(try_planning(spec, sizes, device, options, &strategy));
+    struct counts counts = {strategy.plans[0].step_count, strategy.plans[0].launch_count};
+    strategy_free(&strategy);
+    return counts;
+}
+
+Test(spreading, a_softmax_is_one_workgroup_for_each_row_and_stores_nothing)
+{
+    struct capabilities devices[] = {made_up_gpu(), made_up_cpu(LOADS_TEXEL),
+                                     made_up_cpu(LOADS_UNIFORM)};
+    const char *sizes[] = {"i=3000 j=4096", "i=3000 j=1000", "i=3000 j=256"};
+    for (int index = 0; index < 9; index++) {
+        struct strategy strategy;
+        MUST(try_planning(softmax, sizes[index % 3], devices[index / 3], NULL, &strategy));
+        const struct plan *plan = strategy.plans;
+        cr_expect(plan->step_count == 1 && plan->launch_count == 1, "case %d", index);
+        cr_expect_eq(plan->launches[0].workgroups, 3000);
+        cr_expect_eq(plan->scratch_count, 0);
+        strategy_free(&strategy);
+    }
+}
+
+Test(spreading, takes_any_fold_whose_one_reader_restores_its_labels)
+{
+    static const struct {
+        const char *spec;
+        int steps;
+    } cases[] = {
+        {"ij->ij; a - logsumexp[j](a)", 1},
+        {"ij,j->ij; a / sqrt(mean[j](a^2) + 0.5) * b", 1},
+        {"ijk->ijk; a / sum[jk](a)", 1},
+        {"ij,ij->ij; a - max[j](b)", 1},
+        // One step has one fold.
+        {"ij->ij; (a - min[j](a)) / max[j](a)", 2},
+        {"ij->i; max[j](a - mean[j](a))", 2},
+        // The reader has other labels than the fold went over.
+        {"ij,k->ijk; a * b - sum[j](a)", 2},
+        {"ij,k->ik; b - sum[j](a)", 2},
+        // Together the two have more inputs than a step takes.
+        {"ij,ij,ij,ij->ij; a * b * c * d - max[j](a * b * c * d)", 2},
+    };
+    for (size_t index = 0; index < sizeof cases / sizeof *cases; index++)
+        cr_expect_eq(count_on(made_up_gpu(), cases[index].spec, "i=64 j=64 k=2", NULL).steps,
+                     cases[index].steps, "%s", cases[index].spec);
+}
+
+// Were the row maximum put off until the last step, the product would be alive beside the result.
+Test(spreading, keeps_no_intermediate_alive_for_longer)
+{
+    const char *spec = "ik,kj,ij->ij; c - max[j](abs(sum[k](a * b)))";
+    cr_expect_eq(count_on(made_up_gpu(), spec, "i=512 j=512 k=512", NULL).steps, 3);
+}
+
+Test(spreading, is_taken_apart_where_a_workgroup_for_each_row_would_be_slow)
+{
+    static const char *const cases[][2] = {
+        {"ij->ij; softmax[i](a)", "i=4096 j=4096"}, // the rows are strided
+        {"ij->ji; softmax[j](a)", "i=4096 j=4096"}, // they are in the output
+        {softmax, "i=1000000 j=4"},                 // most threads would idle
+        {softmax, "i=2 j=100000"},                  // most of the device would
+        {softmax, "i=512 j=300000"},                // the sum would be inaccurate
+    };
+    for (size_t index = 0; index < sizeof cases / sizeof *cases; index++) {
+        struct counts counts = count_on(made_up_gpu(), cases[index][0], cases[index][1], NULL);
+        cr_expect(counts.steps == 1 && counts.launches > 1, "case %zu", index);
+    }
+}
+
+static void record_the_opposite(void *context, const struct step *step, struct choice chosen)
+{
+    const struct kernel *rows = kernels;
+    while (!rows->can_spread || rows->loads != LOADS_VECTOR)
+        rows++;
+    struct choice opposite =
+        chosen.kernel ? (struct choice){0} : (struct choice){rows, rows->tiles};
+    if (formula_find_spread(&step->formula) >= 0)
+        tuning_add(context, tuning_entry_of(step_class_of(step), opposite));
+}
+
+Test(spreading, tuning_overrules_the_estimate_either_way)
+{
+    static struct tuning tuned, watching = {.observe = record_the_opposite, .context = &tuned};
+    struct plan_options before = {.tuning = &watching}, after = {.tuning = &tuned};
+    cr_assert_eq(count_on(made_up_gpu(), softmax, "i=4096 j=4096", &before).launches, 1);
+    cr_assert_eq(count_on(made_up_gpu(), softmax, "i=100000 j=8", &before).launches, 2);
+    cr_expect_eq(count_on(made_up_gpu(), softmax, "i=4096 j=4096", &after).launches, 2);
+    cr_expect_eq(count_on(made_up_gpu(), softmax, "i=100000 j=8", &after).launches, 1);
+    cr_expect(tuning_entry_is_valid(&tuned.entries[0]) && tuning_entry_is_valid(&tuned.entries[1]));
+}
