@@ -43,7 +43,6 @@ static vke_status report_progress(struct run *run)
 
 static vke_status queue_launch(struct run *run, int variant, const struct plan_launch *launch)
 {
-    const struct capabilities *capabilities = device_capabilities(run->device);
     struct dispatch dispatch = {.pipeline = run->program->pipelines[variant][launch->shader],
                                 .parameters = launch->parameters,
                                 .parameter_bytes = launch->parameter_bytes,
@@ -52,10 +51,7 @@ static vke_status queue_launch(struct run *run, int variant, const struct plan_l
         dispatch.bindings[index] = resolve(run, &launch->bindings[index]);
     dispatch.bindings[0].is_written = true;
 
-    int64_t parts = larger((int64_t)(launch->cost / capabilities->max_submit_cost) + 1,
-                           divide_up(launch->workgroups, capabilities->max_workgroups));
-    int64_t part = larger(divide_up(launch->workgroups, parts),
-                          smaller(capabilities->compute_units, capabilities->max_workgroups));
+    int64_t part = launch->workgroups_at_once;
     for (int64_t first = 0; first < launch->workgroups; first += part) {
         TRY(report_progress(run));
         dispatch.first_workgroup = (uint32_t)first;

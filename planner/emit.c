@@ -1,4 +1,5 @@
 #include "planner/schedule.h"
+#include "runtime/numbers.h"
 #include "shaders/generate.h"
 #include "shaders/parameters.h"
 
@@ -47,7 +48,7 @@ static vke_status digest_form(const struct launch *launch, struct digest *digest
     memcpy(&copy, launch, offsetof(struct launch, groups));
     memset(copy.numbers, 0, sizeof copy.numbers);
     copy.workgroups = 0;
-    copy.cost = 0;
+    copy.cost = copy.wave_cost = 0;
     for (int tensor = 0; tensor < copy.tensor_count; tensor++) {
         copy.tensors[tensor].storage = copy.tensors[tensor].storage == STORAGE_POSITIONS;
         copy.tensors[tensor].offset = 0;
@@ -89,6 +90,19 @@ static vke_status obtain_shader(struct scheduler *scheduler, const struct launch
     return status;
 }
 
+// Each dispatch waits for the one before it, so all but the last are whole waves.
+static int64_t workgroups_at_once(const struct launch *launch,
+                                  const struct capabilities *capabilities)
+{
+    int64_t wave = smaller(launch->wave, capabilities->max_workgroups);
+    int64_t most_waves = capabilities->max_workgroups / wave;
+    double affordable = capabilities->max_submit_cost / launch->wave_cost;
+    if (affordable < (double)most_waves)
+        most_waves = larger((int64_t)affordable, 1);
+    int64_t waves = divide_up(launch->workgroups, wave);
+    return divide_up(waves, divide_up(waves, most_waves)) * wave;
+}
+
 static vke_status emit_launch(struct scheduler *scheduler, const struct launch *launch)
 {
     struct plan *plan = scheduler->plan;
@@ -99,6 +113,7 @@ static vke_status emit_launch(struct scheduler *scheduler, const struct launch *
                                 .parameter_bytes = parameters_size(launch),
                                 .workgroups = launch->workgroups,
                                 .cost = launch->cost};
+    added.workgroups_at_once = workgroups_at_once(launch, scheduler->capabilities);
     TRY(obtain_shader(scheduler, launch, &added.shader));
 
     unsigned char *parameters = NULL;

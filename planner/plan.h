@@ -32,8 +32,8 @@ struct plan_launch {
     struct plan_binding bindings[STEP_MAX_TENSORS];
     const void *parameters;
     size_t parameter_bytes;
-    int64_t workgroups; // may take several dispatches
-    double cost;        // estimated nanoseconds
+    int64_t workgroups, workgroups_at_once; // in all, and at most in one dispatch
+    double cost;                            // estimated nanoseconds
 };
 
 // A step as people see it, before it is split into launches.

@@ -46,6 +46,20 @@ bool step_fits_launch(const struct step *step, const struct capabilities *capabi
 // Whether so many values may wait in scratch memory between the launches of one step.
 bool partials_have_room(const struct scheduler *scheduler, int64_t count, enum value_type type);
 
+// One axis of a fold, in pieces of `length`. With `keeps_pieces` the pieces, and all slower axes,
+// become kept axes of one step; without, the axis is halved into two steps.
+struct cut {
+    int axis;
+    int64_t length;
+    bool keeps_pieces;
+};
+
+// cut.c: whether the scheduler's arrangement should be given less than the step's whole fold. The
+// step's kept axes come first, and its folded ones from the fastest to the slowest.
+bool choose_cut(const struct scheduler *scheduler, const struct step *step, struct cut *cut);
+// What to cut an axis at multiples of, so that such pieces stay aligned and fill their tiles.
+int64_t cut_granule(int64_t length);
+
 // spread.c: the part of schedule_step() for a normalised step that spreads.
 vke_status schedule_spreading(struct scheduler *scheduler, struct step *step);
 

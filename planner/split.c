@@ -7,13 +7,8 @@
 #include <stdlib.h>
 
 enum {
-    MAX_COUNT = 1 << 30, // of kept or folded elements in a launch, which counts in 31 bits
-    MAX_GRANULE = 128,
+    MAX_COUNT = 1 << 30,    // of kept or folded elements in a launch, which counts in 31 bits
     MAX_LAUNCHES = 1 << 19, // in a plan, which holds each of them in host memory
-    // To keep the device busy, a fold is cut to no less than this share of its kernel's limit...
-    SHORTEST_FOLD_SHARE = 16,
-    // ...and only if it would take this many times as long as the extra launch.
-    LAUNCHES_WORTH_SPLITTING = 4,
 };
 
 #define MAX_PARTIAL_BYTES (64 * MIB)
@@ -24,15 +19,6 @@ struct parts {
     struct node combining_nodes[STEP_MAX_NODES];
 };
 
-// What to cut an axis at multiples of, so that the pieces stay aligned and fill their tiles.
-static int64_t granule_for(int64_t length)
-{
-    int64_t granule = 1;
-    while (granule < MAX_GRANULE && granule * 8 <= length)
-        granule *= 2;
-    return granule;
-}
-
 static void narrow_axis(struct step *step, int axis, int64_t first, int64_t extent)
 {
     for (int tensor = 0; tensor < step->tensor_count; tensor++)
@@ -42,7 +28,7 @@ static void narrow_axis(struct step *step, int axis, int64_t first, int64_t exte
 
 static int64_t first_half(int64_t extent)
 {
-    return round_up(extent / 2, granule_for(extent / 2));
+    return round_up(extent / 2, cut_granule(extent / 2));
 }
 
 // `folded_apart` is how far apart the two results lie when the axis is a folded one.
@@ -182,14 +168,6 @@ static void separate(const struct step *step, struct step_tensor partials, int64
     combining->axes[combining->axis_count++] = (struct step_axis){count, {0, stride}, true};
 }
 
-// Where to cut a fold: one axis into pieces of `length`. With `keeps_pieces` the pieces, and all
-// slower axes, become kept axes of one step; without, the axis is halved into two steps.
-struct cut {
-    int axis;
-    int64_t length;
-    bool keeps_pieces;
-};
-
 static vke_status schedule_kept_pieces(struct scheduler *scheduler, struct cut cut,
                                        struct parts *parts)
 {
@@ -241,32 +219,6 @@ static vke_status schedule_cut(struct scheduler *scheduler, struct step *step, s
     return status;
 }
 
-// Cuts a sorted step's fold into pieces of at most `size`, as equal as alignment allows.
-static struct cut cut_to_size(const struct step *step, int64_t size)
-{
-    int axis = 0;
-    while (!step->axes[axis].is_folded)
-        axis++;
-    for (; step->axes[axis].extent <= size; axis++)
-        size /= step->axes[axis].extent;
-    int64_t extent = step->axes[axis].extent, granule = granule_for(size);
-    int64_t pieces = divide_up(extent, size / granule * granule);
-    return (struct cut){axis, round_up(divide_up(extent, pieces), granule), true};
-}
-
-// The longest fold that the chosen arrangement should be given.
-static int64_t wanted_fold_size(struct scheduler *scheduler, int64_t fold_size)
-{
-    const struct launch *launch = arrangement_main(scheduler->arrangement);
-    int64_t limit = scheduler->arrangement->fold_limit;
-    int64_t pieces = launch_workgroups_wanted(launch, scheduler->capabilities) / launch->workgroups;
-    if (pieces < 2 ||
-        launch->cost < LAUNCHES_WORTH_SPLITTING * least_tiled_cost(scheduler->capabilities))
-        return limit;
-    return smaller(limit,
-                   larger(divide_up(fold_size, pieces), larger(limit / SHORTEST_FOLD_SHARE, 32)));
-}
-
 vke_status schedule_step(struct scheduler *scheduler, struct step *step)
 {
     int64_t least_parts = saturating_product(divide_up(step_size(step, false), MAX_COUNT),
@@ -289,10 +241,8 @@ vke_status schedule_step(struct scheduler *scheduler, struct step *step)
                             (struct cut){axis, divide_up(step->axes[axis].extent, 2)});
 
     TRY(choose_arrangement(scheduler, step));
-    int64_t fold_size = step_size(step, true);
-    if (fold_size > 1 && fold_size > wanted_fold_size(scheduler, fold_size))
-        return schedule_cut(scheduler, step,
-                            cut_to_size(step, wanted_fold_size(scheduler, fold_size)));
-    return emit_arrangement(scheduler);
+    struct cut cut;
+    return choose_cut(scheduler, step, &cut) ? schedule_cut(scheduler, step, cut)
+                                             : emit_arrangement(scheduler);
 }
 // NOLINTEND(misc-no-recursion)

@@ -45,7 +45,8 @@ struct launch {
     } defines[LAUNCH_MAX_DEFINES];
     uint32_t numbers[4]; // run-time values whose meaning is the template's
     int64_t workgroups;
-    double cost;  // estimated nanoseconds
+    int64_t wave;           // how many of them it takes to keep the device busy
+    double cost, wave_cost; // estimated nanoseconds: for all of them, and for one wave
     int unrolled; // instructions, where a kernel has so many that compiling them takes long
     struct group groups[LAUNCH_MAX_GROUPS];
 };

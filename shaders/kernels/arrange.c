@@ -54,20 +54,36 @@ bool tile_is_default(const struct kernel *kernel, const struct tile *tile,
            !(kernel->uses_matrix_units && capabilities->matrix_is_slow);
 }
 
+// No dispatch is less than a wave of workgroups, so a fold must let one wave end within a submit.
+static void limit_fold_by_time(struct arrangement *arrangement,
+                               const struct capabilities *capabilities, int64_t fold_size)
+{
+    enum { LEAST_LIMIT = 8 }; // so that splitting comes to an end
+    double affordable = (double)fold_size * capabilities->max_submit_cost /
+                        arrangement_main(arrangement)->wave_cost;
+    if (affordable < (double)smaller(arrangement->fold_limit, fold_size))
+        arrangement->fold_limit = larger((int64_t)affordable, LEAST_LIMIT);
+}
+
 bool kernel_arrange(const struct kernel *kernel, const struct tile *tile, const struct step *step,
                     const struct capabilities *capabilities, struct arrangement *arrangement)
 {
     bool kernel_folds = kernel->family == FAMILY_REDUCE || kernel->family == FAMILY_CONTRACT;
+    bool spreads = formula_find_spread(&step->formula) >= 0;
     if (kernel_folds != (formula_find_fold(&step->formula) >= 0) ||
-        (!kernel->can_spread && formula_find_spread(&step->formula) >= 0) ||
-        !kernel_runs_on(kernel, capabilities) || tile->threads > capabilities->max_workgroup_size ||
+        (spreads && !kernel->can_spread) || !kernel_runs_on(kernel, capabilities) ||
+        tile->threads > capabilities->max_workgroup_size ||
         (tile->bytes != 0 && tile->bytes != widest_value_bytes(&step->formula)))
         return false;
     arrangement->kernel = kernel;
     arrangement->tile = tile;
     arrangement->launch_count = 0;
     arrangement->fold_limit = 0;
-    return kernel->arrange(step, capabilities, arrangement);
+    if (!kernel->arrange(step, capabilities, arrangement))
+        return false;
+    int64_t fold_size = step_size(step, true);
+    limit_fold_by_time(arrangement, capabilities, fold_size);
+    return !spreads || fold_size <= arrangement->fold_limit;
 }
 
 struct launch *arrangement_add(struct arrangement *arrangement, const struct step *step,

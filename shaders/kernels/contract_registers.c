@@ -16,7 +16,7 @@ enum {
 };
 
 // Which operand is the left one, and which are packed.
-struct choice {
+struct preparation {
     bool is_exchanged, packs_left, packs_right;
 };
 
@@ -113,7 +113,7 @@ static int unrolled_instructions(const struct step *step, const struct tile *til
 }
 
 static bool arrange_as(const struct step *step, const struct capabilities *capabilities,
-                       struct choice choice, struct arrangement *arrangement)
+                       struct preparation choice, struct arrangement *arrangement)
 {
     const struct tile *tile = arrangement->tile;
     struct step exchanged;
@@ -183,10 +183,10 @@ bool arrange_contract_registers(const struct step *step, const struct capabiliti
         unrolled_instructions(step, tile) > rates_of(capabilities)->code_limit)
         return false;
 
-    struct choice best = {0};
+    struct preparation best = {0};
     double best_cost = INFINITY;
     for (int bits = 0; bits < 8; bits++) {
-        struct choice choice = {bits & 1, .packs_right = bits & 2, .packs_left = bits & 4};
+        struct preparation choice = {bits & 1, .packs_right = bits & 2, .packs_left = bits & 4};
         if (arrange_as(step, capabilities, choice, arrangement) &&
             arrangement_cost(arrangement, capabilities) < best_cost) {
             best = choice;

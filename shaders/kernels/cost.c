@@ -86,8 +86,7 @@ double access_cost(const struct launch *launch, const struct rates *rates,
     return cost;
 }
 
-int64_t launch_workgroups_wanted(const struct launch *launch,
-                                 const struct capabilities *capabilities)
+static int64_t wave_of(const struct launch *launch, const struct capabilities *capabilities)
 {
     if (capabilities->kind == VKE_DEVICE_CPU)
         return capabilities->compute_units;
@@ -99,13 +98,15 @@ int64_t launch_workgroups_wanted(const struct launch *launch,
 void launch_set_cost(struct launch *launch, const struct capabilities *capabilities, double work,
                      int64_t fold_size)
 {
-    int64_t wanted = launch_workgroups_wanted(launch, capabilities);
+    launch->wave = wave_of(launch, capabilities);
     int64_t running =
         saturating_product(launch->workgroups, larger(fold_size / SPLIT_FOLD_SIZE, 1));
     double busy_units =
-        capabilities->compute_units * (double)smaller(running, wanted) / (double)wanted;
-    launch->cost =
-        (work + (double)launch->workgroups * rates_of(capabilities)->workgroup) / busy_units;
+        capabilities->compute_units * (double)smaller(running, launch->wave) / (double)launch->wave;
+    work += (double)launch->workgroups * rates_of(capabilities)->workgroup;
+    launch->cost = work / busy_units;
+    launch->wave_cost =
+        work / (double)launch->workgroups * (double)launch->wave / capabilities->compute_units;
 }
 
 double arrangement_cost(const struct arrangement *arrangement,

@@ -40,7 +40,8 @@ struct arrangement {
     const struct kernel *kernel;
     const struct tile *tile;
     int launch_count;
-    // A longer fold would be inaccurate or outlast a loop limit, and must be split. 0: no fold.
+    // A longer fold would be inaccurate, or outlast a loop limit or a submit, and must be split.
+    // 0: no fold.
     int64_t fold_limit;
     struct launch launches[ARRANGEMENT_MAX_LAUNCHES];
     struct node nodes[STEP_MAX_NODES],
@@ -86,8 +87,5 @@ static inline struct launch *arrangement_main(struct arrangement *arrangement)
 // Estimated nanoseconds, with the cost of starting the launches.
 double arrangement_cost(const struct arrangement *arrangement,
                         const struct capabilities *capabilities);
-// How many workgroups of this launch it takes to keep the device busy.
-int64_t launch_workgroups_wanted(const struct launch *launch,
-                                 const struct capabilities *capabilities);
 // No kernel but a scalar one is ever estimated below this.
 double least_tiled_cost(const struct capabilities *capabilities);

@@ -130,5 +130,5 @@ bool arrange_reduce_rows(const struct step *step, const struct capabilities *cap
         row += (double)round_up(group_pieces(folded), teams) * spread_cost(launch, rates);
     launch_set_cost(launch, capabilities, (double)launch->workgroups * (row + combining),
                     spreads ? 0 : fold_size);
-    return !spreads || fold_size <= arrangement->fold_limit;
+    return true;
 }

@@ -9,27 +9,11 @@
 void invent_capabilities(struct choices *choices, struct capabilities *capabilities)
 {
     // As lavapipe is. The rest narrows or varies this.
-    *capabilities = (struct capabilities){
-        .kind = VKE_DEVICE_CPU,
-        .fast_loads = choose(choices, 2) ? LOADS_UNIFORM : LOADS_TEXEL,
-        .float64 = true,
-        .int64 = true,
-        .storage16 = true,
-        .subgroup_shuffle = true,
-        .texel_buffers = true,
-        .host_visible = true,
-        .subgroup_size = 8,
-        .subgroup_size_fixed = true,
-        .compute_units = 1 << choose(choices, 8),
-        .max_workgroup_size = 1024,
-        .max_shared_bytes = 32 * KIB,
-        .max_workgroups = 65535,
-        .max_loop_trips = 65535,
-        .max_span_bytes = 2 * GIB - MIB,
-        .max_allocation_bytes = 2 * GIB - BUFFER_SLACK,
-        .heap_bytes = 2 * GIB,
-        .max_submit_cost = 1e8,
-    };
+    *capabilities = made_up_cpu(choose(choices, 2) ? LOADS_UNIFORM : LOADS_TEXEL);
+    capabilities->compute_units = 1 << choose(choices, 8);
+    capabilities->max_loop_trips = 65535;
+    capabilities->max_allocation_bytes = 2 * GIB - BUFFER_SLACK;
+    capabilities->heap_bytes = 2 * GIB;
     int kind = choose(choices, 4);
     if (kind < 2)
         return;

@@ -5,7 +5,8 @@ add_executable(test_gpu blocks.c other_devices.c tuning.c $<TARGET_OBJECTS:vkein
 target_link_libraries(test_gpu PRIVATE test_support gpu_survey)
 add_test(NAME gpu COMMAND test_gpu)
 
-add_executable(print_shader_stats shader_stats.c $<TARGET_OBJECTS:vkeinsum_objects>)
+add_executable(print_shader_stats shader_stats.c ../support/profiles.c
+               $<TARGET_OBJECTS:vkeinsum_objects>)
 target_link_libraries(print_shader_stats PRIVATE gpu_survey)
 find_file(VKE_RADEON_DRIVER NAMES radeon_icd.${CMAKE_SYSTEM_PROCESSOR}.json radeon_icd.json
           PATHS /usr/share/vulkan/icd.d DOC "The manifest of Mesa's driver for AMD GPUs")

@@ -1,7 +1,9 @@
 #include "tests/gpu/survey.h"
 
+#include "einsum/shape.h"
 #include "einsum/spec/bind.h"
 #include "runtime/numbers.h"
+#include "tests/support/profiles.h"
 
 // clang-format off
 const struct survey_case survey_cases[] = {
@@ -30,27 +32,11 @@ const int survey_case_count = COUNT_OF(survey_cases);
 
 struct capabilities survey_device(uint32_t vendor, int subgroup_size)
 {
-    return (struct capabilities){
-        .kind = VKE_DEVICE_DISCRETE,
-        .vendor = vendor,
-        .fast_loads = LOADS_VECTOR,
-        .float64 = true,
-        .int64 = true,
-        .storage16 = true,
-        .subgroup_shuffle = true,
-        .float32_specials = true,
-        .float64_specials = true,
-        .subgroup_size = subgroup_size,
-        .compute_units = 80,
-        .max_workgroup_size = 1024,
-        .max_shared_bytes = 48 * KIB,
-        .max_workgroups = 65535,
-        .max_loop_trips = INT32_MAX,
-        .max_span_bytes = 2 * GIB - MIB,
-        .max_allocation_bytes = 2 * GIB,
-        .heap_bytes = 16 * GIB,
-        .max_submit_cost = 1e8,
-    };
+    struct capabilities capabilities = made_up_gpu();
+    capabilities.vendor = vendor;
+    capabilities.subgroup_size = subgroup_size;
+    capabilities.compute_units = 80;
+    return capabilities;
 }
 
 static struct layout row_major(vke_dtype dtype, const int64_t *shape, int64_t *strides)
@@ -58,11 +44,7 @@ static struct layout row_major(vke_dtype dtype, const int64_t *shape, int64_t *s
     int rank = 0;
     while (shape[rank] != 0)
         rank++;
-    int64_t stride = 1;
-    for (int axis = rank - 1; axis >= 0; axis--) {
-        strides[axis] = stride;
-        stride *= shape[axis];
-    }
+    shape_row_major_strides(rank, shape, strides);
     return (struct layout){dtype, rank, shape, strides};
 }
 

@@ -2,42 +2,11 @@
 
 #include "einsum/shape.h"
 #include "einsum/spec/bind.h"
-#include "runtime/numbers.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 enum { MAX_OPERANDS = 32, MAX_RANK = 8 };
-
-struct capabilities made_up_gpu(void)
-{
-    return (struct capabilities){.kind = VKE_DEVICE_DISCRETE,
-                                 .fast_loads = LOADS_VECTOR,
-                                 .subgroup_shuffle = true,
-                                 .subgroup_size = 32,
-                                 .subgroup_size_fixed = true,
-                                 .compute_units = 32,
-                                 .max_workgroup_size = 1024,
-                                 .max_shared_bytes = 48 * KIB,
-                                 .max_workgroups = 65535,
-                                 .max_loop_trips = INT32_MAX,
-                                 .max_span_bytes = GIB,
-                                 .max_allocation_bytes = 4 * GIB,
-                                 .heap_bytes = 8 * GIB,
-                                 .max_submit_cost = 1e8};
-}
-
-struct capabilities made_up_cpu(enum loads loads)
-{
-    struct capabilities capabilities = made_up_gpu();
-    capabilities.kind = VKE_DEVICE_CPU;
-    capabilities.fast_loads = loads;
-    capabilities.texel_buffers = capabilities.int64 = true;
-    capabilities.subgroup_size = 8;
-    capabilities.compute_units = 2;
-    capabilities.vector_registers = 16;
-    return capabilities;
-}
 
 vke_status try_planning(const char *spec, const char *sizes, struct capabilities capabilities,
                         const struct plan_options *options, struct strategy *strategy)

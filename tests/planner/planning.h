@@ -2,10 +2,8 @@
 #pragma once
 
 #include "planner/strategy.h"
+#include "tests/support/profiles.h"
 #include "tests/support/tensors.h"
-
-struct capabilities made_up_gpu(void);
-struct capabilities made_up_cpu(enum loads loads);
 
 // Plans a spec over row-major f32 operands. `sizes` gives the extents, as in "i=2 j=300", and the
 // spec's inputs have letters only. Null options are the defaults. The caller frees the strategy.

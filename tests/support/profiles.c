@@ -4,6 +4,44 @@
 
 #include <string.h>
 
+struct capabilities made_up_gpu(void)
+{
+    return (struct capabilities){
+        .kind = VKE_DEVICE_DISCRETE,
+        .fast_loads = LOADS_VECTOR,
+        .float64 = true,
+        .int64 = true,
+        .storage16 = true,
+        .subgroup_shuffle = true,
+        .float32_specials = true,
+        .float64_specials = true,
+        .subgroup_size = 32,
+        .compute_units = 32,
+        .max_workgroup_size = 1024,
+        .max_shared_bytes = 48 * KIB,
+        .max_workgroups = 65535,
+        .max_loop_trips = INT32_MAX,
+        .max_span_bytes = 2 * GIB - MIB,
+        .max_allocation_bytes = 4 * GIB,
+        .heap_bytes = 8 * GIB,
+        .max_submit_cost = 1e8,
+    };
+}
+
+struct capabilities made_up_cpu(enum loads loads)
+{
+    struct capabilities capabilities = made_up_gpu();
+    capabilities.kind = VKE_DEVICE_CPU;
+    capabilities.fast_loads = loads;
+    capabilities.texel_buffers = capabilities.host_visible = true;
+    capabilities.subgroup_size = 8;
+    capabilities.subgroup_size_fixed = true;
+    capabilities.compute_units = 2;
+    capabilities.vector_registers = 16;
+    capabilities.max_shared_bytes = 32 * KIB;
+    return capabilities;
+}
+
 // The kernels, the splitting and the staged transfers of a desktop GPU.
 static void narrow_to_gpu(struct capabilities *capabilities)
 {

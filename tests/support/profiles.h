@@ -1,7 +1,12 @@
-// Narrowed capabilities, with which one device stands in for others.
+// The capabilities of devices that are not at hand: made up, or narrowed from those of a real one.
 #pragma once
 
 #include "runtime/capabilities.h"
+
+// For planning alone: a GPU of no known make, with every optional feature but matrix units, and
+// lavapipe on two cores.
+struct capabilities made_up_gpu(void);
+struct capabilities made_up_cpu(enum loads loads);
 
 struct profile {
     const char *name;
