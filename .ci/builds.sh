@@ -27,6 +27,13 @@ configure() {
     case $kind in
     current | sanitize) options+=("-DVKE_TESTS_LEFT_OUT=fuzz;packaging;threads") ;;
     esac
+    # The current stack has the matrix units that the gpu profile uses. Profiles mostly vary the
+    # shaders, which no sanitizer sees.
+    case $kind in
+    test) options+=(-DVKE_TEST_PROFILES=minimal) ;;
+    current) options+=(-DVKE_TEST_PROFILES=gpu) ;;
+    sanitize) options+=(-DVKE_TEST_PROFILES=) ;;
+    esac
 
     [[ $(cat "$folder/requested" 2>/dev/null) != "$root ${options[*]}" ]] || return 0
     say "Building in $folder"

@@ -1,5 +1,6 @@
 // Saving NPY files: what is written, and what becomes of the file that was there.
 #include "runtime/numbers.h"
+#include "runtime/vulkan_state.h"
 #include "tests/support/files.h"
 #include "tests/support/reference.h"
 #include "tests/support/vectors.h"
@@ -137,7 +138,10 @@ Test(npy_save, a_full_disk_leaves_the_old_file_whole)
     uint64_t state = 1;
     vke_tensor *tensor = small_whole_tensor(VKE_F32, SHAPE(1000), &state);
     write_file("old.npy", "old", 3);
-    free(tensor_elements(tensor)); // A driver's own files must not meet the limit.
+    // A driver's own files must not meet the limit. Mesa 26 keeps device memory in one, so each
+    // batch allocates its staging area now.
+    for (int batch = 0; batch <= QUEUE_BATCHES; batch++)
+        free(tensor_elements(tensor));
     static const rlim_t limits[] = {0, 50, 128, 128 + 3999};
     for (int index = 0; index < COUNT_OF(limits); index++) {
         EXPECT_REFUSED(save_within(limits[index], SIG_IGN, tensor), VKE_ERROR_FILE, "too large");

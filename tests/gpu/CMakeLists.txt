@@ -17,18 +17,14 @@ add_custom_target(
           RADV_FORCE_FAMILY=${VKE_RADEON_CHIP} $<TARGET_FILE:print_shader_stats>
   USES_TERMINAL)
 
-# Under each profile, the tests that it changes most. What is left out is slow where a CPU emulates
-# barriers, or generates the same shaders as without a profile.
-function(add_profile_test profile program tests)
-  # Cases that need a missing dtype are counted in a warning.
-  add_test(NAME ${program}_as_${profile}
-           COMMAND test_${program} --ignore-warnings --filter "@(${tests})")
-  set_tests_properties(${program}_as_${profile} PROPERTIES LABELS profiles
-                       ENVIRONMENT VKE_TEST_PROFILE=${profile})
-endfunction()
-
-set(splitting "large/folds_*|large/more_*|large/steps_*")
-add_profile_test(gpu einsum "${splitting}|known_values/long_*|known_values/matmul_*|random_specs/larger_*")
-add_profile_test(gpu shaders "numbers/*|reductions/long_*|reductions/in_the_*")
-add_profile_test(minimal einsum "${splitting}|operations/*|vectors/formulas|vectors/dtypes")
-add_profile_test(minimal shaders "kernels/*|casts/*|numbers/*|reductions/long_*")
+# The engine's whole suite, as other devices. Where a CPU emulates a GPU's kernels this is slow, so
+# each build takes the profiles that it is asked for.
+set(VKE_TEST_PROFILES "minimal;gpu" CACHE STRING "The profiles under which the suite runs again")
+foreach(profile IN LISTS VKE_TEST_PROFILES)
+  foreach(program einsum shaders gpu planner runtime)
+    # Cases that need a missing dtype are counted in a warning.
+    add_test(NAME ${program}_as_${profile} COMMAND test_${program} --ignore-warnings)
+    set_tests_properties(${program}_as_${profile} PROPERTIES LABELS profiles
+                         ENVIRONMENT VKE_TEST_PROFILE=${profile})
+  endforeach()
+endforeach()

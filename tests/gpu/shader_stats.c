@@ -1,7 +1,8 @@
 // Compiles every GPU kernel and tile with AMD's compiler, on a device that runs nothing, and prints
 // what each needs. Fails if any spills registers or uses scratch memory.
 //
-// VK_ICD_FILENAMES must name Mesa's radeon driver, and RADV_FORCE_FAMILY a chip.
+// VK_ICD_FILENAMES must name Mesa's radeon driver, and RADV_FORCE_FAMILY a chip. With
+// --every-kernel, a kernel that they cannot compile is a failure instead of being skipped.
 #include "runtime/compiler.h"
 #include "runtime/features.h"
 #include "tests/gpu/survey.h"
@@ -34,6 +35,7 @@ struct compiler {
     VkDevice device;
     VkDescriptorSetLayout parameters;
     VkPipelineLayout layout;
+    bool may_skip;
     int faults;
 };
 
@@ -195,7 +197,8 @@ static vke_status report_tile(struct compiler *compiler, const struct kernel *ke
     text_free(&name);
     if (!kernel_runs_on(kernel, &capabilities)) {
         printf("  skipped: this chip, driver or build has no cooperative matrices\n");
-        return VKE_OK;
+        return compiler->may_skip ? VKE_OK
+                                  : fail(VKE_ERROR_UNSUPPORTED, "%s was skipped", kernel->name);
     }
     return report_cases(compiler, &capabilities,
                         &(struct plan_options){.forced_kernel = kernel, .forced_tile = tile});
@@ -220,9 +223,10 @@ static vke_status report_all(struct compiler *compiler)
     return VKE_OK;
 }
 
-int main(void)
+int main(int count, char **arguments)
 {
-    struct compiler compiler = {0};
+    struct compiler compiler = {.may_skip =
+                                    count < 2 || strcmp(arguments[1], "--every-kernel") != 0};
     vke_status status = report_all(&compiler);
     if (status != VKE_OK)
         (void)fprintf(stderr, "shader_stats: %s\n", error_message());

@@ -1,5 +1,6 @@
 #include "einsum/tuning/file.h"
 #include "einsum/tuning/samples.h"
+#include "runtime/numbers.h"
 #include "tests/gpu/survey.h"
 #include "tests/support/reference.h"
 
@@ -202,8 +203,15 @@ Test(tuning, results_may_differ_by_rounding_alone)
     cr_expect_not(samples_agree(VKE_I32, 1, (int32_t[]){1000000001}, (int32_t[]){1000000000}));
 }
 
+// The standard set's sizes then suit a CPU, even where it stands in for a GPU.
+static void shrink_heap(struct capabilities *capabilities)
+{
+    capabilities->heap_bytes = 16 * MIB;
+}
+
 Test(tuning, the_standard_set_stops_when_told)
 {
+    test_device_narrow(shrink_heap);
     struct reports reports = {.limit = 1};
     vke_tune_params params = {sizeof params, .max_seconds = 1, .report = take_report,
                               .context = &reports};

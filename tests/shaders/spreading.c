@@ -72,7 +72,7 @@ Test(spreading, over_several_labels_in_any_layout)
     test_force_tiled("rows");
     vke_tensor *cube = kept_whole(VKE_F32, SHAPE(6, 5, 36));
     vke_tensor *backwards =
-        KEPT(vke_tensor_view, cube, 3, (int64_t[]){6, 5, 17}, (int64_t[]){-180, 36, -2}, 935);
+        KEPT(vke_tensor_view, cube, 3, (int64_t[]){6, 2, 17}, (int64_t[]){-180, 36, -2}, 935);
     expect_right_in_one_launch("ijk->ijk; a - sum[ik](a)", OPERANDS(cube), 0);
     expect_right_in_one_launch("ijk->kij; a - max[jk](a * index(j))", OPERANDS(cube), 0);
     expect_right_in_one_launch("ijk->ijk; a - sum[ijk](a)", OPERANDS(backwards), 0);
