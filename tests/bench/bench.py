@@ -92,6 +92,18 @@ def format_row(row: Row) -> str:
     return f"{row.group:17} {row.case:52} {times} {rates} {row.ratio:6.2f}{verdict}"
 
 
+def shares_of_copy(rows: list[Row]) -> dict[str, float]:
+    """Each memory-bound row's bandwidth over that of the peer's plain copy, if that was run."""
+    copy = next((row for row in rows if row.case.startswith("ij->ij  ")), None)
+    if copy is None:
+        return {}
+    return {
+        row.case: row.work / row.seconds / (copy.work / copy.peer_seconds)
+        for row in rows
+        if row.group in ("permutations", "memory")
+    }
+
+
 def main() -> int:
     arguments = parse_arguments()
     if arguments.networks:
@@ -122,6 +134,9 @@ def main() -> int:
     }
     for group, mean in means.items():
         print(f"geometric mean of the ratios, {group}: {mean:.2f}")
+    shares = shares_of_copy(rows)
+    for case, share in shares.items():
+        print(f"share of the peer's copy bandwidth, {case}: {share:.2f}")
     fixed_costs = (
         dict(measure_fixed_costs(device, arguments.library))
         if re.search(arguments.only, "fixed")
@@ -137,6 +152,7 @@ def main() -> int:
             "peer": peer.describe(),
             "rows": [{**dataclasses.asdict(row), "ratio": row.ratio} for row in rows],
             "geometric_means": means,
+            "shares_of_copy": shares,
             "fixed_costs": fixed_costs,
             "failures": failures,
         }

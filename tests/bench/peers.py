@@ -120,6 +120,12 @@ class PyTorch(Peer):
         if self.has_cuda:
             self.module.cuda.synchronize()
 
+    def matmul(self, spec: str, operands: Sequence[Any], out: Any) -> Any:
+        # For a vector times a matrix, matmul() resizes `out` to a row and back, and warns of it.
+        if spec == "k,kj->j":
+            return self.module.mv(operands[1].T, operands[0], out=out)
+        return super().matmul(spec, operands, out)
+
     def einsum(self, spec: str, operands: Sequence[Any], _out: Any) -> Any:
         return self.module.einsum(spec, *operands).contiguous()
 
