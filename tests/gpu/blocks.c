@@ -1,7 +1,10 @@
 // The contraction kernels for GPUs, at the layouts that they treat in ways of their own.
+#include "runtime/features.h"
 #include "runtime/numbers.h"
+#include "tests/support/forced.h"
 #include "tests/support/reference.h"
 
+#include <criterion/parameterized.h>
 #include <math.h>
 #include <string.h>
 
@@ -24,7 +27,7 @@ static const struct product products[] = {
 };
 // clang-format on
 
-static void force_smallest_tile(const char *name)
+static const struct kernel *force_smallest_tile(const char *name)
 {
     const struct kernel *kernel = kernels;
     while (strcmp(kernel->name, name) != 0)
@@ -32,16 +35,18 @@ static void force_smallest_tile(const char *name)
     if (!kernel_runs_on(kernel, test_capabilities()))
         cr_skip_test("this device, or this build, cannot run %s", name);
     test_force_kernel(kernel, &kernel->tiles[kernel->tile_count - 1]);
+    return kernel;
 }
 
-static void check_products(vke_dtype dtype)
+static void check_products(vke_dtype dtype, int count)
 {
     uint64_t state = 1;
-    for (const struct product *product = products; product < products + COUNT_OF(products);
-         product++) {
+    for (const struct product *product = products; product < products + count; product++) {
         vke_tensor *operands[COUNT_OF(product->shapes)] = {0};
         for (int index = 0; index < product->count; index++)
             operands[index] = small_whole_tensor(dtype, product->shapes[index], &state);
+        cr_expect(test_reaches_forced_tile(product->spec, product->count, operands), "%s",
+                  product->spec);
         expect_like_reference(product->spec, product->count, operands, 0);
         for (int index = 0; index < product->count; index++)
             vke_tensor_release(operands[index]);
@@ -62,13 +67,45 @@ static void check_values(vke_dtype dtype, const char *spec, const element *left_
 Test(blocks, layouts_in_shared_memory)
 {
     force_smallest_tile("contract_shared");
-    check_products(VKE_F32);
+    check_products(VKE_F32, COUNT_OF(products));
 }
 
 Test(blocks, layouts_on_matrix_units)
 {
     force_smallest_tile("contract_matrices");
-    check_products(VKE_F16);
+    check_products(VKE_F16, COUNT_OF(products));
+}
+
+static struct matrix_shape borrowed_shape;
+
+static void borrow_shape(struct capabilities *capabilities)
+{
+    if (capabilities->matrix.rows > 0)
+        capabilities->matrix = borrowed_shape;
+}
+
+// Those of NVIDIA, of which AMD has the first, and that of Intel.
+ParameterizedTestParameters(blocks, matrices_of_other_devices)
+{
+    static struct matrix_shape shapes[] = {{16, 16, 16}, {16, 8, 16}, {16, 8, 8}, {8, 16, 16}};
+    return cr_make_param_array(struct matrix_shape, shapes, COUNT_OF(shapes));
+}
+
+// A lavapipe with NVIDIA's extension makes any shape out of its 8×8×8. It does so unasked, which
+// the validation layer would object to.
+ParameterizedTest(const struct matrix_shape *shape, blocks, matrices_of_other_devices)
+{
+    setenv("VKE_TEST_VALIDATION", "0", 1);
+    borrowed_shape = *shape;
+    test_device_narrow(borrow_shape);
+    const struct candidate *device = &test_device()->runtime->physical;
+    if (!strstr(device->info.driver, "llvmpipe") ||
+        !has_extension(device->handle, "VK_NV_cooperative_matrix2"))
+        cr_skip_test("this device has no other shapes than those that it lists");
+    const struct kernel *kernel = force_smallest_tile("contract_matrices");
+    check_products(VKE_F16, COUNT_OF(products));
+    test_force_kernel(kernel, &kernel->tiles[kernel->tile_count - 2]);
+    check_products(VKE_F16, 2);
 }
 
 Test(blocks, padding_of_matrices_adds_no_nan)
