@@ -129,7 +129,7 @@ Test(operations, a_new_scalar_compiles_nothing)
 {
     uint64_t first = pipelines_after_scaling(64, 0.5);
     cr_expect_eq(pipelines_after_scaling(64, -3), first);
-    cr_expect_eq(pipelines_after_scaling(128, INFINITY), first);
+    cr_expect_eq(pipelines_after_scaling(60, INFINITY), first);
 }
 
 // Expects the call, with a place for its result added, to be refused and to clear that place.

@@ -3,6 +3,7 @@
 // NOLINTBEGIN(misc-no-recursion)
 #include "runtime/numbers.h"
 #include "runtime/text.h"
+#include "tests/support/forced.h"
 #include "tests/support/reference.h"
 
 #include <math.h>
@@ -19,6 +20,7 @@ struct dialect {
     double tolerance;
     const char *const *patterns, *const *reductions;
     const char *limiter; // a pattern that gives at most 3
+    bool spreads;        // formulas end by taking a fold of the first operand from each element
 };
 
 struct drawing {
@@ -175,6 +177,18 @@ static struct part draw_part(struct drawing *drawing, int depth)
     return limited(drawing, part, most);
 }
 
+static struct part draw_spreading(struct drawing *drawing, int depth)
+{
+    struct part body = fill_pattern(drawing, "(a + #)", depth, NULL);
+    body.labels = ALL_LABELS;
+    struct part fold = folded(drawing, one_of(drawing, drawing->dialect->reductions),
+                              1 + (unsigned)below(drawing, ALL_LABELS), body);
+    struct part whole = fill_pattern(drawing, "a + # - ", depth, NULL);
+    text_append(&whole.text, fold.text.data, fold.text.length);
+    text_free(&fold.text);
+    return whole;
+}
+
 static void check_random_formula(const struct dialect *dialect, int depth, uint64_t seed)
 {
     struct drawing drawing = {dialect, seed};
@@ -192,10 +206,11 @@ static void check_random_formula(const struct dialect *dialect, int depth, uint6
         drawing.operands[index] = small_whole_tensor(dialect->dtype, shape, &drawing.state);
     }
     text_format(&spec, "->");
-    drawing.output = (unsigned)below(&drawing, 1 << LABELS);
+    drawing.output = dialect->spreads ? ALL_LABELS : (unsigned)below(&drawing, 1 << LABELS);
     draw_term(&drawing, drawing.output, false, &spec);
 
-    struct part root = draw_part(&drawing, depth);
+    struct part root =
+        dialect->spreads ? draw_spreading(&drawing, 1 + depth % 2) : draw_part(&drawing, depth);
     if (root.labels & ~drawing.output)
         root = folded(&drawing, "sum", root.labels & ~drawing.output, root);
     text_format(&spec, "; m=%d; %s", (int)drawing.extents[LABELS - 1], root.text.data);
@@ -241,5 +256,14 @@ Test(random_formulas, smooth_in_f64)
         &(struct dialect){VKE_F64, 1e-9, LIST(RING, "(# * # / (1 + abs(#)))", "(-(# * #) / 2)"),
                           LIST("sum", "mean", "max", "logsumexp", "softmax"), "minimum(abs(#), 3)"},
         4);
+}
+
+Test(random_formulas, that_spread_in_one_launch_and_apart)
+{
+    struct dialect dialect = {
+        VKE_I32, 0, LIST(RING), LIST("sum", "max", "min"), "minimum(abs(#), 3)", .spreads = true};
+    check_random_formulas(&dialect, 6);
+    test_force_tiled("rows");
+    check_random_formulas(&dialect, 12);
 }
 // NOLINTEND(misc-no-recursion)
