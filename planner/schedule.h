@@ -7,6 +7,9 @@
 
 enum { THRIFT_MEMORY = 8, RECENT_SHADERS = 32 };
 
+// That wait in scratch memory between the launches of one step.
+#define MAX_PARTIAL_BYTES (64 * MIB)
+
 struct scheduler {
     struct plan *plan;
     const struct capabilities *capabilities;
@@ -43,8 +46,6 @@ vke_status schedule_step(struct scheduler *scheduler, struct step *step);
 vke_status schedule_kept_halves(struct scheduler *scheduler, struct step *step);
 // Whether a launch can count through the step, and reach its tensors, in 32 bits.
 bool step_fits_launch(const struct step *step, const struct capabilities *capabilities);
-// Whether so many values may wait in scratch memory between the launches of one step.
-bool partials_have_room(const struct scheduler *scheduler, int64_t count, enum value_type type);
 
 // One axis of a fold, in pieces of `length`. With `keeps_pieces` the pieces, and all slower axes,
 // become kept axes of one step; without, the axis is halved into two steps.

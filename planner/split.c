@@ -11,8 +11,6 @@ enum {
     MAX_LAUNCHES = 1 << 19, // in a plan, which holds each of them in host memory
 };
 
-#define MAX_PARTIAL_BYTES (64 * MIB)
-
 // Steps are too large to keep several on the stack at each level.
 struct parts {
     struct step folding, piece, combining;
@@ -88,12 +86,6 @@ static int oversized_axis(const struct step *step, const struct capabilities *ca
 bool step_fits_launch(const struct step *step, const struct capabilities *capabilities)
 {
     return oversized_axis(step, capabilities) < 0;
-}
-
-bool partials_have_room(const struct scheduler *scheduler, int64_t count, enum value_type type)
-{
-    int64_t room = smaller(MAX_PARTIAL_BYTES, scheduler->capabilities->heap_bytes / 16);
-    return count <= room / type_facts[type].bytes;
 }
 
 // Orders the axes from the fastest to the slowest: the kept by the output, the folded by the input
@@ -201,7 +193,8 @@ static vke_status schedule_cut(struct scheduler *scheduler, struct step *step, s
     for (int index = cut.axis + 1; cut.keeps_pieces && index < step->axis_count; index++)
         count *= step->axes[index].extent;
     struct step_tensor partials = {step->formula.nodes[formula_find_fold(&step->formula)].type};
-    if (kept > 1 && !partials_have_room(scheduler, saturating_product(kept, count), partials.type))
+    int64_t room = smaller(MAX_PARTIAL_BYTES, scheduler->capabilities->heap_bytes / 16);
+    if (kept > 1 && saturating_product(kept, count) > room / type_facts[partials.type].bytes)
         return schedule_kept_halves(scheduler, step);
 
     TRY(scratch_take(&scheduler->scratch, kept * count, &partials));

@@ -1,6 +1,7 @@
 // A step that spreads is one launch where that is faster. Otherwise it is taken apart, into a step
 // that stores the finished folds and a map that reads them. NOLINTBEGIN(misc-no-recursion)
 #include "planner/schedule.h"
+#include "runtime/numbers.h"
 
 #include <stdlib.h>
 
@@ -55,7 +56,9 @@ static vke_status schedule_apart(struct scheduler *scheduler, struct step *step,
 {
     int64_t rows = step_size(step, false);
     struct step_tensor totals = parts->fold.tensors[0];
-    if (rows > 1 && !partials_have_room(scheduler, rows, totals.type))
+    // Only their size in one piece is bounded here. Slicing sees to a memory limit.
+    int64_t room = smaller(MAX_PARTIAL_BYTES, scheduler->scratch.max_block_bytes);
+    if (rows > larger(room / type_facts[totals.type].bytes, 1))
         return schedule_kept_halves(scheduler, step);
     TRY(scratch_take(&scheduler->scratch, rows, &totals));
     parts->fold.tensors[0] = parts->map.tensors[parts->map.tensor_count - 1] = totals;

@@ -23,6 +23,7 @@ struct planning {
     struct strategy *strategy;
     double result_bytes, memory_limit, work_limit;
     double least_peak_bytes; // of any slicing that was tried
+    int64_t whole_heap_bytes;
 
     struct arena arena; // holds the rest, which is of the slicing in hand
     struct problem slice;
@@ -169,6 +170,8 @@ static vke_status refuse(struct planning *planning)
     TRY(word_refusal(planning));
     if (!planning->options->describes_refused_work)
         return fail(VKE_ERROR_LIMIT, "%s", planning->strategy->refusal);
+    // What is not to run need not be cut small to save memory.
+    planning->capabilities.heap_bytes = planning->whole_heap_bytes;
     return schedule_slices(planning, true);
 }
 
@@ -256,7 +259,8 @@ vke_status strategy_create(const struct problem *problem, const struct capabilit
                                 *capabilities,
                                 strategy,
                                 result_bytes(problem),
-                                .least_peak_bytes = INFINITY};
+                                .least_peak_bytes = INFINITY,
+                                .whole_heap_bytes = capabilities->heap_bytes};
     planning.work_limit = options->work_limit > 0 ? options->work_limit : DEFAULT_WORK_LIMIT;
     planning.memory_limit =
         options->memory_limit > 0

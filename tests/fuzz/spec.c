@@ -128,6 +128,8 @@ static void check_plan(const struct trial *trial, const struct plan *plan)
     for (int index = 0; index < plan->launch_count; index++) {
         const struct plan_launch *launch = &plan->launches[index];
         FUZZ_CHECK(launch->workgroups > 0 && launch->workgroups <= UINT32_MAX);
+        FUZZ_CHECK(launch->workgroups_at_once > 0 &&
+                   launch->workgroups_at_once <= trial->capabilities.max_workgroups);
         FUZZ_CHECK(launch->parameter_bytes <= DISPATCH_MAX_PARAMETER_BYTES);
         FUZZ_CHECK(launch->binding_count <= DISPATCH_MAX_BINDINGS);
         FUZZ_CHECK(launch->bindings[0].storage == STORAGE_RESULT ||

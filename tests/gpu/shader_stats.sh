@@ -41,8 +41,8 @@ if grep -qsx VERSION_CODENAME=bookworm /etc/os-release; then
     need_backported_driver "$prefix"
     LD_LIBRARY_PATH+=:$prefix/usr/lib/$(gcc -print-multiarch)
 fi
-manifest=$(find "$prefix/usr/share/vulkan/icd.d" -name radeon_icd.json \
-    -o -name "radeon_icd.$(uname -m).json" | sed -n 1p)
-[[ -n $manifest ]] || die "Install Mesa's Vulkan driver for Radeon GPUs."
+manifest=$prefix/usr/share/vulkan/icd.d/radeon_icd.$(uname -m).json
+[[ -f $manifest ]] || manifest=$prefix/usr/share/vulkan/icd.d/radeon_icd.json
+[[ -f $manifest ]] || die "Install Mesa's Vulkan driver for Radeon GPUs."
 VK_ICD_FILENAMES=$manifest VK_DRIVER_FILES=$manifest RADV_FORCE_FAMILY=navi31 \
     exec "$folder/tests/gpu/print_shader_stats" --every-kernel

@@ -80,6 +80,32 @@ Test(spreading, is_taken_apart_where_a_workgroup_for_each_row_would_be_slow)
     }
 }
 
+Test(spreading, a_tight_memory_limit_slices_or_refuses_it_in_few_launches)
+{
+    static const struct {
+        const char *spec, *sizes;
+        double limit;
+        bool is_refused;
+    } cases[] = {
+        {softmax, "i=1000000 j=4", 1e7, true},
+        {softmax, "i=1000000 j=4", 16e6, true},
+        {softmax, "i=20000000 j=4", 32e7 + 1024, false},
+        {"ij->ij; a - mean[i](a)", "i=32 j=300000", 1e7, true},
+        // The partial results of a cut fold are halved for room in the same way.
+        {"ij->j", "i=1000 j=300000", 1e6, true},
+    };
+    for (size_t index = 0; index < sizeof cases / sizeof *cases; index++) {
+        struct plan_options options = {.memory_limit = cases[index].limit,
+                                       .describes_refused_work = true};
+        struct strategy strategy;
+        MUST(try_planning(cases[index].spec, cases[index].sizes, made_up_cpu(LOADS_TEXEL), &options,
+                          &strategy));
+        cr_expect_eq(strategy.refusal != NULL, cases[index].is_refused, "case %zu", index);
+        cr_expect_leq(strategy.plans[0].launch_count, 8, "case %zu", index);
+        strategy_free(&strategy);
+    }
+}
+
 static void record_the_opposite(void *context, const struct step *step, struct choice chosen)
 {
     const struct kernel *rows = kernels;

@@ -104,16 +104,6 @@ Test(spreading, into_a_target_that_other_rows_still_read)
     }
 }
 
-static void check_taken_apart(struct shape shape, int least_launches)
-{
-    const char *spec = "ij,j,i->ij; a * b - (sum[j](a * b) + 2 * c) * 3 + c";
-    vke_tensor *operands[] = {kept_whole(VKE_F32, shape),
-                              kept_whole(VKE_F32, SHAPE(shape.extents[1])),
-                              kept_whole(VKE_F32, SHAPE(shape.extents[0]))};
-    cr_expect_geq(test_count_launches(spec, 3, operands), least_launches);
-    expect_like_reference(spec, 3, operands, 0);
-}
-
 static void shrink_span(struct capabilities *capabilities)
 {
     capabilities->max_span_bytes = KIB;
@@ -123,17 +113,24 @@ Test(spreading, rows_beyond_32_bit_offsets_are_taken_apart)
 {
     test_device_narrow(shrink_span);
     test_force_tiled("rows");
-    check_taken_apart(SHAPE(3, 300), 12);
+    const char *spec = "ij,j,i->ij; a * b - (sum[j](a * b) + 2 * c) * 3 + c";
+    vke_tensor *operands[] = {kept_whole(VKE_F32, SHAPE(3, 300)), kept_whole(VKE_F32, SHAPE(300)),
+                              kept_whole(VKE_F32, SHAPE(3))};
+    cr_expect_geq(test_count_launches(spec, 3, operands), 12);
+    expect_like_reference(spec, 3, operands, 0);
 }
 
-static void shrink_heap(struct capabilities *capabilities)
+static void shrink_allocations(struct capabilities *capabilities)
 {
-    capabilities->heap_bytes = 4 * MIB;
+    capabilities->max_allocation_bytes = 256 * KIB;
 }
 
-Test(spreading, totals_too_many_for_scratch_memory_are_taken_in_turns)
+// A row of two f16 takes half as much memory as its maximum and sum.
+Test(spreading, totals_too_many_for_one_allocation_are_taken_in_turns)
 {
-    test_device_narrow(shrink_heap);
+    test_device_narrow(shrink_allocations);
     test_force_tiled("columns");
-    check_taken_apart(SHAPE(70001, 2), 4);
+    vke_tensor *rows = kept_whole(VKE_F16, SHAPE(50001, 2));
+    cr_expect_eq(test_count_launches("ij->ij; softmax[j](a)", 1, &rows), 4);
+    expect_like_reference("ij->ij; softmax[j](a)", 1, &rows, 0x1p-11);
 }
