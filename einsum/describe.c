@@ -3,6 +3,7 @@
 #include "runtime/log.h"
 #include "runtime/numbers.h"
 #include "runtime/text.h"
+#include "runtime/utf8.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -24,13 +25,8 @@ struct describer {
 
 static void append_character(struct text *text, int code)
 {
-    int trailing = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
-    unsigned char bytes[4] = {(unsigned char)(code >> 6 * trailing)};
-    if (trailing > 0)
-        bytes[0] |= (unsigned char)(0xff80 >> trailing);
-    for (int index = 1; index <= trailing; index++)
-        bytes[index] = (unsigned char)(0x80 | (code >> 6 * (trailing - index) & 0x3f));
-    text_append(text, bytes, (size_t)trailing + 1);
+    char bytes[UTF8_MAX_BYTES];
+    text_append(text, bytes, utf8_encode(code, bytes));
 }
 
 static int symbol_of(struct describer *describer, int label)

@@ -3,14 +3,20 @@
 
 #include <string.h>
 
-vke_status check_tensors(int count, vke_tensor *const operands[], const vke_tensor *target,
-                         vke_device **device)
+vke_status check_operand_count(int count)
 {
     if (count > SPEC_MAX_OPERANDS)
         return fail(VKE_ERROR_LIMIT, "%d operands are beyond the limit of %d", count,
                     SPEC_MAX_OPERANDS);
     if (count < 0)
         return fail(VKE_ERROR_ARGUMENT, "the count of operands, %d, is negative", count);
+    return VKE_OK;
+}
+
+vke_status check_tensors(int count, vke_tensor *const operands[], const vke_tensor *target,
+                         vke_device **device)
+{
+    TRY(check_operand_count(count));
     if (count > 0 && !operands)
         return fail(VKE_ERROR_ARGUMENT, "the array of operands is null");
     if (count == 0 && !target)

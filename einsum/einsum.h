@@ -4,6 +4,7 @@
 #include "einsum/program.h"
 #include "runtime/text.h"
 
+vke_status check_operand_count(int count);
 // Checks the operands and the target, which may be null, and finds the device that all are on.
 vke_status check_tensors(int count, vke_tensor *const operands[], const vke_tensor *target,
                          vke_device **device);

@@ -73,12 +73,7 @@ static vke_status check_form(const vke_plan_params *given)
     if ((given->spec != NULL) == has_labels)
         return fail(VKE_ERROR_ARGUMENT, "a plan takes either `spec`, or `labels` with "
                                         "`output_labels` and `formula`");
-    if (given->operand_count < 0)
-        return fail(VKE_ERROR_ARGUMENT, "the count of operands, %d, is negative",
-                    given->operand_count);
-    if (given->operand_count > SPEC_MAX_OPERANDS)
-        return fail(VKE_ERROR_LIMIT, "%d operands are beyond the limit of %d", given->operand_count,
-                    SPEC_MAX_OPERANDS);
+    TRY(check_operand_count(given->operand_count));
     if (given->operand_count == 0)
         return VKE_OK;
     if (given->operands ? given->ranks || given->shapes : !given->ranks || !given->shapes)

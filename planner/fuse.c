@@ -233,19 +233,15 @@ static bool can_spread(const struct graph *graph, const struct notes *notes, int
     return restores_labels && fits_step(&both) && can_wait(graph, own, reader);
 }
 
-static bool has_step(const struct graph *graph, int index)
-{
-    return graph->values[index].is_stored || index == graph->root;
-}
-
 static void find_spreads(struct graph *graph, struct notes *notes)
 {
     for (int index = 0; index <= graph->root; index++)
-        for (int leaf = 0; has_step(graph, index) && leaf < notes[index].cone.leaf_count; leaf++)
+        for (int leaf = 0; value_has_step(graph, index) && leaf < notes[index].cone.leaf_count;
+             leaf++)
             notes[unmarked(notes[index].cone.leaves[leaf])].reading_steps++;
     for (int index = 0; index <= graph->root; index++) {
         const struct cone *cone = &notes[index].cone;
-        if (!has_step(graph, index) || cone->fold)
+        if (!value_has_step(graph, index) || cone->fold)
             continue;
         const struct value *output =
             graph->values[index].is_stored ? &graph->values[index] : &graph->result;
@@ -265,7 +261,7 @@ static void find_last_readers(struct graph *graph, const struct notes *notes)
         struct value *value = &graph->values[index];
         value->reader_fold =
             notes[index].is_in_body && notes[index].host > 0 ? notes[index].host : 0;
-        int reader = has_step(graph, index) ? index : value->last_reader;
+        int reader = value_has_step(graph, index) ? index : value->last_reader;
         for (int place = 0; notes[index].users > 0 && place < value->node.argument_count; place++) {
             struct value *argument = &graph->values[value->node.arguments[place]];
             if (argument->last_reader < reader)

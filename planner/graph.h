@@ -96,6 +96,12 @@ static inline bool value_is_leaf(const struct value *value)
     return value->is_stored || value->node.kind == NODE_OPERAND;
 }
 
+// The root's step is the result's, unless it is stored.
+static inline bool value_has_step(const struct graph *graph, int index)
+{
+    return graph->values[index].is_stored || index == graph->root;
+}
+
 // 0 if the value does not vary along the label. It has been placed.
 static inline int64_t value_stride(const struct value *value, int label)
 {

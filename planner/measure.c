@@ -34,7 +34,7 @@ vke_status graph_measure(struct graph *graph)
     TRY(ARENA_NEW(graph->arena, freed, graph->root + 1));
     for (int index = 0; index <= graph->root; index++) {
         struct value *value = &graph->values[index];
-        int step = value->is_stored || index == graph->root ? index : value->last_reader;
+        int step = value_has_step(graph, index) ? index : value->last_reader;
         struct value *host = graph->values[step].is_stored ? &graph->values[step] : &graph->result;
         host->step_work += value_work(graph, index);
         if (!value->is_stored)

@@ -1,9 +1,9 @@
 // Spends an effort on the ways of searching. Work is counted in moves: a move is one rotation
 // tried, about 30 ns, and everything else is charged at what it takes in those.
 #include "planner/search/search.h"
+#include "runtime/clock.h"
 
 #include <math.h>
-#include <time.h>
 
 enum {
     ALWAYS_OPTIMAL_TERMS = 12,
@@ -42,13 +42,6 @@ struct search {
     struct tree tree;
 };
 
-static double now(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
-}
-
 static double untimed_moves(const struct search *search)
 {
     return fmin(MAX_UNTIMED_MOVES, search->best.cost * MOVES_PER_MULTIPLY_ADD +
@@ -60,7 +53,7 @@ static double moves_left(struct search *search)
     const struct effort *effort = search->effort;
     if (effort->seconds == 0)
         return untimed_moves(search) - search->moves;
-    double elapsed = now() - search->start;
+    double elapsed = seconds_now() - search->start;
     if (effort->goes_on && elapsed > search->last_question + SECONDS_BETWEEN_QUESTIONS) {
         search->last_question = elapsed;
         search->is_cancelled |= !effort->goes_on(effort->context, 0);
@@ -273,7 +266,7 @@ vke_status order_network(const struct network *network, const struct effort *eff
 {
     struct search search = {.network = network, .effort = effort, .random = effort->seed};
     if (effort->seconds > 0)
-        search.start = now();
+        search.start = seconds_now();
     vke_status status = run_search(&search, false, pairs);
     arena_free(&search.arena);
     return status;

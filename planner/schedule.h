@@ -7,7 +7,7 @@
 
 enum { THRIFT_MEMORY = 8, RECENT_SHADERS = 32 };
 
-// That wait in scratch memory between the launches of one step.
+// The most that may wait in scratch memory between the launches of one step.
 #define MAX_PARTIAL_BYTES (64 * MIB)
 
 struct scheduler {
@@ -30,8 +30,8 @@ struct scheduler {
 // steps.c: schedules a step for each stored value of a fused graph, and one for the result.
 vke_status schedule_graph(struct scheduler *scheduler, struct graph *graph);
 
-// layout.c: sets the strides of a step's dense output, whose `kept_count` axes come first and have
-// the value's labels. Returns how many elements it has.
+// layout.c: sets the strides of a step's dense output, whose axes come first and have the
+// value's labels. Returns how many elements it has.
 int64_t layout_output(const struct graph *graph, const struct value *value, const struct step *step,
                       int64_t *strides);
 

@@ -6,8 +6,6 @@
 #include <math.h>
 #include <string.h>
 
-enum { SCRATCH_ALIGNMENT = 256 };
-
 struct scratch_range {
     int block;
     int64_t start, end;
@@ -33,14 +31,14 @@ vke_status scratch_take(struct scratch *scratch, int64_t elements, struct step_t
 {
     struct plan *plan = scratch->plan;
     int element_bytes = type_facts[tensor->type].bytes;
-    if (elements > scratch->max_block_bytes / SCRATCH_ALIGNMENT * SCRATCH_ALIGNMENT / element_bytes)
+    if (elements > scratch->max_block_bytes / BUFFER_ALIGNMENT * BUFFER_ALIGNMENT / element_bytes)
         return fail(VKE_ERROR_LIMIT,
                     "an intermediate result of %.3g bytes is beyond this device's limit of %" PRId64
                     " for one allocation",
                     (double)elements * element_bytes, scratch->max_block_bytes);
 
     struct scratch_range range;
-    int place = find_gap(scratch, round_up(elements * element_bytes, SCRATCH_ALIGNMENT), &range);
+    int place = find_gap(scratch, round_up(elements * element_bytes, BUFFER_ALIGNMENT), &range);
     if (scratch->taken_count == scratch->most_taken)
         TRY(ARENA_GROW(scratch->arena, scratch->taken, scratch->most_taken++));
     memmove(&scratch->taken[place + 1], &scratch->taken[place],
@@ -67,5 +65,5 @@ void scratch_give_back(struct scratch *scratch, struct step_tensor tensor)
 
 double scratch_rounded(double bytes)
 {
-    return ceil(bytes / SCRATCH_ALIGNMENT) * SCRATCH_ALIGNMENT;
+    return ceil(bytes / BUFFER_ALIGNMENT) * BUFFER_ALIGNMENT;
 }

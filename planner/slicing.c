@@ -7,8 +7,6 @@
 #include <math.h>
 #include <string.h>
 
-enum { ALIGNMENT_BYTES = 16 };
-
 const char *slicing_combine_spec(enum reduction_id reduction)
 {
     static const char *const specs[REDUCTION_COUNT] = {
@@ -179,7 +177,7 @@ double slicing_variant_count(const struct slicing *slicing, int variant)
 bool slicing_stages(const struct slicing *slicing, int operand)
 {
     const struct problem_tensor *tensor = &slicing->problem.operands[operand];
-    int64_t alignment = ALIGNMENT_BYTES / dtype_facts[tensor->dtype].bytes;
+    int64_t alignment = BINDING_ALIGNMENT / dtype_facts[tensor->dtype].bytes;
     for (int index = 0; index < tensor->axis_count; index++) {
         struct labelled_axis axis = tensor->axes[index];
         int64_t piece = slicing->pieces[axis.label];

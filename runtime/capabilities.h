@@ -4,6 +4,9 @@
 
 #include "runtime/types.h"
 
+// In bytes, on every device: where a buffer starts, and where a dispatch's range of one does.
+enum { BUFFER_ALIGNMENT = 256, BINDING_ALIGNMENT = 16 };
+
 // How a kernel reads a run of neighbouring elements.
 enum loads {
     LOADS_SCALAR,  // one at a time: works anywhere

@@ -4,7 +4,6 @@
 #include "runtime/device.h"
 
 enum {
-    BUFFER_ALIGNMENT = 256,
     // Kernels load whole runs and discard what lies beyond a row, so this many bytes after the end
     // of every buffer can be read.
     BUFFER_SLACK = 4096,

@@ -9,7 +9,7 @@
 #include "runtime/memory.h"
 #include "runtime/pipeline.h"
 
-enum { DISPATCH_MAX_BINDINGS = 8, DISPATCH_MAX_PARAMETER_BYTES = 8192, BINDING_ALIGNMENT = 16 };
+enum { DISPATCH_MAX_BINDINGS = 8, DISPATCH_MAX_PARAMETER_BYTES = 8192 };
 
 // The bytes that a dispatch may touch. Barriers are derived from these ranges.
 struct binding {

@@ -67,8 +67,7 @@ static void instantiate_tensor(const struct launch *launch, int tensor, struct t
     define(source, "BYTES", type->bytes);
     define(source, "ACCESS", (int)launch->access[tensor]);
     define(source, "IS_POSITIONS", launch->tensors[tensor].storage == STORAGE_POSITIONS);
-    text_format(source, "#define Memory Memory_%s\n#define Stored Stored_%s\n", type->layout,
-                type->layout);
+    text_format(source, "#define Memory Memory_%s\n", type->layout);
     if (tensor == 0) {
         text_format(source, "#define ENCODE encode_%s\n#define PACK pack_%s\n", type->name,
                     type->layout);

@@ -1,30 +1,10 @@
 #include "einsum/spec/scanner.h"
 
 #include "einsum/spec/spec.h"
+#include "runtime/utf8.h"
 
 #include <stdio.h>
 #include <string.h>
-
-// Returns the character's length in bytes, or 0 if it is not valid UTF-8.
-static size_t decode(const char *text, int *code_point)
-{
-    static const int least[] = {0, 0, 0x80, 0x800, 0x10000};
-    const unsigned char *bytes = (const unsigned char *)text;
-    size_t length = bytes[0] < 0x80   ? 1
-                    : bytes[0] < 0xC0 ? 0
-                    : bytes[0] < 0xE0 ? 2
-                    : bytes[0] < 0xF0 ? 3
-                                      : 4;
-    *code_point = length == 1 ? bytes[0] : bytes[0] & (0x7F >> length);
-    for (size_t index = 1; index < length; index++) {
-        if ((bytes[index] & 0xC0) != 0x80)
-            return 0;
-        *code_point = *code_point << 6 | (bytes[index] & 0x3F);
-    }
-    bool is_surrogate = *code_point >= 0xD800 && *code_point <= 0xDFFF;
-    bool is_valid = bytes[0] < 0xF8 && *code_point >= least[length] && *code_point <= 0x10FFFF;
-    return is_valid && !is_surrogate ? length : 0;
-}
 
 vke_status scanner_check_text(const char *text)
 {
@@ -32,7 +12,7 @@ vke_status scanner_check_text(const char *text)
         return fail(VKE_ERROR_LIMIT, "the spec is beyond the limit of 16 MiB");
     int code_point = 0;
     for (size_t position = 0, length = 0; text[position]; position += length)
-        if (!(length = decode(text + position, &code_point)))
+        if (!(length = utf8_decode(text + position, &code_point)))
             return fail_at(VKE_ERROR_SPEC, ((struct span){position, position + 1}),
                            "the spec is not valid UTF-8");
     return VKE_OK;
@@ -58,7 +38,7 @@ bool scanner_accept_label(struct scanner *scanner, int *name, struct span *span)
     if (!is_letter(next) && (unsigned char)next < 0x80)
         return false;
     span->start = scanner->position;
-    span->end = scanner->position += decode(scanner->text + scanner->position, name);
+    span->end = scanner->position += utf8_decode(scanner->text + scanner->position, name);
     return true;
 }
 
@@ -69,15 +49,16 @@ struct span scanner_next_span(struct scanner *scanner)
     while (((unsigned char)scanner->text[start] & 0xC0) == 0x80)
         start--;
     int code_point = 0;
-    return (struct span){
-        start, scanner->text[start] ? start + decode(scanner->text + start, &code_point) : start};
+    return (struct span){start, scanner->text[start]
+                                    ? start + utf8_decode(scanner->text + start, &code_point)
+                                    : start};
 }
 
 vke_status scanner_expected(struct scanner *scanner, const char *expected)
 {
     struct span span = scanner_next_span(scanner);
     int code_point = 0;
-    decode(scanner->text + scanner->position, &code_point);
+    utf8_decode(scanner->text + scanner->position, &code_point);
     if (code_point == 0)
         return fail_at(VKE_ERROR_SPEC, span, "expected %s, but the spec ends", expected);
     return fail_at(VKE_ERROR_SPEC, span, "expected %s, but found %s", expected,
@@ -92,10 +73,6 @@ struct quoted quote_character(int code_point)
                        (unsigned)code_point);
         return quoted;
     }
-    int length = code_point < 0x80 ? 1 : code_point < 0x800 ? 2 : code_point < 0x10000 ? 3 : 4;
-    for (int index = length; index > 1; index--, code_point >>= 6)
-        quoted.text[index] = (char)(0x80 | (code_point & 0x3F));
-    quoted.text[1] = (char)(length == 1 ? code_point : (0xF00 >> length & 0xFF) | code_point);
-    quoted.text[length + 1] = '\'';
+    quoted.text[1 + utf8_encode(code_point, &quoted.text[1])] = '\'';
     return quoted;
 }

@@ -1,5 +1,7 @@
 #include "einsum/tuning/search.h"
 
+#include "runtime/clock.h"
+
 #include <math.h>
 #include <stdlib.h>
 

@@ -1,24 +1,17 @@
 #include "einsum/tuning/trial.h"
 
 #include "einsum/tuning/samples.h"
+#include "runtime/clock.h"
 #include "runtime/numbers.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 enum { TIMED_BATCHES = 4, MAX_BATCH_RUNS = 256, CLEARLY_SLOWER = 2 };
 
 // Long enough for the wait at its end not to count.
 #define BATCH_SECONDS 0.01
-
-double seconds_now(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
-}
 
 static vke_status make_operand(vke_device *device, const struct layout *layout, uint64_t seed,
                                vke_tensor **operand)
@@ -79,8 +72,7 @@ static vke_status find_expected(struct trial *trial, const struct program *progr
 {
     TRY(tensor_allocate(trial->device, program->dtype, program->rank, program->shape,
                         &trial->result));
-    trial->result_bytes =
-        (size_t)vke_tensor_size(trial->result) * (size_t)dtype_facts[program->dtype].bytes;
+    trial->result_bytes = (size_t)tensor_bytes(trial->result);
     trial->expected = malloc(trial->result_bytes + 1);
     trial->found = malloc(trial->result_bytes + 1);
     if (!trial->expected || !trial->found)

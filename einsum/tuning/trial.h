@@ -26,6 +26,3 @@ vke_status trial_compile(const struct trial *trial, const struct tuning *tuning,
 // clearly slower than `rival_seconds`.
 vke_status trial_measure(struct trial *trial, const struct program *program, double rival_seconds,
                          double *seconds);
-
-// On a clock that never goes back.
-double seconds_now(void);

@@ -1,8 +1,10 @@
 // vke_tune() and vke_tune_reset().
 #include "einsum/plan.h"
+#include "einsum/shape.h"
 #include "einsum/tuning/file.h"
 #include "einsum/tuning/search.h"
 #include "einsum/tuning/standard.h"
+#include "runtime/clock.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -92,11 +94,7 @@ static vke_status tune_standard_call(const struct session *session,
     struct layout layouts[STANDARD_MAX_OPERANDS];
     int64_t strides[STANDARD_MAX_OPERANDS][STANDARD_MAX_RANK];
     for (int index = 0; index < call->count; index++) {
-        int64_t stride = 1;
-        for (int axis = call->ranks[index] - 1; axis >= 0; axis--) {
-            strides[index][axis] = stride;
-            stride *= call->shapes[index][axis];
-        }
+        shape_row_major_strides(call->ranks[index], call->shapes[index], strides[index]);
         layouts[index] =
             (struct layout){dtype, call->ranks[index], call->shapes[index], strides[index]};
     }

@@ -2,7 +2,6 @@
 // ones may round towards zero and flush subnormal numbers.
 
 layout(buffer_reference, std430, buffer_reference_align = 2) buffer Memory_16 { uint16_t elements[]; };
-#define Stored_16 uint
 
 uint unpack_16(uvec4 words, int place) { return bitfieldExtract(words[place / 2], place % 2 * 16, 16); }
 void pack_16(inout uvec4 words, int place, uint stored) { words[place / 2] |= stored << (place % 2 * 16); }

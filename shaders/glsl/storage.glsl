@@ -1,5 +1,5 @@
-// The forms that values take in memory. Each layout has a pointer type (Memory), a register type
-// (Stored), and functions that take an element out of 16 bytes of words or put one in.
+// The forms that values take in memory. Each layout has a pointer type (Memory), and functions that
+// take an element out of 16 bytes of words or put one in.
 // Each value type has decode and encode functions between its layout and itself.
 
 layout(buffer_reference, std430, buffer_reference_align = 4) buffer Memory_32 { uint elements[]; };
@@ -22,10 +22,6 @@ uvec4 to_stored(uvec4 moved) { return moved; }
 uvec2 to_moved(uvec2 stored) { return stored; }
 uvec4 to_moved(uvec4 stored) { return stored; }
 #endif
-
-#define Stored_32 uint
-#define Stored_64 uvec2
-#define Stored_128 uvec4
 
 uint unpack_32(uvec4 words, int place) { return words[place]; }
 uvec2 unpack_64(uvec4 words, int place) { return place == 0 ? words.xy : words.zw; }
@@ -55,7 +51,6 @@ uvec2 encode_i64(int64_t value) { return unpackUint2x32(uint64_t(value)); }
 
 #if USES_F64
 #define Memory_double Memory_64
-#define Stored_double double
 
 double unpack_double(uvec4 words, int place) { return packDouble2x32(unpack_64(words, place)); }
 void pack_double(inout uvec4 words, int place, double stored) {

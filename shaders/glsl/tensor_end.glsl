@@ -4,4 +4,3 @@
 #undef ACCESS
 #undef IS_POSITIONS
 #undef Memory
-#undef Stored

@@ -1,4 +1,5 @@
 // Forces every row of the kernel table, with every tile, at sizes around the tile's edges.
+#include "einsum/shape.h"
 #include "runtime/numbers.h"
 #include "tests/support/forced.h"
 #include "tests/support/reference.h"
@@ -41,11 +42,8 @@ static const struct trial trials[] = {
 
 static vke_tensor *make_operand(vke_dtype dtype, struct shape shape, int skipped, uint64_t *state)
 {
-    int64_t strides[VKE_MAX_RANK], size = 1;
-    for (int axis = shape.rank - 1; axis >= 0; axis--) {
-        strides[axis] = size;
-        size *= shape.extents[axis];
-    }
+    int64_t strides[VKE_MAX_RANK], size = shape_size(shape.rank, shape.extents);
+    shape_row_major_strides(shape.rank, shape.extents, strides);
     vke_tensor *whole = small_whole_tensor(dtype, SHAPE(size + skipped), state), *view = NULL;
     MUST(vke_tensor_view(whole, shape.rank, shape.extents, strides, skipped, &view));
     vke_tensor_release(whole);

@@ -75,8 +75,7 @@ static bool run_roll(struct call *call, struct value *result)
     vke_tensor *source = tensor;
     vke_tensor *rolled = NULL;
     vke_tensor *made = NULL;
-    int64_t size = vke_tensor_size(tensor);
-    TRY(flag || keep(call, vke_reshape(tensor, 1, &size, &source), &source));
+    TRY(flag || flatten(call, tensor, &source));
     TRY(keep(call, vke_roll(source, shifts.rank, shifts.extents, axes, &rolled), &rolled));
     vke_status status =
         vke_reshape(rolled, vke_tensor_rank(tensor), vke_tensor_shape(tensor), &made);

@@ -17,10 +17,9 @@ static bool convert_resident(struct call *call, const struct value *input, vke_t
     const struct value *name = call_flag(call, "dtype");
     vke_device *device = NULL;
     TRY(find_matrix(call, input, tensor));
-    vke_tensor *source = *tensor;
-    vke_dtype dtype = vke_tensor_dtype(source);
+    vke_dtype dtype = vke_tensor_dtype(*tensor);
     TRY(!name || dtype_from(call, name, &dtype));
-    TRY(dtype == vke_tensor_dtype(source) || keep(call, vke_cast(source, dtype, tensor), tensor));
+    TRY(cast_if_needed(call, dtype, tensor));
     return !call_flag(call, "device") ||
            (choose_device(call, &device) && move_to(call, device, tensor));
 }

@@ -74,6 +74,11 @@ bool spec_succeeded(struct call *call, vke_status status, const struct value *te
     return false;
 }
 
+bool flatten(struct call *call, vke_tensor *tensor, vke_tensor **flat)
+{
+    return keep(call, vke_reshape(tensor, 1, &(int64_t){vke_tensor_size(tensor)}, flat), flat);
+}
+
 struct shape shape_of(const vke_tensor *tensor)
 {
     struct shape shape = {vke_tensor_rank(tensor)};

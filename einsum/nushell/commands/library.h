@@ -17,6 +17,8 @@ static inline bool succeeded(struct call *call, vke_status status)
 
 // For a function that made `*tensor`, which is then released when the call ends.
 bool keep(struct call *call, vke_status status, vke_tensor **tensor);
+// All the elements along one axis, kept likewise.
+bool flatten(struct call *call, vke_tensor *tensor, vke_tensor **flat);
 // As succeeded(), for a spec that holds the user's `text` from byte `offset` on. An error
 // underlines the part of it that is at fault.
 bool spec_succeeded(struct call *call, vke_status status, const struct value *text, size_t offset);

@@ -89,9 +89,8 @@ static bool prepend_fold(struct call *call, const struct value *fold, struct tar
     TRY(operand_beside(call, fold, target->tensor, &start));
     if (vke_tensor_rank(start) != 0)
         return refuse(call, fold->span, "Invalid argument", "expected a number");
-    int64_t size = vke_tensor_size(target->tensor);
     if (target->axis_count == VKE_ALL_AXES)
-        TRY(keep(call, vke_reshape(target->tensor, 1, &size, &parts[1]), &parts[1]));
+        TRY(flatten(call, target->tensor, &parts[1]));
     struct shape shape = shape_of(parts[1]);
     shape.extents[target->axis] = 1;
     TRY(keep(call, vke_tensor_view(start, shape.rank, shape.extents, strides, 0, parts), parts));

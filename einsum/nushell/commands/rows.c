@@ -38,7 +38,7 @@ static bool get_line(struct call *call, const struct line *line, struct value *r
     vke_tensor *view = NULL;
     vke_tensor *flat = NULL;
     TRY(find_matrix_with(call, line, "get", &tensor) && select_line(call, line, tensor, &view));
-    TRY(keep(call, vke_reshape(view, 1, &(int64_t){vke_tensor_size(view)}, &flat), &flat));
+    TRY(flatten(call, view, &flat));
     return download(call, flat, result);
 }
 

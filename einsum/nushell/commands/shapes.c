@@ -21,8 +21,7 @@ static bool run_transpose(struct call *call, struct value *result)
 static bool give_flat(struct call *call, vke_tensor *tensor, struct value *result)
 {
     vke_tensor *flat = NULL;
-    int64_t size = vke_tensor_size(tensor);
-    return give_made(call, vke_reshape(tensor, 1, &size, &flat), &flat, result);
+    return flatten(call, tensor, &flat) && give_matrix(call, flat, result);
 }
 
 // In the words of Nushell's own `matrix reshape`.

@@ -13,7 +13,7 @@ static bool allocate_numbers(struct call *call, int64_t count, vke_dtype dtype, 
     return *numbers || refuse_memory(call);
 }
 
-static bool cast_if_needed(struct call *call, vke_dtype dtype, vke_tensor **tensor)
+bool cast_if_needed(struct call *call, vke_dtype dtype, vke_tensor **tensor)
 {
     vke_tensor *source = *tensor;
     return vke_tensor_dtype(source) == dtype || keep(call, vke_cast(source, dtype, tensor), tensor);

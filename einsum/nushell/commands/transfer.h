@@ -7,7 +7,8 @@
 // From numbers that have been measured. Tensors are held until the call ends.
 bool upload(struct call *call, const struct nested *nested, struct placement placement,
             vke_tensor **tensor);
-// The same elements on another device.
+// The same elements in another dtype, or on another device.
+bool cast_if_needed(struct call *call, vke_dtype dtype, vke_tensor **tensor);
 bool move_to(struct call *call, vke_device *device, vke_tensor **tensor);
 
 // How many numbers and lists the tensor is in Nushell.
