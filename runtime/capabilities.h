@@ -37,9 +37,16 @@ struct capabilities {
 
     bool float64, int64, storage16;
     bool subgroup_shuffle;
+    // A shader that uses subgroups, and whose workgroup is a multiple of `subgroup_size`, runs in
+    // full subgroups of one size.
+    bool full_subgroups;
     bool texel_buffers; // a texel buffer can span any allocation
     // The device can be told to keep NaN, infinities and signed zeros in arithmetic.
     bool float32_specials, float64_specials;
+    // The device can be told to round arithmetic and conversions to the nearest, and ties to even.
+    bool float16_rounds_to_even, float32_rounds_to_even, float64_rounds_to_even;
+    // Its `/` and sqrt() are known to be those of IEEE 754. Vulkan promises far less.
+    bool divides_exactly;
     bool host_visible;  // the host reads and writes tensor memory directly, at full speed
     bool reads_exactly; // no load may pass a tensor's end, as it may be in the caller's buffer
 

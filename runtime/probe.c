@@ -95,7 +95,8 @@ static void apply_lavapipe_quirks(const char *driver_info, struct capabilities *
     long major = version ? strtol(version + strlen("Mesa "), NULL, 10) : 0;
     capabilities->fast_loads = major >= LAVAPIPE_UNIFORM_LOADS_SINCE ? LOADS_UNIFORM : LOADS_TEXEL;
     capabilities->max_loop_trips = LAVAPIPE_LOOP_TRIPS;
-    capabilities->subgroup_size_fixed = true;
+    capabilities->subgroup_size_fixed = capabilities->full_subgroups = true;
+    capabilities->divides_exactly = true;
 }
 
 static int host_vector_registers(void)
@@ -125,6 +126,9 @@ static void read_properties(struct candidate *candidate)
         version11.subgroupSupportedOperations & VK_SUBGROUP_FEATURE_SHUFFLE_BIT;
     capabilities->float32_specials = version12.shaderSignedZeroInfNanPreserveFloat32;
     capabilities->float64_specials = version12.shaderSignedZeroInfNanPreserveFloat64;
+    capabilities->float16_rounds_to_even = version12.shaderRoundingModeRTEFloat16;
+    capabilities->float32_rounds_to_even = version12.shaderRoundingModeRTEFloat32;
+    capabilities->float64_rounds_to_even = version12.shaderRoundingModeRTEFloat64;
     capabilities->subgroup_size = (int)version11.subgroupSize;
     capabilities->compute_units = count_compute_units(candidate);
     if (capabilities->kind == VKE_DEVICE_CPU)

@@ -13,6 +13,10 @@ struct capabilities made_up_gpu(void)
         .int64 = true,
         .storage16 = true,
         .subgroup_shuffle = true,
+        .full_subgroups = true,
+        .float16_rounds_to_even = true,
+        .float32_rounds_to_even = true,
+        .float64_rounds_to_even = true,
         .float32_specials = true,
         .float64_specials = true,
         .subgroup_size = 32,
@@ -35,7 +39,7 @@ struct capabilities made_up_cpu(enum loads loads)
     capabilities.fast_loads = loads;
     capabilities.texel_buffers = capabilities.host_visible = true;
     capabilities.subgroup_size = 8;
-    capabilities.subgroup_size_fixed = true;
+    capabilities.subgroup_size_fixed = capabilities.divides_exactly = true;
     capabilities.compute_units = 2;
     capabilities.vector_registers = 16;
     capabilities.max_shared_bytes = 32 * KIB;
@@ -51,7 +55,7 @@ static void narrow_to_gpu(struct capabilities *capabilities)
     capabilities->texel_buffers = false;
     capabilities->subgroup_size_fixed = false;
     capabilities->host_visible = false;
-    capabilities->matrix_is_slow = false;
+    capabilities->matrix_is_slow = capabilities->divides_exactly = false;
     capabilities->compute_units = 16;
 }
 
