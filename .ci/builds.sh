@@ -31,7 +31,10 @@ configure() {
     # shaders, which no sanitizer sees.
     case $kind in
     test) options+=(-DVKE_TEST_PROFILES=minimal) ;;
-    current) options+=(-DVKE_TEST_PROFILES=gpu) ;;
+    current)
+        options+=(-DVKE_TEST_PROFILES=gpu "-DVKE_TEST_SUBGROUPS=4;16;32"
+            "-DVKE_OLD_GLSLANG=$(command -v glslangValidator)")
+        ;;
     sanitize) options+=(-DVKE_TEST_PROFILES=) ;;
     esac
 

@@ -88,7 +88,7 @@ static struct cone measure_cone(const struct graph *graph, const struct notes *n
     bool is_fold = value->node.kind == NODE_REDUCTION;
     struct cone cone = {.nodes = 1,
                         .constants = value->node.kind == NODE_CONSTANT,
-                        .weight = node_weight(&value->node),
+                        .weight = node_weight(&value->node, true),
                         .fold = is_fold ? index : 0};
     int arguments[NODE_MAX_ARGUMENTS];
     for (int place = arguments_of(value, arguments) - 1; place >= 0; place--) {

@@ -56,4 +56,4 @@ static inline const struct node *formula_root(const struct formula *formula)
 }
 
 // Roughly how many f32 instructions a function or one step of a fold takes.
-int node_weight(const struct node *node);
+int node_weight(const struct node *node, bool divides_exactly);

@@ -64,6 +64,7 @@ struct function {
     unsigned uses; // beyond what its types use
     bool makes_real;
     bool is_named_by_result; // the GLSL name ends in the result's type, as in to_f32
+    int correcting_weight;   // further instructions on a device that does not divide exactly
 };
 
 extern const struct function functions[FUNCTION_COUNT];

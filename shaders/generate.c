@@ -11,6 +11,7 @@ static const struct {
     {USES_16_BIT, "USES_16_BIT", "half.glsl"},
     {USES_F64, "USES_F64", NULL},
     {USES_I64, "USES_I64", NULL},
+    {USES_DIVISION, "USES_DIVISION", "division.glsl"},
     {USES_COMPLEX, "USES_COMPLEX", "complex.glsl"},
     {USES_ELEMENTARY, "USES_ELEMENTARY", "elementary.glsl"},
     {USES_RANKED, "USES_RANKED", "ranked.glsl"},
@@ -28,12 +29,22 @@ static unsigned uses_of(const struct launch *launch)
         const struct node *node = &launch->formula.nodes[index];
         uses |= type_facts[node->type].uses | functions[node->function].uses;
     }
-    return uses;
+    return uses | (uses & (USES_COMPLEX | USES_ELEMENTARY) ? USES_DIVISION : 0);
 }
 
 static void define(struct text *source, const char *name, int value)
 {
     text_format(source, "#define %s %d\n", name, value);
+}
+
+static void define_arithmetic(const struct capabilities *capabilities, struct text *source)
+{
+    define(source, "KEEPS_F32_SPECIALS", capabilities->float32_specials);
+    define(source, "KEEPS_F64_SPECIALS", capabilities->float64_specials);
+    define(source, "ROUNDS_F16_TO_EVEN", capabilities->float16_rounds_to_even);
+    define(source, "ROUNDS_F32_TO_EVEN", capabilities->float32_rounds_to_even);
+    define(source, "ROUNDS_F64_TO_EVEN", capabilities->float64_rounds_to_even);
+    define(source, "DIVIDES_EXACTLY", capabilities->divides_exactly);
 }
 
 static void define_shape(const struct launch *launch, struct text *source)
@@ -123,8 +134,7 @@ vke_status generate_shader(const struct launch *launch, const struct capabilitie
     text_format(source, "#version 460\n");
     for (int index = 0; index < COUNT_OF(libraries); index++)
         define(source, libraries[index].macro, (uses & libraries[index].use) != 0);
-    define(source, "KEEPS_F32_SPECIALS", capabilities->float32_specials);
-    define(source, "KEEPS_F64_SPECIALS", capabilities->float64_specials);
+    define_arithmetic(capabilities, source);
     define_shape(launch, source);
 
     source_append(source, "prelude.glsl");

@@ -32,6 +32,7 @@ struct launch {
     int run;            // elements of a run that each of them holds
 
     struct formula formula;
+    struct weights weights;
     int tensor_count;
     struct step_tensor tensors[STEP_MAX_TENSORS];
     enum run_access access[STEP_MAX_TENSORS];

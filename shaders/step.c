@@ -55,28 +55,18 @@ bool formula_sums_products(const struct formula *formula)
     return body->kind == NODE_FUNCTION && body->function == FUNCTION_MULTIPLY;
 }
 
-static int weight_of_range(const struct formula *formula, int start, int end)
+struct weights formula_weights(const struct formula *formula, bool divides_exactly)
 {
-    int weight = 0;
-    for (int index = start; index < end; index++)
-        weight += node_weight(&formula->nodes[index]);
-    return weight;
-}
-
-int formula_body_weight(const struct formula *formula)
-{
-    int fold = formula_find_fold(formula);
-    return weight_of_range(formula, 0, formula_sums_products(formula) ? fold : fold + 1);
-}
-
-int formula_finish_weight(const struct formula *formula)
-{
-    return weight_of_range(formula, formula_find_fold(formula) + 1, end_of_finish(formula));
-}
-
-int formula_spread_weight(const struct formula *formula)
-{
-    return weight_of_range(formula, end_of_finish(formula), formula->count);
+    struct weights weights = {0};
+    int fold = formula_find_fold(formula), spread = end_of_finish(formula);
+    for (int index = 0; index < formula->count; index++) {
+        int *region = index <= fold    ? &weights.body
+                      : index < spread ? &weights.finish
+                                       : &weights.spread;
+        if (index != fold || !formula_sums_products(formula))
+            *region += node_weight(&formula->nodes[index], divides_exactly);
+    }
+    return weights;
 }
 
 int64_t step_size(const struct step *step, bool is_folded)

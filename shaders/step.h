@@ -51,10 +51,12 @@ unsigned formula_body_tensors(const struct formula *formula);
 unsigned formula_spread_tensors(const struct formula *formula);
 // The body ends in a product that the fold sums: one fused multiply-add.
 bool formula_sums_products(const struct formula *formula);
+
 // Instructions for each folded element, for each finished fold, and for each element spread over.
-int formula_body_weight(const struct formula *formula);
-int formula_finish_weight(const struct formula *formula);
-int formula_spread_weight(const struct formula *formula);
+struct weights {
+    int body, finish, spread;
+};
+struct weights formula_weights(const struct formula *formula, bool divides_exactly);
 
 // The product of the folded extents, or of the kept ones. Saturates.
 int64_t step_size(const struct step *step, bool is_folded);

@@ -40,6 +40,7 @@ enum shader_use {
     USES_ELEMENTARY = 1 << 6,
     USES_RANDOM = 1 << 7,
     USES_CASTS = 1 << 8,
+    USES_DIVISION = 1 << 9,
 };
 
 struct type_facts {

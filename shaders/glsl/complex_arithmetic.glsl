@@ -14,15 +14,17 @@ Complex multiply_add(Complex x, Complex y, Complex total) {
     return Complex(fma(-x.y, y.y, fma(x.x, y.x, total.x)), fma(x.y, y.x, fma(x.x, y.y, total.y)));
 }
 
-// Smith's method, which does not square the divisor and so works on nearly the whole range.
+// Smith's method, which does not square the divisor. Its sums could still double a part, so the
+// largest numbers are scaled down first.
 Complex divide(Complex x, Complex y) {
     bool is_flat = abs(y.x) >= abs(y.y);
-    Complex divisor = is_flat ? y : y.yx, dividend = is_flat ? x : x.yx;
-    precise Real slope = divisor.y / divisor.x;
-    precise Real scale = divisor.x + divisor.y * slope;
-    precise Real across = dividend.y - dividend.x * slope;
-    precise Complex result = Complex(dividend.x + dividend.y * slope, is_flat ? across : -across) / scale;
-    precise Complex by_zero = x / abs(y);
+    Real scale = any(greaterThan(max(abs(x), abs(y)), Complex(HALF_OF_LARGEST))) ? Real(0.5) : Real(1);
+    precise Complex divisor = (is_flat ? y : y.yx) * scale, dividend = (is_flat ? x : x.yx) * scale;
+    Real slope = divide(divisor.y, divisor.x);
+    precise Real size = divisor.x + divisor.y * slope;
+    precise Real along = dividend.x + dividend.y * slope, across = dividend.y - dividend.x * slope;
+    Complex result = Complex(divide(along, size), divide(is_flat ? across : -across, size));
+    precise Complex by_zero = x * disguise(Real(INFINITY));
     return y == Complex(0) ? by_zero : result;
 }
 
@@ -33,8 +35,8 @@ Complex where(Real test, Complex x, Complex y) { return test != 0 ? x : y; }
 // Scaled by the larger part, so that the squares neither overflow nor vanish.
 Real magnitude(Complex x) {
     Real large = maximum(abs(x.x), abs(x.y)), small = minimum(abs(x.x), abs(x.y));
-    precise Real ratio = small / large;
-    precise Real result = large * sqrt(1 + ratio * ratio);
+    Real ratio = divide(small, large);
+    precise Real result = large * root_of_normal(1 + ratio * ratio);
     return any(isinf(x)) ? Real(INFINITY) : small == 0 ? large : result;
 }
 
@@ -44,3 +46,7 @@ Real imaginary_part(Complex x) { return x.y; }
 
 void set_zero(out Complex x) { x = Complex(0); }
 void set_one(out Complex x) { x = Complex(1, 0); }
+
+#undef Real
+#undef Complex
+#undef HALF_OF_LARGEST

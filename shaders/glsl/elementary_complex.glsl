@@ -5,7 +5,7 @@ Pair square_root(Pair z) {
     // Scaled by an even power of two, so that the sum neither overflows nor loses bits.
     int exponent = mix(-2, 64, max(abs(z.x), abs(z.y)) < 1);
     Pair scaled = abs(Pair(times_power_of_two(z.x, exponent), times_power_of_two(z.y, exponent)));
-    Real root = sqrt(multiply(add(scaled.x, magnitude(scaled)), Real(0.5)));
+    Real root = square_root(multiply(add(scaled.x, magnitude(scaled)), Real(0.5)));
     Real major = times_power_of_two(root, -exponent / 2);
     Real minor = mix(divide(abs(z.y), major + major), Real(0), major == 0);
     Pair result = mix(Pair(major, minor), Pair(minor, major), bvec2(z.x < 0));
@@ -50,7 +50,7 @@ Real arctangent_series(Real x) {
 // The angle of z, given its smaller part over its larger one in size.
 Real angle_of(Pair z, Real slope) {
     bool is_diagonal = slope > Real(0.4142);
-    precise Real t = mix(slope, (slope - 1) / (slope + 1), is_diagonal), square = t * t;
+    precise Real t = mix(slope, divide_moderate(slope - 1, slope + 1), is_diagonal), square = t * t;
     precise Real rest = fma(t * square, arctangent_series(square), t);
     // The angle is quarters × π/2 ± rest, mirrored first in the diagonal and then in the y axis.
     bool is_steep = abs(z.y) > abs(z.x), is_left = has_sign_bit(z.x);
@@ -68,7 +68,7 @@ Pair logarithm(Pair z) {
     Pair major_square = exact_product(major, major), minor_square = exact_product(minor, minor);
     Pair sum = add_to_pair(major_square, minor_square.x);
     sum = exact_sum(sum.x, add(sum.y, minor_square.y));
-    precise Real size = (finite_logarithm(sum.x, 2 * exponent) + sum.y / sum.x) * Real(0.5);
+    precise Real size = (finite_logarithm(sum.x, 2 * exponent) + divide(sum.y, sum.x)) * Real(0.5);
     size = mix(with_logarithm_limits(large, size), Real(INFINITY), any(isinf(z)));
 
     Real slope = mix(mix(divide(small, large), Real(1), small == large), Real(0), large == 0);

@@ -66,7 +66,7 @@ Real hyperbolic_tangent(Real x) {
     Real growth = reduced_exponential(size + size, Real(0), exponent);
     Real scale = times_power_of_two(Real(1), exponent);
     precise Real t = fma(growth, scale, scale - 1);
-    precise Real quotient = mix(t, Real(2), t > 2) / (t + 2);
+    Real quotient = divide_moderate(mix(t, Real(2), t > 2), add(t, Real(2)));
     Real result = mix(quotient, subtract(Real(1), quotient), t > 2);
     return mix(negate_if(has_sign_bit(x), result), x, size < NEGLIGIBLE);
 }

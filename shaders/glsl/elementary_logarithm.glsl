@@ -34,7 +34,7 @@ Real finite_logarithm(Real x, int extra_exponent) {
     int exponent;
     precise Real f = split_exponent(x, exponent) - 1;
     Real whole = Real(exponent + extra_exponent);
-    precise Real s = f / (2 + f), square = s * s;
+    precise Real s = divide_moderate(f, 2 + f), square = s * s;
     precise Real tail = square * fma(square, logarithm_series(square), TWO_THIRDS_HIGH);
     // 2s is f - s × f, so the leading term is exact and the error in s matters little.
     precise Real result = fma(whole, LOG_2_HIGH, f + fma(s, tail - f, whole * LOG_2_LOW));
@@ -52,7 +52,7 @@ Pair long_logarithm(Real x) {
     int exponent;
     precise Real f = split_exponent(x, exponent) - 1;
     Pair divisor = exact_sum(Real(2), f);
-    precise Real inverse = 1 / divisor.x, s = f * inverse;
+    precise Real inverse = divide_moderate(Real(1), divisor.x), s = f * inverse;
     Pair back = multiply_pairs(Pair(s, 0), divisor);
     precise Real s_low = (f - back.x - back.y) * inverse;
 

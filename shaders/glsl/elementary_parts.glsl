@@ -1,11 +1,5 @@
 // The elementary functions of the type Real. A later file may call an earlier one.
 
-// The layout of a Real, seen as a low and a high word. The low word of an f32 is zero.
-#define WORDS_OF(x) PER_TYPE(uvec2(0, floatBitsToUint(x)), unpackDouble2x32(x))
-#define REAL_OF(words) PER_TYPE(uintBitsToFloat((words).y), packDouble2x32(words))
-#define EXPONENT_SHIFT PER_TYPE(23, 20)
-#define EXPONENT_BIAS PER_TYPE(127, 1023)
-
 // The high part is short enough that its product with any exponent is exact.
 #define LOG_2_HIGH PER_TYPE(0.693145752, 0.6931471805598903LF)
 #define LOG_2_LOW PER_TYPE(1.42860677e-06, 5.497923018708371e-14LF)
@@ -14,8 +8,6 @@
 // Below this, sin(x) and tanh(x) round to x.
 #define NEGLIGIBLE Real(1e-12)
 
-#include "elementary_bits.glsl"
-#include "elementary_pairs.glsl"
 #include "elementary_exponential.glsl"
 #include "elementary_logarithm.glsl"
 #include "elementary_power.glsl"

@@ -1,11 +1,4 @@
-// sqrt and x^y.
-
-// The built-in one is close enough, but undefined below zero.
-Real square_root(Real x) {
-    Real root = sqrt(lift_subnormal(x));
-    root = mix(root, times_power_of_two(root, -(EXPONENT_BIAS - 1) / 2), is_subnormal(x));
-    return mix(mix(root, Real(NOT_A_NUMBER), has_sign_bit(x)), x, is_zero(x));
-}
+// x^y.
 
 // exp(y log|x|), with the product in a Pair: exp turns its absolute error into a relative one.
 Real power(Real x, Real y) {

@@ -20,6 +20,17 @@ spirv_execution_mode(capabilities = [4466], 4461, 32);
 spirv_execution_mode(capabilities = [4466], 4461, 64);
 #endif
 
+// RoundingModeRTE. Without it a driver may round arithmetic and conversions towards zero.
+#if ROUNDS_F16_TO_EVEN && USES_16_BIT
+spirv_execution_mode(capabilities = [4467], 4462, 16);
+#endif
+#if ROUNDS_F32_TO_EVEN
+spirv_execution_mode(capabilities = [4467], 4462, 32);
+#endif
+#if ROUNDS_F64_TO_EVEN && USES_F64
+spirv_execution_mode(capabilities = [4467], 4462, 64);
+#endif
+
 #define UNROLL [[unroll]]
 #define ROLLED [[dont_unroll]]
 

@@ -4,7 +4,6 @@
 Real add(Real x, Real y) { precise Real result = x + y; return result; }
 Real subtract(Real x, Real y) { precise Real result = x - y; return result; }
 Real multiply(Real x, Real y) { precise Real result = x * y; return result; }
-Real divide(Real x, Real y) { precise Real result = x / y; return result; }
 Real multiply_add(Real x, Real y, Real total) { return fma(x, y, total); }
 Real negate(Real x) { return -x; }
 

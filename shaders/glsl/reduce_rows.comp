@@ -27,7 +27,7 @@ shared Total found[THREADS];
 // Returns true in the one invocation that then holds the whole.
 bool combine_in_workgroup(inout Total total) {
 #if SHUFFLES
-    // Not gl_SubgroupSize, which may be more than the lanes that a driver really runs together.
+    // The subgroups are full and of one size.
     total = combine_in_subgroup(total, THREADS / gl_NumSubgroups);
     uint count = gl_NumSubgroups, own = gl_SubgroupInvocationID == 0 ? gl_SubgroupID : THREADS;
 #else

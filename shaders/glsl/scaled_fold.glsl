@@ -16,7 +16,17 @@ Scaled add(Scaled x, Scaled y) {
 }
 
 Real logarithm(Scaled x) { return add(x.peak, logarithm(x.sum)); }
-Real share_of(Scaled total, Real x) { return divide(exponential(subtract(x, total.peak)), total.sum); }
+
+Real share_of(Scaled total, Real x) {
+    Real own = exponential(subtract(x, total.peak));
+#if DIVIDES_EXACTLY
+    return divide(own, total.sum);
+#else
+    // The sum is from 1 up to a count, so lifting the smallest terms is all that the range asks for.
+    const int LIFT = 60;
+    return multiply(divide_moderate(multiply(own, Real(exp2(LIFT))), total.sum), Real(exp2(-LIFT)));
+#endif
+}
 
 void set_zero(out Scaled x) { x = Scaled(Real(-INFINITY), Real(0)); }
 

@@ -77,6 +77,7 @@ bool kernel_arrange(const struct kernel *kernel, const struct tile *tile, const 
         return false;
     arrangement->kernel = kernel;
     arrangement->tile = tile;
+    arrangement->weights = formula_weights(&step->formula, capabilities->divides_exactly);
     arrangement->launch_count = 0;
     arrangement->fold_limit = 0;
     if (!kernel->arrange(step, capabilities, arrangement))
@@ -92,6 +93,7 @@ struct launch *arrangement_add(struct arrangement *arrangement, const struct ste
     const struct tile *tile = arrangement->tile;
     struct launch *launch = &arrangement->launches[arrangement->launch_count++];
     launch_start(launch, step, template_name);
+    launch->weights = arrangement->weights;
     launch->loads = arrangement->kernel->loads;
     // Where texels are the fast way to load a run, they are the fast way to load one element too.
     if (launch->loads == LOADS_SCALAR && capabilities->fast_loads == LOADS_TEXEL &&

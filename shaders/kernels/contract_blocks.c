@@ -128,11 +128,10 @@ void block_launch_estimate(struct arrangement *arrangement, const struct capabil
     for (int tensor = LEFT; tensor <= RIGHT; tensor++)
         fetching += (tensor == LEFT ? block.rows : block.columns) *
                     access_cost(launch, rates, block_fetch_direction(launch, tensor), 1U << tensor);
-    double folding =
-        outputs * instruction_cost(launch, rates, formula_body_weight(&launch->formula));
+    double folding = outputs * instruction_cost(launch, rates, launch->weights.body);
     double finishing =
         outputs * (access_cost(launch, rates, &launch->groups[COLUMNS], ~launch->early_tensors) +
-                   instruction_cost(launch, rates, formula_finish_weight(&launch->formula)));
+                   instruction_cost(launch, rates, launch->weights.finish));
     int64_t depth = group_size(&launch->groups[DEPTH]);
     double one_block = (double)depth * (folding / speed + cached_share * fetching) + finishing;
     launch_set_cost(launch, capabilities, (double)launch->workgroups * one_block, depth);

@@ -51,7 +51,7 @@ bool arrange_contract_matrices(const struct step *step, const struct capabilitie
     if (!is_contraction(step) || !sums_f16_products(step) ||
         threads > capabilities->max_workgroup_size ||
         shared_bytes > capabilities->max_shared_bytes ||
-        tile->run * formula_finish_weight(&step->formula) > rates_of(capabilities)->code_limit)
+        tile->run * arrangement->weights.finish > rates_of(capabilities)->code_limit)
         return false;
 
     struct launch *launch =

@@ -53,9 +53,8 @@ static double loading_cost(const struct launch *launch, const struct rates *rate
 static double folding_cost(const struct launch *launch, const struct capabilities *capabilities,
                            const struct tile *tile)
 {
-    double cost =
-        tile->rows * launch->threads * tile->run / tile_speed(tile) *
-        instruction_cost(launch, rates_of(capabilities), formula_body_weight(&launch->formula));
+    double cost = tile->rows * launch->threads * tile->run / tile_speed(tile) *
+                  instruction_cost(launch, rates_of(capabilities), launch->weights.body);
     // Uniform loads pay off only while the totals stay in registers. Where there are more than 16
     // of those, they are twice as wide too.
     int registers = capabilities->vector_registers,
@@ -82,7 +81,7 @@ static void estimate(const struct tile *tile, const struct capabilities *capabil
     double finishing =
         access_cost(launch, rates, axis_is_faster(rows->axes, columns->axes, 0) ? rows : columns,
                     ~launch->early_tensors) +
-        instruction_cost(launch, rates, formula_finish_weight(&launch->formula));
+        instruction_cost(launch, rates, launch->weights.finish);
     double one_tile = (double)group_size(depth) * one_depth +
                       tile->rows * launch->threads * tile->run * (moving + finishing);
     launch_set_cost(launch, capabilities, (double)launch->workgroups * one_tile, group_size(depth));
@@ -105,11 +104,12 @@ static bool panels_fit(const struct step *step, const struct capabilities *capab
     return taken <= fmax(room, NEGLIGIBLE_BYTES);
 }
 
-static int unrolled_instructions(const struct step *step, const struct tile *tile)
+static int unrolled_instructions(const struct arrangement *arrangement)
 {
+    const struct tile *tile = arrangement->tile;
     return tile->rows * tile->run *
-           ((tile->depth + 2) * formula_body_weight(&step->formula) +
-            formula_finish_weight(&step->formula) + STORE_INSTRUCTIONS);
+           ((tile->depth + 2) * arrangement->weights.body + arrangement->weights.finish +
+            STORE_INSTRUCTIONS);
 }
 
 static bool arrange_as(const struct step *step, const struct capabilities *capabilities,
@@ -169,7 +169,7 @@ static bool arrange_as(const struct step *step, const struct capabilities *capab
                           BAND_BYTES / panel_bytes);
     launch->numbers[3] = (uint32_t)group_size(depth);
     arrangement->fold_limit = MAX_BLOCKS * smaller(depth->axes[0].extent, BLOCK_DEPTH);
-    launch->unrolled = unrolled_instructions(step, tile);
+    launch->unrolled = unrolled_instructions(arrangement);
     estimate(tile, capabilities, launch);
     return true;
 }
@@ -180,7 +180,7 @@ bool arrange_contract_registers(const struct step *step, const struct capabiliti
     const struct tile *tile = arrangement->tile;
     bool is_texel = arrangement->kernel->loads == LOADS_TEXEL;
     if (!is_contraction(step) || (is_texel && tile->rows % capabilities->subgroup_size != 0) ||
-        unrolled_instructions(step, tile) > rates_of(capabilities)->code_limit)
+        unrolled_instructions(arrangement) > rates_of(capabilities)->code_limit)
         return false;
 
     struct preparation best = {0};

@@ -21,12 +21,12 @@ static int vector_bits(const struct step *step)
 }
 
 static bool fits(const struct step *step, const struct capabilities *capabilities,
-                 const struct tile *tile)
+                 const struct arrangement *arrangement)
 {
+    const struct tile *tile = arrangement->tile;
     int64_t shared_bytes = (int64_t)(tile->rows + tile->columns + 2 * tile->run) * tile->depth *
                            widest_value_bytes(&step->formula);
-    int weight = (tile->depth + 1) * formula_body_weight(&step->formula) +
-                 formula_finish_weight(&step->formula);
+    int weight = (tile->depth + 1) * arrangement->weights.body + arrangement->weights.finish;
     return shared_bytes <= capabilities->max_shared_bytes &&
            tile->thread_rows * tile->thread_columns * weight <= rates_of(capabilities)->code_limit;
 }
@@ -35,7 +35,7 @@ bool arrange_contract_shared(const struct step *step, const struct capabilities 
                              struct arrangement *arrangement)
 {
     const struct tile *tile = arrangement->tile;
-    if (!is_contraction(step) || !fits(step, capabilities, tile))
+    if (!is_contraction(step) || !fits(step, capabilities, arrangement))
         return false;
 
     struct block block = {tile->rows, tile->columns, tile->depth};

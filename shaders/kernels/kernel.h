@@ -39,6 +39,7 @@ enum { ARRANGEMENT_MAX_LAUNCHES = 3 };
 struct arrangement {
     const struct kernel *kernel;
     const struct tile *tile;
+    struct weights weights; // of the step, on this device
     int launch_count;
     // A longer fold would be inaccurate, or outlast a loop limit or a submit, and must be split.
     // 0: no fold.

@@ -6,7 +6,7 @@ bool arrange_map(const struct step *step, const struct capabilities *capabilitie
 {
     const struct rates *rates = rates_of(capabilities);
     struct launch *launch = arrangement_add(arrangement, step, capabilities, "map.comp");
-    int weight = formula_finish_weight(&step->formula), repeat = arrangement->tile->repeat;
+    int weight = arrangement->weights.finish, repeat = arrangement->tile->repeat;
     if (launch->run > 1 && weight * launch->run > rates->code_limit)
         return false;
 

@@ -6,7 +6,7 @@ bool arrange_permute_registers(const struct step *step, const struct capabilitie
 {
     const struct rates *rates = rates_of(capabilities);
     const struct tile *tile = arrangement->tile;
-    int input = 0, weight = formula_finish_weight(&step->formula);
+    int input = 0, weight = arrangement->weights.finish;
     unsigned inputs = crossing_inputs(step, &input);
     if (!inputs || weight * tile->run * tile->rows > rates->code_limit)
         return false;

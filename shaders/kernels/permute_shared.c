@@ -32,7 +32,7 @@ bool arrange_permute_shared(const struct step *step, const struct capabilities *
     launch->workgroups = (int64_t)launch->numbers[0] * launch->numbers[1] * group_size(rest);
     double element = access_cost(launch, rates, across, inputs) +
                      access_cost(launch, rates, along, ~inputs) +
-                     instruction_cost(launch, rates, formula_finish_weight(&step->formula));
+                     instruction_cost(launch, rates, arrangement->weights.finish);
     launch_set_cost(launch, capabilities, (double)launch->workgroups * side * side * element, 0);
     return true;
 }

@@ -22,8 +22,8 @@ static struct launch *start(const struct step *step, const struct capabilities *
                             struct arrangement *arrangement, const char *template_name)
 {
     struct launch *launch = arrangement_add(arrangement, step, capabilities, template_name);
-    int weight = formula_body_weight(&step->formula) + formula_finish_weight(&step->formula) +
-                 formula_spread_weight(&step->formula);
+    int weight =
+        arrangement->weights.body + arrangement->weights.finish + arrangement->weights.spread;
     int unrolled = launch->run * depth_of(arrangement);
     if (unrolled > 1 && weight * unrolled > rates_of(capabilities)->code_limit)
         return NULL;
@@ -39,7 +39,7 @@ static double run_cost(const struct launch *launch, const struct rates *rates,
                        const struct group *along)
 {
     double element = access_cost(launch, rates, along, launch->early_tensors) +
-                     instruction_cost(launch, rates, formula_body_weight(&launch->formula));
+                     instruction_cost(launch, rates, launch->weights.body);
     return (double)along->width * element + locate_cost(launch, rates, &launch->groups[1]);
 }
 
@@ -47,7 +47,7 @@ static double finish_cost(const struct launch *launch, const struct rates *rates
 {
     unsigned others = launch->early_tensors | formula_spread_tensors(&launch->formula);
     return access_cost(launch, rates, &launch->groups[0], ~others) +
-           instruction_cost(launch, rates, formula_finish_weight(&launch->formula));
+           instruction_cost(launch, rates, launch->weights.finish);
 }
 
 // The inputs of the spread that the body has just read.
@@ -72,7 +72,7 @@ static double spread_cost(const struct launch *launch, const struct rates *rates
     double element =
         access_cost(launch, rates, folded, formula_spread_tensors(&launch->formula)) -
         access_cost(launch, rates, folded, reread_tensors(launch)) * cached * CACHE_SAVING +
-        instruction_cost(launch, rates, formula_spread_weight(&launch->formula));
+        instruction_cost(launch, rates, launch->weights.spread);
     return (double)folded->width * element + locate_cost(launch, rates, folded);
 }
 
@@ -115,7 +115,9 @@ bool arrange_reduce_rows(const struct step *step, const struct capabilities *cap
     bool spreads = formula_find_spread(&step->formula) >= 0;
     launch_choose_access(launch, folded,
                          launch->early_tensors | formula_spread_tensors(&step->formula));
-    launch_define(launch, "SHUFFLES", capabilities->subgroup_shuffle);
+    launch_define(launch, "SHUFFLES",
+                  capabilities->subgroup_shuffle && capabilities->full_subgroups &&
+                      launch->threads % capabilities->subgroup_size == 0);
     launch_define(launch, "ONE_SUBGROUP", arrangement->tile->threads == 0);
     launch_define(launch, "SPREADS", spreads);
 

@@ -17,14 +17,40 @@ add_custom_target(
           RADV_FORCE_FAMILY=${VKE_RADEON_CHIP} $<TARGET_FILE:print_shader_stats>
   USES_TERMINAL)
 
-# The engine's whole suite, as other devices. Where a CPU emulates a GPU's kernels this is slow, so
-# each build takes the profiles that it is asked for.
+add_executable(write_shaders write_shaders.c ../support/profiles.c
+               $<TARGET_OBJECTS:vkeinsum_objects>)
+target_link_libraries(write_shaders PRIVATE gpu_survey)
+find_program(VKE_SPIRV_VAL spirv-val REQUIRED)
+set(VKE_OLD_GLSLANG "" CACHE STRING "An older glslangValidator, whose SPIR-V is validated too")
+add_test(NAME spirv COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/validate_spirv.sh
+         $<TARGET_FILE:write_shaders> ${VKE_SPIRV_VAL} ${VKE_OLD_GLSLANG})
+
+add_library(rough_arithmetic MODULE rough_arithmetic.c)
+target_include_directories(rough_arithmetic SYSTEM PRIVATE ${VKE_VULKAN_HEADERS})
+target_link_libraries(rough_arithmetic PRIVATE ${VKE_VULKAN_LIBRARY})
+
+# Runs one of the test programs as another device, which divides as badly as a GPU may.
+function(add_profile_test name program profile environment)
+  # Cases that need a missing dtype are counted in a warning.
+  add_test(NAME ${name} COMMAND test_${program} --ignore-warnings ${ARGN})
+  list(APPEND environment VKE_TEST_PROFILE=${profile} LD_PRELOAD=$<TARGET_FILE:rough_arithmetic>)
+  set_tests_properties(${name} PROPERTIES LABELS profiles ENVIRONMENT "${environment}")
+endfunction()
+
+# Where a CPU emulates a GPU's kernels this is slow, so each build takes the profiles that it is
+# asked for.
 set(VKE_TEST_PROFILES "minimal;gpu" CACHE STRING "The profiles under which the suite runs again")
 foreach(profile IN LISTS VKE_TEST_PROFILES)
   foreach(program einsum shaders gpu planner runtime)
-    # Cases that need a missing dtype are counted in a warning.
-    add_test(NAME ${program}_as_${profile} COMMAND test_${program} --ignore-warnings)
-    set_tests_properties(${program}_as_${profile} PROPERTIES LABELS profiles
-                         ENVIRONMENT VKE_TEST_PROFILE=${profile})
+    add_profile_test(${program}_as_${profile} ${program} ${profile} "")
   endforeach()
+endforeach()
+
+# A current lavapipe has a lane for each 32 bits of the vector width that it is told to use.
+set(VKE_TEST_SUBGROUPS "" CACHE STRING "Other subgroup sizes to run the GPU kernels at")
+foreach(lanes IN LISTS VKE_TEST_SUBGROUPS)
+  math(EXPR width "${lanes} * 32")
+  add_profile_test(subgroups_of_${lanes} shaders gpu
+                   "LP_NATIVE_VECTOR_WIDTH=${width};VKE_TEST_SUBGROUP_SIZE=${lanes}"
+                   --filter "@(kernels|reductions|spreading)/*")
 endforeach()

@@ -59,14 +59,14 @@ static struct sample for_power(uint64_t *state, vke_dtype dtype)
                                   : (struct sample){-base, roundl(exponent)};
 }
 
-// The limits leave room for the division and square root of a GPU, which need not round correctly.
+// The limits leave room for a GPU that fuses other multiply-adds than lavapipe does.
 static const struct check {
     enum function_id function;
     const char *spec;
     sampler hard_sample;
     double real_limit, complex_limit;
 } checks[] = {
-    {FUNCTION_SQRT, "i,i->i; sqrt(a)", for_logarithm, 2, 5},
+    {FUNCTION_SQRT, "i,i->i; sqrt(a)", for_logarithm, 1, 5},
     {FUNCTION_EXP, "i,i->i; exp(a)", for_exponential, 1.5, 5},
     {FUNCTION_LOG, "i,i->i; log(a)", for_logarithm, 2, 5},
     {FUNCTION_TANH, "i,i->i; tanh(a)", for_logarithm, 4},

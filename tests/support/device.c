@@ -48,6 +48,9 @@ vke_device *test_device(void)
     if (!validation || strcmp(validation, "0") != 0)
         options.on_validation_message = fail_on_message;
     MUST(device_open_with(NULL, &options, &device));
+    const char *lanes = getenv("VKE_TEST_SUBGROUP_SIZE");
+    if (lanes)
+        cr_assert_eq(device_capabilities(device->runtime)->subgroup_size, strtol(lanes, NULL, 10));
     return device;
 }
 

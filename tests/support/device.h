@@ -2,6 +2,7 @@
 //
 // VKE_TEST_PROFILE names a profile (see profiles.c) that narrows it to stand in for another device.
 // VKE_TEST_VALIDATION=0 does without the validation layer, for machines that lack it.
+// VKE_TEST_SUBGROUP_SIZE fails every test unless the device has subgroups of that size.
 #pragma once
 
 #include "einsum/device.h"

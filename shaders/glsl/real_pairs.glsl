@@ -18,12 +18,17 @@ Pair split_in_halves(Real x) {
     return Pair(REAL_OF(words), subtract(x, REAL_OF(words)));
 }
 
-// Dekker's method, since fma() need not be fused.
-Pair exact_product(Real x, Real y) {
+// whole - x × y without rounding the product, for a `whole` that is close to it. This is Dekker's
+// method, since fma() need not be fused.
+Real remainder_after(Real whole, Real x, Real y) {
     Pair left = split_in_halves(x), right = split_in_halves(y);
-    precise Real high = x * y;
-    precise Real low = fma(left.y, right.y, fma(left.y, right.x, fma(left.x, right.y, fma(left.x, right.x, -high))));
-    return Pair(high, low);
+    precise Real rest = whole - left.x * right.x - left.x * right.y - left.y * right.x - left.y * right.y;
+    return rest;
+}
+
+Pair exact_product(Real x, Real y) {
+    Real high = multiply(x, y);
+    return Pair(high, -remainder_after(high, x, y));
 }
 
 Pair multiply_pairs(Pair x, Pair y) {
