@@ -68,7 +68,7 @@ static bool is_unsaid(const struct node *nodes, const struct node *node)
         return node->kind == NODE_SPREAD;
     if (node->function == FUNCTION_SCALED_SHARE)
         return nodes[node->arguments[0]].kind == NODE_SPREAD;
-    return functions[node->function].notation == NOTATION_NONE &&
+    return !*functions[node->function].name &&
            (node->argument_count == 1 || node->function == FUNCTION_RANK);
 }
 
@@ -103,6 +103,9 @@ static void append_node(struct describer *describer, const struct plan_step *ste
         text_format(text, "%c", 'a' + node->slot - 1);
     } else if (node->kind == NODE_CONSTANT) {
         text_format(text, "%g", node->number.real);
+    } else if (node->kind == NODE_WHOLE_POWER) {
+        append_node(describer, step, node->arguments[0], true);
+        text_format(text, " ^ %d", node->slot);
     } else if (node->kind == NODE_FUNCTION && function->notation == NOTATION_OPERATOR) {
         text_format(text, "%s", is_under_operator ? "(" : "");
         if (node->argument_count == 2)

@@ -82,7 +82,7 @@ static vke_status describe_path(vke_plan *plan, const struct problem *problem)
     const struct orders *orders = &plan->program->strategy.orders;
     int length = 0, *path = NULL;
     for (int index = 0; index < orders->count; index++)
-        length += orders->networks[index].term_count - 1;
+        length += orders->networks[index].factors.count - 1;
     // Over an empty label nothing is ordered, and any path will do.
     bool is_free = length == 0 && problem->operand_count > 0 && problem_has_empty_label(problem);
     plan->info.path_length = is_free ? problem->operand_count - 1 : length;
@@ -92,8 +92,8 @@ static vke_status describe_path(vke_plan *plan, const struct problem *problem)
         path[2 * index + 1] = 1;
     for (const struct network_order *order = orders->networks;
          length > 0 && order < orders->networks + orders->count; order++) {
-        TRY(path_from_pairs(&plan->arena, order->term_count, order->pairs, path));
-        path += 2 * (size_t)(order->term_count - 1);
+        TRY(path_from_pairs(&plan->arena, order->factors, order->term_count, order->pairs, path));
+        path += 2 * (size_t)(order->factors.count - 1);
     }
     return VKE_OK;
 }

@@ -11,6 +11,9 @@ enum {
     WEIGHT_WORTH_STORING = 16,
     // ...and its user is large enough to pay for another step.
     ELEMENTS_WORTH_A_STEP = 1 << 15,
+    // A scaled factor is trivial, but costs as much as the product that it is in. Storing it costs
+    // about as much as this many products.
+    REPEATS_WORTH_SCALING_FIRST = 64,
 };
 
 enum { UNUSED = -1, SEVERAL = -2, MAX_LEAVES = STEP_MAX_TENSORS - 1 };
@@ -151,6 +154,8 @@ static bool should_store(const struct graph *graph, const struct notes *notes, i
     if (own->repeats < ELEMENTS_WORTH_A_STEP || own->cone.leaf_count == 0)
         return false;
     if (own->host == SEVERAL && is_heavy && size <= own->cone.largest_leaf)
+        return true;
+    if (value->is_scaled && own->is_in_body && own->repeats >= size * REPEATS_WORTH_SCALING_FIRST)
         return true;
     // In a body, one tensor in the place of several is what lets a contraction kernel take it.
     return own->repeats >= size * REPEATS_WORTH_STORING &&

@@ -19,6 +19,7 @@ struct value {
     struct placement placement; // of an operand, and of a stored value once it has been computed
     enum overlap overlap;
     bool is_stored;   // it has a step of its own, instead of being computed where it is used
+    bool is_scaled;   // a term that the formula scales in parentheses
     bool is_spread;   // it ends in a fold, and its one reader's step spreads it
     int last_reader;  // the last stored value whose step needs it
     int reader_fold;  // the fold in whose body alone it is read, or 0
@@ -68,13 +69,27 @@ vke_status graph_combine(struct graph *graph, enum function_id function, int oth
 vke_status graph_reduce(struct graph *graph, enum reduction_id reduction, struct label_set folded,
                         int positions, int *value);
 
+// functions.c: these replace `*value` too. The exponent is not 0.
+vke_status graph_reciprocal(struct graph *graph, int *value);
+vke_status graph_whole_power(struct graph *graph, int64_t exponent, int *value);
+// As graph_combine(), but a logsumexp's largest term is taken first, so that it may cancel.
+vke_status graph_add_or_subtract(struct graph *graph, enum function_id function, int other,
+                                 int *value);
+
 // lower.c: fills in an empty graph whose arena, problem and options are set.
 vke_status graph_lower(struct graph *graph);
 
+// The terms of a network. A path counts the factors as the formula spells them, of which several
+// may make one term.
+struct terms {
+    int *values, count;
+    struct factors factors;
+};
+
 // network.c: reduces the combination of `terms` by the function that the reduction distributes
 // over, two terms at a time and in a good order.
-vke_status graph_contract(struct graph *graph, enum reduction_id reduction, const int *terms,
-                          int term_count, struct label_set folded, int *value);
+vke_status graph_contract(struct graph *graph, enum reduction_id reduction,
+                          const struct terms *terms, struct label_set folded, int *value);
 
 // fuse.c: decides which values are stored, and so where one step ends and the next begins.
 vke_status graph_fuse(struct graph *graph);

@@ -1,27 +1,30 @@
-// From the formula's tree to the graph. Recursion is bounded by how deeply a formula may nest.
-// NOLINTBEGIN(misc-no-recursion)
+// From the formula's tree to the graph. A pass from the root finds the nodes that are needed as
+// values, which those inside a network are not, and a pass from the leaves makes each of them once.
 #include "planner/graph.h"
-#include "runtime/numbers.h"
+#include "planner/terms.h"
 
 #include <string.h>
+
+struct lowered {
+    int first_equal; // the first node that computes the same, which alone has the rest
+    bool is_needed;
+    bool is_beside_argument; // a reduction that is added to its own argument, or subtracted
+    int value;
+    struct term_nodes terms; // of a reduction that is a network
+};
 
 struct lowering {
     struct graph *graph;
     const struct problem *problem;
     const struct node *nodes;
-    int *first_equal;    // for each node, the first that computes the same
-    int *node_values;    // for each of those, its value plus one, or 0 until it is lowered
-    int *operand_values; // likewise
-    int *waiting;        // for each node of the chain being lowered, the one that it is the left of
+    struct lowered *lowered; // for each node
+    int *tensor_values;      // for each operand and then each of the positions, its value plus one
 };
 
-// The terms of a product under a sum, or of a sum under a maximum.
-struct terms {
-    int *values, count;
-    int divisor; // a value that the fold does not vary and that divides it afterwards, or -1
-};
-
-static vke_status lower(struct lowering *lowering, int index, int *value);
+static struct lowered *lowered_of(const struct lowering *lowering, int index)
+{
+    return &lowering->lowered[lowering->lowered[index].first_equal];
+}
 
 static bool nodes_equal(const struct lowering *lowering, const struct node *left,
                         const struct node *right)
@@ -30,8 +33,8 @@ static bool nodes_equal(const struct lowering *lowering, const struct node *left
                  left->slot == right->slot && left->type == right->type &&
                  left->reduction == right->reduction && left->number.whole == right->number.whole;
     for (int place = 0; equal && place < left->argument_count; place++)
-        equal = lowering->first_equal[left->arguments[place]] ==
-                lowering->first_equal[right->arguments[place]];
+        equal = lowered_of(lowering, left->arguments[place]) ==
+                lowered_of(lowering, right->arguments[place]);
     // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): 0 is not -0 here, and NaN is NaN
     return equal && memcmp(&left->number.real, &right->number.real, sizeof(double)) == 0 &&
            labels_equal(left->folded, right->folded);
@@ -41,51 +44,113 @@ static void find_equal_nodes(struct lowering *lowering)
 {
     for (int index = 0; index < lowering->problem->formula.count; index++) {
         int first = 0;
-        lowering->first_equal[index] = index;
+        lowering->lowered[index].first_equal = index;
         while (!nodes_equal(lowering, &lowering->nodes[first], &lowering->nodes[index]))
             first++;
-        lowering->first_equal[index] = first;
+        lowering->lowered[index].first_equal = first;
     }
 }
 
-static vke_status lower_operand(struct lowering *lowering, int operand, int *value)
+// An integer sum that wraps changes its place in the order, so a maximum or minimum of one is
+// folded as written. Only add(...) asks for a network regardless.
+static bool may_reorder(const struct lowering *lowering, const struct node *node)
 {
-    if (!lowering->operand_values[operand]) {
-        const struct problem_tensor *source = &lowering->problem->operands[operand];
-        struct step_tensor tensor = {type_of_dtype(source->dtype), STORAGE_OPERANDS + operand,
-                                     source->misalignment};
+    enum function_id joint = reductions[node->reduction].distributes_over;
+    if (joint == FUNCTION_ADD && (node->type == TYPE_I32 || node->type == TYPE_I64))
+        return lowering->nodes[node->arguments[0]].kind == NODE_ALL_OPERANDS;
+    return joint != FUNCTION_NONE;
+}
+
+static vke_status need_terms(struct lowering *lowering, int index)
+{
+    const struct node *node = &lowering->nodes[index];
+    struct lowered *own = &lowering->lowered[index];
+    // x - logsumexp(x) cancels only if both see the same x, so that is then one term.
+    TRY(find_terms(lowering->graph->arena, &lowering->problem->formula, node->arguments[0],
+                   reductions[node->reduction].distributes_over,
+                   own->is_beside_argument ? node->arguments[0] : NO_GROUP, &own->terms));
+    for (const struct term_node *term = own->terms.nodes;
+         term < own->terms.nodes + own->terms.count; term++) {
+        lowered_of(lowering, term->node)->is_needed |=
+            term->kind == TERM_PLAIN || term->kind == TERM_DIVISOR;
+        if (term->group != NO_GROUP)
+            lowered_of(lowering, term->group)->is_needed = true;
+    }
+    return VKE_OK;
+}
+
+static void note_logsumexp_beside(struct lowering *lowering, int index, int other)
+{
+    if (lowering->nodes[index].function == FUNCTION_NEGATE)
+        index = lowering->nodes[index].arguments[0];
+    const struct node *node = &lowering->nodes[index];
+    if (node->kind == NODE_REDUCTION && node->reduction == REDUCTION_LOGSUMEXP &&
+        lowered_of(lowering, node->arguments[0]) == lowered_of(lowering, other))
+        lowered_of(lowering, index)->is_beside_argument = true;
+}
+
+static bool is_sum_or_difference(const struct node *node)
+{
+    return node->kind == NODE_FUNCTION &&
+           (node->function == FUNCTION_ADD || node->function == FUNCTION_SUBTRACT);
+}
+
+// Whether the node's value is the same whatever its argument: an empty fold, or a power of 0.
+static bool is_trivial(const struct lowering *lowering, const struct node *node)
+{
+    return node->kind == NODE_REDUCTION ? labels_size(node->folded, lowering->problem->extents) == 0
+                                        : node->kind == NODE_WHOLE_POWER && node->number.whole == 0;
+}
+
+static vke_status find_needed(struct lowering *lowering)
+{
+    int root = lowering->problem->formula.count - 1;
+    lowered_of(lowering, root)->is_needed = true;
+    for (int index = root; index >= 0; index--) {
+        const struct node *node = &lowering->nodes[index];
+        if (!lowering->lowered[index].is_needed || is_trivial(lowering, node))
+            continue;
+        bool is_network = node->kind == NODE_REDUCTION && may_reorder(lowering, node);
+        if (is_network)
+            TRY(need_terms(lowering, index));
+        for (int place = 0; !is_network && place < node->argument_count; place++) {
+            lowered_of(lowering, node->arguments[place])->is_needed = true;
+            if (is_sum_or_difference(node))
+                note_logsumexp_beside(lowering, node->arguments[place], node->arguments[1 - place]);
+        }
+    }
+    return VKE_OK;
+}
+
+static vke_status lower_tensor(struct lowering *lowering, int number,
+                               const struct problem_tensor *source, struct step_tensor tensor,
+                               int *value)
+{
+    if (!lowering->tensor_values[number]) {
         struct value added = {
             .node = {.kind = NODE_OPERAND, .type = type_facts[tensor.type].loaded},
             .overlap = source->overlap};
         TRY(graph_place(lowering->graph, source->axes, source->axis_count, tensor, &added));
         TRY(graph_add(lowering->graph, added, value));
-        lowering->operand_values[operand] = *value + 1;
+        lowering->tensor_values[number] = *value + 1;
     }
-    *value = lowering->operand_values[operand] - 1;
+    *value = lowering->tensor_values[number] - 1;
     return VKE_OK;
 }
 
-// Row-major positions over the axes' labels, as a tensor without memory.
-static vke_status add_positions(struct graph *graph, const struct labelled_axis *over, int count,
-                                int *value)
+static vke_status lower_operand(struct lowering *lowering, int operand, int *value)
 {
-    const struct problem *problem = graph->problem;
-    struct labelled_axis *axes = NULL;
-    TRY(ARENA_NEW(graph->arena, axes, count));
-    struct step_tensor tensor = {TYPE_POSITION, STORAGE_POSITIONS, 0};
-    int64_t stride = 1;
-    for (int index = count - 1; index >= 0; index--) {
-        axes[index] = (struct labelled_axis){over[index].label, stride};
-        stride = saturating_product(stride, problem->extents[over[index].label]);
-    }
-    struct value added = {.node = {.kind = NODE_OPERAND, .type = TYPE_POSITION}};
-    TRY(graph_place(graph, axes, count, tensor, &added));
-    return graph_add(graph, added, value);
+    const struct problem_tensor *source = &lowering->problem->operands[operand];
+    struct step_tensor tensor = {type_of_dtype(source->dtype), STORAGE_OPERANDS + operand,
+                                 source->misalignment};
+    return lower_tensor(lowering, operand, source, tensor, value);
 }
 
-static vke_status add_index(struct graph *graph, int label, int *value)
+static vke_status lower_positions(struct lowering *lowering, int slot, int *value)
 {
-    return add_positions(graph, &(struct labelled_axis){label, 1}, 1, value);
+    const struct problem *problem = lowering->problem;
+    return lower_tensor(lowering, problem->operand_count + slot, &problem->positions[slot],
+                        (struct step_tensor){TYPE_POSITION, STORAGE_POSITIONS}, value);
 }
 
 static vke_status add_number(struct graph *graph, enum value_type type, struct number number,
@@ -95,13 +160,12 @@ static vke_status add_number(struct graph *graph, enum value_type type, struct n
     return graph_add(graph, (struct value){.node = node}, value);
 }
 
-static vke_status lower_random(struct graph *graph, const struct node *node, int *value)
+static vke_status lower_random(struct lowering *lowering, const struct node *node, int *value)
 {
     int arguments[NODE_MAX_ARGUMENTS] = {0};
-    TRY(add_number(graph, TYPE_POSITION, node->number, &arguments[0]));
-    TRY(add_positions(graph, graph->problem->result.axes, graph->problem->result.axis_count,
-                      &arguments[1]));
-    return graph_call(graph, node->function, node->type, arguments, value);
+    TRY(add_number(lowering->graph, TYPE_POSITION, node->number, &arguments[0]));
+    TRY(lower_positions(lowering, node->slot, &arguments[1]));
+    return graph_call(lowering->graph, node->function, node->type, arguments, value);
 }
 
 static vke_status lower_all_operands(struct lowering *lowering, const struct node *node, int *value)
@@ -117,48 +181,32 @@ static vke_status lower_all_operands(struct lowering *lowering, const struct nod
     return VKE_OK;
 }
 
-static vke_status take_reciprocal(struct graph *graph, int *value)
-{
-    int divisor = *value;
-    TRY(graph_constant(graph, graph->values[divisor].node.type, 1, value));
-    return graph_combine(graph, FUNCTION_DIVIDE, divisor, value);
-}
-
-// By squaring, from the exponent's highest bit down.
-static vke_status lower_whole_power(struct lowering *lowering, const struct node *node, int *value)
-{
-    struct graph *graph = lowering->graph;
-    int64_t exponent = node->number.whole;
-    if (exponent == 0)
-        return graph_constant(graph, node->type, 1, value);
-    uint64_t bits = exponent < 0 ? 0 - (uint64_t)exponent : (uint64_t)exponent;
-    int base = 0;
-    TRY(lower(lowering, node->arguments[0], &base));
-    *value = base;
-    for (int bit = 62 - __builtin_clzll(bits); bit >= 0; bit--) {
-        TRY(graph_combine(graph, FUNCTION_MULTIPLY, *value, value));
-        if (bits >> bit & 1)
-            TRY(graph_combine(graph, FUNCTION_MULTIPLY, base, value));
-    }
-    return exponent < 0 ? take_reciprocal(graph, value) : VKE_OK;
-}
-
 static vke_status lower_function(struct lowering *lowering, const struct node *node, int *value)
 {
     struct graph *graph = lowering->graph;
     int arguments[NODE_MAX_ARGUMENTS] = {0};
     for (int place = 0; place < node->argument_count; place++) {
-        TRY(lower(lowering, node->arguments[place], &arguments[place]));
+        arguments[place] = lowered_of(lowering, node->arguments[place])->value;
         enum value_type type = graph->values[arguments[place]].node.type;
         bool is_test = node->function == FUNCTION_WHERE && place == 0;
         if (is_test && type_is_complex(type))
             TRY(graph_call(graph, FUNCTION_ABS, type_of_dtype(dtype_facts[type].real), arguments,
                            &arguments[place]));
-        else if (!is_test && type_is_complex(node->type))
+        else if (!is_test && type_is_complex(node->type) && node->function != FUNCTION_CAST)
             TRY(graph_cast(graph, node->type, &arguments[place]));
     }
-    return graph_call(graph, node->function, node->type, arguments, value);
+    *value = arguments[0];
+    return is_sum_or_difference(node)
+               ? graph_add_or_subtract(graph, node->function, arguments[1], value)
+               : graph_call(graph, node->function, node->type, arguments, value);
 }
+
+// The terms of a network while they are gathered.
+struct gathered {
+    struct terms terms;
+    struct label_set folded;
+    int divisor; // a value that the fold does not vary and that divides it afterwards, or -1
+};
 
 static vke_status add_term(struct graph *graph, int value, struct terms *terms)
 {
@@ -172,76 +220,86 @@ static vke_status add_term(struct graph *graph, int value, struct terms *terms)
     return VKE_OK;
 }
 
-static vke_status add_divisor(struct graph *graph, int value, struct label_set folded,
-                              struct terms *terms)
+static vke_status add_divisor(struct graph *graph, int value, struct gathered *gathered)
 {
+    struct terms *terms = &gathered->terms;
     struct label_set kept;
-    TRY(labels_without(graph->arena, graph->values[value].labels, folded, &kept));
-    if (kept.count == graph->values[value].labels.count && terms->divisor < 0) {
-        terms->divisor = value;
+    TRY(labels_without(graph->arena, graph->values[value].labels, gathered->folded, &kept));
+    if (kept.count == graph->values[value].labels.count && gathered->divisor < 0) {
+        gathered->divisor = value;
         return VKE_OK;
     }
     // A true division rounds once, and is right where the reciprocal would be out of range.
     for (int term = terms->count - 1; term >= 0; term--)
         if (labels_equal(graph->values[terms->values[term]].labels, graph->values[value].labels))
             return graph_combine(graph, FUNCTION_DIVIDE, value, &terms->values[term]);
-    TRY(take_reciprocal(graph, &value));
+    TRY(graph_reciprocal(graph, &value));
     return add_term(graph, value, terms);
 }
 
-// Whether the node is a product, perhaps negated or divided by something.
-static bool is_product(const struct lowering *lowering, int index)
+static vke_status gather_term(struct lowering *lowering, struct term_node term,
+                              struct gathered *gathered)
 {
-    const struct node *node = &lowering->nodes[index];
-    while (node->function == FUNCTION_NEGATE || node->function == FUNCTION_DIVIDE)
-        node = &lowering->nodes[node->arguments[0]];
-    return node->function == FUNCTION_MULTIPLY;
-}
-
-// Whether the node's first argument holds terms, to which it adds more.
-static bool continues_terms(const struct lowering *lowering, int index, enum function_id joint)
-{
-    const struct node *node = &lowering->nodes[index];
-    return node->kind == NODE_FUNCTION &&
-           (node->function == joint || (joint == FUNCTION_MULTIPLY && is_product(lowering, index)));
-}
-
-static vke_status add_first_terms(struct lowering *lowering, int index, enum function_id joint,
-                                  struct terms *terms)
-{
-    int value = 0;
-    if (lowering->nodes[index].function != joint || lowering->problem->operand_count == 0) {
-        TRY(lower(lowering, index, &value));
-        return add_term(lowering->graph, value, terms);
-    }
-    for (int operand = 0; operand < lowering->problem->operand_count; operand++) {
+    struct graph *graph = lowering->graph;
+    enum value_type type = lowering->nodes[term.cast].type;
+    int value = lowered_of(lowering, term.node)->value;
+    for (int operand = 0; term.kind == TERM_OPERANDS && operand < lowering->problem->operand_count;
+         operand++) {
         TRY(lower_operand(lowering, operand, &value));
-        TRY(add_term(lowering->graph, value, terms));
+        TRY(add_term(graph, value, &gathered->terms));
+    }
+    if (term.kind == TERM_OPERANDS && lowering->problem->operand_count > 0)
+        return VKE_OK;
+    if (term.kind == TERM_OPERANDS)
+        TRY(lower_all_operands(lowering, &lowering->nodes[term.node], &value));
+    else if (term.kind == TERM_SIGN)
+        TRY(graph_constant(graph, type, -1, &value));
+    TRY(graph_cast(graph, type, &value));
+    return term.kind == TERM_DIVISOR ? add_divisor(graph, value, gathered)
+                                     : add_term(graph, value, &gathered->terms);
+}
+
+// Counts `added` as factors: of one new term if `as_one`, else each of a term of its own. They are
+// the last of the terms unless they are one.
+static vke_status add_factors(struct graph *graph, const int *added, int count, bool as_one,
+                              struct terms *terms)
+{
+    struct factors *factors = &terms->factors;
+    int main = 0;
+    for (int index = 0; index < count; index++)
+        if (graph->values[added[index]].labels.count > graph->values[added[main]].labels.count)
+            main = index;
+    for (int index = 0; index < count; index++) {
+        TRY(ARENA_GROW(graph->arena, factors->each, factors->count));
+        factors->each[factors->count++] = as_one
+                                              ? (struct factor){terms->count - 1, index == main}
+                                              : (struct factor){terms->count - count + index, true};
     }
     return VKE_OK;
 }
 
-static vke_status gather_terms(struct lowering *lowering, int index, enum function_id joint,
-                               struct label_set folded, struct terms *terms)
+static vke_status gather_terms(struct lowering *lowering, struct term_nodes nodes,
+                               struct gathered *gathered)
 {
     struct graph *graph = lowering->graph;
-    int *chain = NULL, length = 0, value = 0;
-    for (; continues_terms(lowering, index, joint); index = lowering->nodes[index].arguments[0]) {
-        TRY(ARENA_GROW(graph->arena, chain, length));
-        chain[length++] = index;
-    }
-    TRY(add_first_terms(lowering, index, joint, terms));
-    while (length > 0) {
-        const struct node *node = &lowering->nodes[chain[--length]];
-        if (node->function == joint) {
-            TRY(gather_terms(lowering, node->arguments[1], joint, folded, terms));
-        } else if (node->function == FUNCTION_DIVIDE) {
-            TRY(lower(lowering, node->arguments[1], &value));
-            TRY(add_divisor(graph, value, folded, terms));
-        } else {
-            TRY(graph_constant(graph, node->type, -1, &value));
-            TRY(add_term(graph, value, terms));
+    struct terms *terms = &gathered->terms;
+    for (const struct term_node *node = nodes.nodes, *end = node + nodes.count; node < end;) {
+        int group = node->group, before = terms->count;
+        if (group == NO_GROUP) {
+            TRY(gather_term(lowering, *node++, gathered));
+            TRY(add_factors(graph, terms->values + before, terms->count - before, false, terms));
+            continue;
         }
+        // A group is computed as written. Its factors are gathered only to be counted.
+        struct gathered inner = {.folded = gathered->folded, .divisor = gathered->divisor};
+        int value = lowered_of(lowering, group)->value;
+        if (node->cast > group)
+            TRY(graph_cast(graph, lowering->nodes[node->cast].type, &value));
+        while (node < end && node->group == group)
+            TRY(gather_term(lowering, *node++, &inner));
+        graph->values[value].is_scaled = true;
+        TRY(add_term(graph, value, terms));
+        TRY(add_factors(graph, inner.terms.values, inner.terms.count, true, terms));
     }
     return VKE_OK;
 }
@@ -257,46 +315,38 @@ static vke_status drop_unit_labels(const struct graph *graph, struct label_set *
     return VKE_OK;
 }
 
-// An integer sum that wraps changes its place in the order, so a maximum or minimum of one is
-// folded as written. Only add(...) asks for a network regardless.
-static bool may_reorder(const struct lowering *lowering, const struct node *node)
-{
-    enum function_id joint = reductions[node->reduction].distributes_over;
-    if (joint == FUNCTION_ADD && (node->type == TYPE_I32 || node->type == TYPE_I64))
-        return lowering->nodes[node->arguments[0]].kind == NODE_ALL_OPERANDS;
-    return joint != FUNCTION_NONE;
-}
-
 // The reduction, but for the division of a mean.
-static vke_status lower_fold(struct lowering *lowering, const struct node *node, int *value)
+static vke_status lower_fold(struct lowering *lowering, int index, int *value)
 {
     struct graph *graph = lowering->graph;
+    const struct node *node = &lowering->nodes[index];
     enum reduction_id reduction =
         reductions[node->reduction].form == FORM_AVERAGED ? REDUCTION_SUM : node->reduction;
     const struct reduction *row = &reductions[reduction];
-    struct label_set folded = node->folded;
-    if (labels_size(folded, graph->problem->extents) == 0)
+    struct gathered gathered = {.folded = node->folded, .divisor = -1};
+    if (is_trivial(lowering, node))
         return graph_constant(graph, node->type, row->when_empty, value);
-    TRY(drop_unit_labels(graph, &folded));
+    TRY(drop_unit_labels(graph, &gathered.folded));
 
     if (!may_reorder(lowering, node)) {
         int positions = 0;
         if (row->form == FORM_RANKED)
-            TRY(add_index(graph, node->folded.labels[0], &positions));
-        TRY(lower(lowering, node->arguments[0], value));
-        return graph_reduce(graph, reduction, folded, positions, value);
+            TRY(lower_positions(lowering, node->slot, &positions));
+        *value = lowered_of(lowering, node->arguments[0])->value;
+        return graph_reduce(graph, reduction, gathered.folded, positions, value);
     }
-    struct terms terms = {.divisor = -1};
-    TRY(gather_terms(lowering, node->arguments[0], row->distributes_over, folded, &terms));
-    TRY(graph_contract(graph, reduction, terms.values, terms.count, folded, value));
-    return terms.divisor < 0 ? VKE_OK : graph_combine(graph, FUNCTION_DIVIDE, terms.divisor, value);
+    TRY(gather_terms(lowering, lowering->lowered[index].terms, &gathered));
+    TRY(graph_contract(graph, reduction, &gathered.terms, gathered.folded, value));
+    return gathered.divisor < 0 ? VKE_OK
+                                : graph_combine(graph, FUNCTION_DIVIDE, gathered.divisor, value);
 }
 
-static vke_status lower_reduction(struct lowering *lowering, const struct node *node, int *value)
+static vke_status lower_reduction(struct lowering *lowering, int index, int *value)
 {
+    const struct node *node = &lowering->nodes[index];
     struct graph *graph = lowering->graph;
     const struct reduction *row = &reductions[node->reduction];
-    TRY(lower_fold(lowering, node, value));
+    TRY(lower_fold(lowering, index, value));
     if (row->form != FORM_AVERAGED)
         return VKE_OK;
     int count = 0;
@@ -305,57 +355,31 @@ static vke_status lower_reduction(struct lowering *lowering, const struct node *
     return graph_combine(graph, row->leave, count, value);
 }
 
-static vke_status lower_node(struct lowering *lowering, const struct node *node, int *value)
+static vke_status lower_node(struct lowering *lowering, int index, int *value)
 {
     struct graph *graph = lowering->graph;
-    int64_t extent = node->kind == NODE_SIZE ? graph->problem->extents[node->slot] : 0;
+    const struct node *node = &lowering->nodes[index];
     switch (node->kind) {
     case NODE_OPERAND:
         return lower_operand(lowering, node->slot, value);
     case NODE_CONSTANT:
         return add_number(graph, node->type, node->number, value);
-    case NODE_SIZE:
-        return add_number(graph, node->type, (struct number){(double)extent, extent, true}, value);
     case NODE_INDEX:
-        TRY(add_index(graph, node->slot, value));
+        TRY(lower_positions(lowering, node->slot, value));
         return graph_cast(graph, node->type, value);
     case NODE_RANDOM:
-        return lower_random(graph, node, value);
+        return lower_random(lowering, node, value);
     case NODE_ALL_OPERANDS:
         return lower_all_operands(lowering, node, value);
     case NODE_WHOLE_POWER:
-        return lower_whole_power(lowering, node, value);
+        *value = lowered_of(lowering, node->arguments[0])->value;
+        return is_trivial(lowering, node) ? graph_constant(graph, node->type, 1, value)
+                                          : graph_whole_power(graph, node->number.whole, value);
     case NODE_FUNCTION:
         return lower_function(lowering, node, value);
     default:
-        return lower_reduction(lowering, node, value);
+        return lower_reduction(lowering, index, value);
     }
-}
-
-static vke_status lower_once(struct lowering *lowering, int index, int *value)
-{
-    if (!lowering->node_values[index]) {
-        TRY(lower_node(lowering, &lowering->nodes[index], value));
-        if (type_is_complex(lowering->nodes[index].type))
-            TRY(graph_cast(lowering->graph, lowering->nodes[index].type, value));
-        lowering->node_values[index] = *value + 1;
-    }
-    *value = lowering->node_values[index] - 1;
-    return VKE_OK;
-}
-
-// A chain such as a + b + c is lowered from its left end, so that its length takes no stack.
-static vke_status lower(struct lowering *lowering, int index, int *value)
-{
-    int top = index = lowering->first_equal[index];
-    while (!lowering->node_values[index] && lowering->nodes[index].kind == NODE_FUNCTION) {
-        int left = lowering->first_equal[lowering->nodes[index].arguments[0]];
-        lowering->waiting[left] = index;
-        index = left;
-    }
-    for (; index != top; index = lowering->waiting[index])
-        TRY(lower_once(lowering, index, value));
-    return lower_once(lowering, top, value);
 }
 
 // A result that is just uniform() must not be rounded up to 1 by a dtype with fewer bits.
@@ -377,12 +401,19 @@ vke_status graph_lower(struct graph *graph)
 {
     const struct problem *problem = graph->problem;
     struct lowering lowering = {graph, problem, problem->formula.nodes};
-    TRY(ARENA_NEW(graph->arena, lowering.first_equal, problem->formula.count));
-    TRY(ARENA_NEW(graph->arena, lowering.node_values, problem->formula.count));
-    TRY(ARENA_NEW(graph->arena, lowering.waiting, problem->formula.count));
-    TRY(ARENA_NEW(graph->arena, lowering.operand_values, problem->operand_count));
+    TRY(ARENA_NEW(graph->arena, lowering.lowered, problem->formula.count));
+    TRY(ARENA_NEW(graph->arena, lowering.tensor_values,
+                  problem->operand_count + problem->positions_count));
     find_equal_nodes(&lowering);
-    TRY(lower(&lowering, problem->formula.count - 1, &graph->root));
+    TRY(find_needed(&lowering));
+    for (int index = 0; index < problem->formula.count; index++) {
+        struct lowered *own = &lowering.lowered[index];
+        if (own->is_needed)
+            TRY(lower_node(&lowering, index, &own->value));
+        if (own->is_needed && type_is_complex(lowering.nodes[index].type))
+            TRY(graph_cast(graph, lowering.nodes[index].type, &own->value));
+    }
+    graph->root = lowered_of(&lowering, problem->formula.count - 1)->value;
     TRY(keep_uniform_below_one(graph));
 
     struct step_tensor result = {type_of_dtype(problem->result.dtype), STORAGE_RESULT,
@@ -393,4 +424,3 @@ vke_status graph_lower(struct graph *graph)
     return graph_place(graph, problem->result.axes, problem->result.axis_count, result,
                        &graph->result);
 }
-// NOLINTEND(misc-no-recursion)

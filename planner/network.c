@@ -1,6 +1,8 @@
 // Turns a fold of many terms into folds of one or two.
 #include "planner/graph.h"
 
+#include <string.h>
+
 // With more terms than this every pair is a step of its own. Fusing neighbours would save little,
 // and give each step a formula, and so a shader, of its own.
 enum { FUSED_MAX_TERMS = 3 };
@@ -9,6 +11,7 @@ struct contraction {
     struct graph *graph;
     enum reduction_id reduction;
     struct label_set folded;
+    struct factors factors;
     int *holders; // for each folded label, how many of the remaining terms have it
 };
 
@@ -71,15 +74,16 @@ static vke_status describe_network(const struct contraction *contraction, const 
     return VKE_OK;
 }
 
-static vke_status follow_path(struct graph *graph, int count, struct pair *pairs)
+static vke_status follow_path(struct graph *graph, struct factors factors, int count,
+                              struct pair *pairs)
 {
     const struct plan_options *options = graph->options;
     int first = graph->path_used;
-    graph->path_used += count - 1;
+    graph->path_used += factors.count - 1;
     if (graph->path_used > options->path_length)
         return fail(VKE_ERROR_ARGUMENT, "the path has %d pairs, but this contraction takes %d",
                     options->path_length, graph->path_used);
-    return path_to_pairs(graph->arena, count, options->path + 2 * (size_t)first, pairs);
+    return path_to_pairs(graph->arena, factors, count, options->path + 2 * (size_t)first, pairs);
 }
 
 static vke_status find_order(const struct contraction *contraction, const int *values, int count,
@@ -97,11 +101,15 @@ static vke_status find_order(const struct contraction *contraction, const int *v
         TRY(ARENA_NEW(is_new ? graph->order_arena : graph->arena, *pairs, count - 1));
     if (is_new) {
         TRY(ARENA_GROW(graph->order_arena, orders->networks, orders->count));
-        orders->networks[orders->count++] = (struct network_order){count, *pairs};
+        struct factors factors = contraction->factors;
+        TRY(ARENA_NEW(graph->order_arena, factors.each, factors.count));
+        memcpy(factors.each, contraction->factors.each,
+               (size_t)factors.count * sizeof *factors.each);
+        orders->networks[orders->count++] = (struct network_order){count, *pairs, factors};
     }
 
     if (is_new && graph->options->path)
-        return follow_path(graph, count, *pairs);
+        return follow_path(graph, contraction->factors, count, *pairs);
     if (count == 2 && !is_known)
         **pairs = (struct pair){0, 1};
     if (count <= 2 || (is_known && !graph->refines_orders))
@@ -121,11 +129,12 @@ static bool must_fold_as_written(const struct graph *graph, enum reduction_id re
     return term_count == 2 && reduction != REDUCTION_SUM && (type == TYPE_I32 || type == TYPE_I64);
 }
 
-vke_status graph_contract(struct graph *graph, enum reduction_id reduction, const int *terms,
-                          int term_count, struct label_set folded, int *value)
+vke_status graph_contract(struct graph *graph, enum reduction_id reduction,
+                          const struct terms *given, struct label_set folded, int *value)
 {
+    const int *terms = given->values, term_count = given->count;
     enum function_id joint = reductions[reduction].distributes_over;
-    struct contraction contraction = {graph, reduction, folded};
+    struct contraction contraction = {graph, reduction, folded, given->factors};
     int *values = NULL;
     struct pair *pairs = NULL;
     if (must_fold_as_written(graph, reduction, terms, term_count)) {

@@ -35,10 +35,20 @@ vke_status order_network(const struct network *network, const struct effort *eff
 // Briefly adapts an order to extents that have changed.
 vke_status order_refine(const struct network *network, uint64_t seed, struct pair *pairs);
 
-// path.c: to and from opt_einsum's form, which has positions in a shrinking list of terms.
-vke_status path_from_pairs(struct arena *arena, int term_count, const struct pair *pairs,
-                           int *path);
-vke_status path_to_pairs(struct arena *arena, int term_count, const int *path, struct pair *pairs);
+// Which term each factor is a part of, in the order of the formula.
+struct factors {
+    struct factor {
+        int term;
+        bool is_main; // one for each term: it has the term's labels, and stands for it in a path
+    } * each;
+    int count;
+};
+
+// path.c: to and from opt_einsum's form, which has positions in a shrinking list of factors.
+vke_status path_from_pairs(struct arena *arena, struct factors factors, int term_count,
+                           const struct pair *pairs, int *path);
+vke_status path_to_pairs(struct arena *arena, struct factors factors, int term_count,
+                         const int *path, struct pair *pairs);
 
 static inline vke_status fail_too_many_labels(void)
 {

@@ -65,6 +65,7 @@ struct orders {
     struct network_order {
         int term_count;
         struct pair *pairs;
+        struct factors factors;
     } * networks;
     int count;
 };

@@ -32,6 +32,10 @@ struct problem {
     const struct problem_tensor *operands;
     struct problem_tensor result;
     struct formula formula;
+    // Tensors without memory, whose elements are their offsets: what index() gives, what random
+    // numbers are drawn from, and what argmax, whose `slot` also names one, ranks by.
+    int positions_count;
+    const struct problem_tensor *positions;
 };
 
 // Whether each element of the result is an element of the only operand, unchanged.

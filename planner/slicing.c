@@ -32,21 +32,20 @@ static void find_roles(const struct problem *problem, enum label_role *roles)
 {
     const struct node *root = formula_root(&problem->formula);
     bool combines = root->kind == NODE_REDUCTION && slicing_combine_spec(root->reduction);
-    bool is_random = false;
-    for (const struct node *node = problem->formula.nodes; node <= root; node++)
-        is_random |= node->kind == NODE_RANDOM;
     for (int index = 0; combines && index < root->folded.count; index++)
         roles[root->folded.labels[index]] = ROLE_FOLDED;
     for (int index = 0; index < problem->result.axis_count; index++) {
         int label = problem->result.axes[index].label;
-        roles[label] = is_random || roles[label] == ROLE_FOLDED ? ROLE_WHOLE : ROLE_KEPT;
+        roles[label] = roles[label] == ROLE_FOLDED ? ROLE_WHOLE : ROLE_KEPT;
     }
-    for (const struct node *node = problem->formula.nodes; node <= root; node++) {
-        if (node->kind == NODE_INDEX || node->kind == NODE_SIZE)
-            roles[node->slot] = ROLE_WHOLE;
-        for (int index = 0; (node != root || !combines) && index < node->folded.count; index++)
+    for (const struct node *node = problem->formula.nodes; node <= root; node++)
+        for (int index = 0; node->kind == NODE_REDUCTION && (node != root || !combines) &&
+                            index < node->folded.count;
+             index++)
             roles[node->folded.labels[index]] = ROLE_WHOLE;
-    }
+    for (int slot = 0; slot < problem->positions_count; slot++)
+        for (int index = 0; index < problem->positions[slot].axis_count; index++)
+            roles[problem->positions[slot].axes[index].label] = ROLE_WHOLE;
 }
 
 static vke_status copy_axes(struct arena *arena, struct problem_tensor *tensor,

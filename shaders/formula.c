@@ -1,16 +1,27 @@
 #include "shaders/formula.h"
 
-int node_weight(const struct node *node, bool divides_exactly)
+#include <stdlib.h>
+
+static int plain_weight(const struct node *node, bool divides_exactly)
 {
+    enum { POWER_ENDS = 30, POWER_PRODUCT = 24 }; // instructions of whole_power.glsl
+    if (node->kind == NODE_WHOLE_POWER) {
+        unsigned bits = (unsigned)abs(node->slot);
+        return POWER_ENDS + POWER_PRODUCT * (30 - __builtin_clz(bits) + __builtin_popcount(bits));
+    }
     if (node->kind != NODE_FUNCTION && node->kind != NODE_REDUCTION)
         return 0;
+    const struct function *function =
+        &functions[node->kind == NODE_FUNCTION ? node->function
+                                               : reductions[node->reduction].combine];
+    int weight = function->weight + (divides_exactly ? 0 : function->correcting_weight);
+    bool rescales = node->kind == NODE_REDUCTION && type_facts[node->type].uses & USES_SCALED;
+    return weight + (rescales ? functions[FUNCTION_EXP].weight : 0);
+}
+
+int node_weight(const struct node *node, bool divides_exactly)
+{
     unsigned uses = type_facts[node->type].uses;
-    enum function_id function =
-        node->kind == NODE_FUNCTION ? node->function : reductions[node->reduction].combine;
-    int weight = functions[function].weight;
-    if (!divides_exactly)
-        weight += functions[function].correcting_weight;
-    if (node->kind == NODE_REDUCTION && uses & USES_SCALED)
-        weight += functions[FUNCTION_EXP].weight;
-    return weight * (uses & (USES_F64 | USES_I64) ? 2 : 1) * (uses & USES_COMPLEX ? 4 : 1);
+    return plain_weight(node, divides_exactly) *
+           (uses & (USES_F64 | USES_I64 | USES_WHOLE) ? 2 : 1) * (uses & USES_COMPLEX ? 4 : 1);
 }

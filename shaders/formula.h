@@ -17,17 +17,17 @@ struct number {
 };
 
 enum node_kind {
-    NODE_OPERAND,   // tensor `slot`
-    NODE_CONSTANT,  // `number`
-    NODE_FUNCTION,  // `function` of the arguments
-    NODE_REDUCTION, // `reduction` of the argument over `folded`; in a step, only its fold
-    NODE_SPREAD,    // in a step only: the argument, for each element that was folded into it
+    NODE_OPERAND,     // tensor `slot`
+    NODE_CONSTANT,    // `number`
+    NODE_FUNCTION,    // `function` of the arguments
+    NODE_REDUCTION,   // `reduction` of the argument over `folded`; in a step, only its fold
+    NODE_SPREAD,      // in a step only: the argument, for each element that was folded into it
+    NODE_WHOLE_POWER, // the argument to the power in `number`, or in a step, in `slot`
     // The planner replaces these, so no step has them.
-    NODE_INDEX,        // the position along label `slot`
-    NODE_SIZE,         // the extent of label `slot`
-    NODE_RANDOM,       // `function` of the seed in `number`
+    NODE_INDEX,        // the problem's positions number `slot`
+    NODE_RANDOM,       // `function` of the seed in `number`, and of those positions
     NODE_ALL_OPERANDS, // `function` over every operand
-    NODE_WHOLE_POWER,  // the argument to the power in `number`
+    NODE_SIZE,         // the extent of a label; binding already replaces it
 };
 
 enum { NODE_MAX_ARGUMENTS = 3 };
@@ -43,6 +43,7 @@ struct node {
     struct number number;
     struct label_set folded;
     struct span span; // where the spec has it
+    bool is_one_term; // a product or sum that a network must not take apart
 };
 
 struct formula {

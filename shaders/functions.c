@@ -37,7 +37,7 @@ const struct function functions[FUNCTION_COUNT] = {
     [FUNCTION_WHERE]         = {"where",   NOTATION_CALL,     3, ANY,       "where",          2},
     [FUNCTION_UNIFORM]       = {"uniform", NOTATION_SEEDED,   2, KIND_REAL, "uniform",        90, USES_RANDOM, .is_named_by_result = true},
     [FUNCTION_NORMAL]        = {"normal",  NOTATION_SEEDED,   2, KIND_REAL, "normal",         170, USES_RANDOM | USES_ELEMENTARY, .is_named_by_result = true, .correcting_weight = 36},
-    [FUNCTION_CAST]          = {"cast",    NOTATION_NONE,     1, ANY,       "to",             2, USES_CASTS, .is_named_by_result = true},
+    [FUNCTION_CAST]          = {"",        NOTATION_NONE,     1, ANY,       "to",             2, USES_CASTS, .is_named_by_result = true},
     [FUNCTION_NAN_MINIMUM]   = {"",        NOTATION_NONE,     2, ORDERED,   "nan_minimum",    2},
     [FUNCTION_NAN_MAXIMUM]   = {"",        NOTATION_NONE,     2, ORDERED,   "nan_maximum",    2},
     [FUNCTION_RANK]          = {"",        NOTATION_NONE,     2, ORDERED,   "rank",           0},
@@ -47,6 +47,9 @@ const struct function functions[FUNCTION_COUNT] = {
     [FUNCTION_SCALE]         = {"",        NOTATION_NONE,     1, KIND_REAL, "scaled_exponential", 0},
     [FUNCTION_SCALED_LOG]    = {"",        NOTATION_NONE,     1, KIND_REAL, "logarithm",      44, .correcting_weight = 14},
     [FUNCTION_SCALED_SHARE]  = {"",        NOTATION_NONE,     2, KIND_REAL, "share_of",       32, .correcting_weight = 14},
+    [FUNCTION_SCALED_PARTS]  = {"",        NOTATION_NONE,     1, KIND_REAL, "logarithm_in_parts", 43, .correcting_weight = 14},
+    [FUNCTION_PEAK]          = {"peak",    NOTATION_NONE,     1, KIND_REAL, "peak_of",        0},
+    [FUNCTION_EXCESS]        = {"excess",  NOTATION_NONE,     1, KIND_REAL, "excess_of",      0},
 };
 
 const struct reduction reductions[REDUCTION_COUNT] = {

@@ -44,6 +44,9 @@ enum function_id {
     FUNCTION_SCALE,
     FUNCTION_SCALED_LOG,
     FUNCTION_SCALED_SHARE,
+    FUNCTION_SCALED_PARTS,
+    FUNCTION_PEAK,
+    FUNCTION_EXCESS,
     FUNCTION_COUNT,
 };
 
@@ -68,6 +71,11 @@ struct function {
 };
 
 extern const struct function functions[FUNCTION_COUNT];
+
+static inline bool function_compares(enum function_id function)
+{
+    return function >= FUNCTION_EQUAL && function <= FUNCTION_GREATER_EQUAL;
+}
 
 enum reduction_id {
     REDUCTION_SUM,

@@ -14,6 +14,8 @@ static const struct {
     {USES_DIVISION, "USES_DIVISION", "division.glsl"},
     {USES_COMPLEX, "USES_COMPLEX", "complex.glsl"},
     {USES_ELEMENTARY, "USES_ELEMENTARY", "elementary.glsl"},
+    {USES_WHOLE_POWER, "USES_WHOLE_POWER", "whole_power.glsl"},
+    {USES_WHOLE, "USES_WHOLE", "whole.glsl"},
     {USES_RANKED, "USES_RANKED", "ranked.glsl"},
     {USES_SCALED, "USES_SCALED", "scaled.glsl"},
     {USES_RANDOM, "USES_RANDOM", "random.glsl"},
@@ -28,6 +30,7 @@ static unsigned uses_of(const struct launch *launch)
     for (int index = 0; index < launch->formula.count; index++) {
         const struct node *node = &launch->formula.nodes[index];
         uses |= type_facts[node->type].uses | functions[node->function].uses;
+        uses |= node->kind == NODE_WHOLE_POWER ? USES_WHOLE_POWER | USES_DIVISION : 0;
     }
     return uses | (uses & (USES_COMPLEX | USES_ELEMENTARY) ? USES_DIVISION : 0);
 }

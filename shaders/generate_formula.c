@@ -45,6 +45,8 @@ static void write_nodes(struct writer *writer, int start, int end)
                         writer->constants++);
         else if (node->kind == NODE_REDUCTION || node->kind == NODE_SPREAD)
             text_format(source, "total");
+        else if (node->kind == NODE_WHOLE_POWER)
+            text_format(source, "whole_power(node%d, %d)", node->arguments[0], node->slot);
         else
             write_call(node, source);
         text_format(source, ";\n");

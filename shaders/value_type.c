@@ -12,6 +12,7 @@ const struct type_facts type_facts[TYPE_COUNT] = {
     [TYPE_C64] = {"c64", "vec2", "64", 8, TYPE_C64, USES_COMPLEX},
     [TYPE_C128] = {"c128", "dvec2", "128", 16, TYPE_C128, USES_COMPLEX | USES_F64},
     [TYPE_POSITION] = {"position", "uvec2", "64", 8, TYPE_POSITION, 0},
+    [TYPE_WHOLE] = {"whole", "ivec2", "64", 8, TYPE_WHOLE, USES_WHOLE},
     [TYPE_RANKED_F32] = {"ranked_f32", "RankedF32", "64", 8, TYPE_RANKED_F32, USES_RANKED},
     [TYPE_RANKED_F64] = {"ranked_f64", "RankedF64", "128", 16, TYPE_RANKED_F64,
                          USES_RANKED | USES_F64},

@@ -13,6 +13,7 @@ enum value_type {
     TYPE_C64 = VKE_C64,
     TYPE_C128 = VKE_C128,
     TYPE_POSITION, // an i64 of zero or more, held in two words so that any device can store it
+    TYPE_WHOLE,    // any i64, likewise in two words: arithmetic on positions that outgrows i32
     // A value with its position: the state of argmax and argmin.
     TYPE_RANKED_F32,
     TYPE_RANKED_F64,
@@ -41,6 +42,8 @@ enum shader_use {
     USES_RANDOM = 1 << 7,
     USES_CASTS = 1 << 8,
     USES_DIVISION = 1 << 9,
+    USES_WHOLE = 1 << 10,
+    USES_WHOLE_POWER = 1 << 11,
 };
 
 struct type_facts {

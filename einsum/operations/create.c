@@ -71,22 +71,25 @@ vke_status vke_identity(vke_device *device, vke_dtype dtype, int64_t size, vke_t
 struct progression {
     struct literal start, step;
     int64_t count;
-    bool is_halved; // the two literals are half of what they stand for
+    double scale; // a power of two that the literals have been multiplied by, or 0
 };
 
-// The distance between two f32 need not be one, but half of it is.
-static struct progression real_progression(double start, double step, int64_t count)
+// Keeps a progression away from both ends of the range: the distance between two f32 need not be
+// one, and a step that is subnormal has lost bits.
+static double scale_for(vke_dtype dtype, double start, double stop)
 {
-    bool is_halved = fabs(step) * (double)count > FLT_MAX;
-    double scale = is_halved ? 0.5 : 1;
-    return (struct progression){literal_of_real(start * scale), literal_of_real(step * scale),
-                                count, is_halved};
+    bool is_wide = dtype_facts[dtype].real == VKE_F64;
+    double largest = fmax(fabs(start), fabs(stop));
+    if (largest > (is_wide ? DBL_MAX : FLT_MAX) / 2)
+        return 0.5;
+    return largest >= (is_wide ? 0x1p-512 : 0x1p-32) ? 1 : is_wide ? 0x1p512 : 0x1p96;
 }
 
 static void write_progression(struct text *spec, const struct progression *progression)
 {
-    text_format(spec, "(%s + index(i) * %s)%s", progression->start.text, progression->step.text,
-                progression->is_halved ? " * 2" : "");
+    text_format(spec, "(%s + index(i) * %s)", progression->start.text, progression->step.text);
+    if (progression->scale != 0 && progression->scale != 1)
+        text_format(spec, " * %s", literal_of_real(1 / progression->scale).text);
 }
 
 static vke_status fail_too_long(void)
@@ -119,7 +122,8 @@ static vke_status measure_integers(vke_dtype dtype, const vke_scalar range[3],
     return VKE_OK;
 }
 
-static vke_status measure_reals(const vke_scalar range[3], struct progression *progression)
+static vke_status measure_reals(vke_dtype dtype, const vke_scalar range[3],
+                                struct progression *progression)
 {
     double start = 0, stop = 0, step = 0;
     TRY(scalar_as_real("arange", range[0], &start));
@@ -133,7 +137,11 @@ static vke_status measure_reals(const vke_scalar range[3], struct progression *p
     double count = has_start ? fmax(ceil((stop - start) / step), 1) : 0;
     if (count >= 0x1p63)
         return fail_too_long();
-    *progression = real_progression(start, step, (int64_t)count);
+    double scale = scale_for(dtype, start, stop);
+    // A step that is never taken may be of any size.
+    *progression =
+        (struct progression){literal_of_real(start * scale),
+                             literal_of_real(count > 1 ? step * scale : 0), (int64_t)count, scale};
     return VKE_OK;
 }
 
@@ -145,7 +153,7 @@ vke_status vke_arange(vke_device *device, vke_dtype dtype, vke_scalar start, vke
     const vke_scalar range[] = {start, stop, step};
     struct progression progression;
     TRY(dtype_facts[dtype].kind == KIND_INTEGER ? measure_integers(dtype, range, &progression)
-                                                : measure_reals(range, &progression));
+                                                : measure_reals(dtype, range, &progression));
     struct text spec = begin_flat_spec(1, &progression.count);
     write_progression(&spec, &progression);
     return fill_new(device, dtype, 1, &progression.count, &spec, NULL, result);
@@ -164,7 +172,10 @@ vke_status vke_linspace(vke_device *device, vke_dtype dtype, double start, doubl
                     "linspace: the start, the stop and their distance must be finite");
     int64_t last = count > 1 ? count - 1 : 1;
     struct text spec = begin_flat_spec(1, &count);
-    struct progression progression = real_progression(start, (stop - start) / (double)last, count);
+    double scale = scale_for(dtype, start, stop);
+    struct progression progression = {literal_of_real(start * scale),
+                                      literal_of_real((stop - start) * scale / (double)last), count,
+                                      scale};
     text_format(&spec, "where(index(i) == %" PRId64 ", %s, ", last, literal_of_real(stop).text);
     write_progression(&spec, &progression);
     text_format(&spec, ")");

@@ -1,36 +1,8 @@
 // Builds the problem's tensors from terms and layouts.
-#include "einsum/spec/bind.h"
+#include "einsum/spec/binder.h"
 
 #include "einsum/shape.h"
 #include "runtime/numbers.h"
-
-#include <stdio.h>
-#include <string.h>
-
-struct quoted describe_label(const struct binder *binder, int label)
-{
-    struct quoted quoted;
-    if (label >= binder->names.count)
-        (void)snprintf(quoted.text, sizeof quoted.text, "axis %d of the ellipsis",
-                       label - binder->names.count);
-    else if (binder->spec->has_integer_labels)
-        (void)snprintf(quoted.text, sizeof quoted.text, "label %d", binder->names.labels[label]);
-    else
-        (void)snprintf(quoted.text, sizeof quoted.text, "label %.32s",
-                       quote_character(binder->names.labels[label]).text);
-    return quoted;
-}
-
-int term_named_rank(const struct term *term, bool *has_ellipsis)
-{
-    int rank = 0;
-    for (int index = 0; index < term->count; index += 1 + term->subscripts[index].group_size) {
-        rank += term->subscripts[index].name != NAME_ELLIPSIS;
-        if (has_ellipsis && term->subscripts[index].name == NAME_ELLIPSIS)
-            *has_ellipsis = true;
-    }
-    return rank;
-}
 
 // As in NumPy: the ellipsis, then the labels that occur once, in order of their names.
 static vke_status imply_output(struct binder *binder)
@@ -185,5 +157,8 @@ vke_status spec_bind(struct arena *arena, struct spec *spec, const struct reques
     if (request->target)
         TRY(take_target(request->target, &bound->result));
     TRY(label_axes(&binder, &spec->output, &bound->result, &problem->result));
-    return bind_formula_labels(&binder);
+    TRY(bind_formula_labels(&binder));
+    TRY(bind_positions(&binder));
+    TRY(bind_literals(&binder, dtype));
+    return bind_whole_numbers(&binder, dtype);
 }

@@ -31,28 +31,3 @@ struct bound_spec {
 // The outcome lives in the arena and takes over the spec's formula.
 vke_status spec_bind(struct arena *arena, struct spec *spec, const struct request *request,
                      struct bound_spec *bound);
-
-// What the files that do this share.
-struct binder {
-    struct arena *arena;
-    struct spec *spec;
-    const struct request *request;
-    struct label_set names;
-    int ellipsis_rank;
-    int64_t *extents; // -1 while unknown
-    struct problem *problem;
-};
-
-// bind_extents.c: fills in names, ellipsis_rank and extents.
-vke_status bind_extents(struct binder *binder);
-// bind_groups.c: settles the extents that follow from the inputs' groups, and checks those groups.
-vke_status bind_groups(struct binder *binder);
-// bind_labels.c: resolves and checks the formula's labels, once the problem has its tensors.
-vke_status bind_formula_labels(struct binder *binder);
-// bind_types.c: gives each node a type, and says what dtype the result has.
-vke_status bind_formula_types(struct binder *binder, vke_dtype dtype, vke_dtype *result);
-
-// bind.c: "label 'i'" or "axis 0 of the ellipsis".
-struct quoted describe_label(const struct binder *binder, int label);
-// How many axes a term names, apart from its ellipsis.
-int term_named_rank(const struct term *term, bool *has_ellipsis);

@@ -1,5 +1,5 @@
 // Numbers the labels, and settles their extents from shapes, given sizes and groups.
-#include "einsum/spec/bind.h"
+#include "einsum/spec/binder.h"
 #include "runtime/numbers.h"
 
 #include <inttypes.h>

@@ -1,6 +1,6 @@
 // Settles labels from the groups of the inputs. A group with one unknown label gives its extent,
 // which may leave another group with one. Each group is solved once, in whatever order they stand.
-#include "einsum/spec/bind.h"
+#include "einsum/spec/binder.h"
 #include "runtime/numbers.h"
 
 #include <inttypes.h>

@@ -1,12 +1,17 @@
 // Works out which labels each part of a formula carries and each reduction folds, and refuses what
 // is likely a slip.
-#include "einsum/spec/bind.h"
+#include "einsum/spec/binder.h"
+#include "runtime/numbers.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 struct carried {
     struct label_set labels;
-    bool has_ellipsis; // which may stand for no axes at all
+    bool has_ellipsis;  // which may stand for no axes at all
+    bool has_open_draw; // a draw without brackets, which varies along whatever is folded around it
+    int widest_term;    // the most labels that one term of this product or sum has
+    int own_label;      // of an index(), whose `slot` later names its positions
 };
 
 struct checker {
@@ -44,31 +49,50 @@ static vke_status resolve_name(struct checker *checker, int name, struct span sp
     return VKE_OK;
 }
 
+// Turns the names in a node's brackets into labels, in the same order. `...` stands for those of
+// the ellipsis that are `among` some labels, or for all of them if that is null.
 static vke_status resolve_brackets(struct checker *checker, struct node *node,
-                                   struct carried *carried)
+                                   const struct label_set *among, struct carried *named)
 {
     const struct binder *binder = checker->binder;
-    const char *name = reductions[node->reduction].name;
-    int *labels = NULL, count = 0;
+    int *labels = NULL, *sorted = NULL, count = 0;
     TRY(ARENA_NEW(binder->arena, labels, node->folded.count + binder->ellipsis_rank));
     for (int index = 0; index < node->folded.count; index++) {
         if (node->folded.labels[index] != NAME_ELLIPSIS) {
-            TRY(resolve_name(checker, node->folded.labels[index], node->span, &labels[count]));
-            if (!labels_contain(carried->labels, labels[count++]))
-                return fail_at(VKE_ERROR_SPEC, node->span,
-                               "%s is to fold %s, which its argument lacks", name,
-                               describe_label(binder, labels[count - 1]).text);
+            TRY(resolve_name(checker, node->folded.labels[index], node->span, &labels[count++]));
             continue;
         }
-        if (!carried->has_ellipsis)
-            return fail_at(VKE_ERROR_SPEC, node->span,
-                           "%s is to fold '...', which its argument lacks", name);
+        named->has_ellipsis = true;
         for (int label = binder->names.count; label < binder->problem->label_count; label++)
-            if (labels_contain(carried->labels, label))
+            if (!among || labels_contain(*among, label))
                 labels[count++] = label;
-        carried->has_ellipsis = reductions[node->reduction].form == FORM_NORMALISED;
     }
-    node->folded = labels_from(labels, count);
+    node->folded = (struct label_set){labels, count};
+    TRY(ARENA_NEW(binder->arena, sorted, count));
+    named->labels = labels_from(memcpy(sorted, labels, (size_t)count * sizeof *labels), count);
+    return VKE_OK;
+}
+
+static vke_status fold_what_is_named(struct checker *checker, struct node *node,
+                                     struct carried *carried)
+{
+    const struct binder *binder = checker->binder;
+    const struct reduction *row = &reductions[node->reduction];
+    struct carried named = {0};
+    bool lacks_ellipsis = !carried->has_ellipsis;
+    TRY(resolve_brackets(checker, node, lacks_ellipsis ? NULL : &carried->labels, &named));
+    node->folded = named.labels;
+    if (named.has_ellipsis)
+        carried->has_ellipsis = row->form == FORM_NORMALISED;
+    if (carried->has_open_draw)
+        return labels_union(binder->arena, carried->labels, named.labels, &carried->labels);
+    if (named.has_ellipsis && lacks_ellipsis)
+        return fail_at(VKE_ERROR_SPEC, node->span, "%s is to fold '...', which its argument lacks",
+                       row->name);
+    for (int index = 0; index < named.labels.count; index++)
+        if (!labels_contain(carried->labels, named.labels.labels[index]))
+            return fail_at(VKE_ERROR_SPEC, node->span, "%s is to fold %s, which its argument lacks",
+                           row->name, describe_label(binder, named.labels.labels[index]).text);
     return VKE_OK;
 }
 
@@ -114,7 +138,7 @@ static vke_status check_reduction(struct checker *checker, struct node *node,
                                   struct carried *carried)
 {
     enum reduction_form form = reductions[node->reduction].form;
-    TRY(node->folded.labels ? resolve_brackets(checker, node, carried)
+    TRY(node->folded.labels ? fold_what_is_named(checker, node, carried)
                             : fold_what_output_lacks(checker, node, carried));
     if (form == FORM_RANKED)
         TRY(check_ranked(checker->binder, node));
@@ -130,19 +154,46 @@ static vke_status check_node(struct checker *checker, struct node *node, struct 
         const struct carried *argument = &checker->carried[node->arguments[place]];
         TRY(labels_union(binder->arena, carried->labels, argument->labels, &carried->labels));
         carried->has_ellipsis |= argument->has_ellipsis;
+        carried->has_open_draw |= argument->has_open_draw;
     }
     if (node->kind == NODE_INDEX || node->kind == NODE_SIZE)
         TRY(resolve_name(checker, node->slot, node->span, &node->slot));
     if (node->kind == NODE_INDEX)
-        carried->labels = (struct label_set){&node->slot, 1};
+        *carried = (struct carried){{&carried->own_label, 1}, .own_label = node->slot};
+    else if (node->kind == NODE_RANDOM && node->folded.labels)
+        return resolve_brackets(checker, node, NULL, carried);
     else if (node->kind == NODE_RANDOM)
-        *carried = checker->output;
+        *carried = (struct carried){checker->output.labels, checker->output.has_ellipsis, true};
     else if (node->kind == NODE_ALL_OPERANDS)
         *carried = checker->all_operands;
     else if (node->kind == NODE_OPERAND)
         return carried_by(binder, &binder->problem->operands[node->slot],
                           &binder->spec->inputs[node->slot], 1, carried);
     return node->kind == NODE_REDUCTION ? check_reduction(checker, node, carried) : VKE_OK;
+}
+
+static enum function_id joint_of(const struct node *node)
+{
+    bool is_product = node->function == FUNCTION_MULTIPLY || node->function == FUNCTION_DIVIDE ||
+                      node->function == FUNCTION_NEGATE;
+    return is_product                       ? FUNCTION_MULTIPLY
+           : node->function == FUNCTION_ADD ? FUNCTION_ADD
+                                            : FUNCTION_NONE;
+}
+
+// Parentheses hold a product together if it only scales one of its factors, and likewise a sum. Any
+// other may be far larger than its terms, and is for the planner to order.
+static void check_parentheses(struct checker *checker, int index)
+{
+    struct node *nodes = checker->binder->problem->formula.nodes, *node = &nodes[index];
+    struct carried *own = &checker->carried[index];
+    for (int place = 0; joint_of(node) && place < node->argument_count; place++) {
+        const struct carried *argument = &checker->carried[node->arguments[place]];
+        bool continues = joint_of(&nodes[node->arguments[place]]) == joint_of(node);
+        own->widest_term = (int)larger(own->widest_term,
+                                       continues ? argument->widest_term : argument->labels.count);
+    }
+    node->is_one_term &= node->kind == NODE_FUNCTION && own->widest_term == own->labels.count;
 }
 
 // Where the subscripts first have a label, or else the formula's root.
@@ -190,7 +241,9 @@ vke_status bind_formula_labels(struct binder *binder)
                    &checker.all_operands));
     for (int index = 0; index < problem->formula.count; index++)
         checker.reduction_count += problem->formula.nodes[index].kind == NODE_REDUCTION;
-    for (int index = 0; index < problem->formula.count; index++)
+    for (int index = 0; index < problem->formula.count; index++) {
         TRY(check_node(&checker, &problem->formula.nodes[index], &checker.carried[index]));
+        check_parentheses(&checker, index);
+    }
     return check_nothing_is_left(&checker);
 }

@@ -1,6 +1,6 @@
 // Types a formula, and refuses what its dtype does not take. Only a complex formula has two types:
 // abs, real and imag make a part real, and literals take the type of what they join.
-#include "einsum/spec/bind.h"
+#include "einsum/spec/binder.h"
 
 // In the order in which they prevail when joined.
 enum part { PART_LITERAL, PART_MADE_REAL, PART_OPERANDS };
@@ -28,12 +28,8 @@ static vke_status check_integer(const struct node *node, vke_dtype dtype)
         return fail_at(VKE_ERROR_DTYPE, node->span,
                        "'%s' does not take %s: cast the operands to a floating-point dtype first",
                        name, type);
-    if (node->kind == NODE_CONSTANT &&
-        (!node->number.is_whole ||
-         (dtype == VKE_I32 && node->number.whole != (int32_t)node->number.whole)))
-        return fail_at(VKE_ERROR_DTYPE, node->span,
-                       "this number is not a whole number that %s holds: cast the operands first",
-                       type);
+    if (node->kind == NODE_CONSTANT && !node->number.is_whole)
+        return fail_at(VKE_ERROR_DTYPE, node->span, NOT_AN_INTEGER, type);
     return VKE_OK;
 }
 

@@ -63,7 +63,7 @@ static vke_status expect(struct parser *parser, const char *token, const char *d
 static vke_status parse_brackets(struct parser *parser, struct node *node)
 {
     struct scanner *scanner = &parser->scanner;
-    int *names = NULL, count = 0;
+    int *names = NULL, *sorted = NULL, count = 0;
     do {
         int name = NAME_ELLIPSIS;
         struct span span;
@@ -73,8 +73,9 @@ static vke_status parse_brackets(struct parser *parser, struct node *node)
         names[count++] = name;
     } while (!scanner_accept(scanner, "]"));
     node->span.end = scanner->position;
-    node->folded = labels_from(names, count);
-    if (node->folded.count < count)
+    node->folded = (struct label_set){names, count};
+    TRY(ARENA_NEW(parser->arena, sorted, count));
+    if (labels_from(memcpy(sorted, names, (size_t)count * sizeof *names), count).count < count)
         return fail_at(VKE_ERROR_SPEC, node->span, "the brackets hold a label twice");
     return VKE_OK;
 }
@@ -122,7 +123,7 @@ static vke_status parse_named(struct parser *parser)
     TRY(scan_name(scanner, parser->operand_count, &node));
     if (node.kind == NODE_OPERAND || node.kind == NODE_CONSTANT)
         return add_node(parser, node);
-    if (node.kind == NODE_REDUCTION && scanner_accept(scanner, "["))
+    if ((node.kind == NODE_REDUCTION || node.kind == NODE_RANDOM) && scanner_accept(scanner, "["))
         TRY(parse_brackets(parser, &node));
 
     TRY(expect(parser, "(", "'('"));
@@ -153,6 +154,7 @@ static vke_status parse_primary(struct parser *parser)
     }
     TRY(expect(parser, "(", "an operand, a number, a function or '('"));
     TRY(parse_nested(parser, LEVEL_COMPARISON));
+    parser->formula->nodes[last(parser)].is_one_term = true;
     return expect(parser, ")", "an operator or ')'");
 }
 

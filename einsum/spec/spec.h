@@ -37,8 +37,9 @@ struct given_size {
     struct span span;
 };
 
-// In the formula, NODE_INDEX and NODE_SIZE hold a name in `slot`, a reduction holds the names in
-// its brackets, with a null array if it has none, and no node has a type.
+// In the formula, NODE_INDEX and NODE_SIZE hold a name in `slot`. A reduction or a draw holds the
+// names in its brackets in `folded`, as written, with a null array if it has none. Whatever stands
+// in parentheses `is_one_term`, and no node has a type.
 struct spec {
     int input_count, size_count;
     struct term *inputs, output;

@@ -43,39 +43,50 @@ static struct word word_at(int index)
          .function = (enum function_id)index}};
 }
 
-// Insertions, deletions, replacements and exchanges of neighbours, without regard to case.
-static int edit_distance(const char *typed, int length, const char *name)
+// Whether one slip of the finger makes `typed` of `name`: two letters exchanged, or one left out,
+// doubled or, in a long name, added or replaced. Short names lie too close together for those two:
+// sinh is no slip for sin, nor sort for sqrt. Letter case is ignored.
+static bool is_slip_for(const char *typed, const char *name)
 {
-    int name_length = (int)strlen(name), table[MAX_NAME_LENGTH + 1][MAX_NAME_LENGTH + 1];
-    for (int row = 0; row <= length; row++) {
-        for (int column = 0; column <= name_length; column++) {
-            int64_t best = row + column;
-            if (row > 0 && column > 0)
-                best = smaller(smaller(table[row - 1][column], table[row][column - 1]) + 1,
-                               table[row - 1][column - 1] +
-                                   ((typed[row - 1] | ' ') != name[column - 1]));
-            if (row > 1 && column > 1 && typed[row - 1] == name[column - 2] &&
-                typed[row - 2] == name[column - 1])
-                best = smaller(best, table[row - 2][column - 2] + 1);
-            table[row][column] = (int)best;
-        }
-    }
-    return table[length][name_length];
+    enum { LONG_NAME = 5 };
+    bool is_long = strlen(name) >= LONG_NAME;
+    size_t same = 0;
+    while (name[same] && name[same] == typed[same])
+        same++;
+    const char *rest = typed + same, *meant = name + same;
+    if (!*rest)
+        return strlen(meant) <= 1;
+    return (*meant && strcmp(rest, meant + 1) == 0) ||
+           (strcmp(rest + 1, meant) == 0 && (is_long || (same > 0 && rest[0] == rest[-1]))) ||
+           (*meant && is_long && strcmp(rest + 1, meant + 1) == 0) ||
+           (*meant && rest[0] == meant[1] && rest[1] == meant[0] &&
+            strcmp(rest + 2, meant + 2) == 0);
 }
 
 static vke_status fail_unknown(const char *typed, struct span span)
 {
-    int length = (int)smaller((int64_t)(span.end - span.start), MAX_NAME_LENGTH), least = INT32_MAX;
-    const char *nearest = "";
+    int length = (int)smaller((int64_t)(span.end - span.start), MAX_NAME_LENGTH), found = 0;
+    char lower[MAX_NAME_LENGTH + 1] = {0};
+    for (int index = 0; index < length; index++)
+        lower[index] = (char)(is_letter(typed[index]) ? typed[index] | ' ' : typed[index]);
+    const char *meant = NULL;
     for (int index = 0; index < WORD_COUNT; index++) {
         const char *name = word_at(index).name;
-        if (name && edit_distance(typed, length, name) < least) {
-            least = edit_distance(typed, length, name);
-            nearest = name;
+        if (name && is_slip_for(lower, name)) {
+            meant = name;
+            found++;
         }
     }
-    return fail_at(VKE_ERROR_SPEC, span, "unknown name '%.*s'; did you mean '%s'?", length, typed,
-                   nearest);
+    // Two names from mathematics: ln is surely log, and tan is no tanh with a letter left out.
+    if (strcmp(lower, "ln") == 0)
+        meant = functions[FUNCTION_LOG].name;
+    if (meant && found <= 1 && strcmp(lower, "tan") != 0)
+        return fail_at(VKE_ERROR_SPEC, span, "unknown name '%.*s'; did you mean '%s'?", length,
+                       typed, meant);
+    return fail_at(VKE_ERROR_SPEC, span,
+                   "unknown name '%.*s'; the functions and reductions are listed under Formulas in "
+                   "docs/spec.md",
+                   length, typed);
 }
 
 // The operand that a name such as `c` or `a12` stands for, or -1.

@@ -5,7 +5,7 @@
 #include "shaders/formula.h"
 
 // Each reads from a scanner at the start of one, and describes it as a node without arguments.
-// The error for an unknown name offers the nearest one.
+// The error for an unknown name offers the one that it is surely a slip for, if any.
 vke_status scan_name(struct scanner *scanner, int operand_count, struct node *node);
 vke_status scan_number(struct scanner *scanner, struct node *node);
 

@@ -1,10 +1,36 @@
 // Conversions between the types in use. To an integer they truncate and saturate, with NaN giving 0.
 
+// The leading bits of a number of two words, at most `kept` of them, and the last of those set if any
+// later one is. Rounding that to fewer bits gives what rounding the number itself would.
+uint leading_bits(uvec2 size, int kept, out float scale) {
+    int length = size.y > 0 ? findMSB(size.y) + 33 : findMSB(size.x) + 1;
+    int dropped = max(length - kept, 0);
+    uint leading = dropped >= 32 ? size.y >> (dropped - 32)
+                                 : size.x >> dropped | (dropped > 0 ? size.y << (32 - dropped) : 0);
+    bool is_inexact = size.x != 0 ? findLSB(size.x) < dropped : size.y != 0 && findLSB(size.y) + 32 < dropped;
+    scale = uintBitsToFloat(uint(127 + dropped) << 23);
+    return leading | uint(is_inexact);
+}
+
+float to_f32(uvec2 position) {
+    float scale, leading = float(leading_bits(position, 32, scale));
+    return leading * scale;
+}
+#if USES_F64
+double to_f64(uvec2 position) { return double(position.y) * 4294967296.0LF + double(position.x); }
+#endif
+
 #define Real float
 #define to_real to_f32
 #include "casts_real.glsl"
 
 int to_i32(uvec2 position) { return position.y > 0 ? 0x7fffffff : int(min(position.x, 0x7fffffffu)); }
+#if USES_WHOLE
+int to_i32(ivec2 x) { return x.y == x.x >> 31 ? x.x : 0x7fffffff ^ x.y >> 31; }
+#endif
+#if USES_WHOLE && USES_I64
+int64_t to_i64(ivec2 x) { return decode_i64(uvec2(x)); }
+#endif
 #if USES_I64
 int to_i32(int64_t x) { return int(clamp(x, -0x80000000l, 0x7fffffffl)); }
 int64_t to_i64(int x) { return int64_t(x); }
@@ -25,15 +51,14 @@ float round_to_odd(float nearest, bool is_inexact, bool went_outward) {
 }
 
 float odd_f32(uvec2 size) {
-    int length = size.y > 0 ? findMSB(size.y) + 33 : findMSB(size.x) + 1;
-    int dropped = max(length - 24, 0);
-    uint kept = dropped >= 32 ? size.y >> (dropped - 32)
-                              : size.x >> dropped | (dropped > 0 ? size.y << (32 - dropped) : 0);
-    bool is_inexact = size.x != 0 ? findLSB(size.x) < dropped : size.y != 0 && findLSB(size.y) + 32 < dropped;
-    return float(kept | uint(is_inexact)) * uintBitsToFloat(uint(127 + dropped) << 23);
+    float scale, leading = float(leading_bits(size, 24, scale));
+    return leading * scale;
 }
 
 float odd_f32(int x) { return odd_f32(uvec2(abs(x), 0)) * (x < 0 ? -1.0 : 1.0); }
+#if USES_WHOLE
+float odd_f32(ivec2 x) { return odd_f32(uvec2(magnitude(x))) * (x.y < 0 ? -1.0 : 1.0); }
+#endif
 #if USES_I64
 float odd_f32(int64_t x) { return odd_f32(encode_i64(abs(x))) * (x < 0 ? -1.0 : 1.0); }
 #endif

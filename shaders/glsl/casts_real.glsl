@@ -2,7 +2,9 @@
 
 Real to_real(float x) { return Real(x); }
 Real to_real(int x) { return Real(x); }
-Real to_real(uvec2 position) { return Real(position.y) * Real(4294967296.0) + Real(position.x); }
+#if USES_WHOLE
+Real to_real(ivec2 x) { return to_real(uvec2(magnitude(x))) * Real(x.y < 0 ? -1 : 1); }
+#endif
 #if USES_F64
 Real to_real(double x) { return Real(x); }
 #endif

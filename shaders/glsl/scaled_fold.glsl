@@ -17,6 +17,11 @@ Scaled add(Scaled x, Scaled y) {
 
 Real logarithm(Scaled x) { return add(x.peak, logarithm(x.sum)); }
 
+// The same logarithm before its two parts are added, which can round the smaller away.
+Scaled logarithm_in_parts(Scaled x) { return Scaled(x.peak, logarithm(x.sum)); }
+Real peak_of(Scaled parts) { return parts.peak; }
+Real excess_of(Scaled parts) { return parts.sum; }
+
 Real share_of(Scaled total, Real x) {
     Real own = exponential(subtract(x, total.peak));
 #if DIVIDES_EXACTLY

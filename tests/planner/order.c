@@ -219,12 +219,28 @@ Test(path, counts_positions_in_a_shrinking_list)
 {
     struct arena arena = {0};
     struct pair pairs[4], expected[] = {{1, 3}, {5, 0}, {2, 4}, {6, 7}};
+    struct factor each[] = {{0, true}, {1, true}, {2, true}, {3, true}, {4, true}};
+    struct factors five = {each, 5}, three = {each, 3};
     int path[] = {1, 3, 3, 0, 0, 1, 0, 1}, back[8];
-    MUST(path_to_pairs(&arena, 5, path, pairs));
+    MUST(path_to_pairs(&arena, five, 5, path, pairs));
     cr_expect_arr_eq(pairs, expected, sizeof pairs);
-    MUST(path_from_pairs(&arena, 5, pairs, back));
+    MUST(path_from_pairs(&arena, five, 5, pairs, back));
     cr_expect_arr_eq(back, path, sizeof path);
-    cr_expect_eq(path_to_pairs(&arena, 3, (int[]){0, 1, 0, 2}, pairs), VKE_ERROR_ARGUMENT);
-    cr_expect_eq(path_to_pairs(&arena, 3, (int[]){1, 1, 0, 1}, pairs), VKE_ERROR_ARGUMENT);
+    cr_expect_eq(path_to_pairs(&arena, three, 3, (int[]){0, 1, 0, 2}, pairs), VKE_ERROR_ARGUMENT);
+    cr_expect_eq(path_to_pairs(&arena, three, 3, (int[]){1, 1, 0, 1}, pairs), VKE_ERROR_ARGUMENT);
+    arena_free(&arena);
+}
+
+// a * (2 * b) * c, by a path that takes the 2 to `a`.
+Test(path, counts_each_factor_of_a_scaled_term)
+{
+    struct arena arena = {0};
+    struct factors factors = {(struct factor[]){{0, true}, {1, false}, {1, true}, {2, true}}, 4};
+    struct pair pairs[2], expected[] = {{1, 2}, {0, 3}};
+    int back[6];
+    MUST(path_to_pairs(&arena, factors, 3, (int[]){0, 1, 0, 1, 0, 1}, pairs));
+    cr_expect_arr_eq(pairs, expected, sizeof pairs);
+    MUST(path_from_pairs(&arena, factors, 3, pairs, back));
+    cr_expect_arr_eq(back, ((int[]){1, 2, 2, 1, 0, 1}), sizeof back);
     arena_free(&arena);
 }

@@ -1,5 +1,6 @@
 // uniform() and normal() against the same generator on the host, and against their distributions.
 #include "runtime/numbers.h"
+#include "tests/support/kept.h"
 #include "tests/support/reference_numbers.h"
 
 #include <math.h>
@@ -95,4 +96,42 @@ Test(random, uniform_stays_below_one_in_16_bits)
         free(narrow);
     }
     free(wide);
+}
+
+// `spec` must give what `formula` gives for the draws, which an operand holds as `a`.
+static void expect_draws(const char *spec, struct shape shape, const char *drawn,
+                         const char *formula)
+{
+    vke_tensor *zeros = kept_full(VKE_F32, shape, 0), *draws = KEPT(vke_einsum, drawn, 1, &zeros);
+    element *expected = einsum_elements(formula, 1, &draws);
+    expect_elements(spec, KEPT(vke_einsum, spec, 1, &zeros), expected, 2e-6);
+    free(expected);
+}
+
+Test(random, a_draw_varies_along_the_output_and_the_reductions_around_it, .fini = release_kept)
+{
+    expect_draws("n->; mean[n](a + uniform(1))", SHAPE(100000), "n->n; uniform(1)", "n->; mean(a)");
+    expect_draws("n->; max[n](normal(1))", SHAPE(300), "n->n; normal(1)", "n->; max(a)");
+    expect_draws("vb->b; argmax[v](a - log(-log(uniform(7))))", SHAPE(50, 40), "vb->bv; uniform(7)",
+                 "bv->b; argmax(a)");
+    expect_draws("ijk->j; min[k](sum[i](a + uniform(1)))", SHAPE(3, 4, 5), "ijk->jki; uniform(1)",
+                 "jki->j; min[k](sum[i](a))");
+    expect_draws("...j->j; sum(a + uniform(1))", SHAPE(3, 4, 5), "...j->j...; uniform(1)",
+                 "j...->j; sum(a)");
+    // A label that the output has too keeps its place.
+    expect_draws("ij->ij; uniform(1) - mean[i](uniform(1))", SHAPE(3, 4), "ij->ij; uniform(1)",
+                 "ij->ij; a - mean[i](a)");
+}
+
+Test(random, a_draw_with_brackets_varies_along_exactly_those_labels, .fini = release_kept)
+{
+    expect_draws("ijk->ijk; uniform[ki](1)", SHAPE(3, 4, 5), "ijk->ki; uniform(1)",
+                 "ki->ijk; j=4; a");
+    expect_draws("qk->q; sum(normal[qk](2))", SHAPE(3, 70), "qk->qk; normal(2)", "qk->q");
+    expect_draws("...k->k; sum[...](a + uniform[...](1))", SHAPE(3, 4, 5), "...k->...; uniform(1)",
+                 "...->k; k=5; sum(a)");
+    vke_tensor *zeros = kept_full(VKE_F32, SHAPE(3), 0);
+    cr_expect_eq(vke_einsum("i->; uniform[i](1)", 1, &zeros, next_kept()), VKE_ERROR_SPEC);
+    cr_expect_eq(vke_einsum("i->i; uniform[j](1)", 1, &zeros, next_kept()), VKE_ERROR_SPEC);
+    cr_expect_eq(vke_einsum("i->i; uniform[ii](1)", 1, &zeros, next_kept()), VKE_ERROR_SPEC);
 }

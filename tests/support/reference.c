@@ -11,18 +11,22 @@ struct evaluation {
     const struct problem *problem;
     element **operands;
     int64_t *coordinates; // for each label
-    int64_t position;     // in the output
 };
 
 static element evaluate(struct evaluation *evaluation, const struct node *node);
 
-static element read_operand(const struct evaluation *evaluation, int operand)
+static int64_t offset_in(const struct evaluation *evaluation, const struct problem_tensor *tensor)
 {
-    const struct problem_tensor *tensor = &evaluation->problem->operands[operand];
     int64_t offset = 0;
     for (int axis = 0; axis < tensor->axis_count; axis++)
         offset += evaluation->coordinates[tensor->axes[axis].label] * tensor->axes[axis].stride;
-    return evaluation->operands[operand][offset];
+    return offset;
+}
+
+static element read_operand(const struct evaluation *evaluation, int operand)
+{
+    return evaluation
+        ->operands[operand][offset_in(evaluation, &evaluation->problem->operands[operand])];
 }
 
 static element apply(enum function_id function, const struct node *node, element x, element y)
@@ -129,15 +133,14 @@ static element evaluate(struct evaluation *evaluation, const struct node *node)
     case NODE_OPERAND:
         return read_operand(evaluation, node->slot);
     case NODE_CONSTANT:
-        if (node->type == TYPE_I64)
+        if (node->type == TYPE_I64 || node->type == TYPE_WHOLE)
             return node->number.whole;
         return element_rounded((vke_dtype)node->type, node->number.real);
     case NODE_INDEX:
-        return evaluation->coordinates[node->slot];
-    case NODE_SIZE:
-        return evaluation->problem->extents[node->slot];
+        return offset_in(evaluation, &evaluation->problem->positions[node->slot]);
     case NODE_RANDOM:
-        return reference_random(node, evaluation->position);
+        return reference_random(node,
+                                offset_in(evaluation, &evaluation->problem->positions[node->slot]));
     case NODE_ALL_OPERANDS:
         for (int operand = 0; operand < evaluation->problem->operand_count; operand++)
             result = operand == 0
@@ -184,7 +187,6 @@ element *reference_einsum(const char *spec, int count, vke_tensor *const operand
     element *result = calloc((size_t)size + 1, sizeof *result);
     for (int64_t index = 0; result && index < size; index++) {
         move_to(&evaluation, (struct label_set){output, bound.problem.result.axis_count}, index);
-        evaluation.position = index;
         result[index] = evaluate(&evaluation, formula_root(&bound.problem.formula));
     }
     for (int index = 0; index < count; index++)

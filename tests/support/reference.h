@@ -22,7 +22,7 @@ void expect_like_reference(const char *spec, int count, vke_tensor *const operan
 element reference_function(enum function_id function, enum value_type type,
                            const element arguments[]);
 
-// reference_random.c: a NODE_RANDOM at a row-major position of the output, and its generator, which
+// reference_random.c: a NODE_RANDOM at a position, and its generator, which
 // replaces a counter by random words.
 element reference_random(const struct node *node, int64_t position);
 void reference_philox(uint64_t seed, uint32_t words[4]);

@@ -74,6 +74,12 @@ MALFORMED: list[Row] = [
     ("i->i; «sofmtax»[i](a)", [V], "did you mean 'softmax'?"),
     ("é->; «SUM»(a)", [V], "did you mean 'sum'?"),
     ("i->i; «ln»(a)", [V], "did you mean 'log'?"),
+    ("i->i; «expp»(a)", [V], "did you mean 'exp'?"),
+    ("i->; «logsumexo»(a)", [V], "did you mean 'logsumexp'?"),
+    *(
+        (f"i->i; «{name}»(a)", [V], f"unknown name '{name}'; the functions and reductions are")
+        for name in ["var", "ceil", "tan", "sinh", "log2", "sort", "rsqrt", "relu", "in"]
+    ),
     ("i->i; sqrt «a»", [V], "expected '('"),
     ("i->i; «where»(a, a)", [V], "where takes 3 arguments"),
     ("i->i; «exp»(a, a)", [V], "exp takes 1 argument"),

@@ -1,0 +1,36 @@
+// What the passes of binding share.
+#pragma once
+
+#include "einsum/spec/bind.h"
+
+#define NOT_AN_INTEGER "this number is not a whole number that %s holds: cast the operands first"
+
+struct binder {
+    struct arena *arena;
+    struct spec *spec;
+    const struct request *request;
+    struct label_set names;
+    int ellipsis_rank;
+    int64_t *extents; // -1 while unknown
+    struct problem *problem;
+};
+
+// bind_extents.c: fills in names, ellipsis_rank and extents.
+vke_status bind_extents(struct binder *binder);
+// bind_groups.c: settles the extents that follow from the inputs' groups, and checks those groups.
+vke_status bind_groups(struct binder *binder);
+// bind_labels.c: resolves and checks the formula's labels, once the problem has its tensors.
+vke_status bind_formula_labels(struct binder *binder);
+// bind_types.c: gives each node a type, and says what dtype the result has.
+vke_status bind_formula_types(struct binder *binder, vke_dtype dtype, vke_dtype *result);
+// bind_positions.c: lists the problem's positions, once the formula's labels are resolved.
+vke_status bind_positions(struct binder *binder);
+// bind_whole.c: has a typed formula compute with positions, sizes and whole literals as integers.
+vke_status bind_whole_numbers(struct binder *binder, vke_dtype dtype);
+// bind_literals.c: rounds the literals that are compared with f16 or bf16 elements.
+vke_status bind_literals(struct binder *binder, vke_dtype dtype);
+
+// binder.c: "label 'i'" or "axis 0 of the ellipsis".
+struct quoted describe_label(const struct binder *binder, int label);
+// How many axes a term names, apart from its ellipsis.
+int term_named_rank(const struct term *term, bool *has_ellipsis);
