@@ -142,8 +142,8 @@ static void give_back_inputs(struct scheduler *scheduler, const struct builder *
         bool is_repeat = false;
         for (int earlier = 1; earlier < tensor; earlier++)
             is_repeat |= builder->tensor_values[earlier] == input;
-        if (input->is_stored && input->placement.strides && input->last_reader == builder->target &&
-            !is_repeat)
+        if (input->is_stored && input->placement.tensor.storage != 0 &&
+            input->last_reader == builder->target && !is_repeat)
             scratch_give_back(&scheduler->scratch, input->placement.tensor);
     }
 }
@@ -217,16 +217,10 @@ static vke_status place_unplaced_inputs(struct scheduler *scheduler, struct buil
     const struct graph *graph = builder->graph;
     for (int tensor = 1; tensor < builder->step.tensor_count; tensor++) {
         struct value *input = &graph->values[builder->tensor_values[tensor] - graph->values];
-        if (!input->placement.strides) {
-            int64_t *strides = NULL, size = 1;
-            TRY(ARENA_NEW(graph->arena, strides, input->labels.count));
-            for (int index = input->labels.count - 1; index >= 0; index--) {
-                strides[index] = size;
-                size *= graph->problem->extents[input->labels.labels[index]];
-            }
-            input->placement = (struct placement){{input->node.type}, strides};
-            TRY(scratch_take(&scheduler->scratch, size, &input->placement.tensor));
-        }
+        if (input->is_stored && input->placement.tensor.storage == 0)
+            TRY(scratch_take(&scheduler->scratch,
+                             (int64_t)labels_size(input->labels, graph->problem->extents),
+                             &input->placement.tensor));
         builder->step.tensors[tensor] = input->placement.tensor;
     }
     return VKE_OK;
@@ -284,6 +278,26 @@ static vke_status schedule_launches(struct scheduler *scheduler, struct builder 
     return schedule_thriftily(scheduler, &builder->step);
 }
 
+// A step that is left out of a sketch still lays out its value, so that later steps are as they
+// would be.
+static vke_status lay_out_skipped(struct builder *builder, struct value *output)
+{
+    int64_t *strides = NULL, size = 1;
+    TRY(ARENA_NEW(builder->graph->arena, strides, output->labels.count));
+    if (output->labels.count < STEP_MAX_AXES) {
+        TRY(add_axes(builder, output->labels, false));
+        layout_output(builder->graph, output, &builder->step, strides);
+    }
+    for (int index = output->labels.count - 1; output->labels.count >= STEP_MAX_AXES && index >= 0;
+         index--) {
+        strides[index] = size;
+        size = saturating_product(size,
+                                  builder->graph->problem->extents[output->labels.labels[index]]);
+    }
+    output->placement = (struct placement){{output->node.type}, strides};
+    return VKE_OK;
+}
+
 static vke_status schedule_target(struct scheduler *scheduler, struct builder *builder,
                                   struct value *output)
 {
@@ -294,6 +308,8 @@ static vke_status schedule_target(struct scheduler *scheduler, struct builder *b
     TRY(note_step(plan, builder, folded, noted));
     if (!scheduler->is_sketch || can_sketch(scheduler, builder, output))
         TRY(schedule_launches(scheduler, builder, output, folded));
+    else if (builder->target >= 0)
+        TRY(lay_out_skipped(builder, output));
     if (builder->target >= 0)
         give_back_inputs(scheduler, builder, noted->tensor_count);
     noted->launch_count = plan->launch_count - noted->first_launch;
