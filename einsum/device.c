@@ -67,7 +67,7 @@ vke_status device_around(struct device *runtime, vke_device **made)
     cache_initialise(&device->programs, CACHED_PROGRAM_BYTES);
     pthread_mutex_init(&device->lock, NULL);
     tuning_load(device->runtime, &device->tuning);
-    device->plan_options.tuning = &device->tuning;
+    device->kernel_options.tuning = &device->tuning;
     *made = device;
     return VKE_OK;
 }

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "planner/plan.h"
-#include "planner/tuning.h"
 #include "runtime/device.h"
 
 #include <vkeinsum.h>
@@ -16,9 +15,9 @@ struct vke_device {
     struct shared shared; // tensors hold references too
     struct device *runtime;
     struct cache programs;
-    struct plan_options plan_options; // tests set these, and then clear `programs`
-    struct tuning tuning;             // what `plan_options` points to
-    pthread_mutex_t lock;             // guards `progress`
+    struct kernel_options kernel_options; // tests set these, and then clear `programs`
+    struct tuning tuning;                 // what they point to
+    pthread_mutex_t lock;                 // guards `progress`
     struct progress progress;
 };
 

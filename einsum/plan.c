@@ -1,29 +1,15 @@
 // Creating and inspecting plans.
 #include "einsum/plan.h"
 
+#include "einsum/checks.h"
 #include "einsum/describe.h"
 #include "einsum/shape.h"
 #include "runtime/numbers.h"
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 #define OTHER_PROGRAM_BYTES (16 * MIB)
-
-vke_status read_sized_struct(const void *given, void *own, size_t own_bytes, const char *name)
-{
-    size_t bytes = *(const size_t *)given;
-    if (bytes < sizeof bytes)
-        return fail(VKE_ERROR_ARGUMENT, "set `struct_size` to sizeof(%s)", name);
-    for (size_t index = own_bytes; index < bytes; index++)
-        if (((const char *)given)[index] != 0)
-            return fail(VKE_ERROR_UNSUPPORTED,
-                        "this %s sets a field that is newer than the library", name);
-    memset(own, 0, own_bytes);
-    memcpy(own, given, bytes < own_bytes ? bytes : own_bytes);
-    return VKE_OK;
-}
 
 static vke_status read_options(vke_device *device, const vke_plan_params *params,
                                struct plan_options *options)
@@ -41,21 +27,19 @@ static vke_status read_options(vke_device *device, const vke_plan_params *params
     if (params->path_length > 0)
         REQUIRE(params->path);
     struct progress progress = device_progress(device);
-    *options = device->plan_options;
-    options->effort =
-        (struct effort){params->effort_seconds, params->seed, progress.function, progress.context};
-    options->path = params->path;
-    options->path_length = params->path_length;
-    options->memory_limit =
+    double memory =
         params->memory_limit == VKE_NO_MEMORY_LIMIT ? INFINITY : (double)params->memory_limit;
-    options->work_limit = params->work_limit;
-    options->min_slices = params->min_slices;
-    options->describes_refused_work = true;
+    *options = (struct plan_options){
+        {memory, params->work_limit, params->min_slices, .describes_refused_work = true},
+        {{params->effort_seconds, params->seed, progress.function, progress.context},
+         params->path,
+         params->path_length},
+        device->kernel_options};
     return VKE_OK;
 }
 
 static vke_status read_slicing(struct arena *arena, const vke_plan_params *params,
-                               const struct bound_spec *bound, struct plan_options *options)
+                               const struct bound_spec *bound, struct plan_limits *limits)
 {
     if (params->sliced_label_count == 0)
         return VKE_OK;
@@ -71,15 +55,15 @@ static vke_status read_slicing(struct arena *arena, const vke_plan_params *param
             return fail(VKE_ERROR_ARGUMENT, "there is no label %d to slice", name);
         sliced[index] = (struct sliced_label){(int)label, params->slice_extents[index]};
     }
-    options->sliced = sliced;
-    options->sliced_count = params->sliced_label_count;
-    options->slicing_is_final = true;
+    limits->sliced = sliced;
+    limits->sliced_count = params->sliced_label_count;
+    limits->slicing_is_final = true;
     return VKE_OK;
 }
 
 static vke_status describe_path(vke_plan *plan, const struct problem *problem)
 {
-    const struct orders *orders = &plan->program->strategy.orders;
+    const struct orders *orders = &plan->program->plan.orders;
     int length = 0, *path = NULL;
     for (int index = 0; index < orders->count; index++)
         length += orders->networks[index].factors.count - 1;
@@ -100,7 +84,7 @@ static vke_status describe_path(vke_plan *plan, const struct problem *problem)
 
 static vke_status describe_slicing(vke_plan *plan, struct label_set names)
 {
-    const struct slicing *slicing = &plan->program->strategy.slicing;
+    const struct slicing *slicing = &plan->program->plan.slicing;
     int *labels = NULL;
     int64_t *extents = NULL;
     TRY(ARENA_NEW(&plan->arena, labels, slicing->count));
@@ -123,14 +107,14 @@ static vke_status describe_slicing(vke_plan *plan, struct label_set names)
 static vke_status describe(vke_plan *plan, const struct bound_spec *bound)
 {
     const struct program *program = plan->program;
-    const struct strategy *strategy = &program->strategy;
+    const struct step_list *steps = &program->plan.schedules[0].steps;
     plan->info = (vke_plan_info){.dtype = program->dtype,
                                  .rank = program->rank,
                                  .shape = program->shape,
-                                 .multiply_adds = strategy->multiply_adds,
-                                 .largest_intermediate = strategy->plans[0].largest_intermediate,
-                                 .peak_memory = strategy->peak_bytes,
-                                 .step_count = strategy->plans[0].step_count};
+                                 .multiply_adds = program->plan.multiply_adds,
+                                 .largest_intermediate = steps->largest_intermediate,
+                                 .peak_memory = program->plan.peak_bytes,
+                                 .step_count = steps->count};
     TRY(describe_path(plan, &bound->problem));
     TRY(describe_slicing(plan, bound->names));
     return describe_steps(&plan->arena, program, &plan->steps);
@@ -142,24 +126,22 @@ static vke_status build(vke_plan *plan, const vke_plan_params *params, struct ar
     struct plan_options options;
     struct bound_spec bound;
     TRY(request_copy(&plan->arena, params, &plan->request));
-    if (operands && vke_tensor_device(operands[0]) != plan->device)
+    if (operands && vke_tensor_device(operands[0]) != plan->recipe.device)
         return fail(VKE_ERROR_ARGUMENT, "the operands are on another device than the plan");
-    TRY(read_options(plan->device, params, &options));
+    TRY(read_options(plan->recipe.device, params, &options));
     TRY(request_bind(arena, &plan->request, operands, NULL, &bound));
-    TRY(request_digest(&plan->request, operands, NULL, &plan->layouts));
-    TRY(read_slicing(arena, params, &bound, &options));
-    TRY(program_plan(plan->device, &bound, &options, &plan->program));
-    if (!params->spec)
-        plan->program->names.count = 0;
-    log_program(plan->device, plan->program);
+    TRY(read_slicing(arena, params, &bound, &options.limits));
+    TRY(program_plan(plan->recipe.device, &bound, &options, &plan->program));
+    plan->program->keeps_sources = true;
+    log_program(plan->recipe.device, plan->program);
 
-    const struct strategy *strategy = &plan->program->strategy;
-    plan->options = plan->device->plan_options;
-    plan->options.memory_limit = options.memory_limit;
-    plan->options.work_limit = options.work_limit;
-    plan->options.orders = strategy->orders;
-    plan->options.sliced = strategy->slicing.sliced;
-    plan->options.sliced_count = strategy->slicing.count;
+    const struct plan *first = &plan->program->plan;
+    plan->recipe.options = (struct plan_options){{options.limits.memory, options.limits.work,
+                                                  .sliced = first->slicing.sliced,
+                                                  .sliced_count = first->slicing.count},
+                                                 {.known = first->orders},
+                                                 options.kernels};
+    TRY(recipe_add(&plan->recipe, operands, plan->program));
     return describe(plan, &bound);
 }
 
@@ -174,10 +156,9 @@ vke_status vke_plan_create(vke_device *device, const vke_plan_params *params, vk
     vke_plan *made = calloc(1, sizeof *made);
     if (!made)
         return fail_host_memory();
-    made->device = device;
+    made->recipe = (struct recipe){device, &made->request, .programs = &made->programs};
     shared_retain(&device->shared);
-    pthread_mutex_init(&made->lock, NULL);
-    cache_initialise(&made->other_programs, OTHER_PROGRAM_BYTES);
+    cache_initialise(&made->programs, OTHER_PROGRAM_BYTES);
     struct arena arena = {0};
     vke_status status = build(made, &own, &arena);
     arena_free(&arena);
@@ -192,19 +173,18 @@ void vke_plan_release(vke_plan *plan)
 {
     if (!plan)
         return;
-    cache_destroy(&plan->other_programs);
+    cache_destroy(&plan->programs);
     shared_release((struct shared *)plan->program);
-    pthread_mutex_destroy(&plan->lock);
     arena_free(&plan->arena);
-    vke_device_release(plan->device);
+    vke_device_release(plan->recipe.device);
     free(plan);
 }
 
 vke_status vke_plan_check(const vke_plan *plan)
 {
     REQUIRE(plan);
-    if (plan->program->strategy.refusal)
-        return fail(VKE_ERROR_LIMIT, "%s", plan->program->strategy.refusal);
+    if (plan->program->plan.refusal)
+        return fail(VKE_ERROR_LIMIT, "%s", plan->program->plan.refusal);
     for (int operand = 0; operand < plan->request.operand_count; operand++)
         TRY(shape_check(plan->request.ranks[operand], plan->request.shapes[operand]));
     return shape_check(plan->info.rank, plan->info.shape);

@@ -1,5 +1,7 @@
-// Running plans: finding the program for the tensors' layouts.
+// Running plans.
+#include "einsum/checks.h"
 #include "einsum/plan.h"
+#include "einsum/run.h"
 #include "einsum/shape.h"
 
 #include <inttypes.h>
@@ -8,13 +10,13 @@ static vke_status check_operands(const vke_plan *plan, int count, vke_tensor *co
                                  const vke_tensor *target)
 {
     const vke_plan_params *request = &plan->request;
-    vke_device *device = plan->device;
+    vke_device *device = plan->recipe.device;
     if (count != request->operand_count)
         return fail(VKE_ERROR_ARGUMENT, "the plan is for %d operands, but is given %d",
                     request->operand_count, count);
     if (count > 0 || target)
         TRY(check_tensors(count, operands, target, &device));
-    if (device != plan->device)
+    if (device != plan->recipe.device)
         return fail(VKE_ERROR_ARGUMENT, "the tensors are on another device than the plan");
     for (int index = 0; index < count; index++) {
         const vke_tensor *operand = operands[index];
@@ -49,7 +51,7 @@ static vke_status read_run_params(const vke_plan *plan, const vke_run_params *gi
                                     params.step_seconds,
                                     plan->info.step_count};
     if (!params.progress)
-        options->progress = device_progress(plan->device);
+        options->progress = device_progress(plan->recipe.device);
     return VKE_OK;
 }
 
@@ -65,65 +67,19 @@ static bool is_like_new(const vke_plan *plan, vke_tensor *const operands[],
     return is_like;
 }
 
-static vke_status plan_again(vke_plan *plan, vke_tensor *const operands[], const vke_tensor *target,
-                             bool is_partial, struct program **program)
-{
-    struct arena arena = {0};
-    struct bound_spec bound;
-    // Other layouts may need more memory. Only a whole run can be sliced further to fit.
-    struct plan_options options = plan->options;
-    options.slicing_is_final = is_partial;
-    vke_status status = request_bind(&arena, &plan->request, operands, target, &bound);
-    if (!plan->request.spec)
-        bound.names.count = 0;
-    if (status == VKE_OK)
-        status = program_create(plan->device, &bound, &options, program);
-    arena_free(&arena);
-    return status;
-}
-
-static vke_status obtain_program(vke_plan *plan, vke_tensor *const operands[],
-                                 const vke_tensor *target, bool is_partial,
-                                 struct program **program)
-{
-    struct digest key;
-    if (target && is_like_new(plan, operands, target))
-        target = NULL;
-    TRY(request_digest(&plan->request, operands, target, &key));
-    if (key.low == plan->layouts.low && key.high == plan->layouts.high) {
-        pthread_mutex_lock(&plan->lock);
-        vke_status status = program_compile(plan->device, plan->program);
-        pthread_mutex_unlock(&plan->lock);
-        TRY(status);
-        shared_retain(&(*program = plan->program)->shared);
-        return VKE_OK;
-    }
-    key.low ^= is_partial;
-    if ((*program = (struct program *)cache_find(&plan->other_programs, key)))
-        return VKE_OK;
-    TRY(plan_again(plan, operands, target, is_partial, program));
-    cache_insert(&plan->other_programs, key, &(*program)->shared, program_weight(*program));
-    return VKE_OK;
-}
-
 // Makes `*result` if it is null.
 static vke_status run(vke_plan *plan, int count, vke_tensor *const operands[],
                       const vke_run_params *params, vke_tensor **result)
 {
     struct run_options options;
-    struct program *program = NULL;
     TRY(vke_plan_check(plan));
     TRY(check_operands(plan, count, operands, *result));
     TRY(read_run_params(plan, params, &options));
-    TRY(obtain_program(plan, operands, *result, options.first_slice > 0 || options.slice_count > 0,
-                       &program));
-    vke_status status = *result ? VKE_OK
-                                : tensor_allocate(plan->device, program->dtype, program->rank,
-                                                  program->shape, result);
-    if (status == VKE_OK)
-        status = program_run_with(program, operands, *result, &options);
-    shared_release(&program->shared);
-    return status;
+    options.target_is_like_new = *result && is_like_new(plan, operands, *result);
+    // Other layouts may need more memory. Only a whole run can be sliced further to fit.
+    struct recipe recipe = plan->recipe;
+    recipe.options.limits.slicing_is_final = options.first_slice > 0 || options.slice_count > 0;
+    return run_recipe(&recipe, operands, &options, result);
 }
 
 vke_status vke_plan_run(vke_plan *plan, int count, vke_tensor *const operands[],
@@ -133,7 +89,6 @@ vke_status vke_plan_run(vke_plan *plan, int count, vke_tensor *const operands[],
     // `result` may point into `operands`, so it is written last.
     vke_tensor *made = NULL;
     vke_status status = run(plan, count, operands, params, &made);
-    status = tensor_keep_if(status, &made);
     *result = made;
     return status;
 }

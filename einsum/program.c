@@ -1,6 +1,5 @@
 #include "einsum/program.h"
 
-#include "einsum/describe.h"
 #include "einsum/shape.h"
 #include "runtime/numbers.h"
 
@@ -12,12 +11,13 @@
 static void destroy_program(struct shared *object)
 {
     struct program *program = (struct program *)object;
-    for (int variant = 0; variant < program->strategy.plan_count; variant++)
+    for (int variant = 0; variant < program->plan.schedule_count; variant++)
         for (int index = 0;
-             program->pipelines[variant] && index < program->strategy.plans[variant].shader_count;
+             program->pipelines[variant] && index < program->plan.schedules[variant].shader_count;
              index++)
             pipeline_release(program->pipelines[variant][index]);
-    strategy_free(&program->strategy);
+    plan_free(&program->plan);
+    pthread_mutex_destroy(&program->lock);
     free(program);
 }
 
@@ -39,7 +39,7 @@ static vke_status check_dtypes(const vke_device *device, const struct problem *p
 
 static vke_status copy_facts(const struct bound_spec *bound, struct program *program)
 {
-    struct arena *arena = &program->strategy.arena;
+    struct arena *arena = &program->plan.arena;
     int *names = NULL;
     TRY(ARENA_NEW(arena, program->shape, bound->result.rank));
     TRY(ARENA_NEW(arena, names, bound->names.count));
@@ -49,23 +49,23 @@ static vke_status copy_facts(const struct bound_spec *bound, struct program *pro
         program->shape[axis] = bound->result.shape[axis];
     for (int label = 0; label < bound->names.count; label++)
         names[label] = bound->names.labels[label];
-    program->names = (struct label_set){names, bound->names.count};
-    program->label_count = bound->problem.label_count;
+    program->names = (struct label_set){names, bound->has_integer_labels ? 0 : bound->names.count};
     return VKE_OK;
 }
 
 vke_status program_plan(vke_device *device, const struct bound_spec *bound,
                         const struct plan_options *options, struct program **created)
 {
-    if (!options->describes_refused_work)
+    if (!options->limits.describes_refused_work)
         TRY(shape_check(bound->result.rank, bound->result.shape));
     TRY(check_dtypes(device, &bound->problem));
     struct program *program = calloc(1, sizeof *program);
     if (!program)
         return fail_host_memory();
     shared_initialise(&program->shared, destroy_program);
-    vke_status status = strategy_create(&bound->problem, device_capabilities(device->runtime),
-                                        options, &program->strategy);
+    pthread_mutex_init(&program->lock, NULL);
+    vke_status status =
+        plan_create(&bound->problem, device_capabilities(device->runtime), options, &program->plan);
     if (status == VKE_OK)
         status = copy_facts(bound, program);
     if (status == VKE_OK)
@@ -75,53 +75,51 @@ vke_status program_plan(vke_device *device, const struct bound_spec *bound,
     return status;
 }
 
-vke_status program_compile(vke_device *device, struct program *program)
+static vke_status obtain_pipelines(vke_device *device, struct program *program)
 {
-    for (int variant = 0; variant < program->strategy.plan_count; variant++) {
-        struct plan *plan = &program->strategy.plans[variant];
+    for (int variant = 0; variant < program->plan.schedule_count; variant++) {
+        struct schedule *schedule = &program->plan.schedules[variant];
         if (!program->pipelines[variant])
             // NOLINTNEXTLINE(bugprone-sizeof-expression): an array of pointers
-            TRY(ARENA_NEW(&plan->arena, program->pipelines[variant], plan->shader_count));
-        for (int index = 0; index < plan->shader_count; index++)
+            TRY(ARENA_NEW(&schedule->arena, program->pipelines[variant], schedule->shader_count));
+        for (int index = 0; index < schedule->shader_count; index++)
             if (!program->pipelines[variant][index])
-                TRY(pipeline_obtain(device->runtime, plan->shaders[index].source,
-                                    plan->shaders[index].reads_texels,
+                TRY(pipeline_obtain(device->runtime, schedule->shaders[index].source,
+                                    schedule->shaders[index].reads_texels,
                                     &program->pipelines[variant][index]));
     }
     return VKE_OK;
 }
 
-void program_drop_sources(struct program *program)
+static void drop_sources(struct program *program)
 {
-    for (int variant = 0; variant < program->strategy.plan_count; variant++) {
-        struct plan *plan = &program->strategy.plans[variant];
-        for (int index = 0; index < plan->shader_count; index++)
-            plan->shaders[index].source = NULL;
-        arena_free(&plan->source_arena);
+    for (int variant = 0; variant < program->plan.schedule_count; variant++) {
+        struct schedule *schedule = &program->plan.schedules[variant];
+        for (int index = 0; index < schedule->shader_count; index++)
+            schedule->shaders[index].source = NULL;
+        arena_free(&schedule->source_arena);
     }
 }
 
-vke_status program_create(vke_device *device, const struct bound_spec *bound,
-                          const struct plan_options *options, struct program **created)
+vke_status program_compile(vke_device *device, struct program *program)
 {
-    struct program *program = NULL;
-    TRY(program_plan(device, bound, options, &program));
-    log_program(device, program);
-    vke_status status = program_compile(device, program);
-    program_drop_sources(program);
-    if (status == VKE_OK)
-        *created = program;
-    else
-        shared_release(&program->shared);
+    if (program->is_compiled)
+        return VKE_OK;
+    pthread_mutex_lock(&program->lock);
+    vke_status status = obtain_pipelines(device, program);
+    if (status == VKE_OK && !program->keeps_sources)
+        drop_sources(program);
+    program->is_compiled = status == VKE_OK;
+    pthread_mutex_unlock(&program->lock);
     return status;
 }
 
 size_t program_weight(const struct program *program)
 {
-    size_t weight = sizeof *program + program->strategy.arena.bytes;
-    for (int variant = 0; variant < program->strategy.plan_count; variant++) {
-        const struct plan *plan = &program->strategy.plans[variant];
-        weight += plan->arena.bytes + (size_t)(plan->shader_count * PIPELINE_WEIGHT);
+    size_t weight = sizeof *program + program->plan.arena.bytes;
+    for (int variant = 0; variant < program->plan.schedule_count; variant++) {
+        const struct schedule *schedule = &program->plan.schedules[variant];
+        weight += schedule->arena.bytes + (size_t)(schedule->shader_count * PIPELINE_WEIGHT);
     }
     return weight;
 }

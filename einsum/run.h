@@ -1,29 +1,20 @@
-// What the files that run a program share.
+// The one way in which work is run.
 #pragma once
 
-#include "einsum/program.h"
+#include "einsum/recipe.h"
 
-// Where one of a plan's storages starts.
-struct place {
-    struct buffer *buffer;
-    int64_t offset; // a multiple of BINDING_ALIGNMENT
+// A zeroed struct runs everything, silently.
+struct run_options {
+    struct progress progress;
+    int64_t first_slice, slice_count; // a count of 0 means all the rest
+    double *step_seconds;             // any steps beyond `step_count` are added to the last
+    int step_count;
+    bool target_is_like_new; // so that the program for a new result serves
 };
 
-struct run {
-    const struct program *program;
-    struct device *device;
-    const struct run_options *options;
-    struct place *places; // for each storage
-    double cost, cost_queued, cost_reported;
-    double *nanoseconds; // for each timed step, or null
-    int timed_steps;
-};
-
-// `shift` counts elements from the tensor's first.
-struct place place_of(const vke_tensor *tensor, int64_t shift);
-// Queues one of the plans. The places of the result and the operands are set.
-vke_status run_plan(struct run *run, int variant);
-
-// run_slices.c: what no slice of the range reaches is filled with the neutral element.
-vke_status run_slices(struct run *run, vke_tensor *const operands[], vke_tensor *result,
-                      int64_t first, int64_t count);
+// Queues a compiled program. The tensors have the layouts that it was made for.
+vke_status run_program(const struct program *program, vke_tensor *const operands[],
+                       vke_tensor *result, const struct run_options *options);
+// Queues a recipe on checked tensors. It writes into `*result`, or makes that if it is null.
+vke_status run_recipe(const struct recipe *recipe, vke_tensor *const operands[],
+                      const struct run_options *options, vke_tensor **result);

@@ -1,5 +1,5 @@
 // vke_einsum_view(): answering a spec that only rearranges with strides instead of work.
-#include "einsum/einsum.h"
+#include "einsum/request.h"
 #include "einsum/shape.h"
 #include "runtime/numbers.h"
 
@@ -38,7 +38,8 @@ static vke_status try_view(struct arena *arena, const char *spec, vke_tensor *op
 {
     struct bound_spec bound;
     int64_t strides[VKE_MAX_RANK];
-    TRY(bind_tensors(arena, spec, 1, &operand, NULL, &bound));
+    vke_plan_params request = request_of(spec, 1);
+    TRY(request_bind(arena, &request, &operand, NULL, &bound));
     TRY(shape_check(bound.result.rank, bound.result.shape));
     if (!problem_only_rearranges(&bound.problem) ||
         shape_size(bound.result.rank, bound.result.shape) == 0 || !find_strides(&bound, strides))

@@ -1,5 +1,5 @@
 // The functions of vkeinsum_vulkan.h.
-#include "einsum/plan.h"
+#include "einsum/checks.h"
 #include "einsum/shape.h"
 #include "runtime/adoption.h"
 

@@ -1,55 +1,278 @@
-#include "planner/schedule.h"
+// Slices one label at a time, adapting the order to each cut, until the plan fits its limits. The
+// graph's estimate of memory says when it is worth making the launches, which have the last word.
+#include "planner/plan.h"
 
-// With more, compiling could take longer than running.
-enum { FEW_STEPS = 8 };
+#include <math.h>
+#include <stdio.h>
 
-vke_status graph_build(struct graph *graph)
+#define DEFAULT_WORK_LIMIT 1e16 // minutes on the largest GPUs, and days on a CPU
+#define DEFAULT_HEAP_SHARE 0.5  // the rest is for the operands, and for other programs
+
+enum {
+    REFUSAL_BYTES = 320,
+    // The partial results of a split fold take at most these parts of the heap, and of the room
+    // that the limit leaves, so that they seldom cause a further slicing.
+    HEAP_PER_PARTIAL = 16,
+    ROOM_PER_PARTIAL = 4,
+};
+
+struct planning {
+    const struct problem *problem;
+    const struct plan_options *options;
+    const struct capabilities *capabilities;
+    struct plan *plan;
+    double result_bytes, memory_limit, work_limit;
+    double least_peak_bytes; // of any slicing that was tried
+
+    struct arena arena; // holds the rest, which is of the slicing in hand
+    struct problem slice;
+    struct graph graph;
+};
+
+static void free_schedules(struct plan *plan)
 {
-    const struct problem *problem = graph->problem;
-    for (int index = 0; index < problem->result.axis_count; index++)
-        if (problem->extents[problem->result.axes[index].label] == 0)
-            return VKE_OK;
-    TRY(graph_lower(graph));
-    TRY(graph_fuse(graph));
-    return graph_measure(graph);
+    while (plan->schedule_count > 0)
+        schedule_free(&plan->schedules[--plan->schedule_count]);
 }
 
-vke_status graph_schedule(struct graph *graph, const struct capabilities *capabilities,
-                          bool is_sketch, struct plan *plan)
+static double bytes_spanned(const struct problem *problem, const struct problem_tensor *tensor)
 {
-    *plan = (struct plan){.operand_count = graph->problem->operand_count,
-                          .multiply_adds = graph->multiply_adds,
-                          .largest_intermediate = graph->largest_intermediate};
-    if (graph->step_count == 0)
+    double span = 1;
+    for (int index = 0; index < tensor->axis_count; index++) {
+        int64_t extent = problem->extents[tensor->axes[index].label];
+        if (extent == 0)
+            return 0;
+        span += fabs((double)tensor->axes[index].stride) * (double)(extent - 1);
+    }
+    return span * dtype_facts[tensor->dtype].bytes;
+}
+
+// Strides saturate in tensors that only a plan describes, so this goes by the extents.
+static double result_bytes(const struct problem *problem)
+{
+    double size = dtype_facts[problem->result.dtype].bytes;
+    for (int index = 0; index < problem->result.axis_count; index++) {
+        int64_t extent = problem->extents[problem->result.axes[index].label];
+        size = extent == 0 || size == 0 ? 0 : size * (double)extent;
+    }
+    return buffer_rounded(size);
+}
+
+static double largest_tensor_bytes(const struct planning *planning)
+{
+    double bytes = planning->result_bytes;
+    for (int operand = 0; operand < planning->problem->operand_count; operand++)
+        bytes =
+            fmax(bytes, bytes_spanned(planning->problem, &planning->problem->operands[operand]));
+    return bytes;
+}
+
+// An operand that the result overwrites may need a detour through scratch memory. A target exists
+// already, so the detour takes the place of the result in the count.
+static double peak_with(const struct planning *planning, double scratch_bytes)
+{
+    const struct slicing *slicing = &planning->plan->slicing;
+    for (int operand = 0; slicing->count == 0 && operand < planning->problem->operand_count;
+         operand++)
+        if (planning->problem->operands[operand].overlap != OVERLAP_NONE)
+            return fmax(planning->result_bytes, scratch_bytes);
+    return planning->result_bytes + scratch_bytes + slicing_buffer_bytes(slicing);
+}
+
+static vke_status build_slice(struct planning *planning, int variant, bool refines)
+{
+    struct plan *plan = planning->plan;
+    arena_free(&planning->arena);
+    TRY(slicing_problem(&planning->arena, &plan->slicing, planning->problem, variant,
+                        &planning->slice));
+    planning->graph = (struct graph){&planning->arena,
+                                     &planning->slice,
+                                     &planning->options->order,
+                                     .orders = &plan->orders,
+                                     .order_arena = &plan->arena,
+                                     .refines_orders = refines};
+    return graph_build(&planning->graph);
+}
+
+// Estimates from the graph of a full slice.
+static void estimate(struct planning *planning)
+{
+    struct plan *plan = planning->plan;
+    plan->multiply_adds = planning->graph.multiply_adds * (double)plan->slicing.slices;
+    plan->peak_bytes = peak_with(planning, planning->graph.live_bytes);
+}
+
+// Starts from the graph of a full slice, and leaves that of the last variant.
+static vke_status schedule_slices(struct planning *planning, double room)
+{
+    struct plan *plan = planning->plan;
+    double scratch_bytes = planning->graph.live_bytes;
+    free_schedules(plan);
+    plan->multiply_adds = 0;
+    double partial_bytes = fmin((double)planning->capabilities->heap_bytes / HEAP_PER_PARTIAL,
+                                room / ROOM_PER_PARTIAL);
+    struct launch_limits limits = {(int64_t)partial_bytes,
+                                   .skips_oversized_steps = plan->refusal != NULL};
+    for (int variant = 0; variant < 1 << plan->slicing.ragged_count; variant++) {
+        struct schedule *schedule = &plan->schedules[plan->schedule_count++];
+        *schedule = (struct schedule){0};
+        if (variant > 0)
+            TRY(build_slice(planning, variant, false));
+        TRY(steps_from_graph(&schedule->arena, &planning->graph, &schedule->steps));
+        TRY(launches_from_steps(planning->capabilities, &planning->options->kernels, limits,
+                                schedule));
+        double bytes = 0;
+        for (int block = 0; block < schedule->scratch_count; block++)
+            bytes += (double)schedule->scratch_bytes[block];
+        scratch_bytes = fmax(scratch_bytes, bytes);
+        plan->multiply_adds +=
+            schedule->steps.multiply_adds * slicing_variant_count(&plan->slicing, variant);
+    }
+    plan->peak_bytes = peak_with(planning, scratch_bytes);
+    return VKE_OK;
+}
+
+static bool fits(const struct planning *planning)
+{
+    return planning->plan->peak_bytes <= planning->memory_limit &&
+           planning->graph.largest_bytes <= (double)planning->capabilities->max_allocation_bytes;
+}
+
+static bool is_hopeless(const struct planning *planning)
+{
+    return planning->plan->multiply_adds > planning->work_limit ||
+           largest_tensor_bytes(planning) > (double)planning->capabilities->max_allocation_bytes;
+}
+
+static vke_status word_refusal(struct planning *planning)
+{
+    struct plan *plan = planning->plan;
+    double allocation = (double)planning->capabilities->max_allocation_bytes;
+    char *text = NULL;
+    TRY(ARENA_NEW(&plan->arena, text, REFUSAL_BYTES));
+    plan->refusal = text;
+    if (plan->multiply_adds > planning->work_limit)
+        (void)snprintf(text, REFUSAL_BYTES,
+                       "this would take %.3g multiply-adds, beyond the limit of %.3g",
+                       plan->multiply_adds, planning->work_limit);
+    else if (is_hopeless(planning) || plan->peak_bytes <= planning->memory_limit)
+        (void)snprintf(text, REFUSAL_BYTES,
+                       "a tensor of %.3g bytes is beyond this device's limit of %.0f for one "
+                       "allocation; the work would take %.3g multiply-adds",
+                       is_hopeless(planning) ? largest_tensor_bytes(planning)
+                                             : planning->graph.largest_bytes,
+                       allocation, plan->multiply_adds);
+    else
+        (void)snprintf(text, REFUSAL_BYTES,
+                       "this would need at least %.6g bytes, beyond the memory limit of %.6g, and "
+                       "%.3g multiply-adds",
+                       planning->least_peak_bytes, planning->memory_limit, plan->multiply_adds);
+    return VKE_OK;
+}
+
+static vke_status refuse(struct planning *planning)
+{
+    TRY(word_refusal(planning));
+    if (!planning->options->limits.describes_refused_work)
+        return fail(VKE_ERROR_LIMIT, "%s", planning->plan->refusal);
+    // What is not to run need not be cut small to save memory.
+    return schedule_slices(planning, INFINITY);
+}
+
+static vke_status advance(struct planning *planning, bool counts_operands, bool *has_advanced)
+{
+    const struct plan_options *options = planning->options;
+    struct plan *plan = planning->plan;
+    *has_advanced = false;
+    if (options->limits.slicing_is_final || planning->result_bytes > planning->memory_limit ||
+        (isinf(planning->memory_limit) && plan->slicing.slices >= options->limits.min_slices))
         return VKE_OK;
-    struct scheduler scheduler = {
-        plan,
-        capabilities,
-        graph->options,
-        .scratch = {plan, graph->arena, capabilities->max_allocation_bytes},
-        .is_sketch = is_sketch,
-        .is_thrifty = graph->step_count > FEW_STEPS};
-    TRY(ARENA_NEW(graph->arena, scheduler.arrangement, 1));
-    TRY(ARENA_NEW(&plan->arena, plan->steps, graph->step_count));
-    return schedule_graph(&scheduler, graph);
+    TRY(slicing_prepare(&plan->arena, planning->problem, &plan->slicing));
+    TRY(slicing_advance(&plan->slicing, planning->problem, &planning->graph, counts_operands,
+                        has_advanced));
+    return *has_advanced
+               ? build_slice(planning, 0, !options->order.path && options->order.known.count == 0)
+               : VKE_OK;
+}
+
+// Slicing that did not reach its goal is undone, so that the figures are those of the work itself.
+static vke_status give_up(struct planning *planning)
+{
+    if (!planning->options->limits.slicing_is_final)
+        slicing_start(&planning->plan->slicing);
+    TRY(build_slice(planning, 0, false));
+    estimate(planning);
+    planning->plan->peak_bytes = fmax(planning->plan->peak_bytes, planning->least_peak_bytes);
+    return refuse(planning);
+}
+
+static vke_status slice_to_fit(struct planning *planning)
+{
+    struct plan *plan = planning->plan;
+    for (bool has_advanced = true; has_advanced;) {
+        estimate(planning);
+        if (is_hopeless(planning) && !planning->options->limits.describes_refused_work)
+            return refuse(planning);
+        bool seems_to_fit = fits(planning);
+        if (seems_to_fit && plan->slicing.slices < planning->options->limits.min_slices) {
+            TRY(advance(planning, true, &has_advanced));
+            if (has_advanced)
+                continue;
+        }
+        if (seems_to_fit) {
+            plan->refusal = NULL;
+            if (is_hopeless(planning))
+                TRY(word_refusal(planning));
+            TRY(schedule_slices(planning,
+                                fmax(planning->memory_limit - planning->result_bytes, 0)));
+            if (fits(planning))
+                return VKE_OK;
+            TRY(build_slice(planning, 0, false));
+        }
+        planning->least_peak_bytes = fmin(planning->least_peak_bytes, plan->peak_bytes);
+        TRY(advance(planning, seems_to_fit, &has_advanced));
+    }
+    return give_up(planning);
+}
+
+static vke_status plan_within_limits(struct planning *planning)
+{
+    const struct plan_options *options = planning->options;
+    struct plan *plan = planning->plan;
+    TRY(build_slice(planning, 0, false));
+    // Nothing is ordered over an empty label, so any path will do there.
+    if (options->order.path && planning->graph.path_used != options->order.path_length &&
+        !problem_has_empty_label(planning->problem))
+        return fail(VKE_ERROR_ARGUMENT, "the path has %d pairs, but this contraction takes %d",
+                    options->order.path_length, planning->graph.path_used);
+    for (int index = 0; index < options->limits.sliced_count; index++) {
+        TRY(slicing_prepare(&plan->arena, planning->problem, &plan->slicing));
+        TRY(slicing_set(&plan->slicing, planning->problem, options->limits.sliced[index]));
+    }
+    if (options->limits.sliced_count > 0)
+        TRY(build_slice(planning, 0, false));
+    return slice_to_fit(planning);
 }
 
 vke_status plan_create(const struct problem *problem, const struct capabilities *capabilities,
                        const struct plan_options *options, struct plan *plan)
 {
-    *plan = (struct plan){0};
-    struct arena arena = {0};
-    struct orders orders = options->orders;
-    struct graph graph = {&arena, problem, options, .orders = &orders, .order_arena = &arena};
-    vke_status status = graph_build(&graph);
-    if (status == VKE_OK)
-        status = graph_schedule(&graph, capabilities, false, plan);
-    arena_free(&arena);
+    *plan = (struct plan){.orders = options->order.known};
+    slicing_start(&plan->slicing);
+    struct planning planning = {
+        problem, options, capabilities, plan, result_bytes(problem), .least_peak_bytes = INFINITY};
+    planning.work_limit = options->limits.work > 0 ? options->limits.work : DEFAULT_WORK_LIMIT;
+    planning.memory_limit =
+        options->limits.memory > 0
+            ? options->limits.memory
+            : planning.result_bytes + DEFAULT_HEAP_SHARE * (double)capabilities->heap_bytes;
+    vke_status status = plan_within_limits(&planning);
+    arena_free(&planning.arena);
     return status;
 }
 
 void plan_free(struct plan *plan)
 {
+    free_schedules(plan);
     arena_free(&plan->arena);
-    arena_free(&plan->source_arena);
 }

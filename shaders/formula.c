@@ -25,3 +25,12 @@ int node_weight(const struct node *node, bool divides_exactly)
     return plain_weight(node, divides_exactly) *
            (uses & (USES_F64 | USES_I64 | USES_WHOLE) ? 2 : 1) * (uses & USES_COMPLEX ? 4 : 1);
 }
+
+unsigned formula_tensors(const struct formula *formula)
+{
+    unsigned tensors = 0;
+    for (int index = 0; index < formula->count; index++)
+        if (formula->nodes[index].kind == NODE_OPERAND)
+            tensors |= 1U << formula->nodes[index].slot;
+    return tensors;
+}

@@ -20,10 +20,10 @@ enum node_kind {
     NODE_OPERAND,     // tensor `slot`
     NODE_CONSTANT,    // `number`
     NODE_FUNCTION,    // `function` of the arguments
-    NODE_REDUCTION,   // `reduction` of the argument over `folded`; in a step, only its fold
-    NODE_SPREAD,      // in a step only: the argument, for each element that was folded into it
     NODE_WHOLE_POWER, // the argument to the power in `number`, or in a step, in `slot`
+    NODE_TOTAL,       // only in a step: what the region before this one came to
     // The planner replaces these, so no step has them.
+    NODE_REDUCTION,    // `reduction` of the argument over `folded`
     NODE_INDEX,        // the problem's positions number `slot`
     NODE_RANDOM,       // `function` of the seed in `number`, and of those positions
     NODE_ALL_OPERANDS, // `function` over every operand
@@ -56,5 +56,7 @@ static inline const struct node *formula_root(const struct formula *formula)
     return &formula->nodes[formula->count - 1];
 }
 
+// Bit N is set if it reads tensor N.
+unsigned formula_tensors(const struct formula *formula);
 // Roughly how many f32 instructions a function or one step of a fold takes.
 int node_weight(const struct node *node, bool divides_exactly);

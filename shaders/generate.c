@@ -1,7 +1,10 @@
 #include "shaders/generate.h"
 
 #include "runtime/numbers.h"
+#include "shaders/generate_formula.h"
 #include "shaders/sources.h"
+
+#include <string.h>
 
 // In the order of inclusion: a later file may call an earlier one.
 static const struct {
@@ -24,11 +27,10 @@ static const struct {
 
 static unsigned uses_of(const struct launch *launch)
 {
-    unsigned uses = launch->loads == LOADS_TEXEL || launch->loads == LOADS_UNIFORM ? USES_I64 : 0;
-    for (int tensor = 0; tensor < launch->tensor_count; tensor++)
-        uses |= type_facts[launch->tensors[tensor].type].uses;
-    for (int index = 0; index < launch->formula.count; index++) {
-        const struct node *node = &launch->formula.nodes[index];
+    unsigned uses = launch->loading->uses;
+    for (int tensor = 0; tensor < launch->step->tensor_count; tensor++)
+        uses |= type_facts[launch->step->tensors[tensor].type].uses;
+    FOR_EACH_NODE(node, launch->step) {
         uses |= type_facts[node->type].uses | functions[node->function].uses;
         uses |= node->kind == NODE_WHOLE_POWER ? USES_WHOLE_POWER | USES_DIVISION : 0;
     }
@@ -52,17 +54,15 @@ static void define_arithmetic(const struct capabilities *capabilities, struct te
 
 static void define_shape(const struct launch *launch, struct text *source)
 {
-    define(source, "LOADS", (int)launch->loads);
+    define(source, "LOADS", (int)launch->loading->loads);
     define(source, "THREADS", launch->threads);
     define(source, "LANES", launch->lanes);
     define(source, "RUN", launch->run);
     for (int index = 0; index < launch->define_count; index++)
         define(source, launch->defines[index].name, launch->defines[index].value);
 
-    int constants = 0, axes = 0;
-    for (int index = 0; index < launch->formula.count; index++)
-        constants += launch->formula.nodes[index].kind == NODE_CONSTANT;
-    define(source, "CONSTANTS", (int)larger(constants, 1));
+    int axes = 0;
+    define(source, "CONSTANTS", (int)larger(step_count_constants(launch->step), 1));
     for (int index = 0; index < launch->group_count; index++) {
         const struct group *group = &launch->groups[index];
         text_format(source, "#define GROUP_%d Group(%d, %d, %d, %du)\n", index, index, axes,
@@ -74,13 +74,13 @@ static void define_shape(const struct launch *launch, struct text *source)
 
 static void instantiate_tensor(const struct launch *launch, int tensor, struct text *source)
 {
-    const struct type_facts *type = &type_facts[launch->tensors[tensor].type];
+    const struct type_facts *type = &type_facts[launch->step->tensors[tensor].type];
     text_format(source, "\n#define Value%d %s\n#define Value Value%d\n", tensor, type->glsl,
                 tensor);
     define(source, "TENSOR", tensor);
     define(source, "BYTES", type->bytes);
     define(source, "ACCESS", (int)launch->access[tensor]);
-    define(source, "IS_POSITIONS", launch->tensors[tensor].storage == STORAGE_POSITIONS);
+    define(source, "IS_POSITIONS", !tensor_has_memory(&launch->step->tensors[tensor]));
     text_format(source, "#define Memory Memory_%s\n", type->layout);
     if (tensor == 0) {
         text_format(source, "#define ENCODE encode_%s\n#define PACK pack_%s\n", type->name,
@@ -145,13 +145,47 @@ vke_status generate_shader(const struct launch *launch, const struct capabilitie
         if (uses & libraries[index].use && libraries[index].file)
             source_append(source, libraries[index].file);
 
-    for (int tensor = 0; tensor < launch->tensor_count; tensor++)
+    for (int tensor = 0; tensor < launch->step->tensor_count; tensor++)
         instantiate_tensor(launch, tensor, source);
-    unsigned inputs = (1U << launch->tensor_count) - 2;
+    unsigned inputs = (1U << launch->step->tensor_count) - 2;
     bundle_inputs("Early", "early", launch->early_tensors, source);
     bundle_inputs("Late", "late", inputs & ~launch->early_tensors, source);
     generate_formula(launch, source);
     source_append(source, "finish.glsl");
     source_append(source, launch->template_name);
     return text_status(source);
+}
+
+// Each struct is taken whole but for what is known to be a parameter, so that a new field can make
+// equal shaders seem different, but never the reverse.
+void generate_key(const struct launch *launch, struct text *key)
+{
+    struct launch form;
+    memcpy(&form, launch, offsetof(struct launch, groups));
+    memset(form.numbers, 0, sizeof form.numbers);
+    form.step = NULL;
+    form.workgroups = 0;
+    form.cost = form.wave_cost = 0;
+    text_append(key, &form, offsetof(struct launch, groups));
+    for (int index = 0; index < launch->group_count; index++) {
+        memcpy(form.groups, &launch->groups[index], offsetof(struct group, axes));
+        form.groups[0].rank = 0;
+        text_append(key, form.groups, offsetof(struct group, axes));
+    }
+
+    struct step step = *launch->step;
+    step.body.nodes = step.finish.nodes = step.broadcast.nodes = NULL;
+    step.axes = NULL;
+    step.axis_count = 0;
+    for (struct step_tensor *tensor = step.tensors; tensor < step.tensors + step.tensor_count;
+         tensor++) {
+        tensor->storage = tensor_has_memory(tensor);
+        tensor->offset = tensor->panel_elements = 0;
+    }
+    text_append(key, &step, sizeof step);
+    FOR_EACH_NODE(node, launch->step) {
+        struct node without_value = *node;
+        without_value.number = (struct number){0};
+        text_append(key, &without_value, sizeof without_value);
+    }
 }

@@ -7,6 +7,5 @@
 
 vke_status generate_shader(const struct launch *launch, const struct capabilities *capabilities,
                            struct text *source);
-
-// generate_formula.c: Total, accumulate(), combine() and evaluate(); see finish.glsl.
-void generate_formula(const struct launch *launch, struct text *source);
+// Appends bytes that are equal only for launches with the same shader, in far less time.
+void generate_key(const struct launch *launch, struct text *key);

@@ -1,10 +1,10 @@
 // Writes a step's formula as GLSL, one statement for each node.
-#include "shaders/generate.h"
+#include "shaders/generate_formula.h"
 
 struct writer {
     const struct launch *launch;
     struct text *source;
-    int constants; // how many have been written
+    int constants, nodes; // how many the regions so far have had
 };
 
 // Compilers fold `x - x`, `x / x` and `x == x` as if x could not be NaN or infinite, so a repeated
@@ -15,7 +15,7 @@ static bool must_disguise(const struct node *node, int place)
            node->function != FUNCTION_MULTIPLY;
 }
 
-static void write_call(const struct node *node, struct text *source)
+static void write_call(const struct node *node, int first, struct text *source)
 {
     const struct function *function = &functions[node->function];
     text_format(source, "%s", function->glsl);
@@ -24,18 +24,19 @@ static void write_call(const struct node *node, struct text *source)
     for (int place = 0; place < node->argument_count; place++) {
         text_format(source, place == 0 ? "(" : ", ");
         text_format(source, must_disguise(node, place) ? "disguise(node%d)" : "node%d",
-                    node->arguments[place]);
+                    first + node->arguments[place]);
     }
     text_format(source, ")");
 }
 
-static void write_nodes(struct writer *writer, int start, int end)
+// Returns the number that the region's first node has in the shader.
+static int write_region(struct writer *writer, const struct formula *region)
 {
     struct text *source = writer->source;
-    for (int index = start; index < end; index++) {
-        const struct node *node = &writer->launch->formula.nodes[index];
+    int first = writer->nodes;
+    for (const struct node *node = region->nodes; node < region->nodes + region->count; node++) {
         const struct type_facts *type = &type_facts[node->type];
-        text_format(source, "    %s node%d = ", type->glsl, index);
+        text_format(source, "    %s node%d = ", type->glsl, writer->nodes++);
         if (node->kind == NODE_OPERAND)
             text_format(source, "%s.tensor%d",
                         writer->launch->early_tensors >> node->slot & 1 ? "early" : "late",
@@ -43,58 +44,56 @@ static void write_nodes(struct writer *writer, int start, int end)
         else if (node->kind == NODE_CONSTANT)
             text_format(source, "decode_%s(unpack_%s(constants[%d], 0))", type->name, type->layout,
                         writer->constants++);
-        else if (node->kind == NODE_REDUCTION || node->kind == NODE_SPREAD)
+        else if (node->kind == NODE_TOTAL)
             text_format(source, "total");
         else if (node->kind == NODE_WHOLE_POWER)
-            text_format(source, "whole_power(node%d, %d)", node->arguments[0], node->slot);
+            text_format(source, "whole_power(node%d, %d)", first + node->arguments[0], node->slot);
         else
-            write_call(node, source);
+            write_call(node, first, source);
         text_format(source, ";\n");
     }
+    return first;
 }
 
-static void write_fold(struct writer *writer, int fold)
+static void write_fold(struct writer *writer, const struct step *step)
 {
-    const struct formula *formula = &writer->launch->formula;
-    const struct node *node = &formula->nodes[fold], *body = &formula->nodes[node->arguments[0]];
-    const struct reduction *reduction = &reductions[node->reduction];
-    const struct type_facts *type = &type_facts[node->type];
+    const struct node *root = formula_root(&step->body);
+    const struct reduction *reduction = &reductions[step->fold];
+    const struct type_facts *type = &type_facts[step->finish.nodes[0].type];
     text_format(writer->source,
                 "\n#define Total %s\n#define SET_NEUTRAL %s\n#define combine %s\n"
                 "#define encode_total encode_%s\n#define decode_total decode_%s\n"
                 "\nTotal accumulate(Total total, Early early) {\n",
                 type->glsl, reduction->neutral, functions[reduction->combine].glsl, type->name,
                 type->name);
-    write_nodes(writer, 0, fold);
-    if (formula_sums_products(formula))
+    int first = write_region(writer, &step->body);
+    if (step_sums_products(step))
         text_format(writer->source, "    return multiply_add(node%d, node%d, total);\n}\n",
-                    body->arguments[0], body->arguments[1]);
+                    first + root->arguments[0], first + root->arguments[1]);
     else
-        text_format(writer->source, "    return combine(total, node%d);\n}\n", node->arguments[0]);
+        text_format(writer->source, "    return combine(total, node%d);\n}\n", writer->nodes - 1);
 }
 
-// The finish of a step that spreads.
-static void write_settling(struct writer *writer, int fold, int spread)
+static void write_function_body(struct writer *writer, const struct formula *region)
 {
-    const struct node *node = &writer->launch->formula.nodes[spread];
-    text_format(writer->source, "\n#define Settled %s\nSettled settle(Total total, Late late) {\n",
-                type_facts[node->type].glsl);
-    write_nodes(writer, fold, spread);
-    text_format(writer->source, "    return node%d;\n}\n", node->arguments[0]);
+    write_region(writer, region);
+    text_format(writer->source, "    return node%d;\n}\n", writer->nodes - 1);
 }
 
 void generate_formula(const struct launch *launch, struct text *source)
 {
-    struct writer writer = {launch, source, 0};
-    int fold = formula_find_fold(&launch->formula), spread = formula_find_spread(&launch->formula);
-    if (fold >= 0)
-        write_fold(&writer, fold);
-    if (spread >= 0)
-        write_settling(&writer, fold, spread);
-    else
-        text_format(source, "\n#define Settled %s\n", fold >= 0 ? "Total" : "Early");
+    struct writer writer = {launch, source};
+    const struct step *step = launch->step;
+    if (step_folds(step))
+        write_fold(&writer, step);
+    if (step->kind == STEP_BROADCAST) {
+        text_format(source, "\n#define Settled %s\nSettled settle(Total total, Late late) {\n",
+                    type_facts[step->broadcast.nodes[0].type].glsl);
+        write_function_body(&writer, &step->finish);
+    } else {
+        text_format(source, "\n#define Settled %s\n", step_folds(step) ? "Total" : "Early");
+    }
     text_format(source, "\nValue0 evaluate(Settled %s, Late late) {\n",
-                fold >= 0 ? "total" : "early");
-    write_nodes(&writer, spread >= 0 ? spread : fold >= 0 ? fold : 0, launch->formula.count);
-    text_format(source, "    return node%d;\n}\n", launch->formula.count - 1);
+                step_folds(step) ? "total" : "early");
+    write_function_body(&writer, step->kind == STEP_BROADCAST ? &step->broadcast : &step->finish);
 }

@@ -2,21 +2,7 @@
 
 #include "runtime/numbers.h"
 
-#include <string.h>
-
 enum { WIDE_BYTES = 16, WIDE_MAX_ELEMENTS = 4 };
-
-void launch_start(struct launch *launch, const struct step *step, const char *template_name)
-{
-    // The groups are large, and launch_add_group() starts those that are used.
-    memset(launch, 0, offsetof(struct launch, groups));
-    launch->template_name = template_name;
-    launch->lanes = launch->run = 1;
-    launch->formula = step->formula;
-    launch->tensor_count = step->tensor_count;
-    memcpy(launch->tensors, step->tensors, (size_t)step->tensor_count * sizeof *step->tensors);
-    launch->early_tensors = formula_body_tensors(&step->formula);
-}
 
 void launch_define(struct launch *launch, const char *name, int value)
 {
@@ -31,6 +17,16 @@ struct group *launch_add_group(struct launch *launch)
     group->width = 1;
     group->is_virtual = false;
     return group;
+}
+
+void launch_add_named_groups(struct launch *launch, int count)
+{
+    while (launch->group_count < count)
+        launch_add_group(launch);
+    for (int index = 0; index < launch->step->axis_count; index++) {
+        struct group *group = &launch->groups[launch->step->axes[index].group];
+        group->axes[group->rank++] = launch->step->axes[index];
+    }
 }
 
 void group_insert(struct group *group, const struct step_axis *axis, int by)
@@ -71,20 +67,20 @@ int64_t group_pieces(const struct group *group)
 
 bool launch_allows_wide(const struct launch *launch, const struct group *along, int tensor)
 {
-    const struct step_tensor *facts = &launch->tensors[tensor];
+    const struct step_tensor *facts = &launch->step->tensors[tensor];
     if (!launch_has_runs(launch) || along->axes[0].strides[tensor] != 1 ||
-        facts->storage == STORAGE_POSITIONS)
+        !tensor_has_memory(facts))
         return false;
+    const struct loading *loading = launch->loading;
     // No kernel takes more than this along an axis at once.
-    int64_t widest = (int64_t)launch->run * (launch->loads == LOADS_VECTOR ? 1 : launch->threads);
+    int64_t widest = (int64_t)launch->run * (loading->is_by_subgroup ? launch->threads : 1);
     if (launch->reads_exactly && tensor > 0 && along->axes[0].extent % widest != 0)
         return false;
-    // lavapipe stores at most 8 bytes at a time, and of neighbours only where one lane has both.
-    bool stores_pairs = launch->loads == LOADS_TEXEL && type_facts[facts->type].bytes == 4 &&
-                        along->axes[0].extent % 2 == 0;
-    if (tensor == 0 && launch->loads != LOADS_VECTOR && !stores_pairs)
+    bool stores_pairs = loading->stores == STORES_PAIRS_OF_WORDS &&
+                        type_facts[facts->type].bytes == 4 && along->axes[0].extent % 2 == 0;
+    if (tensor == 0 && loading->stores != STORES_WIDE && !stores_pairs)
         return false;
-    if (launch->loads == LOADS_UNIFORM)
+    if (loading->lanes_share_runs)
         return true;
 
     int64_t alignment = smaller(WIDE_BYTES / type_facts[facts->type].bytes, WIDE_MAX_ELEMENTS);
@@ -98,7 +94,7 @@ bool launch_allows_wide(const struct launch *launch, const struct group *along, 
 
 void launch_choose_access(struct launch *launch, const struct group *along, unsigned tensors)
 {
-    for (int tensor = 0; tensor < launch->tensor_count; tensor++) {
+    for (int tensor = 0; tensor < launch->step->tensor_count; tensor++) {
         if (!(tensors >> tensor & 1))
             continue;
         if (launch_allows_wide(launch, along, tensor))
@@ -110,9 +106,9 @@ void launch_choose_access(struct launch *launch, const struct group *along, unsi
 
 struct reach launch_reach(const struct launch *launch, int tensor)
 {
-    int64_t offset = launch->tensors[tensor].offset;
-    if (launch->panel_elements[tensor] > 0)
-        return (struct reach){offset, offset + launch->panel_elements[tensor] - 1};
+    int64_t offset = launch->step->tensors[tensor].offset;
+    if (launch->step->tensors[tensor].panel_elements > 0)
+        return (struct reach){offset, offset + launch->step->tensors[tensor].panel_elements - 1};
     struct reach reach = {offset, offset};
     for (int index = 0; index < launch->group_count; index++) {
         const struct group *group = &launch->groups[index];

@@ -1,7 +1,7 @@
 // A step arranged for one kernel and tile: all that its shader and its parameters are made from.
 #pragma once
 
-#include "runtime/capabilities.h"
+#include "shaders/loading.h"
 #include "shaders/step.h"
 
 enum {
@@ -24,27 +24,25 @@ struct group {
 enum run_access { RUN_STRIDED, RUN_REPEATED, RUN_WIDE };
 
 struct launch {
+    const struct step *step; // its axes are in the groups, and only those count
     const char *template_name;
-    enum loads loads;
+    const struct loading *loading;
     bool reads_exactly; // as in the capabilities
     int threads;        // in a workgroup
     int lanes;          // invocations that share a run
     int run;            // elements of a run that each of them holds
 
-    struct formula formula;
     struct weights weights;
-    int tensor_count;
-    struct step_tensor tensors[STEP_MAX_TENSORS];
     enum run_access access[STEP_MAX_TENSORS];
     unsigned early_tensors; // bits: the inputs that the template loads itself, before the finish
-    int64_t panel_elements[STEP_MAX_TENSORS]; // the size of each tensor that is a packed copy
 
     int group_count, define_count;
     struct {
         const char *name;
         int value;
     } defines[LAUNCH_MAX_DEFINES];
-    uint32_t numbers[4]; // run-time values whose meaning is the template's
+    uint32_t numbers[4];    // run-time values whose meaning is the template's
+    bool keeps_many_totals; // which hide latency that other kernels need more threads for
     int64_t workgroups;
     int64_t wave;           // how many of them it takes to keep the device busy
     double cost, wave_cost; // estimated nanoseconds: for all of them, and for one wave
@@ -57,12 +55,12 @@ static inline bool launch_has_runs(const struct launch *launch)
     return launch->lanes * launch->run > 1;
 }
 
-// Starts a launch with the step's formula and tensors, and no groups.
-void launch_start(struct launch *launch, const struct step *step, const char *template_name);
 // Gives the template a macro.
 void launch_define(struct launch *launch, const char *name, int value);
 // Adds an empty group of width 1.
 struct group *launch_add_group(struct launch *launch);
+// Adds `count` groups, not yet closed, and each of the step's axes to the one that it names.
+void launch_add_named_groups(struct launch *launch, int count);
 
 // Adds an axis, keeping the group ordered by the stride in tensor `by`, with stride 0 last.
 void group_insert(struct group *group, const struct step_axis *axis, int by);

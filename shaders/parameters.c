@@ -29,24 +29,21 @@ struct axis {
 
 struct byte_range parameters_range(const struct launch *launch, int tensor)
 {
-    int64_t bytes = type_facts[launch->tensors[tensor].type].bytes;
+    int64_t bytes = type_facts[launch->step->tensors[tensor].type].bytes;
     struct reach reach = launch_reach(launch, tensor);
     int64_t offset = reach.low * bytes & -(int64_t)WORDS_BYTES;
     return (struct byte_range){offset, (reach.high + 1) * bytes - offset};
 }
 
 // GLSL has no empty arrays, so there is always room for one.
-static size_t constant_room(const struct formula *formula)
+static size_t constant_room(const struct launch *launch)
 {
-    size_t count = 0;
-    for (int index = 0; index < formula->count; index++)
-        count += formula->nodes[index].kind == NODE_CONSTANT;
-    return count > 0 ? count : 1;
+    return (size_t)larger(step_count_constants(launch->step), 1);
 }
 
 size_t parameters_size(const struct launch *launch)
 {
-    size_t size = sizeof(struct header) + constant_room(&launch->formula) * sizeof(union constant);
+    size_t size = sizeof(struct header) + constant_room(launch) * sizeof(union constant);
     for (int group = 0; group < launch->group_count; group++)
         size += (size_t)launch->groups[group].padded_rank * sizeof(struct axis);
     return size;
@@ -81,21 +78,22 @@ void parameters_write(const struct launch *launch, void *block)
 {
     struct header *header = block;
     memcpy(header->numbers, launch->numbers, sizeof header->numbers);
-    for (int index = 0; index < launch->tensor_count; index++) {
-        const struct step_tensor *tensor = &launch->tensors[index];
+    for (int index = 0; index < launch->step->tensor_count; index++) {
+        const struct step_tensor *tensor = &launch->step->tensors[index];
         int64_t base = parameters_range(launch, index).offset / type_facts[tensor->type].bytes;
         header->origin[index] = (uint32_t)(tensor->offset - base);
-        if (tensor->storage == STORAGE_POSITIONS)
+        if (!tensor_has_memory(tensor))
             header->tensors[index][0] = (uint64_t)base;
     }
 
     union constant *constants = (union constant *)(header + 1);
-    for (int index = 0, written = 0; index < launch->formula.count; index++)
-        if (launch->formula.nodes[index].kind == NODE_CONSTANT)
-            write_constant(&launch->formula.nodes[index], &constants[written++]);
+    int written = 0;
+    FOR_EACH_NODE(node, launch->step)
+        if (node->kind == NODE_CONSTANT)
+            write_constant(node, &constants[written++]);
 
     static const struct step_axis padding = {.extent = 1};
-    struct axis *axis = (struct axis *)(constants + constant_room(&launch->formula));
+    struct axis *axis = (struct axis *)(constants + constant_room(launch));
     for (int index = 0; index < launch->group_count; index++) {
         const struct group *group = &launch->groups[index];
         header->sizes[index] = (uint32_t)group_pieces(group);

@@ -2,70 +2,36 @@
 
 #include "runtime/numbers.h"
 
-static int find_kind(const struct formula *formula, enum node_kind kind)
+bool step_sums_products(const struct step *step)
 {
+    return step_folds(step) && reductions[step->fold].combine == FUNCTION_ADD &&
+           formula_root(&step->body)->function == FUNCTION_MULTIPLY;
+}
+
+int step_count_constants(const struct step *step)
+{
+    int count = 0;
+    FOR_EACH_NODE(node, step)
+        count += node->kind == NODE_CONSTANT;
+    return count;
+}
+
+static int weight_of(const struct formula *formula, bool divides_exactly)
+{
+    int weight = 0;
     for (int index = 0; index < formula->count; index++)
-        if (formula->nodes[index].kind == kind)
-            return index;
-    return -1;
+        weight += node_weight(&formula->nodes[index], divides_exactly);
+    return weight;
 }
 
-int formula_find_fold(const struct formula *formula)
+struct weights step_weights(const struct step *step, bool divides_exactly)
 {
-    return find_kind(formula, NODE_REDUCTION);
-}
-
-int formula_find_spread(const struct formula *formula)
-{
-    return find_kind(formula, NODE_SPREAD);
-}
-
-static int end_of_finish(const struct formula *formula)
-{
-    int spread = formula_find_spread(formula);
-    return spread < 0 ? formula->count : spread;
-}
-
-static unsigned tensors_of_range(const struct formula *formula, int start, int end)
-{
-    unsigned tensors = 0;
-    for (int index = start; index < end; index++)
-        if (formula->nodes[index].kind == NODE_OPERAND)
-            tensors |= 1U << formula->nodes[index].slot;
-    return tensors;
-}
-
-unsigned formula_body_tensors(const struct formula *formula)
-{
-    return tensors_of_range(formula, 0, formula_find_fold(formula));
-}
-
-unsigned formula_spread_tensors(const struct formula *formula)
-{
-    int spread = formula_find_spread(formula);
-    return spread < 0 ? 0 : 1U | tensors_of_range(formula, spread, formula->count);
-}
-
-bool formula_sums_products(const struct formula *formula)
-{
-    int fold = formula_find_fold(formula);
-    if (fold < 0 || reductions[formula->nodes[fold].reduction].combine != FUNCTION_ADD)
-        return false;
-    const struct node *body = &formula->nodes[formula->nodes[fold].arguments[0]];
-    return body->kind == NODE_FUNCTION && body->function == FUNCTION_MULTIPLY;
-}
-
-struct weights formula_weights(const struct formula *formula, bool divides_exactly)
-{
-    struct weights weights = {0};
-    int fold = formula_find_fold(formula), spread = end_of_finish(formula);
-    for (int index = 0; index < formula->count; index++) {
-        int *region = index <= fold    ? &weights.body
-                      : index < spread ? &weights.finish
-                                       : &weights.spread;
-        if (index != fold || !formula_sums_products(formula))
-            *region += node_weight(&formula->nodes[index], divides_exactly);
-    }
+    struct weights weights = {weight_of(&step->body, divides_exactly),
+                              weight_of(&step->finish, divides_exactly),
+                              weight_of(&step->broadcast, divides_exactly)};
+    struct node fold = {NODE_REDUCTION, step->finish.nodes[0].type, .reduction = step->fold};
+    if (step_folds(step) && !step_sums_products(step))
+        weights.body += node_weight(&fold, divides_exactly);
     return weights;
 }
 

@@ -1,62 +1,91 @@
-// One step of a plan: output[kept axes] = finish(fold over the other axes of body(inputs)).
+// A step is one pass over some tensors, in terms of strided axes:
+//
+//   results[kept axes] = finish(fold over the other axes of body(inputs))
 #pragma once
 
 #include "shaders/formula.h"
 
 enum {
-    STEP_MAX_TENSORS = 8, // the output, which is tensor 0, and the inputs
-    STEP_MAX_AXES = 64,
+    STEP_MAX_TENSORS = 8,
+    STEP_MAX_AXES = 64, // of a step that can run
     STEP_MAX_CONSTANTS = 32,
-    STEP_MAX_NODES = 256,
+    STEP_MAX_NODES = 256, // in all its regions
 };
 
-// What holds a tensor. The planner gives meaning to the values from zero up.
-enum {
-    STORAGE_POSITIONS = -1, // nothing: an element's value is its offset
-    STORAGE_PANELS = -2,    // and below: packed copies, which live as long as their arrangement
+enum step_kind {
+    STEP_MAP,       // only a finish
+    STEP_FOLD,      // a body, a fold and a finish
+    STEP_BROADCAST, // those, and then a map over all axes that sees its row's finish, as in softmax
+    STEP_PACK,      // a copy of a contraction's operand into panels; see kernels/lavapipe/pack.h
 };
+
+// A tensor's storage, from zero up, is the planner's to give. This one has no memory: an element's
+// value is its offset.
+enum { STORAGE_POSITIONS = -1 };
 
 struct step_tensor {
     enum value_type type;
     int storage;
-    int64_t offset; // of the first element, in elements from a place aligned to 16 bytes
+    int64_t offset;         // of the first element, in elements from a place aligned to 16 bytes
+    int temporary;          // until scratch memory gives it a storage: its number, from 1
+    int64_t panel_elements; // its size if it is packed, as the strides then do not tell
 };
 
 struct step_axis {
     int64_t extent;
     int64_t strides[STEP_MAX_TENSORS]; // in elements; 0 where a tensor lacks the axis
     bool is_folded;
+    int group; // in a contraction: which of the launch's groups counts through it
 };
 
-// The formula has at most one reduction. The nodes before it are the body, those after it the
-// finish, and no tensor or node serves both. Without a reduction it is all finish.
-//
-// A step that spreads, such as a softmax, has a NODE_SPREAD after its finish, and its output has
-// the folded axes too. From that node on the formula is a map over all axes, with tensors of its
-// own. The tensors are numbered in the order of the formula.
+enum region { REGION_BODY, REGION_FINISH, REGION_BROADCAST, REGION_COUNT };
+
 struct step {
-    struct formula formula;
-    int tensor_count, axis_count;
-    int64_t partial_bytes; // of scratch memory, taken by the split folds that it is a part of
+    enum step_kind kind;
+    // Each region is a formula of its own, and no tensor serves two. Those that the kind lacks are
+    // empty. One that follows another starts with the NODE_TOTAL.
+    union {
+        struct formula regions[REGION_COUNT];
+        struct {
+            struct formula body;      // for each folded element
+            struct formula finish;    // for each kept one
+            struct formula broadcast; // for each element of the result, which has all the axes
+        };
+    };
+    enum reduction_id fold;
+    // The results come first, and then the inputs. The kernels so far take steps of one result.
+    int result_count, tensor_count;
     struct step_tensor tensors[STEP_MAX_TENSORS];
-    struct step_axis axes[STEP_MAX_AXES];
+    int axis_count;
+    struct step_axis *axes;
+    int64_t partial_bytes; // of scratch memory, taken by the split folds that it is a part of
 };
 
-// The index of the reduction node, or -1.
-int formula_find_fold(const struct formula *formula);
-// The index of the NODE_SPREAD, or -1.
-int formula_find_spread(const struct formula *formula);
-// Bit N is set if the body reads tensor N, or if the spread reads or writes it.
-unsigned formula_body_tensors(const struct formula *formula);
-unsigned formula_spread_tensors(const struct formula *formula);
+#define FOR_EACH_NODE(node, step)                                                                  \
+    for (const struct formula *region_ = (step)->regions;                                          \
+         region_ < (step)->regions + REGION_COUNT; region_++)                                      \
+        for (const struct node *node = region_->nodes;                                             \
+             node && node < region_->nodes + region_->count; node++)
+
+static inline bool step_folds(const struct step *step)
+{
+    return step->body.count > 0;
+}
+
+static inline bool tensor_has_memory(const struct step_tensor *tensor)
+{
+    return tensor->storage > STORAGE_POSITIONS;
+}
+
 // The body ends in a product that the fold sums: one fused multiply-add.
-bool formula_sums_products(const struct formula *formula);
+bool step_sums_products(const struct step *step);
+int step_count_constants(const struct step *step);
 
-// Instructions for each folded element, for each finished fold, and for each element spread over.
+// Instructions for each element of each region. The body's include the fold.
 struct weights {
-    int body, finish, spread;
+    int body, finish, broadcast;
 };
-struct weights formula_weights(const struct formula *formula, bool divides_exactly);
+struct weights step_weights(const struct step *step, bool divides_exactly);
 
 // The product of the folded extents, or of the kept ones. Saturates.
 int64_t step_size(const struct step *step, bool is_folded);

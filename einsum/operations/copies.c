@@ -1,5 +1,5 @@
 // Operations that copy elements to new places: as one spec, or block by block into sliced views.
-#include "einsum/einsum.h"
+#include "einsum/checks.h"
 #include "einsum/operations/writing.h"
 #include "runtime/numbers.h"
 

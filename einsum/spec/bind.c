@@ -151,6 +151,7 @@ vke_status spec_bind(struct arena *arena, struct spec *spec, const struct reques
     *problem = (struct problem){binder.names.count + binder.ellipsis_rank, spec->input_count,
                                 binder.extents, operands, .formula = spec->formula};
     bound->names = binder.names;
+    bound->has_integer_labels = spec->has_integer_labels;
 
     TRY(find_result_shape(&binder, &bound->result));
     TRY(bind_formula_types(&binder, dtype, &bound->result.dtype));

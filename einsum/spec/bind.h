@@ -25,7 +25,8 @@ struct request {
 struct bound_spec {
     struct problem problem;
     struct layout result;
-    struct label_set names; // label N has name N; the labels after those are the ellipsis's
+    struct label_set names;  // label N has name N; the labels after those are the ellipsis's
+    bool has_integer_labels; // the names are then no characters
 };
 
 // The outcome lives in the arena and takes over the spec's formula.

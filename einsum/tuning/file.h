@@ -1,7 +1,7 @@
 // A device's tuning in the cache folder, keyed by the device, its driver and the kernel table.
 #pragma once
 
-#include "planner/tuning.h"
+#include "planner/launches/tuning.h"
 #include "runtime/device.h"
 
 // Adds the saved entries to a table. A stale or damaged file adds none.

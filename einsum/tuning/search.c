@@ -53,7 +53,7 @@ static void observe_step(void *context, const struct step *step, struct choice c
             return;
     search->steps[search->step_count] = steps;
     search->candidates[search->candidate_count++] = chosen;
-    if (chosen.kernel && formula_find_spread(&step->formula) >= 0)
+    if (chosen.kernel && step->kind == STEP_BROADCAST)
         search->candidates[search->candidate_count++] = (struct choice){.cost = chosen.cost};
     if (capabilities->fast_loads != LOADS_SCALAR)
         add_candidates(search, step, capabilities->fast_loads);
@@ -114,12 +114,12 @@ static vke_status tune_step(struct search *search)
     return VKE_OK;
 }
 
-static void describe_main_kernel(const struct plan *plan, struct text *text)
+static void describe_main_kernel(const struct schedule *schedule, struct text *text)
 {
-    const struct plan_launch *costliest = NULL;
-    for (int index = 0; index < plan->launch_count; index++)
-        if (!costliest || plan->launches[index].cost > costliest->cost)
-            costliest = &plan->launches[index];
+    const struct planned_launch *costliest = NULL;
+    for (int index = 0; index < schedule->launch_count; index++)
+        if (!costliest || schedule->launches[index].cost > costliest->cost)
+            costliest = &schedule->launches[index];
     text_format(text, "%s", "");
     if (costliest)
         tile_describe(costliest->kernel, costliest->tile, text);
@@ -133,7 +133,7 @@ static vke_status conclude(struct search *search, const struct program *untuned)
     struct program *tuned = NULL;
     TRY(trial_measure(search->trial, untuned, INFINITY, &findings->untuned_seconds));
     TRY(trial_compile(search->trial, &search->settled, &tuned));
-    describe_main_kernel(&tuned->strategy.plans[0], &findings->kernel);
+    describe_main_kernel(&tuned->plan.schedules[0], &findings->kernel);
     vke_status status = trial_measure(search->trial, tuned, INFINITY, &findings->tuned_seconds);
     shared_release(&tuned->shared);
     TRY(status);
@@ -148,7 +148,7 @@ static vke_status conclude(struct search *search, const struct program *untuned)
 
 static vke_status run_search(struct search *search, const struct program *untuned)
 {
-    search->least_cost = untuned->strategy.plans[0].cost / COSTLY_SHARE;
+    search->least_cost = untuned->plan.schedules[0].cost / COSTLY_SHARE;
     tuning_copy(&search->settled, &search->trial->device->tuning);
     while (search->step_count < SEARCH_MAX_STEPS && seconds_now() <= search->deadline) {
         TRY(find_next_step(search));

@@ -40,20 +40,20 @@ static vke_status make_operand(vke_device *device, const struct layout *layout, 
 vke_status trial_compile(const struct trial *trial, const struct tuning *tuning,
                          struct program **program)
 {
-    struct arena arena = {0};
-    struct bound_spec bound;
-    struct plan_options options = {.tuning = tuning};
-    vke_status status =
-        bind_tensors(&arena, trial->spec, trial->count, trial->operands, NULL, &bound);
-    if (status == VKE_OK)
-        status = program_create(trial->device, &bound, &options, program);
-    arena_free(&arena);
+    // The same call has another program for each table, so none is cached.
+    struct cache none;
+    cache_initialise(&none, 0);
+    vke_plan_params request = request_of(trial->spec, trial->count);
+    struct recipe recipe = {trial->device, &request, {.kernels.tuning = tuning}, &none};
+    vke_status status = recipe_obtain(&recipe, trial->operands, NULL, program);
+    cache_destroy(&none);
     return status;
 }
 
 static vke_status run(const struct trial *trial, const struct program *program)
 {
-    return program_run(program, trial->operands, trial->result, device_progress(trial->device));
+    return run_program(program, trial->operands, trial->result,
+                       &(struct run_options){device_progress(trial->device)});
 }
 
 // Spoils the result first, so that what an earlier program left cannot pass for this one's work.

@@ -1,7 +1,7 @@
 // One call, with operands of its own, that can be run with any tuning, checked and timed.
 #pragma once
 
-#include "einsum/einsum.h"
+#include "einsum/run.h"
 
 struct trial {
     vke_device *device;

@@ -1,5 +1,5 @@
 // vke_tune() and vke_tune_reset().
-#include "einsum/plan.h"
+#include "einsum/checks.h"
 #include "einsum/shape.h"
 #include "einsum/tuning/file.h"
 #include "einsum/tuning/search.h"

@@ -1,5 +1,7 @@
 #include "shaders/kernels/arrange.h"
 
+#include <string.h>
+
 void tile_describe(const struct kernel *kernel, const struct tile *tile, struct text *text)
 {
     const struct {
@@ -16,19 +18,18 @@ void tile_describe(const struct kernel *kernel, const struct tile *tile, struct 
             text_format(text, "%s%d", sizes[index].prefix, sizes[index].value);
 }
 
-static bool can_load_texels(const struct capabilities *capabilities)
+static bool can_load(const struct loading *loading, const struct capabilities *capabilities)
 {
-    return capabilities->texel_buffers && capabilities->int64;
+    return (capabilities->texel_buffers || !loading->reads_texels) &&
+           (capabilities->int64 || !(loading->uses & USES_I64));
 }
 
 bool kernel_runs_on(const struct kernel *kernel, const struct capabilities *capabilities)
 {
+    const struct loading *loading = loading_of(kernel->loads);
     bool has_lanes = capabilities->subgroup_size_fixed && capabilities->subgroup_shuffle;
-    if (kernel->loads == LOADS_TEXEL)
-        return has_lanes && can_load_texels(capabilities);
-    if (kernel->loads == LOADS_UNIFORM)
-        return has_lanes && capabilities->int64;
-    return !kernel->uses_matrix_units || capabilities->matrix.rows > 0;
+    return can_load(loading, capabilities) && (has_lanes || !loading->is_by_subgroup) &&
+           (capabilities->matrix.rows > 0 || !kernel->uses_matrix_units);
 }
 
 static enum make make_of(const struct capabilities *capabilities)
@@ -69,22 +70,22 @@ bool kernel_arrange(const struct kernel *kernel, const struct tile *tile, const 
                     const struct capabilities *capabilities, struct arrangement *arrangement)
 {
     bool kernel_folds = kernel->family == FAMILY_REDUCE || kernel->family == FAMILY_CONTRACT;
-    bool spreads = formula_find_spread(&step->formula) >= 0;
-    if (kernel_folds != (formula_find_fold(&step->formula) >= 0) ||
-        (spreads && !kernel->can_spread) || !kernel_runs_on(kernel, capabilities) ||
+    bool broadcasts = step->kind == STEP_BROADCAST;
+    if (kernel_folds != step_folds(step) || step->result_count != 1 ||
+        (broadcasts && !kernel->can_broadcast) || !kernel_runs_on(kernel, capabilities) ||
         tile->threads > capabilities->max_workgroup_size ||
-        (tile->bytes != 0 && tile->bytes != widest_value_bytes(&step->formula)))
+        (tile->bytes != 0 && tile->bytes != widest_value_bytes(step)))
         return false;
     arrangement->kernel = kernel;
     arrangement->tile = tile;
-    arrangement->weights = formula_weights(&step->formula, capabilities->divides_exactly);
-    arrangement->launch_count = 0;
+    arrangement->weights = step_weights(step, capabilities->divides_exactly);
+    arrangement->launch_count = arrangement->parts.count = arrangement->parts.temporary_count = 0;
     arrangement->fold_limit = 0;
     if (!kernel->arrange(step, capabilities, arrangement))
         return false;
     int64_t fold_size = step_size(step, true);
     limit_fold_by_time(arrangement, capabilities, fold_size);
-    return !spreads || fold_size <= arrangement->fold_limit;
+    return !broadcasts || fold_size <= arrangement->fold_limit;
 }
 
 struct launch *arrangement_add(struct arrangement *arrangement, const struct step *step,
@@ -92,16 +93,20 @@ struct launch *arrangement_add(struct arrangement *arrangement, const struct ste
 {
     const struct tile *tile = arrangement->tile;
     struct launch *launch = &arrangement->launches[arrangement->launch_count++];
-    launch_start(launch, step, template_name);
+    const struct loading *fastest = loading_of(capabilities->fast_loads);
+    // The groups are large, and launch_add_group() starts those that are used.
+    memset(launch, 0, offsetof(struct launch, groups));
+    launch->step = step;
+    launch->template_name = template_name;
+    launch->early_tensors = formula_tensors(&step->body);
     launch->weights = arrangement->weights;
-    launch->loads = arrangement->kernel->loads;
-    // Where texels are the fast way to load a run, they are the fast way to load one element too.
-    if (launch->loads == LOADS_SCALAR && capabilities->fast_loads == LOADS_TEXEL &&
-        can_load_texels(capabilities))
-        launch->loads = LOADS_TEXEL;
+    launch->loading = loading_of(arrangement->kernel->loads);
+    if (launch->loading == &scalar_loading && fastest->suits_single_elements &&
+        can_load(fastest, capabilities))
+        launch->loading = fastest;
     launch->reads_exactly = capabilities->reads_exactly;
     launch->threads = tile->threads ? tile->threads : capabilities->subgroup_size;
-    launch->lanes = launch->loads == LOADS_UNIFORM ? launch->threads : 1;
+    launch->lanes = launch->loading->lanes_share_runs ? launch->threads : 1;
     launch->run = tile->run ? tile->run : 1;
     return launch;
 }
@@ -125,7 +130,7 @@ int largest_tensor(const struct step *step, unsigned tensors)
     int largest = 0;
     int64_t largest_size = 0;
     for (int tensor = 1; tensor < step->tensor_count; tensor++) {
-        if (!(tensors >> tensor & 1) || step->tensors[tensor].storage == STORAGE_POSITIONS)
+        if (!(tensors >> tensor & 1) || !tensor_has_memory(&step->tensors[tensor]))
             continue;
         int64_t size = step_tensor_size(step, tensor);
         if (size > largest_size) {
@@ -146,10 +151,10 @@ int fastest_axis(const struct step *step, int tensor)
     return fastest;
 }
 
-int widest_value_bytes(const struct formula *formula)
+int widest_value_bytes(const struct step *step)
 {
     int bytes = 4;
-    for (int index = 0; index < formula->count; index++)
-        bytes = (int)larger(bytes, type_facts[formula->nodes[index].type].bytes);
+    FOR_EACH_NODE(node, step)
+        bytes = (int)larger(bytes, type_facts[node->type].bytes);
     return bytes;
 }

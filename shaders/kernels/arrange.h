@@ -8,22 +8,10 @@
 
 enum { CACHE_LINE_BYTES = 64 };
 
-// Nanoseconds on one compute unit. They rank kernels and bound submits, and promise nothing.
-struct rates {
-    double instruction;  // for one element, in f32
-    double double_scale; // how much slower the device is in f64, beyond the width
-    double wide_byte;    // loaded as part of a wide run
-    double load, store;  // of a single element
-    double missed_line;  // in addition, when neighbouring elements are a cache line apart
-    double cache_bytes;  // that each running invocation can count on
-    double workgroup;
-    double launch; // on the whole device
-    // What a tiled kernel must save to be worth a shader of its own, on the whole device.
-    double specialising;
-    double code_limit; // instructions in an unrolled tile, beyond which compiling takes too long
-};
-
-const struct rates *rates_of(const struct capabilities *capabilities);
+static inline const struct rates *rates_of(const struct capabilities *capabilities)
+{
+    return loading_of(capabilities->fast_loads)->rates;
+}
 
 // Nanoseconds on one compute unit for `weight` instructions of the launch's formula.
 double instruction_cost(const struct launch *launch, const struct rates *rates, double weight);
@@ -48,8 +36,8 @@ struct group *launch_add_axes(struct launch *launch, const struct step *step, bo
 int largest_tensor(const struct step *step, unsigned tensors);
 // The index of the axis with the tensor's smallest stride other than 0, or -1.
 int fastest_axis(const struct step *step, int tensor);
-// The size of the largest value that the formula computes with.
-int widest_value_bytes(const struct formula *formula);
+// The size of the largest value that the step computes with.
+int widest_value_bytes(const struct step *step);
 
 bool arrange_map(const struct step *step, const struct capabilities *capabilities,
                  struct arrangement *arrangement);

@@ -1,7 +1,5 @@
 #include "shaders/kernels/contract.h"
 
-#include <string.h>
-
 static int group_of(const struct step_axis *axis)
 {
     if (axis->is_folded)
@@ -13,45 +11,46 @@ static int group_of(const struct step_axis *axis)
 
 bool is_contraction(const struct step *step)
 {
-    if (formula_body_tensors(&step->formula) != (1U << LEFT | 1U << RIGHT) ||
-        step->tensors[LEFT].storage == STORAGE_POSITIONS ||
-        step->tensors[RIGHT].storage == STORAGE_POSITIONS)
+    if (formula_tensors(&step->body) != (1U << LEFT | 1U << RIGHT) ||
+        !tensor_has_memory(&step->tensors[LEFT]) || !tensor_has_memory(&step->tensors[RIGHT]))
         return false;
     unsigned groups = 0;
     for (int index = 0; index < step->axis_count; index++)
         groups |= 1U << group_of(&step->axes[index]);
-    return (groups | 1U << BATCH) == (1U << LAUNCH_MAX_GROUPS) - 1;
+    return (groups | 1U << BATCH) == (1U << CONTRACTION_GROUPS) - 1;
 }
 
-void contraction_exchange(const struct step *step, struct node *nodes, struct step *exchanged)
+struct step *contraction_copy(struct part *part, const struct step *step, bool exchanges)
 {
-    *exchanged = *step;
-    exchanged->formula.nodes =
-        memcpy(nodes, step->formula.nodes, (size_t)step->formula.count * sizeof *nodes);
-    for (int index = 0; index < step->formula.count; index++)
-        if (nodes[index].kind == NODE_OPERAND && nodes[index].slot <= RIGHT)
-            nodes[index].slot = LEFT + RIGHT - nodes[index].slot;
-    for (int tensor = LEFT; tensor <= RIGHT; tensor++) {
-        exchanged->tensors[tensor] = step->tensors[LEFT + RIGHT - tensor];
-        for (int index = 0; index < step->axis_count; index++)
-            exchanged->axes[index].strides[tensor] =
-                step->axes[index].strides[LEFT + RIGHT - tensor];
-    }
+    struct step *copy = part_copy(part, step);
+    for (int tensor = LEFT; exchanges && tensor <= RIGHT; tensor++)
+        part_take_tensor(part, tensor, step, LEFT + RIGHT - tensor);
+    for (struct node *node = copy->body.nodes; exchanges && node <= formula_root(&copy->body);
+         node++)
+        if (node->kind == NODE_OPERAND)
+            node->slot = LEFT + RIGHT - node->slot;
+    for (int index = 0; index < copy->axis_count; index++)
+        copy->axes[index].group = group_of(&copy->axes[index]);
+    return copy;
 }
 
-void contraction_add_groups(struct launch *launch, const struct step *step, const int by[4])
+void contraction_sort(struct step *step, const int by[CONTRACTION_GROUPS])
 {
-    for (int group = BATCH; group <= DEPTH; group++)
-        launch_add_group(launch);
-    for (int index = 0; index < step->axis_count; index++) {
-        int group = group_of(&step->axes[index]);
-        group_insert(&launch->groups[group], &step->axes[index], by[group]);
+    for (int index = 1; index < step->axis_count; index++) {
+        struct step_axis axis = step->axes[index], *place = &step->axes[index];
+        for (; place > step->axes &&
+               (axis.group == place[-1].group ? axis_is_faster(&axis, place - 1, by[axis.group])
+                                              : axis.group < place[-1].group);
+             place--)
+            *place = place[-1];
+        *place = axis;
     }
 }
 
 void contraction_set_tiles(struct launch *launch, int64_t row_tiles, int64_t column_tiles,
                            int64_t band)
 {
+    launch->keeps_many_totals = true;
     launch->numbers[0] = (uint32_t)row_tiles;
     launch->numbers[1] = (uint32_t)column_tiles;
     launch->numbers[2] = (uint32_t)smaller(larger(band, 1), row_tiles);

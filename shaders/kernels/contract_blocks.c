@@ -53,11 +53,11 @@ static void interleave(struct group *group, int other)
 
 // Orders each group by the tensor that runs fastest along it; of two, by the one that a block moves
 // more of.
-static void add_groups(struct launch *launch, const struct step *step, struct block block)
+static void add_groups(struct launch *launch, struct step *step, struct block block)
 {
-    const struct step_axis *left = &step->axes[fastest_axis(step, LEFT)];
-    const struct step_axis *right = &step->axes[fastest_axis(step, RIGHT)];
-    bool right_leads_columns = !right->is_folded && right->strides[LEFT] == 0;
+    const struct step_axis left = step->axes[fastest_axis(step, LEFT)];
+    const struct step_axis right = step->axes[fastest_axis(step, RIGHT)];
+    bool right_leads_columns = !right.is_folded && right.strides[LEFT] == 0;
     bool right_is_larger = largest_tensor(step, 1U << LEFT | 1U << RIGHT) == RIGHT;
     int64_t rows = 1;
     for (int index = 0; index < step->axis_count; index++)
@@ -66,16 +66,17 @@ static void add_groups(struct launch *launch, const struct step *step, struct bl
     bool reads_more = step_size(step, true) > smaller(rows, block.rows);
     const int by[] = {
         [BATCH] = 0,
-        [ROWS] = left->is_folded ? 0 : LEFT,
+        [ROWS] = left.is_folded ? 0 : LEFT,
         [COLUMNS] = right_leads_columns && reads_more ? RIGHT : 0,
-        [DEPTH] = left->is_folded && !(right->is_folded && right_is_larger) ? LEFT : RIGHT,
+        [DEPTH] = left.is_folded && !(right.is_folded && right_is_larger) ? LEFT : RIGHT,
     };
-    contraction_add_groups(launch, step, by);
+    contraction_sort(step, by);
+    launch_add_named_groups(launch, CONTRACTION_GROUPS);
     for (int group = BATCH; group <= DEPTH; group++)
         group_close(&launch->groups[group]);
     if (right_leads_columns)
         interleave(&launch->groups[COLUMNS], RIGHT - by[COLUMNS]);
-    if (left->is_folded && right->is_folded)
+    if (left.is_folded && right.is_folded)
         interleave(&launch->groups[DEPTH], LEFT + RIGHT - by[DEPTH]);
 }
 
@@ -91,13 +92,10 @@ struct launch *block_launch_add(struct arrangement *arrangement, const struct st
                                 struct block block)
 {
     // Neighbouring threads hold neighbouring columns, so those should be the output's fastest axis.
-    struct step exchanged;
-    if (step->axes[fastest_axis(step, 0)].strides[RIGHT] == 0) {
-        contraction_exchange(step, arrangement->nodes, &exchanged);
-        step = &exchanged;
-    }
-    struct launch *launch = arrangement_add(arrangement, step, capabilities, template_name);
-    add_groups(launch, step, block);
+    struct step *own = contraction_copy(parts_next(&arrangement->parts), step,
+                                        step->axes[fastest_axis(step, 0)].strides[RIGHT] == 0);
+    struct launch *launch = arrangement_add(arrangement, own, capabilities, template_name);
+    add_groups(launch, own, block);
     const struct group *columns = &launch->groups[COLUMNS], *depth = &launch->groups[DEPTH];
 
     launch_define(launch, "ROWS", block.rows);

@@ -9,10 +9,9 @@ enum {
 // Operands of any other type are never narrowed to fit.
 static bool sums_f16_products(const struct step *step)
 {
-    const struct node *nodes = step->formula.nodes;
-    if (!formula_sums_products(&step->formula))
+    if (!step_sums_products(step))
         return false;
-    const struct node *product = &nodes[nodes[formula_find_fold(&step->formula)].arguments[0]];
+    const struct node *nodes = step->body.nodes, *product = formula_root(&step->body);
     return nodes[product->arguments[0]].kind == NODE_OPERAND &&
            nodes[product->arguments[1]].kind == NODE_OPERAND && product->type == TYPE_F32 &&
            step->tensors[LEFT].type == TYPE_F16 && step->tensors[RIGHT].type == TYPE_F16;
@@ -23,7 +22,7 @@ static bool has_wide_chunks(const struct launch *launch, int tensor)
 {
     const struct group *along = block_fetch_direction(launch, tensor);
     bool is_wide = along->axes[0].strides[tensor] == 1 && along->axes[0].extent % CHUNK == 0 &&
-                   launch->tensors[tensor].offset % CHUNK == 0;
+                   launch->step->tensors[tensor].offset % CHUNK == 0;
     for (const struct group *group = launch->groups; group <= &launch->groups[DEPTH]; group++)
         for (int index = group == along; index < group->rank; index++)
             is_wide &= group->axes[index].strides[tensor] % CHUNK == 0;

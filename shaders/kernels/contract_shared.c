@@ -25,7 +25,7 @@ static bool fits(const struct step *step, const struct capabilities *capabilitie
 {
     const struct tile *tile = arrangement->tile;
     int64_t shared_bytes = (int64_t)(tile->rows + tile->columns + 2 * tile->run) * tile->depth *
-                           widest_value_bytes(&step->formula);
+                           widest_value_bytes(step);
     int weight = (tile->depth + 1) * arrangement->weights.body + arrangement->weights.finish;
     return shared_bytes <= capabilities->max_shared_bytes &&
            tile->thread_rows * tile->thread_columns * weight <= rates_of(capabilities)->code_limit;

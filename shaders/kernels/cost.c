@@ -1,66 +1,20 @@
 // The cost model that all kernels share.
 #include "shaders/kernels/arrange.h"
 
-enum { SPLIT_FOLD_SIZE = 1024, INVOCATIONS_PER_GPU_UNIT = 512 };
+enum {
+    SPLIT_FOLD_SIZE = 1024, // about what a fold is split down to, where that fills the device
+    INVOCATIONS_PER_GPU_UNIT = 512, // that hide the latency of its loads
+};
 
 // Nanoseconds per instruction: about a thousandth of what lavapipe takes to compile one, so that a
 // small step gets a small tile.
 #define COMPILING_SHARE 100.0
 
-// For a core of a CPU.
-static const struct rates texel_rates = {
-    .instruction = 0.04,
-    .double_scale = 1,
-    .wide_byte = 0.12,
-    .load = 1.0,
-    .store = 2.2,
-    .missed_line = 4,
-    .cache_bytes = 32768,
-    .workgroup = 100,
-    .launch = 20e3,
-    .specialising = 60e3,
-    .code_limit = 6000,
-};
-static const struct rates uniform_rates = {
-    .instruction = 0.025,
-    .double_scale = 1,
-    .wide_byte = 0.05,
-    .load = 0.8,
-    .store = 0.7,
-    .missed_line = 4,
-    .cache_bytes = 32768,
-    .workgroup = 50,
-    .launch = 30e3,
-    .specialising = 60e3,
-    .code_limit = 6000,
-};
-// For a slow GPU, as underestimating a submit could wake the watchdog.
-static const struct rates gpu_rates = {
-    .instruction = 0.1,
-    .double_scale = 4,
-    .wide_byte = 0.4,
-    .load = 2.2,
-    .store = 2.2,
-    .missed_line = 12,
-    .cache_bytes = 64,
-    .workgroup = 100,
-    .launch = 4e3,
-    .specialising = 1e3,
-    .code_limit = 20000,
-};
-
-const struct rates *rates_of(const struct capabilities *capabilities)
-{
-    if (capabilities->fast_loads == LOADS_TEXEL)
-        return &texel_rates;
-    return capabilities->fast_loads == LOADS_UNIFORM ? &uniform_rates : &gpu_rates;
-}
-
 double instruction_cost(const struct launch *launch, const struct rates *rates, double weight)
 {
     unsigned uses = 0;
-    for (int index = 0; index < launch->formula.count; index++)
-        uses |= type_facts[launch->formula.nodes[index].type].uses;
+    FOR_EACH_NODE(node, launch->step)
+        uses |= type_facts[node->type].uses;
     return weight * rates->instruction * (uses & USES_F64 ? rates->double_scale : 1);
 }
 
@@ -68,14 +22,16 @@ double access_cost(const struct launch *launch, const struct rates *rates,
                    const struct group *along, unsigned tensors)
 {
     double cost = 0;
-    for (int tensor = 0; tensor < launch->tensor_count; tensor++) {
-        if (!(tensors >> tensor & 1) || launch->tensors[tensor].storage == STORAGE_POSITIONS)
+    for (int tensor = 0; tensor < launch->step->tensor_count; tensor++) {
+        if (!(tensors >> tensor & 1) || !tensor_has_memory(&launch->step->tensors[tensor]))
             continue;
-        int bytes = type_facts[launch->tensors[tensor].type].bytes;
+        int bytes = type_facts[launch->step->tensors[tensor].type].bytes;
         int64_t gap = (magnitude(along->axes[0].strides[tensor]) - 1) * bytes;
         if (launch->access[tensor] == RUN_WIDE)
-            cost += rates->wide_byte * bytes +
-                    (tensor == 0 && launch->loads == LOADS_TEXEL ? rates->store / 2 : 0);
+            cost +=
+                rates->wide_byte * bytes +
+                (tensor == 0 && launch->loading->stores == STORES_PAIRS_OF_WORDS ? rates->store / 2
+                                                                                 : 0);
         else if (launch->access[tensor] == RUN_REPEATED)
             cost += rates->load / (launch->run * launch->lanes);
         else
@@ -90,8 +46,7 @@ static int64_t wave_of(const struct launch *launch, const struct capabilities *c
 {
     if (capabilities->kind == VKE_DEVICE_CPU)
         return capabilities->compute_units;
-    // A contraction's many independent totals hide latency that other kernels need threads for.
-    int invocations = INVOCATIONS_PER_GPU_UNIT / (launch->group_count == LAUNCH_MAX_GROUPS ? 2 : 1);
+    int invocations = INVOCATIONS_PER_GPU_UNIT / (launch->keeps_many_totals ? 2 : 1);
     return capabilities->compute_units * divide_up(invocations, launch->threads);
 }
 
@@ -124,7 +79,7 @@ double locate_cost(const struct launch *launch, const struct rates *rates,
                    const struct group *group)
 {
     enum { INSTRUCTIONS_TO_DIVIDE = 8, INSTRUCTIONS_PER_TENSOR = 2 };
-    int per_axis = INSTRUCTIONS_TO_DIVIDE + INSTRUCTIONS_PER_TENSOR * launch->tensor_count;
+    int per_axis = INSTRUCTIONS_TO_DIVIDE + INSTRUCTIONS_PER_TENSOR * launch->step->tensor_count;
     return rates->instruction * launch->lanes * per_axis * group->padded_rank;
 }
 

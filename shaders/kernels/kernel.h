@@ -4,6 +4,7 @@
 
 #include "runtime/text.h"
 #include "shaders/launch.h"
+#include "shaders/parts.h"
 
 enum family { FAMILY_MAP, FAMILY_PERMUTE, FAMILY_REDUCE, FAMILY_CONTRACT };
 
@@ -33,9 +34,9 @@ static inline double tile_speed(const struct tile *tile)
     return tile->speed > 0 ? tile->speed : 1;
 }
 
-enum { ARRANGEMENT_MAX_LAUNCHES = 3 };
-
-// A step, ready to run. Any launches before the last pack its operands.
+// A step, ready to run. A kernel that needs the step in another form turns it into `parts`, with a
+// launch for each: those that pack its operands, and then its own. A lone launch may point to the
+// step.
 struct arrangement {
     const struct kernel *kernel;
     const struct tile *tile;
@@ -44,9 +45,8 @@ struct arrangement {
     // A longer fold would be inaccurate, or outlast a loop limit or a submit, and must be split.
     // 0: no fold.
     int64_t fold_limit;
-    struct launch launches[ARRANGEMENT_MAX_LAUNCHES];
-    struct node nodes[STEP_MAX_NODES],
-        pack_nodes[2]; // room for formulas that differ from the step's
+    struct launch launches[MAX_PARTS];
+    struct parts parts;
 };
 
 struct kernel {
@@ -59,7 +59,7 @@ struct kernel {
     const struct tile *tiles;
     int tile_count;
     bool uses_matrix_units; // and so takes only sums of f16 products
-    bool can_spread;        // it also takes steps that spread, whose folds it leaves whole
+    bool can_broadcast;     // it also takes a STEP_BROADCAST, whose fold it leaves whole
 };
 
 extern const struct kernel kernels[];

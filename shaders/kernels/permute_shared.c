@@ -7,8 +7,8 @@ bool arrange_permute_shared(const struct step *step, const struct capabilities *
     const struct rates *rates = rates_of(capabilities);
     int input = 0, side = arrangement->tile->rows;
     unsigned inputs = crossing_inputs(step, &input);
-    int64_t shared_bytes = (int64_t)side * (side + 1) * __builtin_popcount(inputs) *
-                           widest_value_bytes(&step->formula);
+    int64_t shared_bytes =
+        (int64_t)side * (side + 1) * __builtin_popcount(inputs) * widest_value_bytes(step);
     if (!inputs || shared_bytes > capabilities->max_shared_bytes)
         return false;
 

@@ -11,6 +11,12 @@ enum { BLOCK = 16, BLOCKS = 32 };
 // The share of a load's cost that finding its element in the cache saves.
 #define CACHE_SAVING 0.75
 
+// Those that a step's broadcast reads or writes.
+static unsigned broadcast_tensors(const struct step *step)
+{
+    return step->kind == STEP_BROADCAST ? 1U | formula_tensors(&step->broadcast) : 0;
+}
+
 static int depth_of(const struct arrangement *arrangement)
 {
     return (int)larger(arrangement->tile->depth, 1);
@@ -23,7 +29,7 @@ static struct launch *start(const struct step *step, const struct capabilities *
 {
     struct launch *launch = arrangement_add(arrangement, step, capabilities, template_name);
     int weight =
-        arrangement->weights.body + arrangement->weights.finish + arrangement->weights.spread;
+        arrangement->weights.body + arrangement->weights.finish + arrangement->weights.broadcast;
     int unrolled = launch->run * depth_of(arrangement);
     if (unrolled > 1 && weight * unrolled > rates_of(capabilities)->code_limit)
         return NULL;
@@ -45,34 +51,34 @@ static double run_cost(const struct launch *launch, const struct rates *rates,
 
 static double finish_cost(const struct launch *launch, const struct rates *rates)
 {
-    unsigned others = launch->early_tensors | formula_spread_tensors(&launch->formula);
+    unsigned others = launch->early_tensors | broadcast_tensors(launch->step);
     return access_cost(launch, rates, &launch->groups[0], ~others) +
            instruction_cost(launch, rates, launch->weights.finish);
 }
 
-// The inputs of the spread that the body has just read.
+// The inputs of the broadcast that the body has just read.
 static unsigned reread_tensors(const struct launch *launch)
 {
     unsigned tensors = 0;
     for (int body = 1; launch->early_tensors >> body & 1; body++)
-        for (int tensor = 1; tensor < launch->tensor_count; tensor++)
-            if (launch->tensors[tensor].storage == launch->tensors[body].storage &&
-                launch->tensors[tensor].offset == launch->tensors[body].offset)
+        for (int tensor = 1; tensor < launch->step->tensor_count; tensor++)
+            if (launch->step->tensors[tensor].storage == launch->step->tensors[body].storage &&
+                launch->step->tensors[tensor].offset == launch->step->tensors[body].offset)
                 tensors |= 1U << tensor;
-    return tensors & formula_spread_tensors(&launch->formula);
+    return tensors & broadcast_tensors(launch->step);
 }
 
 // For one team to write one run of a row. More threads to a row mean fewer rows under way at once,
 // and so more of each in the cache.
-static double spread_cost(const struct launch *launch, const struct rates *rates)
+static double broadcast_cost(const struct launch *launch, const struct rates *rates)
 {
     const struct group *folded = &launch->groups[1];
-    double row_bytes = (double)group_size(folded) * type_facts[launch->tensors[0].type].bytes;
+    double row_bytes = (double)group_size(folded) * type_facts[launch->step->tensors[0].type].bytes;
     double cached = fmin(launch->threads * rates->cache_bytes / row_bytes, 1);
     double element =
-        access_cost(launch, rates, folded, formula_spread_tensors(&launch->formula)) -
+        access_cost(launch, rates, folded, broadcast_tensors(launch->step)) -
         access_cost(launch, rates, folded, reread_tensors(launch)) * cached * CACHE_SAVING +
-        instruction_cost(launch, rates, launch->weights.spread);
+        instruction_cost(launch, rates, launch->weights.broadcast);
     return (double)folded->width * element + locate_cost(launch, rates, folded);
 }
 
@@ -99,7 +105,7 @@ bool arrange_reduce_columns(const struct step *step, const struct capabilities *
         (double)kept->width * finish_cost(launch, rates);
     // On a GPU this fold is split into far shorter parts than other kernels' are.
     launch_set_cost(launch, capabilities, pieces * piece,
-                    fold_size * (launch->loads == LOADS_VECTOR ? BLOCK : 1));
+                    fold_size * (launch->loading == &vector_loading ? BLOCK : 1));
     return true;
 }
 
@@ -112,14 +118,13 @@ bool arrange_reduce_rows(const struct step *step, const struct capabilities *cap
         return false;
     struct group *folded = &launch->groups[1];
     folded->width = (int64_t)launch->lanes * launch->run;
-    bool spreads = formula_find_spread(&step->formula) >= 0;
-    launch_choose_access(launch, folded,
-                         launch->early_tensors | formula_spread_tensors(&step->formula));
+    bool broadcasts = step->kind == STEP_BROADCAST;
+    launch_choose_access(launch, folded, launch->early_tensors | broadcast_tensors(step));
     launch_define(launch, "SHUFFLES",
                   capabilities->subgroup_shuffle && capabilities->full_subgroups &&
                       launch->threads % capabilities->subgroup_size == 0);
     launch_define(launch, "ONE_SUBGROUP", arrangement->tile->threads == 0);
-    launch_define(launch, "SPREADS", spreads);
+    launch_define(launch, "SPREADS", broadcasts);
 
     int64_t teams = launch->threads / launch->lanes, fold_size = group_size(folded);
     launch->workgroups = group_size(&launch->groups[0]);
@@ -128,9 +133,9 @@ bool arrange_reduce_rows(const struct step *step, const struct capabilities *cap
     double combining = launch->threads * (finish_cost(launch, rates) + rates->load);
     double row = (double)round_up(group_pieces(folded), block) * run_cost(launch, rates, folded) /
                  tile_speed(arrangement->tile);
-    if (spreads)
-        row += (double)round_up(group_pieces(folded), teams) * spread_cost(launch, rates);
+    if (broadcasts)
+        row += (double)round_up(group_pieces(folded), teams) * broadcast_cost(launch, rates);
     launch_set_cost(launch, capabilities, (double)launch->workgroups * (row + combining),
-                    spreads ? 0 : fold_size);
+                    broadcasts ? 0 : fold_size);
     return true;
 }

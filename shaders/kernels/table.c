@@ -1,6 +1,6 @@
 // The kernels and their tiles.
 #include "shaders/kernels/arrange.h"
-#include "shaders/kernels/lavapipe_tiles.h"
+#include "shaders/kernels/lavapipe/tiles.h"
 
 // The largest tiles need about 128 registers a thread, which only NVIDIA and AMD have to spare.
 #define LARGE (MAKE_NVIDIA | MAKE_AMD)
@@ -65,9 +65,9 @@ const struct kernel kernels[] = {
     {"columns_vector",   FAMILY_REDUCE,   LOADS_VECTOR,  arrange_reduce_columns,     TILES(columns_vector)},
     {"columns_texel",    FAMILY_REDUCE,   LOADS_TEXEL,   arrange_reduce_columns,     TILES(columns_texel)},
     {"columns_uniform",  FAMILY_REDUCE,   LOADS_UNIFORM, arrange_reduce_columns,     TILES(columns_uniform)},
-    {"rows_vector",      FAMILY_REDUCE,   LOADS_VECTOR,  arrange_reduce_rows,        TILES(rows_vector), .can_spread = true},
-    {"rows_texel",       FAMILY_REDUCE,   LOADS_TEXEL,   arrange_reduce_rows,        TILES(rows_texel), .can_spread = true},
-    {"rows_uniform",     FAMILY_REDUCE,   LOADS_UNIFORM, arrange_reduce_rows,        TILES(rows_uniform), .can_spread = true},
+    {"rows_vector",      FAMILY_REDUCE,   LOADS_VECTOR,  arrange_reduce_rows,        TILES(rows_vector), .can_broadcast = true},
+    {"rows_texel",       FAMILY_REDUCE,   LOADS_TEXEL,   arrange_reduce_rows,        TILES(rows_texel), .can_broadcast = true},
+    {"rows_uniform",     FAMILY_REDUCE,   LOADS_UNIFORM, arrange_reduce_rows,        TILES(rows_uniform), .can_broadcast = true},
     {"contract_shared",  FAMILY_CONTRACT, LOADS_VECTOR,  arrange_contract_shared,    TILES(contract_shared)},
     {"contract_matrices", FAMILY_CONTRACT, LOADS_VECTOR, arrange_contract_matrices,  TILES(contract_matrices), .uses_matrix_units = true},
     {"contract_texel",   FAMILY_CONTRACT, LOADS_TEXEL,   arrange_contract_registers, TILES(contract_texel)},

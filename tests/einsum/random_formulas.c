@@ -32,13 +32,13 @@ struct drawing {
     vke_tensor *operands[MAX_OPERANDS];
 };
 
-struct part {
+struct subformula {
     struct text text;
     unsigned labels;
     double magnitude, work; // upper bounds
 };
 
-static struct part draw_part(struct drawing *drawing, int depth);
+static struct subformula draw_part(struct drawing *drawing, int depth);
 
 static int below(struct drawing *drawing, int bound)
 {
@@ -89,9 +89,9 @@ static struct shape draw_term(struct drawing *drawing, unsigned labels, bool may
     return shape;
 }
 
-static struct part draw_leaf(struct drawing *drawing)
+static struct subformula draw_leaf(struct drawing *drawing)
 {
-    struct part part = {.magnitude = 6, .work = 1};
+    struct subformula part = {.magnitude = 6, .work = 1};
     int kind = below(drawing, 12), label = below(drawing, LABELS),
         operand = below(drawing, drawing->count);
     if (kind == 0) {
@@ -102,7 +102,7 @@ static struct part draw_leaf(struct drawing *drawing)
         part.labels = (unsigned)is_index << label;
     } else if (kind == 2) {
         text_format(&part.text, "add(...)");
-        part = (struct part){part.text, ALL_LABELS, 6.0 * drawing->count, drawing->count};
+        part = (struct subformula){part.text, ALL_LABELS, 6.0 * drawing->count, drawing->count};
     } else {
         text_format(&part.text, kind % 2 ? "%c" : "a%d", kind % 2 ? 'a' + operand : operand);
         part.labels = drawing->labels_of[operand];
@@ -111,17 +111,17 @@ static struct part draw_leaf(struct drawing *drawing)
 }
 
 // Fills a pattern with the given part, if any, and else with new ones.
-static struct part fill_pattern(struct drawing *drawing, const char *pattern, int depth,
-                                const struct part *given)
+static struct subformula fill_pattern(struct drawing *drawing, const char *pattern, int depth,
+                                      const struct subformula *given)
 {
     bool multiplies = strchr(pattern, '*'), squares = strchr(pattern, '^');
-    struct part whole = {.magnitude = 1, .work = 1};
+    struct subformula whole = {.magnitude = 1, .work = 1};
     for (; *pattern; pattern++) {
         if (*pattern != '#') {
             text_append(&whole.text, pattern, 1);
             continue;
         }
-        struct part part = given ? *given : draw_part(drawing, depth - 1);
+        struct subformula part = given ? *given : draw_part(drawing, depth - 1);
         text_append(&whole.text, part.text.data, part.text.length);
         text_free(&part.text);
         whole.labels |= part.labels;
@@ -133,7 +133,7 @@ static struct part fill_pattern(struct drawing *drawing, const char *pattern, in
     return whole;
 }
 
-static struct part limited(struct drawing *drawing, struct part part, double magnitude)
+static struct subformula limited(struct drawing *drawing, struct subformula part, double magnitude)
 {
     if (part.magnitude <= magnitude)
         return part;
@@ -142,18 +142,18 @@ static struct part limited(struct drawing *drawing, struct part part, double mag
     return part;
 }
 
-static struct part folded(struct drawing *drawing, const char *name, unsigned labels,
-                          struct part part)
+static struct subformula folded(struct drawing *drawing, const char *name, unsigned labels,
+                                struct subformula part)
 {
     double size = size_of(drawing, labels);
     if (strcmp(name, "prod") == 0 && pow(part.magnitude, size) > MAX_MAGNITUDE)
         name = "sum";
     bool keeps_labels = strcmp(name, "softmax") == 0,
          needs_brackets = labels != (part.labels & ~drawing->output) || below(drawing, 2);
-    struct part whole = {.labels = keeps_labels ? part.labels : part.labels & ~labels,
-                         .magnitude = strcmp(name, "prod") == 0 ? pow(part.magnitude, size)
-                                                                : part.magnitude * size,
-                         .work = part.work * size};
+    struct subformula whole = {.labels = keeps_labels ? part.labels : part.labels & ~labels,
+                               .magnitude = strcmp(name, "prod") == 0 ? pow(part.magnitude, size)
+                                                                      : part.magnitude * size,
+                               .work = part.work * size};
     text_format(&whole.text, "%s%s", name, needs_brackets ? "[" : "");
     write_set(&whole.text, needs_brackets ? labels : 0);
     text_format(&whole.text, "%s(%s)", needs_brackets ? "]" : "", part.text.data);
@@ -162,12 +162,12 @@ static struct part folded(struct drawing *drawing, const char *name, unsigned la
 }
 
 // Three of these can be multiplied without rounding.
-static struct part draw_part(struct drawing *drawing, int depth)
+static struct subformula draw_part(struct drawing *drawing, int depth)
 {
     const double most = cbrt(MAX_MAGNITUDE);
     if (depth == 0 || below(drawing, 8) == 0)
         return draw_leaf(drawing);
-    struct part part =
+    struct subformula part =
         fill_pattern(drawing, one_of(drawing, drawing->dialect->patterns), depth, NULL);
     unsigned labels = part.labels & (below(drawing, 3) ? (unsigned)below(drawing, 1 << LABELS)
                                                        : ~drawing->output);
@@ -177,13 +177,13 @@ static struct part draw_part(struct drawing *drawing, int depth)
     return limited(drawing, part, most);
 }
 
-static struct part draw_spreading(struct drawing *drawing, int depth)
+static struct subformula draw_spreading(struct drawing *drawing, int depth)
 {
-    struct part body = fill_pattern(drawing, "(a + #)", depth, NULL);
+    struct subformula body = fill_pattern(drawing, "(a + #)", depth, NULL);
     body.labels = ALL_LABELS;
-    struct part fold = folded(drawing, one_of(drawing, drawing->dialect->reductions),
-                              1 + (unsigned)below(drawing, ALL_LABELS), body);
-    struct part whole = fill_pattern(drawing, "a + # - ", depth, NULL);
+    struct subformula fold = folded(drawing, one_of(drawing, drawing->dialect->reductions),
+                                    1 + (unsigned)below(drawing, ALL_LABELS), body);
+    struct subformula whole = fill_pattern(drawing, "a + # - ", depth, NULL);
     text_append(&whole.text, fold.text.data, fold.text.length);
     text_free(&fold.text);
     return whole;
@@ -209,7 +209,7 @@ static void check_random_formula(const struct dialect *dialect, int depth, uint6
     drawing.output = dialect->spreads ? ALL_LABELS : (unsigned)below(&drawing, 1 << LABELS);
     draw_term(&drawing, drawing.output, false, &spec);
 
-    struct part root =
+    struct subformula root =
         dialect->spreads ? draw_spreading(&drawing, 1 + depth % 2) : draw_part(&drawing, depth);
     if (root.labels & ~drawing.output)
         root = folded(&drawing, "sum", root.labels & ~drawing.output, root);

@@ -1,7 +1,7 @@
 // The input is a spec, then '|' and bytes that choose a device and operands. It is parsed, bound
 // and planned, and the plan must keep within its tensors and the device's limits.
 #include "einsum/shape.h"
-#include "planner/strategy.h"
+#include "planner/plan.h"
 #include "runtime/dtype.h"
 #include "runtime/numbers.h"
 #include "runtime/queue.h"
@@ -90,7 +90,7 @@ static vke_status bind_to_inventions(struct trial *trial)
     return trial->is_possible && has_target ? bind_to_target(trial, dtype) : VKE_OK;
 }
 
-static void check_within_tensor(const struct plan_binding *binding, const struct layout *layout)
+static void check_within_tensor(const struct planned_binding *binding, const struct layout *layout)
 {
     int64_t low = layout->misalignment, high = low, bytes = dtype_facts[layout->dtype].bytes;
     FUZZ_CHECK(shape_size(layout->rank, layout->shape) > 0);
@@ -101,32 +101,32 @@ static void check_within_tensor(const struct plan_binding *binding, const struct
     FUZZ_CHECK(binding->offset + binding->bytes <= (high + 1) * bytes);
 }
 
-static void check_binding(const struct trial *trial, const struct plan *plan,
-                          const struct plan_binding *binding)
+static void check_binding(const struct trial *trial, const struct schedule *schedule,
+                          const struct planned_binding *binding)
 {
     int operand = binding->storage - STORAGE_OPERANDS, block = operand - trial->count;
     if (binding->storage == STORAGE_POSITIONS)
         return;
-    FUZZ_CHECK(binding->storage >= 0 && block < plan->scratch_count);
+    FUZZ_CHECK(binding->storage >= 0 && block < schedule->scratch_count);
     FUZZ_CHECK(binding->offset % BINDING_ALIGNMENT == 0 && binding->bytes > 0);
     FUZZ_CHECK(binding->bytes <= trial->capabilities.max_span_bytes + BINDING_ALIGNMENT);
     if (block >= 0)
         FUZZ_CHECK(binding->offset >= 0 &&
-                   binding->offset + binding->bytes <= plan->scratch_bytes[block]);
+                   binding->offset + binding->bytes <= schedule->scratch_bytes[block]);
     else if (!trial->is_sliced)
         check_within_tensor(binding,
                             operand >= 0 ? &trial->operands[operand] : &trial->bound.result);
 }
 
-static void check_plan(const struct trial *trial, const struct plan *plan)
+static void check_plan(const struct trial *trial, const struct schedule *schedule)
 {
     const struct layout *result = &trial->bound.result;
-    FUZZ_CHECK((plan->launch_count > 0) == (shape_size(result->rank, result->shape) > 0));
-    FUZZ_CHECK(isfinite(plan->cost) && plan->cost >= 0);
-    for (int block = 0; block < plan->scratch_count; block++)
-        FUZZ_CHECK(plan->scratch_bytes[block] <= trial->capabilities.max_allocation_bytes);
-    for (int index = 0; index < plan->launch_count; index++) {
-        const struct plan_launch *launch = &plan->launches[index];
+    FUZZ_CHECK((schedule->launch_count > 0) == (shape_size(result->rank, result->shape) > 0));
+    FUZZ_CHECK(isfinite(schedule->cost) && schedule->cost >= 0);
+    for (int block = 0; block < schedule->scratch_count; block++)
+        FUZZ_CHECK(schedule->scratch_bytes[block] <= trial->capabilities.max_allocation_bytes);
+    for (int index = 0; index < schedule->launch_count; index++) {
+        const struct planned_launch *launch = &schedule->launches[index];
         FUZZ_CHECK(launch->workgroups > 0 && launch->workgroups <= UINT32_MAX);
         FUZZ_CHECK(launch->workgroups_at_once > 0 &&
                    launch->workgroups_at_once <= trial->capabilities.max_workgroups);
@@ -135,7 +135,7 @@ static void check_plan(const struct trial *trial, const struct plan *plan)
         FUZZ_CHECK(launch->bindings[0].storage == STORAGE_RESULT ||
                    launch->bindings[0].storage >= STORAGE_OPERANDS + trial->count);
         for (int place = 0; place < launch->binding_count; place++)
-            check_binding(trial, plan, &launch->bindings[place]);
+            check_binding(trial, schedule, &launch->bindings[place]);
     }
 }
 
@@ -145,24 +145,23 @@ static vke_status run_trial(struct trial *trial)
     TRY(bind_to_inventions(trial));
     if (!trial->is_possible)
         return VKE_OK;
-    struct plan_options options = {.work_limit = WORK_LIMIT};
+    struct plan_options options = {.limits.work = WORK_LIMIT};
     int limits = choose(&trial->choices, 4);
-    options.memory_limit = limits == 1 ? ldexp(1, 8 + choose(&trial->choices, 24)) : 0;
-    options.min_slices = limits == 2 ? choose(&trial->choices, 256) : 0;
+    options.limits.memory = limits == 1 ? ldexp(1, 8 + choose(&trial->choices, 24)) : 0;
+    options.limits.min_slices = limits == 2 ? choose(&trial->choices, 256) : 0;
     for (int index = 0; limits == 1 && index < trial->count; index++) {
         const struct layout *operand = &trial->operands[index];
         double size = (double)shape_size(operand->rank, operand->shape);
-        options.memory_limit = fmax(options.memory_limit, size / ELEMENTS_PER_BYTE_OF_LIMIT);
+        options.limits.memory = fmax(options.limits.memory, size / ELEMENTS_PER_BYTE_OF_LIMIT);
     }
-    struct strategy strategy;
-    vke_status status =
-        strategy_create(&trial->bound.problem, &trial->capabilities, &options, &strategy);
-    trial->is_sliced = strategy.slicing.count > 0;
-    for (int variant = 0; status == VKE_OK && variant < strategy.plan_count; variant++)
-        check_plan(trial, &strategy.plans[variant]);
-    if (status == VKE_OK && options.memory_limit > 0)
-        FUZZ_CHECK(strategy.peak_bytes <= options.memory_limit);
-    strategy_free(&strategy);
+    struct plan plan;
+    vke_status status = plan_create(&trial->bound.problem, &trial->capabilities, &options, &plan);
+    trial->is_sliced = plan.slicing.count > 0;
+    for (int variant = 0; status == VKE_OK && variant < plan.schedule_count; variant++)
+        check_plan(trial, &plan.schedules[variant]);
+    if (status == VKE_OK && options.limits.memory > 0)
+        FUZZ_CHECK(plan.peak_bytes <= options.limits.memory);
+    plan_free(&plan);
     return status;
 }
 

@@ -28,15 +28,15 @@ static void compile_every_case(struct capabilities capabilities)
          call++) {
         if (!capabilities_have_dtype(&capabilities, call->dtype))
             continue;
-        struct plan plan;
-        MUST(survey_plan(call, &capabilities, &(struct plan_options){0}, &plan));
-        cr_expect_eq(plan.launches[0].kernel->loads, LOADS_VECTOR, "%s uses %s", call->spec,
-                     plan.launches[0].kernel->name);
-        for (int index = 0; index < plan.launch_count; index++)
-            cr_expect(plan.launches[index].tile->threads <= capabilities.max_workgroup_size);
-        for (int shader = 0; shader < plan.shader_count; shader++)
-            expect_compiles(plan.shaders[shader].source);
-        plan_free(&plan);
+        struct schedule schedule;
+        MUST(survey_plan(call, &capabilities, &(struct plan_options){0}, &schedule));
+        cr_expect_eq(schedule.launches[0].kernel->loads, LOADS_VECTOR, "%s uses %s", call->spec,
+                     schedule.launches[0].kernel->name);
+        for (int index = 0; index < schedule.launch_count; index++)
+            cr_expect(schedule.launches[index].tile->threads <= capabilities.max_workgroup_size);
+        for (int shader = 0; shader < schedule.shader_count; shader++)
+            expect_compiles(schedule.shaders[shader].source);
+        schedule_free(&schedule);
     }
 }
 
@@ -70,13 +70,13 @@ Test(other_devices, least_that_vulkan_allows)
     compile_every_case(capabilities);
 }
 
-static struct plan_launch product_on(struct capabilities capabilities, vke_dtype dtype)
+static struct planned_launch product_on(struct capabilities capabilities, vke_dtype dtype)
 {
-    struct plan plan;
+    struct schedule schedule;
     MUST(survey_plan(find_case(FAMILY_CONTRACT, dtype), &capabilities, &(struct plan_options){0},
-                     &plan));
-    struct plan_launch launch = plan.launches[0];
-    plan_free(&plan);
+                     &schedule));
+    struct planned_launch launch = schedule.launches[0];
+    schedule_free(&schedule);
     return launch;
 }
 

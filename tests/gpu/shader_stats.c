@@ -167,17 +167,17 @@ static vke_status report_cases(struct compiler *compiler, const struct capabilit
     int reported = 0;
     for (const struct survey_case *call = survey_cases; call < survey_cases + survey_case_count;
          call++) {
-        if (call->family != forced->forced_kernel->family)
+        if (call->family != forced->kernels.forced.kernel->family)
             continue;
-        struct plan plan;
-        vke_status status = survey_plan(call, capabilities, forced, &plan);
-        const char *source = survey_find_shader(&plan, forced->forced_tile);
+        struct schedule schedule;
+        vke_status status = survey_plan(call, capabilities, forced, &schedule);
+        const char *source = survey_find_shader(&schedule, forced->kernels.forced.tile);
         if (status == VKE_OK && source) {
             printf("  %-5s%-28s", vke_dtype_name(call->dtype), call->spec);
             status = report_shader(compiler, source);
             reported++;
         }
-        plan_free(&plan);
+        schedule_free(&schedule);
         TRY(status);
     }
     return reported > 0 ? VKE_OK : fail(VKE_ERROR_INTERNAL, "no case reaches this tile");
@@ -200,8 +200,9 @@ static vke_status report_tile(struct compiler *compiler, const struct kernel *ke
         return compiler->may_skip ? VKE_OK
                                   : fail(VKE_ERROR_UNSUPPORTED, "%s was skipped", kernel->name);
     }
-    return report_cases(compiler, &capabilities,
-                        &(struct plan_options){.forced_kernel = kernel, .forced_tile = tile});
+    return report_cases(
+        compiler, &capabilities,
+        &(struct plan_options){.kernels.forced.kernel = kernel, .kernels.forced.tile = tile});
 }
 
 static vke_status report_all(struct compiler *compiler)

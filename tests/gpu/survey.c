@@ -49,7 +49,7 @@ static struct layout row_major(vke_dtype dtype, const int64_t *shape, int64_t *s
 }
 
 vke_status survey_plan(const struct survey_case *call, const struct capabilities *capabilities,
-                       const struct plan_options *options, struct plan *plan)
+                       const struct plan_options *options, struct schedule *schedule)
 {
     int64_t strides[COUNT_OF(call->shapes)][COUNT_OF(call->shapes[0])];
     struct layout layouts[COUNT_OF(call->shapes)];
@@ -59,20 +59,23 @@ vke_status survey_plan(const struct survey_case *call, const struct capabilities
     struct arena arena = {0};
     struct spec spec;
     struct bound_spec bound;
-    *plan = (struct plan){0};
+    struct plan plan = {0};
     vke_status status = spec_parse(&arena, call->spec, call->count, &spec);
     if (status == VKE_OK)
         status = spec_bind(&arena, &spec, &(struct request){layouts, NULL, call->dtype}, &bound);
     if (status == VKE_OK)
-        status = plan_create(&bound.problem, capabilities, options, plan);
+        status = plan_create(&bound.problem, capabilities, options, &plan);
+    *schedule = plan.schedules[0];
+    plan.schedules[0] = (struct schedule){0};
+    plan_free(&plan);
     arena_free(&arena);
     return status;
 }
 
-const char *survey_find_shader(const struct plan *plan, const struct tile *tile)
+const char *survey_find_shader(const struct schedule *schedule, const struct tile *tile)
 {
-    for (int index = 0; index < plan->launch_count; index++)
-        if (plan->launches[index].tile == tile)
-            return plan->shaders[plan->launches[index].shader].source;
+    for (int index = 0; index < schedule->launch_count; index++)
+        if (schedule->launches[index].tile == tile)
+            return schedule->shaders[schedule->launches[index].shader].source;
     return NULL;
 }

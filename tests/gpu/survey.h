@@ -18,8 +18,8 @@ extern const int survey_case_count;
 // A desktop GPU with every optional feature but matrix units.
 struct capabilities survey_device(uint32_t vendor, int subgroup_size);
 
-// The plan must be freed even if this fails.
+// The schedule of its first slice, which must be freed even if this fails.
 vke_status survey_plan(const struct survey_case *call, const struct capabilities *capabilities,
-                       const struct plan_options *options, struct plan *plan);
+                       const struct plan_options *options, struct schedule *schedule);
 // The source of the first launch that uses the tile, or null.
-const char *survey_find_shader(const struct plan *plan, const struct tile *tile);
+const char *survey_find_shader(const struct schedule *schedule, const struct tile *tile);

@@ -131,7 +131,7 @@ static int count_entries_at_opening(void (*narrow)(struct capabilities *capabili
 {
     vke_device *device = NULL;
     MUST(device_open_with(NULL, &(struct device_options){.narrow = narrow}, &device));
-    int count = device->plan_options.tuning->count;
+    int count = device->kernel_options.tuning->count;
     vke_device_release(device);
     return count;
 }
@@ -161,11 +161,12 @@ static bool product_uses_last_tile(const struct tuning *tuning, vke_dtype dtype,
     struct survey_case call = {
         FAMILY_CONTRACT, dtype, "ik,kj->ij", 2, {{4096, depth}, {depth, 4096}}};
     struct capabilities capabilities = survey_device(VENDOR_NVIDIA, 32);
-    struct plan plan;
-    MUST(survey_plan(&call, &capabilities, &(struct plan_options){.tuning = tuning}, &plan));
-    const struct kernel *kernel = plan.launches[0].kernel;
-    bool is_last = plan.launches[0].tile == &kernel->tiles[kernel->tile_count - 1];
-    plan_free(&plan);
+    struct schedule schedule;
+    MUST(survey_plan(&call, &capabilities, &(struct plan_options){.kernels.tuning = tuning},
+                     &schedule));
+    const struct kernel *kernel = schedule.launches[0].kernel;
+    bool is_last = schedule.launches[0].tile == &kernel->tiles[kernel->tile_count - 1];
+    schedule_free(&schedule);
     return is_last;
 }
 

@@ -20,7 +20,7 @@ static vke_status write_file(const char *stem, const char *ending, const void *d
 }
 
 static vke_status write_shader(const char *folder, const struct kernel *kernel,
-                               const struct plan_shader *shader)
+                               const struct planned_shader *shader)
 {
     char stem[4096];
     (void)snprintf(stem, sizeof stem, "%s/%s.%016llx", folder, kernel->name,
@@ -45,14 +45,16 @@ static vke_status write_tile(const char *folder, const struct kernel *kernel,
         capabilities.matrix = (struct matrix_shape){16, 16, 16};
     bool takes_all = tile == &kernel->tiles[kernel->tile_count - 1], is_reached = false;
     for (int index = 0; index < survey_case_count && (takes_all || !is_reached); index++) {
-        struct plan plan;
-        struct plan_options options = {.forced_kernel = kernel, .forced_tile = tile};
-        vke_status status = survey_plan(&survey_cases[index], &capabilities, &options, &plan);
-        bool is_used = status == VKE_OK && survey_find_shader(&plan, tile);
-        for (int shader = 0; is_used && status == VKE_OK && shader < plan.shader_count; shader++)
-            status = write_shader(folder, kernel, &plan.shaders[shader]);
+        struct schedule schedule;
+        struct plan_options options = {.kernels.forced.kernel = kernel,
+                                       .kernels.forced.tile = tile};
+        vke_status status = survey_plan(&survey_cases[index], &capabilities, &options, &schedule);
+        bool is_used = status == VKE_OK && survey_find_shader(&schedule, tile);
+        for (int shader = 0; is_used && status == VKE_OK && shader < schedule.shader_count;
+             shader++)
+            status = write_shader(folder, kernel, &schedule.shaders[shader]);
         is_reached |= is_used;
-        plan_free(&plan);
+        schedule_free(&schedule);
         TRY(status);
     }
     return is_reached ? VKE_OK

@@ -13,9 +13,9 @@ struct job {
 static void *plan_job(void *context)
 {
     struct job *job = context;
-    struct strategy strategy;
-    job->status = try_planning(job->spec.data, "i=2", made_up_gpu(), NULL, &strategy);
-    strategy_free(&strategy);
+    struct plan plan;
+    job->status = try_planning(job->spec.data, "i=2", made_up_gpu(), NULL, &plan);
+    plan_free(&plan);
     return NULL;
 }
 

@@ -1,5 +1,5 @@
 // The search for an order, judged by a cost function of the test's own.
-#include "planner/order.h"
+#include "planner/order/order.h"
 
 #include "tests/support/tensors.h"
 

@@ -3,7 +3,7 @@
 #include "tests/support/letters.h"
 
 vke_status try_planning(const char *spec, const char *sizes, struct capabilities capabilities,
-                        const struct plan_options *options, struct strategy *strategy)
+                        const struct plan_options *options, struct plan *plan)
 {
     struct arena arena = {0};
     struct layout *layouts = NULL;
@@ -11,15 +11,15 @@ vke_status try_planning(const char *spec, const char *sizes, struct capabilities
     int count = 0;
     MUST(letters_to_layouts(&arena, spec, sizes, VKE_F32, &layouts, &count));
     MUST(letters_bind(&arena, spec, layouts, count, NULL, &bound));
-    vke_status status = strategy_create(&bound.problem, &capabilities,
-                                        options ? options : &(struct plan_options){0}, strategy);
+    vke_status status = plan_create(&bound.problem, &capabilities,
+                                    options ? options : &(struct plan_options){0}, plan);
     arena_free(&arena);
     return status;
 }
 
-struct strategy plan_of(const char *spec, const char *sizes)
+struct plan plan_of(const char *spec, const char *sizes)
 {
-    struct strategy strategy;
-    MUST(try_planning(spec, sizes, made_up_gpu(), NULL, &strategy));
-    return strategy;
+    struct plan plan;
+    MUST(try_planning(spec, sizes, made_up_gpu(), NULL, &plan));
+    return plan;
 }

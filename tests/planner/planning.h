@@ -1,13 +1,13 @@
 // Planning without a device, against made-up capabilities.
 #pragma once
 
-#include "planner/strategy.h"
+#include "planner/plan.h"
 #include "tests/support/profiles.h"
 #include "tests/support/tensors.h"
 
 // Plans a spec over row-major f32 operands. `sizes` gives the extents, as in "i=2 j=300", and the
-// spec's inputs have letters only. Null options are the defaults. The caller frees the strategy.
+// spec's inputs have letters only. Null options are the defaults. The caller frees the plan.
 vke_status try_planning(const char *spec, const char *sizes, struct capabilities capabilities,
-                        const struct plan_options *options, struct strategy *strategy);
+                        const struct plan_options *options, struct plan *plan);
 // On the made-up GPU.
-struct strategy plan_of(const char *spec, const char *sizes);
+struct plan plan_of(const char *spec, const char *sizes);

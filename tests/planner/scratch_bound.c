@@ -37,14 +37,14 @@ Test(scratch, a_contraction_takes_at_most_its_tensors_size_again)
     for (int device = 0; device < COUNT_OF(devices); device++) {
         for (int index = 0; index < COUNT_OF(cases); index++) {
             const char *spec = cases[index][0], *sizes = cases[index][1];
-            struct strategy strategy;
-            MUST(try_planning(spec, sizes, devices[device], NULL, &strategy));
+            struct plan plan;
+            MUST(try_planning(spec, sizes, devices[device], NULL, &plan));
             double bytes = 0, allowed = elements_of(spec, sizes) * sizeof(float);
-            for (int block = 0; block < strategy.plans[0].scratch_count; block++)
-                bytes += (double)strategy.plans[0].scratch_bytes[block];
+            for (int block = 0; block < plan.schedules[0].scratch_count; block++)
+                bytes += (double)plan.schedules[0].scratch_bytes[block];
             cr_expect_leq(bytes, allowed, "%s at %s on device %d takes %g bytes of %g", spec, sizes,
                           device, bytes, allowed);
-            strategy_free(&strategy);
+            plan_free(&plan);
         }
     }
 }

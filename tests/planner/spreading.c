@@ -1,5 +1,5 @@
 // Which folds join the map that reads them, and when the two are one launch.
-#include "planner/tuning.h"
+#include "planner/launches/tuning.h"
 #include "tests/planner/planning.h"
 
 static const char softmax[] = "ij->ij; softmax[j](a)";
@@ -11,10 +11,10 @@ struct counts {
 static struct counts count_on(struct capabilities device, const char *spec, const char *sizes,
                               const struct plan_options *options)
 {
-    struct strategy strategy;
-    MUST(try_planning(spec, sizes, device, options, &strategy));
-    struct counts counts = {strategy.plans[0].step_count, strategy.plans[0].launch_count};
-    strategy_free(&strategy);
+    struct plan plan;
+    MUST(try_planning(spec, sizes, device, options, &plan));
+    struct counts counts = {plan.schedules[0].steps.count, plan.schedules[0].launch_count};
+    plan_free(&plan);
     return counts;
 }
 
@@ -24,13 +24,13 @@ Test(spreading, a_softmax_is_one_workgroup_for_each_row_and_stores_nothing)
                                      made_up_cpu(LOADS_UNIFORM)};
     const char *sizes[] = {"i=3000 j=4096", "i=3000 j=1000", "i=3000 j=256"};
     for (int index = 0; index < 9; index++) {
-        struct strategy strategy;
-        MUST(try_planning(softmax, sizes[index % 3], devices[index / 3], NULL, &strategy));
-        const struct plan *plan = strategy.plans;
-        cr_expect(plan->step_count == 1 && plan->launch_count == 1, "case %d", index);
-        cr_expect_eq(plan->launches[0].workgroups, 3000);
-        cr_expect_eq(plan->scratch_count, 0);
-        strategy_free(&strategy);
+        struct plan plan;
+        MUST(try_planning(softmax, sizes[index % 3], devices[index / 3], NULL, &plan));
+        const struct schedule *schedule = plan.schedules;
+        cr_expect(schedule->steps.count == 1 && schedule->launch_count == 1, "case %d", index);
+        cr_expect_eq(schedule->launches[0].workgroups, 3000);
+        cr_expect_eq(schedule->scratch_count, 0);
+        plan_free(&plan);
     }
 }
 
@@ -95,32 +95,32 @@ Test(spreading, a_tight_memory_limit_slices_or_refuses_it_in_few_launches)
         {"ij->j", "i=1000 j=300000", 1e6, true},
     };
     for (size_t index = 0; index < sizeof cases / sizeof *cases; index++) {
-        struct plan_options options = {.memory_limit = cases[index].limit,
-                                       .describes_refused_work = true};
-        struct strategy strategy;
+        struct plan_options options = {.limits.memory = cases[index].limit,
+                                       .limits.describes_refused_work = true};
+        struct plan plan;
         MUST(try_planning(cases[index].spec, cases[index].sizes, made_up_cpu(LOADS_TEXEL), &options,
-                          &strategy));
-        cr_expect_eq(strategy.refusal != NULL, cases[index].is_refused, "case %zu", index);
-        cr_expect_leq(strategy.plans[0].launch_count, 8, "case %zu", index);
-        strategy_free(&strategy);
+                          &plan));
+        cr_expect_eq(plan.refusal != NULL, cases[index].is_refused, "case %zu", index);
+        cr_expect_leq(plan.schedules[0].launch_count, 8, "case %zu", index);
+        plan_free(&plan);
     }
 }
 
 static void record_the_opposite(void *context, const struct step *step, struct choice chosen)
 {
     const struct kernel *rows = kernels;
-    while (!rows->can_spread || rows->loads != LOADS_VECTOR)
+    while (!rows->can_broadcast || rows->loads != LOADS_VECTOR)
         rows++;
     struct choice opposite =
         chosen.kernel ? (struct choice){0} : (struct choice){rows, rows->tiles};
-    if (formula_find_spread(&step->formula) >= 0)
+    if (step->kind == STEP_BROADCAST)
         tuning_add(context, tuning_entry_of(step_class_of(step), opposite));
 }
 
 Test(spreading, tuning_overrules_the_estimate_either_way)
 {
     static struct tuning tuned, watching = {.observe = record_the_opposite, .context = &tuned};
-    struct plan_options before = {.tuning = &watching}, after = {.tuning = &tuned};
+    struct plan_options before = {.kernels.tuning = &watching}, after = {.kernels.tuning = &tuned};
     cr_assert_eq(count_on(made_up_gpu(), softmax, "i=4096 j=4096", &before).launches, 1);
     cr_assert_eq(count_on(made_up_gpu(), softmax, "i=100000 j=8", &before).launches, 2);
     cr_expect_eq(count_on(made_up_gpu(), softmax, "i=4096 j=4096", &after).launches, 2);

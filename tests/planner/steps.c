@@ -1,41 +1,52 @@
 // How formulas become steps, and steps kernels.
-#include "planner/schedule.h"
+#include "planner/steps/split.h"
 #include "tests/planner/planning.h"
 
 #include <string.h>
 
-static int count_nodes(const struct plan *plan, enum node_kind kind, enum function_id function)
+static int count_nodes(const struct schedule *schedule, enum node_kind kind,
+                       enum function_id function)
 {
     int count = 0;
-    for (const struct plan_step *step = plan->steps; step < plan->steps + plan->step_count; step++)
-        for (int index = 0; index < step->formula.count; index++)
-            count += step->formula.nodes[index].kind == kind &&
-                     step->formula.nodes[index].function == function;
+    for (int index = 0; index < schedule->steps.count; index++)
+        FOR_EACH_NODE(node, &schedule->steps.each[index].step)
+            count += node->kind == kind && node->function == function;
     return count;
 }
 
-static const struct kernel *costliest_kernel(const struct plan *plan)
+// Labels from 0 on are printed as a, b, c, ...
+static void expect_step(const struct plan *plan, int index, const char *expected)
 {
-    const struct plan_launch *costliest = plan->launches;
-    for (int index = 0; index < plan->launch_count; index++)
-        if (plan->launches[index].cost > costliest->cost)
-            costliest = &plan->launches[index];
+    struct text text = {0};
+    struct label_set names = {(int[]){'a', 'b', 'c', 'd', 'e', 'f'}, 6};
+    step_print(&plan->schedules[0].steps.each[index], names, &text);
+    cr_expect_str_eq(text.data, expected);
+    text_free(&text);
+}
+
+static const struct kernel *costliest_kernel(const struct schedule *schedule)
+{
+    const struct planned_launch *costliest = schedule->launches;
+    for (int index = 0; index < schedule->launch_count; index++)
+        if (schedule->launches[index].cost > costliest->cost)
+            costliest = &schedule->launches[index];
     return costliest->kernel;
 }
 
-static bool have_same_shaders(const struct plan *plan, const struct plan *other)
+static bool have_same_shaders(const struct schedule *schedule, const struct schedule *other)
 {
-    bool are_same = plan->shader_count == other->shader_count;
-    for (int index = 0; are_same && index < plan->shader_count; index++)
-        are_same = strcmp(plan->shaders[index].source, other->shaders[index].source) == 0;
+    bool are_same = schedule->shader_count == other->shader_count;
+    for (int index = 0; are_same && index < schedule->shader_count; index++)
+        are_same = strcmp(schedule->shaders[index].source, other->shaders[index].source) == 0;
     return are_same;
 }
 
 Test(normalising, drops_unit_axes_and_merges_contiguous_ones)
 {
     struct node node = {.kind = NODE_OPERAND, .slot = 1};
-    struct step step = {
-        {&node, 1}, 2, 4, .axes = {{3, {20, 40}}, {1, {7, 9}}, {4, {5, 5}}, {5, {1, 1}}}};
+    struct step_axis axes[] = {{3, {20, 40}}, {1, {7, 9}}, {4, {5, 5}}, {5, {1, 1}}};
+    struct step step = {STEP_MAP, .finish = {&node, 1}, .tensor_count = 2, .axis_count = 4,
+                        .axes = axes};
     step_normalise(&step);
     cr_assert_eq(step.axis_count, 2);
     const struct step_axis *merged = &step.axes[step.axes[0].extent == 3];
@@ -44,22 +55,33 @@ Test(normalising, drops_unit_axes_and_merges_contiguous_ones)
 
 Test(normalising, a_diagonal_is_one_axis_and_a_unit_label_none)
 {
-    struct strategy strategy = plan_of("iiu,uj->ij", "i=5 u=1 j=7");
-    const struct plan *plan = strategy.plans;
-    cr_assert_eq(plan->step_count, 1);
-    cr_expect(plan->steps[0].tensors[1].count == 1 && plan->steps[0].tensors[2].count == 1);
-    cr_expect_eq(count_nodes(plan, NODE_REDUCTION, FUNCTION_NONE), 0);
-    strategy_free(&strategy);
+    struct plan plan = plan_of("iiu,uj->ij", "i=5 u=1 j=7");
+    cr_assert_eq(plan.schedules[0].steps.count, 1);
+    cr_expect_eq(plan.schedules[0].steps.each[0].step.kind, STEP_MAP);
+    expect_step(&plan, 0, "a,b->ab");
+    plan_free(&plan);
 }
 
 Test(normalising, contiguous_labels_plan_like_one)
 {
-    struct strategy split = plan_of("abcd,cde->abe", "a=16 b=32 c=8 d=32 e=512");
-    struct strategy whole = plan_of("ik,kj->ij", "i=512 k=256 j=512");
-    cr_expect(have_same_shaders(split.plans, whole.plans));
-    cr_expect_eq(split.plans[0].cost, whole.plans[0].cost);
-    strategy_free(&split);
-    strategy_free(&whole);
+    struct plan split = plan_of("abcd,cde->abe", "a=16 b=32 c=8 d=32 e=512");
+    struct plan whole = plan_of("ik,kj->ij", "i=512 k=256 j=512");
+    cr_expect(have_same_shaders(split.schedules, whole.schedules));
+    cr_expect_eq(split.schedules[0].cost, whole.schedules[0].cost);
+    plan_free(&split);
+    plan_free(&whole);
+}
+
+Test(steps, have_a_kind_and_print_as_specs)
+{
+    struct plan plan =
+        plan_of("abc,b->ab; softmax[b](sqrt(sum[c](a^2)) + b) * 2", "a=30 b=40 c=50");
+    const struct listed_step *steps = plan.schedules[0].steps.each;
+    cr_assert_eq(plan.schedules[0].steps.count, 2);
+    cr_expect(steps[0].step.kind == STEP_FOLD && steps[1].step.kind == STEP_BROADCAST);
+    expect_step(&plan, 0, "abc,b->ab; sqrt(sum(a * a)) + b");
+    expect_step(&plan, 1, "ab,ab->ab; softmax[b](a) * 2");
+    plan_free(&plan);
 }
 
 Test(steps, count_their_work)
@@ -80,10 +102,10 @@ Test(steps, count_their_work)
         {"ij,jp,p->; max[i](abs(sum[jp](a * b * c)))", 20 * 50 + 100 * 20 + 100},
     };
     for (size_t index = 0; index < sizeof cases / sizeof *cases; index++) {
-        struct strategy strategy = plan_of(cases[index].spec, "i=100 p=50 j=20");
-        cr_expect_eq(strategy.multiply_adds, cases[index].multiply_adds, "%s takes %g",
-                     cases[index].spec, strategy.multiply_adds);
-        strategy_free(&strategy);
+        struct plan plan = plan_of(cases[index].spec, "i=100 p=50 j=20");
+        cr_expect_eq(plan.multiply_adds, cases[index].multiply_adds, "%s takes %g",
+                     cases[index].spec, plan.multiply_adds);
+        plan_free(&plan);
     }
 }
 
@@ -95,16 +117,15 @@ Test(steps, fused_formulas_use_the_contract_template_and_store_no_third_axis)
                                      made_up_cpu(LOADS_UNIFORM)};
     for (int spec = 0; spec < 3; spec++) {
         for (int device = 0; device < 3; device++) {
-            struct strategy strategy;
-            MUST(
-                try_planning(specs[spec], "i=1024 j=1024 k=256", devices[device], NULL, &strategy));
-            const struct kernel *kernel = costliest_kernel(strategy.plans);
-            cr_expect_eq(strategy.plans[0].step_count, 1);
+            struct plan plan;
+            MUST(try_planning(specs[spec], "i=1024 j=1024 k=256", devices[device], NULL, &plan));
+            const struct kernel *kernel = costliest_kernel(plan.schedules);
+            cr_expect_eq(plan.schedules[0].steps.count, 1);
             cr_expect(kernel->family == FAMILY_CONTRACT &&
                           kernel->loads == devices[device].fast_loads,
                       "%s uses %s", specs[spec], kernel->name);
-            cr_expect_leq(strategy.peak_bytes, 2 * 1024 * 1024 * sizeof(float));
-            strategy_free(&strategy);
+            cr_expect_leq(plan.peak_bytes, 2 * 1024 * 1024 * sizeof(float));
+            plan_free(&plan);
         }
     }
 }
@@ -113,92 +134,90 @@ Test(steps, tiles_keep_to_the_capabilities)
 {
     struct capabilities small = made_up_gpu();
     small.max_workgroup_size = 64;
-    struct strategy strategy;
-    MUST(try_planning("ik,kj->ij", "i=2048 j=2048 k=512", small, NULL, &strategy));
-    for (int index = 0; index < strategy.plans[0].launch_count; index++)
-        cr_expect_leq(strategy.plans[0].launches[index].tile->threads, 64);
-    cr_expect_eq(costliest_kernel(strategy.plans)->family, FAMILY_CONTRACT);
-    strategy_free(&strategy);
+    struct plan plan;
+    MUST(try_planning("ik,kj->ij", "i=2048 j=2048 k=512", small, NULL, &plan));
+    for (int index = 0; index < plan.schedules[0].launch_count; index++)
+        cr_expect_leq(plan.schedules[0].launches[index].tile->threads, 64);
+    cr_expect_eq(costliest_kernel(plan.schedules)->family, FAMILY_CONTRACT);
+    plan_free(&plan);
 }
 
 Test(steps, a_repeated_subexpression_is_computed_once)
 {
-    struct strategy strategy = plan_of("ij->j; sum((a - mean(a)) * (a - mean(a)))", "i=300 j=400");
-    cr_expect_eq(count_nodes(strategy.plans, NODE_REDUCTION, FUNCTION_NONE), 2);
-    cr_expect_eq(count_nodes(strategy.plans, NODE_FUNCTION, FUNCTION_SUBTRACT), 1);
-    strategy_free(&strategy);
-    strategy = plan_of("ij->ij; exp(a) / (1 + exp(a))", "i=300 j=400");
-    cr_expect_eq(count_nodes(strategy.plans, NODE_FUNCTION, FUNCTION_EXP), 1);
-    strategy_free(&strategy);
+    struct plan plan = plan_of("ij->j; sum((a - mean(a)) * (a - mean(a)))", "i=300 j=400");
+    cr_expect_eq(count_nodes(plan.schedules, NODE_TOTAL, FUNCTION_NONE), 2);
+    cr_expect_eq(count_nodes(plan.schedules, NODE_FUNCTION, FUNCTION_SUBTRACT), 1);
+    plan_free(&plan);
+    plan = plan_of("ij->ij; exp(a) / (1 + exp(a))", "i=300 j=400");
+    cr_expect_eq(count_nodes(plan.schedules, NODE_FUNCTION, FUNCTION_EXP), 1);
+    plan_free(&plan);
 }
 
 // The product is stored to make the last step fit, after the sum that shares it was measured.
 Test(steps, a_value_stored_late_does_not_overfill_an_earlier_step)
 {
-    struct strategy strategy =
+    struct plan plan =
         plan_of("i,i,i,i,i,i,i,i,i,i->i; exp(a*b*c*d*e*f*g + a + b + c + d + e + f + g) - "
                 "(a*b*c*d*e*f*g + h * i * j)",
                 "i=10");
-    for (int index = 0; index < strategy.plans[0].step_count; index++)
-        cr_expect_leq(strategy.plans[0].steps[index].tensor_count, STEP_MAX_TENSORS);
-    strategy_free(&strategy);
+    for (int index = 0; index < plan.schedules[0].steps.count; index++)
+        cr_expect_leq(plan.schedules[0].steps.each[index].step.tensor_count, STEP_MAX_TENSORS);
+    plan_free(&plan);
 }
 
 Test(steps, new_sizes_and_constants_give_the_same_shaders)
 {
-    struct strategy first = plan_of("ik,kj->ij; 2.5 * sum(a * b) + 1", "i=2048 j=2048 k=256");
-    struct strategy second = plan_of("mn,np->mp; 7 * sum(a * b) + 0.125", "m=2176 p=2304 n=320");
-    cr_expect(have_same_shaders(first.plans, second.plans));
-    strategy_free(&first);
-    strategy_free(&second);
+    struct plan first = plan_of("ik,kj->ij; 2.5 * sum(a * b) + 1", "i=2048 j=2048 k=256");
+    struct plan second = plan_of("mn,np->mp; 7 * sum(a * b) + 0.125", "m=2176 p=2304 n=320");
+    cr_expect(have_same_shaders(first.schedules, second.schedules));
+    plan_free(&first);
+    plan_free(&second);
 }
 
 Test(steps, an_intermediate_has_the_labels_that_its_reader_folds_together_and_in_its_order)
 {
-    struct plan_options options = {.path = (int[]){0, 1, 0, 1}, .path_length = 2};
-    struct strategy strategy;
+    struct plan_options options = {.order.path = (int[]){0, 1, 0, 1}, .order.path_length = 2};
+    struct plan plan;
     MUST(try_planning("abk,kcd,cae->bde", "a=4 b=5 c=6 d=7 e=3 k=8", made_up_gpu(), &options,
-                      &strategy));
-    struct plan_axes axes = strategy.plans[0].steps[0].tensors[0];
-    cr_assert_eq(axes.count, 4);
-    cr_expect_arr_eq(axes.labels, ((int[]){2, 0, 1, 3}), 4 * sizeof(int));
-    strategy_free(&strategy);
+                      &plan));
+    expect_step(&plan, 0, "abf,fcd->cabd");
+    plan_free(&plan);
 }
 
 Test(steps, a_chain_reuses_its_scratch_memory)
 {
     const char *sizes = "a=64 b=64 c=64 d=64 e=64 f=64 g=64 h=64 i=64 j=64 k=64 l=64 m=64";
-    struct strategy strategy = plan_of("ab,bc,cd,de,ef,fg,gh,hi,ij,jk,kl,lm->am", sizes);
-    cr_expect_eq(strategy.plans[0].step_count, 11);
-    cr_expect_leq(strategy.peak_bytes, 7 * 64 * 64 * sizeof(float));
-    cr_expect_leq(strategy.plans[0].shader_count, 2);
-    strategy_free(&strategy);
+    struct plan plan = plan_of("ab,bc,cd,de,ef,fg,gh,hi,ij,jk,kl,lm->am", sizes);
+    cr_expect_eq(plan.schedules[0].steps.count, 11);
+    cr_expect_leq(plan.peak_bytes, 7 * 64 * 64 * sizeof(float));
+    cr_expect_leq(plan.schedules[0].shader_count, 2);
+    plan_free(&plan);
 }
 
 Test(limits, too_much_work_is_refused_with_its_cost_unless_the_limit_is_raised)
 {
     const char *spec = "ij,jk,kl,li,ik,jl->", *sizes = "i=100 j=100 k=100 l=100";
-    struct strategy strategy;
-    cr_expect_eq(try_planning(spec, sizes, made_up_gpu(), &(struct plan_options){.work_limit = 1e7},
-                              &strategy),
-                 VKE_ERROR_LIMIT);
+    struct plan plan;
+    cr_expect_eq(
+        try_planning(spec, sizes, made_up_gpu(), &(struct plan_options){.limits.work = 1e7}, &plan),
+        VKE_ERROR_LIMIT);
     cr_expect(strstr(vke_last_error(), "e+08 multiply-adds"), "%s", vke_last_error());
-    strategy_free(&strategy);
-    MUST(try_planning(spec, sizes, made_up_gpu(), &(struct plan_options){.work_limit = 1e9},
-                      &strategy));
-    strategy_free(&strategy);
+    plan_free(&plan);
+    MUST(try_planning(spec, sizes, made_up_gpu(), &(struct plan_options){.limits.work = 1e9},
+                      &plan));
+    plan_free(&plan);
     cr_expect_eq(try_planning("i,j,k->; max(a * b * c)", "i=300000 j=300000 k=300000",
-                              made_up_gpu(), NULL, &strategy),
+                              made_up_gpu(), NULL, &plan),
                  VKE_ERROR_LIMIT);
     cr_expect(strstr(vke_last_error(), "2.7e+16 multiply-adds, beyond the limit of 1e+16"));
-    strategy_free(&strategy);
+    plan_free(&plan);
 }
 
 Test(limits, the_default_memory_limit_is_half_the_heap)
 {
-    struct strategy strategy = plan_of("ij,jk,kl,li,ik,jl->", "i=2000 j=2000 k=2000 l=2000");
-    cr_expect_gt(strategy.slicing.slices, 1);
-    cr_expect_leq(strategy.peak_bytes, (double)made_up_gpu().heap_bytes / 2 + 256);
-    cr_expect_leq(strategy.multiply_adds, 1.1 * 16e12);
-    strategy_free(&strategy);
+    struct plan plan = plan_of("ij,jk,kl,li,ik,jl->", "i=2000 j=2000 k=2000 l=2000");
+    cr_expect_gt(plan.slicing.slices, 1);
+    cr_expect_leq(plan.peak_bytes, (double)made_up_gpu().heap_bytes / 2 + 256);
+    cr_expect_leq(plan.multiply_adds, 1.1 * 16e12);
+    plan_free(&plan);
 }

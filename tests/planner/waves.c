@@ -14,18 +14,18 @@ static struct capabilities large_gpu(void)
 static void expect_bounded_dispatches(const char *spec, const char *sizes,
                                       struct capabilities device)
 {
-    struct strategy strategy;
-    MUST(try_planning(spec, sizes, device, NULL, &strategy));
-    const struct plan *plan = strategy.plans;
-    for (const struct plan_launch *launch = plan->launches;
-         launch < plan->launches + plan->launch_count; launch++) {
+    struct plan plan;
+    MUST(try_planning(spec, sizes, device, NULL, &plan));
+    const struct schedule *schedule = plan.schedules;
+    for (const struct planned_launch *launch = schedule->launches;
+         launch < schedule->launches + schedule->launch_count; launch++) {
         int64_t at_once = launch->workgroups_at_once;
         double share = (double)smaller(at_once, launch->workgroups) / (double)launch->workgroups;
         cr_assert_leq(launch->cost * share, device.max_submit_cost, "%s: %s takes %g ms", spec,
                       launch->kernel->name, launch->cost * share / 1e6);
         cr_assert(at_once % device.compute_units == 0 && at_once <= device.max_workgroups);
     }
-    strategy_free(&strategy);
+    plan_free(&plan);
 }
 
 Test(waves, no_dispatch_outlasts_a_submit_however_heavy_its_formula)
@@ -50,13 +50,13 @@ Test(waves, no_dispatch_outlasts_a_submit_however_heavy_its_formula)
 
 Test(waves, a_split_product_fills_most_of_one_wave_and_no_more)
 {
-    struct strategy strategy;
-    MUST(try_planning("dca,cbd->ba", "a=384 b=376 c=376 d=384", large_gpu(), NULL, &strategy));
-    const struct plan *plan = strategy.plans;
-    cr_assert_eq(plan->launch_count, 2);
-    cr_assert_eq(plan->launches[0].tile->threads, 256);
-    cr_expect(plan->launches[0].workgroups > 100 && plan->launches[0].workgroups <= 132);
-    strategy_free(&strategy);
+    struct plan plan;
+    MUST(try_planning("dca,cbd->ba", "a=384 b=376 c=376 d=384", large_gpu(), NULL, &plan));
+    const struct schedule *schedule = plan.schedules;
+    cr_assert_eq(schedule->launch_count, 2);
+    cr_assert_eq(schedule->launches[0].tile->threads, 256);
+    cr_expect(schedule->launches[0].workgroups > 100 && schedule->launches[0].workgroups <= 132);
+    plan_free(&plan);
 }
 
 Test(waves, sums_of_round_sizes_leave_no_remainder)
@@ -66,17 +66,17 @@ Test(waves, sums_of_round_sizes_leave_no_remainder)
     for (int spec = 0; spec < COUNT_OF(specs); spec++) {
         for (int side = 0; side < COUNT_OF(sides); side++) {
             struct text sizes = {0};
-            struct strategy strategy;
+            struct plan plan;
             text_format(&sizes, "i=%1$d j=%1$d", sides[side]);
-            MUST(try_planning(specs[spec], sizes.data, large_gpu(), NULL, &strategy));
-            const struct plan *plan = strategy.plans;
+            MUST(try_planning(specs[spec], sizes.data, large_gpu(), NULL, &plan));
+            const struct schedule *schedule = plan.schedules;
             int readers = 0;
-            for (int index = 0; index < plan->launch_count; index++)
-                readers += plan->launches[index].bindings[1].storage == STORAGE_OPERANDS;
-            cr_expect(readers == 1 && plan->launch_count <= 3,
+            for (int index = 0; index < schedule->launch_count; index++)
+                readers += schedule->launches[index].bindings[1].storage == STORAGE_OPERANDS;
+            cr_expect(readers == 1 && schedule->launch_count <= 3,
                       "%s at %s: %d of %d launches read it", specs[spec], sizes.data, readers,
-                      plan->launch_count);
-            strategy_free(&strategy);
+                      schedule->launch_count);
+            plan_free(&plan);
             text_free(&sizes);
         }
     }

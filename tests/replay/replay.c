@@ -1,7 +1,7 @@
 // Prints the launches and shaders of a few hundred calls on made-up devices, without a driver. A
 // change that is meant to leave plans as they are must leave this output as it is.
 // Usage: replay CASES [--spirv]. With that flag a shader is printed as a digest of its SPIR-V.
-#include "planner/strategy.h"
+#include "planner/plan.h"
 #include "runtime/compiler.h"
 #include "runtime/numbers.h"
 #include "tests/replay/networks.h"
@@ -75,7 +75,7 @@ static vke_status print_source(const struct replay *replay, const char *source)
     return VKE_OK;
 }
 
-static vke_status number_shader(struct replay *replay, const struct plan_shader *shader,
+static vke_status number_shader(struct replay *replay, const struct planned_shader *shader,
                                 int *number)
 {
     for (*number = 0; *number < replay->printed_count; ++*number)
@@ -87,12 +87,12 @@ static vke_status number_shader(struct replay *replay, const struct plan_shader 
     return print_source(replay, shader->source);
 }
 
-static vke_status print_launch(struct replay *replay, const struct plan *plan,
-                               const struct plan_launch *launch)
+static vke_status print_launch(struct replay *replay, const struct schedule *schedule,
+                               const struct planned_launch *launch)
 {
     int shader = 0;
     struct text tile = {0};
-    TRY(number_shader(replay, &plan->shaders[launch->shader], &shader));
+    TRY(number_shader(replay, &schedule->shaders[launch->shader], &shader));
     tile_describe(launch->kernel, launch->tile, &tile);
     TRY(text_status(&tile));
     printf("    %s%s, shader %d, %" PRId64 " workgroups by %" PRId64
@@ -101,7 +101,7 @@ static vke_status print_launch(struct replay *replay, const struct plan *plan,
            launch->workgroups_at_once, launch->cost,
            digest_of(launch->parameters, launch->parameter_bytes).low);
     text_free(&tile);
-    for (const struct plan_binding *binding = launch->bindings;
+    for (const struct planned_binding *binding = launch->bindings;
          binding < launch->bindings + launch->binding_count; binding++)
         printf(", %d[%" PRId64 "+%" PRId64 "]", (int)larger(binding->storage, -1), binding->offset,
                binding->bytes);
@@ -109,18 +109,18 @@ static vke_status print_launch(struct replay *replay, const struct plan *plan,
     return VKE_OK;
 }
 
-static vke_status print_plan(struct replay *replay, const struct strategy *strategy)
+static vke_status print_plan(struct replay *replay, const struct plan *plan)
 {
-    printf("  %" PRId64 " slices, %.9g multiply-adds, %.0f bytes%s%s\n", strategy->slicing.slices,
-           strategy->multiply_adds, strategy->peak_bytes, strategy->refusal ? ", refused: " : "",
-           strategy->refusal ? strategy->refusal : "");
-    for (const struct plan *plan = strategy->plans; plan < strategy->plans + strategy->plan_count;
-         plan++) {
-        for (const struct plan_step *step = plan->steps; step < plan->steps + plan->step_count;
-             step++) {
-            printf("  step of %.9g multiply-adds\n", step->multiply_adds);
-            for (int index = 0; index < step->launch_count; index++)
-                TRY(print_launch(replay, plan, &plan->launches[step->first_launch + index]));
+    printf("  %" PRId64 " slices, %.9g multiply-adds, %.0f bytes%s%s\n", plan->slicing.slices,
+           plan->multiply_adds, plan->peak_bytes, plan->refusal ? ", refused: " : "",
+           plan->refusal ? plan->refusal : "");
+    for (const struct schedule *schedule = plan->schedules;
+         schedule < plan->schedules + plan->schedule_count; schedule++) {
+        for (int step = 0; step < schedule->steps.count; step++) {
+            printf("  step of %.9g multiply-adds\n", schedule->steps.each[step].multiply_adds);
+            for (int index = schedule->first_launches[step];
+                 index < schedule->first_launches[step + 1]; index++)
+                TRY(print_launch(replay, schedule, &schedule->launches[index]));
         }
     }
     return VKE_OK;
@@ -148,22 +148,23 @@ static vke_status replay_call(struct replay *replay, const struct call *call)
 {
     struct arena arena = {0};
     struct bound_spec bound;
-    struct plan_options options = {.memory_limit = option_value(call->options, "limit="),
-                                   .min_slices = (int64_t)option_value(call->options, "slices="),
-                                   .describes_refused_work = strstr(call->options, "describe")};
+    struct plan_options options = {
+        .limits.memory = option_value(call->options, "limit="),
+        .limits.min_slices = (int64_t)option_value(call->options, "slices="),
+        .limits.describes_refused_work = strstr(call->options, "describe")};
     vke_status status = bind_call(&arena, call, &bound);
     for (int device = 0; status == VKE_OK && device < DEVICES; device++) {
         if (!capabilities_have_dtype(&replay->devices[device].capabilities, call->dtype))
             continue;
         printf("%s|%s| %s |%s on %s\n", call->spec, call->sizes, dtype_facts[call->dtype].name,
                call->options, replay->devices[device].name);
-        struct strategy strategy;
-        if (strategy_create(&bound.problem, &replay->devices[device].capabilities, &options,
-                            &strategy) == VKE_OK)
-            status = print_plan(replay, &strategy);
+        struct plan plan;
+        if (plan_create(&bound.problem, &replay->devices[device].capabilities, &options, &plan) ==
+            VKE_OK)
+            status = print_plan(replay, &plan);
         else
             printf("  refused: %s\n", error_message());
-        strategy_free(&strategy);
+        plan_free(&plan);
     }
     arena_free(&arena);
     return status;

@@ -61,8 +61,8 @@ const struct capabilities *test_capabilities(void)
 
 void test_force_kernel(const struct kernel *kernel, const struct tile *tile)
 {
-    test_device()->plan_options.forced_kernel = kernel;
-    test_device()->plan_options.forced_tile = tile;
+    test_device()->kernel_options.forced.kernel = kernel;
+    test_device()->kernel_options.forced.tile = tile;
     cache_clear(&test_device()->programs);
 }
 

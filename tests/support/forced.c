@@ -1,6 +1,6 @@
 #include "tests/support/forced.h"
 
-#include "einsum/einsum.h"
+#include "einsum/request.h"
 
 #include <string.h>
 
@@ -22,8 +22,10 @@ static struct plan plan_call(const char *spec, int count, vke_tensor *const oper
     struct arena arena = {0};
     struct bound_spec bound;
     struct plan plan;
-    MUST(bind_tensors(&arena, spec, count, operands, NULL, &bound));
-    MUST(plan_create(&bound.problem, test_capabilities(), &test_device()->plan_options, &plan));
+    vke_plan_params request = request_of(spec, count);
+    struct plan_options options = {.kernels = test_device()->kernel_options};
+    MUST(request_bind(&arena, &request, operands, NULL, &bound));
+    MUST(plan_create(&bound.problem, test_capabilities(), &options, &plan));
     arena_free(&arena);
     return plan;
 }
@@ -32,8 +34,9 @@ bool test_reaches_forced_tile(const char *spec, int count, vke_tensor *const ope
 {
     struct plan plan = plan_call(spec, count, operands);
     bool is_used = false;
-    for (int index = 0; index < plan.launch_count; index++)
-        is_used |= plan.launches[index].tile == test_device()->plan_options.forced_tile;
+    for (int index = 0; index < plan.schedules[0].launch_count; index++)
+        is_used |=
+            plan.schedules[0].launches[index].tile == test_device()->kernel_options.forced.tile;
     plan_free(&plan);
     return is_used;
 }
@@ -41,7 +44,7 @@ bool test_reaches_forced_tile(const char *spec, int count, vke_tensor *const ope
 int test_count_launches(const char *spec, int count, vke_tensor *const operands[])
 {
     struct plan plan = plan_call(spec, count, operands);
-    int launches = plan.launch_count;
+    int launches = plan.schedules[0].launch_count;
     plan_free(&plan);
     return launches;
 }

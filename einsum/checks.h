@@ -1,0 +1,11 @@
+// Checks of arguments that several entry points share.
+#pragma once
+
+#include "einsum/tensor.h"
+
+vke_status check_operand_count(int count);
+// Checks the operands and the target, which may be null, and finds the device that all are on.
+vke_status check_tensors(int count, vke_tensor *const operands[], const vke_tensor *target,
+                         vke_device **device);
+// Copies a struct that starts with its size, and may be older and shorter than ours.
+vke_status read_sized_struct(const void *given, void *own, size_t own_bytes, const char *name);

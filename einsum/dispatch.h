@@ -1,0 +1,29 @@
+// Binding a schedule's launches to memory, and queueing them in dispatches of bounded size.
+#pragma once
+
+#include "einsum/program.h"
+
+// Where a storage starts.
+struct place {
+    struct buffer *buffer;
+    int64_t offset; // a multiple of BINDING_ALIGNMENT
+};
+
+// One run of a program. But for the first two, the fields may be zero.
+struct run {
+    const struct program *program;
+    struct device *device;
+    struct progress progress;
+    double cost, cost_queued, cost_reported;
+    double *nanoseconds; // for each timed step; any further steps add to the last
+    int timed_steps;
+};
+
+// What a schedule counts for in a run's cost.
+double dispatch_cost(const struct schedule *schedule);
+// `shift` counts elements from the tensor's first.
+struct place place_of(const vke_tensor *tensor, int64_t shift);
+// Queues one of the schedules. `places` has those of the result and the operands.
+vke_status dispatch_schedule(struct run *run, int variant, const struct place *places);
+// Queues a program that is not sliced.
+vke_status dispatch_whole(struct run *run, vke_tensor *const operands[], const vke_tensor *result);

@@ -1,0 +1,213 @@
+#include "einsum/request.h"
+
+#include "einsum/checks.h"
+#include "einsum/shape.h"
+#include "runtime/text.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+static vke_status copy_bytes(struct arena *arena, const void *source, size_t bytes,
+                             const void **copy)
+{
+    char *room = NULL;
+    TRY(ARENA_NEW(arena, room, bytes + 1));
+    *copy = bytes > 0 ? memcpy(room, source, bytes) : room;
+    return VKE_OK;
+}
+
+// One byte more than the limit is kept, for the parser to refuse.
+static vke_status copy_text(struct arena *arena, const char *text, const char **copy)
+{
+    const void *room = NULL;
+    if (text)
+        TRY(copy_bytes(arena, text, strnlen(text, SPEC_MAX_BYTES + 1), &room));
+    *copy = room;
+    return VKE_OK;
+}
+
+// `operand` is -1 for the output.
+static vke_status check_list(const void *list, int count, int operand, const char *what)
+{
+    const char *owner = operand < 0 ? "the output" : "an operand";
+    if (count < 0)
+        return fail(VKE_ERROR_ARGUMENT, "the rank of %s, %d, is negative", owner, count);
+    if (count > TERM_MAX_SUBSCRIPTS)
+        return fail(VKE_ERROR_LIMIT, "the rank of %s, %d, is beyond the limit of %d", owner, count,
+                    TERM_MAX_SUBSCRIPTS);
+    if (count > 0 && !list)
+        return operand < 0 ? fail(VKE_ERROR_ARGUMENT, "`output_labels` is null")
+                           : fail(VKE_ERROR_ARGUMENT, "`%s` is null for operand %d", what, operand);
+    return VKE_OK;
+}
+
+static vke_status copy_labels(struct arena *arena, const int *labels, int count, int operand,
+                              const int **copy)
+{
+    TRY(check_list(labels, count, operand, "labels"));
+    for (int axis = 0; axis < count; axis++)
+        if (labels[axis] < 0)
+            return fail(VKE_ERROR_ARGUMENT, "labels must be 0 or more, but one is %d",
+                        labels[axis]);
+    const void *room = NULL;
+    TRY(copy_bytes(arena, labels, (size_t)count * sizeof *labels, &room));
+    *copy = room;
+    return VKE_OK;
+}
+
+static vke_status copy_shape(struct arena *arena, const int64_t *shape, int rank, int operand,
+                             const int64_t **copy)
+{
+    TRY(check_list(shape, rank, operand, "shapes"));
+    for (int axis = 0; axis < rank; axis++)
+        if (shape[axis] < 0)
+            return fail(VKE_ERROR_SHAPE, "axis %d of operand %d is negative: %" PRId64, axis,
+                        operand, shape[axis]);
+    const void *room = NULL;
+    TRY(copy_bytes(arena, shape, (size_t)rank * sizeof *shape, &room));
+    *copy = room;
+    return VKE_OK;
+}
+
+static vke_status check_form(const vke_plan_params *given)
+{
+    bool has_labels = given->labels || given->output_labels || given->formula;
+    if ((given->spec != NULL) == has_labels)
+        return fail(VKE_ERROR_ARGUMENT, "a plan takes either `spec`, or `labels` with "
+                                        "`output_labels` and `formula`");
+    TRY(check_operand_count(given->operand_count));
+    if (given->operand_count == 0)
+        return VKE_OK;
+    if (given->operands ? given->ranks || given->shapes : !given->ranks || !given->shapes)
+        return fail(VKE_ERROR_ARGUMENT, "a plan takes either `operands`, or `ranks` and `shapes`");
+    if (has_labels && !given->labels)
+        return fail(VKE_ERROR_ARGUMENT, "`labels` is null");
+    return VKE_OK;
+}
+
+// NOLINTBEGIN(bugprone-sizeof-expression): arrays of pointers
+vke_status request_copy(struct arena *arena, const vke_plan_params *given, vke_plan_params *copy)
+{
+    TRY(check_form(given));
+    int count = given->operand_count, *ranks = NULL;
+    const int **labels = NULL;
+    const int64_t **shapes = NULL;
+    vke_tensor *const *tensors = count > 0 ? given->operands : NULL;
+    vke_device *device = NULL;
+    if (tensors)
+        TRY(check_tensors(count, tensors, NULL, &device));
+    TRY(ARENA_NEW(arena, ranks, count));
+    TRY(ARENA_NEW(arena, shapes, count));
+    TRY(ARENA_NEW(arena, labels, count));
+    *copy = (vke_plan_params){.labels = labels,
+                              .output_rank = given->output_rank,
+                              .operand_count = count,
+                              .ranks = ranks,
+                              .shapes = shapes,
+                              .dtype = tensors ? tensors[0]->dtype : given->dtype};
+    if (!dtype_is_valid(copy->dtype))
+        return fail(VKE_ERROR_DTYPE, "%d is not a dtype", (int)copy->dtype);
+    for (int operand = 0; operand < count; operand++) {
+        ranks[operand] = tensors ? tensors[operand]->rank : given->ranks[operand];
+        TRY(copy_shape(arena, tensors ? tensors[operand]->shape : given->shapes[operand],
+                       ranks[operand], operand, &shapes[operand]));
+        if (!given->spec)
+            TRY(copy_labels(arena, given->labels[operand], ranks[operand], operand,
+                            &labels[operand]));
+    }
+    if (!given->spec)
+        TRY(copy_labels(arena, given->output_labels, given->output_rank, -1, &copy->output_labels));
+    TRY(copy_text(arena, given->formula, &copy->formula));
+    return copy_text(arena, given->spec, &copy->spec);
+}
+// NOLINTEND(bugprone-sizeof-expression)
+
+static vke_status make_term(struct arena *arena, const int *labels, int count, struct term *term)
+{
+    TRY(ARENA_NEW(arena, term->subscripts, count));
+    for (; term->count < count; term->count++)
+        term->subscripts[term->count].name = labels[term->count];
+    return VKE_OK;
+}
+
+static vke_status parse_request(struct arena *arena, const vke_plan_params *request,
+                                struct spec *spec)
+{
+    int count = request->operand_count;
+    if (request->spec)
+        return spec_parse(arena, request->spec, count, spec);
+    *spec = (struct spec){.input_count = count, .has_output = true, .has_integer_labels = true};
+    TRY(ARENA_NEW(arena, spec->inputs, count));
+    for (int operand = 0; operand < count; operand++)
+        TRY(make_term(arena, request->labels[operand], request->ranks[operand],
+                      &spec->inputs[operand]));
+    TRY(make_term(arena, request->output_labels, request->output_rank, &spec->output));
+    if (request->formula)
+        TRY(scanner_check_text(request->formula));
+    return formula_parse(arena, request->formula, 0, count, &spec->formula);
+}
+
+static vke_status layout_of(struct arena *arena, const vke_plan_params *request,
+                            vke_tensor *const operands[], int operand, const vke_tensor *target,
+                            struct layout *layout)
+{
+    if (operands) {
+        *layout = tensor_layout(operands[operand], target);
+        return VKE_OK;
+    }
+    int64_t *strides = NULL;
+    TRY(ARENA_NEW(arena, strides, request->ranks[operand]));
+    shape_row_major_strides(request->ranks[operand], request->shapes[operand], strides);
+    *layout =
+        (struct layout){request->dtype, request->ranks[operand], request->shapes[operand], strides};
+    return VKE_OK;
+}
+
+vke_status request_bind(struct arena *arena, const vke_plan_params *request,
+                        vke_tensor *const operands[], const vke_tensor *target,
+                        struct bound_spec *bound)
+{
+    struct spec spec;
+    struct layout *layouts = NULL, target_layout;
+    TRY(parse_request(arena, request, &spec));
+    TRY(ARENA_NEW(arena, layouts, request->operand_count));
+    for (int operand = 0; operand < request->operand_count; operand++)
+        TRY(layout_of(arena, request, operands, operand, target, &layouts[operand]));
+    if (target)
+        target_layout = tensor_layout(target, NULL);
+    // Without operands, a plan has a dtype of its own, and a lone spec takes the target's.
+    vke_dtype dtype = target && !request->shapes ? target->dtype : request->dtype;
+    return spec_bind(arena, &spec,
+                     &(struct request){layouts, target ? &target_layout : NULL, dtype}, bound);
+}
+
+static void append_layout(struct text *key, struct layout layout)
+{
+    int facts[] = {(int)layout.dtype, layout.rank, layout.misalignment, (int)layout.overlap};
+    text_append(key, facts, sizeof facts);
+    text_append(key, layout.shape, (size_t)layout.rank * sizeof(int64_t));
+    text_append(key, layout.strides, (size_t)layout.rank * sizeof(int64_t));
+}
+
+vke_status request_digest(const vke_plan_params *request, vke_tensor *const operands[],
+                          const vke_tensor *target, struct digest *digest)
+{
+    struct text key = {0};
+    struct arena arena = {0};
+    const char *spec = request->spec ? request->spec : "";
+    *digest = digest_of(spec, strnlen(spec, SPEC_MAX_BYTES + 1));
+    text_append(&key, digest, sizeof *digest);
+    text_append(&key, &request->operand_count, sizeof request->operand_count);
+    for (int operand = 0; !key.failed && operand < request->operand_count; operand++) {
+        struct layout layout = {0};
+        key.failed = layout_of(&arena, request, operands, operand, target, &layout) != VKE_OK;
+        append_layout(&key, layout);
+    }
+    if (target)
+        append_layout(&key, tensor_layout(target, NULL));
+    *digest = digest_of(key.data, key.length);
+    vke_status status = text_status(&key);
+    text_free(&key);
+    arena_free(&arena);
+    return status;
+}

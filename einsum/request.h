@@ -1,0 +1,21 @@
+// A request is what to compute: the spec or the labels of a vke_plan_params, and its count of
+// operands. It needs the ranks, shapes and dtype too only where it has labels or is given no
+// tensors.
+#pragma once
+
+#include "einsum/tensor.h"
+
+// Checks it, and keeps all of that in the arena.
+vke_status request_copy(struct arena *arena, const vke_plan_params *given, vke_plan_params *copy);
+// Applies it to checked tensors, or with null `operands` to row-major ones. The target may be null.
+vke_status request_bind(struct arena *arena, const vke_plan_params *request,
+                        vke_tensor *const operands[], const vke_tensor *target,
+                        struct bound_spec *bound);
+// Tells apart all that request_bind() does, but for requests that differ only in their labels.
+vke_status request_digest(const vke_plan_params *request, vke_tensor *const operands[],
+                          const vke_tensor *target, struct digest *digest);
+
+static inline vke_plan_params request_of(const char *spec, int count)
+{
+    return (vke_plan_params){.spec = spec, .operand_count = count};
+}

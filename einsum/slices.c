@@ -1,0 +1,227 @@
+#include "einsum/slices.h"
+
+#include "einsum/recipe.h"
+#include "einsum/shape.h"
+
+struct sliced_run {
+    struct arena arena;
+    struct run *run;
+    const struct slicing *slicing;
+    vke_tensor *const *operands;
+    vke_tensor *result; // or the detour
+    struct problem_tensor result_axes;
+    vke_tensor *detour;
+    int64_t *firsts, *extents; // of each label, in the slice in hand
+    struct place *places;
+    vke_tensor **staged; // for each operand, or null
+    // Level 0 receives a slice. Each of the others holds the total of `counts` of the one below.
+    vke_tensor *tiles[SLICING_MAX_LEVELS + 1];
+    int64_t counts[SLICING_MAX_LEVELS + 1];
+    int levels;
+};
+
+// Staging, combining and storing are einsums too. They need no scratch memory, and so no slices.
+static vke_status run_inner(const char *spec, int count, vke_tensor *const operands[],
+                            vke_tensor *target)
+{
+    vke_plan_params request = request_of(spec, count);
+    struct recipe recipe = recipe_of(target->storage->device, &request);
+    struct program *program = NULL;
+    TRY(recipe_obtain(&recipe, operands, target, &program));
+    vke_status status =
+        dispatch_whole(&(struct run){program, recipe.device->runtime}, operands, target);
+    shared_release(&program->shared);
+    return status;
+}
+
+static vke_status copy_into(vke_tensor *source, vke_tensor *target)
+{
+    return run_inner("...->...", 1, &source, target);
+}
+
+static int64_t shift_of(const struct sliced_run *sliced, const struct problem_tensor *labelled)
+{
+    int64_t shift = 0;
+    for (int index = 0; index < labelled->axis_count; index++)
+        shift += sliced->firsts[labelled->axes[index].label] * labelled->axes[index].stride;
+    return shift;
+}
+
+// The slice in hand, within a whole tensor or in its dense buffer.
+static vke_status view_slice(const struct sliced_run *sliced, const struct problem_tensor *labelled,
+                             vke_tensor *tensor, bool is_dense, vke_tensor **view)
+{
+    int64_t shape[VKE_MAX_RANK], pieces[VKE_MAX_RANK], strides[VKE_MAX_RANK];
+    int rank = 0;
+    for (int index = 0; index < labelled->axis_count; index++) {
+        struct labelled_axis axis = labelled->axes[index];
+        if (!slicing_has_axis(sliced->slicing, axis))
+            continue;
+        shape[rank] = sliced->extents[axis.label];
+        pieces[rank] = sliced->slicing->pieces[axis.label];
+        strides[rank++] = axis.stride;
+    }
+    if (is_dense)
+        shape_row_major_strides(rank, pieces, strides);
+    return vke_tensor_view(tensor, rank, shape, strides, is_dense ? 0 : shift_of(sliced, labelled),
+                           view);
+}
+
+static vke_status copy_slice(const struct sliced_run *sliced, const struct problem_tensor *labelled,
+                             vke_tensor *whole, vke_tensor *dense, bool is_to_dense)
+{
+    vke_tensor *in_whole = NULL, *in_dense = NULL;
+    vke_status status = view_slice(sliced, labelled, whole, false, &in_whole);
+    if (status == VKE_OK)
+        status = view_slice(sliced, labelled, dense, true, &in_dense);
+    if (status == VKE_OK)
+        status = is_to_dense ? copy_into(in_whole, in_dense) : copy_into(in_dense, in_whole);
+    vke_tensor_release(in_whole);
+    vke_tensor_release(in_dense);
+    return status;
+}
+
+// Empties a level into the next. Whole buffers are combined: a ragged tile's rest is never stored.
+static vke_status pass_up(struct sliced_run *sliced, int level)
+{
+    vke_tensor *pair[] = {sliced->tiles[level + 1], sliced->tiles[level]};
+    sliced->counts[level] = 0;
+    if (sliced->counts[level + 1]++ > 0)
+        return run_inner(slicing_combine_spec(sliced->slicing->reduction), 2, pair, pair[0]);
+    sliced->tiles[level] = pair[0];
+    sliced->tiles[level + 1] = pair[1];
+    return VKE_OK;
+}
+
+static vke_status collect(struct sliced_run *sliced, bool ends_tile)
+{
+    int top = sliced->levels - 1;
+    sliced->counts[0] = SLICES_PER_BLOCK;
+    for (int level = 0; level < top; level++)
+        if (sliced->counts[level] >= (ends_tile ? 1 : SLICES_PER_BLOCK))
+            TRY(pass_up(sliced, level));
+    if (!ends_tile)
+        return VKE_OK;
+    sliced->counts[top] = 0;
+    return copy_slice(sliced, &sliced->result_axes, sliced->result, sliced->tiles[top], false);
+}
+
+static vke_status run_slice(struct sliced_run *sliced, int64_t slice)
+{
+    const struct problem *problem = &sliced->slicing->problem;
+    struct place *places = sliced->places;
+    int variant = slicing_locate(sliced->slicing, slice, sliced->firsts, sliced->extents);
+    for (int operand = 0; operand < problem->operand_count; operand++) {
+        const struct problem_tensor *labelled = &problem->operands[operand];
+        vke_tensor *whole = sliced->operands[operand], *staged = sliced->staged[operand];
+        if (staged)
+            TRY(copy_slice(sliced, labelled, whole, staged, true));
+        places[STORAGE_OPERANDS + operand] =
+            staged ? place_of(staged, 0) : place_of(whole, shift_of(sliced, labelled));
+    }
+    places[STORAGE_RESULT] = place_of(sliced->tiles[0], 0);
+    return dispatch_schedule(sliced->run, variant, places);
+}
+
+static vke_status allocate_dense(const struct sliced_run *sliced,
+                                 const struct problem_tensor *labelled, vke_dtype dtype,
+                                 vke_tensor **tensor)
+{
+    int64_t size = (int64_t)slicing_dense_size(sliced->slicing, labelled);
+    return tensor_allocate(sliced->result->storage->device, dtype, 1, &size, tensor);
+}
+
+static vke_status run_range(struct sliced_run *sliced, int64_t first, int64_t end)
+{
+    const struct slicing *slicing = sliced->slicing;
+    const struct problem *problem = &slicing->problem;
+    TRY(ARENA_NEW(&sliced->arena, sliced->firsts, problem->label_count));
+    TRY(ARENA_NEW(&sliced->arena, sliced->extents, problem->label_count));
+    TRY(ARENA_NEW(&sliced->arena, sliced->places, STORAGE_OPERANDS + problem->operand_count));
+    TRY(ARENA_NEW(&sliced->arena, sliced->staged, problem->operand_count));
+    for (int label = 0; label < problem->label_count; label++)
+        sliced->extents[label] = problem->extents[label];
+    for (int operand = 0; operand < problem->operand_count; operand++)
+        if (slicing_stages(slicing, operand))
+            TRY(allocate_dense(sliced, &problem->operands[operand],
+                               problem->operands[operand].dtype, &sliced->staged[operand]));
+    for (; sliced->levels < slicing_levels(slicing); sliced->levels++)
+        TRY(allocate_dense(sliced, &problem->result, slicing->tile_dtype,
+                           &sliced->tiles[sliced->levels]));
+
+    for (int64_t slice = first; slice < end; slice++) {
+        TRY(run_slice(sliced, slice));
+        TRY(collect(sliced, slice + 1 == end || (slice + 1) % slicing->slices_per_tile == 0));
+    }
+    return VKE_OK;
+}
+
+// A fold over nothing gives the neutral element.
+static vke_status fill_neutral(enum reduction_id reduction, vke_tensor *result)
+{
+    struct text spec = {0};
+    if (reduction == REDUCTION_MEAN)
+        reduction = REDUCTION_SUM;
+    text_format(&spec, "...->...; i=0; %s[i](index(i))", reductions[reduction].name);
+    vke_status status = text_status(&spec);
+    if (status == VKE_OK)
+        status = run_inner(spec.data, 1, &result, result);
+    text_free(&spec);
+    return status;
+}
+
+// The result's axes, for a row-major tensor.
+static vke_status restride(struct arena *arena, const struct slicing *slicing,
+                           struct problem_tensor *labelled)
+{
+    struct labelled_axis *axes = NULL;
+    TRY(ARENA_NEW(arena, axes, labelled->axis_count));
+    int64_t stride = 1;
+    for (int index = labelled->axis_count - 1; index >= 0; index--) {
+        axes[index] = (struct labelled_axis){labelled->axes[index].label, stride};
+        stride *= slicing->problem.extents[axes[index].label];
+    }
+    labelled->axes = axes;
+    return VKE_OK;
+}
+
+// Later slices must not read what earlier ones wrote, so an overlap takes a detour.
+static vke_status take_detour(struct sliced_run *sliced)
+{
+    const struct problem *problem = &sliced->slicing->problem;
+    const vke_tensor *target = sliced->result;
+    bool overlaps = false;
+    for (int operand = 0; operand < problem->operand_count; operand++)
+        overlaps |= problem->operands[operand].overlap != OVERLAP_NONE;
+    if (!overlaps)
+        return VKE_OK;
+    TRY(restride(&sliced->arena, sliced->slicing, &sliced->result_axes));
+    TRY(tensor_allocate(target->storage->device, target->dtype, target->rank, target->shape,
+                        &sliced->detour));
+    sliced->result = sliced->detour;
+    return VKE_OK;
+}
+
+vke_status run_slices(struct run *run, vke_tensor *const operands[], vke_tensor *result,
+                      int64_t first, int64_t count)
+{
+    const struct slicing *slicing = &run->program->plan.slicing;
+    if (count == 0)
+        return fill_neutral(slicing->reduction, result);
+    struct sliced_run sliced = {{0}, run, slicing, operands, result, slicing->problem.result};
+    vke_status status = take_detour(&sliced);
+    if (status == VKE_OK && count < slicing->slices)
+        status = fill_neutral(slicing->reduction, sliced.result);
+    if (status == VKE_OK)
+        status = run_range(&sliced, first, first + count);
+    if (status == VKE_OK && sliced.detour)
+        status = copy_into(sliced.detour, result);
+
+    for (int operand = 0; sliced.staged && operand < slicing->problem.operand_count; operand++)
+        vke_tensor_release(sliced.staged[operand]);
+    for (int level = 0; level < sliced.levels; level++)
+        vke_tensor_release(sliced.tiles[level]);
+    vke_tensor_release(sliced.detour);
+    arena_free(&sliced.arena);
+    return status;
+}

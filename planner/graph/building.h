@@ -1,0 +1,52 @@
+// What the files that build a graph share.
+#pragma once
+
+#include "planner/graph/graph.h"
+
+// values.c: each function sets `*value` to the index of what it made.
+
+// Normalises a tensor's axes into labels and a placement: diagonals and broadcasts become strides,
+// and unit axes go.
+vke_status graph_place(const struct graph *graph, const struct labelled_axis *axes, int axis_count,
+                       struct step_tensor tensor, struct value *placed);
+vke_status graph_add(struct graph *graph, struct value added, int *value);
+vke_status graph_constant(struct graph *graph, enum value_type type, double number, int *value);
+// Takes as many of the `arguments` as the function has.
+vke_status graph_call(struct graph *graph, enum function_id function, enum value_type type,
+                      const int arguments[], int *value);
+// Does nothing if the value has the type already.
+vke_status graph_cast(struct graph *graph, enum value_type type, int *value);
+// Replaces `*value` by function(*value, other), promoting a real one of them to complex.
+vke_status graph_combine(struct graph *graph, enum function_id function, int other, int *value);
+// Replaces `*value` by its reduction, for any form but FORM_AVERAGED. `positions` is for
+// FORM_RANKED.
+vke_status graph_reduce(struct graph *graph, enum reduction_id reduction, struct label_set folded,
+                        int positions, int *value);
+
+// functions.c: these replace `*value` too. The exponent is not 0.
+vke_status graph_reciprocal(struct graph *graph, int *value);
+vke_status graph_whole_power(struct graph *graph, int64_t exponent, int *value);
+// As graph_combine(), but a logsumexp's largest term is taken first, so that it may cancel.
+vke_status graph_add_or_subtract(struct graph *graph, enum function_id function, int other,
+                                 int *value);
+
+// lower.c: fills in an empty graph whose arena, problem and options are set.
+vke_status graph_lower(struct graph *graph);
+
+// The terms of a network. A path counts the factors as the formula spells them, of which several
+// may make one term.
+struct terms {
+    int *values, count;
+    struct factors factors;
+};
+
+// network.c: reduces the combination of `terms` by the function that the reduction distributes
+// over, two terms at a time and in a good order.
+vke_status graph_contract(struct graph *graph, enum reduction_id reduction,
+                          const struct terms *terms, struct label_set folded, int *value);
+
+// fuse.c: decides which values are stored, and so where one step ends and the next begins.
+vke_status graph_fuse(struct graph *graph);
+
+// measure.c: fills in a fused graph's figures.
+vke_status graph_measure(struct graph *graph);

@@ -1,0 +1,305 @@
+// Cuts the graph into steps. A value is computed inside the step that uses it, unless it is a fold
+// that cannot be that step's own, would be computed many times over, or makes the step too large.
+// A fold whose only reader goes over the folded labels again then joins that reader's step.
+#include "planner/graph/building.h"
+
+#include <stdlib.h>
+
+enum {
+    // A value is stored rather than computed this many times over, where it takes more instructions
+    // than a store and a load cost...
+    REPEATS_WORTH_STORING = 4,
+    WEIGHT_WORTH_STORING = 16,
+    // ...and its user is large enough to pay for another step.
+    ELEMENTS_WORTH_A_STEP = 1 << 15,
+    // A scaled factor is trivial, but costs as much as the product that it is in. Storing it costs
+    // about as much as this many products.
+    REPEATS_WORTH_SCALING_FIRST = 64,
+};
+
+enum { UNUSED = -1, SEVERAL = -2, MAX_LEAVES = STEP_MAX_TENSORS - 1 };
+
+// What a step would have to hold to compute a value. `nodes` and `constants` may be overestimates.
+struct cone {
+    int leaves[NODE_MAX_ARGUMENTS * MAX_LEAVES], leaf_count;
+    int nodes, constants, weight;
+    int fold; // the one that it ends in, or 0
+    double largest_leaf;
+};
+
+struct notes {
+    int users;
+    int reading_steps; // of a stored value
+    // The stored value in whose finish this one is computed, or the fold in whose body it is.
+    int host;
+    bool is_in_body;
+    bool ends_in_fold; // it could be the finish of a fold that nothing else uses
+    bool has_fold;     // as a host: its finish has taken a fold
+    double repeats;    // the most elements that any step which computes it goes through
+    struct cone cone;
+};
+
+static double size_of(const struct graph *graph, struct label_set labels)
+{
+    return labels_size(labels, graph->problem->extents);
+}
+
+// The distinct arguments, so that a square counts its base once.
+static int arguments_of(const struct value *value, int arguments[NODE_MAX_ARGUMENTS])
+{
+    int count = 0;
+    for (int place = 0; place < value->node.argument_count; place++) {
+        int argument = value->node.arguments[place];
+        if (count == 0 || (argument != arguments[0] && argument != arguments[count - 1]))
+            arguments[count++] = argument;
+    }
+    return count;
+}
+
+static bool has_leaf(const struct cone *cone, int leaf)
+{
+    for (int index = 0; index < cone->leaf_count; index++)
+        if (cone->leaves[index] == leaf)
+            return true;
+    return false;
+}
+
+static bool fits_step(const struct cone *cone)
+{
+    return cone->leaf_count <= MAX_LEAVES && cone->nodes < STEP_MAX_NODES &&
+           cone->constants <= STEP_MAX_CONSTANTS;
+}
+
+static void add_leaf(struct cone *cone, int leaf)
+{
+    if (!has_leaf(cone, leaf) &&
+        cone->leaf_count < (int)(sizeof cone->leaves / sizeof *cone->leaves))
+        cone->leaves[cone->leaf_count++] = leaf;
+}
+
+static struct cone cone_as_argument(const struct graph *graph, const struct notes *notes, int index)
+{
+    const struct value *value = &graph->values[index];
+    if (!value_is_leaf(value))
+        return notes[index].cone;
+    return (struct cone){{index}, 1, .nodes = 1, .largest_leaf = size_of(graph, value->labels)};
+}
+
+// A tensor that both the body and the finish read takes two slots, so a body's leaves are marked.
+static struct cone measure_cone(const struct graph *graph, const struct notes *notes, int index)
+{
+    const struct value *value = &graph->values[index];
+    bool is_fold = value->node.kind == NODE_REDUCTION;
+    struct cone cone = {.nodes = 1,
+                        .constants = value->node.kind == NODE_CONSTANT,
+                        .weight = node_weight(&value->node, true),
+                        .fold = is_fold ? index : 0};
+    int arguments[NODE_MAX_ARGUMENTS];
+    for (int place = arguments_of(value, arguments) - 1; place >= 0; place--) {
+        struct cone part = cone_as_argument(graph, notes, arguments[place]);
+        for (int leaf = 0; leaf < part.leaf_count; leaf++)
+            add_leaf(&cone, is_fold ? -1 - abs(part.leaves[leaf]) : part.leaves[leaf]);
+        // The caps keep sums from overflowing before the cones are cut down to size.
+        cone.nodes += part.nodes > STEP_MAX_NODES ? STEP_MAX_NODES : part.nodes;
+        cone.constants += part.constants > STEP_MAX_NODES ? STEP_MAX_NODES : part.constants;
+        cone.weight += part.weight > WEIGHT_WORTH_STORING ? WEIGHT_WORTH_STORING : part.weight;
+        if (cone.largest_leaf < part.largest_leaf)
+            cone.largest_leaf = part.largest_leaf;
+        if (part.fold)
+            cone.fold = part.fold;
+    }
+    // A split fold hands its partial results over in a slot.
+    if (is_fold && cone.leaf_count == 0)
+        add_leaf(&cone, -1);
+    return cone;
+}
+
+static void survey(const struct graph *graph, struct notes *notes)
+{
+    int arguments[NODE_MAX_ARGUMENTS];
+    notes[graph->root].users = 1;
+    for (int index = graph->root; index >= 0; index--) {
+        notes[index].host = UNUSED;
+        for (int place = arguments_of(&graph->values[index], arguments) - 1; place >= 0; place--)
+            notes[arguments[place]].users += notes[index].users > 0;
+    }
+    for (int index = 0; index <= graph->root; index++) {
+        const struct value *value = &graph->values[index];
+        notes[index].cone = measure_cone(graph, notes, index);
+        notes[index].ends_in_fold = value->node.kind == NODE_REDUCTION;
+        for (int place = arguments_of(value, arguments) - 1; place >= 0; place--) {
+            const struct value *argument = &graph->values[arguments[place]];
+            notes[index].ends_in_fold |=
+                notes[arguments[place]].ends_in_fold && !argument->is_stored &&
+                notes[arguments[place]].users == 1 && argument->labels.count == value->labels.count;
+        }
+    }
+}
+
+static bool should_store(const struct graph *graph, const struct notes *notes, int index)
+{
+    const struct value *value = &graph->values[index];
+    const struct notes *own = &notes[index];
+    if (value->node.argument_count == 0)
+        return false;
+    if (own->ends_in_fold) {
+        if (own->host == SEVERAL || own->is_in_body || notes[own->host].has_fold)
+            return true;
+        const struct value *host = &graph->values[own->host];
+        if (!host->is_stored)
+            host = &graph->result;
+        return host->labels.count != value->labels.count;
+    }
+    double size = size_of(graph, value->labels);
+    bool is_heavy = own->cone.weight >= WEIGHT_WORTH_STORING;
+    if (own->repeats < ELEMENTS_WORTH_A_STEP || own->cone.leaf_count == 0)
+        return false;
+    if (own->host == SEVERAL && is_heavy && size <= own->cone.largest_leaf)
+        return true;
+    if (value->is_scaled && own->is_in_body && own->repeats >= size * REPEATS_WORTH_SCALING_FIRST)
+        return true;
+    // In a body, one tensor in the place of several is what lets a contraction kernel take it.
+    return own->repeats >= size * REPEATS_WORTH_STORING &&
+           (is_heavy || (own->is_in_body && own->cone.leaf_count > 1));
+}
+
+static void pass_to_arguments(const struct graph *graph, struct notes *notes, int index)
+{
+    const struct value *value = &graph->values[index];
+    struct notes passed = notes[index];
+    if (value->is_stored)
+        passed = (struct notes){.host = index, .repeats = size_of(graph, value->labels)};
+    if (value->node.kind == NODE_REDUCTION) {
+        notes[passed.host].has_fold = true;
+        passed = (struct notes){.host = index,
+                                .is_in_body = true,
+                                .repeats = passed.repeats * size_of(graph, value->node.folded)};
+    }
+    for (int place = 0; place < value->node.argument_count; place++) {
+        struct notes *argument = &notes[value->node.arguments[place]];
+        argument->host =
+            argument->host == UNUSED || argument->host == passed.host ? passed.host : SEVERAL;
+        argument->is_in_body |= passed.is_in_body;
+        if (argument->repeats < passed.repeats)
+            argument->repeats = passed.repeats;
+    }
+}
+
+// Stores arguments, the largest first, until the value fits in a step. Returns whether it had to.
+static bool limit_cone(struct graph *graph, struct notes *notes, int index)
+{
+    const struct node *node = &graph->values[index].node;
+    for (bool has_stored = false;; has_stored = true) {
+        notes[index].cone = measure_cone(graph, notes, index);
+        if (fits_step(&notes[index].cone))
+            return has_stored;
+        int largest = node->arguments[0];
+        for (int place = 1; place < node->argument_count; place++)
+            if (cone_as_argument(graph, notes, node->arguments[place]).nodes >
+                cone_as_argument(graph, notes, largest).nodes)
+                largest = node->arguments[place];
+        graph->values[largest].is_stored = true;
+    }
+}
+
+static int unmarked(int leaf)
+{
+    return leaf < 0 ? -1 - leaf : leaf;
+}
+
+// Whether putting a fold off until its reader's step keeps no intermediate alive for longer, and
+// reads nothing more that the result overwrites.
+static bool can_wait(const struct graph *graph, const struct cone *fold, const struct cone *reader)
+{
+    for (int index = 0; index < fold->leaf_count; index++) {
+        int leaf = unmarked(fold->leaves[index]);
+        if ((graph->values[leaf].is_stored || graph->values[leaf].overlap != OVERLAP_NONE) &&
+            !has_leaf(reader, leaf))
+            return false;
+    }
+    return true;
+}
+
+// `reader` is the cone of a step without a fold, whose output has `labels`.
+static bool can_broadcast(const struct graph *graph, const struct notes *notes, int index,
+                          const struct cone *reader, struct label_set labels)
+{
+    const struct value *value = &graph->values[index];
+    const struct cone *own = &notes[index].cone;
+    if (!value->is_stored || !own->fold || notes[index].reading_steps != 1)
+        return false;
+    struct label_set folded = graph->values[own->fold].node.folded;
+    bool restores_labels = folded.count > 0 && value->labels.count + folded.count == labels.count;
+    for (int place = 0; place < folded.count; place++)
+        restores_labels &= labels_contain(labels, folded.labels[place]) &&
+                           !labels_contain(value->labels, folded.labels[place]);
+    struct cone both = {.leaf_count = own->leaf_count + reader->leaf_count - 1,
+                        .nodes = own->nodes + reader->nodes,
+                        .constants = own->constants + reader->constants};
+    return restores_labels && fits_step(&both) && can_wait(graph, own, reader);
+}
+
+static void find_broadcasts(struct graph *graph, struct notes *notes)
+{
+    for (int index = 0; index <= graph->root; index++)
+        for (int leaf = 0; value_has_step(graph, index) && leaf < notes[index].cone.leaf_count;
+             leaf++)
+            notes[unmarked(notes[index].cone.leaves[leaf])].reading_steps++;
+    for (int index = 0; index <= graph->root; index++) {
+        const struct cone *cone = &notes[index].cone;
+        if (!value_has_step(graph, index) || cone->fold)
+            continue;
+        const struct value *output =
+            graph->values[index].is_stored ? &graph->values[index] : &graph->result;
+        for (int leaf = 0; leaf < cone->leaf_count; leaf++) {
+            if (can_broadcast(graph, notes, cone->leaves[leaf], cone, output->labels)) {
+                graph->values[cone->leaves[leaf]].is_stored = false;
+                graph->values[cone->leaves[leaf]].is_broadcast = true;
+                break;
+            }
+        }
+    }
+}
+
+static void find_last_readers(struct graph *graph, const struct notes *notes)
+{
+    for (int index = graph->root; index >= 0; index--) {
+        struct value *value = &graph->values[index];
+        value->reader_fold =
+            notes[index].is_in_body && notes[index].host > 0 ? notes[index].host : 0;
+        int reader = value_has_step(graph, index) ? index : value->last_reader;
+        for (int place = 0; notes[index].users > 0 && place < value->node.argument_count; place++) {
+            struct value *argument = &graph->values[value->node.arguments[place]];
+            if (argument->last_reader < reader)
+                argument->last_reader = reader;
+        }
+    }
+}
+
+vke_status graph_fuse(struct graph *graph)
+{
+    struct notes *notes = NULL;
+    TRY(ARENA_NEW(graph->arena, notes, graph->count));
+    survey(graph, notes);
+
+    // The root is not stored like the others: its step writes the result, and may repeat the value
+    // along labels that it lacks.
+    notes[graph->root].host = graph->root;
+    notes[graph->root].repeats = size_of(graph, graph->result.labels);
+    for (int index = graph->root; index >= 0; index--) {
+        struct value *value = &graph->values[index];
+        value->is_stored =
+            notes[index].users > 0 && (value->is_stored || should_store(graph, notes, index));
+        if (notes[index].users > 0)
+            pass_to_arguments(graph, notes, index);
+    }
+    // A value that is stored late is one more leaf for the users that were measured before.
+    for (bool has_changed = true; has_changed;) {
+        has_changed = false;
+        for (int index = 0; index <= graph->root; index++)
+            has_changed |= notes[index].users > 0 && limit_cone(graph, notes, index);
+    }
+    find_broadcasts(graph, notes);
+    find_last_readers(graph, notes);
+    return VKE_OK;
+}

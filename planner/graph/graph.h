@@ -1,0 +1,77 @@
+// In: a problem. Out: its graph, of values made by functions and plain folds alone, with networks
+// ordered, repeated subexpressions shared, and the values marked that get a step of their own.
+// Arguments come before their users. No device is known here.
+#pragma once
+
+#include "planner/order/order.h"
+#include "planner/problem.h"
+#include "shaders/step.h"
+
+// Where a value's elements are: a stride for each of its labels, in the order of the set.
+struct placement {
+    struct step_tensor tensor;
+    const int64_t *strides;
+};
+
+struct value {
+    struct node node; // a reduction, or of a kind that steps have; its arguments are values
+    // The labels along which it varies, so none of extent 1 and none that is broadcast.
+    struct label_set labels;
+    struct placement placement; // of an operand, and of a stored value once it has its step
+    enum overlap overlap;
+    bool is_stored;    // it has a step of its own, instead of being computed where it is used
+    bool is_scaled;    // a term that the formula scales in parentheses
+    bool is_broadcast; // it ends in a fold, and its one reader's step is a STEP_BROADCAST
+    int last_reader;   // the last stored value whose step needs it
+    int reader_fold;   // the fold in whose body alone it is read, or 0
+    bool is_join;      // it combines two terms of a network, and nothing is folded after that
+    double step_work;  // the multiply-adds of its step, if it has one
+};
+
+struct graph {
+    struct arena *arena;
+    const struct problem *problem;
+    const struct order_options *options;
+    struct value *values;
+    int count;
+    int term_count;      // of all networks so far
+    int root;            // has the result's type
+    struct value result; // only its labels and placement, and the work of its step
+
+    // Lowering takes the orders that are here, and adds the others in `order_arena`.
+    struct orders *orders;
+    struct arena *order_arena;
+    bool refines_orders;
+    int networks_met, path_used;
+
+    int step_count;
+    double multiply_adds;
+    double largest_intermediate;      // elements, the result included
+    double largest_bytes, live_bytes; // of the stored values: one, and the most alive at once
+};
+
+// Fills in a graph whose arena, problem, options and orders are set. A result without elements
+// leaves it without steps.
+vke_status graph_build(struct graph *graph);
+
+// The multiply-adds of a value itself: 0 unless it is a fold or a join.
+double value_work(const struct graph *graph, int index);
+double value_bytes(const struct graph *graph, const struct value *value);
+
+static inline bool value_is_leaf(const struct value *value)
+{
+    return value->is_stored || value->node.kind == NODE_OPERAND;
+}
+
+// The root's step is the result's, unless it is stored.
+static inline bool value_has_step(const struct graph *graph, int index)
+{
+    return graph->values[index].is_stored || index == graph->root;
+}
+
+// 0 if the value does not vary along the label. It has been placed.
+static inline int64_t value_stride(const struct value *value, int label)
+{
+    int place = labels_find(value->labels, label);
+    return place < 0 ? 0 : value->placement.strides[place];
+}

@@ -1,0 +1,426 @@
+// From the formula's tree to the graph. A pass from the root finds the nodes that are needed as
+// values, which those inside a network are not, and a pass from the leaves makes each of them once.
+#include "planner/graph/building.h"
+#include "planner/graph/terms.h"
+
+#include <string.h>
+
+struct lowered {
+    int first_equal; // the first node that computes the same, which alone has the rest
+    bool is_needed;
+    bool is_beside_argument; // a reduction that is added to its own argument, or subtracted
+    int value;
+    struct term_nodes terms; // of a reduction that is a network
+};
+
+struct lowering {
+    struct graph *graph;
+    const struct problem *problem;
+    const struct node *nodes;
+    struct lowered *lowered; // for each node
+    int *tensor_values;      // for each operand and then each of the positions, its value plus one
+};
+
+static struct lowered *lowered_of(const struct lowering *lowering, int index)
+{
+    return &lowering->lowered[lowering->lowered[index].first_equal];
+}
+
+static bool nodes_equal(const struct lowering *lowering, const struct node *left,
+                        const struct node *right)
+{
+    bool equal = left->kind == right->kind && left->function == right->function &&
+                 left->slot == right->slot && left->type == right->type &&
+                 left->reduction == right->reduction && left->number.whole == right->number.whole;
+    for (int place = 0; equal && place < left->argument_count; place++)
+        equal = lowered_of(lowering, left->arguments[place]) ==
+                lowered_of(lowering, right->arguments[place]);
+    // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): 0 is not -0 here, and NaN is NaN
+    return equal && memcmp(&left->number.real, &right->number.real, sizeof(double)) == 0 &&
+           labels_equal(left->folded, right->folded);
+}
+
+static void find_equal_nodes(struct lowering *lowering)
+{
+    for (int index = 0; index < lowering->problem->formula.count; index++) {
+        int first = 0;
+        lowering->lowered[index].first_equal = index;
+        while (!nodes_equal(lowering, &lowering->nodes[first], &lowering->nodes[index]))
+            first++;
+        lowering->lowered[index].first_equal = first;
+    }
+}
+
+// An integer sum that wraps changes its place in the order, so a maximum or minimum of one is
+// folded as written. Only add(...) asks for a network regardless.
+static bool may_reorder(const struct lowering *lowering, const struct node *node)
+{
+    enum function_id joint = reductions[node->reduction].distributes_over;
+    if (joint == FUNCTION_ADD && (node->type == TYPE_I32 || node->type == TYPE_I64))
+        return lowering->nodes[node->arguments[0]].kind == NODE_ALL_OPERANDS;
+    return joint != FUNCTION_NONE;
+}
+
+static vke_status need_terms(struct lowering *lowering, int index)
+{
+    const struct node *node = &lowering->nodes[index];
+    struct lowered *own = &lowering->lowered[index];
+    // x - logsumexp(x) cancels only if both see the same x, so that is then one term.
+    TRY(find_terms(lowering->graph->arena, &lowering->problem->formula, node->arguments[0],
+                   reductions[node->reduction].distributes_over,
+                   own->is_beside_argument ? node->arguments[0] : NO_GROUP, &own->terms));
+    for (const struct term_node *term = own->terms.nodes;
+         term < own->terms.nodes + own->terms.count; term++) {
+        lowered_of(lowering, term->node)->is_needed |=
+            term->kind == TERM_PLAIN || term->kind == TERM_DIVISOR;
+        if (term->group != NO_GROUP)
+            lowered_of(lowering, term->group)->is_needed = true;
+    }
+    return VKE_OK;
+}
+
+static void note_logsumexp_beside(struct lowering *lowering, int index, int other)
+{
+    if (lowering->nodes[index].function == FUNCTION_NEGATE)
+        index = lowering->nodes[index].arguments[0];
+    const struct node *node = &lowering->nodes[index];
+    if (node->kind == NODE_REDUCTION && node->reduction == REDUCTION_LOGSUMEXP &&
+        lowered_of(lowering, node->arguments[0]) == lowered_of(lowering, other))
+        lowered_of(lowering, index)->is_beside_argument = true;
+}
+
+static bool is_sum_or_difference(const struct node *node)
+{
+    return node->kind == NODE_FUNCTION &&
+           (node->function == FUNCTION_ADD || node->function == FUNCTION_SUBTRACT);
+}
+
+// Whether the node's value is the same whatever its argument: an empty fold, or a power of 0.
+static bool is_trivial(const struct lowering *lowering, const struct node *node)
+{
+    return node->kind == NODE_REDUCTION ? labels_size(node->folded, lowering->problem->extents) == 0
+                                        : node->kind == NODE_WHOLE_POWER && node->number.whole == 0;
+}
+
+static vke_status find_needed(struct lowering *lowering)
+{
+    int root = lowering->problem->formula.count - 1;
+    lowered_of(lowering, root)->is_needed = true;
+    for (int index = root; index >= 0; index--) {
+        const struct node *node = &lowering->nodes[index];
+        if (!lowering->lowered[index].is_needed || is_trivial(lowering, node))
+            continue;
+        bool is_network = node->kind == NODE_REDUCTION && may_reorder(lowering, node);
+        if (is_network)
+            TRY(need_terms(lowering, index));
+        for (int place = 0; !is_network && place < node->argument_count; place++) {
+            lowered_of(lowering, node->arguments[place])->is_needed = true;
+            if (is_sum_or_difference(node))
+                note_logsumexp_beside(lowering, node->arguments[place], node->arguments[1 - place]);
+        }
+    }
+    return VKE_OK;
+}
+
+static vke_status lower_tensor(struct lowering *lowering, int number,
+                               const struct problem_tensor *source, struct step_tensor tensor,
+                               int *value)
+{
+    if (!lowering->tensor_values[number]) {
+        struct value added = {
+            .node = {.kind = NODE_OPERAND, .type = type_facts[tensor.type].loaded},
+            .overlap = source->overlap};
+        TRY(graph_place(lowering->graph, source->axes, source->axis_count, tensor, &added));
+        TRY(graph_add(lowering->graph, added, value));
+        lowering->tensor_values[number] = *value + 1;
+    }
+    *value = lowering->tensor_values[number] - 1;
+    return VKE_OK;
+}
+
+static vke_status lower_operand(struct lowering *lowering, int operand, int *value)
+{
+    const struct problem_tensor *source = &lowering->problem->operands[operand];
+    struct step_tensor tensor = {type_of_dtype(source->dtype), STORAGE_OPERANDS + operand,
+                                 source->misalignment};
+    return lower_tensor(lowering, operand, source, tensor, value);
+}
+
+static vke_status lower_positions(struct lowering *lowering, int slot, int *value)
+{
+    const struct problem *problem = lowering->problem;
+    return lower_tensor(lowering, problem->operand_count + slot, &problem->positions[slot],
+                        (struct step_tensor){TYPE_POSITION, STORAGE_POSITIONS}, value);
+}
+
+static vke_status add_number(struct graph *graph, enum value_type type, struct number number,
+                             int *value)
+{
+    struct node node = {.kind = NODE_CONSTANT, .type = type, .number = number};
+    return graph_add(graph, (struct value){.node = node}, value);
+}
+
+static vke_status lower_random(struct lowering *lowering, const struct node *node, int *value)
+{
+    int arguments[NODE_MAX_ARGUMENTS] = {0};
+    TRY(add_number(lowering->graph, TYPE_POSITION, node->number, &arguments[0]));
+    TRY(lower_positions(lowering, node->slot, &arguments[1]));
+    return graph_call(lowering->graph, node->function, node->type, arguments, value);
+}
+
+static vke_status lower_all_operands(struct lowering *lowering, const struct node *node, int *value)
+{
+    if (lowering->problem->operand_count == 0)
+        return graph_constant(lowering->graph, node->type, node->function == FUNCTION_MULTIPLY,
+                              value);
+    TRY(lower_operand(lowering, 0, value));
+    for (int operand = 1, other = 0; operand < lowering->problem->operand_count; operand++) {
+        TRY(lower_operand(lowering, operand, &other));
+        TRY(graph_combine(lowering->graph, node->function, other, value));
+    }
+    return VKE_OK;
+}
+
+static vke_status lower_function(struct lowering *lowering, const struct node *node, int *value)
+{
+    struct graph *graph = lowering->graph;
+    int arguments[NODE_MAX_ARGUMENTS] = {0};
+    for (int place = 0; place < node->argument_count; place++) {
+        arguments[place] = lowered_of(lowering, node->arguments[place])->value;
+        enum value_type type = graph->values[arguments[place]].node.type;
+        bool is_test = node->function == FUNCTION_WHERE && place == 0;
+        if (is_test && type_is_complex(type))
+            TRY(graph_call(graph, FUNCTION_ABS, type_of_dtype(dtype_facts[type].real), arguments,
+                           &arguments[place]));
+        else if (!is_test && type_is_complex(node->type) && node->function != FUNCTION_CAST)
+            TRY(graph_cast(graph, node->type, &arguments[place]));
+    }
+    *value = arguments[0];
+    return is_sum_or_difference(node)
+               ? graph_add_or_subtract(graph, node->function, arguments[1], value)
+               : graph_call(graph, node->function, node->type, arguments, value);
+}
+
+// The terms of a network while they are gathered.
+struct gathered {
+    struct terms terms;
+    struct label_set folded;
+    int divisor; // a value that the fold does not vary and that divides it afterwards, or -1
+};
+
+static vke_status add_term(struct graph *graph, int value, struct terms *terms)
+{
+    enum { MAX_TERMS = 1 << 18 };
+    if (++graph->term_count > MAX_TERMS)
+        return fail(VKE_ERROR_LIMIT,
+                    "the terms under the formula's reductions are beyond the limit of %d",
+                    MAX_TERMS);
+    TRY(ARENA_GROW(graph->arena, terms->values, terms->count));
+    terms->values[terms->count++] = value;
+    return VKE_OK;
+}
+
+static vke_status add_divisor(struct graph *graph, int value, struct gathered *gathered)
+{
+    struct terms *terms = &gathered->terms;
+    struct label_set kept;
+    TRY(labels_without(graph->arena, graph->values[value].labels, gathered->folded, &kept));
+    if (kept.count == graph->values[value].labels.count && gathered->divisor < 0) {
+        gathered->divisor = value;
+        return VKE_OK;
+    }
+    // A true division rounds once, and is right where the reciprocal would be out of range.
+    for (int term = terms->count - 1; term >= 0; term--)
+        if (labels_equal(graph->values[terms->values[term]].labels, graph->values[value].labels))
+            return graph_combine(graph, FUNCTION_DIVIDE, value, &terms->values[term]);
+    TRY(graph_reciprocal(graph, &value));
+    return add_term(graph, value, terms);
+}
+
+static vke_status gather_term(struct lowering *lowering, struct term_node term,
+                              struct gathered *gathered)
+{
+    struct graph *graph = lowering->graph;
+    enum value_type type = lowering->nodes[term.cast].type;
+    int value = lowered_of(lowering, term.node)->value;
+    for (int operand = 0; term.kind == TERM_OPERANDS && operand < lowering->problem->operand_count;
+         operand++) {
+        TRY(lower_operand(lowering, operand, &value));
+        TRY(add_term(graph, value, &gathered->terms));
+    }
+    if (term.kind == TERM_OPERANDS && lowering->problem->operand_count > 0)
+        return VKE_OK;
+    if (term.kind == TERM_OPERANDS)
+        TRY(lower_all_operands(lowering, &lowering->nodes[term.node], &value));
+    else if (term.kind == TERM_SIGN)
+        TRY(graph_constant(graph, type, -1, &value));
+    TRY(graph_cast(graph, type, &value));
+    return term.kind == TERM_DIVISOR ? add_divisor(graph, value, gathered)
+                                     : add_term(graph, value, &gathered->terms);
+}
+
+// Counts `added` as factors: of one new term if `as_one`, else each of a term of its own. They are
+// the last of the terms unless they are one.
+static vke_status add_factors(struct graph *graph, const int *added, int count, bool as_one,
+                              struct terms *terms)
+{
+    struct factors *factors = &terms->factors;
+    int main = 0;
+    for (int index = 0; index < count; index++)
+        if (graph->values[added[index]].labels.count > graph->values[added[main]].labels.count)
+            main = index;
+    for (int index = 0; index < count; index++) {
+        TRY(ARENA_GROW(graph->arena, factors->each, factors->count));
+        factors->each[factors->count++] = as_one
+                                              ? (struct factor){terms->count - 1, index == main}
+                                              : (struct factor){terms->count - count + index, true};
+    }
+    return VKE_OK;
+}
+
+static vke_status gather_terms(struct lowering *lowering, struct term_nodes nodes,
+                               struct gathered *gathered)
+{
+    struct graph *graph = lowering->graph;
+    struct terms *terms = &gathered->terms;
+    for (const struct term_node *node = nodes.nodes, *end = node + nodes.count; node < end;) {
+        int group = node->group, before = terms->count;
+        if (group == NO_GROUP) {
+            TRY(gather_term(lowering, *node++, gathered));
+            TRY(add_factors(graph, terms->values + before, terms->count - before, false, terms));
+            continue;
+        }
+        // A group is computed as written. Its factors are gathered only to be counted.
+        struct gathered inner = {.folded = gathered->folded, .divisor = gathered->divisor};
+        int value = lowered_of(lowering, group)->value;
+        if (node->cast > group)
+            TRY(graph_cast(graph, lowering->nodes[node->cast].type, &value));
+        while (node < end && node->group == group)
+            TRY(gather_term(lowering, *node++, &inner));
+        graph->values[value].is_scaled = true;
+        TRY(add_term(graph, value, terms));
+        TRY(add_factors(graph, inner.terms.values, inner.terms.count, true, terms));
+    }
+    return VKE_OK;
+}
+
+static vke_status drop_unit_labels(const struct graph *graph, struct label_set *set)
+{
+    int *labels = NULL, count = 0;
+    TRY(ARENA_NEW(graph->arena, labels, set->count));
+    for (int index = 0; index < set->count; index++)
+        if (graph->problem->extents[set->labels[index]] != 1)
+            labels[count++] = set->labels[index];
+    *set = (struct label_set){labels, count};
+    return VKE_OK;
+}
+
+// The reduction, but for the division of a mean.
+static vke_status lower_fold(struct lowering *lowering, int index, int *value)
+{
+    struct graph *graph = lowering->graph;
+    const struct node *node = &lowering->nodes[index];
+    enum reduction_id reduction =
+        reductions[node->reduction].form == FORM_AVERAGED ? REDUCTION_SUM : node->reduction;
+    const struct reduction *row = &reductions[reduction];
+    struct gathered gathered = {.folded = node->folded, .divisor = -1};
+    if (is_trivial(lowering, node))
+        return graph_constant(graph, node->type, row->when_empty, value);
+    TRY(drop_unit_labels(graph, &gathered.folded));
+
+    if (!may_reorder(lowering, node)) {
+        int positions = 0;
+        if (row->form == FORM_RANKED)
+            TRY(lower_positions(lowering, node->slot, &positions));
+        *value = lowered_of(lowering, node->arguments[0])->value;
+        return graph_reduce(graph, reduction, gathered.folded, positions, value);
+    }
+    TRY(gather_terms(lowering, lowering->lowered[index].terms, &gathered));
+    TRY(graph_contract(graph, reduction, &gathered.terms, gathered.folded, value));
+    return gathered.divisor < 0 ? VKE_OK
+                                : graph_combine(graph, FUNCTION_DIVIDE, gathered.divisor, value);
+}
+
+static vke_status lower_reduction(struct lowering *lowering, int index, int *value)
+{
+    const struct node *node = &lowering->nodes[index];
+    struct graph *graph = lowering->graph;
+    const struct reduction *row = &reductions[node->reduction];
+    TRY(lower_fold(lowering, index, value));
+    if (row->form != FORM_AVERAGED)
+        return VKE_OK;
+    int count = 0;
+    double size = labels_size(node->folded, graph->problem->extents);
+    TRY(graph_constant(graph, node->type, size, &count));
+    return graph_combine(graph, row->leave, count, value);
+}
+
+static vke_status lower_node(struct lowering *lowering, int index, int *value)
+{
+    struct graph *graph = lowering->graph;
+    const struct node *node = &lowering->nodes[index];
+    switch (node->kind) {
+    case NODE_OPERAND:
+        return lower_operand(lowering, node->slot, value);
+    case NODE_CONSTANT:
+        return add_number(graph, node->type, node->number, value);
+    case NODE_INDEX:
+        TRY(lower_positions(lowering, node->slot, value));
+        return graph_cast(graph, node->type, value);
+    case NODE_RANDOM:
+        return lower_random(lowering, node, value);
+    case NODE_ALL_OPERANDS:
+        return lower_all_operands(lowering, node, value);
+    case NODE_WHOLE_POWER:
+        *value = lowered_of(lowering, node->arguments[0])->value;
+        return is_trivial(lowering, node) ? graph_constant(graph, node->type, 1, value)
+                                          : graph_whole_power(graph, node->number.whole, value);
+    case NODE_FUNCTION:
+        return lower_function(lowering, node, value);
+    default:
+        return lower_reduction(lowering, index, value);
+    }
+}
+
+// A result that is just uniform() must not be rounded up to 1 by a dtype with fewer bits.
+static vke_status keep_uniform_below_one(struct graph *graph)
+{
+    static const double below_one[DTYPE_COUNT] = {
+        [VKE_F16] = 1 - 0x1p-11, [VKE_BF16] = 1 - 0x1p-8, [VKE_F32] = 1 - 0x1p-24};
+    const struct node *root = &graph->values[graph->root].node;
+    vke_dtype dtype = dtype_facts[graph->problem->result.dtype].real;
+    if (root->function != FUNCTION_UNIFORM || root->type == type_of_dtype(dtype) ||
+        below_one[dtype] == 0)
+        return VKE_OK;
+    int bound = 0;
+    TRY(graph_constant(graph, root->type, below_one[dtype], &bound));
+    return graph_combine(graph, FUNCTION_MINIMUM, bound, &graph->root);
+}
+
+vke_status graph_lower(struct graph *graph)
+{
+    const struct problem *problem = graph->problem;
+    struct lowering lowering = {graph, problem, problem->formula.nodes};
+    TRY(ARENA_NEW(graph->arena, lowering.lowered, problem->formula.count));
+    TRY(ARENA_NEW(graph->arena, lowering.tensor_values,
+                  problem->operand_count + problem->positions_count));
+    find_equal_nodes(&lowering);
+    TRY(find_needed(&lowering));
+    for (int index = 0; index < problem->formula.count; index++) {
+        struct lowered *own = &lowering.lowered[index];
+        if (own->is_needed)
+            TRY(lower_node(&lowering, index, &own->value));
+        if (own->is_needed && type_is_complex(lowering.nodes[index].type))
+            TRY(graph_cast(graph, lowering.nodes[index].type, &own->value));
+    }
+    graph->root = lowered_of(&lowering, problem->formula.count - 1)->value;
+    TRY(keep_uniform_below_one(graph));
+
+    struct step_tensor result = {type_of_dtype(problem->result.dtype), STORAGE_RESULT,
+                                 problem->result.misalignment};
+    if (result.type == TYPE_I64 && graph->values[graph->root].node.type == TYPE_POSITION)
+        result.type = TYPE_POSITION;
+    TRY(graph_cast(graph, result.type, &graph->root));
+    return graph_place(graph, problem->result.axes, problem->result.axis_count, result,
+                       &graph->result);
+}

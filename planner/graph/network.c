@@ -1,0 +1,167 @@
+// Turns a fold of many terms into folds of one or two.
+#include "planner/graph/building.h"
+
+#include <string.h>
+
+// With more terms than this every pair is a step of its own. Fusing neighbours would save little,
+// and give each step a formula, and so a shader, of its own.
+enum { FUSED_MAX_TERMS = 3 };
+
+struct contraction {
+    struct graph *graph;
+    enum reduction_id reduction;
+    struct label_set folded;
+    struct factors factors;
+    int *holders; // for each folded label, how many of the remaining terms have it
+};
+
+static void count_holder(struct contraction *contraction, int value, int change)
+{
+    struct label_set labels = contraction->graph->values[value].labels;
+    for (int index = 0; index < labels.count; index++) {
+        int place = labels_find(contraction->folded, labels.labels[index]);
+        if (place >= 0)
+            contraction->holders[place] += change;
+    }
+}
+
+// Folds those of the `candidates` that no other term has. The term has been counted out.
+static vke_status fold_own_labels(struct contraction *contraction, struct label_set candidates,
+                                  int *value)
+{
+    int *labels = NULL, count = 0;
+    TRY(ARENA_NEW(contraction->graph->arena, labels, candidates.count));
+    for (int index = 0; index < candidates.count; index++) {
+        int place = labels_find(contraction->folded, candidates.labels[index]);
+        if (place >= 0 && contraction->holders[place] == 0)
+            labels[count++] = candidates.labels[index];
+    }
+    TRY(graph_reduce(contraction->graph, contraction->reduction, (struct label_set){labels, count},
+                     0, value));
+    count_holder(contraction, *value, 1);
+    return VKE_OK;
+}
+
+// The first term also takes the labels that no term varies along: a sum counts their repeats.
+static vke_status fold_each_alone(struct contraction *contraction, int *values, int count)
+{
+    for (int term = 0; term < count; term++)
+        count_holder(contraction, values[term], 1);
+    for (int term = 0; term < count; term++) {
+        count_holder(contraction, values[term], -1);
+        TRY(fold_own_labels(contraction,
+                            term == 0 ? contraction->folded
+                                      : contraction->graph->values[values[term]].labels,
+                            &values[term]));
+    }
+    return VKE_OK;
+}
+
+static vke_status describe_network(const struct contraction *contraction, const int *values,
+                                   int count, struct network *network)
+{
+    struct graph *graph = contraction->graph;
+    struct label_set *terms = NULL;
+    bool *is_kept = NULL;
+    int label_count = graph->problem->label_count;
+    TRY(ARENA_NEW(graph->arena, terms, count));
+    TRY(ARENA_NEW(graph->arena, is_kept, label_count));
+    for (int term = 0; term < count; term++)
+        terms[term] = graph->values[values[term]].labels;
+    for (int label = 0; label < label_count; label++)
+        is_kept[label] = !labels_contain(contraction->folded, label);
+    *network = (struct network){count, label_count, terms, is_kept, graph->problem->extents};
+    return VKE_OK;
+}
+
+static vke_status follow_path(struct graph *graph, struct factors factors, int count,
+                              struct pair *pairs)
+{
+    const struct order_options *options = graph->options;
+    int first = graph->path_used;
+    graph->path_used += factors.count - 1;
+    if (graph->path_used > options->path_length)
+        return fail(VKE_ERROR_ARGUMENT, "the path has %d pairs, but this contraction takes %d",
+                    options->path_length, graph->path_used);
+    return path_to_pairs(graph->arena, factors, count, options->path + 2 * (size_t)first, pairs);
+}
+
+static vke_status find_order(const struct contraction *contraction, const int *values, int count,
+                             struct pair **pairs)
+{
+    struct graph *graph = contraction->graph;
+    struct orders *orders = graph->orders;
+    int index = graph->networks_met++;
+    bool is_new = index == orders->count;
+    // Slicing or broadcasting can turn a divisor from a term into none.
+    bool is_known = !is_new && orders->networks[index].term_count == count;
+    if (is_known)
+        *pairs = orders->networks[index].pairs;
+    else
+        TRY(ARENA_NEW(is_new ? graph->order_arena : graph->arena, *pairs, count - 1));
+    if (is_new) {
+        TRY(ARENA_GROW(graph->order_arena, orders->networks, orders->count));
+        struct factors factors = contraction->factors;
+        TRY(ARENA_NEW(graph->order_arena, factors.each, factors.count));
+        memcpy(factors.each, contraction->factors.each,
+               (size_t)factors.count * sizeof *factors.each);
+        orders->networks[orders->count++] = (struct network_order){count, *pairs, factors};
+    }
+
+    if (is_new && graph->options->path)
+        return follow_path(graph, contraction->factors, count, *pairs);
+    if (count == 2 && !is_known)
+        **pairs = (struct pair){0, 1};
+    if (count <= 2 || (is_known && !graph->refines_orders))
+        return VKE_OK;
+    struct network network;
+    TRY(describe_network(contraction, values, count, &network));
+    struct effort brief = {.seed = graph->options->effort.seed};
+    return is_known ? order_refine(&network, brief.seed, *pairs)
+                    : order_network(&network, is_new ? &graph->options->effort : &brief, *pairs);
+}
+
+// Wrapping integers do not keep their order under addition, so two terms are folded as written.
+static bool must_fold_as_written(const struct graph *graph, enum reduction_id reduction,
+                                 const int *terms, int term_count)
+{
+    enum value_type type = graph->values[terms[0]].node.type;
+    return term_count == 2 && reduction != REDUCTION_SUM && (type == TYPE_I32 || type == TYPE_I64);
+}
+
+vke_status graph_contract(struct graph *graph, enum reduction_id reduction,
+                          const struct terms *given, struct label_set folded, int *value)
+{
+    const int *terms = given->values, term_count = given->count;
+    enum function_id joint = reductions[reduction].distributes_over;
+    struct contraction contraction = {graph, reduction, folded, given->factors};
+    int *values = NULL;
+    struct pair *pairs = NULL;
+    if (must_fold_as_written(graph, reduction, terms, term_count)) {
+        TRY(find_order(&contraction, terms, term_count, &pairs));
+        *value = terms[0];
+        TRY(graph_combine(graph, joint, terms[1], value));
+        return graph_reduce(graph, reduction, folded, 0, value);
+    }
+
+    TRY(ARENA_NEW(graph->arena, contraction.holders, folded.count));
+    TRY(ARENA_NEW(graph->arena, values, 2 * term_count - 1));
+    for (int term = 0; term < term_count; term++)
+        values[term] = terms[term];
+    TRY(fold_each_alone(&contraction, values, term_count));
+    TRY(find_order(&contraction, values, term_count, &pairs));
+
+    for (int index = 0; index < term_count - 1; index++) {
+        int joined = values[pairs[index].left], other = values[pairs[index].right];
+        count_holder(&contraction, joined, -1);
+        count_holder(&contraction, other, -1);
+        TRY(graph_combine(graph, joint, other, &joined));
+        int unfolded = joined;
+        TRY(fold_own_labels(&contraction, graph->values[joined].labels, &joined));
+        graph->values[joined].is_join = joined == unfolded;
+        graph->values[joined].is_stored = term_count > FUSED_MAX_TERMS && index < term_count - 2;
+        values[term_count + index] = joined;
+    }
+    *value = values[2 * term_count - 2];
+    return VKE_OK;
+}

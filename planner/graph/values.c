@@ -1,0 +1,104 @@
+#include "planner/graph/building.h"
+
+vke_status graph_place(const struct graph *graph, const struct labelled_axis *axes, int axis_count,
+                       struct step_tensor tensor, struct value *placed)
+{
+    int *labels = NULL, count = 0;
+    int64_t *strides = NULL;
+    TRY(ARENA_NEW(graph->arena, labels, axis_count));
+    TRY(ARENA_NEW(graph->arena, strides, axis_count));
+    for (int index = 0; index < axis_count; index++)
+        if (axes[index].stride != 0 && graph->problem->extents[axes[index].label] != 1)
+            labels[count++] = axes[index].label;
+    placed->labels = labels_from(labels, count);
+    for (int index = 0; index < axis_count; index++) {
+        int place = labels_find(placed->labels, axes[index].label);
+        // Only a tensor too large to exist, whose strides mean nothing, can overflow here.
+        if (place >= 0 &&
+            __builtin_add_overflow(strides[place], axes[index].stride, &strides[place]))
+            strides[place] = INT64_MAX;
+    }
+    placed->placement = (struct placement){tensor, strides};
+    return VKE_OK;
+}
+
+vke_status graph_add(struct graph *graph, struct value added, int *value)
+{
+    for (int place = 0; place < added.node.argument_count; place++)
+        TRY(labels_union(graph->arena, added.labels,
+                         graph->values[added.node.arguments[place]].labels, &added.labels));
+    if (added.labels.count > VALUE_MAX_LABELS)
+        return fail_too_many_labels();
+    TRY(labels_without(graph->arena, added.labels, added.node.folded, &added.labels));
+    TRY(ARENA_GROW(graph->arena, graph->values, graph->count));
+    graph->values[graph->count] = added;
+    *value = graph->count++;
+    return VKE_OK;
+}
+
+vke_status graph_constant(struct graph *graph, enum value_type type, double number, int *value)
+{
+    int64_t highest = type == TYPE_I32 ? INT32_MAX : INT64_MAX, whole = 0;
+    if (number >= (double)highest)
+        whole = highest;
+    else if (number <= -(double)highest)
+        whole = -highest - 1;
+    else if (number == number)
+        whole = (int64_t)number;
+    struct node node = {.kind = NODE_CONSTANT, .type = type, .number = {number, whole, true}};
+    return graph_add(graph, (struct value){.node = node}, value);
+}
+
+vke_status graph_call(struct graph *graph, enum function_id function, enum value_type type,
+                      const int arguments[], int *value)
+{
+    struct node node = {.kind = NODE_FUNCTION, .type = type, .function = function};
+    for (; node.argument_count < functions[function].arity; node.argument_count++)
+        node.arguments[node.argument_count] = arguments[node.argument_count];
+    return graph_add(graph, (struct value){.node = node}, value);
+}
+
+static enum value_type type_of(const struct graph *graph, int value)
+{
+    return graph->values[value].node.type;
+}
+
+vke_status graph_cast(struct graph *graph, enum value_type type, int *value)
+{
+    if (type_of(graph, *value) == type_facts[type].loaded)
+        return VKE_OK;
+    return graph_call(graph, FUNCTION_CAST, type, (int[NODE_MAX_ARGUMENTS]){*value}, value);
+}
+
+vke_status graph_combine(struct graph *graph, enum function_id function, int other, int *value)
+{
+    enum value_type type = type_of(graph, type_is_complex(type_of(graph, other)) ? other : *value);
+    TRY(graph_cast(graph, type, value));
+    TRY(graph_cast(graph, type, &other));
+    return graph_call(graph, function, type, (int[NODE_MAX_ARGUMENTS]){*value, other}, value);
+}
+
+vke_status graph_reduce(struct graph *graph, enum reduction_id reduction, struct label_set folded,
+                        int positions, int *value)
+{
+    const struct reduction *row = &reductions[reduction];
+    if (folded.count == 0 && !row->changes_lone_element)
+        return VKE_OK;
+    int element = *value;
+    enum value_type type = type_of(graph, element);
+    if (row->enter)
+        TRY(graph_call(graph, row->enter,
+                       row->form == FORM_RANKED ? type_ranked(type) : type_scaled(type),
+                       (int[NODE_MAX_ARGUMENTS]){element, positions}, value));
+    struct node fold = {.kind = NODE_REDUCTION,
+                        .type = type_of(graph, *value),
+                        .reduction = reduction,
+                        .argument_count = 1,
+                        .arguments = {*value},
+                        .folded = folded};
+    TRY(graph_add(graph, (struct value){.node = fold}, value));
+    if (!row->leave)
+        return VKE_OK;
+    return graph_call(graph, row->leave, row->form == FORM_RANKED ? TYPE_POSITION : type,
+                      (int[NODE_MAX_ARGUMENTS]){*value, element}, value);
+}

@@ -1,0 +1,86 @@
+#include "planner/launches/choose.h"
+
+#include <math.h>
+
+static void try_tile(const struct chooser *chooser, const struct step *step,
+                     const struct kernel *kernel, const struct tile *tile, struct choice *best)
+{
+    if (!kernel_arrange(kernel, tile, step, chooser->capabilities, chooser->arrangement))
+        return;
+    double cost = arrangement_cost(chooser->arrangement, chooser->capabilities);
+    if (cost < best->cost)
+        *best = (struct choice){kernel, tile, cost};
+}
+
+static void try_preferred(const struct chooser *chooser, const struct step *step,
+                          struct choice preferred, struct choice *best)
+{
+    const struct kernel *kernel = preferred.kernel;
+    const struct tile *only = preferred.tile;
+    for (int tile = 0; kernel && tile < kernel->tile_count; tile++)
+        if (!only || &kernel->tiles[tile] == only)
+            try_tile(chooser, step, kernel, &kernel->tiles[tile], best);
+}
+
+static void try_defaults(const struct chooser *chooser, const struct step *step, enum loads loads,
+                         struct choice *best)
+{
+    for (const struct kernel *kernel = kernels; kernel < kernels + kernel_count; kernel++)
+        for (int tile = 0; kernel->loads == loads && tile < kernel->tile_count; tile++)
+            if (tile_is_default(kernel, &kernel->tiles[tile], chooser->capabilities))
+                try_tile(chooser, step, kernel, &kernel->tiles[tile], best);
+}
+
+static struct choice cheapest_default(const struct chooser *chooser, const struct step *step)
+{
+    const struct tuning *tuning = chooser->options->tuning;
+    struct choice best = {.cost = INFINITY};
+    try_defaults(chooser, step, LOADS_SCALAR, &best);
+    if (best.cost > least_tiled_cost(chooser->capabilities) && !(tuning && tuning->is_scalar_only))
+        try_defaults(chooser, step, chooser->capabilities->fast_loads, &best);
+    return best;
+}
+
+// Returns whether the choice has a kernel, whose arrangement is then left in the chooser.
+static bool adopt(const struct chooser *chooser, const struct step *step, struct choice chosen)
+{
+    const struct tuning *tuning = chooser->options->tuning;
+    if (tuning && tuning->observe && chosen.cost < INFINITY)
+        tuning->observe(tuning->context, step, chosen);
+    return chosen.kernel && kernel_arrange(chosen.kernel, chosen.tile, step, chooser->capabilities,
+                                           chooser->arrangement);
+}
+
+vke_status choose_arrangement(const struct chooser *chooser, const struct step *step,
+                              struct choice preferred)
+{
+    struct choice best = {.cost = INFINITY}, tuned;
+    try_preferred(chooser, step, preferred, &best);
+    if (!best.kernel && tuning_find(chooser->options->tuning, step, &tuned) && tuned.kernel)
+        try_tile(chooser, step, tuned.kernel, tuned.tile, &best);
+    if (!best.kernel)
+        best = cheapest_default(chooser, step);
+    return adopt(chooser, step, best)
+               ? VKE_OK
+               : fail(VKE_ERROR_UNSUPPORTED, "no kernel fits this device's limits");
+}
+
+bool choose_whole(const struct chooser *chooser, const struct step *step, const struct parts *apart)
+{
+    struct choice whole = {.cost = INFINITY}, tuned;
+    if (chooser->options->forced.kernel) {
+        try_preferred(chooser, step, chooser->options->forced, &whole);
+        return adopt(chooser, step, whole);
+    }
+    bool is_tuned = tuning_find(chooser->options->tuning, step, &tuned);
+    if (is_tuned && tuned.kernel)
+        try_tile(chooser, step, tuned.kernel, tuned.tile, &whole);
+    if (whole.kernel)
+        return adopt(chooser, step, whole);
+
+    whole = cheapest_default(chooser, step);
+    struct choice both = {.cost = cheapest_default(chooser, &apart->each[0].step).cost +
+                                  cheapest_default(chooser, &apart->each[1].step).cost};
+    bool goes_apart = (is_tuned && !tuned.kernel) || both.cost < whole.cost;
+    return adopt(chooser, step, goes_apart ? both : whole);
+}

@@ -1,0 +1,25 @@
+// Chooses a step's kernel and tile: the preferred one, else the tuned one, else the cheapest
+// default.
+#pragma once
+
+#include "planner/launches/tuning.h"
+
+// A zeroed struct asks for the defaults.
+struct kernel_options {
+    struct choice forced;        // preferred for every step; without a tile, its kernel's cheapest
+    const struct tuning *tuning; // what has been measured on the device
+};
+
+struct chooser {
+    const struct capabilities *capabilities;
+    const struct kernel_options *options;
+    struct arrangement *arrangement; // of the step that was last chosen for
+};
+
+// The steps are normalised. `preferred` may have no kernel.
+vke_status choose_arrangement(const struct chooser *chooser, const struct step *step,
+                              struct choice preferred);
+// The same for a STEP_BROADCAST. Returns false if it does better `apart`, as split_broadcast() has
+// it.
+bool choose_whole(const struct chooser *chooser, const struct step *step,
+                  const struct parts *apart);

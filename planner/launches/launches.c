@@ -1,0 +1,275 @@
+// Each step is given to a kernel, or split into parts, which are treated likewise. A step is split
+// where one launch cannot index it, where its fold is too long for the kernel or leaves the device
+// idle, and where a broadcast does better apart. Each level at least halves a step.
+// NOLINTBEGIN(misc-no-recursion)
+#include "planner/launches/fold_pieces.h"
+#include "planner/launches/scratch.h"
+#include "planner/launches/shader_budget.h"
+#include "runtime/numbers.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum {
+    MAX_COUNT = 1 << 30,    // of kept or folded elements in a launch, which counts in 31 bits
+    MAX_LAUNCHES = 1 << 19, // in a schedule, which holds each of them in host memory
+};
+
+// The most that may wait in scratch memory between the parts of one step: enough to fill any
+// device.
+#define MAX_PARTIAL_BYTES (64 * MIB)
+// Multiply-adds, beyond which describing a step is not worth splitting it into its many launches.
+#define MAX_DESCRIBED_WORK 1e13
+
+struct launcher {
+    const struct capabilities *capabilities;
+    struct launch_limits limits;
+    struct chooser chooser;
+    struct emitter emitter;
+    struct scratch scratch;
+    struct shader_budget budget;
+    bool is_on_budget;
+};
+
+static vke_status launch_step(struct launcher *launcher, struct step *step,
+                              struct choice preferred);
+
+static int longest_axis(const struct step *step, bool is_folded)
+{
+    int longest = -1;
+    for (int index = 0; index < step->axis_count; index++)
+        if (step->axes[index].is_folded == is_folded &&
+            (longest < 0 || step->axes[index].extent > step->axes[longest].extent))
+            longest = index;
+    return longest;
+}
+
+// The axis to halve so that the step comes closer to 32-bit indexing, or -1 if it is within it.
+static int oversized_axis(const struct step *step, const struct capabilities *capabilities)
+{
+    for (int tensor = 0; tensor < step->tensor_count; tensor++) {
+        struct reach reach = axes_reach(step->axes, step->axis_count, tensor);
+        if (reach.high - reach.low <
+            capabilities->max_span_bytes / type_facts[step->tensors[tensor].type].bytes)
+            continue;
+        int widest = 0;
+        for (int index = 1; index < step->axis_count; index++) {
+            struct reach own = axes_reach(&step->axes[index], 1, tensor);
+            struct reach best = axes_reach(&step->axes[widest], 1, tensor);
+            widest = own.high - own.low > best.high - best.low ? index : widest;
+        }
+        return widest;
+    }
+    if (step_size(step, false) > MAX_COUNT)
+        return longest_axis(step, false);
+    return step_size(step, true) > MAX_COUNT ? longest_axis(step, true) : -1;
+}
+
+// For a step that no earlier choice of kernel bears on.
+static vke_status launch_afresh(struct launcher *launcher, struct step *step)
+{
+    struct choice preferred = launcher->chooser.options->forced;
+    if (launcher->is_on_budget && !preferred.kernel &&
+        oversized_axis(step, launcher->capabilities) < 0)
+        TRY(budget_choose(&launcher->budget, step, &preferred));
+    return launch_step(launcher, step, preferred);
+}
+
+static vke_status place_temporaries(struct launcher *launcher, struct parts *parts,
+                                    struct step_tensor places[MAX_TEMPORARIES])
+{
+    for (int index = 0; index < parts->temporary_count; index++)
+        TRY(scratch_take(&launcher->scratch, parts->temporaries[index], &places[index]));
+    for (int index = 0; index < parts->count; index++)
+        scratch_resolve(&parts->each[index].step, places);
+    return VKE_OK;
+}
+
+// A null `preferred` starts each part afresh.
+static vke_status launch_parts(struct launcher *launcher, struct parts *parts,
+                               const struct choice *preferred)
+{
+    struct step_tensor places[MAX_TEMPORARIES];
+    TRY(place_temporaries(launcher, parts, places));
+    for (struct part *part = parts->each; part < parts->each + parts->count; part++)
+        TRY(preferred ? launch_step(launcher, &part->step, *preferred)
+                      : launch_afresh(launcher, &part->step));
+    for (int index = 0; index < parts->temporary_count; index++)
+        scratch_give_back(&launcher->scratch, places[index]);
+    return VKE_OK;
+}
+
+// For the step that was last chosen for, whose parts have their launches.
+static vke_status launch_arrangement(struct launcher *launcher)
+{
+    struct arrangement *arrangement = launcher->chooser.arrangement;
+    struct step_tensor places[MAX_TEMPORARIES];
+    TRY(place_temporaries(launcher, &arrangement->parts, places));
+    if (launcher->is_on_budget)
+        budget_pad(arrangement, launcher->capabilities);
+    TRY(emit_arrangement(&launcher->emitter, arrangement));
+    for (int index = 0; index < arrangement->parts.temporary_count; index++)
+        scratch_give_back(&launcher->scratch, places[index]);
+    return VKE_OK;
+}
+
+// Launches the parts that a split has made, or fewer rows at a time if their temporary is too
+// large.
+static vke_status launch_within(struct launcher *launcher, const struct step *step,
+                                struct parts *parts, int64_t room, struct choice preferred)
+{
+    struct temporary temporary = parts->temporaries[0];
+    if (step_size(step, false) == 1 ||
+        temporary.elements <= smaller(room, MAX_PARTIAL_BYTES) / type_facts[temporary.type].bytes)
+        return launch_parts(launcher, parts, step->kind == STEP_BROADCAST ? NULL : &preferred);
+    parts->count = parts->temporary_count = 0;
+    split_kept(step, longest_axis(step, false), parts);
+    return launch_parts(launcher, parts, &preferred);
+}
+
+// `parts` is empty, for the step to be split into.
+static vke_status launch_or_split(struct launcher *launcher, const struct step *step,
+                                  struct choice preferred, struct parts *parts)
+{
+    int axis = oversized_axis(step, launcher->capabilities);
+    if (axis >= 0 && !step->axes[axis].is_folded) {
+        split_kept(step, axis, parts);
+        return launch_parts(launcher, parts, &preferred);
+    }
+    if (step->kind == STEP_BROADCAST) {
+        split_broadcast(step, parts);
+        if (axis < 0 && choose_whole(&launcher->chooser, step, parts))
+            return launch_arrangement(launcher);
+        // Only their size in one piece is bounded here. Slicing sees to a memory limit.
+        return launch_within(launcher, step, parts, launcher->scratch.max_block_bytes, preferred);
+    }
+    struct fold_pieces pieces = {axis, axis < 0 ? 0 : divide_up(step->axes[axis].extent, 2)};
+    if (axis < 0) {
+        TRY(choose_arrangement(&launcher->chooser, step, preferred));
+        if (!choose_fold_pieces(launcher->chooser.arrangement, launcher->capabilities, step,
+                                &pieces))
+            return launch_arrangement(launcher);
+    }
+    split_fold(step, pieces, parts);
+    return launch_within(launcher, step, parts, launcher->limits.partial_bytes, preferred);
+}
+
+// Too large for the stack at each level.
+static struct parts *allocate_parts(void)
+{
+    struct parts *parts = malloc(sizeof *parts);
+    if (parts)
+        parts->count = parts->temporary_count = 0;
+    return parts;
+}
+
+static vke_status launch_step(struct launcher *launcher, struct step *step, struct choice preferred)
+{
+    int64_t least_parts = saturating_product(divide_up(step_size(step, false), MAX_COUNT),
+                                             divide_up(step_size(step, true), MAX_COUNT));
+    // Each part of a long fold takes two launches, and a third to be combined.
+    if (step_size(step, true) > MAX_COUNT)
+        least_parts = saturating_product(least_parts, 3);
+    if (least_parts > MAX_LAUNCHES - launcher->emitter.schedule->launch_count)
+        return fail(VKE_ERROR_LIMIT, "the plan would be beyond the limit of %d kernel launches",
+                    MAX_LAUNCHES);
+    step_normalise(step);
+    step_sort_axes(step);
+    struct parts *parts = allocate_parts();
+    vke_status status =
+        parts ? launch_or_split(launcher, step, preferred, parts) : fail_host_memory();
+    free(parts);
+    return status;
+}
+
+static bool is_oversized(const struct launcher *launcher, const struct listed_step *listed)
+{
+    const struct step *step = &listed->step;
+    bool is_too_large = listed->multiply_adds > MAX_DESCRIBED_WORK;
+    for (int tensor = 0; tensor < step->tensor_count; tensor++) {
+        double span = 1;
+        for (int index = 0; index < step->axis_count; index++)
+            span += fabs((double)step->axes[index].strides[tensor]) *
+                    (double)(step->axes[index].extent - 1);
+        is_too_large |= span * type_facts[step->tensors[tensor].type].bytes >
+                        (double)launcher->scratch.max_block_bytes;
+    }
+    return is_too_large;
+}
+
+// `places` has an entry for each temporary, whose storage is 0 while it has none.
+static vke_status launch_listed(struct launcher *launcher, const struct listed_step *listed,
+                                struct part *room, struct step_tensor *places)
+{
+    // One is left free, for splitting.
+    if (listed->step.axis_count >= STEP_MAX_AXES)
+        return fail(VKE_ERROR_LIMIT, "a step would be beyond the limit of %d axes",
+                    STEP_MAX_AXES - 1);
+    struct step *step = part_copy(room, &listed->step);
+    // Besides the result, that is any input whose own step was skipped.
+    for (int turn = 0; turn < step->tensor_count; turn++) {
+        int number = step->tensors[(turn + step->result_count) % step->tensor_count].temporary - 1;
+        if (number >= 0 && places[number].storage == 0)
+            TRY(scratch_take(&launcher->scratch,
+                             launcher->emitter.schedule->steps.temporaries[number],
+                             &places[number]));
+    }
+    scratch_resolve(step, places);
+    if (!listed->overwrites_input)
+        return launch_afresh(launcher, step);
+    struct parts *parts = NULL;
+    TRY(ARENA_NEW(launcher->scratch.arena, parts, 1));
+    split_overwrite(step, parts);
+    return launch_parts(launcher, parts, &launcher->chooser.options->forced);
+}
+
+static vke_status launch_all(struct launcher *launcher, struct arena *arena,
+                             struct schedule *schedule)
+{
+    const struct step_list *steps = &schedule->steps;
+    struct step_tensor *places = NULL;
+    struct part *room = NULL;
+    TRY(ARENA_NEW(arena, launcher->chooser.arrangement, 1));
+    TRY(ARENA_NEW(arena, room, 1));
+    TRY(ARENA_NEW(arena, places, steps->count));
+    TRY(ARENA_NEW(&schedule->arena, schedule->first_launches, steps->count + 1));
+    for (int index = 0; index < steps->count; index++) {
+        const struct listed_step *listed = &steps->each[index];
+        if (!launcher->limits.skips_oversized_steps || !is_oversized(launcher, listed))
+            TRY(launch_listed(launcher, listed, room, places));
+        schedule->first_launches[index + 1] = schedule->launch_count;
+        for (int tensor = listed->step.result_count; tensor < listed->step.tensor_count; tensor++) {
+            int number = listed->step.tensors[tensor].temporary - 1;
+            if (number >= 0 && steps->last_readers[number] == index &&
+                places[number].storage != 0) {
+                scratch_give_back(&launcher->scratch, places[number]);
+                places[number].storage = 0;
+            }
+        }
+    }
+    return VKE_OK;
+}
+
+vke_status launches_from_steps(const struct capabilities *capabilities,
+                               const struct kernel_options *options, struct launch_limits limits,
+                               struct schedule *schedule)
+{
+    struct arena arena = {0};
+    struct launcher launcher = {capabilities,
+                                limits,
+                                {capabilities, options},
+                                {schedule, capabilities},
+                                {schedule, &arena, capabilities->max_allocation_bytes},
+                                {&launcher.chooser, &launcher.emitter},
+                                budget_applies(schedule->steps.count)};
+    vke_status status = launch_all(&launcher, &arena, schedule);
+    arena_free(&arena);
+    return status;
+}
+
+void schedule_free(struct schedule *schedule)
+{
+    arena_free(&schedule->arena);
+    arena_free(&schedule->source_arena);
+}
+// NOLINTEND(misc-no-recursion)

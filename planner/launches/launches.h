@@ -1,0 +1,57 @@
+// In: a list of steps, and a device's capabilities. Out: a schedule, with the launches that do the
+// steps, their shaders, and the scratch memory that they need.
+#pragma once
+
+#include "planner/launches/choose.h"
+#include "planner/steps/steps.h"
+#include "runtime/cache.h"
+
+// Counted from the last multiple of 16 bytes at or before the storage's first element.
+struct planned_binding {
+    int storage;
+    int64_t offset, bytes;
+};
+
+struct planned_shader {
+    const char *source;
+    struct digest digest;
+    bool reads_texels;
+};
+
+struct planned_launch {
+    const struct kernel *kernel;
+    const struct tile *tile;
+    bool is_packing; // it prepares an input for that kernel
+    int shader;
+    int written_count, binding_count; // those that are written come first
+    struct planned_binding bindings[STEP_MAX_TENSORS];
+    const void *parameters;
+    size_t parameter_bytes;
+    int64_t workgroups, workgroups_at_once; // in all, and at most in one dispatch
+    double cost;                            // estimated nanoseconds
+};
+
+struct schedule {
+    struct arena arena;
+    struct arena source_arena; // apart, so that it can be freed once the shaders are compiled
+    struct step_list steps;
+    int *first_launches; // of each step, and then the count of all
+    int launch_count, shader_count, scratch_count;
+    struct planned_launch *launches;
+    struct planned_shader *shaders;
+    int64_t *scratch_bytes; // of each block
+    double cost;
+};
+
+struct launch_limits {
+    int64_t partial_bytes; // that one split fold may store
+    // For work that is only described: a step that could not run, or not for hours, gets no
+    // launches.
+    bool skips_oversized_steps;
+};
+
+// Fills in a schedule that has only its steps.
+vke_status launches_from_steps(const struct capabilities *capabilities,
+                               const struct kernel_options *options, struct launch_limits limits,
+                               struct schedule *schedule);
+void schedule_free(struct schedule *schedule);

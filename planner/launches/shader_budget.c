@@ -1,0 +1,99 @@
+#include "planner/launches/shader_budget.h"
+
+#include "planner/steps/split.h"
+
+#include <math.h>
+
+// In estimated nanoseconds. They are far below what compiling takes, as a plan may run many times
+// and lavapipe runs scalar kernels slower than estimated.
+#define CONTRACT_SHADER_PRICE 3e7
+#define OTHER_SHADER_PRICE 1e7
+
+enum {
+    FEW_STEPS = 8, // with more, compiling could take longer than running
+    // A launch that takes this part of the time of the cheapest tiled one does not feel idle axes.
+    TINY_LAUNCHES_PER_TILED = 8,
+    TINY_LAUNCH_RANK = 8,
+};
+
+// Multiply-adds. A step of more is always worth its own shader.
+#define MAX_BUDGETED_WORK 0x1p30
+
+bool budget_applies(int step_count)
+{
+    return step_count > FEW_STEPS;
+}
+
+static const struct kernel *scalar_kernel_for(const struct step *step)
+{
+    enum family family = step_folds(step) ? FAMILY_REDUCE : FAMILY_MAP;
+    const struct kernel *kernel = kernels;
+    while (kernel->loads != LOADS_SCALAR || kernel->family != family)
+        kernel++;
+    return kernel;
+}
+
+// Leaves the arrangement with the chooser. A null kernel asks for the best.
+static vke_status try_choice(const struct chooser *chooser, const struct step *step,
+                             struct choice *choice)
+{
+    TRY(choose_arrangement(chooser, step, *choice));
+    const struct arrangement *made = chooser->arrangement;
+    *choice =
+        (struct choice){made->kernel, made->tile, arrangement_cost(made, chooser->capabilities)};
+    return VKE_OK;
+}
+
+// Replaces `*cheapest` by `tried` if that is cheaper and needs no new shader.
+static vke_status take_if_free(const struct shader_budget *budget, const struct step *step,
+                               struct choice *tried, struct choice *cheapest)
+{
+    bool is_free = false;
+    TRY(try_choice(budget->chooser, step, tried));
+    if (tried->cost < cheapest->cost)
+        TRY(emit_has_shader(budget->emitter, arrangement_main(budget->chooser->arrangement),
+                            &is_free));
+    if (is_free)
+        *cheapest = *tried;
+    return VKE_OK;
+}
+
+vke_status budget_choose(struct shader_budget *budget, struct step *step, struct choice *chosen)
+{
+    if (step->kind == STEP_BROADCAST ||
+        (double)step_size(step, false) * (double)step_size(step, true) > MAX_BUDGETED_WORK)
+        return VKE_OK;
+    step_normalise(step);
+    struct choice best = {0};
+    *chosen = (struct choice){scalar_kernel_for(step)};
+    TRY(try_choice(budget->chooser, step, chosen));
+    if (chosen->cost <= least_tiled_cost(budget->chooser->capabilities))
+        return VKE_OK;
+    TRY(take_if_free(budget, step, &best, chosen));
+    for (int index = 0;
+         best.cost < chosen->cost && index < BOUGHT_CHOICES && budget->bought[index].kernel;
+         index++) {
+        struct choice known = budget->bought[index];
+        TRY(take_if_free(budget, step, &known, chosen));
+    }
+    budget->time_lost += fmax(chosen->cost - best.cost, 0);
+    if (best.cost >= chosen->cost ||
+        budget->time_lost <
+            (best.kernel->family == FAMILY_CONTRACT ? CONTRACT_SHADER_PRICE : OTHER_SHADER_PRICE))
+        return VKE_OK;
+    budget->time_lost = 0;
+    *chosen = budget->bought[budget->bought_count++ % BOUGHT_CHOICES] = best;
+    return VKE_OK;
+}
+
+void budget_pad(struct arrangement *arrangement, const struct capabilities *capabilities)
+{
+    struct launch *launch = arrangement_main(arrangement);
+    if (arrangement->kernel->loads != LOADS_SCALAR ||
+        launch->cost * TINY_LAUNCHES_PER_TILED > least_tiled_cost(capabilities))
+        return;
+    for (struct group *group = launch->groups; group < launch->groups + launch->group_count;
+         group++)
+        if (group->padded_rank < TINY_LAUNCH_RANK)
+            group->padded_rank = TINY_LAUNCH_RANK;
+}

@@ -1,0 +1,23 @@
+// Keeps a schedule of many steps from compiling a shader for each. A step makes do with a shader
+// that the schedule has already, or with a scalar kernel, of which there are few shaders, until the
+// time so lost would have paid for a better one. That is renting skis until their price is spent.
+#pragma once
+
+#include "planner/launches/emit.h"
+
+enum { BOUGHT_CHOICES = 8 }; // each is tried for every later step, so only the latest are kept
+
+struct shader_budget {
+    const struct chooser *chooser;
+    const struct emitter *emitter;
+    double time_lost; // since the last new shader, in estimated nanoseconds
+    struct choice bought[BOUGHT_CHOICES];
+    int bought_count;
+};
+
+// Whether a schedule of so many steps is on a budget.
+bool budget_applies(int step_count);
+// The kernel to prefer for a step that fits a launch, and for its parts. It may normalise the step.
+vke_status budget_choose(struct shader_budget *budget, struct step *step, struct choice *chosen);
+// Widens a tiny launch's classes of rank, so that more launches share its shader.
+void budget_pad(struct arrangement *arrangement, const struct capabilities *capabilities);

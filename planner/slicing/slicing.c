@@ -1,0 +1,278 @@
+#include "planner/slicing/slicing.h"
+
+#include "runtime/numbers.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+const char *slicing_combine_spec(enum reduction_id reduction)
+{
+    static const char *const specs[REDUCTION_COUNT] = {
+        [REDUCTION_SUM] = "...,...->...; a + b",
+        [REDUCTION_MEAN] = "...,...->...; a + b",
+        [REDUCTION_PROD] = "...,...->...; a * b",
+        [REDUCTION_MAX] = "...,...->...; maximum(a, b)",
+        [REDUCTION_MIN] = "...,...->...; minimum(a, b)",
+        // Equal infinities have no difference.
+        [REDUCTION_LOGSUMEXP] =
+            "...,...->...; maximum(a, b) + log(1 + exp(-where(a == b, 0, abs(a - b))))",
+    };
+    return specs[reduction];
+}
+
+void slicing_start(struct slicing *slicing)
+{
+    *slicing = (struct slicing){.slices = 1, .slices_per_tile = 1, .reduction = REDUCTION_SUM};
+}
+
+// A label can be sliced if nothing in the formula knows of it but, at most, an outermost fold.
+static void find_roles(const struct problem *problem, enum label_role *roles)
+{
+    const struct node *root = formula_root(&problem->formula);
+    bool combines = root->kind == NODE_REDUCTION && slicing_combine_spec(root->reduction);
+    for (int index = 0; combines && index < root->folded.count; index++)
+        roles[root->folded.labels[index]] = ROLE_FOLDED;
+    for (int index = 0; index < problem->result.axis_count; index++) {
+        int label = problem->result.axes[index].label;
+        roles[label] = roles[label] == ROLE_FOLDED ? ROLE_WHOLE : ROLE_KEPT;
+    }
+    for (const struct node *node = problem->formula.nodes; node <= root; node++)
+        for (int index = 0; node->kind == NODE_REDUCTION && (node != root || !combines) &&
+                            index < node->folded.count;
+             index++)
+            roles[node->folded.labels[index]] = ROLE_WHOLE;
+    for (int slot = 0; slot < problem->positions_count; slot++)
+        for (int index = 0; index < problem->positions[slot].axis_count; index++)
+            roles[problem->positions[slot].axes[index].label] = ROLE_WHOLE;
+}
+
+static vke_status copy_axes(struct arena *arena, struct problem_tensor *tensor,
+                            struct labelled_axis **axes)
+{
+    TRY(ARENA_NEW(arena, *axes, tensor->axis_count));
+    for (int index = 0; index < tensor->axis_count; index++)
+        (*axes)[index] = tensor->axes[index];
+    tensor->axes = *axes;
+    return VKE_OK;
+}
+
+vke_status slicing_prepare(struct arena *arena, const struct problem *problem,
+                           struct slicing *slicing)
+{
+    if (slicing->roles)
+        return VKE_OK;
+    int64_t *extents = NULL;
+    struct problem_tensor *operands = NULL;
+    struct labelled_axis *axes = NULL;
+    TRY(ARENA_NEW(arena, extents, problem->label_count));
+    TRY(ARENA_NEW(arena, operands, problem->operand_count));
+    TRY(ARENA_NEW(arena, slicing->pieces, problem->label_count));
+    TRY(ARENA_NEW(arena, slicing->sliced, SLICING_MAX_LABELS));
+    TRY(ARENA_NEW(arena, slicing->roles, problem->label_count));
+    for (int label = 0; label < problem->label_count; label++)
+        extents[label] = slicing->pieces[label] = problem->extents[label];
+    for (int operand = 0; operand < problem->operand_count; operand++) {
+        operands[operand] = problem->operands[operand];
+        TRY(copy_axes(arena, &operands[operand], &axes));
+    }
+    slicing->problem = (struct problem){problem->label_count, problem->operand_count, extents,
+                                        operands, problem->result};
+    slicing->tile_dtype = problem->result.dtype;
+    if (!problem_has_empty_label(problem))
+        find_roles(problem, slicing->roles);
+    return copy_axes(arena, &slicing->problem.result, &axes);
+}
+
+static vke_status count_slices(struct slicing *slicing)
+{
+    slicing->slices = slicing->slices_per_tile = 1;
+    slicing->ragged_count = 0;
+    for (const struct sliced_label *cut = slicing->sliced; cut < slicing->sliced + slicing->count;
+         cut++) {
+        int64_t extent = slicing->problem.extents[cut->label];
+        slicing->slices = saturating_product(slicing->slices, divide_up(extent, cut->piece));
+        slicing->ragged_count += extent % cut->piece != 0;
+        if (slicing->roles[cut->label] == ROLE_FOLDED)
+            slicing->slices_per_tile = slicing->slices;
+    }
+    if (slicing->ragged_count > MAX_RAGGED_LABELS)
+        return fail(VKE_ERROR_LIMIT, "at most %d labels can be sliced into unequal pieces",
+                    MAX_RAGGED_LABELS);
+    if (slicing->slices > (int64_t)1 << SLICING_MAX_LABELS)
+        return fail(VKE_ERROR_LIMIT, "the slices are beyond the limit of 2^%d", SLICING_MAX_LABELS);
+    return VKE_OK;
+}
+
+vke_status slicing_set(struct slicing *slicing, const struct problem *problem,
+                       struct sliced_label cut)
+{
+    if (slicing->roles[cut.label] == ROLE_WHOLE)
+        return fail(VKE_ERROR_ARGUMENT, "a label that the formula needs whole cannot be sliced");
+    if (cut.piece < 1 || cut.piece >= slicing->pieces[cut.label])
+        return fail(VKE_ERROR_ARGUMENT,
+                    "a slice's extent is %" PRId64 ", but must be at least 1 and below %" PRId64,
+                    cut.piece, slicing->pieces[cut.label]);
+    // Sorted, so that the same labels give the same numbering however they were come by.
+    bool is_folded = slicing->roles[cut.label] == ROLE_FOLDED;
+    int place = 0;
+    for (; place < slicing->count; place++) {
+        int other = slicing->sliced[place].label;
+        if (slicing->roles[other] == slicing->roles[cut.label] ? cut.label <= other : is_folded)
+            break;
+    }
+    if (place == slicing->count || slicing->sliced[place].label != cut.label) {
+        if (slicing->count == SLICING_MAX_LABELS)
+            return fail(VKE_ERROR_LIMIT, "at most %d labels can be sliced", SLICING_MAX_LABELS);
+        memmove(&slicing->sliced[place + 1], &slicing->sliced[place],
+                (size_t)(slicing->count++ - place) * sizeof cut);
+    }
+    slicing->sliced[place] = cut;
+    slicing->pieces[cut.label] = cut.piece;
+    if (is_folded) {
+        slicing->reduction = formula_root(&problem->formula)->reduction;
+        slicing->tile_dtype = (vke_dtype)formula_root(&problem->formula)->type;
+    }
+    return count_slices(slicing);
+}
+
+int slicing_locate(const struct slicing *slicing, int64_t slice, int64_t *firsts, int64_t *extents)
+{
+    int variant = 0;
+    for (int index = 0, bit = 1; index < slicing->count; index++) {
+        struct sliced_label cut = slicing->sliced[index];
+        int64_t extent = slicing->problem.extents[cut.label], count = divide_up(extent, cut.piece);
+        firsts[cut.label] = slice % count * cut.piece;
+        extents[cut.label] = smaller(cut.piece, extent - firsts[cut.label]);
+        variant |= extents[cut.label] < cut.piece ? bit : 0;
+        bit <<= extent % cut.piece != 0;
+        slice /= count;
+    }
+    return variant;
+}
+
+// Fills in the sliced labels' extents unless `extents` is null. Returns the number of such slices.
+static double describe_variant(const struct slicing *slicing, int variant, int64_t *extents)
+{
+    int64_t count = 1;
+    for (int index = 0; index < slicing->count; index++) {
+        struct sliced_label cut = slicing->sliced[index];
+        int64_t extent = slicing->problem.extents[cut.label], rest = extent % cut.piece;
+        bool is_short = rest != 0 && variant & 1;
+        variant >>= rest != 0;
+        count *= is_short ? 1 : extent / cut.piece;
+        if (extents)
+            extents[cut.label] = is_short ? rest : cut.piece;
+    }
+    return (double)count;
+}
+
+double slicing_variant_count(const struct slicing *slicing, int variant)
+{
+    return describe_variant(slicing, variant, NULL);
+}
+
+bool slicing_stages(const struct slicing *slicing, int operand)
+{
+    const struct problem_tensor *tensor = &slicing->problem.operands[operand];
+    int64_t alignment = BINDING_ALIGNMENT / dtype_facts[tensor->dtype].bytes;
+    for (int index = 0; index < tensor->axis_count; index++) {
+        struct labelled_axis axis = tensor->axes[index];
+        int64_t piece = slicing->pieces[axis.label];
+        if (piece < slicing->problem.extents[axis.label] &&
+            piece % alignment * (axis.stride % alignment) % alignment != 0)
+            return true;
+    }
+    return false;
+}
+
+double slicing_dense_size(const struct slicing *slicing, const struct problem_tensor *tensor)
+{
+    double size = 1;
+    for (int index = 0; index < tensor->axis_count; index++)
+        if (slicing_has_axis(slicing, tensor->axes[index]))
+            size *= (double)slicing->pieces[tensor->axes[index].label];
+    return size;
+}
+
+// One receives a slice, and each of the others holds the total of a block.
+int slicing_levels(const struct slicing *slicing)
+{
+    int levels = 1;
+    for (int64_t left = slicing->slices_per_tile; left > 1;
+         left = divide_up(left, SLICES_PER_BLOCK))
+        levels++;
+    return levels;
+}
+
+double slicing_buffer_bytes(const struct slicing *slicing)
+{
+    if (slicing->count == 0)
+        return 0;
+    const struct problem *problem = &slicing->problem;
+    double bytes =
+        slicing_levels(slicing) * buffer_rounded(slicing_dense_size(slicing, &problem->result) *
+                                                 dtype_facts[slicing->tile_dtype].bytes);
+    for (int operand = 0; operand < problem->operand_count; operand++)
+        if (slicing_stages(slicing, operand))
+            bytes += buffer_rounded(slicing_dense_size(slicing, &problem->operands[operand]) *
+                                    dtype_facts[problem->operands[operand].dtype].bytes);
+    return bytes;
+}
+
+static vke_status make_dense(struct arena *arena, const struct slicing *slicing,
+                             struct problem_tensor *tensor)
+{
+    struct labelled_axis *axes = NULL;
+    TRY(copy_axes(arena, tensor, &axes));
+    int64_t stride = 1;
+    for (int index = tensor->axis_count - 1; index >= 0; index--) {
+        if (!slicing_has_axis(slicing, axes[index]))
+            continue;
+        axes[index].stride = stride;
+        stride = saturating_product(stride, slicing->pieces[axes[index].label]);
+    }
+    tensor->misalignment = 0;
+    return VKE_OK;
+}
+
+// A slice's share of a mean is its sum over the count of the whole.
+static vke_status share_mean(struct arena *arena, const struct problem *whole,
+                             struct formula *formula)
+{
+    int fold = whole->formula.count - 1;
+    TRY(ARENA_NEW(arena, formula->nodes, formula->count = fold + 3));
+    struct node *nodes =
+        memcpy(formula->nodes, whole->formula.nodes, (size_t)(fold + 1) * sizeof *nodes);
+    nodes[fold].reduction = REDUCTION_SUM;
+    nodes[fold + 1] = (struct node){NODE_CONSTANT, nodes[fold].type,
+                                    .number = {labels_size(nodes[fold].folded, whole->extents)}};
+    nodes[fold + 2] = (struct node){NODE_FUNCTION, nodes[fold].type, FUNCTION_DIVIDE,
+                                    .argument_count = 2, .arguments = {fold, fold + 1}};
+    return VKE_OK;
+}
+
+vke_status slicing_problem(struct arena *arena, const struct slicing *slicing,
+                           const struct problem *whole, int variant, struct problem *slice)
+{
+    *slice = *whole;
+    if (slicing->count == 0)
+        return VKE_OK;
+    int64_t *extents = NULL;
+    struct problem_tensor *operands = NULL;
+    TRY(ARENA_NEW(arena, extents, whole->label_count));
+    TRY(ARENA_NEW(arena, operands, whole->operand_count));
+    slice->extents = memcpy(extents, whole->extents, (size_t)whole->label_count * sizeof *extents);
+    describe_variant(slicing, variant, extents);
+    for (int operand = 0; operand < whole->operand_count; operand++) {
+        operands[operand] = whole->operands[operand];
+        operands[operand].overlap = OVERLAP_NONE;
+        if (slicing_stages(slicing, operand))
+            TRY(make_dense(arena, slicing, &operands[operand]));
+    }
+    slice->operands = operands;
+    slice->result.dtype = slicing->tile_dtype;
+    TRY(make_dense(arena, slicing, &slice->result));
+    return slicing->reduction == REDUCTION_MEAN ? share_mean(arena, whole, &slice->formula)
+                                                : VKE_OK;
+}

@@ -1,0 +1,82 @@
+// In: a problem, and the graph of a slice that is too large. Out: a finer slicing, and the problem
+// of one slice, which is over a piece of some labels' extents.
+//
+// Slices that differ only in folded labels make one tile of the result, and are numbered together.
+// Each is computed into a dense buffer, where they are combined. A slice of an operand is read in
+// place if every slice has the same alignment, and is otherwise staged: copied to a dense buffer.
+#pragma once
+
+#include "planner/graph/graph.h"
+#include "runtime/capabilities.h"
+
+#include <math.h>
+
+enum {
+    // Labels whose last piece is shorter. Each doubles the number of schedules.
+    MAX_RAGGED_LABELS = 2,
+    // Slices are combined in blocks of this many, and the blocks likewise, to keep sums accurate.
+    SLICES_PER_BLOCK = 32,
+    SLICING_MAX_LABELS = 62, // each at least doubles the slices, which are counted in 63 bits
+    SLICING_MAX_LEVELS = 13, // of blocks, which that many make
+};
+
+// One slice takes `piece` of a label's extent, or what is left of it.
+struct sliced_label {
+    int label;
+    int64_t piece;
+};
+
+enum label_role { ROLE_WHOLE, ROLE_KEPT, ROLE_FOLDED }; // how a label may be sliced
+
+struct slicing {
+    struct problem problem;      // the whole, without its formula
+    enum label_role *roles;      // for each label
+    int64_t *pieces;             // for each label: its extent unless it is sliced
+    struct sliced_label *sliced; // the fastest-counting first, which are the folded ones
+    int count, ragged_count;
+    int64_t slices, slices_per_tile;
+    enum reduction_id reduction; // what combines slices: a sum unless folded labels are sliced
+    vke_dtype tile_dtype;
+};
+
+// Starts with nothing sliced. Unless something is, only the counts and `reduction` are set.
+void slicing_start(struct slicing *slicing);
+// Copies what slicing needs of the problem, once. The calls below need this first.
+vke_status slicing_prepare(struct arena *arena, const struct problem *problem,
+                           struct slicing *slicing);
+// Slices a label, or slices it finer. Refuses what would change the result.
+vke_status slicing_set(struct slicing *slicing, const struct problem *problem,
+                       struct sliced_label cut);
+// Halves the label that saves the most memory for the least added work in `graph`, which is of one
+// slice. With `counts_operands`, theirs counts too, as kernels may pack them.
+vke_status slicing_advance(struct slicing *slicing, const struct problem *problem,
+                           const struct graph *graph, bool counts_operands, bool *has_advanced);
+
+// The problem of one slice. Bit N of `variant` asks for the short piece of the Nth ragged label.
+vke_status slicing_problem(struct arena *arena, const struct slicing *slicing,
+                           const struct problem *whole, int variant, struct problem *slice);
+// How many of the slices are of this variant.
+double slicing_variant_count(const struct slicing *slicing, int variant);
+// Fills in each sliced label's first index and extent in one slice. Returns its variant.
+int slicing_locate(const struct slicing *slicing, int64_t slice, int64_t *firsts, int64_t *extents);
+
+bool slicing_stages(const struct slicing *slicing, int operand);
+// The elements of a tensor's dense buffer, which has the axes that slicing_has_axis() accepts.
+double slicing_dense_size(const struct slicing *slicing, const struct problem_tensor *tensor);
+// How many tiles are alive at once.
+int slicing_levels(const struct slicing *slicing);
+// Of all dense buffers.
+double slicing_buffer_bytes(const struct slicing *slicing);
+// The spec that combines two partial results, or null if slices of this fold cannot be combined.
+const char *slicing_combine_spec(enum reduction_id reduction);
+
+// What so many bytes take up as a buffer.
+static inline double buffer_rounded(double bytes)
+{
+    return ceil(bytes / BUFFER_ALIGNMENT) * BUFFER_ALIGNMENT;
+}
+
+static inline bool slicing_has_axis(const struct slicing *slicing, struct labelled_axis axis)
+{
+    return axis.stride != 0 && slicing->problem.extents[axis.label] > 1;
+}

@@ -1,0 +1,94 @@
+#include "planner/steps/layout.h"
+
+#include "runtime/numbers.h"
+
+// Whether one kept axis should run faster than another in a new tensor: as it does in the first
+// input that has either, taking the inputs from the last. That keeps a map's order, and gives a
+// product its right operand's axes as columns.
+static bool writer_prefers(const struct step *step, int axis, int other)
+{
+    for (int tensor = step->tensor_count - 1; tensor > 0; tensor--)
+        if (step->axes[axis].strides[tensor] != 0 && step->axes[other].strides[tensor] != 0)
+            return axis_is_faster(&step->axes[axis], &step->axes[other], tensor);
+    for (int tensor = step->tensor_count - 1; tensor > 0; tensor--)
+        if (step->axes[axis].strides[tensor] != 0 || step->axes[other].strides[tensor] != 0)
+            return step->axes[axis].strides[tensor] != 0;
+    return false;
+}
+
+// An input of a step that has its place already, or null.
+// NOLINTNEXTLINE(misc-no-recursion): bounded by STEP_MAX_NODES
+static const struct value *find_placed_input(const struct graph *graph, const struct node *node)
+{
+    const struct value *found = NULL;
+    for (int place = 0; !found && place < node->argument_count; place++) {
+        const struct value *argument = &graph->values[node->arguments[place]];
+        if (value_is_leaf(argument))
+            found = argument->placement.strides ? argument : NULL;
+        else if (place == 0 || node->arguments[place] != node->arguments[place - 1])
+            found = find_placed_input(graph, &argument->node);
+    }
+    return found;
+}
+
+// `order` lists the axes from the fastest. The block is at that end if the fastest axis is in it.
+static void gather_folded(const struct graph *graph, const struct value *value, int *order)
+{
+    const struct node *fold = &graph->values[value->reader_fold].node;
+    const struct value *partner = find_placed_input(graph, fold);
+    const int *labels = value->labels.labels;
+    int64_t keys[STEP_MAX_AXES];
+    bool block_leads = labels_contain(fold->folded, labels[order[0]]);
+    for (int index = 0; index < value->labels.count; index++) {
+        int axis = order[index], place = index;
+        if (labels_contain(fold->folded, labels[axis]))
+            keys[axis] = partner ? magnitude(value_stride(partner, labels[axis])) : 0;
+        else
+            keys[axis] = block_leads ? INT64_MAX : -1;
+        for (; place > 0 && keys[axis] < keys[order[place - 1]]; place--)
+            order[place] = order[place - 1];
+        order[place] = axis;
+    }
+}
+
+static void order_for_writer(const struct step *step, int rank, int *order)
+{
+    for (int axis = 0; axis < rank; axis++) {
+        int place = axis;
+        for (; place > 0 && writer_prefers(step, axis, order[place - 1]); place--)
+            order[place] = order[place - 1];
+        order[place] = axis;
+    }
+}
+
+// A null order is row-major.
+static int64_t set_strides(const struct step *step, int rank, const int *order, int64_t *strides)
+{
+    int64_t size = 1;
+    for (int place = 0; place < rank; place++) {
+        int axis = order ? order[place] : rank - 1 - place;
+        strides[axis] = size;
+        size = saturating_product(size, step->axes[axis].extent);
+    }
+    return size;
+}
+
+int64_t layout_for_writer(const struct step *step, int rank, int64_t *strides)
+{
+    int order[STEP_MAX_AXES];
+    order_for_writer(step, rank, order);
+    return set_strides(step, rank, order, strides);
+}
+
+int64_t layout_for_reader(const struct graph *graph, const struct value *value,
+                          const struct step *step, int64_t *strides)
+{
+    int order[STEP_MAX_AXES], rank = value->labels.count;
+    // A tensor of more axes is only ever described.
+    if (rank > STEP_MAX_AXES)
+        return set_strides(step, rank, NULL, strides);
+    order_for_writer(step, rank, order);
+    if (value->reader_fold && rank > 1)
+        gather_folded(graph, value, order);
+    return set_strides(step, rank, order, strides);
+}

@@ -1,0 +1,60 @@
+#include "planner/steps/split.h"
+
+static void remove_axis(struct step *step, int index)
+{
+    step->axes[index] = step->axes[--step->axis_count];
+}
+
+static bool merge_one_pair(struct step *step)
+{
+    for (int fast = 0; fast < step->axis_count; fast++) {
+        for (int slow = 0; slow < step->axis_count; slow++) {
+            if (fast != slow && axes_merge(&step->axes[fast], &step->axes[slow])) {
+                remove_axis(step, slow);
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+void step_normalise(struct step *step)
+{
+    for (int index = step->axis_count - 1; index >= 0; index--)
+        if (step->axes[index].extent == 1)
+            remove_axis(step, index);
+    while (merge_one_pair(step))
+        ;
+
+    struct node *only = step->finish.nodes;
+    if (step->kind == STEP_MAP && step->finish.count == 1 && only->kind == NODE_OPERAND &&
+        step->tensors[0].type == step->tensors[1].type && tensor_has_memory(&step->tensors[1]))
+        only->type = step->tensors[0].type = step->tensors[1].type =
+            type_bits(step->tensors[0].type);
+}
+
+void step_sort_axes(struct step *step)
+{
+    int input = 0;
+    int64_t widest = -1;
+    for (int tensor = step->result_count; tensor < step->tensor_count; tensor++) {
+        struct reach reach = axes_reach(step->axes, step->axis_count, tensor);
+        if (formula_tensors(&step->body) >> tensor & 1 && reach.high - reach.low > widest) {
+            input = tensor;
+            widest = reach.high - reach.low;
+        }
+    }
+    for (int index = 1; index < step->axis_count; index++) {
+        struct step_axis axis = step->axes[index];
+        int place = index;
+        for (; place > 0; place--) {
+            const struct step_axis *before = &step->axes[place - 1];
+            if (axis.is_folded == before->is_folded
+                    ? !axis_is_faster(&axis, before, axis.is_folded ? input : 0)
+                    : axis.is_folded)
+                break;
+            step->axes[place] = *before;
+        }
+        step->axes[place] = axis;
+    }
+}

@@ -1,0 +1,151 @@
+#include "planner/steps/split.h"
+
+#include "planner/steps/layout.h"
+#include "runtime/numbers.h"
+
+int64_t split_granule(int64_t length)
+{
+    // The largest tile's side, but at most an eighth of the length, so that pieces stay nearly
+    // equal.
+    enum { MAX_GRANULE = 128, GRANULES_PER_PIECE = 8 };
+    int64_t granule = 1;
+    while (granule < MAX_GRANULE && granule * GRANULES_PER_PIECE <= length)
+        granule *= 2;
+    return granule;
+}
+
+static void narrow_axis(struct step *step, int axis, int64_t first, int64_t extent)
+{
+    for (int tensor = 0; tensor < step->tensor_count; tensor++)
+        step->tensors[tensor].offset += first * step->axes[axis].strides[tensor];
+    step->axes[axis].extent = extent;
+}
+
+// Halves the last of the parts. Returns the second half.
+static struct step *halve(struct parts *parts, int axis)
+{
+    struct step *first = &parts->each[parts->count - 1].step,
+                *second = part_copy(parts_next(parts), first);
+    int64_t extent = first->axes[axis].extent,
+            half = round_up(extent / 2, split_granule(extent / 2));
+    narrow_axis(first, axis, 0, half);
+    narrow_axis(second, axis, half, extent - half);
+    return second;
+}
+
+void split_kept(const struct step *step, int axis, struct parts *parts)
+{
+    part_copy(parts_next(parts), step);
+    halve(parts, axis);
+}
+
+// Gives a tensor dense strides along the step's kept axes, which `like` tells from the folded.
+static void lay_out_kept(struct step *step, int tensor, const struct step *like)
+{
+    int64_t stride = 1;
+    for (int index = 0; index < like->axis_count; index++) {
+        step->axes[index].strides[tensor] = like->axes[index].is_folded ? 0 : stride;
+        stride *= like->axes[index].is_folded ? 1 : like->axes[index].extent;
+    }
+}
+
+// Adds the step's body and fold, and a finish, as a step that writes a temporary.
+static struct step *add_fold(const struct step *step, struct formula finish,
+                             struct step_tensor temporary, struct parts *parts)
+{
+    struct part *part = parts_next(parts);
+    struct step *fold = part_start(part, step, STEP_FOLD);
+    part_take_formula(part, REGION_BODY, step, &step->body);
+    part_take_formula(part, REGION_FINISH, step, &finish);
+    fold->tensors[0] = temporary;
+    lay_out_kept(fold, 0, step);
+    return fold;
+}
+
+// Has the last of the parts, a fold, keep the pieces apart. What is left over takes another step.
+static void keep_pieces(struct fold_pieces pieces, struct parts *parts)
+{
+    struct step *whole = &parts->each[parts->count - 1].step;
+    struct step_axis *axis = &whole->axes[pieces.axis];
+    int64_t extent = axis->extent, count = extent / pieces.length,
+            piece_stride = step_size(whole, false);
+    int64_t stride = piece_stride * divide_up(extent, pieces.length);
+    for (struct step_axis *slower = axis + 1; slower < whole->axes + whole->axis_count; slower++) {
+        slower->is_folded = false;
+        slower->strides[0] = stride;
+        stride *= slower->extent;
+    }
+    if (extent % pieces.length != 0) {
+        struct step *rest = part_copy(parts_next(parts), whole);
+        narrow_axis(rest, pieces.axis, count * pieces.length, extent % pieces.length);
+        rest->tensors[0].offset += count * piece_stride;
+    }
+    struct step_axis *added = &whole->axes[whole->axis_count++];
+    *added = (struct step_axis){count, {piece_stride}};
+    for (int tensor = whole->result_count; tensor < whole->tensor_count; tensor++)
+        added->strides[tensor] = axis->strides[tensor] * pieces.length;
+    axis->extent = pieces.length;
+}
+
+void split_fold(const struct step *step, struct fold_pieces pieces, struct parts *parts)
+{
+    int64_t kept = step_size(step, false),
+            count = divide_up(step->axes[pieces.axis].extent, pieces.length);
+    for (int index = pieces.axis + 1; pieces.are_kept && index < step->axis_count; index++)
+        count *= step->axes[index].extent;
+    struct formula total = {step->finish.nodes, 1};
+    struct step_tensor partials =
+        parts_add_temporary(parts, total.nodes->type, saturating_product(kept, count));
+    // Too many to count are too many to store, and the parts are then not used.
+    int64_t bytes =
+        smaller(parts->temporaries[0].elements, INT32_MAX) * type_facts[partials.type].bytes;
+    add_fold(step, total, partials, parts)->partial_bytes = step->partial_bytes + bytes;
+    if (pieces.are_kept)
+        keep_pieces(pieces, parts);
+    else
+        halve(parts, pieces.axis)->tensors[0].offset += kept;
+
+    struct part *part = parts_next(parts);
+    struct step *combining = part_start(part, step, STEP_FOLD);
+    part_take_tensor(part, 0, step, 0);
+    part_read(part, REGION_BODY, partials);
+    part_take_formula(part, REGION_FINISH, step, &step->finish);
+    lay_out_kept(combining, 1, step);
+    for (combining->axis_count = 0; !step->axes[combining->axis_count].is_folded;)
+        combining->axis_count++;
+    combining->axes[combining->axis_count++] = (struct step_axis){count, {0, kept}, true};
+}
+
+void split_broadcast(const struct step *step, struct parts *parts)
+{
+    struct step_tensor rows =
+        parts_add_temporary(parts, step->broadcast.nodes[0].type, step_size(step, false));
+    struct step *fold = add_fold(step, step->finish, rows, parts);
+
+    struct part *part = parts_next(parts);
+    struct step *map = part_start(part, step, STEP_MAP);
+    part_take_tensor(part, 0, step, 0);
+    part_take_formula(part, REGION_FINISH, step, &step->broadcast);
+    map->finish.nodes[0].kind = NODE_OPERAND;
+    map->tensors[map->finish.nodes[0].slot = map->tensor_count++] = rows;
+    lay_out_kept(map, map->tensor_count - 1, step);
+    step_normalise(fold);
+    step_normalise(map);
+}
+
+void split_overwrite(const struct step *step, struct parts *parts)
+{
+    struct step *aside = part_copy(parts_next(parts), step);
+    struct part *part = parts_next(parts);
+    struct step *copy = part_start(part, step, STEP_MAP);
+    while (step->kind == STEP_FOLD && copy->axis_count > 0 &&
+           step->axes[copy->axis_count - 1].is_folded)
+        copy->axis_count--;
+    int64_t strides[STEP_MAX_AXES];
+    aside->tensors[0] = parts_add_temporary(parts, step->tensors[0].type,
+                                            layout_for_writer(step, copy->axis_count, strides));
+    part_take_tensor(part, 0, step, 0);
+    part_read(part, REGION_FINISH, aside->tensors[0]);
+    for (int index = 0; index < copy->axis_count; index++)
+        aside->axes[index].strides[0] = copy->axes[index].strides[1] = strides[index];
+}

@@ -1,0 +1,38 @@
+// The ways of turning a step into smaller ones, as FFTW's solvers do with a problem. Each fills in
+// empty `parts`. Kernels know nothing of them: the parts are steps like any other, and may be split
+// again. Whether to split is for launches/ to say, as it depends on the device.
+#pragma once
+
+#include "shaders/parts.h"
+
+// normalise.c: drops unit axes, merges contiguous ones, and makes a plain copy move bits.
+void step_normalise(struct step *step);
+// Orders the axes from the fastest to the slowest: the kept by the result, and then the folded by
+// the input that spans the most. The functions that split a fold need this order.
+void step_sort_axes(struct step *step);
+
+// What to cut an axis at multiples of, so that pieces of about this length stay aligned and fill
+// their tiles.
+int64_t split_granule(int64_t length);
+
+// The two halves of a kept axis.
+void split_kept(const struct step *step, int axis, struct parts *parts);
+
+// One axis of a fold, in pieces of `length`. With `are_kept` the pieces, and all slower axes,
+// become kept axes of one step; without, the axis is halved into two steps.
+struct fold_pieces {
+    int axis;
+    int64_t length;
+    bool are_kept;
+};
+
+// Steps that only fold, into partial results, and one that folds those in a fixed order and
+// finishes.
+void split_fold(const struct step *step, struct fold_pieces pieces, struct parts *parts);
+
+// A STEP_BROADCAST as a fold that stores each row's finish, and a map that reads it.
+void split_broadcast(const struct step *step, struct parts *parts);
+
+// For a step that would overwrite an input too soon: it writes a temporary, which is then copied.
+// The result's axes come first.
+void split_overwrite(const struct step *step, struct parts *parts);

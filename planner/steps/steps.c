@@ -1,0 +1,211 @@
+// A step's formula is all that its value needs, down to the operands and the other stored values.
+// It is cut into regions at the fold, and at the value that is broadcast.
+#include "planner/steps/steps.h"
+
+#include "planner/steps/layout.h"
+
+#include <string.h>
+
+struct builder {
+    struct graph *graph;
+    struct step_list *list;
+    int target; // the value that the step computes, or -1 for the result
+    struct step *step;
+    struct formula *region; // in hand; its nodes are still those below
+    struct node nodes[STEP_MAX_NODES];
+    int node_values[STEP_MAX_NODES];
+    const struct value *tensor_values[STEP_MAX_TENSORS];
+};
+
+static bool is_read(const struct builder *builder, int index)
+{
+    const struct value *value = &builder->graph->values[index];
+    return value->node.kind == NODE_OPERAND || (value->is_stored && index != builder->target);
+}
+
+static bool is_fold(const struct value *value)
+{
+    return value->node.kind == NODE_REDUCTION;
+}
+
+static bool is_broadcast(const struct value *value)
+{
+    return value->is_broadcast;
+}
+
+// Among the values that the step computes for `index`, or -1.
+// NOLINTNEXTLINE(misc-no-recursion): recursion in this file is bounded by STEP_MAX_NODES
+static int find_value(const struct builder *builder, int index,
+                      bool (*matches)(const struct value *value))
+{
+    const struct value *value = &builder->graph->values[index];
+    const int *arguments = value->node.arguments;
+    if (is_read(builder, index))
+        return -1;
+    int found = matches(value) ? index : -1;
+    for (int place = 0; found < 0 && place < value->node.argument_count; place++)
+        if (place == 0 || arguments[place] != arguments[place - 1])
+            found = find_value(builder, arguments[place], matches);
+    return found;
+}
+
+// Adds a node that only has what a shader depends on, and the constant.
+static int append_node(struct builder *builder, int index, enum node_kind kind, int slot)
+{
+    const struct node *source = &builder->graph->values[index].node;
+    struct node *node = memset(&builder->nodes[builder->region->count], 0, sizeof *node);
+    node->kind = kind;
+    node->type = source->type;
+    node->slot = slot;
+    node->number = source->number;
+    builder->node_values[builder->region->count] = index;
+    return builder->region->count++;
+}
+
+// NOLINTNEXTLINE(misc-no-recursion)
+static int add_node(struct builder *builder, int index)
+{
+    for (int earlier = 0; earlier < builder->region->count; earlier++)
+        if (builder->node_values[earlier] == index)
+            return earlier;
+    const struct value *value = &builder->graph->values[index];
+    if (is_read(builder, index)) {
+        int slot = builder->step->tensor_count++;
+        builder->tensor_values[slot] = value;
+        builder->step->tensors[slot] = value->placement.tensor;
+        if (value->is_stored)
+            builder->list->last_readers[value->placement.tensor.temporary - 1] =
+                builder->list->count;
+        return append_node(builder, index, NODE_OPERAND, slot);
+    }
+    int arguments[NODE_MAX_ARGUMENTS] = {0};
+    for (int place = 0; place < value->node.argument_count; place++)
+        arguments[place] = add_node(builder, value->node.arguments[place]);
+    struct node *node =
+        &builder->nodes[append_node(builder, index, value->node.kind, value->node.slot)];
+    node->function = value->node.function;
+    node->argument_count = value->node.argument_count;
+    memcpy(node->arguments, arguments, sizeof arguments);
+    return builder->region->count - 1;
+}
+
+// `total` is the value that the region before came to, or -1.
+static vke_status add_region(struct arena *arena, struct builder *builder, struct formula *region,
+                             int total, int value)
+{
+    builder->region = region;
+    if (total >= 0)
+        append_node(builder, total, NODE_TOTAL, 0);
+    add_node(builder, value);
+    TRY(ARENA_NEW(arena, region->nodes, region->count));
+    memcpy(region->nodes, builder->nodes, (size_t)region->count * sizeof *region->nodes);
+    return VKE_OK;
+}
+
+// The kind, the regions and the inputs. Gives the labels that the step folds.
+static vke_status add_regions(struct arena *arena, struct builder *builder, int value,
+                              struct label_set *folded)
+{
+    struct step *step = builder->step;
+    int fold = find_value(builder, value, is_fold), row = find_value(builder, value, is_broadcast);
+    step->kind = row >= 0 ? STEP_BROADCAST : fold >= 0 ? STEP_FOLD : STEP_MAP;
+    step->result_count = step->tensor_count = 1;
+    if (fold >= 0) {
+        const struct node *node = &builder->graph->values[fold].node;
+        step->fold = node->reduction;
+        *folded = node->folded;
+        TRY(add_region(arena, builder, &step->body, -1, node->arguments[0]));
+    }
+    TRY(add_region(arena, builder, &step->finish, fold, row >= 0 ? row : value));
+    return row >= 0 ? add_region(arena, builder, &step->broadcast, row, value) : VKE_OK;
+}
+
+// The result's axes come first. A broadcast's result has the folded ones too.
+static vke_status add_axes(struct arena *arena, struct builder *builder, struct label_set own,
+                           struct label_set folded, const int **labels)
+{
+    struct step *step = builder->step;
+    int *listed = NULL;
+    step->axis_count = own.count + (step->kind == STEP_BROADCAST ? 0 : folded.count);
+    TRY(ARENA_NEW(arena, step->axes, step->axis_count));
+    TRY(ARENA_NEW(arena, listed, step->axis_count));
+    *labels = listed;
+    unsigned body = formula_tensors(&step->body);
+    for (int index = 0; index < step->axis_count; index++) {
+        struct step_axis *axis = &step->axes[index];
+        int label = listed[index] =
+            index < own.count ? own.labels[index] : folded.labels[index - own.count];
+        axis->extent = builder->graph->problem->extents[label];
+        axis->is_folded =
+            step->kind == STEP_BROADCAST ? labels_contain(folded, label) : index >= own.count;
+        for (int tensor = step->result_count; tensor < step->tensor_count; tensor++)
+            if (index < own.count || body >> tensor & 1)
+                axis->strides[tensor] = value_stride(builder->tensor_values[tensor], label);
+    }
+    return VKE_OK;
+}
+
+// An input may share memory with the result only if each element is read by the invocation that
+// then overwrites it.
+static bool overwrites_input(const struct builder *builder)
+{
+    const struct step *step = builder->step;
+    for (int tensor = step->result_count; tensor < step->tensor_count; tensor++) {
+        enum overlap overlap = builder->tensor_values[tensor]->overlap;
+        bool is_in_step =
+            overlap == OVERLAP_SAME_START &&
+            type_facts[step->tensors[tensor].type].bytes == type_facts[step->tensors[0].type].bytes;
+        for (int index = 0; index < step->axis_count; index++)
+            is_in_step &= step->axes[index].strides[tensor] == step->axes[index].strides[0];
+        if (overlap != OVERLAP_NONE && !is_in_step)
+            return true;
+    }
+    return false;
+}
+
+static vke_status add_step(struct arena *arena, struct builder *builder, struct value *output)
+{
+    struct step_list *list = builder->list;
+    struct listed_step *listed = &list->each[list->count];
+    struct step *step = builder->step = &listed->step;
+    struct label_set folded = {0};
+    TRY(add_regions(arena, builder, output->is_stored ? builder->target : builder->graph->root,
+                    &folded));
+    TRY(add_axes(arena, builder, output->labels, folded, &listed->labels));
+    if (output->is_stored) {
+        int64_t *strides = NULL;
+        TRY(ARENA_NEW(builder->graph->arena, strides, output->labels.count));
+        list->temporaries[list->count] = (struct temporary){
+            output->node.type, layout_for_reader(builder->graph, output, step, strides)};
+        output->placement =
+            (struct placement){{output->node.type, .temporary = list->count + 1}, strides};
+    }
+    step->tensors[0] = output->placement.tensor;
+    for (int index = 0; index < output->labels.count; index++)
+        step->axes[index].strides[0] = output->placement.strides[index];
+    listed->multiply_adds = output->step_work;
+    listed->overwrites_input = !output->is_stored && overwrites_input(builder);
+    list->count++;
+    return VKE_OK;
+}
+
+vke_status steps_from_graph(struct arena *arena, struct graph *graph, struct step_list *list)
+{
+    *list = (struct step_list){.operand_count = graph->problem->operand_count,
+                               .multiply_adds = graph->multiply_adds,
+                               .largest_intermediate = graph->largest_intermediate};
+    if (graph->step_count == 0)
+        return VKE_OK;
+    struct builder *builder = NULL;
+    TRY(ARENA_NEW(graph->arena, builder, 1));
+    TRY(ARENA_NEW(arena, list->each, graph->step_count));
+    TRY(ARENA_NEW(arena, list->temporaries, graph->step_count - 1));
+    TRY(ARENA_NEW(arena, list->last_readers, graph->step_count - 1));
+    builder->graph = graph;
+    builder->list = list;
+    for (builder->target = 0; builder->target <= graph->root; builder->target++)
+        if (graph->values[builder->target].is_stored)
+            TRY(add_step(arena, builder, &graph->values[builder->target]));
+    builder->target = -1;
+    return add_step(arena, builder, &graph->result);
+}

@@ -1,0 +1,31 @@
+// In: a graph. Out: a list of steps, one for each stored value and one for the result, which pass
+// their values in temporaries. No device is known here, so a step may be too large for any.
+// split.h turns a step into smaller ones.
+#pragma once
+
+#include "planner/graph/graph.h"
+#include "runtime/text.h"
+#include "shaders/parts.h"
+
+struct listed_step {
+    struct step step;
+    const int *labels; // of each axis
+    double multiply_adds;
+    bool overwrites_input; // that another invocation may still have to read
+};
+
+// Step N writes temporary N + 1, but for the last, which writes the result.
+struct step_list {
+    struct listed_step *each;
+    int count, operand_count;
+    struct temporary *temporaries;
+    int *last_readers; // the step, for each temporary
+    double multiply_adds, largest_intermediate;
+};
+
+// The list lives in the arena. Notes in the graph where its stored values lie.
+vke_status steps_from_graph(struct arena *arena, struct graph *graph, struct step_list *list);
+
+// print.c: appends a step as a spec, for reading. Label N is the character `names.labels[N]`, and
+// any beyond those get letters, afresh in each step.
+void step_print(const struct listed_step *listed, struct label_set names, struct text *text);

@@ -1,0 +1,72 @@
+#include "shaders/parts.h"
+
+#include <string.h>
+
+static struct formula *add_region(struct part *part, enum region region, struct formula formula)
+{
+    struct formula *own = &part->step.regions[region];
+    *own = (struct formula){part->nodes + part->node_count, formula.count};
+    for (int index = 0; index < formula.count; index++)
+        part->nodes[part->node_count++] = formula.nodes[index];
+    return own;
+}
+
+struct step *part_copy(struct part *part, const struct step *step)
+{
+    part->step = *step;
+    part->step.axes = memcpy(part->axes, step->axes, (size_t)step->axis_count * sizeof *step->axes);
+    part->node_count = 0;
+    for (enum region region = 0; region < REGION_COUNT; region++)
+        add_region(part, region, step->regions[region]);
+    return &part->step;
+}
+
+struct step *part_start(struct part *part, const struct step *whole, enum step_kind kind)
+{
+    part->step = (struct step){kind,
+                               .fold = whole->fold,
+                               .result_count = 1,
+                               .tensor_count = 1,
+                               .axis_count = whole->axis_count,
+                               .axes = part->axes};
+    part->node_count = 0;
+    for (int index = 0; index < whole->axis_count; index++) {
+        const struct step_axis *axis = &whole->axes[index];
+        part->axes[index] =
+            (struct step_axis){axis->extent, {0}, axis->is_folded && kind != STEP_MAP, axis->group};
+    }
+    return &part->step;
+}
+
+void part_take_tensor(struct part *part, int slot, const struct step *whole, int tensor)
+{
+    part->step.tensors[slot] = whole->tensors[tensor];
+    for (int index = 0; index < part->step.axis_count; index++)
+        part->axes[index].strides[slot] = whole->axes[index].strides[tensor];
+}
+
+void part_take_formula(struct part *part, enum region region, const struct step *whole,
+                       const struct formula *formula)
+{
+    struct formula *own = add_region(part, region, *formula);
+    for (struct node *node = own->nodes; node < own->nodes + own->count; node++) {
+        if (node->kind != NODE_OPERAND)
+            continue;
+        part_take_tensor(part, part->step.tensor_count, whole, node->slot);
+        node->slot = part->step.tensor_count++;
+    }
+}
+
+void part_read(struct part *part, enum region region, struct step_tensor tensor)
+{
+    struct node node = {NODE_OPERAND, type_facts[tensor.type].loaded,
+                        .slot = part->step.tensor_count++};
+    part->step.tensors[node.slot] = tensor;
+    add_region(part, region, (struct formula){&node, 1});
+}
+
+struct step_tensor parts_add_temporary(struct parts *parts, enum value_type type, int64_t elements)
+{
+    parts->temporaries[parts->temporary_count++] = (struct temporary){type, elements};
+    return (struct step_tensor){type, .temporary = parts->temporary_count};
+}

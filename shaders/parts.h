@@ -1,0 +1,45 @@
+// Turning a step into smaller ones, which run one after another and together do its work.
+#pragma once
+
+#include "shaders/step.h"
+
+enum { MAX_PARTS = 3, MAX_TEMPORARIES = 2 };
+
+// A step with room for what it points to. It is large, and cannot be copied by assignment.
+struct part {
+    struct step step;
+    int node_count;
+    struct node nodes[STEP_MAX_NODES];
+    struct step_axis axes[STEP_MAX_AXES];
+};
+
+// Scratch memory that some steps pass values in.
+struct temporary {
+    enum value_type type;
+    int64_t elements;
+};
+
+struct parts {
+    int count, temporary_count;
+    struct temporary temporaries[MAX_TEMPORARIES];
+    struct part each[MAX_PARTS];
+};
+
+struct step *part_copy(struct part *part, const struct step *step);
+// Starts a step over the same axes that has no regions or tensors yet, but for a result to be set.
+struct step *part_start(struct part *part, const struct step *whole, enum step_kind kind);
+// Makes a tensor of the whole, with its strides, tensor number `slot` of the part.
+void part_take_tensor(struct part *part, int slot, const struct step *whole, int tensor);
+// Copies a formula into a region, and takes the tensors of the whole that it reads.
+void part_take_formula(struct part *part, enum region region, const struct step *whole,
+                       const struct formula *formula);
+// Makes a region one node that reads `tensor`, as the next input, whose strides are still to be
+// set.
+void part_read(struct part *part, enum region region, struct step_tensor tensor);
+
+struct step_tensor parts_add_temporary(struct parts *parts, enum value_type type, int64_t elements);
+
+static inline struct part *parts_next(struct parts *parts)
+{
+    return &parts->each[parts->count++];
+}
