@@ -10,32 +10,17 @@
 static vke_status keep_text(struct arena *arena, struct text *text, size_t skipped,
                             const char **kept)
 {
-    char *copy = NULL;
     TRY(text_status(text));
-    TRY(ARENA_NEW(arena, copy, text->length + 1));
-    *kept = memcpy(copy, text->data + skipped, text->length - skipped);
+    TRY(ARENA_COPY(arena, *kept, text->data + skipped, text->length - skipped));
     text->length = 0;
     return VKE_OK;
-}
-
-// The costliest, apart from those that pack.
-static const struct planned_launch *main_launch(const struct schedule *schedule, int step)
-{
-    const struct planned_launch *best = NULL;
-    for (int index = schedule->first_launches[step]; index < schedule->first_launches[step + 1];
-         index++) {
-        const struct planned_launch *launch = &schedule->launches[index];
-        if (!launch->is_packing && (!best || launch->cost > best->cost))
-            best = launch;
-    }
-    return best;
 }
 
 static vke_status describe_step(struct arena *arena, const struct program *program, int index,
                                 struct text *text, vke_plan_step *step)
 {
     const struct schedule *schedule = &program->plan.schedules[0];
-    const struct planned_launch *launch = main_launch(schedule, index);
+    const struct planned_launch *launch = schedule_main_launch(schedule, index, index + 1);
     *step = (vke_plan_step){.kernel = "none", .tile = "", .source = ""};
     step->multiply_adds = schedule->steps.each[index].multiply_adds;
     if (program->plan.slicing.count > 0)

@@ -40,17 +40,11 @@ static vke_status check_dtypes(const vke_device *device, const struct problem *p
 static vke_status copy_facts(const struct bound_spec *bound, struct program *program)
 {
     struct arena *arena = &program->plan.arena;
-    int *names = NULL;
-    TRY(ARENA_NEW(arena, program->shape, bound->result.rank));
-    TRY(ARENA_NEW(arena, names, bound->names.count));
     program->dtype = bound->result.dtype;
     program->rank = bound->result.rank;
-    for (int axis = 0; axis < program->rank; axis++)
-        program->shape[axis] = bound->result.shape[axis];
-    for (int label = 0; label < bound->names.count; label++)
-        names[label] = bound->names.labels[label];
-    program->names = (struct label_set){names, bound->has_integer_labels ? 0 : bound->names.count};
-    return VKE_OK;
+    program->names.count = bound->has_integer_labels ? 0 : bound->names.count;
+    TRY(ARENA_COPY(arena, program->shape, bound->result.shape, program->rank));
+    return ARENA_COPY(arena, program->names.labels, bound->names.labels, program->names.count);
 }
 
 vke_status program_plan(vke_device *device, const struct bound_spec *bound,

@@ -7,23 +7,10 @@
 #include <inttypes.h>
 #include <string.h>
 
-static vke_status copy_bytes(struct arena *arena, const void *source, size_t bytes,
-                             const void **copy)
-{
-    char *room = NULL;
-    TRY(ARENA_NEW(arena, room, bytes + 1));
-    *copy = bytes > 0 ? memcpy(room, source, bytes) : room;
-    return VKE_OK;
-}
-
 // One byte more than the limit is kept, for the parser to refuse.
 static vke_status copy_text(struct arena *arena, const char *text, const char **copy)
 {
-    const void *room = NULL;
-    if (text)
-        TRY(copy_bytes(arena, text, strnlen(text, SPEC_MAX_BYTES + 1), &room));
-    *copy = room;
-    return VKE_OK;
+    return text ? ARENA_COPY(arena, *copy, text, strnlen(text, SPEC_MAX_BYTES + 1)) : VKE_OK;
 }
 
 // `operand` is -1 for the output.
@@ -49,10 +36,7 @@ static vke_status copy_labels(struct arena *arena, const int *labels, int count,
         if (labels[axis] < 0)
             return fail(VKE_ERROR_ARGUMENT, "labels must be 0 or more, but one is %d",
                         labels[axis]);
-    const void *room = NULL;
-    TRY(copy_bytes(arena, labels, (size_t)count * sizeof *labels, &room));
-    *copy = room;
-    return VKE_OK;
+    return ARENA_COPY(arena, *copy, labels, count);
 }
 
 static vke_status copy_shape(struct arena *arena, const int64_t *shape, int rank, int operand,
@@ -63,10 +47,7 @@ static vke_status copy_shape(struct arena *arena, const int64_t *shape, int rank
         if (shape[axis] < 0)
             return fail(VKE_ERROR_SHAPE, "axis %d of operand %d is negative: %" PRId64, axis,
                         operand, shape[axis]);
-    const void *room = NULL;
-    TRY(copy_bytes(arena, shape, (size_t)rank * sizeof *shape, &room));
-    *copy = room;
-    return VKE_OK;
+    return ARENA_COPY(arena, *copy, shape, rank);
 }
 
 static vke_status check_form(const vke_plan_params *given)

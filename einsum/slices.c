@@ -136,11 +136,9 @@ static vke_status run_range(struct sliced_run *sliced, int64_t first, int64_t en
     const struct slicing *slicing = sliced->slicing;
     const struct problem *problem = &slicing->problem;
     TRY(ARENA_NEW(&sliced->arena, sliced->firsts, problem->label_count));
-    TRY(ARENA_NEW(&sliced->arena, sliced->extents, problem->label_count));
+    TRY(ARENA_COPY(&sliced->arena, sliced->extents, problem->extents, problem->label_count));
     TRY(ARENA_NEW(&sliced->arena, sliced->places, STORAGE_OPERANDS + problem->operand_count));
     TRY(ARENA_NEW(&sliced->arena, sliced->staged, problem->operand_count));
-    for (int label = 0; label < problem->label_count; label++)
-        sliced->extents[label] = problem->extents[label];
     for (int operand = 0; operand < problem->operand_count; operand++)
         if (slicing_stages(slicing, operand))
             TRY(allocate_dense(sliced, &problem->operands[operand],
@@ -170,21 +168,6 @@ static vke_status fill_neutral(enum reduction_id reduction, vke_tensor *result)
     return status;
 }
 
-// The result's axes, for a row-major tensor.
-static vke_status restride(struct arena *arena, const struct slicing *slicing,
-                           struct problem_tensor *labelled)
-{
-    struct labelled_axis *axes = NULL;
-    TRY(ARENA_NEW(arena, axes, labelled->axis_count));
-    int64_t stride = 1;
-    for (int index = labelled->axis_count - 1; index >= 0; index--) {
-        axes[index] = (struct labelled_axis){labelled->axes[index].label, stride};
-        stride *= slicing->problem.extents[axes[index].label];
-    }
-    labelled->axes = axes;
-    return VKE_OK;
-}
-
 // Later slices must not read what earlier ones wrote, so an overlap takes a detour.
 static vke_status take_detour(struct sliced_run *sliced)
 {
@@ -195,7 +178,7 @@ static vke_status take_detour(struct sliced_run *sliced)
         overlaps |= problem->operands[operand].overlap != OVERLAP_NONE;
     if (!overlaps)
         return VKE_OK;
-    TRY(restride(&sliced->arena, sliced->slicing, &sliced->result_axes));
+    TRY(problem_make_dense(&sliced->arena, problem->extents, &sliced->result_axes));
     TRY(tensor_allocate(target->storage->device, target->dtype, target->rank, target->shape,
                         &sliced->detour));
     sliced->result = sliced->detour;

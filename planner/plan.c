@@ -21,7 +21,8 @@ struct planning {
     const struct plan_options *options;
     const struct capabilities *capabilities;
     struct plan *plan;
-    double result_bytes, memory_limit, work_limit;
+    struct plan_limits limits; // with the defaults filled in
+    double result_bytes;
     double least_peak_bytes; // of any slicing that was tried
 
     struct arena arena; // holds the rest, which is of the slicing in hand
@@ -134,13 +135,13 @@ static vke_status schedule_slices(struct planning *planning, double room)
 
 static bool fits(const struct planning *planning)
 {
-    return planning->plan->peak_bytes <= planning->memory_limit &&
+    return planning->plan->peak_bytes <= planning->limits.memory &&
            planning->graph.largest_bytes <= (double)planning->capabilities->max_allocation_bytes;
 }
 
 static bool is_hopeless(const struct planning *planning)
 {
-    return planning->plan->multiply_adds > planning->work_limit ||
+    return planning->plan->multiply_adds > planning->limits.work ||
            largest_tensor_bytes(planning) > (double)planning->capabilities->max_allocation_bytes;
 }
 
@@ -151,11 +152,11 @@ static vke_status word_refusal(struct planning *planning)
     char *text = NULL;
     TRY(ARENA_NEW(&plan->arena, text, REFUSAL_BYTES));
     plan->refusal = text;
-    if (plan->multiply_adds > planning->work_limit)
+    if (plan->multiply_adds > planning->limits.work)
         (void)snprintf(text, REFUSAL_BYTES,
                        "this would take %.3g multiply-adds, beyond the limit of %.3g",
-                       plan->multiply_adds, planning->work_limit);
-    else if (is_hopeless(planning) || plan->peak_bytes <= planning->memory_limit)
+                       plan->multiply_adds, planning->limits.work);
+    else if (is_hopeless(planning) || plan->peak_bytes <= planning->limits.memory)
         (void)snprintf(text, REFUSAL_BYTES,
                        "a tensor of %.3g bytes is beyond this device's limit of %.0f for one "
                        "allocation; the work would take %.3g multiply-adds",
@@ -166,14 +167,14 @@ static vke_status word_refusal(struct planning *planning)
         (void)snprintf(text, REFUSAL_BYTES,
                        "this would need at least %.6g bytes, beyond the memory limit of %.6g, and "
                        "%.3g multiply-adds",
-                       planning->least_peak_bytes, planning->memory_limit, plan->multiply_adds);
+                       planning->least_peak_bytes, planning->limits.memory, plan->multiply_adds);
     return VKE_OK;
 }
 
 static vke_status refuse(struct planning *planning)
 {
     TRY(word_refusal(planning));
-    if (!planning->options->limits.describes_refused_work)
+    if (!planning->limits.describes_refused_work)
         return fail(VKE_ERROR_LIMIT, "%s", planning->plan->refusal);
     // What is not to run need not be cut small to save memory.
     return schedule_slices(planning, INFINITY);
@@ -184,8 +185,8 @@ static vke_status advance(struct planning *planning, bool counts_operands, bool 
     const struct plan_options *options = planning->options;
     struct plan *plan = planning->plan;
     *has_advanced = false;
-    if (options->limits.slicing_is_final || planning->result_bytes > planning->memory_limit ||
-        (isinf(planning->memory_limit) && plan->slicing.slices >= options->limits.min_slices))
+    if (planning->limits.slicing_is_final || planning->result_bytes > planning->limits.memory ||
+        (isinf(planning->limits.memory) && plan->slicing.slices >= planning->limits.min_slices))
         return VKE_OK;
     TRY(slicing_prepare(&plan->arena, planning->problem, &plan->slicing));
     TRY(slicing_advance(&plan->slicing, planning->problem, &planning->graph, counts_operands,
@@ -198,7 +199,7 @@ static vke_status advance(struct planning *planning, bool counts_operands, bool 
 // Slicing that did not reach its goal is undone, so that the figures are those of the work itself.
 static vke_status give_up(struct planning *planning)
 {
-    if (!planning->options->limits.slicing_is_final)
+    if (!planning->limits.slicing_is_final)
         slicing_start(&planning->plan->slicing);
     TRY(build_slice(planning, 0, false));
     estimate(planning);
@@ -211,10 +212,10 @@ static vke_status slice_to_fit(struct planning *planning)
     struct plan *plan = planning->plan;
     for (bool has_advanced = true; has_advanced;) {
         estimate(planning);
-        if (is_hopeless(planning) && !planning->options->limits.describes_refused_work)
+        if (is_hopeless(planning) && !planning->limits.describes_refused_work)
             return refuse(planning);
         bool seems_to_fit = fits(planning);
-        if (seems_to_fit && plan->slicing.slices < planning->options->limits.min_slices) {
+        if (seems_to_fit && plan->slicing.slices < planning->limits.min_slices) {
             TRY(advance(planning, true, &has_advanced));
             if (has_advanced)
                 continue;
@@ -224,7 +225,7 @@ static vke_status slice_to_fit(struct planning *planning)
             if (is_hopeless(planning))
                 TRY(word_refusal(planning));
             TRY(schedule_slices(planning,
-                                fmax(planning->memory_limit - planning->result_bytes, 0)));
+                                fmax(planning->limits.memory - planning->result_bytes, 0)));
             if (fits(planning))
                 return VKE_OK;
             TRY(build_slice(planning, 0, false));
@@ -245,11 +246,11 @@ static vke_status plan_within_limits(struct planning *planning)
         !problem_has_empty_label(planning->problem))
         return fail(VKE_ERROR_ARGUMENT, "the path has %d pairs, but this contraction takes %d",
                     options->order.path_length, planning->graph.path_used);
-    for (int index = 0; index < options->limits.sliced_count; index++) {
+    for (int index = 0; index < planning->limits.sliced_count; index++) {
         TRY(slicing_prepare(&plan->arena, planning->problem, &plan->slicing));
-        TRY(slicing_set(&plan->slicing, planning->problem, options->limits.sliced[index]));
+        TRY(slicing_set(&plan->slicing, planning->problem, planning->limits.sliced[index]));
     }
-    if (options->limits.sliced_count > 0)
+    if (planning->limits.sliced_count > 0)
         TRY(build_slice(planning, 0, false));
     return slice_to_fit(planning);
 }
@@ -260,12 +261,12 @@ vke_status plan_create(const struct problem *problem, const struct capabilities 
     *plan = (struct plan){.orders = options->order.known};
     slicing_start(&plan->slicing);
     struct planning planning = {
-        problem, options, capabilities, plan, result_bytes(problem), .least_peak_bytes = INFINITY};
-    planning.work_limit = options->limits.work > 0 ? options->limits.work : DEFAULT_WORK_LIMIT;
-    planning.memory_limit =
-        options->limits.memory > 0
-            ? options->limits.memory
-            : planning.result_bytes + DEFAULT_HEAP_SHARE * (double)capabilities->heap_bytes;
+        problem, options, capabilities, plan, options->limits, result_bytes(problem), INFINITY};
+    if (planning.limits.work == 0)
+        planning.limits.work = DEFAULT_WORK_LIMIT;
+    if (planning.limits.memory == 0)
+        planning.limits.memory =
+            planning.result_bytes + DEFAULT_HEAP_SHARE * (double)capabilities->heap_bytes;
     vke_status status = plan_within_limits(&planning);
     arena_free(&planning.arena);
     return status;

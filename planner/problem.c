@@ -1,6 +1,7 @@
 #include "planner/problem.h"
 
 #include "planner/labels.h"
+#include "runtime/numbers.h"
 
 bool problem_only_rearranges(const struct problem *problem)
 {
@@ -19,4 +20,21 @@ bool problem_has_empty_label(const struct problem *problem)
         if (problem->extents[label] == 0)
             return true;
     return false;
+}
+
+vke_status problem_make_dense(struct arena *arena, const int64_t *extents,
+                              struct problem_tensor *tensor)
+{
+    struct labelled_axis *axes = NULL;
+    TRY(ARENA_COPY(arena, axes, tensor->axes, tensor->axis_count));
+    int64_t stride = 1;
+    for (int index = tensor->axis_count - 1; index >= 0; index--) {
+        if (axes[index].stride == 0)
+            continue;
+        axes[index].stride = stride;
+        stride = saturating_product(stride, extents[axes[index].label]);
+    }
+    tensor->axes = axes;
+    tensor->misalignment = 0;
+    return VKE_OK;
 }

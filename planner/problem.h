@@ -1,6 +1,7 @@
 // What the planner is asked: a checked, typed formula over labelled, strided tensors.
 #pragma once
 
+#include "runtime/arena.h"
 #include "shaders/formula.h"
 
 // How tensors are numbered as storages: the result, the operands, and then blocks of scratch
@@ -45,3 +46,6 @@ struct problem {
 // Whether each element of the result is an element of the only operand, unchanged.
 bool problem_only_rearranges(const struct problem *problem);
 bool problem_has_empty_label(const struct problem *problem);
+// Gives a tensor aligned, row-major axes of these extents, in the arena. A broadcast one stays so.
+vke_status problem_make_dense(struct arena *arena, const int64_t *extents,
+                              struct problem_tensor *tensor);

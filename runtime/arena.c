@@ -47,6 +47,12 @@ void *arena_grow(struct arena *arena, void *items, size_t count, size_t item_byt
     return grown;
 }
 
+void *arena_copy(struct arena *arena, const void *items, size_t count, size_t item_bytes)
+{
+    void *copy = arena_allocate(arena, count + 1, item_bytes);
+    return copy && count > 0 ? memcpy(copy, items, count * item_bytes) : copy;
+}
+
 void arena_free(struct arena *arena)
 {
     while (arena->blocks) {

@@ -29,14 +29,6 @@ void launch_add_named_groups(struct launch *launch, int count)
     }
 }
 
-void group_insert(struct group *group, const struct step_axis *axis, int by)
-{
-    int place = group->rank++;
-    for (; place > 0 && axis_is_faster(axis, &group->axes[place - 1], by); place--)
-        group->axes[place] = group->axes[place - 1];
-    group->axes[place] = *axis;
-}
-
 void group_close(struct group *group)
 {
     static const int rank_classes[] = {1, 2, 3, 4, 6, 8, 12, 16, GROUP_MAX_RANK};

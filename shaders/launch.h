@@ -62,8 +62,6 @@ struct group *launch_add_group(struct launch *launch);
 // Adds `count` groups, not yet closed, and each of the step's axes to the one that it names.
 void launch_add_named_groups(struct launch *launch, int count);
 
-// Adds an axis, keeping the group ordered by the stride in tensor `by`, with stride 0 last.
-void group_insert(struct group *group, const struct step_axis *axis, int by);
 // Merges what neighbours it can, gives an empty group a unit axis, and sets the padded rank.
 void group_close(struct group *group);
 // Elements, and pieces of `width` elements.

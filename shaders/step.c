@@ -59,6 +59,19 @@ bool axis_is_faster(const struct step_axis *axis, const struct step_axis *other,
     return stride != 0 && (rival == 0 || stride < rival);
 }
 
+void axes_sort(struct step_axis *axes, int count, const int *by)
+{
+    for (int index = 1; index < count; index++) {
+        struct step_axis axis = axes[index], *place = &axes[index];
+        for (; place > axes &&
+               (axis.group == place[-1].group ? axis_is_faster(&axis, place - 1, by[axis.group])
+                                              : axis.group < place[-1].group);
+             place--)
+            *place = place[-1];
+        *place = axis;
+    }
+}
+
 bool axes_merge(struct step_axis *fast, const struct step_axis *slow)
 {
     int64_t extent = saturating_product(fast->extent, slow->extent);

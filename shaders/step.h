@@ -35,7 +35,7 @@ struct step_axis {
     int64_t extent;
     int64_t strides[STEP_MAX_TENSORS]; // in elements; 0 where a tensor lacks the axis
     bool is_folded;
-    int group; // in a contraction: which of the launch's groups counts through it
+    int group; // set by whoever sorts them, such as the launch's group that counts through it
 };
 
 enum region { REGION_BODY, REGION_FINISH, REGION_BROADCAST, REGION_COUNT };
@@ -95,6 +95,8 @@ int64_t step_tensor_size(const struct step *step, int tensor);
 
 // Compares strides in one tensor, in which a stride of 0 counts as the slowest.
 bool axis_is_faster(const struct step_axis *axis, const struct step_axis *other, int tensor);
+// Orders axes by their group, and within one from the fastest in the tensor that `by` gives for it.
+void axes_sort(struct step_axis *axes, int count, const int *by);
 // Two axes are one if `slow` continues where `fast` ends, in every tensor.
 bool axes_merge(struct step_axis *fast, const struct step_axis *slow);
 

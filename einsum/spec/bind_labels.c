@@ -4,7 +4,6 @@
 #include "runtime/numbers.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 struct carried {
     struct label_set labels;
@@ -68,8 +67,8 @@ static vke_status resolve_brackets(struct checker *checker, struct node *node,
                 labels[count++] = label;
     }
     node->folded = (struct label_set){labels, count};
-    TRY(ARENA_NEW(binder->arena, sorted, count));
-    named->labels = labels_from(memcpy(sorted, labels, (size_t)count * sizeof *labels), count);
+    TRY(ARENA_COPY(binder->arena, sorted, labels, count));
+    named->labels = labels_from(sorted, count);
     return VKE_OK;
 }
 

@@ -74,8 +74,8 @@ static vke_status parse_brackets(struct parser *parser, struct node *node)
     } while (!scanner_accept(scanner, "]"));
     node->span.end = scanner->position;
     node->folded = (struct label_set){names, count};
-    TRY(ARENA_NEW(parser->arena, sorted, count));
-    if (labels_from(memcpy(sorted, names, (size_t)count * sizeof *names), count).count < count)
+    TRY(ARENA_COPY(parser->arena, sorted, names, count));
+    if (labels_from(sorted, count).count < count)
         return fail_at(VKE_ERROR_SPEC, node->span, "the brackets hold a label twice");
     return VKE_OK;
 }

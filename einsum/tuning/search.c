@@ -116,10 +116,8 @@ static vke_status tune_step(struct search *search)
 
 static void describe_main_kernel(const struct schedule *schedule, struct text *text)
 {
-    const struct planned_launch *costliest = NULL;
-    for (int index = 0; index < schedule->launch_count; index++)
-        if (!costliest || schedule->launches[index].cost > costliest->cost)
-            costliest = &schedule->launches[index];
+    const struct planned_launch *costliest =
+        schedule_main_launch(schedule, 0, schedule->steps.count);
     text_format(text, "%s", "");
     if (costliest)
         tile_describe(costliest->kernel, costliest->tile, text);

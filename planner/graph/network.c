@@ -1,8 +1,6 @@
 // Turns a fold of many terms into folds of one or two.
 #include "planner/graph/building.h"
 
-#include <string.h>
-
 // With more terms than this every pair is a step of its own. Fusing neighbours would save little,
 // and give each step a formula, and so a shader, of its own.
 enum { FUSED_MAX_TERMS = 3 };
@@ -102,9 +100,7 @@ static vke_status find_order(const struct contraction *contraction, const int *v
     if (is_new) {
         TRY(ARENA_GROW(graph->order_arena, orders->networks, orders->count));
         struct factors factors = contraction->factors;
-        TRY(ARENA_NEW(graph->order_arena, factors.each, factors.count));
-        memcpy(factors.each, contraction->factors.each,
-               (size_t)factors.count * sizeof *factors.each);
+        TRY(ARENA_COPY(graph->order_arena, factors.each, factors.each, factors.count));
         orders->networks[orders->count++] = (struct network_order){count, *pairs, factors};
     }
 

@@ -6,64 +6,47 @@
 
 #include <string.h>
 
-static int find_shader(const struct schedule *schedule, struct digest digest)
+// Gives the count of shaders for one that the schedule lacks, unless it `adds` it.
+static vke_status find_shader(struct emitter *emitter, const struct launch *launch, bool adds,
+                              int *shader)
+{
+    struct schedule *schedule = emitter->schedule;
+    struct text *source = &emitter->text;
+    source->length = 0;
+    TRY(generate_shader(launch, emitter->capabilities, source));
+    struct planned_shader made = {NULL, digest_of(source->data, source->length),
+                                  launch->loading->reads_texels};
+    for (*shader = 0; *shader < schedule->shader_count; ++*shader)
+        if (memcmp(&schedule->shaders[*shader].digest, &made.digest, sizeof made.digest) == 0)
+            return VKE_OK;
+    if (!adds)
+        return VKE_OK;
+    TRY(ARENA_COPY(&schedule->source_arena, made.source, source->data, source->length));
+    TRY(ARENA_GROW(&schedule->arena, schedule->shaders, schedule->shader_count));
+    schedule->shaders[schedule->shader_count++] = made;
+    return VKE_OK;
+}
+
+vke_status emit_has_shader(struct emitter *emitter, const struct launch *launch, bool *has_shader)
 {
     int shader = 0;
-    while (shader < schedule->shader_count &&
-           memcmp(&schedule->shaders[shader].digest, &digest, sizeof digest) != 0)
-        shader++;
-    return shader;
-}
-
-vke_status emit_has_shader(const struct emitter *emitter, const struct launch *launch,
-                           bool *has_shader)
-{
-    struct text source = {0};
-    vke_status status = generate_shader(launch, emitter->capabilities, &source);
-    *has_shader =
-        status == VKE_OK && find_shader(emitter->schedule, digest_of(source.data, source.length)) <
-                                emitter->schedule->shader_count;
-    text_free(&source);
-    return status;
-}
-
-static vke_status find_or_add_shader(struct schedule *schedule, const struct text *source,
-                                     bool reads_texels, int *shader)
-{
-    struct digest digest = digest_of(source->data, source->length);
-    if ((*shader = find_shader(schedule, digest)) < schedule->shader_count)
-        return VKE_OK;
-    char *copy = NULL;
-    TRY(ARENA_NEW(&schedule->source_arena, copy, source->length + 1));
-    TRY(ARENA_GROW(&schedule->arena, schedule->shaders, schedule->shader_count));
-    schedule->shaders[schedule->shader_count++] =
-        (struct planned_shader){memcpy(copy, source->data, source->length), digest, reads_texels};
+    TRY(find_shader(emitter, launch, false, &shader));
+    *has_shader = shader < emitter->schedule->shader_count;
     return VKE_OK;
 }
 
 static vke_status obtain_shader(struct emitter *emitter, const struct launch *launch, int *shader)
 {
-    struct text key = {0};
-    generate_key(launch, &key);
-    struct digest form = digest_of(key.data, key.length);
-    bool has_failed = key.failed;
-    text_free(&key);
-    if (has_failed)
-        return fail_host_memory();
-    struct recent_shader *recent = &emitter->recent[form.low % RECENT_SHADERS];
-    if (memcmp(&recent->key, &form, sizeof form) == 0) {
-        *shader = recent->shader;
-        return VKE_OK;
-    }
-    struct text source = {0};
-    vke_status status = generate_shader(launch, emitter->capabilities, &source);
-    if (status == VKE_OK)
-        status =
-            find_or_add_shader(emitter->schedule, &source, launch->loading->reads_texels, shader);
-    text_free(&source);
-    if (status == VKE_OK)
-        *recent = (struct recent_shader){form, *shader};
-    return status;
+    emitter->text.length = 0;
+    generate_key(launch, &emitter->text);
+    TRY(text_status(&emitter->text));
+    struct digest key = digest_of(emitter->text.data, emitter->text.length);
+    struct recent_shader *recent = &emitter->recent[key.low % RECENT_SHADERS];
+    if (memcmp(&recent->key, &key, sizeof key) != 0)
+        TRY(find_shader(emitter, launch, true, &recent->shader));
+    recent->key = key;
+    *shader = recent->shader;
+    return VKE_OK;
 }
 
 // Each dispatch waits for the one before it, so all but the last are whole waves.

@@ -8,6 +8,7 @@ enum { RECENT_SHADERS = 32 }; // more than the patterns that a network's steps c
 struct emitter {
     struct schedule *schedule;
     const struct capabilities *capabilities;
+    struct text text; // room to write in, which the owner frees
     // Generating the text is most of what a tiny step takes to plan, so recent ones are remembered.
     struct recent_shader {
         struct digest key;
@@ -18,5 +19,4 @@ struct emitter {
 // Its tensors all have their storage.
 vke_status emit_arrangement(struct emitter *emitter, const struct arrangement *arrangement);
 // Whether the schedule has the launch's shader already.
-vke_status emit_has_shader(const struct emitter *emitter, const struct launch *launch,
-                           bool *has_shader);
+vke_status emit_has_shader(struct emitter *emitter, const struct launch *launch, bool *has_shader);

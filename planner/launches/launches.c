@@ -75,42 +75,34 @@ static vke_status launch_afresh(struct launcher *launcher, struct step *step)
     return launch_step(launcher, step, preferred);
 }
 
-static vke_status place_temporaries(struct launcher *launcher, struct parts *parts,
-                                    struct step_tensor places[MAX_TEMPORARIES])
-{
-    for (int index = 0; index < parts->temporary_count; index++)
-        TRY(scratch_take(&launcher->scratch, parts->temporaries[index], &places[index]));
-    for (int index = 0; index < parts->count; index++)
-        scratch_resolve(&parts->each[index].step, places);
-    return VKE_OK;
-}
-
-// A null `preferred` starts each part afresh.
+// Gives the parts their temporaries for as long as they take to launch. A null `preferred` starts
+// each afresh, but the chooser's own parts have their launches already.
 static vke_status launch_parts(struct launcher *launcher, struct parts *parts,
                                const struct choice *preferred)
 {
+    struct arrangement *arrangement = launcher->chooser.arrangement;
     struct step_tensor places[MAX_TEMPORARIES];
-    TRY(place_temporaries(launcher, parts, places));
-    for (struct part *part = parts->each; part < parts->each + parts->count; part++)
-        TRY(preferred ? launch_step(launcher, &part->step, *preferred)
-                      : launch_afresh(launcher, &part->step));
+    for (int index = 0; index < parts->temporary_count; index++)
+        TRY(scratch_take(&launcher->scratch, parts->temporaries[index], &places[index]));
+    for (struct part *part = parts->each; part < parts->each + parts->count; part++) {
+        scratch_resolve(&part->step, places);
+        if (parts != &arrangement->parts)
+            TRY(preferred ? launch_step(launcher, &part->step, *preferred)
+                          : launch_afresh(launcher, &part->step));
+    }
+    if (parts == &arrangement->parts)
+        TRY(emit_arrangement(&launcher->emitter, arrangement));
     for (int index = 0; index < parts->temporary_count; index++)
         scratch_give_back(&launcher->scratch, places[index]);
     return VKE_OK;
 }
 
-// For the step that was last chosen for, whose parts have their launches.
+// For the step that was last chosen for.
 static vke_status launch_arrangement(struct launcher *launcher)
 {
-    struct arrangement *arrangement = launcher->chooser.arrangement;
-    struct step_tensor places[MAX_TEMPORARIES];
-    TRY(place_temporaries(launcher, &arrangement->parts, places));
     if (launcher->is_on_budget)
-        budget_pad(arrangement, launcher->capabilities);
-    TRY(emit_arrangement(&launcher->emitter, arrangement));
-    for (int index = 0; index < arrangement->parts.temporary_count; index++)
-        scratch_give_back(&launcher->scratch, places[index]);
-    return VKE_OK;
+        budget_pad(launcher->chooser.arrangement, launcher->capabilities);
+    return launch_parts(launcher, &launcher->chooser.arrangement->parts, NULL);
 }
 
 // Launches the parts that a split has made, or fewer rows at a time if their temporary is too
@@ -127,10 +119,11 @@ static vke_status launch_within(struct launcher *launcher, const struct step *st
     return launch_parts(launcher, parts, &preferred);
 }
 
-// `parts` is empty, for the step to be split into.
+// `parts` is room for the step to be split into.
 static vke_status launch_or_split(struct launcher *launcher, const struct step *step,
                                   struct choice preferred, struct parts *parts)
 {
+    parts->count = parts->temporary_count = 0;
     int axis = oversized_axis(step, launcher->capabilities);
     if (axis >= 0 && !step->axes[axis].is_folded) {
         split_kept(step, axis, parts);
@@ -154,15 +147,6 @@ static vke_status launch_or_split(struct launcher *launcher, const struct step *
     return launch_within(launcher, step, parts, launcher->limits.partial_bytes, preferred);
 }
 
-// Too large for the stack at each level.
-static struct parts *allocate_parts(void)
-{
-    struct parts *parts = malloc(sizeof *parts);
-    if (parts)
-        parts->count = parts->temporary_count = 0;
-    return parts;
-}
-
 static vke_status launch_step(struct launcher *launcher, struct step *step, struct choice preferred)
 {
     int64_t least_parts = saturating_product(divide_up(step_size(step, false), MAX_COUNT),
@@ -175,7 +159,7 @@ static vke_status launch_step(struct launcher *launcher, struct step *step, stru
                     MAX_LAUNCHES);
     step_normalise(step);
     step_sort_axes(step);
-    struct parts *parts = allocate_parts();
+    struct parts *parts = malloc(sizeof *parts); // too large for the stack at each level
     vke_status status =
         parts ? launch_or_split(launcher, step, preferred, parts) : fail_host_memory();
     free(parts);
@@ -263,8 +247,22 @@ vke_status launches_from_steps(const struct capabilities *capabilities,
                                 {&launcher.chooser, &launcher.emitter},
                                 budget_applies(schedule->steps.count)};
     vke_status status = launch_all(&launcher, &arena, schedule);
+    text_free(&launcher.emitter.text);
     arena_free(&arena);
     return status;
+}
+
+const struct planned_launch *schedule_main_launch(const struct schedule *schedule, int first_step,
+                                                  int end_step)
+{
+    const struct planned_launch *best = NULL;
+    for (int index = schedule->first_launches[first_step];
+         index < schedule->first_launches[end_step]; index++) {
+        const struct planned_launch *launch = &schedule->launches[index];
+        if (!launch->is_packing && (!best || launch->cost > best->cost))
+            best = launch;
+    }
+    return best;
 }
 
 void schedule_free(struct schedule *schedule)

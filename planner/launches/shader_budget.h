@@ -9,7 +9,7 @@ enum { BOUGHT_CHOICES = 8 }; // each is tried for every later step, so only the 
 
 struct shader_budget {
     const struct chooser *chooser;
-    const struct emitter *emitter;
+    struct emitter *emitter;
     double time_lost; // since the last new shader, in estimated nanoseconds
     struct choice bought[BOUGHT_CHOICES];
     int bought_count;

@@ -47,41 +47,28 @@ static void find_roles(const struct problem *problem, enum label_role *roles)
             roles[problem->positions[slot].axes[index].label] = ROLE_WHOLE;
 }
 
-static vke_status copy_axes(struct arena *arena, struct problem_tensor *tensor,
-                            struct labelled_axis **axes)
-{
-    TRY(ARENA_NEW(arena, *axes, tensor->axis_count));
-    for (int index = 0; index < tensor->axis_count; index++)
-        (*axes)[index] = tensor->axes[index];
-    tensor->axes = *axes;
-    return VKE_OK;
-}
-
 vke_status slicing_prepare(struct arena *arena, const struct problem *problem,
                            struct slicing *slicing)
 {
     if (slicing->roles)
         return VKE_OK;
-    int64_t *extents = NULL;
+    struct problem *own = &slicing->problem;
     struct problem_tensor *operands = NULL;
-    struct labelled_axis *axes = NULL;
-    TRY(ARENA_NEW(arena, extents, problem->label_count));
-    TRY(ARENA_NEW(arena, operands, problem->operand_count));
-    TRY(ARENA_NEW(arena, slicing->pieces, problem->label_count));
+    TRY(ARENA_COPY(arena, operands, problem->operands, problem->operand_count));
+    for (struct problem_tensor *tensor = operands; tensor < operands + problem->operand_count;
+         tensor++)
+        TRY(ARENA_COPY(arena, tensor->axes, tensor->axes, tensor->axis_count));
+    *own = (struct problem){problem->label_count, problem->operand_count, NULL, operands,
+                            problem->result};
+    TRY(ARENA_COPY(arena, own->extents, problem->extents, problem->label_count));
+    TRY(ARENA_COPY(arena, own->result.axes, own->result.axes, own->result.axis_count));
+    TRY(ARENA_COPY(arena, slicing->pieces, problem->extents, problem->label_count));
     TRY(ARENA_NEW(arena, slicing->sliced, SLICING_MAX_LABELS));
     TRY(ARENA_NEW(arena, slicing->roles, problem->label_count));
-    for (int label = 0; label < problem->label_count; label++)
-        extents[label] = slicing->pieces[label] = problem->extents[label];
-    for (int operand = 0; operand < problem->operand_count; operand++) {
-        operands[operand] = problem->operands[operand];
-        TRY(copy_axes(arena, &operands[operand], &axes));
-    }
-    slicing->problem = (struct problem){problem->label_count, problem->operand_count, extents,
-                                        operands, problem->result};
     slicing->tile_dtype = problem->result.dtype;
     if (!problem_has_empty_label(problem))
         find_roles(problem, slicing->roles);
-    return copy_axes(arena, &slicing->problem.result, &axes);
+    return VKE_OK;
 }
 
 static vke_status count_slices(struct slicing *slicing)
@@ -220,22 +207,6 @@ double slicing_buffer_bytes(const struct slicing *slicing)
     return bytes;
 }
 
-static vke_status make_dense(struct arena *arena, const struct slicing *slicing,
-                             struct problem_tensor *tensor)
-{
-    struct labelled_axis *axes = NULL;
-    TRY(copy_axes(arena, tensor, &axes));
-    int64_t stride = 1;
-    for (int index = tensor->axis_count - 1; index >= 0; index--) {
-        if (!slicing_has_axis(slicing, axes[index]))
-            continue;
-        axes[index].stride = stride;
-        stride = saturating_product(stride, slicing->pieces[axes[index].label]);
-    }
-    tensor->misalignment = 0;
-    return VKE_OK;
-}
-
 // A slice's share of a mean is its sum over the count of the whole.
 static vke_status share_mean(struct arena *arena, const struct problem *whole,
                              struct formula *formula)
@@ -260,19 +231,18 @@ vke_status slicing_problem(struct arena *arena, const struct slicing *slicing,
         return VKE_OK;
     int64_t *extents = NULL;
     struct problem_tensor *operands = NULL;
-    TRY(ARENA_NEW(arena, extents, whole->label_count));
-    TRY(ARENA_NEW(arena, operands, whole->operand_count));
-    slice->extents = memcpy(extents, whole->extents, (size_t)whole->label_count * sizeof *extents);
+    TRY(ARENA_COPY(arena, extents, whole->extents, whole->label_count));
+    TRY(ARENA_COPY(arena, operands, whole->operands, whole->operand_count));
+    slice->extents = extents;
     describe_variant(slicing, variant, extents);
     for (int operand = 0; operand < whole->operand_count; operand++) {
-        operands[operand] = whole->operands[operand];
         operands[operand].overlap = OVERLAP_NONE;
         if (slicing_stages(slicing, operand))
-            TRY(make_dense(arena, slicing, &operands[operand]));
+            TRY(problem_make_dense(arena, slicing->pieces, &operands[operand]));
     }
     slice->operands = operands;
     slice->result.dtype = slicing->tile_dtype;
-    TRY(make_dense(arena, slicing, &slice->result));
+    TRY(problem_make_dense(arena, slicing->pieces, &slice->result));
     return slicing->reduction == REDUCTION_MEAN ? share_mean(arena, whole, &slice->formula)
                                                 : VKE_OK;
 }

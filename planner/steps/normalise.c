@@ -44,17 +44,7 @@ void step_sort_axes(struct step *step)
             widest = reach.high - reach.low;
         }
     }
-    for (int index = 1; index < step->axis_count; index++) {
-        struct step_axis axis = step->axes[index];
-        int place = index;
-        for (; place > 0; place--) {
-            const struct step_axis *before = &step->axes[place - 1];
-            if (axis.is_folded == before->is_folded
-                    ? !axis_is_faster(&axis, before, axis.is_folded ? input : 0)
-                    : axis.is_folded)
-                break;
-            step->axes[place] = *before;
-        }
-        step->axes[place] = axis;
-    }
+    for (int index = 0; index < step->axis_count; index++)
+        step->axes[index].group = step->axes[index].is_folded;
+    axes_sort(step->axes, step->axis_count, (const int[]){0, input});
 }

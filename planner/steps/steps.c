@@ -97,9 +97,7 @@ static vke_status add_region(struct arena *arena, struct builder *builder, struc
     if (total >= 0)
         append_node(builder, total, NODE_TOTAL, 0);
     add_node(builder, value);
-    TRY(ARENA_NEW(arena, region->nodes, region->count));
-    memcpy(region->nodes, builder->nodes, (size_t)region->count * sizeof *region->nodes);
-    return VKE_OK;
+    return ARENA_COPY(arena, region->nodes, builder->nodes, region->count);
 }
 
 // The kind, the regions and the inputs. Gives the labels that the step folds.

@@ -115,9 +115,13 @@ struct group *launch_add_axes(struct launch *launch, const struct step *step, bo
                               int by)
 {
     struct group *group = launch_add_group(launch);
-    for (int index = 0; index < step->axis_count; index++)
-        if (step->axes[index].is_folded == is_folded)
-            group_insert(group, &step->axes[index], by);
+    for (int index = 0; index < step->axis_count; index++) {
+        if (step->axes[index].is_folded == is_folded) {
+            group->axes[group->rank] = step->axes[index];
+            group->axes[group->rank++].group = 0;
+        }
+    }
+    axes_sort(group->axes, group->rank, &by);
     group_close(group);
     // The scalar kernels serve the many small steps of a network, which should share few shaders.
     if (!launch_has_runs(launch))

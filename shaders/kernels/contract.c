@@ -34,19 +34,6 @@ struct step *contraction_copy(struct part *part, const struct step *step, bool e
     return copy;
 }
 
-void contraction_sort(struct step *step, const int by[CONTRACTION_GROUPS])
-{
-    for (int index = 1; index < step->axis_count; index++) {
-        struct step_axis axis = step->axes[index], *place = &step->axes[index];
-        for (; place > step->axes &&
-               (axis.group == place[-1].group ? axis_is_faster(&axis, place - 1, by[axis.group])
-                                              : axis.group < place[-1].group);
-             place--)
-            *place = place[-1];
-        *place = axis;
-    }
-}
-
 void contraction_set_tiles(struct launch *launch, int64_t row_tiles, int64_t column_tiles,
                            int64_t band)
 {

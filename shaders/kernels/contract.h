@@ -11,8 +11,6 @@ enum { LEFT = 1, RIGHT = 2 };
 bool is_contraction(const struct step *step);
 // Copies the step, perhaps with its two operands exchanged, and names each axis's group.
 struct step *contraction_copy(struct part *part, const struct step *step, bool exchanges);
-// Orders the axes of each group by the tensor that `by` gives for it.
-void contraction_sort(struct step *step, const int by[CONTRACTION_GROUPS]);
 // Sets the workgroups and the numbers that find_tile() reads. `band` is in tiles.
 void contraction_set_tiles(struct launch *launch, int64_t row_tiles, int64_t column_tiles,
                            int64_t band);

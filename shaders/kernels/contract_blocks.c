@@ -70,7 +70,7 @@ static void add_groups(struct launch *launch, struct step *step, struct block bl
         [COLUMNS] = right_leads_columns && reads_more ? RIGHT : 0,
         [DEPTH] = left.is_folded && !(right.is_folded && right_is_larger) ? LEFT : RIGHT,
     };
-    contraction_sort(step, by);
+    axes_sort(step->axes, step->axis_count, by);
     launch_add_named_groups(launch, CONTRACTION_GROUPS);
     for (int group = BATCH; group <= DEPTH; group++)
         group_close(&launch->groups[group]);

@@ -125,7 +125,7 @@ static struct step *take_apart(const struct step *step, struct preparation choic
     const int by[] = {0, left_leads_depth || choice.packs_left ? 0 : LEFT,
                       choice.packs_right ? 0 : RIGHT,
                       left_leads_depth || !choice.packs_left ? LEFT : RIGHT};
-    contraction_sort(contraction, by);
+    axes_sort(contraction->axes, contraction->axis_count, by);
     if (choice.packs_left)
         pack_operand(parts, parts_next(parts), contraction, LEFT, rows);
     if (choice.packs_right)
