@@ -31,7 +31,7 @@ include(GNUInstallDirs)
 find_package(Threads REQUIRED)
 include(runtime/dependencies.cmake)
 
-file(GLOB shader_files CONFIGURE_DEPENDS shaders/glsl/*)
+file(GLOB_RECURSE shader_files CONFIGURE_DEPENDS shaders/glsl/*)
 add_custom_command(
   OUTPUT shader_files.c
   COMMAND ${CMAKE_COMMAND} -DFOLDER=${PROJECT_SOURCE_DIR}/shaders/glsl

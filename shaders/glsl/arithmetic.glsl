@@ -6,27 +6,21 @@
 // The same value, in a form that the compiler cannot see through. A zero that a formula can
 // reach needs it too, or 0 × NaN is folded to 0.
 float disguise(float x) { return uintBitsToFloat(floatBitsToUint(x) ^ tensors[0].w); }
-#define Real float
+#include "as_f32.glsl"
 #include "real.glsl"
-#undef Real
 
 #define Integer int
 #define HIGHEST 0x7fffffff
 #include "integer.glsl"
-#undef Integer
-#undef HIGHEST
 
 #if USES_F64
 double disguise(double x) { return packDouble2x32(unpackDouble2x32(x) ^ tensors[0].w); }
-#define Real double
+#include "as_f64.glsl"
 #include "real.glsl"
-#undef Real
 #endif
 
 #if USES_I64
 #define Integer int64_t
 #define HIGHEST 0x7fffffffffffffffl
 #include "integer.glsl"
-#undef Integer
-#undef HIGHEST
 #endif

@@ -20,8 +20,8 @@ float to_f32(uvec2 position) {
 double to_f64(uvec2 position) { return double(position.y) * 4294967296.0LF + double(position.x); }
 #endif
 
-#define Real float
-#define to_real to_f32
+#define to_real PER_TYPE(to_f32, to_f64)
+#include "as_f32.glsl"
 #include "casts_real.glsl"
 
 int to_i32(uvec2 position) { return position.y > 0 ? 0x7fffffff : int(min(position.x, 0x7fffffffu)); }
@@ -38,8 +38,7 @@ int64_t to_i64(uvec2 position) { return decode_i64(position); }
 #endif
 
 #if USES_F64
-#define Real double
-#define to_real to_f64
+#include "as_f64.glsl"
 #include "casts_real.glsl"
 #endif
 

@@ -23,6 +23,3 @@ int64_t to_i64(Real x) {
     return isnan(x) ? 0l : x >= LIMIT ? HIGHEST : x <= -LIMIT ? -HIGHEST - 1l : int64_t(x);
 }
 #endif
-
-#undef Real
-#undef to_real

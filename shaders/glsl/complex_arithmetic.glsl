@@ -46,7 +46,3 @@ Real imaginary_part(Complex x) { return x.y; }
 
 void set_zero(out Complex x) { x = Complex(0); }
 void set_one(out Complex x) { x = Complex(1, 0); }
-
-#undef Real
-#undef Complex
-#undef HALF_OF_LARGEST

@@ -4,19 +4,13 @@
 // The layout of a Real, seen as a low and a high word. The low word of an f32 is zero.
 #define WORDS_OF(x) PER_TYPE(uvec2(0, floatBitsToUint(x)), unpackDouble2x32(x))
 #define REAL_OF(words) PER_TYPE(uintBitsToFloat((words).y), packDouble2x32(words))
+#define REAL_BITS PER_TYPE(32, 64)
 #define EXPONENT_SHIFT PER_TYPE(23, 20)
 #define EXPONENT_BIAS PER_TYPE(127, 1023)
 
-#define Real float
-#define Pair vec2
-#define REAL_BITS 32
-#define PER_TYPE(for_f32, for_f64) for_f32
+#include "as_f32.glsl"
 #include "division_real.glsl"
-
 #if USES_F64
-#define Real double
-#define Pair dvec2
-#define REAL_BITS 64
-#define PER_TYPE(for_f32, for_f64) for_f64
+#include "as_f64.glsl"
 #include "division_real.glsl"
 #endif

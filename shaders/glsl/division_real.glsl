@@ -69,8 +69,3 @@ Real square_root(Real x) {
     root = mix(root, times_power_of_two(root, -(EXPONENT_BIAS - 1) / 2), is_subnormal(x));
     return mix(mix(root, Real(NOT_A_NUMBER), has_sign_bit(x)), x, is_zero(x));
 }
-
-#undef Real
-#undef Pair
-#undef REAL_BITS
-#undef PER_TYPE

@@ -5,16 +5,9 @@
 
 #include "two_over_pi.glsl"
 
-#define Real float
-#define Pair vec2
-#define REAL_BITS 32
-#define PER_TYPE(for_f32, for_f64) for_f32
+#include "as_f32.glsl"
 #include "elementary_parts.glsl"
-
 #if USES_F64
-#define Real double
-#define Pair dvec2
-#define REAL_BITS 64
-#define PER_TYPE(for_f32, for_f64) for_f64
+#include "as_f64.glsl"
 #include "elementary_parts.glsl"
 #endif

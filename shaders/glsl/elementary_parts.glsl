@@ -15,8 +15,3 @@
 #if USES_COMPLEX
 #include "elementary_complex.glsl"
 #endif
-
-#undef Real
-#undef Pair
-#undef REAL_BITS
-#undef PER_TYPE

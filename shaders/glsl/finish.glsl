@@ -6,7 +6,7 @@
 //   combine(), SET_NEUTRAL                  the fold itself
 //   Settled, evaluate()                     a Total (without a fold: Early), and the finish
 //
-// In a step that spreads, settle() is the finish, Settled its result, and evaluate() the spread.
+// In a step that broadcasts, settle() is the finish, Settled its result, and evaluate() the broadcast.
 //
 // Newer lavapipe runs the body of a `for` loop once more with no lane active, and the body of a short
 // `if` regardless, and still performs any load whose address all lanes share. So loops that load are

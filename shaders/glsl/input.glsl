@@ -1,39 +1,30 @@
 // Reading tensor TENSOR: included once for each input, with LOAD and LOAD_RUN named after it.
 // `ahead` is a constant added to `at`, which a compiler can fold into the instruction.
-
+//
+// A way of loading supplies READ_ELEMENT, which gives an element as it is stored. Where one invocation
+// has a run to itself, it also supplies READ_WORDS and READ_HALF_WORDS, for 16 and 8 aligned bytes.
 #if LOADS == LOADS_UNIFORM
-// The sum is made in 64 bits so that LLVM can see that neighbouring elements are neighbours.
-#define ELEMENT(at, ahead) Memory(packUint2x32(tensors[TENSOR].xy) + uint64_t(at) * BYTES).elements[ahead]
+#include "lavapipe/input_uniform.glsl"
+#elif LOADS == LOADS_TEXEL
+#include "lavapipe/input_texel.glsl"
 #else
-#define ELEMENT(at, ahead) Memory(tensors[TENSOR].xy).elements[(at) + (ahead)]
-#endif
-
-#if BYTES <= 4
-#define Moved uint
-#define READ(at, ahead) uint(ELEMENT(at, ahead))
-#elif BYTES == 8
-#define Moved uint64_t
-#define READ ELEMENT
-#else
-#define Moved u64vec2
-#define READ ELEMENT
-#endif
-
-#if LOADS == LOADS_TEXEL && !IS_POSITIONS
-layout(set = 1, binding = TENSOR) uniform utextureBuffer TEXELS;
-#define READ_WORDS(index) texelFetch(TEXELS, int(tensors[TENSOR].z + (index)))
-#else
+#define READ_ELEMENT(at, ahead) to_stored(WIDENED(Memory(tensors[TENSOR].xy).elements[(at) + (ahead)]))
 #define READ_WORDS(index) Memory_128(tensors[TENSOR].xy).elements[index]
+#define READ_HALF_WORDS(index) Memory_64(tensors[TENSOR].xy).elements[index]
+#endif
+
+#if BYTES == 2
+#define WIDENED uint
+#else
+#define WIDENED
 #endif
 
 Value LOAD(uint at, uint ahead) {
 #if IS_POSITIONS
     uint carry, low = uaddCarry(tensors[TENSOR].x, at + ahead, carry);
     return uvec2(low, tensors[TENSOR].y + carry);
-#elif LOADS == LOADS_TEXEL
-    return DECODE(UNPACK(READ_WORDS((at + ahead) / (16 / BYTES)), int((at + ahead) % (16 / BYTES))));
 #else
-    return DECODE(to_stored(READ(at, ahead)));
+    return DECODE(READ_ELEMENT(at, ahead));
 #endif
 }
 
@@ -47,26 +38,12 @@ void LOAD_RUN(uint at, uint ahead, uint stride, uint remaining, out Value run[RU
 #elif ACCESS == RUN_STRIDED
     UNROLL for (int index = 0; index < RUN; index++)
         run[index] = LOAD(at + min(place_in_run(index), remaining - 1) * stride, ahead);
-#elif LOADS == LOADS_UNIFORM
-    // All lanes load all elements and keep their own, which LLVM turns into one vector load.
-    UNROLL for (int index = 0; index < RUN; index++) {
-        Moved own = READ(at, ahead + index * LANES);
-        UNROLL for (int lane = 1; lane < LANES; lane++) {
-            Moved other = READ(at, ahead + index * LANES + lane);
-            own = is_lane[lane] ? other : own;
-        }
-        run[index] = DECODE(to_stored(own));
-    }
+#elif LANES > 1
+#include "lavapipe/run_in_lanes.glsl"
 #elif BYTES == 2
-    // Four elements are half of a texel, and aligned only to that.
+    // Four elements are 8 bytes, and aligned only to that.
     UNROLL for (int first = 0; first < RUN; first += 4) {
-        uint element = at + ahead + first;
-#if LOADS == LOADS_TEXEL
-        uvec4 words = READ_WORDS(element / 8);
-        words.xy = element % 8 == 0 ? words.xy : words.zw;
-#else
-        uvec4 words = uvec4(Memory_64(tensors[TENSOR].xy).elements[element / 4], 0, 0);
-#endif
+        uvec4 words = uvec4(READ_HALF_WORDS((at + ahead + first) / 4), 0, 0);
         UNROLL for (int place = 0; place < 4; place++)
             run[first + place] = DECODE(UNPACK(words, place));
     }
@@ -79,10 +56,10 @@ void LOAD_RUN(uint at, uint ahead, uint stride, uint remaining, out Value run[RU
 #endif
 }
 
-#undef ELEMENT
-#undef Moved
-#undef READ
+#undef WIDENED
+#undef READ_ELEMENT
 #undef READ_WORDS
+#undef READ_HALF_WORDS
 #undef DECODE
 #undef UNPACK
 #undef LOAD

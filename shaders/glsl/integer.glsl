@@ -31,3 +31,6 @@ void set_zero(out Integer x) { x = Integer(0); }
 void set_one(out Integer x) { x = Integer(1); }
 void set_lowest(out Integer x) { x = -HIGHEST - Integer(1); }
 void set_highest(out Integer x) { x = HIGHEST; }
+
+#undef Integer
+#undef HIGHEST

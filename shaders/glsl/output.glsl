@@ -11,11 +11,7 @@ void store(uint at, Value value) {
 // Stores the first `remaining` elements of a run.
 void store_run(uint at, uint stride, uint remaining, Value run[RUN]) {
 #if ACCESS == RUN_WIDE && LOADS == LOADS_TEXEL
-    // Two elements of four bytes at a time. `remaining` is even.
-    UNROLL for (int index = 0; index < RUN; index += 2)
-        if (index < remaining)
-            Memory_64(tensors[0].xy).elements[(at + index) / 2] = to_moved(uvec2(ENCODE(run[index]), ENCODE(run[index + 1])));
-    return;
+#include "lavapipe/store_pairs.glsl"
 #elif ACCESS == RUN_WIDE
     if (remaining >= RUN) {
         const int TOGETHER = min(16 / BYTES, 4);

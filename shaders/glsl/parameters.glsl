@@ -45,25 +45,7 @@ uvec4[CONSTANTS] read_constants() {
 uvec4 sizes = parameters.sizes | hidden_zero(), numbers = parameters.numbers | hidden_zero();
 uvec4 constants[CONSTANTS] = read_constants();
 #if ON_LAVAPIPE
-// Within a loop or a branch lavapipe reads a uniform slowly, so all are read up front. Arrays go element
-// by element, as glslang 12 gives a whole array's copy the block's layout, which is invalid SPIR-V.
-uvec4[8] read_tensors() {
-    uvec4 read[8];
-    UNROLL for (int index = 0; index < 8; index++)
-        read[index] = parameters.given_tensors[index];
-    return read;
-}
-
-Axis[AXES] read_axes() {
-    Axis read[AXES];
-    UNROLL for (int index = 0; index < AXES; index++)
-        read[index] = parameters.given_axes[index];
-    return read;
-}
-
-uvec4 tensors[8] = read_tensors();
-Offsets origin = parameters.given_origin;
-Axis axes[AXES] = read_axes();
+#include "lavapipe/parameters.glsl"
 #else
 #define tensors parameters.given_tensors
 #define origin parameters.given_origin
@@ -132,18 +114,5 @@ const uint TEAMS = THREADS;
 uint team_index() { return gl_LocalInvocationIndex; }
 uint place_in_run(int index) { return uint(index); }
 #else
-const uint TEAMS = 1;
-
-// These too are found up front: lavapipe sees that they are constants only outside any loop.
-uint lane_index = gl_SubgroupInvocationID;
-bool[LANES] find_lanes() {
-    bool is_lane[LANES];
-    UNROLL for (int lane = 0; lane < LANES; lane++)
-        is_lane[lane] = lane_index == lane;
-    return is_lane;
-}
-bool is_lane[LANES] = find_lanes();
-
-uint team_index() { return 0; }
-uint place_in_run(int index) { return uint(index) * LANES + lane_index; }
+#include "lavapipe/lanes.glsl"
 #endif

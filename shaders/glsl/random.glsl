@@ -29,15 +29,11 @@ double uniform_f64(uvec2 seed, uvec2 position) {
 #endif
 
 #if USES_ELEMENTARY
-#define Real float
-#define Pair vec2
-#define normal_real normal_f32
+#define normal_real PER_TYPE(normal_f32, normal_f64)
+#include "as_f32.glsl"
 #include "random_normal.glsl"
-
 #if USES_F64
-#define Real double
-#define Pair dvec2
-#define normal_real normal_f64
+#include "as_f64.glsl"
 #include "random_normal.glsl"
 #endif
 #endif

@@ -7,7 +7,3 @@ Real normal_real(uvec2 seed, uvec2 position) {
     precise Real rest = fma(Real(words.w), Real(4 * PER_WORD), Real(int(words.z << 2))) * PER_WORD;
     return radius * point_after_quarter_turns(words.z + (1u << 29) >> 30, rest).x;
 }
-
-#undef Real
-#undef Pair
-#undef normal_real

@@ -1,5 +1,5 @@
 // A fold in which a workgroup owns one row. Its teams take turns at the runs of the folded axes,
-// DEPTH runs to a block as in reduce_columns.comp, and then combine what they found. With SPREADS
+// DEPTH runs to a block as in reduce_columns.comp, and then combine what they found. With BROADCASTS
 // they then go over the row again, while it is still in the cache, and write each of its elements.
 const Group KEPT = GROUP_0;
 const Group FOLDED = GROUP_1;
@@ -20,7 +20,7 @@ bool combine_in_workgroup(inout Total total) {
     return gl_SubgroupInvocationID == 0;
 }
 
-Total broadcast(bool holds_whole, Total total) { return decode_total(subgroupShuffle(encode_total(total), 0)); }
+Total share_total(bool holds_whole, Total total) { return decode_total(subgroupShuffle(encode_total(total), 0)); }
 #else
 shared Total found[THREADS];
 
@@ -44,7 +44,7 @@ bool combine_in_workgroup(inout Total total) {
 }
 
 // Combining leaves the first place unused.
-Total broadcast(bool holds_whole, Total total) {
+Total share_total(bool holds_whole, Total total) {
     if (holds_whole)
         found[0] = total;
     barrier();
@@ -52,9 +52,9 @@ Total broadcast(bool holds_whole, Total total) {
 }
 #endif
 
-#if SPREADS
+#if BROADCASTS
 // An invocation writes only what it has read itself, so the output may be one of the inputs.
-void spread(Settled total, Offsets start) {
+void broadcast_over_row(Settled total, Offsets start) {
     Settled totals[RUN];
     UNROLL for (int index = 0; index < RUN; index++)
         totals[index] = total;
@@ -96,8 +96,8 @@ void main() {
     } while ((first += DEPTH * TEAMS) < size_of(FOLDED));
 
     bool holds_whole = combine_in_workgroup(total);
-#if SPREADS
-    spread(settle(broadcast(holds_whole, total), load_late(start)), start);
+#if BROADCASTS
+    broadcast_over_row(settle(share_total(holds_whole, total), load_late(start)), start);
 #else
     if (holds_whole)
         finish(total, start);

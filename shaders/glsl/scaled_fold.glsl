@@ -34,6 +34,3 @@ Real share_of(Scaled total, Real x) {
 }
 
 void set_zero(out Scaled x) { x = Scaled(Real(-INFINITY), Real(0)); }
-
-#undef Real
-#undef Scaled

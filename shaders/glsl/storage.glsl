@@ -7,21 +7,17 @@ uint to_stored(uint moved) { return moved; }
 uint to_moved(uint stored) { return stored; }
 
 #if ON_LAVAPIPE
-// lavapipe moves one component at a time, whatever its width, so there they are as wide as can be.
-layout(buffer_reference, std430, buffer_reference_align = 8) buffer Memory_64 { uint64_t elements[]; };
-layout(buffer_reference, std430, buffer_reference_align = 16) buffer Memory_128 { u64vec2 elements[]; };
-uvec2 to_stored(uint64_t moved) { return unpackUint2x32(moved); }
-uvec4 to_stored(u64vec2 moved) { return uvec4(unpackUint2x32(moved.x), unpackUint2x32(moved.y)); }
-uint64_t to_moved(uvec2 stored) { return packUint2x32(stored); }
-u64vec2 to_moved(uvec4 stored) { return u64vec2(packUint2x32(stored.xy), packUint2x32(stored.zw)); }
+#include "lavapipe/storage.glsl"
 #else
-layout(buffer_reference, std430, buffer_reference_align = 8) buffer Memory_64 { uvec2 elements[]; };
-layout(buffer_reference, std430, buffer_reference_align = 16) buffer Memory_128 { uvec4 elements[]; };
+#define Moved_64 uvec2
+#define Moved_128 uvec4
 uvec2 to_stored(uvec2 moved) { return moved; }
 uvec4 to_stored(uvec4 moved) { return moved; }
 uvec2 to_moved(uvec2 stored) { return stored; }
 uvec4 to_moved(uvec4 stored) { return stored; }
 #endif
+layout(buffer_reference, std430, buffer_reference_align = 8) buffer Memory_64 { Moved_64 elements[]; };
+layout(buffer_reference, std430, buffer_reference_align = 16) buffer Memory_128 { Moved_128 elements[]; };
 
 uint unpack_32(uvec4 words, int place) { return words[place]; }
 uvec2 unpack_64(uvec4 words, int place) { return place == 0 ? words.xy : words.zw; }
@@ -57,11 +53,7 @@ void pack_double(inout uvec4 words, int place, double stored) {
     pack_64(words, place, unpackDouble2x32(stored));
 }
 
-#if ON_LAVAPIPE
-uint64_t to_moved(double stored) { return packUint2x32(unpackDouble2x32(stored)); }
-#else
-uvec2 to_moved(double stored) { return unpackDouble2x32(stored); }
-#endif
+Moved_64 to_moved(double stored) { return to_moved(unpackDouble2x32(stored)); }
 
 double decode_f64(uvec2 stored) { return packDouble2x32(stored); }
 double decode_f64(double stored) { return stored; }

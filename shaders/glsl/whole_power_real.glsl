@@ -74,7 +74,3 @@ Pair whole_power(Pair z, const int power) {
     return Pair(with_exponent(result.x, exponent), with_exponent(result.y, exponent));
 }
 #endif
-
-#undef Real
-#undef Pair
-#undef PER_TYPE

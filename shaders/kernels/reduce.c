@@ -124,7 +124,7 @@ bool arrange_reduce_rows(const struct step *step, const struct capabilities *cap
                   capabilities->subgroup_shuffle && capabilities->full_subgroups &&
                       launch->threads % capabilities->subgroup_size == 0);
     launch_define(launch, "ONE_SUBGROUP", arrangement->tile->threads == 0);
-    launch_define(launch, "SPREADS", broadcasts);
+    launch_define(launch, "BROADCASTS", broadcasts);
 
     int64_t teams = launch->threads / launch->lanes, fold_size = group_size(folded);
     launch->workgroups = group_size(&launch->groups[0]);

@@ -144,7 +144,7 @@ static bool arrange_as(const struct step *step, const struct capabilities *capab
     for (int index = 0; index < arrangement->parts.count - 1; index++)
         arrange_pack(&arrangement->parts.each[index].step, capabilities, arrangement);
     struct launch *launch =
-        arrangement_add(arrangement, contraction, capabilities, "contract_registers.comp");
+        arrangement_add(arrangement, contraction, capabilities, "lavapipe/contract_registers.comp");
     launch_add_named_groups(launch, CONTRACTION_GROUPS);
     for (int group = BATCH; group <= DEPTH; group++)
         group_close(&launch->groups[group]);

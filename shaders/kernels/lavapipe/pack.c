@@ -54,7 +54,7 @@ void arrange_pack(const struct step *step, const struct capabilities *capabiliti
                   struct arrangement *arrangement)
 {
     const struct rates *rates = rates_of(capabilities);
-    struct launch *pack = arrangement_add(arrangement, step, capabilities, "pack.comp");
+    struct launch *pack = arrangement_add(arrangement, step, capabilities, "lavapipe/pack.comp");
     pack->lanes = pack->run = 1;
     pack->early_tensors = 1U << 1;
     launch_add_named_groups(pack, PACK_GROUPS);

@@ -12,7 +12,7 @@ bool arrange_permute_registers(const struct step *step, const struct capabilitie
         return false;
 
     struct launch *launch =
-        arrangement_add(arrangement, step, capabilities, "permute_registers.comp");
+        arrangement_add(arrangement, step, capabilities, "lavapipe/permute_registers.comp");
     launch->early_tensors = inputs;
     struct group *across = launch_add_group(launch), *along = launch_add_group(launch);
     uint64_t taken = 0;

@@ -22,9 +22,9 @@ void load_right(uint at, int depth, out Right right[RUN]) {
 }
 
 #if LOADS == LOADS_UNIFORM
-#include "contract_uniform.glsl"
+#include "lavapipe/contract_uniform.glsl"
 #else
-#include "contract_texel.glsl"
+#include "lavapipe/contract_texel.glsl"
 #endif
 
 void fold_range(Offsets start, uint right_start, uint first, uint end, const int together) {

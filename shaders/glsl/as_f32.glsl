@@ -1,0 +1,7 @@
+// Code that is written for the type Real is for f32 from here on.
+#undef Real
+#undef Pair
+#undef PER_TYPE
+#define Real float
+#define Pair vec2
+#define PER_TYPE(for_f32, for_f64) for_f32

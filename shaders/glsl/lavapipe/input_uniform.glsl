@@ -1,0 +1,12 @@
+// Loads from an address that all lanes share. The sum is made in 64 bits so that LLVM can see that
+// neighbouring elements are neighbours.
+#define READ_MOVED(at, ahead) WIDENED(Memory(packUint2x32(tensors[TENSOR].xy) + uint64_t(at) * BYTES).elements[ahead])
+#define READ_ELEMENT(at, ahead) to_stored(READ_MOVED(at, ahead))
+#undef Moved
+#if BYTES <= 4
+#define Moved uint
+#elif BYTES == 8
+#define Moved Moved_64
+#else
+#define Moved Moved_128
+#endif
