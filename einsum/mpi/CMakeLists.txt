@@ -8,7 +8,7 @@ endif()
 
 add_library(vkeinsum_mpi SHARED team.c plan.c run.c)
 add_library(vkeinsum::vkeinsum_mpi ALIAS vkeinsum_mpi)
-target_link_libraries(vkeinsum_mpi PUBLIC vkeinsum MPI::MPI_C)
+target_link_libraries(vkeinsum_mpi PUBLIC vkeinsum MPI::MPI_C PRIVATE Threads::Threads)
 target_include_directories(vkeinsum_mpi PUBLIC
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)

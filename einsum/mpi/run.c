@@ -1,6 +1,9 @@
 // Running a share of the slices, and combining the shares with an all-reduce.
 #include "team.h"
 
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 // MPI counts in ints.
@@ -11,7 +14,9 @@ struct sharing {
     const vke_plan_info *info;
     vke_tensor *result, *partial; // the same, unless that would round too early
     char *elements;               // of the partial result, on the host
-    vke_status combining;
+    // The first failure to combine, and its message, which vke_last_error() has on one thread only.
+    _Atomic vke_status combining;
+    char cause[MESSAGE_BYTES];
 };
 
 static vke_status run_share(struct sharing *sharing, vke_plan *plan, int count,
@@ -52,15 +57,61 @@ static vke_status combine(const struct sharing *sharing, const void *other, void
     return status;
 }
 
-// MPI gives an operation no context, and calls it within the all-reduce.
-static _Thread_local struct sharing *sharing_in_hand;
+// MPI gives an operation no context, and may call it on a thread of its own. So each all-reduce has
+// a copy of the datatype, which carries its `struct sharing` under this key.
+static int sharing_key = MPI_KEYVAL_INVALID, sharing_key_code;
+
+static void create_sharing_key(void)
+{
+    sharing_key_code =
+        MPI_Type_create_keyval(MPI_TYPE_NULL_COPY_FN, MPI_TYPE_NULL_DELETE_FN, &sharing_key, NULL);
+}
 
 // NOLINTNEXTLINE(readability-non-const-parameter): the signature is MPI's
 static void combine_for_mpi(void *other, void *total, int *count, MPI_Datatype *type)
 {
-    (void)type;
-    if (sharing_in_hand->combining == VKE_OK)
-        sharing_in_hand->combining = combine(sharing_in_hand, other, total, *count);
+    struct sharing *sharing = NULL;
+    int is_found = 0;
+    // This cannot fail: MPI promises to pass the datatype that the all-reduce was given.
+    MPI_Type_get_attr(*type, sharing_key, &sharing, &is_found);
+    if (sharing->combining != VKE_OK)
+        return;
+    vke_status status = combine(sharing, other, total, *count), none = VKE_OK;
+    if (status != VKE_OK && atomic_compare_exchange_strong(&sharing->combining, &none, status))
+        (void)snprintf(sharing->cause, sizeof sharing->cause, "%s", vke_last_error());
+}
+
+static vke_status reduce_with(const struct sharing *sharing, MPI_Datatype type, MPI_Op operation)
+{
+    int64_t size = vke_tensor_size(sharing->partial);
+    size_t element_bytes = vke_dtype_size(vke_tensor_dtype(sharing->partial));
+    for (int64_t first = 0; first < size; first += ELEMENTS_PER_REDUCE) {
+        int count = size - first < ELEMENTS_PER_REDUCE ? (int)(size - first) : ELEMENTS_PER_REDUCE;
+        // NOLINTNEXTLINE(performance-no-int-to-ptr): MPI_IN_PLACE
+        TRY(from_mpi(MPI_Allreduce(MPI_IN_PLACE, sharing->elements + (size_t)first * element_bytes,
+                                   count, type, operation, sharing->team.communicator)));
+    }
+    return VKE_OK;
+}
+
+static vke_status reduce_on_device(struct sharing *sharing, MPI_Datatype type)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    MPI_Datatype carrier = MPI_DATATYPE_NULL;
+    MPI_Op operation = MPI_OP_NULL;
+    pthread_once(&once, create_sharing_key);
+    TRY(from_mpi(sharing_key_code));
+    TRY(from_mpi(MPI_Type_dup(type, &carrier)));
+    vke_status status = from_mpi(MPI_Type_set_attr(carrier, sharing_key, sharing));
+    if (status == VKE_OK)
+        status = from_mpi(MPI_Op_create(combine_for_mpi, 1, &operation));
+    if (status == VKE_OK) {
+        status = reduce_with(sharing, carrier, operation);
+        MPI_Op_free(&operation);
+    }
+    MPI_Type_free(&carrier);
+    TRY(status);
+    return team_agree(sharing->team, sharing->combining, sharing->cause);
 }
 
 // MPI's own maximum and minimum do not pass NaN on, and it has no logsumexp, so all but sums are
@@ -71,25 +122,9 @@ static vke_status reduce_all(struct sharing *sharing)
         [VKE_F32] = MPI_FLOAT,           [VKE_F64] = MPI_DOUBLE,
         [VKE_I32] = MPI_UINT32_T,        [VKE_I64] = MPI_UINT64_T,
         [VKE_C64] = MPI_C_FLOAT_COMPLEX, [VKE_C128] = MPI_C_DOUBLE_COMPLEX};
-    vke_dtype dtype = vke_tensor_dtype(sharing->partial);
-    MPI_Op operation = MPI_SUM;
-    if (!sharing->info->combines_by_adding)
-        TRY(from_mpi(MPI_Op_create(combine_for_mpi, 1, &operation)));
-    sharing_in_hand = sharing;
-    vke_status status = VKE_OK;
-    int64_t size = vke_tensor_size(sharing->partial);
-    for (int64_t first = 0; status == VKE_OK && first < size; first += ELEMENTS_PER_REDUCE) {
-        int count = size - first < ELEMENTS_PER_REDUCE ? (int)(size - first) : ELEMENTS_PER_REDUCE;
-        // NOLINTNEXTLINE(performance-no-int-to-ptr): MPI_IN_PLACE
-        status = from_mpi(
-            MPI_Allreduce(MPI_IN_PLACE, sharing->elements + (size_t)first * vke_dtype_size(dtype),
-                          count, types[dtype], operation, sharing->team.communicator));
-    }
-    sharing_in_hand = NULL;
-    if (!sharing->info->combines_by_adding)
-        MPI_Op_free(&operation);
-    TRY(status);
-    return team_agree(sharing->team, sharing->combining, NULL);
+    MPI_Datatype type = types[vke_tensor_dtype(sharing->partial)];
+    return sharing->info->combines_by_adding ? reduce_with(sharing, type, MPI_SUM)
+                                             : reduce_on_device(sharing, type);
 }
 
 static vke_status store_total(const struct sharing *sharing)

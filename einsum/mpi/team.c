@@ -3,8 +3,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { MESSAGE_BYTES = 1024 };
-
 static _Thread_local char message[MESSAGE_BYTES];
 
 const char *vke_mpi_last_error(void)

@@ -10,6 +10,8 @@
             return tried_status;                                                                   \
     } while (0)
 
+enum { MESSAGE_BYTES = 1024 };
+
 struct team {
     MPI_Comm communicator;
     int rank, size;

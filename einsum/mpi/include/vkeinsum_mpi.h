@@ -27,7 +27,9 @@ VKE_API vke_status vke_mpi_plan_create(MPI_Comm communicator, vke_device *device
                                        const vke_plan_params *params, vke_plan **plan);
 
 // Each rank has all the operands, runs its share of the slices, and receives the whole result.
-// Progress is that of the device's function, for the rank's own share.
+// Progress is that of the device's function, for the rank's own share. Shares that are not
+// added are combined on the device, from whichever thread MPI chooses: if it has a progress thread,
+// the device's progress and log functions may be called there while this call waits.
 VKE_API vke_status vke_mpi_plan_run(MPI_Comm communicator, vke_plan *plan, int count,
                                     vke_tensor *const operands[], vke_tensor **result);
 
