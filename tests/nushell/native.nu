@@ -32,7 +32,7 @@ const CASES = [
     '$a | matrix reshape $columns $rows' '$t | matrix reshape --flatten' '$a | matrix reshape 7 7 -f'
     '$a | matrix reshape' '$a | matrix reshape 0' '$a | matrix reshape 2 0' '$a | matrix reshape 11 13' '$a | matrix reshape (-1)'
     '$a | matrix sum' '$a | matrix sum --axis 0' '$t | matrix sum -a 1' '$v | matrix sum -a 0' '$a | matrix sum -a 2' '$a | matrix sum -a (-1)'
-    '$a | matrix max' '$a | matrix max --axis 1' '$t | matrix max -a 2' '$n | matrix max' '$n | matrix max -a 0' '$s | matrix max -a 0'
+    '$a | matrix max' '$a | matrix max --axis 1' '$t | matrix max -a 2' '$n | matrix max' '$n | matrix max -a 0' '$s | matrix max -a 0' '$t | matrix max -a (-1)'
     '$a | matrix mean | math round --precision 12' '$n | matrix sum' '$e | matrix sum' '$e | matrix max' '$e | matrix mean'
     '$a + $b' '$a - $b' '$a * $b' '$a / ($b * 0 + 4)' '$a + 1' '$a - 0.5' '$a * -2' '$a / 8' '($a * $a + 1) / 0'
     '$a + $c' '$a + $v' '$a * (opaque x)' '$a // 2'

@@ -30,19 +30,42 @@ static reducer find_reducer(const char *name)
     return NULL;
 }
 
+// The command's last word.
+static const char *command_name(const struct call *call)
+{
+    return strrchr(call->request->name, ' ') + 1;
+}
+
+// Nushell's own `matrix sum` and `matrix max` refuse a negative axis, and print it as unsigned.
+static bool read_axis(struct call *call, const struct value *flag, int rank, int *axis)
+{
+    const char *name = command_name(call);
+    bool is_native = strcmp(name, "sum") == 0 || strcmp(name, "max") == 0;
+    int lowest = is_native ? 0 : -rank;
+    int64_t given = flag->integer;
+    if (given >= lowest && given < rank) {
+        *axis = (int)given + (given < 0 ? rank : 0);
+        return true;
+    }
+    call_fail(call, flag->span, "Invalid axis",
+              "axis %s is out of bounds for a %d-dimensional array",
+              is_native ? call_print(call, "%" PRIu64, (uint64_t)given)
+                        : call_print(call, "%" PRId64, given),
+              rank);
+    if (rank == 0)
+        return advise(call, "a matrix without axes takes no --axis");
+    if (given < -rank || given >= rank)
+        return advise(call, "give an axis from %d to %d", lowest, rank - 1);
+    return advise(call, "as in `matrix %s`, no axis counts from the end: for %d, give --axis %d",
+                  name, (int)given, (int)given + rank);
+}
+
 static bool find_target(struct call *call, struct target *target)
 {
     const struct value *axis = call_flag(call, "axis");
     *target = (struct target){.axis_count = axis ? 1 : VKE_ALL_AXES};
     TRY(input_operand(call, &target->tensor));
-    int rank = vke_tensor_rank(target->tensor);
-    if (axis && (axis->integer < 0 || axis->integer >= rank))
-        return refuse(call, axis->span, "Invalid axis",
-                      "axis %" PRIu64 " is out of bounds for a %d-dimensional array",
-                      (uint64_t)axis->integer, rank) ||
-               advise(call, "axes count from 0, and never from the end");
-    target->axis = axis ? (int)axis->integer : 0;
-    return true;
+    return !axis || read_axis(call, axis, vke_tensor_rank(target->tensor), &target->axis);
 }
 
 static bool give_reduced(struct call *call, vke_tensor *tensor, struct value *result)
@@ -63,12 +86,11 @@ static bool reduce_with(struct call *call, reducer reduce, const struct target *
     return give_reduced(call, made, result);
 }
 
-// The command's last word names the reduction.
 static bool run_named(struct call *call, struct value *result)
 {
     struct target target;
     return find_target(call, &target) &&
-           reduce_with(call, find_reducer(strrchr(call->request->name, ' ') + 1), &target, result);
+           reduce_with(call, find_reducer(command_name(call)), &target, result);
 }
 
 static bool run_softmax(struct call *call, struct value *result)
@@ -126,14 +148,18 @@ static bool run_reduce(struct call *call, struct value *result)
 
 #define AXIS_FLAG                                                                                  \
     {                                                                                              \
-        FLAG, "axis", TYPE_INT, "Reduce along this axis only, and give a matrix without it", 'a'   \
+        FLAG, "axis", TYPE_INT, "Give a matrix, reduced along this axis only; -1 is the last", 'a' \
+    }
+#define NATIVE_AXIS_FLAG                                                                           \
+    {                                                                                              \
+        FLAG, "axis", TYPE_INT, "Give a matrix, reduced along this axis only; not negative", 'a'   \
     }
 
 const struct command reduction_commands[] = {
     {.name = "vulkan matrix sum",
      .description = "Add up the elements.",
      .search_terms = "total aggregate",
-     .parameters = {AXIS_FLAG},
+     .parameters = {NATIVE_AXIS_FLAG},
      .examples = {{"Of everything", "[[1 2] [3 4]] | vulkan matrix sum", "10.0"},
                   {"Of each column",
                    "[[1 2] [3 4]] | vulkan matrix sum --axis 0 | vulkan matrix into-nu",
@@ -156,7 +182,7 @@ const struct command reduction_commands[] = {
     {.name = "vulkan matrix max",
      .description = "Find the largest element, skipping NaN.",
      .search_terms = "maximum greatest aggregate",
-     .parameters = {AXIS_FLAG},
+     .parameters = {NATIVE_AXIS_FLAG},
      .examples = {{"Of everything", "[[1 NaN] [3 2]] | vulkan matrix max", "3.0"}},
      .run = run_named},
     {.name = "vulkan matrix min",
@@ -185,7 +211,7 @@ const struct command reduction_commands[] = {
      .description = "Exponentiate the elements and scale them to sum to 1.",
      .search_terms = "normalize probability attention",
      .output = TYPE_CUSTOM,
-     .parameters = {{FLAG, "axis", TYPE_INT, "Sum to 1 along this axis, not over everything", 'a'}},
+     .parameters = {{FLAG, "axis", TYPE_INT, "Sum to 1 along this axis only; -1 is the last", 'a'}},
      .examples = {{"Of each row",
                    "[[0 0] [5 -inf]] | vulkan matrix softmax --axis 1 | vulkan matrix into-nu",
                    "[[0.5 0.5] [1.0 0.0]]"}},

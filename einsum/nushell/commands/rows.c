@@ -25,11 +25,14 @@ static bool select_line(struct call *call, const struct line *line, vke_tensor *
 {
     const struct value *index = call_argument(call, 0);
     int64_t extent = vke_tensor_shape(tensor)[line->axis];
-    if (index->integer < 0 || index->integer >= extent)
-        return refuse(call, index->span, "Index out of bounds",
-                      "%s index %" PRIu64 " is out of bounds, matrix has %" PRId64 " %ss",
-                      line->name, (uint64_t)index->integer, extent, line->name);
-    return keep(call, vke_select(tensor, line->axis, index->integer, view), view);
+    if (index->integer >= 0 && index->integer < extent)
+        return keep(call, vke_select(tensor, line->axis, index->integer, view), view);
+    call_fail(call, index->span, "Index out of bounds",
+              "%s index %" PRIu64 " is out of bounds, matrix has %" PRId64 " %ss", line->name,
+              (uint64_t)index->integer, extent, line->name);
+    TRY(index->integer < 0 && index->integer >= -extent);
+    return advise(call, "as in `matrix`, no %s counts from the end: for %" PRId64 ", give %" PRId64,
+                  line->name, index->integer, index->integer + extent);
 }
 
 static bool get_line(struct call *call, const struct line *line, struct value *result)
