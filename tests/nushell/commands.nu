@@ -18,6 +18,7 @@ vulkan matrix zeros 2 2 2 | vulkan matrix set-row 1 [[1 2] [3 4]] | get 1 | expe
 ([{re: 1, im: 2}] | vulkan matrix from-nu) == {re: 1, im: 2} | expect true
 $m | vulkan matrix reduce max --axis 0 --fold 5 | plain | expect [5 5 6]
 $m | vulkan matrix reduce 'sum(a * a)' --axis 0 | plain | expect [17 29 45]
+[max 'max(a)' 'nanmax(a)' min 'min(a)'] | each {|formula| [1 NaN 3] | vulkan matrix reduce $formula } | expect [3.0 NaN 3.0 1.0 NaN]
 [0 0] | vulkan matrix reduce logsumexp | math exp | math round --precision 9 | expect 2.0
 $m | vulkan matrix roll 1 | plain | expect [[6 1 2] [3 4 5]]
 $m | vulkan matrix roll [1 -1] --axis [0 1] | plain | expect [[5 6 4] [2 3 1]]

@@ -218,7 +218,9 @@ const struct command reduction_commands[] = {
      .run = run_softmax},
     {.name = "vulkan matrix reduce",
      .description = "Reduce the elements by a reduction's name, or by a formula.",
-     .details = "The element is `a`. The name of a command, such as `max`, does what that does.",
+     .details = "The element is `a`. The name of a command does what that command does, so `reduce "
+                "max` and `reduce min` skip NaN.\nIn a formula they pass it on: `reduce 'max(a)'` "
+                "is NaN if any element is, and `reduce 'nanmax(a)'` skips it.",
      .search_terms = "fold aggregate norm logsumexp",
      .parameters = {{REQUIRED, "formula", TYPE_ANY,
                      "A reduction's name, or a formula that reduces"},
@@ -228,7 +230,10 @@ const struct command reduction_commands[] = {
                   {"The length of each row",
                    "[[3 4] [6 8]] | vulkan matrix reduce 'sqrt(sum(a^2))' --axis 1 | vulkan matrix "
                    "into-nu",
-                   "[5.0 10.0]"}},
+                   "[5.0 10.0]"},
+                  {"The name skips NaN", "[1 NaN 3] | vulkan matrix reduce max", "3.0"},
+                  {"The formula passes NaN on", "[1 NaN 3] | vulkan matrix reduce 'max(a)'",
+                   "NaN"}},
      .run = run_reduce},
     {0},
 };
