@@ -16,6 +16,30 @@ load "a,b\n1,\n,\n" --fill 7 | expect [[1.0 7.0]]
 ['+.5' '5.' 'inf' '-Infinity' 'nan' '-0'] | round-trip f64 | expect [0.5 5.0 inf -inf NaN -0.0]
 1..300 | each {|row| {x: $row, y: $'($row)'} } | vulkan matrix sum | expect 90300.0
 
+# An empty row is a missing value in one column, and is skipped in more. Each has a flag for the other.
+let series = "t,x,y\n1,5,6\n2,,\n3,7,8" | from csv
+for column in [($series | select x) ($series | select x | each { values }) [[x]; [5] [null] [7]] [[5] [null] [7]] ("x,\n5,\n,\n7," | from csv)] {
+    refuses { $column | vulkan matrix from-nu } 'row 1, column' 'is empty' '--fill' '--skip-empty-rows'
+    refuses { $column | vulkan matrix mean } 'row 1, column' 'is empty'
+    $column | vulkan matrix from-nu --fill NaN | get data | expect [[5.0] [NaN] [7.0]]
+    $column | vulkan matrix from-nu --fill 0 --keep-empty-rows | get data | expect [[5.0] [0.0] [7.0]]
+    $column | vulkan matrix from-nu --fill 0 --skip-empty-rows | get data | expect [[5.0] [7.0]]
+}
+for table in [($series | select x y) ($series | select x y | each { values })] {
+    $table | vulkan matrix from-nu --fill 0 | get data | expect [[5.0 6.0] [7.0 8.0]]
+    $table | vulkan matrix from-nu --skip-empty-rows | get data | expect [[5.0 6.0] [7.0 8.0]]
+    $table | vulkan matrix from-nu --fill 0 --keep-empty-rows | get data | expect [[5.0 6.0] [0.0 0.0] [7.0 8.0]]
+    refuses { $table | vulkan matrix from-nu --keep-empty-rows } 'row 1, column' 'is empty'
+}
+$series.x | vulkan matrix from-nu --skip-empty-rows | get data | expect [5.0 7.0]
+[[x]; [''] [2] ['']] | vulkan matrix from-nu --fill 0 | get data | expect [[0.0] [2.0] [0.0]]
+[[x]; [''] ['']] | vulkan matrix from-nu --fill 0 | get data | expect [[0.0] [0.0]]
+[[x y]; ['' '']] | vulkan matrix from-nu --fill 0 --keep-empty-rows | get data | expect [[0.0 0.0]]
+[[x]; ['']] | vulkan matrix from-nu --skip-empty-rows | get shape | expect [0]
+"a,b\n \n1,2" | from csv --flexible | vulkan matrix from-nu | get data | expect [[1.0 2.0]]
+refuses { $series | vulkan matrix from-nu --skip-empty-rows --keep-empty-rows } 'not both'
+check ((error-of { $series | vulkan matrix from-nu }).text !~ skip-empty-rows) 'the advice would not help this row'
+
 refuses { load "a,b\n1,2\n3,\n" } "row 1, column 'b' is empty" '--fill'
 refuses { load "name,b\nann,2\n" } "row 0, column 'name'" ann "reject 'name'"
 refuses { load "a,b\n1,2\n\"1,5\",2\n" } "row 1, column 'a'" 'decimal comma'

@@ -24,12 +24,24 @@ static bool convert_resident(struct call *call, const struct value *input, vke_t
            (choose_device(call, &device) && move_to(call, device, tensor));
 }
 
+static bool choose_empty_rows(struct call *call, enum empty_rows *choice)
+{
+    bool skips = call_switch(call, "skip-empty-rows");
+    bool keeps = call_switch(call, "keep-empty-rows");
+    if (skips && keeps)
+        return refuse(call, call_flag(call, "keep-empty-rows")->span, "Invalid argument",
+                      "give --skip-empty-rows or --keep-empty-rows, not both");
+    if (skips || keeps)
+        *choice = skips ? EMPTY_ROWS_SKIPPED : EMPTY_ROWS_KEPT;
+    return true;
+}
+
 static bool convert_plain(struct call *call, const struct value *input, const struct value *dtype,
                           vke_tensor **tensor)
 {
     struct nested nested = {input, call_flag(call, "fill")};
     struct placement placement;
-    TRY(nested_measure(call, &nested));
+    TRY(choose_empty_rows(call, &nested.empty_rows) && nested_measure(call, &nested));
     if (dtype && dtype->kind == VALUE_STRING && !call_flag(call, "dtype")) {
         TRY(choose_device(call, &placement.device) && dtype_from(call, dtype, &placement.dtype));
     } else {
@@ -107,26 +119,34 @@ static bool run_cast(struct call *call, struct value *result)
 const struct command conversion_commands[] = {
     {.name = "vulkan matrix from-nu",
      .description = "Put a number, nested lists or a table on a device.",
-     .details = "A table's columns are those of its first row. Numbers may be written as text, and "
-                "empty rows are skipped.\nA complex number is a record {re, im}. A matrix is "
-                "moved, cast or reshaped as the flags say.",
+     .details = "A table's columns are those of its first row. Numbers may be written as text.\nAn "
+                "empty cell is an error without --fill. Wholly empty rows are skipped, unless the "
+                "table has one column.\nA complex number is a record {re, im}. A matrix is moved, "
+                "cast or reshaped as the flags say.",
      .search_terms = "upload convert into csv table tensor",
      .output = TYPE_CUSTOM,
      .parameters = {DEVICE_FLAG,
                     DTYPE_FLAG,
                     {FLAG, "shape", TYPE_INTS,
                      "The shape to give the elements, in row-major order"},
-                    {FLAG, "fill", TYPE_NUMBER, "The number that empty cells stand for"}},
-     .examples = {{"From nested lists", "[[1 2 3] [4 5 6]] | vulkan matrix from-nu | get shape",
-                   "[2 3]"},
-                  {"From a table with an empty cell",
-                   "[[x y]; [1 ' 2.5'] [3 '']] | vulkan matrix from-nu --fill 0 | vulkan matrix "
-                   "into-nu",
-                   "[[1.0 2.5] [3.0 0.0]]"},
-                  {"With a dtype and a shape",
-                   "[1 2 3 4] | vulkan matrix from-nu --dtype i32 --shape [2 2] | vulkan matrix "
-                   "into-nu",
-                   "[[1 2] [3 4]]"}},
+                    {FLAG, "fill", TYPE_NUMBER, "The number that empty cells stand for"},
+                    {FLAG, "skip-empty-rows", TYPE_NOTHING,
+                     "Leave out wholly empty rows, even of one column or of a flat list"},
+                    {FLAG, "keep-empty-rows", TYPE_NOTHING,
+                     "Take wholly empty rows as empty cells, even of several columns"}},
+     .examples =
+         {{"From nested lists", "[[1 2 3] [4 5 6]] | vulkan matrix from-nu | get shape", "[2 3]"},
+          {"From a table with an empty cell",
+           "[[x y]; [1 ' 2.5'] [3 '']] | vulkan matrix from-nu --fill 0 | vulkan matrix "
+           "into-nu",
+           "[[1.0 2.5] [3.0 0.0]]"},
+          {"From one column, without its empty cells",
+           "[[x]; [5] [''] [7]] | vulkan matrix from-nu --skip-empty-rows | vulkan matrix into-nu",
+           "[[5.0] [7.0]]"},
+          {"With a dtype and a shape",
+           "[1 2 3 4] | vulkan matrix from-nu --dtype i32 --shape [2 2] | vulkan matrix "
+           "into-nu",
+           "[[1 2] [3 4]]"}},
      .run = run_from_nu},
     {.name = "vulkan matrix into-nu",
      .description = "Fetch a matrix as lists that nest as its shape does.",

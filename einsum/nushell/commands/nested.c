@@ -15,15 +15,19 @@ struct walk {
     bool has_complex;
 };
 
-// In a list, nulls may be meant for --fill, so there only empty texts make an empty row.
-static bool is_empty_row(const struct value *row)
+// In a list, nulls may be meant for --fill, so there only empty texts make an empty row. Skipping
+// that was asked for takes nulls too, and the empty cells of a flat list.
+static bool is_empty_row(const struct nested *nested, const struct value *row)
 {
-    TRY((row->kind == VALUE_RECORD || row->kind == VALUE_LIST) && row->count > 0);
-    for (uint32_t index = 0; index < row->count; index++)
-        TRY(row->kind == VALUE_RECORD
-                ? is_empty_cell(&row->fields[index].value)
-                : row->items[index].kind == VALUE_STRING && is_empty_cell(&row->items[index]));
-    return true;
+    bool takes_any_cell = nested->empty_rows == EMPTY_ROWS_SKIPPED;
+    if (row->kind != VALUE_RECORD && row->kind != VALUE_LIST)
+        return takes_any_cell && is_empty_cell(row);
+    for (uint32_t index = 0; index < row->count; index++) {
+        bool is_record = row->kind == VALUE_RECORD;
+        const struct value *cell = is_record ? &row->fields[index].value : &row->items[index];
+        TRY(is_empty_cell(cell) && (is_record || takes_any_cell || cell->kind == VALUE_STRING));
+    }
+    return row->count > 0;
 }
 
 // The place that the first `depth` axes lead to.
@@ -65,6 +69,13 @@ static const char *remedy_for_text(const struct walk *walk, const char *text)
                       walk->column);
 }
 
+static bool is_in_empty_row(const struct walk *walk)
+{
+    return walk->nested->shape.rank > 0 &&
+           is_empty_row(&(struct nested){.empty_rows = EMPTY_ROWS_SKIPPED},
+                        &walk->nested->value->items[walk->place[0]]);
+}
+
 static bool refuse_cell(const struct walk *walk, const struct value *cell)
 {
     struct call *call = walk->call;
@@ -72,8 +83,11 @@ static bool refuse_cell(const struct walk *walk, const struct value *cell)
         return call_pass_on(call, cell->failure);
     if (is_empty_cell(cell))
         return refuse(call, cell->span, "Empty cell", "%s is empty", cell_place(walk)) ||
-               advise(call, "pass --fill <number> to `vulkan matrix from-nu`, such as --fill 0 or "
-                            "--fill NaN");
+               advise(call,
+                      "pass --fill <number> to `vulkan matrix from-nu`, such as --fill 0 or "
+                      "--fill NaN%s",
+                      is_in_empty_row(walk) ? "; or leave such rows out with --skip-empty-rows"
+                                            : "");
     if (cell->kind == VALUE_STRING)
         return refuse(call, cell->span, "Not a number", "%s holds '%.80s', which is not a number",
                       cell_place(walk), cell->text) ||
@@ -165,7 +179,8 @@ static bool visit(struct walk *walk, const struct value *value, int depth)
                advise(call, "pad or trim the row to the length of the first");
     for (uint32_t index = 0; index < value->count; index++) {
         walk->place[depth] = index;
-        if (depth > 0 || !is_empty_row(&value->items[index]))
+        if (depth > 0 || !walk->nested->skips_empty_rows ||
+            !is_empty_row(walk->nested, &value->items[index]))
             TRY(visit(walk, &value->items[index], depth + 1));
     }
     return true;
@@ -181,16 +196,25 @@ static bool add_axis(struct call *call, struct shape *shape, int64_t extent)
 }
 
 // Separators at the ends of lines leave a column with neither name nor content.
-static bool is_stray_column(const struct nested *nested, uint32_t position)
+static bool is_stray_column(const struct value *table, const struct value *header,
+                            uint32_t position)
 {
-    const char *name = nested->header->fields[position].name;
+    const char *name = header->fields[position].name;
     struct value text = value_string(name);
-    TRY(nested->shape.rank == 1 && is_empty_cell(&text));
-    for (uint32_t row = 0; row < nested->value->count; row++) {
-        const struct value *cell = find_column(&nested->value->items[row], name, position);
+    TRY(is_empty_cell(&text));
+    for (uint32_t row = 0; row < table->count; row++) {
+        const struct value *cell = find_column(&table->items[row], name, position);
         TRY(!cell || is_empty_cell(cell));
     }
     return true;
+}
+
+static bool has_one_column(const struct value *table, const struct value *row)
+{
+    uint32_t count = row->kind == VALUE_LIST ? row->count : 0;
+    for (uint32_t index = 0; row->kind == VALUE_RECORD && index < row->count; index++)
+        count += !is_stray_column(table, row, index);
+    return count == 1;
 }
 
 static bool measure_columns(struct call *call, struct nested *nested, const struct value *header)
@@ -201,7 +225,8 @@ static bool measure_columns(struct call *call, struct nested *nested, const stru
     TRY(CALL_NEW(call, nested->is_ignored, header->count));
     for (uint32_t index = 0; index < header->count; index++) {
         struct value name = value_string(header->fields[index].name);
-        nested->is_ignored[index] = is_stray_column(nested, index);
+        nested->is_ignored[index] =
+            nested->shape.rank == 1 && is_stray_column(nested->value, header, index);
         count += !nested->is_ignored[index];
         named_by_numbers += number_from_text(&name, &(vke_scalar){0});
     }
@@ -215,17 +240,35 @@ static bool measure_columns(struct call *call, struct nested *nested, const stru
     return add_axis(call, &nested->shape, count);
 }
 
+// Settles which rows count, and gives the first of them that is not empty, else the first. Null if
+// none counts.
+static const struct value *measure_rows(struct nested *nested, int64_t *rows)
+{
+    const struct value *list = nested->value;
+    const struct value *first = NULL;
+    *rows = 0;
+    for (uint32_t index = 0; index < list->count; index++)
+        if (!is_empty_row(nested, &list->items[index]) && (*rows)++ == 0)
+            first = &list->items[index];
+    if (*rows == list->count)
+        return first;
+    const struct value *model = first ? first : list->items;
+    nested->skips_empty_rows = nested->empty_rows == EMPTY_ROWS_BY_WIDTH
+                                   ? !has_one_column(list, model)
+                                   : nested->empty_rows == EMPTY_ROWS_SKIPPED;
+    if (nested->skips_empty_rows)
+        return first;
+    *rows = list->count;
+    return model;
+}
+
 // The first item at each depth gives the shape that all must have.
 static bool measure_shape(struct call *call, struct nested *nested)
 {
-    const struct value *value = nested->value;
-    if (value->kind != VALUE_LIST)
+    if (nested->value->kind != VALUE_LIST)
         return true;
-    const struct value *first = NULL;
     int64_t rows = 0;
-    for (uint32_t index = 0; index < value->count; index++)
-        if (!is_empty_row(&value->items[index]) && rows++ == 0)
-            first = &value->items[index];
+    const struct value *first = measure_rows(nested, &rows);
     TRY(add_axis(call, &nested->shape, rows));
     for (; first && first->kind == VALUE_LIST; first = first->count > 0 ? first->items : NULL)
         TRY(add_axis(call, &nested->shape, first->count));

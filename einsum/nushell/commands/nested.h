@@ -4,10 +4,20 @@
 
 #include "commands/library.h"
 
+enum empty_rows {
+    // Skipped, unless the table has one column. There such a row is a missing value, and without it
+    // the column would no longer line up with those that it was taken from.
+    EMPTY_ROWS_BY_WIDTH,
+    EMPTY_ROWS_SKIPPED,
+    EMPTY_ROWS_KEPT,
+};
+
 struct nested {
     const struct value *value;
     const struct value *fill; // stands in for empty cells; may be null
+    enum empty_rows empty_rows;
     // What nested_measure() finds.
+    bool skips_empty_rows;
     struct shape shape;
     int64_t size;
     bool has_complex;
