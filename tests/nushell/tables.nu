@@ -57,6 +57,23 @@ for value in [1kb 1sec 2020-01-01 true 0x[01] 1..2] {
     refuses { [$value] | vulkan matrix from-nu } "can't convert"
 }
 
+# The advice for commas and points, run as it is given.
+def advised [action: closure] { (error-of $action).text | parse --regex '`(?<code>[^`]+)`' | get code }
+"price;count\n1,5;1.250\n1.250,75;1.250.000\n-0,125;1.000\n12\u{a0}500,5;-10.500\n0.125;1.5\n" | save data.csv
+let steps = advised { open --raw data.csv | from csv --separator ';' | vulkan matrix from-nu }
+let decimal = '[[1.5 1250.0] [1250.75 1250000.0] [-0.125 1000.0] [12500.5 -10500.0] [0.125 1.5]]'
+run-source $'($steps.0) | ($steps.1) | vulkan matrix into-nu | expect ($decimal)' 'the advice for a decimal comma'
+# Cells that `from csv` has made numbers are beyond repair, and must not pass.
+refuses { run-source $"open --raw data.csv | from csv --separator ';' | ($steps.1) | vulkan matrix into-nu" 'it' } 'it failed'
+"a,b\n\"1,250\",1.250\n\"1,250,000.5\",7\n" | save thousands.csv
+run-source $'open thousands.csv | ($steps.2) | vulkan matrix into-nu | expect [[1250.0 1.25] [1250000.5 7.0]]' 'the advice for thousands'
+for list in [[['1,5' '1.250'] [1.5 1250.0]] [[['1,5' '1.250']] [[1.5 1250.0]]]] {
+    let step = (advised { $list.0 | vulkan matrix from-nu }).1
+    run-source $'($list.0 | to nuon) | ($step) | vulkan matrix into-nu | expect ($list.1 | to nuon)' 'the advice for a list'
+}
+for text in ['1.250.000' '1 250' "1\u{202f}250,5"] { refuses { [[x]; [$text]] | vulkan matrix from-nu } '--no-infer' }
+refuses { [[x]; ['12.03.2020']] | vulkan matrix from-nu } "reject 'x'"
+
 let integers = [0 -1 -33 -32769 -2147483649 -4294967297 9007199254740993 9223372036854775807 -9223372036854775808]
 $integers | round-trip i64 | expect $integers
 $integers | into string | round-trip i64 | expect $integers

@@ -50,16 +50,45 @@ static const char *cell_place(const struct walk *walk)
     return place_text(walk, walk->nested->shape.rank);
 }
 
+// Figures with a comma among them, or that end in a group of three after a point or a space.
+static bool has_local_marks(const char *text)
+{
+    static const char figures[] = "0123456789";
+    static const char marks[] = ". \u00a0\u2009\u202f";
+    bool ends_in_group = false;
+    for (const char *next = text; *next; next++) {
+        TRY(strchr(figures, *next) || strchr(marks, *next) || strchr("+-,eE\u2212", *next));
+        if (strchr(marks, *next) && strspn(next + 1, figures) > 0)
+            ends_in_group = next > text && strspn(next + 1, figures) == 3;
+    }
+    return ends_in_group || strchr(text, ',');
+}
+
+// Where a comma is the decimal mark, 1.250 is 1250, and `from csv` has already made it 1.25. Only a
+// mark before three figures is dropped, so that a stray 1.5 or 0.125 keeps its value.
+static const char *remedy_for_marks(const struct walk *walk)
+{
+    static const char decimal[] =
+        "str replace --all --regex '(?<!\\b0)[.\\s](?=\\d{3}\\b)' '' | str replace ',' '.'";
+    static const char thousands[] = "into string | str replace --all ',' ''";
+    const char *each = walk->column ? "update cells" : "each";
+    return call_print(
+        walk->call,
+        "say what the commas and points mean.\n"
+        "For a decimal comma, as in 1.250,5: keep every cell as text, or 1.250 becomes 1.25. Read "
+        "the file again with its separator, as in `open --raw data.csv | from csv --separator ';' "
+        "--no-infer`, and then use `%s { %s }`.\n"
+        "For commas that group thousands, as in 1,250.5: use `%s { %s }`",
+        each, decimal, each, thousands);
+}
+
 static const char *remedy_for_text(const struct walk *walk, const char *text)
 {
-    bool has_only_figures = text[strspn(text, "0123456789+-.,eE ")] == '\0';
     if (walk->column && strpbrk(walk->column, ";\t|") && strpbrk(text, ";\t|"))
         return "the columns were not split: name the separator, as in "
                "`open --raw data.csv | from csv --separator ';'`, or use `from tsv`";
-    if (has_only_figures && strchr(text, ','))
-        return "a comma can be a decimal comma or group thousands. Say which: for a decimal comma, "
-               "`update cells { into string | str replace ',' '.' }`; for thousands, "
-               "`update cells { into string | str replace --all ',' '' }`";
+    if (has_local_marks(text))
+        return remedy_for_marks(walk);
     if (!walk->column)
         return "convert the text to a number first";
     return call_print(walk->call,
