@@ -8,5 +8,8 @@ target_include_directories(nushell_protocol PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(nushell_protocol PUBLIC PkgConfig::mpack Threads::Threads)
 
 file(GLOB command_sources CONFIGURE_DEPENDS commands/*.c)
-add_executable(nu_plugin_vulkan_matrix main.c ${command_sources})
+# The tests link these a second time, to a device that has less.
+add_library(nushell_commands OBJECT main.c ${command_sources})
+target_link_libraries(nushell_commands PRIVATE nushell_protocol vkeinsum_static)
+add_executable(nu_plugin_vulkan_matrix $<TARGET_OBJECTS:nushell_commands>)
 target_link_libraries(nu_plugin_vulkan_matrix PRIVATE nushell_protocol vkeinsum_static m)

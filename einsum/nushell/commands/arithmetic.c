@@ -3,6 +3,7 @@
 #include "commands/commands.h"
 #include "commands/elementwise.h"
 #include "commands/operands.h"
+#include "commands/totals.h"
 
 #include <inttypes.h>
 
@@ -123,12 +124,22 @@ static bool run_multiply(struct call *call, struct value *result)
     }
     struct operands operands;
     TRY(gather_pair(call, &operands));
-    bool swaps = call_switch(call, "swap");
-    vke_tensor *product = operands.tensors[swaps];
+    vke_tensor **factors = operands.tensors;
+    vke_tensor *product = factors[call_switch(call, "swap")];
+    if (product != factors[0]) {
+        factors[1] = factors[0];
+        factors[0] = product;
+    }
     for (int index = 1; index < operands.count; index++) {
         vke_tensor *left = product;
-        vke_tensor *right = operands.tensors[swaps && index == 1 ? 0 : index];
+        vke_tensor *right = factors[index];
         TRY(check_product(call, left, right));
+        bool gives_number = index == operands.count - 1 && vke_tensor_rank(left) == 1 &&
+                            vke_tensor_rank(right) == 1;
+        // What a longer chain has given so far may have wrapped, so the total starts anew.
+        if (gives_number && operands.placement.dtype == VKE_I32)
+            return give_total(call, &(struct total){TOTAL_MATRIX_PRODUCT, operands.count, factors},
+                              result);
         TRY(keep(call, vke_matmul(left, right, &product), &product));
     }
     return give_result(call, product, result);
@@ -196,9 +207,9 @@ const struct command arithmetic_commands[] = {
      .run = run_scale},
     {.name = "vulkan matrix multiply",
      .description = "Take the matrix product.",
-     .details =
-         "A vector on either side loses its axis, so two vectors give a number. Leading axes "
-         "are batches, and broadcast.",
+     .details = "A vector on either side loses its axis, so two vectors give a number, for which "
+                "integers are taken in 64 bits.\nLeading axes "
+                "are batches, and broadcast.",
      .search_terms = "matmul dot product gemm batch",
      .parameters = {{REQUIRED, "other", TYPE_ANY, "The right factor"},
                     {REST, "rest", TYPE_ANY, "Further factors, which count only with --multall"},

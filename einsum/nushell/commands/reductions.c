@@ -2,6 +2,7 @@
 #include "commands/commands.h"
 #include "commands/elementwise.h"
 #include "commands/operands.h"
+#include "commands/totals.h"
 
 #include <inttypes.h>
 
@@ -20,6 +21,7 @@ struct target {
     vke_tensor *tensor;
     int axis_count; // 1 or VKE_ALL_AXES
     int axis;
+    vke_tensor *start; // --fold; may be null
 };
 
 static reducer find_reducer(const char *name)
@@ -74,10 +76,43 @@ static bool give_reduced(struct call *call, vke_tensor *tensor, struct value *re
                                    : download(call, tensor, result);
 }
 
-static bool reduce_with(struct call *call, reducer reduce, const struct target *target,
+// Puts the starting value, if any, before the elements to reduce.
+static bool prepend_start(struct call *call, struct target *target)
+{
+    static const int64_t strides[VKE_MAX_RANK];
+    vke_tensor *start = target->start;
+    vke_tensor *parts[2] = {NULL, target->tensor};
+    if (!start)
+        return true;
+    TRY(cast_if_needed(call, vke_tensor_dtype(target->tensor), &start));
+    if (target->axis_count == VKE_ALL_AXES)
+        TRY(flatten(call, target->tensor, &parts[1]));
+    struct shape shape = shape_of(parts[1]);
+    shape.extents[target->axis] = 1;
+    TRY(keep(call, vke_tensor_view(start, shape.rank, shape.extents, strides, 0, parts), parts));
+    return keep(call, vke_concat(2, parts, target->axis, &target->tensor), &target->tensor);
+}
+
+static bool is_number_from_i32(const struct target *target)
+{
+    return target->axis_count == VKE_ALL_AXES && vke_tensor_dtype(target->tensor) == VKE_I32;
+}
+
+static bool can_wrap(reducer reduce)
+{
+    return reduce == vke_sum || reduce == vke_prod;
+}
+
+static bool reduce_with(struct call *call, reducer reduce, struct target *target,
                         struct value *result)
 {
+    if (is_number_from_i32(target) && can_wrap(reduce))
+        return give_total(call,
+                          &(struct total){reduce == vke_sum ? TOTAL_SUM : TOTAL_PRODUCT, 1,
+                                          &target->tensor, target->start},
+                          result);
     vke_tensor *made = NULL;
+    TRY(prepend_start(call, target));
     int64_t count = target->axis_count == 1 ? vke_tensor_shape(target->tensor)[target->axis]
                                             : vke_tensor_size(target->tensor);
     if (reduce == vke_mean && count == 0)
@@ -102,23 +137,6 @@ static bool run_softmax(struct call *call, struct value *result)
                      &made, result);
 }
 
-// Puts the starting value before the elements to reduce.
-static bool prepend_fold(struct call *call, const struct value *fold, struct target *target)
-{
-    static const int64_t strides[VKE_MAX_RANK];
-    vke_tensor *start = NULL;
-    vke_tensor *parts[2] = {NULL, target->tensor};
-    TRY(operand_beside(call, fold, target->tensor, &start));
-    if (vke_tensor_rank(start) != 0)
-        return refuse(call, fold->span, "Invalid argument", "expected a number");
-    if (target->axis_count == VKE_ALL_AXES)
-        TRY(flatten(call, target->tensor, &parts[1]));
-    struct shape shape = shape_of(parts[1]);
-    shape.extents[target->axis] = 1;
-    TRY(keep(call, vke_tensor_view(start, shape.rank, shape.extents, strides, 0, parts), parts));
-    return keep(call, vke_concat(2, parts, target->axis, &target->tensor), &target->tensor);
-}
-
 // Puts the axis to reduce last, where one label and an ellipsis describe any rank.
 static bool move_axis_last(struct call *call, const struct target *target, vke_tensor **view)
 {
@@ -129,16 +147,58 @@ static bool move_axis_last(struct call *call, const struct target *target, vke_t
     return keep(call, vke_permute(target->tensor, rank, order, view), view);
 }
 
+// Whether a formula does arithmetic, as against only comparing and choosing.
+static bool formula_can_wrap(const char *formula)
+{
+    static const char *const signs[] = {"+",    "-",   "*",   "^",       "sum",
+                                        "prod", "abs", "add", "multiply"};
+    for (size_t index = 0; index < sizeof signs / sizeof *signs; index++)
+        if (strstr(formula, signs[index]))
+            return true;
+    return false;
+}
+
+// A number that joins a total in 64 bits may be as large, such as the total so far.
+static bool read_start(struct call *call, bool is_wide, struct target *target)
+{
+    const struct value *fold = call_flag(call, "fold");
+    if (!fold)
+        return true;
+    if (is_wide && fold->kind != VALUE_CUSTOM) {
+        struct nested nested = {fold};
+        vke_device *device = vke_tensor_device(target->tensor);
+        TRY(nested_measure(call, &nested));
+        TRY(upload(call, &nested, (struct placement){device, widest_integer(device)},
+                   &target->start));
+    } else {
+        TRY(operand_beside(call, fold, target->tensor, &target->start));
+    }
+    return vke_tensor_rank(target->start) == 0 ||
+           refuse(call, fold->span, "Invalid argument", "expected a number");
+}
+
+// A formula may read its operand in any way, so that is copied whole.
+static bool widen(struct call *call, vke_tensor **tensor)
+{
+    const vke_device *device = vke_tensor_device(*tensor);
+    return widest_integer(device) == VKE_I64 ? cast_if_needed(call, VKE_I64, tensor)
+                                             : refuse_without_i64(call, device);
+}
+
 static bool run_reduce(struct call *call, struct value *result)
 {
     struct target target;
-    const struct value *fold = call_flag(call, "fold");
     TRY(check_formula(call, "vulkan matrix reduce 'sum(a * a)'; or name a reduction: vulkan "
                             "matrix reduce sum"));
-    TRY(find_target(call, &target) && (!fold || prepend_fold(call, fold, &target)));
-    reducer reduce = find_reducer(call_argument(call, 0)->text);
+    TRY(find_target(call, &target));
+    const char *formula = call_argument(call, 0)->text;
+    reducer reduce = find_reducer(formula);
+    bool is_wide =
+        is_number_from_i32(&target) && (reduce ? can_wrap(reduce) : formula_can_wrap(formula));
+    TRY(read_start(call, is_wide, &target));
     if (reduce)
         return reduce_with(call, reduce, &target, result);
+    TRY((!is_wide || widen(call, &target.tensor)) && prepend_start(call, &target));
     vke_tensor *operand = target.tensor;
     vke_tensor *made = NULL;
     TRY(target.axis_count == VKE_ALL_AXES || move_axis_last(call, &target, &operand));
@@ -154,10 +214,13 @@ static bool run_reduce(struct call *call, struct value *result)
     {                                                                                              \
         FLAG, "axis", TYPE_INT, "Give a matrix, reduced along this axis only; not negative", 'a'   \
     }
+#define TOTAL_DETAILS                                                                              \
+    "Integers are taken in 64 bits. With --axis the result keeps their dtype, and wraps in it."
 
 const struct command reduction_commands[] = {
     {.name = "vulkan matrix sum",
      .description = "Add up the elements.",
+     .details = TOTAL_DETAILS,
      .search_terms = "total aggregate",
      .parameters = {NATIVE_AXIS_FLAG},
      .examples = {{"Of everything", "[[1 2] [3 4]] | vulkan matrix sum", "10.0"},
@@ -167,6 +230,7 @@ const struct command reduction_commands[] = {
      .run = run_named},
     {.name = "vulkan matrix prod",
      .description = "Multiply the elements together.",
+     .details = TOTAL_DETAILS,
      .search_terms = "product aggregate",
      .parameters = {AXIS_FLAG},
      .examples = {{"Of everything", "[[1 2] [3 4]] | vulkan matrix prod", "24.0"}},
