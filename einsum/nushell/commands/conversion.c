@@ -83,11 +83,13 @@ static bool check_columns(struct call *call, const struct value *names, int64_t 
     if (names->count != count)
         return refuse(call, names->span, "Size mismatch", "%u names for %" PRId64 " columns",
                       names->count, count);
-    for (uint32_t index = 0; index < names->count; index++)
+    for (uint32_t index = 0; index < names->count; index++) {
+        TRY(call_goes_on(call));
         for (uint32_t earlier = 0; earlier < index; earlier++)
             if (strcmp(names->items[index].text, names->items[earlier].text) == 0)
                 return refuse(call, names->items[index].span, "Duplicate column",
                               "'%s' is named twice", names->items[index].text);
+    }
     return true;
 }
 

@@ -134,6 +134,7 @@ static bool refuse_cell(const struct walk *walk, const struct value *cell)
 static bool visit_cell(struct walk *walk, const struct value *cell)
 {
     vke_scalar number;
+    TRY(call_goes_on(walk->call));
     if (walk->nested->fill && is_empty_cell(cell))
         cell = walk->nested->fill;
     if (!(cell->kind == VALUE_STRING ? number_from_text(cell, &number)

@@ -103,8 +103,7 @@ static bool take_in_parts(struct pass *pass, vke_tensor *const operands[])
 {
     struct call *call = pass->call;
     int count = pass->total->count;
-    if (call_is_interrupted(call))
-        return refuse_interrupted(call);
+    TRY(call_goes_on(call));
     if (count > 2 || vke_tensor_size(operands[0]) <= PART_ELEMENTS)
         return take_whole(pass, operands);
     // Cuts at powers of two give most parts one shape, and so one plan.

@@ -7,6 +7,9 @@
 #define MAX_VALUES 0x1p28
 #define MAX_EMPTY_LISTS 0x1p20
 
+// One read cannot be interrupted.
+enum { ELEMENTS_PER_READ = 1 << 20 };
+
 static bool allocate_numbers(struct call *call, int64_t count, vke_dtype dtype, void **numbers)
 {
     *numbers = pool_allocate(&call->pool, (size_t)count, vke_dtype_size(dtype));
@@ -31,12 +34,27 @@ bool upload(struct call *call, const struct nested *nested, struct placement pla
     return keep(call, status, tensor) && cast_if_needed(call, placement.dtype, tensor);
 }
 
-static bool read_numbers(struct call *call, const vke_tensor *tensor, void **numbers)
+static bool read_part(struct call *call, const vke_tensor *tensor, void *numbers)
+{
+    size_t bytes = vke_tensor_size(tensor) * vke_dtype_size(vke_tensor_dtype(tensor));
+    return call_goes_on(call) && succeeded(call, vke_tensor_to_host(tensor, numbers, bytes));
+}
+
+static bool read_numbers(struct call *call, vke_tensor *tensor, void **numbers)
 {
     vke_dtype dtype = vke_tensor_dtype(tensor);
     int64_t size = vke_tensor_size(tensor);
     TRY(allocate_numbers(call, size, dtype, numbers));
-    return succeeded(call, vke_tensor_to_host(tensor, *numbers, size * vke_dtype_size(dtype)));
+    if (size <= ELEMENTS_PER_READ)
+        return read_part(call, tensor, *numbers);
+    vke_tensor *flat = NULL;
+    TRY(flatten(call, tensor, &flat));
+    for (int64_t first = 0; first < size; first += ELEMENTS_PER_READ) {
+        vke_tensor *part = NULL;
+        TRY(keep(call, vke_slice(flat, 0, first, first + ELEMENTS_PER_READ, 1, &part), &part));
+        TRY(read_part(call, part, (char *)*numbers + first * vke_dtype_size(dtype)));
+    }
+    return true;
 }
 
 bool move_to(struct call *call, vke_device *device, vke_tensor **tensor)

@@ -18,6 +18,7 @@ struct call {
     pthread_cond_t arrival;
     struct message *arrived, *kept, *reply;
     bool has_stream_ended;
+    _Atomic bool is_output_dropped; // Nushell wants no more of the stream that answers the call
     struct call *prev, *next, *next_queued;
 };
 

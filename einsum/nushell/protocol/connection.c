@@ -1,6 +1,7 @@
 #include "protocol/connection.h"
 
 #include "protocol/response.h"
+#include "protocol/send_array.h"
 
 #include <fcntl.h>
 #include <signal.h>
@@ -23,7 +24,7 @@ static _Thread_local struct call *current;
 // Guards what follows, and the connection's fields of every call.
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t departure = PTHREAD_COND_INITIALIZER;
-static struct call *running; // the commands that have not been answered
+static struct call *running; // the commands that have not been answered in full
 static bool is_closing;
 // A call may wait for a stream that other calls feed, so each needs a thread. Nushell waits for
 // them, which bounds their number. It does not wait for drops, which come by the thousand.
@@ -84,8 +85,7 @@ static bool gather_stream(struct call *call, struct value *list)
     while (take_items(call, &count))
         ;
     // An interrupt ends the stream early, and what came is then not the whole of it.
-    if (call_is_interrupted(call))
-        return refuse_interrupted(call);
+    TRY(call_goes_on(call));
     TRY(call_list(call, (int64_t)count, list));
     struct value *next = list->items;
     for (const struct message *item = call->kept; item; item = item->next) {
@@ -148,6 +148,15 @@ bool call_ask(struct call *call, const char *question, const char *argument, str
     return answer->kind != VALUE_ERROR || call_pass_on(call, answer->failure);
 }
 
+static void mark_as_done(struct crew *crew, struct call *call)
+{
+    pthread_mutex_lock(&lock);
+    crew->idle++;
+    if (call->request->kind == MESSAGE_RUN)
+        DL_DELETE(running, call);
+    pthread_mutex_unlock(&lock);
+}
+
 static void serve_call(struct crew *crew, struct call *call)
 {
     struct value result = {VALUE_NOTHING};
@@ -156,15 +165,15 @@ static void serve_call(struct crew *crew, struct call *call)
     call_clean_up(call);
     current = NULL;
     // The thread counts as idle before it answers, or the next call of a script would often find it
-    // busy and start another.
-    pthread_mutex_lock(&lock);
-    crew->idle++;
-    if (call->request->kind == MESSAGE_RUN)
-        DL_DELETE(running, call);
-    pthread_mutex_unlock(&lock);
+    // busy and start another. A stream, though, lasts into the calls that consume it.
+    bool streams = has_succeeded && is_streamed(&result);
+    if (!streams)
+        mark_as_done(crew, call);
     if (call->request->stream != STREAM_NONE)
         send_to_stream(call, "Drop", 1);
     respond(served, call, has_succeeded ? &result : NULL);
+    if (streams)
+        mark_as_done(crew, call);
 
     free_messages(call->arrived);
     free_messages(call->kept);
@@ -254,6 +263,13 @@ static void deliver(struct message *message)
     }
 }
 
+static void drop_output(int64_t stream)
+{
+    for (struct call *call = running; call; call = call->next)
+        if (call->request->id == stream)
+            call->is_output_dropped = true;
+}
+
 static void interrupt_all(void)
 {
     interrupts++;
@@ -271,6 +287,8 @@ static bool route(struct message *message)
         deliver(message);
         return true;
     }
+    if (kind == MESSAGE_DROP)
+        drop_output(message->id);
     if (kind == MESSAGE_INTERRUPT)
         interrupt_all();
     message_free(message);

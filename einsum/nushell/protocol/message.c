@@ -247,8 +247,8 @@ static void read_body(struct reader *reader, struct message *message)
         read_numbered(reader, message, read_item);
     } else if (word_is(&tag, "EngineCallResponse")) {
         read_numbered(reader, message, read_reply);
-    } else if (word_is(&tag, "End")) {
-        message->kind = MESSAGE_END;
+    } else if (word_is(&tag, "End") || word_is(&tag, "Drop")) {
+        message->kind = word_is(&tag, "End") ? MESSAGE_END : MESSAGE_DROP;
         message->id = read_integer(reader);
     } else if (word_is(&tag, "Hello")) {
         read_hello(reader, message);

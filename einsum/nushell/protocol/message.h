@@ -11,6 +11,7 @@ enum message_kind {
     MESSAGE_INTERRUPT,
     MESSAGE_DATA,  // `input` is an item of the stream `id`
     MESSAGE_END,   // of the stream `id`
+    MESSAGE_DROP,  // of our own stream `id`
     MESSAGE_REPLY, // `input` answers the engine call `id`
     // The rest are calls, each to be answered once under its `id`.
     MESSAGE_UNKNOWN_CALL,

@@ -1,5 +1,6 @@
 #include "protocol/response.h"
 
+#include "protocol/send_array.h"
 #include "protocol/write_value.h"
 
 // Nushell accepts only its own version. Echoing it lets one program serve them all.
@@ -57,17 +58,21 @@ static void write_commands(struct writer *writer, const struct plugin *plugin)
         write_command(writer, command_at(plugin, index));
 }
 
-static void write_pipeline(struct writer *writer, const struct value *value,
-                           struct source_span span)
+static void write_pipeline(struct writer *writer, const struct call *call,
+                           const struct value *value)
 {
     write_variant(writer, "PipelineData");
     if (value->kind == VALUE_NOTHING) {
         write_text(writer, "Empty");
         return;
     }
+    if (value->kind == VALUE_ARRAY) {
+        write_array_header(writer, call, value->array);
+        return;
+    }
     write_variant(writer, "Value");
     write_array(writer, 2);
-    write_value(writer, value, span);
+    write_value(writer, value, call->head);
     write_nil(writer);
 }
 
@@ -98,7 +103,7 @@ static void write_result(struct writer *writer, const struct plugin *plugin,
         write_text(writer, "Ok");
         break;
     default:
-        write_pipeline(writer, result, call->head);
+        write_pipeline(writer, call, result);
     }
 }
 
@@ -115,4 +120,6 @@ void respond(const struct plugin *plugin, const struct call *call, const struct 
         write_failure(writer, &call->failure);
     }
     writer_end(writer);
+    if (result && is_streamed(result))
+        send_rows(call, result->array);
 }

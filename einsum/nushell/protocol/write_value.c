@@ -27,7 +27,7 @@ bool can_declare_custom_type(void)
     return is_typed;
 }
 
-static void write_span(struct writer *writer, struct source_span span)
+void write_span(struct writer *writer, struct source_span span)
 {
     write_text(writer, "span");
     write_map(writer, 2);
@@ -77,17 +77,38 @@ static void write_column_name(struct writer *writer, const struct array *array, 
     write_text(writer, array->columns ? array->columns[column].text : name);
 }
 
-// Writes the part of the array that spans `axis` and those after it, from the number `*next` on.
-static void write_axes(struct writer *writer, const struct array *array, int axis, int64_t *next,
-                       struct source_span span)
+void write_interruption(struct writer *writer, struct source_span span)
 {
+    write_variant(writer, "Error");
+    write_map(writer, 2);
+    write_text(writer, "error");
+    write_failure(writer, &(struct failure){"Operation interrupted", .label_count = 1,
+                                            .labels = {{"interrupted", span}}});
+    write_span(writer, span);
+}
+
+// A null, in the form that Nushell reads fastest.
+static void write_filler(struct writer *writer)
+{
+    // {"Nothing": [[0, 0]]}
+    static const char compact[] = "\201\247Nothing\221\222\0\0";
+    if (is_compact)
+        write_encoded(writer, compact, sizeof compact - 1);
+    else
+        write_value(writer, &(struct value){VALUE_NOTHING}, (struct source_span){0});
+}
+
+void write_axes(struct writer *writer, struct array_cursor *cursor, int axis)
+{
+    const struct array *array = cursor->array;
     bool is_pair = axis == array->rank && array->is_complex;
     if (axis >= array->rank && !is_pair) {
-        write_number(writer, array_number(array, (*next)++), span);
+        write_number(writer, array_number(array, cursor->next++), cursor->span);
         return;
     }
     bool is_record = is_pair || (array->has_records && axis == array->rank - 1);
     int64_t count = is_pair ? 2 : array->shape[axis];
+    bool is_cut = false;
     begin_value(writer, is_record ? "Record" : "List");
     (is_record ? write_map : write_array)(writer, (size_t)count);
     for (int64_t index = 0; index < count; index++) {
@@ -95,9 +116,16 @@ static void write_axes(struct writer *writer, const struct array *array, int axi
             write_text(writer, index == 0 ? "re" : "im");
         else if (is_record)
             write_column_name(writer, array, index);
-        write_axes(writer, array, axis + 1, next, span);
+        if (is_cut) {
+            write_filler(writer);
+        } else if (!is_pair && cursor->is_interrupted && cursor->is_interrupted(cursor->context)) {
+            write_interruption(writer, cursor->span);
+            is_cut = true;
+        } else {
+            write_axes(writer, cursor, axis + 1);
+        }
     }
-    write_span(writer, span);
+    write_span(writer, cursor->span);
 }
 
 static void write_custom(struct writer *writer, const struct ticket *ticket)
@@ -120,7 +148,7 @@ void write_value(struct writer *writer, const struct value *value, struct source
         write_number(writer, *value, span);
         return;
     case VALUE_ARRAY:
-        write_axes(writer, value->array, 0, &(int64_t){0}, span);
+        write_axes(writer, &(struct array_cursor){value->array, span}, 0);
         return;
     case VALUE_BOOL:
         begin_value(writer, "Bool");

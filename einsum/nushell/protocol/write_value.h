@@ -10,3 +10,19 @@ bool can_declare_custom_type(void);
 // The value and all its parts get `span`.
 void write_value(struct writer *writer, const struct value *value, struct source_span span);
 void write_failure(struct writer *writer, const struct failure *failure);
+// The entry "span" of a map.
+void write_span(struct writer *writer, struct source_span span);
+// The error value that stands where Ctrl-C cut a list short.
+void write_interruption(struct writer *writer, struct source_span span);
+
+struct array_cursor {
+    const struct array *array;
+    struct source_span span;
+    // May be null. Once it holds, each open list or record ends in an interruption and nulls.
+    bool (*is_interrupted)(const void *context);
+    const void *context;
+    int64_t next; // among the numbers
+};
+
+// The next part of the array that spans `axis` and the axes after it, as one value.
+void write_axes(struct writer *writer, struct array_cursor *cursor, int axis);
