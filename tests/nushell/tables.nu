@@ -16,6 +16,30 @@ load "a,b\n1,\n,\n" --fill 7 | expect [[1.0 7.0]]
 ['+.5' '5.' 'inf' '-Infinity' 'nan' '-0'] | round-trip f64 | expect [0.5 5.0 inf -inf NaN -0.0]
 1..300 | each {|row| {x: $row, y: $'($row)'} } | vulkan matrix sum | expect 90300.0
 
+# An empty row is a missing value in one column, and is skipped in more. Each has a flag for the other.
+let series = "t,x,y\n1,5,6\n2,,\n3,7,8" | from csv
+for column in [($series | select x) ($series | select x | each { values }) [[x]; [5] [null] [7]] [[5] [null] [7]] ("x,\n5,\n,\n7," | from csv)] {
+    refuses { $column | vulkan matrix from-nu } 'row 1, column' 'is empty' '--fill' '--skip-empty-rows'
+    refuses { $column | vulkan matrix mean } 'row 1, column' 'is empty'
+    $column | vulkan matrix from-nu --fill NaN | get data | expect [[5.0] [NaN] [7.0]]
+    $column | vulkan matrix from-nu --fill 0 --keep-empty-rows | get data | expect [[5.0] [0.0] [7.0]]
+    $column | vulkan matrix from-nu --fill 0 --skip-empty-rows | get data | expect [[5.0] [7.0]]
+}
+for table in [($series | select x y) ($series | select x y | each { values })] {
+    $table | vulkan matrix from-nu --fill 0 | get data | expect [[5.0 6.0] [7.0 8.0]]
+    $table | vulkan matrix from-nu --skip-empty-rows | get data | expect [[5.0 6.0] [7.0 8.0]]
+    $table | vulkan matrix from-nu --fill 0 --keep-empty-rows | get data | expect [[5.0 6.0] [0.0 0.0] [7.0 8.0]]
+    refuses { $table | vulkan matrix from-nu --keep-empty-rows } 'row 1, column' 'is empty'
+}
+$series.x | vulkan matrix from-nu --skip-empty-rows | get data | expect [5.0 7.0]
+[[x]; [''] [2] ['']] | vulkan matrix from-nu --fill 0 | get data | expect [[0.0] [2.0] [0.0]]
+[[x]; [''] ['']] | vulkan matrix from-nu --fill 0 | get data | expect [[0.0] [0.0]]
+[[x y]; ['' '']] | vulkan matrix from-nu --fill 0 --keep-empty-rows | get data | expect [[0.0 0.0]]
+[[x]; ['']] | vulkan matrix from-nu --skip-empty-rows | get shape | expect [0]
+"a,b\n \n1,2" | from csv --flexible | vulkan matrix from-nu | get data | expect [[1.0 2.0]]
+refuses { $series | vulkan matrix from-nu --skip-empty-rows --keep-empty-rows } 'not both'
+check ((error-of { $series | vulkan matrix from-nu }).text !~ skip-empty-rows) 'the advice would not help this row'
+
 refuses { load "a,b\n1,2\n3,\n" } "row 1, column 'b' is empty" '--fill'
 refuses { load "name,b\nann,2\n" } "row 0, column 'name'" ann "reject 'name'"
 refuses { load "a,b\n1,2\n\"1,5\",2\n" } "row 1, column 'a'" 'decimal comma'
@@ -32,6 +56,23 @@ for text in ['0x10' '1_0' '1 000' '1e999' '12%' '--1' "\u{2212}-1" "1\u{0}2" '.'
 for value in [1kb 1sec 2020-01-01 true 0x[01] 1..2] {
     refuses { [$value] | vulkan matrix from-nu } "can't convert"
 }
+
+# The advice for commas and points, run as it is given.
+def advised [action: closure] { (error-of $action).text | parse --regex '`(?<code>[^`]+)`' | get code }
+"price;count\n1,5;1.250\n1.250,75;1.250.000\n-0,125;1.000\n12\u{a0}500,5;-10.500\n0.125;1.5\n" | save data.csv
+let steps = advised { open --raw data.csv | from csv --separator ';' | vulkan matrix from-nu }
+let decimal = '[[1.5 1250.0] [1250.75 1250000.0] [-0.125 1000.0] [12500.5 -10500.0] [0.125 1.5]]'
+run-source $'($steps.0) | ($steps.1) | vulkan matrix into-nu | expect ($decimal)' 'the advice for a decimal comma'
+# Cells that `from csv` has made numbers are beyond repair, and must not pass.
+refuses { run-source $"open --raw data.csv | from csv --separator ';' | ($steps.1) | vulkan matrix into-nu" 'it' } 'it failed'
+"a,b\n\"1,250\",1.250\n\"1,250,000.5\",7\n" | save thousands.csv
+run-source $'open thousands.csv | ($steps.2) | vulkan matrix into-nu | expect [[1250.0 1.25] [1250000.5 7.0]]' 'the advice for thousands'
+for list in [[['1,5' '1.250'] [1.5 1250.0]] [[['1,5' '1.250']] [[1.5 1250.0]]]] {
+    let step = (advised { $list.0 | vulkan matrix from-nu }).1
+    run-source $'($list.0 | to nuon) | ($step) | vulkan matrix into-nu | expect ($list.1 | to nuon)' 'the advice for a list'
+}
+for text in ['1.250.000' '1 250' "1\u{202f}250,5"] { refuses { [[x]; [$text]] | vulkan matrix from-nu } '--no-infer' }
+refuses { [[x]; ['12.03.2020']] | vulkan matrix from-nu } "reject 'x'"
 
 let integers = [0 -1 -33 -32769 -2147483649 -4294967297 9007199254740993 9223372036854775807 -9223372036854775808]
 $integers | round-trip i64 | expect $integers

@@ -2,6 +2,7 @@
 #include "commands/commands.h"
 #include "commands/elementwise.h"
 #include "commands/operands.h"
+#include "commands/totals.h"
 
 #include <inttypes.h>
 
@@ -20,6 +21,7 @@ struct target {
     vke_tensor *tensor;
     int axis_count; // 1 or VKE_ALL_AXES
     int axis;
+    vke_tensor *start; // --fold; may be null
 };
 
 static reducer find_reducer(const char *name)
@@ -30,19 +32,42 @@ static reducer find_reducer(const char *name)
     return NULL;
 }
 
+// The command's last word.
+static const char *command_name(const struct call *call)
+{
+    return strrchr(call->request->name, ' ') + 1;
+}
+
+// Nushell's own `matrix sum` and `matrix max` refuse a negative axis, and print it as unsigned.
+static bool read_axis(struct call *call, const struct value *flag, int rank, int *axis)
+{
+    const char *name = command_name(call);
+    bool is_native = strcmp(name, "sum") == 0 || strcmp(name, "max") == 0;
+    int lowest = is_native ? 0 : -rank;
+    int64_t given = flag->integer;
+    if (given >= lowest && given < rank) {
+        *axis = (int)given + (given < 0 ? rank : 0);
+        return true;
+    }
+    call_fail(call, flag->span, "Invalid axis",
+              "axis %s is out of bounds for a %d-dimensional array",
+              is_native ? call_print(call, "%" PRIu64, (uint64_t)given)
+                        : call_print(call, "%" PRId64, given),
+              rank);
+    if (rank == 0)
+        return advise(call, "a matrix without axes takes no --axis");
+    if (given < -rank || given >= rank)
+        return advise(call, "give an axis from %d to %d", lowest, rank - 1);
+    return advise(call, "as in `matrix %s`, no axis counts from the end: for %d, give --axis %d",
+                  name, (int)given, (int)given + rank);
+}
+
 static bool find_target(struct call *call, struct target *target)
 {
     const struct value *axis = call_flag(call, "axis");
     *target = (struct target){.axis_count = axis ? 1 : VKE_ALL_AXES};
     TRY(input_operand(call, &target->tensor));
-    int rank = vke_tensor_rank(target->tensor);
-    if (axis && (axis->integer < 0 || axis->integer >= rank))
-        return refuse(call, axis->span, "Invalid axis",
-                      "axis %" PRIu64 " is out of bounds for a %d-dimensional array",
-                      (uint64_t)axis->integer, rank) ||
-               advise(call, "axes count from 0, and never from the end");
-    target->axis = axis ? (int)axis->integer : 0;
-    return true;
+    return !axis || read_axis(call, axis, vke_tensor_rank(target->tensor), &target->axis);
 }
 
 static bool give_reduced(struct call *call, vke_tensor *tensor, struct value *result)
@@ -51,10 +76,43 @@ static bool give_reduced(struct call *call, vke_tensor *tensor, struct value *re
                                    : download(call, tensor, result);
 }
 
-static bool reduce_with(struct call *call, reducer reduce, const struct target *target,
+// Puts the starting value, if any, before the elements to reduce.
+static bool prepend_start(struct call *call, struct target *target)
+{
+    static const int64_t strides[VKE_MAX_RANK];
+    vke_tensor *start = target->start;
+    vke_tensor *parts[2] = {NULL, target->tensor};
+    if (!start)
+        return true;
+    TRY(cast_if_needed(call, vke_tensor_dtype(target->tensor), &start));
+    if (target->axis_count == VKE_ALL_AXES)
+        TRY(flatten(call, target->tensor, &parts[1]));
+    struct shape shape = shape_of(parts[1]);
+    shape.extents[target->axis] = 1;
+    TRY(keep(call, vke_tensor_view(start, shape.rank, shape.extents, strides, 0, parts), parts));
+    return keep(call, vke_concat(2, parts, target->axis, &target->tensor), &target->tensor);
+}
+
+static bool is_number_from_i32(const struct target *target)
+{
+    return target->axis_count == VKE_ALL_AXES && vke_tensor_dtype(target->tensor) == VKE_I32;
+}
+
+static bool can_wrap(reducer reduce)
+{
+    return reduce == vke_sum || reduce == vke_prod;
+}
+
+static bool reduce_with(struct call *call, reducer reduce, struct target *target,
                         struct value *result)
 {
+    if (is_number_from_i32(target) && can_wrap(reduce))
+        return give_total(call,
+                          &(struct total){reduce == vke_sum ? TOTAL_SUM : TOTAL_PRODUCT, 1,
+                                          &target->tensor, target->start},
+                          result);
     vke_tensor *made = NULL;
+    TRY(prepend_start(call, target));
     int64_t count = target->axis_count == 1 ? vke_tensor_shape(target->tensor)[target->axis]
                                             : vke_tensor_size(target->tensor);
     if (reduce == vke_mean && count == 0)
@@ -63,12 +121,11 @@ static bool reduce_with(struct call *call, reducer reduce, const struct target *
     return give_reduced(call, made, result);
 }
 
-// The command's last word names the reduction.
 static bool run_named(struct call *call, struct value *result)
 {
     struct target target;
     return find_target(call, &target) &&
-           reduce_with(call, find_reducer(strrchr(call->request->name, ' ') + 1), &target, result);
+           reduce_with(call, find_reducer(command_name(call)), &target, result);
 }
 
 static bool run_softmax(struct call *call, struct value *result)
@@ -78,23 +135,6 @@ static bool run_softmax(struct call *call, struct value *result)
     TRY(find_target(call, &target));
     return give_made(call, vke_softmax(target.tensor, target.axis_count, &target.axis, &made),
                      &made, result);
-}
-
-// Puts the starting value before the elements to reduce.
-static bool prepend_fold(struct call *call, const struct value *fold, struct target *target)
-{
-    static const int64_t strides[VKE_MAX_RANK];
-    vke_tensor *start = NULL;
-    vke_tensor *parts[2] = {NULL, target->tensor};
-    TRY(operand_beside(call, fold, target->tensor, &start));
-    if (vke_tensor_rank(start) != 0)
-        return refuse(call, fold->span, "Invalid argument", "expected a number");
-    if (target->axis_count == VKE_ALL_AXES)
-        TRY(flatten(call, target->tensor, &parts[1]));
-    struct shape shape = shape_of(parts[1]);
-    shape.extents[target->axis] = 1;
-    TRY(keep(call, vke_tensor_view(start, shape.rank, shape.extents, strides, 0, parts), parts));
-    return keep(call, vke_concat(2, parts, target->axis, &target->tensor), &target->tensor);
 }
 
 // Puts the axis to reduce last, where one label and an ellipsis describe any rank.
@@ -107,16 +147,58 @@ static bool move_axis_last(struct call *call, const struct target *target, vke_t
     return keep(call, vke_permute(target->tensor, rank, order, view), view);
 }
 
+// Whether a formula does arithmetic, as against only comparing and choosing.
+static bool formula_can_wrap(const char *formula)
+{
+    static const char *const signs[] = {"+",    "-",   "*",   "^",       "sum",
+                                        "prod", "abs", "add", "multiply"};
+    for (size_t index = 0; index < sizeof signs / sizeof *signs; index++)
+        if (strstr(formula, signs[index]))
+            return true;
+    return false;
+}
+
+// A number that joins a total in 64 bits may be as large, such as the total so far.
+static bool read_start(struct call *call, bool is_wide, struct target *target)
+{
+    const struct value *fold = call_flag(call, "fold");
+    if (!fold)
+        return true;
+    if (is_wide && fold->kind != VALUE_CUSTOM) {
+        struct nested nested = {fold};
+        vke_device *device = vke_tensor_device(target->tensor);
+        TRY(nested_measure(call, &nested));
+        TRY(upload(call, &nested, (struct placement){device, widest_integer(device)},
+                   &target->start));
+    } else {
+        TRY(operand_beside(call, fold, target->tensor, &target->start));
+    }
+    return vke_tensor_rank(target->start) == 0 ||
+           refuse(call, fold->span, "Invalid argument", "expected a number");
+}
+
+// A formula may read its operand in any way, so that is copied whole.
+static bool widen(struct call *call, vke_tensor **tensor)
+{
+    const vke_device *device = vke_tensor_device(*tensor);
+    return widest_integer(device) == VKE_I64 ? cast_if_needed(call, VKE_I64, tensor)
+                                             : refuse_without_i64(call, device);
+}
+
 static bool run_reduce(struct call *call, struct value *result)
 {
     struct target target;
-    const struct value *fold = call_flag(call, "fold");
     TRY(check_formula(call, "vulkan matrix reduce 'sum(a * a)'; or name a reduction: vulkan "
                             "matrix reduce sum"));
-    TRY(find_target(call, &target) && (!fold || prepend_fold(call, fold, &target)));
-    reducer reduce = find_reducer(call_argument(call, 0)->text);
+    TRY(find_target(call, &target));
+    const char *formula = call_argument(call, 0)->text;
+    reducer reduce = find_reducer(formula);
+    bool is_wide =
+        is_number_from_i32(&target) && (reduce ? can_wrap(reduce) : formula_can_wrap(formula));
+    TRY(read_start(call, is_wide, &target));
     if (reduce)
         return reduce_with(call, reduce, &target, result);
+    TRY((!is_wide || widen(call, &target.tensor)) && prepend_start(call, &target));
     vke_tensor *operand = target.tensor;
     vke_tensor *made = NULL;
     TRY(target.axis_count == VKE_ALL_AXES || move_axis_last(call, &target, &operand));
@@ -126,14 +208,21 @@ static bool run_reduce(struct call *call, struct value *result)
 
 #define AXIS_FLAG                                                                                  \
     {                                                                                              \
-        FLAG, "axis", TYPE_INT, "Reduce along this axis only, and give a matrix without it", 'a'   \
+        FLAG, "axis", TYPE_INT, "Give a matrix, reduced along this axis only; -1 is the last", 'a' \
     }
+#define NATIVE_AXIS_FLAG                                                                           \
+    {                                                                                              \
+        FLAG, "axis", TYPE_INT, "Give a matrix, reduced along this axis only; not negative", 'a'   \
+    }
+#define TOTAL_DETAILS                                                                              \
+    "Integers are taken in 64 bits. With --axis the result keeps their dtype, and wraps in it."
 
 const struct command reduction_commands[] = {
     {.name = "vulkan matrix sum",
      .description = "Add up the elements.",
+     .details = TOTAL_DETAILS,
      .search_terms = "total aggregate",
-     .parameters = {AXIS_FLAG},
+     .parameters = {NATIVE_AXIS_FLAG},
      .examples = {{"Of everything", "[[1 2] [3 4]] | vulkan matrix sum", "10.0"},
                   {"Of each column",
                    "[[1 2] [3 4]] | vulkan matrix sum --axis 0 | vulkan matrix into-nu",
@@ -141,6 +230,7 @@ const struct command reduction_commands[] = {
      .run = run_named},
     {.name = "vulkan matrix prod",
      .description = "Multiply the elements together.",
+     .details = TOTAL_DETAILS,
      .search_terms = "product aggregate",
      .parameters = {AXIS_FLAG},
      .examples = {{"Of everything", "[[1 2] [3 4]] | vulkan matrix prod", "24.0"}},
@@ -156,7 +246,7 @@ const struct command reduction_commands[] = {
     {.name = "vulkan matrix max",
      .description = "Find the largest element, skipping NaN.",
      .search_terms = "maximum greatest aggregate",
-     .parameters = {AXIS_FLAG},
+     .parameters = {NATIVE_AXIS_FLAG},
      .examples = {{"Of everything", "[[1 NaN] [3 2]] | vulkan matrix max", "3.0"}},
      .run = run_named},
     {.name = "vulkan matrix min",
@@ -185,14 +275,16 @@ const struct command reduction_commands[] = {
      .description = "Exponentiate the elements and scale them to sum to 1.",
      .search_terms = "normalize probability attention",
      .output = TYPE_CUSTOM,
-     .parameters = {{FLAG, "axis", TYPE_INT, "Sum to 1 along this axis, not over everything", 'a'}},
+     .parameters = {{FLAG, "axis", TYPE_INT, "Sum to 1 along this axis only; -1 is the last", 'a'}},
      .examples = {{"Of each row",
                    "[[0 0] [5 -inf]] | vulkan matrix softmax --axis 1 | vulkan matrix into-nu",
                    "[[0.5 0.5] [1.0 0.0]]"}},
      .run = run_softmax},
     {.name = "vulkan matrix reduce",
      .description = "Reduce the elements by a reduction's name, or by a formula.",
-     .details = "The element is `a`. The name of a command, such as `max`, does what that does.",
+     .details = "The element is `a`. The name of a command does what that command does, so `reduce "
+                "max` and `reduce min` skip NaN.\nIn a formula they pass it on: `reduce 'max(a)'` "
+                "is NaN if any element is, and `reduce 'nanmax(a)'` skips it.",
      .search_terms = "fold aggregate norm logsumexp",
      .parameters = {{REQUIRED, "formula", TYPE_ANY,
                      "A reduction's name, or a formula that reduces"},
@@ -202,7 +294,10 @@ const struct command reduction_commands[] = {
                   {"The length of each row",
                    "[[3 4] [6 8]] | vulkan matrix reduce 'sqrt(sum(a^2))' --axis 1 | vulkan matrix "
                    "into-nu",
-                   "[5.0 10.0]"}},
+                   "[5.0 10.0]"},
+                  {"The name skips NaN", "[1 NaN 3] | vulkan matrix reduce max", "3.0"},
+                  {"The formula passes NaN on", "[1 NaN 3] | vulkan matrix reduce 'max(a)'",
+                   "NaN"}},
      .run = run_reduce},
     {0},
 };
