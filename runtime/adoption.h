@@ -3,8 +3,7 @@
 #pragma once
 
 #include "runtime/memory.h"
-
-#include <vulkan/vulkan.h>
+#include "runtime/probe.h"
 
 // The caller's queue, and how to have it to ourselves.
 struct adopted_queue {
@@ -24,6 +23,9 @@ struct adoption {
 vke_status adoption_request_features(VkPhysicalDevice physical, VkPhysicalDeviceFeatures *core,
                                      VkPhysicalDeviceVulkan11Features *version11,
                                      VkPhysicalDeviceVulkan12Features *version12);
+// As probe_device(), narrowed to what the caller's device was created with.
+vke_status adoption_probe(const struct adoption *adoption, const VkDeviceCreateInfo *created,
+                          struct candidate *candidate);
 // As device_open(). `created` says which features are on.
 vke_status device_adopt(const struct adoption *adoption, const VkDeviceCreateInfo *created,
                         struct device **adopted);

@@ -1,5 +1,6 @@
-// Obtaining memory of the right type from the driver.
-#include "runtime/vulkan_state.h"
+#include "runtime/allocation.h"
+
+#include <inttypes.h>
 
 #define LOCAL VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT
 #define MAPPABLE (VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT)
@@ -23,9 +24,9 @@ static struct recipe recipe_for(const struct device *device, enum memory_use use
         return (struct recipe){VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT, MAPPABLE | LOCAL, MAPPABLE};
     if (use == MEMORY_STAGING)
         return (struct recipe){COPIED, MAPPABLE | CACHED, MAPPABLE};
-    if (device->physical.capabilities.host_visible)
+    if (device_capabilities(device)->host_visible)
         return (struct recipe){TENSOR_USAGE, LOCAL | MAPPABLE | CACHED, MAPPABLE};
-    return (struct recipe){TENSOR_USAGE | device->adoption.buffer_usage, LOCAL, LOCAL};
+    return (struct recipe){TENSOR_USAGE | parts_of(device)->buffer_usage, LOCAL, LOCAL};
 }
 
 // Vulkan orders memory types so that the first match is the best one.
@@ -33,11 +34,11 @@ static vke_status allocate(struct device *device, struct recipe recipe, VkMemory
                            struct allocation *allocation)
 {
     VkMemoryRequirements requirements;
-    vkGetBufferMemoryRequirements(device->handle, allocation->handle, &requirements);
+    vkGetBufferMemoryRequirements(device_handle(device), allocation->handle, &requirements);
     VkMemoryAllocateFlagsInfo addressable = {.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO,
                                              .pNext = recipe.memory_next,
                                              .flags = VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT};
-    const VkPhysicalDeviceMemoryProperties *memory = &device->physical.memory;
+    const VkPhysicalDeviceMemoryProperties *memory = &parts_of(device)->physical.memory;
     for (uint32_t type = 0; type < memory->memoryTypeCount; type++) {
         if (!((requirements.memoryTypeBits & ~recipe.excluded_types) >> type & 1) ||
             (memory->memoryTypes[type].propertyFlags & flags) != flags)
@@ -48,10 +49,26 @@ static vke_status allocate(struct device *device, struct recipe recipe, VkMemory
             .allocationSize = requirements.size,
             .memoryTypeIndex = type,
         };
-        return VULKAN_MAKE(device, &allocation->memory, vkAllocateMemory, device->handle, &info,
-                           NULL);
+        return VULKAN_MAKE(device, &allocation->memory, vkAllocateMemory, device_handle(device),
+                           &info, NULL);
     }
     return fail(VKE_ERROR_UNSUPPORTED, "the device has no suitable type of memory");
+}
+
+// Lets shaders reach it.
+static vke_status connect(struct device *device, struct allocation *allocation)
+{
+    VkBufferDeviceAddressInfo address = {.sType = VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO,
+                                         .buffer = allocation->handle};
+    allocation->address = vkGetBufferDeviceAddress(device_handle(device), &address);
+    if (!device_capabilities(device)->texel_buffers)
+        return VKE_OK;
+    VkBufferViewCreateInfo view = {.sType = VK_STRUCTURE_TYPE_BUFFER_VIEW_CREATE_INFO,
+                                   .buffer = allocation->handle,
+                                   .format = VK_FORMAT_R32G32B32A32_UINT,
+                                   .range = VK_WHOLE_SIZE};
+    return VULKAN_MAKE(device, &allocation->texels, vkCreateBufferView, device_handle(device),
+                       &view, NULL);
 }
 
 static vke_status build(struct device *device, struct recipe recipe, int64_t bytes,
@@ -61,29 +78,36 @@ static vke_status build(struct device *device, struct recipe recipe, int64_t byt
                                .pNext = recipe.buffer_next,
                                .size = (VkDeviceSize)bytes,
                                .usage = recipe.usage};
-    TRY(VULKAN_MAKE(device, &allocation->handle, vkCreateBuffer, device->handle, &info, NULL));
+    TRY(VULKAN_MAKE(device, &allocation->handle, vkCreateBuffer, device_handle(device), &info,
+                    NULL));
     vke_status status = allocate(device, recipe, recipe.preferred, allocation);
-    if (status != VKE_OK && recipe.required != recipe.preferred && !device->is_lost)
+    if (status != VKE_OK && recipe.required != recipe.preferred && device_check(device) == VKE_OK)
         status = allocate(device, recipe, recipe.required, allocation);
     TRY(status);
-    TRY(VULKAN(device, vkBindBufferMemory, device->handle, allocation->handle, allocation->memory,
-               0));
-    if (!(recipe.required & MAPPABLE))
-        return VKE_OK;
-    return VULKAN(device, vkMapMemory, device->handle, allocation->memory, 0, VK_WHOLE_SIZE, 0,
-                  (void **)&allocation->mapped);
+    TRY(VULKAN(device, vkBindBufferMemory, device_handle(device), allocation->handle,
+               allocation->memory, 0));
+    if (recipe.required & MAPPABLE)
+        TRY(VULKAN(device, vkMapMemory, device_handle(device), allocation->memory, 0, VK_WHOLE_SIZE,
+                   0, (void **)&allocation->mapped));
+    return recipe.usage & VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT ? connect(device, allocation)
+                                                                    : VKE_OK;
+}
+
+vke_status allocation_check_size(const struct device *device, int64_t bytes)
+{
+    int64_t limit = device_capabilities(device)->max_allocation_bytes;
+    if (bytes > limit)
+        return fail(VKE_ERROR_LIMIT,
+                    "%" PRId64 " bytes are beyond this device's limit of %" PRId64
+                    " for one allocation",
+                    bytes, limit);
+    return VKE_OK;
 }
 
 vke_status allocation_create(struct device *device, enum memory_use use, int64_t bytes,
                              struct allocation *allocation)
 {
     vke_status status = build(device, recipe_for(device, use), bytes, allocation);
-    // The pool makes room for tensors itself, as it may wait for queued work to do so.
-    if (status == VKE_ERROR_MEMORY && use != MEMORY_TENSORS) {
-        allocation_destroy(device, allocation);
-        memory_shrink_pool(device, 0);
-        status = build(device, recipe_for(device, use), bytes, allocation);
-    }
     if (status != VKE_OK)
         allocation_destroy(device, allocation);
     return status;
@@ -94,10 +118,11 @@ static vke_status build_imported(struct device *device, const void *address, int
 {
     PFN_vkGetMemoryHostPointerPropertiesEXT get_pointer_properties =
         (PFN_vkGetMemoryHostPointerPropertiesEXT)vkGetDeviceProcAddr(
-            device->handle, "vkGetMemoryHostPointerPropertiesEXT");
+            device_handle(device), "vkGetMemoryHostPointerPropertiesEXT");
     VkMemoryHostPointerPropertiesEXT properties = {
         .sType = VK_STRUCTURE_TYPE_MEMORY_HOST_POINTER_PROPERTIES_EXT};
-    TRY(VULKAN(device, get_pointer_properties, device->handle, HOST_HANDLE, address, &properties));
+    TRY(VULKAN(device, get_pointer_properties, device_handle(device), HOST_HANDLE, address,
+               &properties));
     VkExternalMemoryBufferCreateInfo external = {
         .sType = VK_STRUCTURE_TYPE_EXTERNAL_MEMORY_BUFFER_CREATE_INFO, .handleTypes = HOST_HANDLE};
     VkImportMemoryHostPointerInfoEXT import = {
@@ -119,15 +144,16 @@ vke_status allocation_import(struct device *device, const void *address, int64_t
     if (build_imported(device, address, bytes, allocation) == VKE_OK)
         return VKE_OK;
     allocation_destroy(device, allocation);
+    TRY(device_check(device));
     // Drivers refuse read-only and file-backed pages with all sorts of results.
-    return device->is_lost ? VKE_ERROR_DEVICE
-                           : fail(VKE_ERROR_UNSUPPORTED, "the device cannot import this memory: %s",
-                                  error_message());
+    return fail(VKE_ERROR_UNSUPPORTED, "the device cannot import this memory: %s", error_message());
 }
 
 void allocation_destroy(struct device *device, struct allocation *allocation)
 {
-    vkDestroyBuffer(device->handle, allocation->handle, NULL);
-    vkFreeMemory(device->handle, allocation->memory, NULL);
+    vkDestroyBufferView(device_handle(device), allocation->texels, NULL);
+    if (!allocation->is_callers)
+        vkDestroyBuffer(device_handle(device), allocation->handle, NULL);
+    vkFreeMemory(device_handle(device), allocation->memory, NULL);
     *allocation = (struct allocation){0};
 }

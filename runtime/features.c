@@ -18,6 +18,13 @@ bool has_extension(VkPhysicalDevice device, const char *name)
     return is_found;
 }
 
+void read_extension(VkPhysicalDevice handle, const char *name, void *properties)
+{
+    VkPhysicalDeviceProperties2 all = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, properties};
+    if (has_extension(handle, name))
+        vkGetPhysicalDeviceProperties2(handle, &all);
+}
+
 void features_choose(const struct candidate *candidate, struct features *features)
 {
     const struct capabilities *capabilities = &candidate->capabilities;
@@ -33,8 +40,21 @@ void features_choose(const struct candidate *candidate, struct features *feature
                       .bufferDeviceAddress = VK_TRUE,
                       .timelineSemaphore = VK_TRUE},
     };
-    if (has_extension(candidate->handle, VK_EXT_EXTERNAL_MEMORY_HOST_EXTENSION_NAME))
+    if (candidate->import_alignment > 0)
         features->extensions[features->extension_count++] =
             VK_EXT_EXTERNAL_MEMORY_HOST_EXTENSION_NAME;
-    matrix_units_enable(candidate, features);
+#ifdef VK_KHR_cooperative_matrix
+    if (capabilities->matrix.rows == 0)
+        return;
+    features->version12.pNext = &features->size_control;
+    features->version12.shaderFloat16 = features->version12.vulkanMemoryModel = VK_TRUE;
+    features->size_control = (VkPhysicalDeviceSubgroupSizeControlFeaturesEXT){
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_FEATURES_EXT, &features->matrices,
+        .subgroupSizeControl = VK_TRUE, .computeFullSubgroups = VK_TRUE};
+    features->matrices = (VkPhysicalDeviceCooperativeMatrixFeaturesKHR){
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_COOPERATIVE_MATRIX_FEATURES_KHR,
+        .cooperativeMatrix = VK_TRUE};
+    features->extensions[features->extension_count++] = VK_KHR_COOPERATIVE_MATRIX_EXTENSION_NAME;
+    features->extensions[features->extension_count++] = VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME;
+#endif
 }

@@ -1,7 +1,7 @@
 // The features and extensions that a logical device is created with.
 #pragma once
 
-#include "runtime/matrix_units.h"
+#include "runtime/probe.h"
 
 enum { FEATURES_MAX_EXTENSIONS = 8 };
 
@@ -10,7 +10,10 @@ struct features {
     VkPhysicalDeviceFeatures2 chain; // its `pNext` leads through the structs below
     VkPhysicalDeviceVulkan11Features version11;
     VkPhysicalDeviceVulkan12Features version12;
-    struct matrix_features matrix;
+    VkPhysicalDeviceSubgroupSizeControlFeaturesEXT size_control;
+#ifdef VK_KHR_cooperative_matrix
+    VkPhysicalDeviceCooperativeMatrixFeaturesKHR matrices;
+#endif
     const char *extensions[FEATURES_MAX_EXTENSIONS];
     uint32_t extension_count;
 };
@@ -20,3 +23,5 @@ void features_choose(const struct candidate *candidate, struct features *feature
 
 // False too if the list cannot be read, as every extension is optional.
 bool has_extension(VkPhysicalDevice device, const char *name);
+// Fills in a chain of the extension's properties, or leaves it alone if the device lacks that.
+void read_extension(VkPhysicalDevice handle, const char *name, void *properties);

@@ -1,10 +1,9 @@
-// The Vulkan instance, and listing and selecting its devices.
 #include "runtime/matrix_units.h"
+#include "runtime/parts.h"
 #include "runtime/text.h"
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 enum { MAX_DEVICES = 64 };
 
@@ -25,15 +24,14 @@ static VKAPI_ATTR VkBool32 VKAPI_CALL pass_on_message(
 
 static vke_status create_handle(const VkInstanceCreateInfo *info, struct instance *instance)
 {
-    VkInstance handle = VK_NULL_HANDLE;
-    VkResult result = vkCreateInstance(info, NULL, &handle);
+    VkResult result = vkCreateInstance(info, NULL, &instance->handle);
+    if (result != VK_SUCCESS)
+        instance->handle = VK_NULL_HANDLE;
     if (result == VK_ERROR_INCOMPATIBLE_DRIVER)
         return fail(VKE_ERROR_NO_DEVICE, "no Vulkan driver was found: " INSTALL_ADVICE);
     if (result == VK_ERROR_LAYER_NOT_PRESENT)
         return fail(VKE_ERROR_UNSUPPORTED, "a requested Vulkan layer is not installed");
-    TRY(vulkan_status(NULL, result, "vkCreateInstance"));
-    instance->handle = handle;
-    return VKE_OK;
+    return vulkan_status(NULL, result, "vkCreateInstance");
 }
 
 static vke_status create_validated(VkInstanceCreateInfo info, const struct device_options *options,
@@ -88,7 +86,7 @@ vke_status instance_create(const struct device_options *options, struct instance
     return status;
 }
 
-void instance_destroy(struct instance *instance)
+void instance_destroy(const struct instance *instance)
 {
     if (instance->messenger) {
         PFN_vkDestroyDebugUtilsMessengerEXT destroy_messenger =
@@ -129,15 +127,13 @@ static vke_status find_candidates(const struct instance *instance, struct candid
         return fail_host_memory();
 
     struct candidate candidate = {0};
-    const char *lack = NULL;
     *count = 0;
     for (uint32_t index = 0; index < handle_count; index++)
-        if (!(lack = probe_device(handles[index], &candidate)))
+        if (probe_device(handles[index], &candidate) == VKE_OK)
             insert_candidate(*found, (*count)++, candidate);
     if (*count == 0)
-        return fail(VKE_ERROR_NO_DEVICE,
-                    "no Vulkan device is usable (%s lacks %s): " INSTALL_ADVICE,
-                    candidate.info.name, lack);
+        return fail(VKE_ERROR_NO_DEVICE, "no Vulkan device is usable (%s): " INSTALL_ADVICE,
+                    error_message());
     return VKE_OK;
 }
 
@@ -145,10 +141,9 @@ static vke_status pick(const struct candidate *candidates, int count, const char
                        struct candidate *selected)
 {
     for (int index = 0; index < count; index++) {
-        if (!selector || strcmp(selector, candidates[index].info.selector) == 0) {
-            *selected = candidates[index];
+        *selected = candidates[index];
+        if (!selector || strcmp(selector, selected->info.selector) == 0)
             return VKE_OK;
-        }
     }
     struct text choices = {0};
     for (int index = 0; index < count; index++)
@@ -170,8 +165,10 @@ vke_status instance_select(const struct instance *instance, const char *selector
     vke_status status = find_candidates(instance, &candidates, &count);
     if (status == VKE_OK)
         status = pick(candidates, count, selector, selected);
+#ifdef VK_KHR_cooperative_matrix
     if (status == VKE_OK)
         matrix_units_probe(instance->handle, selected);
+#endif
     free(candidates);
     return status;
 }

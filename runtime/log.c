@@ -1,8 +1,17 @@
-#include "runtime/vulkan_state.h"
+#include "runtime/log.h"
+
+#include "runtime/parts.h"
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
+
+struct log {
+    unsigned printed_topics;
+    atomic_uint passed_topics;
+    pthread_mutex_t lock; // guards the function, and keeps messages whole
+    vke_log_function function;
+    void *context;
+};
 
 static unsigned topics_named(const char *word, size_t length)
 {
@@ -24,24 +33,23 @@ static unsigned topics_named(const char *word, size_t length)
     return 0;
 }
 
-void log_initialise(struct log *log)
+struct log *log_create(void)
 {
+    struct log *log = malloc(sizeof *log);
+    if (!log)
+        return NULL;
     *log = (struct log){.lock = PTHREAD_MUTEX_INITIALIZER};
     for (const char *word = getenv("VKE_DEBUG"); word && *word;) {
         size_t length = strcspn(word, ", ");
         log->printed_topics |= topics_named(word, length);
         word += length + (word[length] != '\0');
     }
-}
-
-void log_destroy(struct log *log)
-{
-    pthread_mutex_destroy(&log->lock);
+    return log;
 }
 
 void log_set(struct device *device, unsigned topics, vke_log_function function, void *context)
 {
-    struct log *log = &device->log;
+    struct log *log = parts_of(device)->log;
     pthread_mutex_lock(&log->lock);
     log->passed_topics = function ? topics : 0;
     log->function = function;
@@ -51,12 +59,12 @@ void log_set(struct device *device, unsigned topics, vke_log_function function, 
 
 bool log_wants(const struct device *device, vke_log_topic topic)
 {
-    return (device->log.printed_topics | device->log.passed_topics) & topic;
+    return (parts_of(device)->log->printed_topics | parts_of(device)->log->passed_topics) & topic;
 }
 
 void log_write(struct device *device, vke_log_topic topic, const char *message)
 {
-    struct log *log = &device->log;
+    struct log *log = parts_of(device)->log;
     pthread_mutex_lock(&log->lock);
     if (log->printed_topics & topic)
         (void)fprintf(stderr, "vkeinsum: %s\n", message);

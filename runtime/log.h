@@ -3,20 +3,8 @@
 
 #include "runtime/device.h"
 
-#include <pthread.h>
-#include <stdatomic.h>
-
-struct log {
-    unsigned printed_topics;
-    atomic_uint passed_topics;
-    pthread_mutex_t lock; // guards the function, and keeps messages whole
-    vke_log_function function;
-    void *context;
-};
-
-// Reads $VKE_DEBUG.
-void log_initialise(struct log *log);
-void log_destroy(struct log *log);
+// Reads $VKE_DEBUG. Null if memory has run out. To be freed with free().
+struct log *log_create(void);
 void log_set(struct device *device, unsigned topics, vke_log_function function, void *context);
 
 // Cheap, so ask before composing a message or timing anything.

@@ -2,6 +2,7 @@
 
 #include "runtime/compiler.h"
 #include "runtime/features.h"
+#include "runtime/numbers.h"
 
 #ifdef VK_KHR_cooperative_matrix
 enum {
@@ -15,15 +16,16 @@ static bool has_features(VkPhysicalDevice handle)
     if (!has_extension(handle, VK_KHR_COOPERATIVE_MATRIX_EXTENSION_NAME) ||
         !has_extension(handle, VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME))
         return false;
-    struct matrix_features own = {
-        {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_FEATURES_EXT, &own.matrices},
-        {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_COOPERATIVE_MATRIX_FEATURES_KHR}};
+    VkPhysicalDeviceCooperativeMatrixFeaturesKHR matrices = {
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_COOPERATIVE_MATRIX_FEATURES_KHR};
+    VkPhysicalDeviceSubgroupSizeControlFeaturesEXT size_control = {
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_FEATURES_EXT, &matrices};
     VkPhysicalDeviceVulkan12Features version12 = {
-        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES, &own.size_control};
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES, &size_control};
     VkPhysicalDeviceFeatures2 features = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, &version12};
     vkGetPhysicalDeviceFeatures2(handle, &features);
-    return own.matrices.cooperativeMatrix && own.size_control.subgroupSizeControl &&
-           own.size_control.computeFullSubgroups && version12.shaderFloat16 &&
+    return matrices.cooperativeMatrix && size_control.subgroupSizeControl &&
+           size_control.computeFullSubgroups && version12.shaderFloat16 &&
            version12.vulkanMemoryModel;
 }
 
@@ -75,9 +77,7 @@ void matrix_units_probe(VkInstance instance, struct candidate *candidate)
         VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_PROPERTIES_EXT, &matrices};
     VkPhysicalDeviceDriverProperties driver = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES,
                                                &sizes};
-    VkPhysicalDeviceProperties2 properties = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2,
-                                              &driver};
-    vkGetPhysicalDeviceProperties2(candidate->handle, &properties);
+    read_extension(candidate->handle, VK_KHR_COOPERATIVE_MATRIX_EXTENSION_NAME, &driver);
     if (!(matrices.cooperativeMatrixSupportedStages & sizes.requiredSubgroupSizeStages &
           VK_SHADER_STAGE_COMPUTE_BIT))
         return;
@@ -88,34 +88,6 @@ void matrix_units_probe(VkInstance instance, struct candidate *candidate)
         capabilities->kind == VKE_DEVICE_CPU || driver.driverID == VK_DRIVER_ID_AMD_PROPRIETARY ||
         driver.driverID == VK_DRIVER_ID_AMD_OPEN_SOURCE ||
         (capabilities->vendor == VENDOR_INTEL && sizes.minSubgroupSize == 8);
-}
-
-void matrix_units_enable(const struct candidate *candidate, struct features *features)
-{
-    if (candidate->capabilities.matrix.rows == 0)
-        return;
-    struct matrix_features *own = &features->matrix;
-    *own = (struct matrix_features){
-        {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_FEATURES_EXT, &own->matrices,
-         .subgroupSizeControl = VK_TRUE, .computeFullSubgroups = VK_TRUE},
-        {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_COOPERATIVE_MATRIX_FEATURES_KHR,
-         features->version12.pNext, .cooperativeMatrix = VK_TRUE}};
-    features->version12.pNext = &own->size_control;
-    features->version12.shaderFloat16 = features->version12.vulkanMemoryModel = VK_TRUE;
-    features->extensions[features->extension_count++] = VK_KHR_COOPERATIVE_MATRIX_EXTENSION_NAME;
-    features->extensions[features->extension_count++] = VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME;
-}
-#else
-void matrix_units_probe(VkInstance instance, struct candidate *candidate)
-{
-    (void)instance;
-    (void)candidate;
-}
-
-void matrix_units_enable(const struct candidate *candidate, struct features *features)
-{
-    (void)candidate;
-    (void)features;
 }
 #endif
 

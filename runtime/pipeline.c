@@ -1,22 +1,31 @@
+#include "runtime/pipeline.h"
+
 #include "runtime/compiler.h"
 #include "runtime/disk_cache.h"
 #include "runtime/matrix_units.h"
+#include "runtime/parts.h"
 
 #include <stdlib.h>
-#include <string.h>
+
+struct pipeline {
+    struct shared shared;
+    struct device *device;
+    VkPipeline handle;
+    bool reads_texels;
+};
 
 static void destroy_pipeline(struct shared *object)
 {
     struct pipeline *pipeline = (struct pipeline *)object;
-    vkDestroyPipeline(pipeline->device->handle, pipeline->handle, NULL);
+    vkDestroyPipeline(device_handle(pipeline->device), pipeline->handle, NULL);
     free(pipeline);
 }
 
 static void count(struct device *device, uint64_t *statistic)
 {
-    pthread_mutex_lock(&device->lock);
+    device_lock(device);
     (*statistic)++;
-    pthread_mutex_unlock(&device->lock);
+    device_unlock(device, VKE_OK);
 }
 
 static vke_status obtain_spirv(struct device *device, const char *source, struct digest digest,
@@ -27,7 +36,7 @@ static vke_status obtain_spirv(struct device *device, const char *source, struct
     if ((*spirv = disk_cache_load(key, bytes)))
         return VKE_OK;
     TRY(compile_glsl(source, spirv, bytes));
-    count(device, &device->statistics.shaders_compiled);
+    count(device, &device_counts(device)->shaders_compiled);
     disk_cache_store(key, *spirv, *bytes);
     return VKE_OK;
 }
@@ -38,20 +47,20 @@ static vke_status create_handle(struct device *device, const void *spirv, size_t
     VkShaderModuleCreateInfo code = {
         .sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, .codeSize = bytes, .pCode = spirv};
     VkShaderModule module = VK_NULL_HANDLE;
-    TRY(VULKAN_MAKE(device, &module, vkCreateShaderModule, device->handle, &code, NULL));
+    TRY(VULKAN_MAKE(device, &module, vkCreateShaderModule, device_handle(device), &code, NULL));
     VkComputePipelineCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
         .stage = {.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
                   .stage = VK_SHADER_STAGE_COMPUTE_BIT,
                   .module = module,
                   .pName = "main"},
-        .layout = device->pipeline_layout,
+        .layout = parts_of(device)->pipeline_layout,
     };
     VkPipelineShaderStageRequiredSubgroupSizeCreateInfoEXT size;
-    matrix_units_prepare_stage(&device->physical, spirv, bytes, &size, &info.stage);
-    vke_status status = VULKAN_MAKE(device, handle, vkCreateComputePipelines, device->handle,
+    matrix_units_prepare_stage(&parts_of(device)->physical, spirv, bytes, &size, &info.stage);
+    vke_status status = VULKAN_MAKE(device, handle, vkCreateComputePipelines, device_handle(device),
                                     VK_NULL_HANDLE, 1, &info, NULL);
-    vkDestroyShaderModule(device->handle, module, NULL);
+    vkDestroyShaderModule(device_handle(device), module, NULL);
     return status;
 }
 
@@ -59,16 +68,14 @@ vke_status pipeline_obtain(struct device *device, const char *source, bool reads
                            struct pipeline **obtained)
 {
     struct digest digest = digest_of(source, strlen(source));
-    if ((*obtained = (struct pipeline *)cache_find(&device->pipelines, digest)))
+    if ((*obtained = (struct pipeline *)cache_find(parts_of(device)->pipelines, digest)))
         return VKE_OK;
 
-    struct pipeline *pipeline = calloc(1, sizeof *pipeline);
+    struct pipeline *pipeline = malloc(sizeof *pipeline);
     if (!pipeline)
         return fail_host_memory();
+    *pipeline = (struct pipeline){.device = device, .reads_texels = reads_texels};
     shared_initialise(&pipeline->shared, destroy_pipeline);
-    pipeline->device = device;
-    pipeline->reads_texels = reads_texels;
-
     void *spirv = NULL;
     size_t bytes = 0;
     vke_status status = obtain_spirv(device, source, digest, &spirv, &bytes);
@@ -79,8 +86,8 @@ vke_status pipeline_obtain(struct device *device, const char *source, bool reads
         free(pipeline);
         return status;
     }
-    count(device, &device->statistics.pipelines_created);
-    cache_insert(&device->pipelines, digest, &pipeline->shared, 1);
+    count(device, &device_counts(device)->pipelines_created);
+    cache_insert(parts_of(device)->pipelines, digest, &pipeline->shared, 1);
     *obtained = pipeline;
     return VKE_OK;
 }
@@ -88,4 +95,16 @@ vke_status pipeline_obtain(struct device *device, const char *source, bool reads
 void pipeline_release(struct pipeline *pipeline)
 {
     shared_release((struct shared *)pipeline);
+}
+
+struct pipeline *pipeline_retain(struct pipeline *pipeline)
+{
+    shared_retain(&pipeline->shared);
+    return pipeline;
+}
+
+bool pipeline_bind(const struct pipeline *pipeline, VkCommandBuffer commands)
+{
+    vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline->handle);
+    return pipeline->reads_texels;
 }

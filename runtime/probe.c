@@ -1,10 +1,12 @@
-// The one place where a device's features, limits and quirks are read.
-#include "runtime/compute_units.h"
 #include "runtime/dtype.h"
+#include "runtime/features.h"
+#include "runtime/memory.h"
+#include "runtime/numbers.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum {
     MAX_QUEUE_FAMILIES = 32,
@@ -35,23 +37,16 @@ static vke_device_kind kind_of(VkPhysicalDeviceType type)
     }
 }
 
-VkQueueFamilyProperties probe_queue_family(VkPhysicalDevice handle, uint32_t family)
+bool probe_queue_family(struct candidate *candidate, uint32_t family)
 {
     VkQueueFamilyProperties families[MAX_QUEUE_FAMILIES];
     uint32_t count = MAX_QUEUE_FAMILIES;
-    vkGetPhysicalDeviceQueueFamilyProperties(handle, &count, families);
-    return family < count ? families[family] : (VkQueueFamilyProperties){0};
-}
-
-static bool find_queue_family(struct candidate *candidate)
-{
-    for (uint32_t family = 0; family < MAX_QUEUE_FAMILIES; family++) {
-        if (probe_queue_family(candidate->handle, family).queueFlags & VK_QUEUE_COMPUTE_BIT) {
-            candidate->queue_family = family;
-            return true;
-        }
-    }
-    return false;
+    vkGetPhysicalDeviceQueueFamilyProperties(candidate->handle, &count, families);
+    if (family >= count || !(families[family].queueFlags & VK_QUEUE_COMPUTE_BIT))
+        return false;
+    candidate->queue_family = family;
+    candidate->timestamp_bits = families[family].timestampValidBits;
+    return true;
 }
 
 static bool read_features(struct candidate *candidate)
@@ -59,9 +54,8 @@ static bool read_features(struct candidate *candidate)
     VkPhysicalDeviceVulkan12Features version12 = {
         .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES};
     VkPhysicalDeviceVulkan11Features version11 = {
-        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_FEATURES, .pNext = &version12};
-    VkPhysicalDeviceFeatures2 features = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2,
-                                          .pNext = &version11};
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_FEATURES, &version12};
+    VkPhysicalDeviceFeatures2 features = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, &version11};
     vkGetPhysicalDeviceFeatures2(candidate->handle, &features);
     candidate->capabilities.float64 = features.features.shaderFloat64;
     candidate->capabilities.int64 = features.features.shaderInt64;
@@ -108,14 +102,38 @@ static int host_vector_registers(void)
 #endif
 }
 
+// How many workgroups a device works on at once, which core Vulkan does not report.
+static int count_compute_units(const struct candidate *candidate)
+{
+    // Guessing high costs a little needless splitting, and lengthens submits.
+    enum { DISCRETE_GUESS = 64, INTEGRATED_GUESS = 16, PHONE_GUESS = 4 };
+    const struct capabilities *capabilities = &candidate->capabilities;
+    if (capabilities->kind == VKE_DEVICE_CPU)
+        return (int)larger(1, sysconf(_SC_NPROCESSORS_ONLN));
+    VkPhysicalDeviceShaderSMBuiltinsPropertiesNV nvidia = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_SM_BUILTINS_PROPERTIES_NV};
+    VkPhysicalDeviceShaderCoreProperties2AMD amd = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_CORE_PROPERTIES_2_AMD};
+    read_extension(candidate->handle, VK_NV_SHADER_SM_BUILTINS_EXTENSION_NAME, &nvidia);
+    read_extension(candidate->handle, VK_AMD_SHADER_CORE_PROPERTIES_2_EXTENSION_NAME, &amd);
+    int reported = (int)larger(nvidia.shaderSMCount, amd.activeComputeUnitCount);
+    if (reported > 0)
+        return reported;
+    if (capabilities->kind == VKE_DEVICE_DISCRETE)
+        return DISCRETE_GUESS;
+    return capabilities->vendor == VENDOR_INTEL || capabilities->vendor == VENDOR_APPLE
+               ? INTEGRATED_GUESS
+               : PHONE_GUESS;
+}
+
 static void read_properties(struct candidate *candidate)
 {
     VkPhysicalDeviceVulkan12Properties version12 = {
         .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_PROPERTIES};
     VkPhysicalDeviceVulkan11Properties version11 = {
-        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_PROPERTIES, .pNext = &version12};
-    VkPhysicalDeviceProperties2 properties = {
-        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, .pNext = &version11};
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_PROPERTIES, &version12};
+    VkPhysicalDeviceProperties2 properties = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2,
+                                              &version11};
     vkGetPhysicalDeviceProperties2(candidate->handle, &properties);
     const VkPhysicalDeviceLimits *limits = &properties.properties.limits;
 
@@ -155,19 +173,25 @@ static void read_properties(struct candidate *candidate)
         apply_lavapipe_quirks(version12.driverInfo, capabilities);
 
     candidate->parameter_alignment = (int64_t)limits->minUniformBufferOffsetAlignment;
+    candidate->timestamp_period = limits->timestampPeriod;
+    VkPhysicalDeviceExternalMemoryHostPropertiesEXT host = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_EXTERNAL_MEMORY_HOST_PROPERTIES_EXT};
+    read_extension(candidate->handle, VK_EXT_EXTERNAL_MEMORY_HOST_EXTENSION_NAME, &host);
+    candidate->import_alignment = (int64_t)host.minImportedHostPointerAlignment;
     (void)snprintf(candidate->info.driver, sizeof candidate->info.driver, "%.250s %.250s",
                    version12.driverName, version12.driverInfo);
 }
 
-uint32_t dtypes_of(const struct capabilities *capabilities)
+void candidate_update_info(struct candidate *candidate)
 {
-    uint32_t dtypes = 0;
+    const struct capabilities *capabilities = &candidate->capabilities;
+    candidate->info.memory_bytes = (uint64_t)capabilities->heap_bytes;
+    candidate->info.dtypes = 0;
     for (unsigned dtype = 0; dtype < DTYPE_COUNT; dtype++)
-        dtypes |= (uint32_t)capabilities_have_dtype(capabilities, (vke_dtype)dtype) << dtype;
-    return dtypes;
+        candidate->info.dtypes |= (uint32_t)capabilities_have_dtype(capabilities, dtype) << dtype;
 }
 
-const char *probe_device(VkPhysicalDevice handle, struct candidate *candidate)
+vke_status probe_device(VkPhysicalDevice handle, struct candidate *candidate)
 {
     VkPhysicalDeviceProperties properties;
     vkGetPhysicalDeviceProperties(handle, &properties);
@@ -176,14 +200,15 @@ const char *probe_device(VkPhysicalDevice handle, struct candidate *candidate)
     (void)snprintf(candidate->info.name, sizeof candidate->info.name, "%s", properties.deviceName);
 
     if (properties.apiVersion < VK_API_VERSION_1_2)
-        return "Vulkan 1.2";
-    if (!find_queue_family(candidate))
-        return "a compute queue";
+        return fail(VKE_ERROR_UNSUPPORTED, "%s lacks Vulkan 1.2", properties.deviceName);
+    for (uint32_t family = 0; !probe_queue_family(candidate, family); family++)
+        if (family == MAX_QUEUE_FAMILIES)
+            return fail(VKE_ERROR_UNSUPPORTED, "%s lacks a compute queue", properties.deviceName);
     if (!read_features(candidate))
-        return "buffer device addresses";
+        return fail(VKE_ERROR_UNSUPPORTED, "%s lacks buffer device addresses",
+                    properties.deviceName);
     read_memory(candidate);
     read_properties(candidate);
-    candidate->info.memory_bytes = (uint64_t)candidate->capabilities.heap_bytes;
-    candidate->info.dtypes = dtypes_of(&candidate->capabilities);
-    return NULL;
+    candidate_update_info(candidate);
+    return VKE_OK;
 }

@@ -1,97 +1,64 @@
 // Moving bytes between the host and a buffer: directly where the host can see the memory and no
 // queued work uses it, otherwise through a batch's staging area.
-#include "runtime/vulkan_state.h"
+#include "runtime/ring.h"
 
-#include <string.h>
-
-// Queues a copy between the buffer and the staging area, and says where in that area.
-static vke_status queue_copy(struct binding range, unsigned char **staged)
+// The lock is held from each copy until its bytes are read, so that no other thread reuses the
+// staging area first.
+static vke_status stage(struct ring *ring, struct binding whole, unsigned char *data)
 {
-    struct device *device = range.buffer->device;
-    struct batch *batch = NULL;
-    TRY(queue_open_batch(device, 0, range.bytes, &batch));
-    if (!batch->staging.handle)
-        TRY(allocation_create(device, MEMORY_STAGING, BATCH_STAGING_BYTES, &batch->staging));
-
-    VkBuffer tensors = range.buffer->slab->allocation.handle;
-    VkDeviceSize in_tensors = (VkDeviceSize)(range.buffer->offset + range.offset);
-    VkDeviceSize in_staging = (VkDeviceSize)batch->staging_bytes;
-    struct command *command = queue_add_command(device, &range, 1);
-    command->copy.source = range.is_written ? batch->staging.handle : tensors;
-    command->copy.target = range.is_written ? tensors : batch->staging.handle;
-    command->copy.region = (VkBufferCopy){.srcOffset = range.is_written ? in_staging : in_tensors,
-                                          .dstOffset = range.is_written ? in_tensors : in_staging,
-                                          .size = (VkDeviceSize)range.bytes};
-    *staged = batch->staging.mapped + in_staging;
-    batch->staging_bytes += round_up(range.bytes, BINDING_ALIGNMENT);
-    return VKE_OK;
-}
-
-static vke_status write_staged(struct buffer *buffer, int64_t offset, const unsigned char *data,
-                               int64_t bytes)
-{
-    for (int64_t done = 0; done < bytes; done += BATCH_STAGING_BYTES) {
-        struct binding range = {buffer, offset + done, smaller(bytes - done, BATCH_STAGING_BYTES),
-                                .is_written = true};
+    for (int64_t done = 0; done < whole.bytes; done += BATCH_STAGING_BYTES) {
+        struct binding range = {whole.buffer, whole.offset + done,
+                                smaller(whole.bytes - done, BATCH_STAGING_BYTES), whole.is_written};
+        struct batch *batch = NULL;
         unsigned char *staged = NULL;
-        TRY(queue_copy(range, &staged));
-        memcpy(staged, data + done, (size_t)range.bytes);
-    }
-    return VKE_OK;
-}
-
-// The lock is held throughout, so that no other thread reuses the staging area before it is read.
-static vke_status read_staged(struct buffer *buffer, int64_t offset, unsigned char *data,
-                              int64_t bytes)
-{
-    for (int64_t done = 0; done < bytes; done += BATCH_STAGING_BYTES) {
-        struct binding range = {buffer, offset + done, smaller(bytes - done, BATCH_STAGING_BYTES),
-                                .is_written = false};
-        unsigned char *staged = NULL;
-        TRY(queue_copy(range, &staged));
-        TRY(queue_wait_for(buffer->device, buffer->last_use));
-        memcpy(data + done, staged, (size_t)range.bytes);
+        TRY(ring_open_batch(ring, 0, range.bytes, &batch));
+        TRY(batch_add_copy(batch, range, &staged));
+        if (range.is_written) {
+            memcpy(staged, data + done, (size_t)range.bytes);
+        } else {
+            TRY(ring_wait(ring, buffer_last_use(range.buffer), false));
+            memcpy(data + done, staged, (size_t)range.bytes);
+        }
     }
     return VKE_OK;
 }
 
 vke_status buffer_write(struct buffer *buffer, int64_t offset, const void *data, int64_t bytes)
 {
-    struct device *device = buffer->device;
-    unsigned char *mapped = buffer->slab->allocation.mapped;
-    pthread_mutex_lock(&device->lock);
-    vke_status status = queue_poll(device);
+    struct location at = buffer_locate(buffer);
+    struct ring *ring = parts_of(at.device)->ring;
+    device_lock(at.device);
+    vke_status status = ring_poll(ring);
     // Staging more than a batch holds would wait for the device anyway, and copy twice.
     bool is_direct =
-        mapped && (buffer->last_use <= device->completed || bytes > BATCH_STAGING_BYTES);
+        at.allocation->mapped && (buffer_last_use(buffer) == 0 || bytes > BATCH_STAGING_BYTES);
     if (status == VKE_OK)
-        status = is_direct ? queue_yield_until(device, buffer->last_use)
-                           : write_staged(buffer, offset, data, bytes);
-    pthread_mutex_unlock(&device->lock);
-    if (status == VKE_OK && is_direct && bytes > 0)
-        memcpy(mapped + buffer->offset + offset, data, (size_t)bytes);
+        status = is_direct
+                     ? ring_wait(ring, buffer_last_use(buffer), true)
+                     : stage(ring, (struct binding){buffer, offset, bytes, true}, (void *)data);
+    if (device_unlock(at.device, status) == VKE_OK && is_direct && bytes > 0)
+        memcpy(at.allocation->mapped + at.offset + offset, data, (size_t)bytes);
     return status;
 }
 
 vke_status buffer_read(struct buffer *buffer, int64_t offset, void *data, int64_t bytes)
 {
-    struct device *device = buffer->device;
-    const unsigned char *mapped = buffer->slab->allocation.mapped;
-    pthread_mutex_lock(&device->lock);
-    vke_status status = mapped ? queue_yield_until(device, buffer->last_use)
-                               : read_staged(buffer, offset, data, bytes);
-    pthread_mutex_unlock(&device->lock);
-    if (status == VKE_OK && mapped && bytes > 0)
-        memcpy(data, mapped + buffer->offset + offset, (size_t)bytes);
-    return status;
+    struct location at = buffer_locate(buffer);
+    struct ring *ring = parts_of(at.device)->ring;
+    device_lock(at.device);
+    if (!at.allocation->mapped)
+        return device_unlock(at.device, stage(ring, (struct binding){buffer, offset, bytes}, data));
+    TRY(device_unlock(at.device, ring_wait(ring, buffer_last_use(buffer), true)));
+    if (bytes > 0)
+        memcpy(data, at.allocation->mapped + at.offset + offset, (size_t)bytes);
+    return VKE_OK;
 }
 
 void *buffer_map(struct buffer *buffer)
 {
-    struct device *device = buffer->device;
-    unsigned char *mapped = buffer->slab->allocation.mapped;
-    pthread_mutex_lock(&device->lock);
-    bool is_idle = queue_poll(device) == VKE_OK && buffer->last_use <= device->completed;
-    pthread_mutex_unlock(&device->lock);
-    return mapped && is_idle ? mapped + buffer->offset : NULL;
+    struct location at = buffer_locate(buffer);
+    device_lock(at.device);
+    bool is_idle = ring_poll(parts_of(at.device)->ring) == VKE_OK && buffer_last_use(buffer) == 0;
+    device_unlock(at.device, VKE_OK);
+    return at.allocation->mapped && is_idle ? at.allocation->mapped + at.offset : NULL;
 }

@@ -1,6 +1,6 @@
 // Saving NPY files: what is written, and what becomes of the file that was there.
 #include "runtime/numbers.h"
-#include "runtime/vulkan_state.h"
+#include "runtime/ring.h"
 #include "tests/support/files.h"
 #include "tests/support/reference.h"
 #include "tests/support/vectors.h"
@@ -140,7 +140,7 @@ Test(npy_save, a_full_disk_leaves_the_old_file_whole)
     write_file("old.npy", "old", 3);
     // A driver's own files must not meet the limit. Mesa 26 keeps device memory in one, so each
     // batch allocates its staging area now.
-    for (int batch = 0; batch <= QUEUE_BATCHES; batch++)
+    for (int batch = 0; batch <= RING_BATCHES; batch++)
         free(tensor_elements(tensor));
     static const rlim_t limits[] = {0, 50, 128, 128 + 3999};
     for (int index = 0; index < COUNT_OF(limits); index++) {

@@ -1,6 +1,7 @@
 // vkeinsum_vulkan.h. The test device's own Vulkan device stands in for the caller's.
 #include "einsum/tensor.h"
 #include "runtime/features.h"
+#include "runtime/pool.h"
 #include "tests/support/reference.h"
 
 #include <sys/mman.h>
@@ -21,7 +22,7 @@ static void count_unlock(void *context)
 
 static vke_status try_adopting(void (*change)(struct features *features), vke_device **adopted)
 {
-    const struct device *host = test_device()->runtime;
+    const struct parts *host = parts_of(test_device()->runtime);
     struct features features;
     features_choose(&host->physical, &features);
     if (change)
@@ -31,7 +32,7 @@ static vke_status try_adopting(void (*change)(struct features *features), vke_de
                                        host->physical.handle,
                                        host->handle,
                                        &created,
-                                       host->queue,
+                                       host->queue.handle,
                                        host->physical.queue_family,
                                        .lock_queue = count_call,
                                        .unlock_queue = count_unlock,
@@ -55,7 +56,7 @@ static vke_vulkan_tensor_params params_over(const struct buffer *buffer, int64_t
     return (vke_vulkan_tensor_params){sizeof(vke_vulkan_tensor_params),
                                       handle,
                                       (VkDeviceSize)(offset + skipped),
-                                      (VkDeviceSize)(buffer->bytes - skipped),
+                                      (VkDeviceSize)(buffer_locate(buffer).bytes - skipped),
                                       VKE_VULKAN_BUFFER_USAGE,
                                       VKE_F32,
                                       shape->rank,
@@ -157,7 +158,7 @@ Test(vulkan, a_bad_range_is_refused_and_a_good_one_given_back)
 
 Test(vulkan, work_waits_for_a_semaphore_while_the_host_goes_on)
 {
-    VkDevice handle = test_device()->runtime->handle;
+    VkDevice handle = device_handle(test_device()->runtime);
     VkSemaphore timeline = VK_NULL_HANDLE;
     VkSemaphoreTypeCreateInfo type = {VK_STRUCTURE_TYPE_SEMAPHORE_TYPE_CREATE_INFO, NULL,
                                       VK_SEMAPHORE_TYPE_TIMELINE};

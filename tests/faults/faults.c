@@ -1,5 +1,6 @@
 // Each piece of work is run again and again, with a fault one call later each time.
-#include "runtime/vulkan_state.h"
+#include "runtime/parts.h"
+#include "runtime/queue.h"
 #include "tests/faults/injection.h"
 #include "tests/support/device.h"
 
@@ -150,7 +151,7 @@ static void forget_caches(vke_device *device, const struct work *work)
     MUST(vke_device_trim(device));
     cache_clear(&device->programs);
     if (work->remakes_pipelines)
-        cache_clear(&device->runtime->pipelines);
+        cache_clear(parts_of(device->runtime)->pipelines);
 }
 
 static void exhaust_memory_during(const struct work *work)
@@ -238,7 +239,7 @@ Test(out_of_memory, in_listing_opening_and_first_use)
 Test(out_of_memory, in_closing_with_work_in_flight)
 {
     vke_tensor *input = NULL;
-    const struct device_options *validated = &test_device()->runtime->options;
+    const struct device_options *validated = &parts_of(test_device()->runtime)->options;
     long blocks = live_host_blocks(), objects = live_vulkan_objects();
     MUST(open_input(validated, &input));
     // Submits, and then fails to wait.

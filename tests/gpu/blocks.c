@@ -1,6 +1,7 @@
 // The contraction kernels for GPUs, at the layouts that they treat in ways of their own.
 #include "runtime/features.h"
 #include "runtime/numbers.h"
+#include "runtime/parts.h"
 #include "tests/support/forced.h"
 #include "tests/support/reference.h"
 
@@ -98,7 +99,7 @@ ParameterizedTest(const struct matrix_shape *shape, blocks, matrices_of_other_de
     setenv("VKE_TEST_VALIDATION", "0", 1);
     borrowed_shape = *shape;
     test_device_narrow(borrow_shape);
-    const struct candidate *device = &test_device()->runtime->physical;
+    const struct candidate *device = &parts_of(test_device()->runtime)->physical;
     if (!strstr(device->info.driver, "llvmpipe") ||
         !has_extension(device->handle, "VK_NV_cooperative_matrix2"))
         cr_skip_test("this device has no other shapes than those that it lists");

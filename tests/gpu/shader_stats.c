@@ -5,6 +5,8 @@
 // --every-kernel, a kernel that they cannot compile is a failure instead of being skipped.
 #include "runtime/compiler.h"
 #include "runtime/features.h"
+#include "runtime/matrix_units.h"
+#include "runtime/parts.h"
 #include "tests/gpu/survey.h"
 
 #include <inttypes.h>

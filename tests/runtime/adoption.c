@@ -1,13 +1,14 @@
 // The test device's own Vulkan device stands in for the caller's.
 #include "einsum/tensor.h"
 #include "runtime/features.h"
+#include "runtime/pool.h"
 #include "tests/support/tensors.h"
 
 #include <vkeinsum_vulkan.h>
 
 Test(adoption, closing_finishes_the_work_on_the_callers_buffers)
 {
-    const struct device *host = test_device()->runtime;
+    const struct parts *host = parts_of(test_device()->runtime);
     vke_tensor *memory = tensor_of(VKE_F32, SCALAR, (element[]){3}), *wrapped = NULL;
     MUST(vke_device_wait(test_device()));
     struct features features;
@@ -17,14 +18,14 @@ Test(adoption, closing_finishes_the_work_on_the_callers_buffers)
                                        .physical_device = host->physical.handle,
                                        .device = host->handle,
                                        .create_info = &created,
-                                       .queue = host->queue,
+                                       .queue = host->queue.handle,
                                        .queue_family = host->physical.queue_family};
     vke_device *adopted = NULL;
     MUST(vke_vulkan_device_adopt(&params, &adopted));
-    const struct buffer *buffer = memory->storage->buffer;
+    struct location at = buffer_locate(memory->storage->buffer);
     vke_vulkan_tensor_params range = {.struct_size = sizeof range,
-                                      .buffer = buffer->slab->allocation.handle,
-                                      .offset = (VkDeviceSize)buffer->offset,
+                                      .buffer = at.allocation->handle,
+                                      .offset = (VkDeviceSize)at.offset,
                                       .size = sizeof(float),
                                       .usage = VKE_VULKAN_BUFFER_USAGE,
                                       .dtype = VKE_F32};

@@ -1,5 +1,5 @@
 // Listing, selecting and closing devices.
-#include "runtime/vulkan_state.h"
+#include "runtime/parts.h"
 #include "tests/support/tensors.h"
 
 #include <stdio.h>
@@ -68,7 +68,7 @@ Test(devices, handles_are_released_in_any_order_with_work_in_flight)
         vke_device *device = NULL;
         vke_tensor *tensors[HANDLES] = {0};
         vke_plan *plan = NULL;
-        MUST(device_open_with(NULL, &test_device()->runtime->options, &device));
+        MUST(device_open_with(NULL, &parts_of(test_device()->runtime)->options, &device));
         MUST(vke_tensor_create(device, VKE_F32, 2, (int64_t[]){3, 3}, &tensors[OPERAND]));
         MUST(vke_select(tensors[OPERAND], 0, 1, &tensors[VIEW]));
         vke_plan_params params = {.struct_size = sizeof params,

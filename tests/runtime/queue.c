@@ -1,5 +1,5 @@
 // Batching, and what a repeated call costs.
-#include "runtime/vulkan_state.h"
+#include "runtime/ring.h"
 #include "tests/support/tensors.h"
 
 static vke_device_statistics statistics(void)
@@ -20,7 +20,7 @@ Test(queue, a_thousand_additions_go_in_a_few_submits_and_are_waited_for_once)
     MUST(vke_tensor_to_host(total, values, sizeof values));
     cr_expect(values[0] == ADDITIONS && values[1] == 5 + 2 * ADDITIONS);
     cr_expect_eq(statistics().dispatches - before.dispatches, ADDITIONS);
-    cr_expect_leq(statistics().submits - before.submits, QUEUE_BATCHES);
+    cr_expect_leq(statistics().submits - before.submits, RING_BATCHES);
     cr_expect_eq(statistics().waits - before.waits, 1);
     vke_tensor_release(total);
     vke_tensor_release(step);
@@ -31,10 +31,10 @@ Test(queue, a_repeated_call_compiles_and_allocates_nothing)
     vke_tensor *matrix = tensor_of(VKE_F32, SHAPE(2, 2), (element[]){1, 1, 0, 1});
     vke_device_statistics first = {0};
     // Enough dispatches to go round the ring of batches.
-    for (int call = 0; call < QUEUE_BATCHES * BATCH_MAX_COMMANDS; call++) {
+    for (int call = 0; call < RING_BATCHES * BATCH_MAX_COMMANDS; call++) {
         vke_tensor *cube = NULL;
         MUST(vke_einsum("ij,jk,kl->il", OPERANDS(matrix, matrix, matrix), &cube));
-        if (call % (QUEUE_BATCHES * BATCH_MAX_COMMANDS - 1) == 0) {
+        if (call % (RING_BATCHES * BATCH_MAX_COMMANDS - 1) == 0) {
             float values[4];
             MUST(vke_tensor_to_host(cube, values, sizeof values));
             cr_expect(values[0] == 1 && values[1] == 3 && values[2] == 0 && values[3] == 1);
@@ -54,7 +54,7 @@ Test(queue, a_repeated_call_compiles_and_allocates_nothing)
 Test(queue, work_outlives_the_eviction_of_its_plan_and_pipeline)
 {
     vke_device *device = test_device();
-    device->runtime->pipelines.weight_limit = 1;
+    parts_of(device->runtime)->pipelines->weight_limit = 1;
     vke_tensor *number = tensor_of(VKE_F32, SCALAR, (element[]){3});
     MUST(vke_einsum_into("->; a * a", OPERANDS(number), number));
     size_t one_program = device->programs.weight;
@@ -63,7 +63,7 @@ Test(queue, work_outlives_the_eviction_of_its_plan_and_pipeline)
     MUST(vke_einsum_into("->; a + a", OPERANDS(number), number));
     MUST(vke_einsum_into("->; -a", OPERANDS(number), number));
     cr_expect_leq(device->programs.weight, device->programs.weight_limit);
-    cr_expect_eq(device->runtime->pipelines.weight, 1);
+    cr_expect_eq(parts_of(device->runtime)->pipelines->weight, 1);
     float value = 0;
     MUST(vke_tensor_to_host(number, &value, sizeof value));
     cr_expect_eq(value, -18);

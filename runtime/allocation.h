@@ -1,0 +1,25 @@
+// Obtaining memory of the right type from the driver.
+#pragma once
+
+#include "runtime/parts.h"
+
+enum memory_use { MEMORY_TENSORS, MEMORY_PARAMETERS, MEMORY_STAGING };
+
+// One allocation from the driver, with a buffer that spans it.
+struct allocation {
+    VkDeviceMemory memory;
+    VkBuffer handle;
+    bool is_callers;       // then there is no `memory`, and nothing to destroy
+    unsigned char *mapped; // null where the host cannot, or should not, touch it
+    // How shaders reach it, if it is for tensors.
+    VkDeviceAddress address;
+    VkBufferView texels;
+};
+
+vke_status allocation_check_size(const struct device *device, int64_t bytes);
+// These leave nothing to destroy if they fail.
+vke_status allocation_create(struct device *device, enum memory_use use, int64_t bytes,
+                             struct allocation *allocation);
+vke_status allocation_import(struct device *device, const void *address, int64_t bytes,
+                             struct allocation *allocation);
+void allocation_destroy(struct device *device, struct allocation *allocation);

@@ -1,0 +1,128 @@
+// The life of a logical device.
+#include "runtime/features.h"
+#include "runtime/log.h"
+#include "runtime/ring.h"
+
+#include <stdlib.h>
+
+static vke_status create_own(struct parts *parts, const char *selector)
+{
+    TRY(instance_create(&parts->options, &parts->instance));
+    TRY(instance_select(&parts->instance, selector, &parts->physical));
+    if (parts->options.narrow)
+        parts->options.narrow(&parts->physical.capabilities);
+    candidate_update_info(&parts->physical);
+
+    struct features features;
+    features_choose(&parts->physical, &features);
+    VkDeviceQueueCreateInfo queue = {.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
+                                     .queueFamilyIndex = parts->physical.queue_family,
+                                     .queueCount = 1,
+                                     .pQueuePriorities = &(float){1}};
+    VkDeviceCreateInfo info = {.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
+                               .pNext = &features.chain,
+                               .queueCreateInfoCount = 1,
+                               .pQueueCreateInfos = &queue,
+                               .enabledExtensionCount = features.extension_count,
+                               .ppEnabledExtensionNames = features.extensions};
+    TRY(VULKAN_MAKE(NULL, &parts->handle, vkCreateDevice, parts->physical.handle, &info, NULL));
+    vkGetDeviceQueue(parts->handle, parts->physical.queue_family, 0, &parts->queue.handle);
+    return VKE_OK;
+}
+
+static vke_status create_set_layout(struct parts *parts, VkDescriptorType type, uint32_t count,
+                                    VkDescriptorSetLayout *layout)
+{
+    VkDescriptorSetLayoutBinding bindings[DISPATCH_MAX_BINDINGS];
+    for (uint32_t index = 0; index < count; index++)
+        bindings[index] =
+            (VkDescriptorSetLayoutBinding){index, type, 1, VK_SHADER_STAGE_COMPUTE_BIT, NULL};
+    VkDescriptorSetLayoutCreateInfo info = {VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
+                                            .bindingCount = count, .pBindings = bindings};
+    return VULKAN_MAKE(NULL, layout, vkCreateDescriptorSetLayout, parts->handle, &info, NULL);
+}
+
+static vke_status create_layouts(struct parts *parts)
+{
+    TRY(create_set_layout(parts, VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER_DYNAMIC, 1,
+                          &parts->parameter_layout));
+    TRY(create_set_layout(parts, VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER, DISPATCH_MAX_BINDINGS,
+                          &parts->texel_layout));
+    VkDescriptorSetLayout sets[] = {parts->parameter_layout, parts->texel_layout};
+    VkPushConstantRange first_workgroup = {VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof(uint32_t)};
+    VkPipelineLayoutCreateInfo info = {.sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
+                                       .setLayoutCount = COUNT_OF(sets),
+                                       .pSetLayouts = sets,
+                                       .pushConstantRangeCount = 1,
+                                       .pPushConstantRanges = &first_workgroup};
+    return VULKAN_MAKE(NULL, &parts->pipeline_layout, vkCreatePipelineLayout, parts->handle, &info,
+                       NULL);
+}
+
+static vke_status fill_in(struct device *device, struct parts *parts, const char *selector)
+{
+    if (!parts->is_adopted)
+        TRY(create_own(parts, selector));
+    if (!(parts->log = log_create()) || !(parts->pool = pool_create()))
+        return fail_host_memory();
+    TRY(ring_create(device, &parts->ring));
+    return create_layouts(parts);
+}
+
+// Makes a device from what `given` has, which is enough for an adopted one.
+static vke_status create(const struct parts *given, const char *selector, struct device **created)
+{
+    struct parts *parts = NULL;
+    struct device *device = device_allocate(given, &parts);
+    if (!device)
+        return fail_host_memory();
+    vke_status status = fill_in(device, parts, selector);
+    if (status == VKE_OK)
+        *created = device;
+    else
+        device_close(device);
+    return status;
+}
+
+vke_status device_open(const char *selector, const struct device_options *options,
+                       struct device **opened)
+{
+    return create(&(struct parts){options ? *options : (struct device_options){0}}, selector,
+                  opened);
+}
+
+vke_status device_adopt(const struct adoption *adoption, const VkDeviceCreateInfo *created,
+                        struct device **adopted)
+{
+    struct parts given = {.handle = adoption->handle,
+                          .queue = adoption->queue,
+                          .is_adopted = true,
+                          .buffer_usage = adoption->buffer_usage};
+    TRY(adoption_probe(adoption, created, &given.physical));
+    return create(&given, NULL, adopted);
+}
+
+void device_close(struct device *device)
+{
+    const struct parts *parts = parts_of(device);
+    if (parts->ring) {
+        // What is not yet submitted matters only where it may write to the caller's buffers.
+        if (parts->is_adopted)
+            (void)queue_wait(device);
+        // Leaking everything is better than freeing what the device still uses.
+        if (!ring_destroy(parts->ring))
+            return;
+        pool_retire(device, ALL_WORK);
+        pool_shrink(device, 0);
+        cache_clear(parts->pipelines);
+        vkDestroyPipelineLayout(parts->handle, parts->pipeline_layout, NULL);
+        vkDestroyDescriptorSetLayout(parts->handle, parts->texel_layout, NULL);
+        vkDestroyDescriptorSetLayout(parts->handle, parts->parameter_layout, NULL);
+    }
+    if (!parts->is_adopted)
+        vkDestroyDevice(parts->handle, NULL);
+    instance_destroy(&parts->instance);
+    free(parts->pool);
+    free(parts->log);
+    device_free(device);
+}

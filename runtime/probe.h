@@ -1,0 +1,27 @@
+// The one place where a device's features, limits and quirks are read.
+#pragma once
+
+#include "runtime/capabilities.h"
+#include "runtime/status.h"
+
+#include <vulkan/vulkan.h>
+
+// A physical device that meets our baseline.
+struct candidate {
+    VkPhysicalDevice handle;
+    uint32_t queue_family;
+    vke_device_info info;
+    struct capabilities capabilities;
+    VkPhysicalDeviceMemoryProperties memory;
+    int64_t parameter_alignment;
+    int64_t import_alignment; // of host memory; 0 if none can be imported
+    double timestamp_period;  // nanoseconds
+    uint32_t timestamp_bits;  // of the queue family; 0 if it has no timestamps
+};
+
+// Fills in all but the selector, or says what the device lacks.
+vke_status probe_device(VkPhysicalDevice handle, struct candidate *candidate);
+// Makes it the candidate's queue family. False if there is no such family, or it cannot compute.
+bool probe_queue_family(struct candidate *candidate, uint32_t family);
+// Makes `info` agree with capabilities that have changed.
+void candidate_update_info(struct candidate *candidate);
