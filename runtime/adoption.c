@@ -65,7 +65,7 @@ vke_status adoption_probe(const struct adoption *adoption, const VkDeviceCreateI
         capabilities->fast_loads = LOADS_VECTOR;
     // Only the queue knows of the caller's work, so transfers go through it too.
     capabilities->host_visible = false;
-    candidate->import_alignment = 0;
+    capabilities->import_alignment = 0;
     candidate_update_info(candidate);
     (void)snprintf(candidate->info.selector, sizeof candidate->info.selector, "adopted");
     return VKE_OK;

@@ -49,6 +49,7 @@ struct capabilities {
     bool divides_exactly;
     bool host_visible;  // the host reads and writes tensor memory directly, at full speed
     bool reads_exactly; // no load may pass a tensor's end, as it may be in the caller's buffer
+    int64_t import_alignment; // of host memory that tensors may lie in; 0 if they may not
 
     // Cooperative matrices of f16 with sums in f32; zeros where there are none. A shader that uses
     // them runs in full subgroups of `subgroup_size`.
@@ -69,6 +70,10 @@ struct capabilities {
     // Estimated nanoseconds of work per submit: far below any watchdog, and short enough to cancel.
     double max_submit_cost;
 };
+
+// Has a device treated as a desktop GPU is, which the selector's ":gpu" asks of a CPU driver. Only
+// takes away, or changes what is a matter of speed, so that any device can run the result.
+void capabilities_pose_as_gpu(struct capabilities *capabilities);
 
 static inline bool capabilities_have_dtype(const struct capabilities *capabilities, vke_dtype dtype)
 {

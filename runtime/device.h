@@ -17,7 +17,7 @@ struct device_options {
 // The usable devices, best first. The caller frees `*devices`. Having none is an error.
 vke_status device_list(vke_device_info **devices, int *count);
 
-// A null selector means the best device.
+// The selector is as for vke_device_open(), but null always means the best device.
 vke_status device_open(const char *selector, const struct device_options *options,
                        struct device **opened);
 // Waits for submitted work and, unless the device is an adopted one, drops the rest. Its buffers

@@ -40,7 +40,7 @@ void features_choose(const struct candidate *candidate, struct features *feature
                       .bufferDeviceAddress = VK_TRUE,
                       .timelineSemaphore = VK_TRUE},
     };
-    if (candidate->import_alignment > 0)
+    if (capabilities->import_alignment > 0)
         features->extensions[features->extension_count++] =
             VK_EXT_EXTERNAL_MEMORY_HOST_EXTENSION_NAME;
 #ifdef VK_KHR_cooperative_matrix

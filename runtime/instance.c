@@ -7,6 +7,8 @@
 
 enum { MAX_DEVICES = 64 };
 
+#define AS_GPU ":gpu"
+
 #define INSTALL_ADVICE                                                                             \
     "install your GPU's Vulkan driver, or Mesa's lavapipe to run on the CPU "                      \
     "(Debian, Ubuntu and Fedora: mesa-vulkan-drivers; Arch: vulkan-swrast)"
@@ -137,13 +139,17 @@ static vke_status find_candidates(const struct instance *instance, struct candid
     return VKE_OK;
 }
 
+// By the selector up to its `suffix`.
 static vke_status pick(const struct candidate *candidates, int count, const char *selector,
-                       struct candidate *selected)
+                       const char *suffix, struct candidate *selected)
 {
+    size_t length = (size_t)(suffix - selector);
     for (int index = 0; index < count; index++) {
-        *selected = candidates[index];
-        if (!selector || strcmp(selector, selected->info.selector) == 0)
+        const char *own = candidates[index].info.selector;
+        if (strlen(own) == length && memcmp(selector, own, length) == 0) {
+            *selected = candidates[index];
             return VKE_OK;
+        }
     }
     struct text choices = {0};
     for (int index = 0; index < count; index++)
@@ -157,18 +163,36 @@ static vke_status pick(const struct candidate *candidates, int count, const char
     return status;
 }
 
+static void pose_as_gpu(struct candidate *candidate)
+{
+    char *end = strchr(candidate->info.selector, '\0');
+    memcpy(end, AS_GPU, sizeof AS_GPU);
+    capabilities_pose_as_gpu(&candidate->capabilities);
+    candidate_update_info(candidate);
+}
+
 vke_status instance_select(const struct instance *instance, const char *selector,
                            struct candidate *selected)
 {
     struct candidate *candidates = NULL;
     int count = 0;
+    const char *suffix = selector ? selector + strcspn(selector, ":") : "";
+    if (*suffix && strcmp(suffix, AS_GPU) != 0)
+        return fail(VKE_ERROR_NO_DEVICE,
+                    "there is no device '%s': the only suffix is '" AS_GPU "', which has a CPU "
+                    "driver treated as a GPU",
+                    selector);
     vke_status status = find_candidates(instance, &candidates, &count);
-    if (status == VKE_OK)
-        status = pick(candidates, count, selector, selected);
+    if (status == VKE_OK && (!selector || *selector == ':'))
+        *selected = candidates[0];
+    else if (status == VKE_OK)
+        status = pick(candidates, count, selector, suffix, selected);
 #ifdef VK_KHR_cooperative_matrix
     if (status == VKE_OK)
         matrix_units_probe(instance->handle, selected);
 #endif
+    if (status == VKE_OK && *suffix && selected->capabilities.kind == VKE_DEVICE_CPU)
+        pose_as_gpu(selected);
     free(candidates);
     return status;
 }

@@ -35,7 +35,7 @@ vke_status device_trim(struct device *device)
 
 int64_t buffer_import_alignment(const struct device *device)
 {
-    return parts_of(device)->physical.import_alignment;
+    return device_capabilities(device)->import_alignment;
 }
 
 vke_status buffer_import(struct device *device, const void *address, int64_t bytes,

@@ -177,7 +177,7 @@ static void read_properties(struct candidate *candidate)
     VkPhysicalDeviceExternalMemoryHostPropertiesEXT host = {
         .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_EXTERNAL_MEMORY_HOST_PROPERTIES_EXT};
     read_extension(candidate->handle, VK_EXT_EXTERNAL_MEMORY_HOST_EXTENSION_NAME, &host);
-    candidate->import_alignment = (int64_t)host.minImportedHostPointerAlignment;
+    capabilities->import_alignment = (int64_t)host.minImportedHostPointerAlignment;
     (void)snprintf(candidate->info.driver, sizeof candidate->info.driver, "%.250s %.250s",
                    version12.driverName, version12.driverInfo);
 }
@@ -185,6 +185,7 @@ static void read_properties(struct candidate *candidate)
 void candidate_update_info(struct candidate *candidate)
 {
     const struct capabilities *capabilities = &candidate->capabilities;
+    candidate->info.kind = capabilities->kind;
     candidate->info.memory_bytes = (uint64_t)capabilities->heap_bytes;
     candidate->info.dtypes = 0;
     for (unsigned dtype = 0; dtype < DTYPE_COUNT; dtype++)
@@ -196,7 +197,7 @@ vke_status probe_device(VkPhysicalDevice handle, struct candidate *candidate)
     VkPhysicalDeviceProperties properties;
     vkGetPhysicalDeviceProperties(handle, &properties);
     *candidate = (struct candidate){.handle = handle};
-    candidate->info.kind = candidate->capabilities.kind = kind_of(properties.deviceType);
+    candidate->capabilities.kind = kind_of(properties.deviceType);
     (void)snprintf(candidate->info.name, sizeof candidate->info.name, "%s", properties.deviceName);
 
     if (properties.apiVersion < VK_API_VERSION_1_2)

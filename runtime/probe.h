@@ -14,9 +14,8 @@ struct candidate {
     struct capabilities capabilities;
     VkPhysicalDeviceMemoryProperties memory;
     int64_t parameter_alignment;
-    int64_t import_alignment; // of host memory; 0 if none can be imported
-    double timestamp_period;  // nanoseconds
-    uint32_t timestamp_bits;  // of the queue family; 0 if it has no timestamps
+    double timestamp_period; // nanoseconds
+    uint32_t timestamp_bits; // of the queue family; 0 if it has no timestamps
 };
 
 // Fills in all but the selector, or says what the device lacks.

@@ -50,6 +50,10 @@ VKE_API void vke_device_list_release(vke_device_list *list);
 // Selectors: "d0" is the first discrete GPU, "i0" integrated, "v0" virtual, "c0" a CPU driver.
 // NULL means $VKE_DEVICE, else the best device there is. Each call opens a device of its own, and
 // tensors of different devices do not mix.
+//
+// A selector may end in ":gpu", as in "c0:gpu"; alone, that names the best device. A CPU driver is
+// then treated in every way as a discrete GPU, which is slow and meant for tests. Its info says
+// VKE_DEVICE_DISCRETE, and has the suffix in `selector`. On a GPU the suffix changes nothing.
 VKE_API vke_status vke_device_open(const char *selector, vke_device **device);
 // Waits for all work queued so far.
 VKE_API vke_status vke_device_wait(vke_device *device);

@@ -13,10 +13,11 @@ static void describe_device(const struct device *device, struct text *key)
 {
     const vke_device_info *info = device_info(device);
     const struct capabilities *capabilities = device_capabilities(device);
-    text_format(key, "%s\n%s\n%x %x %d %d %d %d %" PRId64 " %" PRId64 "\n", info->name,
-                info->driver, capabilities->vendor, info->dtypes, capabilities->fast_loads,
-                capabilities->compute_units, capabilities->subgroup_size, capabilities->matrix.rows,
-                capabilities->max_workgroup_size, capabilities->max_shared_bytes);
+    text_format(key, "%s\n%s\n%d %x %x %d %d %d %d %" PRId64 " %" PRId64 "\n", info->name,
+                info->driver, info->kind, capabilities->vendor, info->dtypes,
+                capabilities->fast_loads, capabilities->compute_units, capabilities->subgroup_size,
+                capabilities->matrix.rows, capabilities->max_workgroup_size,
+                capabilities->max_shared_bytes);
 }
 
 static void describe_kernels(struct text *key)

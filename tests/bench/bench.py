@@ -34,7 +34,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--library", required=True, help="libvkeinsum.so")
     parser.add_argument("--plugin", help="the Nushell plugin; with --nu, adds the Nushell row")
     parser.add_argument("--nu", help="Nushell 0.115 or later")
-    parser.add_argument("--device", help="a selector such as d0 (default: the best device)")
+    parser.add_argument("--device", help="such as d0 or c0:gpu (default: the best device)")
     parser.add_argument("--peer", choices=["numpy", "torch"], default="numpy")
     parser.add_argument(
         "--sizes", choices=["cpu", "gpu"], help="default: gpu beside PyTorch on CUDA, else cpu"

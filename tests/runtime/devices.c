@@ -1,5 +1,7 @@
 // Listing, selecting and closing devices.
+#include "einsum/tuning/file.h"
 #include "runtime/parts.h"
+#include "tests/support/files.h"
 #include "tests/support/tensors.h"
 
 #include <stdio.h>
@@ -48,6 +50,53 @@ Test(devices, are_listed_best_first_and_opened_by_selector)
     expect_no_device(NULL, "$VKE_DEVICE is set, but there is no device 'nonsense'");
     expect_opens(best->selector, best);
     vke_device_list_release(list);
+}
+
+static vke_device *open_on_cpu(const char *selector)
+{
+    vke_device *device = NULL;
+    if (vke_device_open("c0", &device) == VKE_ERROR_NO_DEVICE)
+        cr_skip_test("this machine has no CPU driver");
+    vke_device_release(device);
+    MUST(vke_device_open(selector, &device));
+    return device;
+}
+
+Test(devices, a_cpu_driver_poses_as_a_gpu_when_the_selector_asks)
+{
+    vke_device *device = open_on_cpu("c0:gpu");
+    const vke_device_info *info = vke_device_get_info(device);
+    const struct capabilities *capabilities = device_capabilities(device->runtime);
+    cr_expect_str_eq(info->selector, "c0:gpu");
+    cr_expect(info->kind == VKE_DEVICE_DISCRETE && capabilities->kind == info->kind);
+    cr_expect_eq(capabilities->fast_loads, LOADS_VECTOR);
+    cr_expect_not(capabilities->divides_exactly || capabilities->host_visible);
+    cr_expect_eq(buffer_import_alignment(device->runtime), 0);
+    setenv("VKE_DEVICE", "c0:gpu", 1);
+    expect_opens(NULL, info);
+    vke_device_release(device);
+
+    MUST(vke_device_open(":gpu", &device));
+    cr_expect_neq(vke_device_get_info(device)->kind, VKE_DEVICE_CPU);
+    vke_device_release(device);
+    static const char *const bad[] = {"c0:", "c0:GPU", "c0:gp", "c0:gpu:gpu", ":"};
+    for (int index = 0; index < COUNT_OF(bad); index++)
+        expect_no_device(bad[index], "the only suffix is ':gpu'");
+    expect_no_device("c:gpu", "there is no device 'c:gpu'; this machine has");
+    expect_no_device("", "there is no device ''");
+}
+
+Test(devices, one_that_poses_as_a_gpu_has_its_own_tuning, .init = enter_temporary_folder,
+     .fini = remove_temporary_folder)
+{
+    setenv("VKE_CACHE_DIR", "cache", 1);
+    static const char *const selectors[] = {"c0", "c0:gpu"};
+    for (int index = 0; index < COUNT_OF(selectors); index++) {
+        vke_device *device = open_on_cpu(selectors[index]);
+        tuning_save(device->runtime, &device->tuning);
+        cr_expect_eq(count_files("cache"), index + 1);
+        vke_device_release(device);
+    }
 }
 
 Test(devices, without_a_driver_the_message_says_what_to_install)

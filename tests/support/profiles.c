@@ -46,23 +46,10 @@ struct capabilities made_up_cpu(enum loads loads)
     return capabilities;
 }
 
-// The kernels, the splitting and the staged transfers of a desktop GPU.
-static void narrow_to_gpu(struct capabilities *capabilities)
-{
-    capabilities->kind = VKE_DEVICE_DISCRETE;
-    capabilities->vendor = VENDOR_NVIDIA;
-    capabilities->fast_loads = LOADS_VECTOR;
-    capabilities->texel_buffers = false;
-    capabilities->subgroup_size_fixed = false;
-    capabilities->host_visible = false;
-    capabilities->matrix_is_slow = capabilities->divides_exactly = false;
-    capabilities->compute_units = 16;
-}
-
 // A GPU with the least that Vulkan guarantees, no optional feature, and a small heap.
 static void narrow_to_minimal(struct capabilities *capabilities)
 {
-    narrow_to_gpu(capabilities);
+    capabilities_pose_as_gpu(capabilities);
     capabilities->kind = VKE_DEVICE_INTEGRATED;
     capabilities->vendor = VENDOR_ARM;
     capabilities->compute_units = 4;
@@ -79,7 +66,7 @@ static void narrow_to_minimal(struct capabilities *capabilities)
 const struct profile *profile_named(const char *name)
 {
     static const struct profile profiles[] = {
-        {"gpu", narrow_to_gpu},
+        {"gpu", capabilities_pose_as_gpu},
         {"minimal", narrow_to_minimal},
     };
     for (int index = 0; index < COUNT_OF(profiles); index++)

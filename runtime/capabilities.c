@@ -1,0 +1,16 @@
+#include "runtime/capabilities.h"
+
+void capabilities_pose_as_gpu(struct capabilities *capabilities)
+{
+    capabilities->kind = VKE_DEVICE_DISCRETE;
+    capabilities->vendor = VENDOR_NVIDIA; // whose default tiles are the largest
+    capabilities->fast_loads = LOADS_VECTOR;
+    capabilities->texel_buffers = false;
+    capabilities->subgroup_size_fixed = false;
+    capabilities->divides_exactly = false;
+    capabilities->host_visible = false;
+    capabilities->import_alignment = 0;
+    capabilities->matrix_is_slow = false;
+    capabilities->compute_units = 16; // enough that work is split to fill them
+    capabilities->vector_registers = 0;
+}
