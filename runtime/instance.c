@@ -1,17 +1,27 @@
+#include "runtime/instance.h"
+
 #include "runtime/matrix_units.h"
 #include "runtime/parts.h"
-#include "runtime/text.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
 enum { MAX_DEVICES = 64 };
 
-#define AS_GPU ":gpu"
-
 #define INSTALL_ADVICE                                                                             \
     "install your GPU's Vulkan driver, or Mesa's lavapipe to run on the CPU "                      \
     "(Debian, Ubuntu and Fedora: mesa-vulkan-drivers; Arch: vulkan-swrast)"
+
+struct instance {
+    VkInstance handle;
+    VkDebugUtilsMessengerEXT messenger;
+    void (*on_validation_message)(const char *message);
+};
+
+// Guards all below, and every call that makes or destroys an instance or a device.
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct instance plain, validated; // only tests ask for the second
+static int holders;
 
 static VKAPI_ATTR VkBool32 VKAPI_CALL pass_on_message(
     VkDebugUtilsMessageSeverityFlagBitsEXT severity, VkDebugUtilsMessageTypeFlagsEXT type,
@@ -19,8 +29,8 @@ static VKAPI_ATTR VkBool32 VKAPI_CALL pass_on_message(
 {
     (void)severity;
     (void)type;
-    const struct device_options *options = context;
-    options->on_validation_message(data->pMessage);
+    const struct instance *instance = context;
+    instance->on_validation_message(data->pMessage);
     return VK_FALSE;
 }
 
@@ -36,8 +46,7 @@ static vke_status create_handle(const VkInstanceCreateInfo *info, struct instanc
     return vulkan_status(NULL, result, "vkCreateInstance");
 }
 
-static vke_status create_validated(VkInstanceCreateInfo info, const struct device_options *options,
-                                   struct instance *instance)
+static vke_status create_validated(VkInstanceCreateInfo info, struct instance *instance)
 {
     static const char *const layer = "VK_LAYER_KHRONOS_validation";
     static const char *const extensions[] = {VK_EXT_DEBUG_UTILS_EXTENSION_NAME,
@@ -61,7 +70,7 @@ static vke_status create_validated(VkInstanceCreateInfo info, const struct devic
         .messageType = VK_DEBUG_UTILS_MESSAGE_TYPE_VALIDATION_BIT_EXT |
                        VK_DEBUG_UTILS_MESSAGE_TYPE_PERFORMANCE_BIT_EXT,
         .pfnUserCallback = pass_on_message,
-        .pUserData = (void *)options,
+        .pUserData = instance,
     };
     PFN_vkCreateDebugUtilsMessengerEXT create_messenger =
         (PFN_vkCreateDebugUtilsMessengerEXT)vkGetInstanceProcAddr(instance->handle,
@@ -70,25 +79,18 @@ static vke_status create_validated(VkInstanceCreateInfo info, const struct devic
                        NULL);
 }
 
-// The loader and some drivers initialise global state here without a lock of their own.
-static pthread_mutex_t loader_lock = PTHREAD_MUTEX_INITIALIZER;
-
-vke_status instance_create(const struct device_options *options, struct instance *instance)
+static vke_status create(struct instance *instance)
 {
     VkApplicationInfo application = {.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
                                      .pEngineName = "vkeinsum",
                                      .apiVersion = VK_API_VERSION_1_2};
     VkInstanceCreateInfo info = {.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
                                  .pApplicationInfo = &application};
-    pthread_mutex_lock(&loader_lock);
-    vke_status status = options && options->on_validation_message
-                            ? create_validated(info, options, instance)
-                            : create_handle(&info, instance);
-    pthread_mutex_unlock(&loader_lock);
-    return status;
+    return instance == &validated ? create_validated(info, instance)
+                                  : create_handle(&info, instance);
 }
 
-void instance_destroy(const struct instance *instance)
+static void destroy(struct instance *instance)
 {
     if (instance->messenger) {
         PFN_vkDestroyDebugUtilsMessengerEXT destroy_messenger =
@@ -96,9 +98,9 @@ void instance_destroy(const struct instance *instance)
                 instance->handle, "vkDestroyDebugUtilsMessengerEXT");
         destroy_messenger(instance->handle, instance->messenger, NULL);
     }
-    pthread_mutex_lock(&loader_lock);
-    vkDestroyInstance(instance->handle, NULL);
-    pthread_mutex_unlock(&loader_lock);
+    if (instance->handle)
+        vkDestroyInstance(instance->handle, NULL);
+    *instance = (struct instance){0};
 }
 
 // Keeps the candidates ordered by kind and, within a kind, as Vulkan lists them.
@@ -114,7 +116,6 @@ static void insert_candidate(struct candidate *candidates, int count, struct can
     candidates[place] = candidate;
 }
 
-// The caller frees `*found`, which on success holds at least one device.
 static vke_status find_candidates(const struct instance *instance, struct candidate **found,
                                   int *count)
 {
@@ -130,85 +131,61 @@ static vke_status find_candidates(const struct instance *instance, struct candid
 
     struct candidate candidate = {0};
     *count = 0;
-    for (uint32_t index = 0; index < handle_count; index++)
-        if (probe_device(handles[index], &candidate) == VKE_OK)
-            insert_candidate(*found, (*count)++, candidate);
+    for (uint32_t index = 0; index < handle_count; index++) {
+        if (probe_device(handles[index], &candidate) != VKE_OK)
+            continue;
+#ifdef VK_KHR_cooperative_matrix
+        matrix_units_probe(instance->handle, &candidate);
+#endif
+        insert_candidate(*found, (*count)++, candidate);
+    }
     if (*count == 0)
         return fail(VKE_ERROR_NO_DEVICE, "no Vulkan device is usable (%s): " INSTALL_ADVICE,
                     error_message());
     return VKE_OK;
 }
 
-// By the selector up to its `suffix`.
-static vke_status pick(const struct candidate *candidates, int count, const char *selector,
-                       const char *suffix, struct candidate *selected)
+vke_status instance_hold(const struct device_options *options, struct candidate **found, int *count)
 {
-    size_t length = (size_t)(suffix - selector);
-    for (int index = 0; index < count; index++) {
-        const char *own = candidates[index].info.selector;
-        if (strlen(own) == length && memcmp(selector, own, length) == 0) {
-            *selected = candidates[index];
-            return VKE_OK;
-        }
+    struct instance *instance = options && options->on_validation_message ? &validated : &plain;
+    pthread_mutex_lock(&lock);
+    bool is_new = !instance->handle;
+    if (is_new && options)
+        instance->on_validation_message = options->on_validation_message;
+    vke_status status = is_new ? create(instance) : VKE_OK;
+    if (status == VKE_OK)
+        status = find_candidates(instance, found, count);
+    // An instance knows only the drivers that it was made with, and one may yet be installed.
+    if (status != VKE_OK && is_new)
+        destroy(instance);
+    holders += status == VKE_OK;
+    pthread_mutex_unlock(&lock);
+    return status;
+}
+
+vke_status instance_create_device(VkPhysicalDevice physical, const VkDeviceCreateInfo *info,
+                                  VkDevice *device)
+{
+    pthread_mutex_lock(&lock);
+    vke_status status = VULKAN_MAKE(NULL, device, vkCreateDevice, physical, info, NULL);
+    pthread_mutex_unlock(&lock);
+    return status;
+}
+
+void instance_release(VkDevice device)
+{
+    pthread_mutex_lock(&lock);
+    vkDestroyDevice(device, NULL);
+    holders--;
+    pthread_mutex_unlock(&lock);
+}
+
+void instance_destroy_if_idle(void)
+{
+    pthread_mutex_lock(&lock);
+    if (holders == 0) {
+        destroy(&plain);
+        destroy(&validated);
     }
-    struct text choices = {0};
-    for (int index = 0; index < count; index++)
-        text_format(&choices, "%s%s (%s)", index ? ", " : "", candidates[index].info.selector,
-                    candidates[index].info.name);
-    vke_status status = text_status(&choices);
-    if (status == VKE_OK)
-        status = fail(VKE_ERROR_NO_DEVICE, "there is no device '%s'; this machine has %s", selector,
-                      choices.data);
-    text_free(&choices);
-    return status;
-}
-
-static void pose_as_gpu(struct candidate *candidate)
-{
-    char *end = strchr(candidate->info.selector, '\0');
-    memcpy(end, AS_GPU, sizeof AS_GPU);
-    capabilities_pose_as_gpu(&candidate->capabilities);
-    candidate_update_info(candidate);
-}
-
-vke_status instance_select(const struct instance *instance, const char *selector,
-                           struct candidate *selected)
-{
-    struct candidate *candidates = NULL;
-    int count = 0;
-    const char *suffix = selector ? selector + strcspn(selector, ":") : "";
-    if (*suffix && strcmp(suffix, AS_GPU) != 0)
-        return fail(VKE_ERROR_NO_DEVICE,
-                    "there is no device '%s': the only suffix is '" AS_GPU "', which has a CPU "
-                    "driver treated as a GPU",
-                    selector);
-    vke_status status = find_candidates(instance, &candidates, &count);
-    if (status == VKE_OK && (!selector || *selector == ':'))
-        *selected = candidates[0];
-    else if (status == VKE_OK)
-        status = pick(candidates, count, selector, suffix, selected);
-#ifdef VK_KHR_cooperative_matrix
-    if (status == VKE_OK)
-        matrix_units_probe(instance->handle, selected);
-#endif
-    if (status == VKE_OK && *suffix && selected->capabilities.kind == VKE_DEVICE_CPU)
-        pose_as_gpu(selected);
-    free(candidates);
-    return status;
-}
-
-vke_status device_list(vke_device_info **devices, int *count)
-{
-    struct instance instance = {0};
-    struct candidate *candidates = NULL;
-    vke_status status = instance_create(NULL, &instance);
-    if (status == VKE_OK)
-        status = find_candidates(&instance, &candidates, count);
-    if (status == VKE_OK && !(*devices = calloc((size_t)*count, sizeof **devices)))
-        status = fail_host_memory();
-    for (int index = 0; status == VKE_OK && index < *count; index++)
-        (*devices)[index] = candidates[index].info;
-    free(candidates);
-    instance_destroy(&instance);
-    return status;
+    pthread_mutex_unlock(&lock);
 }

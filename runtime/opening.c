@@ -2,17 +2,13 @@
 #include "runtime/features.h"
 #include "runtime/log.h"
 #include "runtime/ring.h"
+#include "runtime/selection.h"
 
 #include <stdlib.h>
 
 static vke_status create_own(struct parts *parts, const char *selector)
 {
-    TRY(instance_create(&parts->options, &parts->instance));
-    TRY(instance_select(&parts->instance, selector, &parts->physical));
-    if (parts->options.narrow)
-        parts->options.narrow(&parts->physical.capabilities);
-    candidate_update_info(&parts->physical);
-
+    TRY(select_device(selector, &parts->options, &parts->physical));
     struct features features;
     features_choose(&parts->physical, &features);
     VkDeviceQueueCreateInfo queue = {.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
@@ -25,9 +21,12 @@ static vke_status create_own(struct parts *parts, const char *selector)
                                .pQueueCreateInfos = &queue,
                                .enabledExtensionCount = features.extension_count,
                                .ppEnabledExtensionNames = features.extensions};
-    TRY(VULKAN_MAKE(NULL, &parts->handle, vkCreateDevice, parts->physical.handle, &info, NULL));
-    vkGetDeviceQueue(parts->handle, parts->physical.queue_family, 0, &parts->queue.handle);
-    return VKE_OK;
+    vke_status status = instance_create_device(parts->physical.handle, &info, &parts->handle);
+    if (status == VKE_OK)
+        vkGetDeviceQueue(parts->handle, parts->physical.queue_family, 0, &parts->queue.handle);
+    else
+        instance_release(VK_NULL_HANDLE);
+    return status;
 }
 
 static vke_status create_set_layout(struct parts *parts, VkDescriptorType type, uint32_t count,
@@ -119,9 +118,8 @@ void device_close(struct device *device)
         vkDestroyDescriptorSetLayout(parts->handle, parts->texel_layout, NULL);
         vkDestroyDescriptorSetLayout(parts->handle, parts->parameter_layout, NULL);
     }
-    if (!parts->is_adopted)
-        vkDestroyDevice(parts->handle, NULL);
-    instance_destroy(&parts->instance);
+    if (parts->handle && !parts->is_adopted)
+        instance_release(parts->handle);
     free(parts->pool);
     free(parts->log);
     device_free(device);

@@ -11,7 +11,6 @@
 
 #include "runtime/adoption.h"
 #include "runtime/cache.h"
-#include "runtime/instance.h"
 #include "runtime/numbers.h"
 
 #include <string.h>
@@ -19,7 +18,6 @@
 // Never changes once the device is open.
 struct parts {
     struct device_options options;
-    struct instance instance;
     struct candidate physical;
     VkDevice handle;
     struct adopted_queue queue;

@@ -1,4 +1,5 @@
 // Each piece of work is run again and again, with a fault one call later each time.
+#include "runtime/instance.h"
 #include "runtime/parts.h"
 #include "runtime/queue.h"
 #include "tests/faults/injection.h"
@@ -142,6 +143,7 @@ static void check_outcome(vke_status status, enum fault fault, const char *struc
 
 static void check_nothing_is_held(void)
 {
+    instance_destroy_if_idle();
     cr_assert_eq(live_host_blocks(), 0);
     cr_assert_eq(live_vulkan_objects(), 0);
 }

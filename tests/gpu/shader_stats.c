@@ -7,6 +7,7 @@
 #include "runtime/features.h"
 #include "runtime/matrix_units.h"
 #include "runtime/parts.h"
+#include "runtime/selection.h"
 #include "tests/gpu/survey.h"
 
 #include <inttypes.h>
@@ -32,7 +33,6 @@ static const struct column {
 };
 
 struct compiler {
-    struct instance instance;
     struct candidate physical;
     VkDevice device;
     VkDescriptorSetLayout parameters;
@@ -81,8 +81,7 @@ static vke_status create_layout(struct compiler *compiler)
 
 static vke_status start(struct compiler *compiler)
 {
-    TRY(instance_create(NULL, &compiler->instance));
-    TRY(instance_select(&compiler->instance, NULL, &compiler->physical));
+    TRY(select_device(NULL, NULL, &compiler->physical));
     if (compiler->physical.capabilities.vendor != VENDOR_AMD)
         return fail(VKE_ERROR_NO_DEVICE, "%s is not AMD's null device",
                     compiler->physical.info.name);
@@ -95,9 +94,8 @@ static void stop(struct compiler *compiler)
     if (compiler->device) {
         vkDestroyPipelineLayout(compiler->device, compiler->layout, NULL);
         vkDestroyDescriptorSetLayout(compiler->device, compiler->parameters, NULL);
-        vkDestroyDevice(compiler->device, NULL);
+        instance_release(compiler->device);
     }
-    instance_destroy(&compiler->instance);
 }
 
 static vke_status create_pipeline(const struct compiler *compiler, const void *spirv, size_t bytes,

@@ -1,0 +1,87 @@
+// How often instances and devices are made and destroyed, and with what.
+#include "runtime/numbers.h"
+#include "tests/drivers/wrap.h"
+#include "tests/support/device.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static atomic_int instances_made, instances_destroyed, device_calls, overlaps;
+
+WRAP(vkCreateInstance, VkResult, const VkInstanceCreateInfo *info,
+     const VkAllocationCallbacks *host, VkInstance *made)
+{
+    VkResult result = __real_vkCreateInstance(info, host, made);
+    instances_made += result == VK_SUCCESS;
+    return result;
+}
+
+WRAP(vkDestroyInstance, void, VkInstance instance, const VkAllocationCallbacks *host)
+{
+    instances_destroyed++;
+    __real_vkDestroyInstance(instance, host);
+}
+
+WRAP(vkCreateDevice, VkResult, VkPhysicalDevice physical, const VkDeviceCreateInfo *info,
+     const VkAllocationCallbacks *host, VkDevice *made)
+{
+    overlaps += device_calls++ > 0;
+    VkResult result = __real_vkCreateDevice(physical, info, host, made);
+    device_calls--;
+    return result;
+}
+
+WRAP(vkDestroyDevice, void, VkDevice device, const VkAllocationCallbacks *host)
+{
+    overlaps += device_calls++ > 0;
+    __real_vkDestroyDevice(device, host);
+    device_calls--;
+}
+
+static void *list_open_and_close(void *failures)
+{
+    for (int round = 0; round < 3; round++) {
+        vke_device_list *list = NULL;
+        vke_device *device = NULL, *none = NULL;
+        *(atomic_int *)failures += vke_device_list_create(&list) != VKE_OK ||
+                                   vke_device_open("d99", &none) != VKE_ERROR_NO_DEVICE ||
+                                   vke_device_open(NULL, &device) != VKE_OK;
+        vke_device_release(device);
+        vke_device_list_release(list);
+    }
+    return NULL;
+}
+
+Test(instance, is_made_once_and_its_devices_one_at_a_time)
+{
+    pthread_t threads[4];
+    atomic_int failures = 0;
+    for (int index = 0; index < COUNT_OF(threads); index++)
+        cr_assert_eq(pthread_create(&threads[index], NULL, list_open_and_close, &failures), 0);
+    for (int index = 0; index < COUNT_OF(threads); index++)
+        cr_assert_eq(pthread_join(threads[index], NULL), 0);
+    cr_expect_eq(failures, 0);
+    cr_expect_eq(instances_made, 1);
+    cr_expect_eq(instances_destroyed, 0);
+    cr_expect_eq(overlaps, 0);
+}
+
+static bool hides_devices;
+
+WRAP(vkEnumeratePhysicalDevices, VkResult, VkInstance instance, uint32_t *count,
+     VkPhysicalDevice *devices)
+{
+    return hides_devices ? VK_ERROR_INITIALIZATION_FAILED
+                         : __real_vkEnumeratePhysicalDevices(instance, count, devices);
+}
+
+Test(instance, is_not_kept_while_it_has_no_device)
+{
+    vke_device_list *list = NULL;
+    hides_devices = true;
+    cr_expect_eq(vke_device_list_create(&list), VKE_ERROR_NO_DEVICE);
+    hides_devices = false;
+    MUST(vke_device_list_create(&list));
+    cr_expect(instances_made == 2 && instances_destroyed == 1);
+    vke_device_list_release(list);
+}
