@@ -54,8 +54,8 @@ vke_status adoption_probe(const struct adoption *adoption, const VkDeviceCreateI
     struct capabilities *capabilities = &candidate->capabilities;
     const VkPhysicalDeviceFeatures *core =
         created->pEnabledFeatures ? created->pEnabledFeatures : &chained->features;
-    capabilities->float64 = core->shaderFloat64;
-    capabilities->int64 = core->shaderInt64;
+    capabilities->float64 &= core->shaderFloat64;
+    capabilities->int64 &= core->shaderInt64;
     capabilities->storage16 =
         version11->storageBuffer16BitAccess || storage->storageBuffer16BitAccess;
     // The caller's buffers have neither slack nor texel views.

@@ -3,6 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+// A driver that lists it, such as MoltenVK, must have it enabled. We use nothing that it can
+// withhold. The name is only in Vulkan's provisional header.
+#define PORTABILITY_SUBSET "VK_KHR_portability_subset"
+
 bool has_extension(VkPhysicalDevice device, const char *name)
 {
     uint32_t count = 0;
@@ -25,6 +29,11 @@ void read_extension(VkPhysicalDevice handle, const char *name, void *properties)
         vkGetPhysicalDeviceProperties2(handle, &all);
 }
 
+static void enable(struct features *features, const char *extension)
+{
+    features->extensions[features->extension_count++] = extension;
+}
+
 void features_choose(const struct candidate *candidate, struct features *features)
 {
     const struct capabilities *capabilities = &candidate->capabilities;
@@ -41,8 +50,9 @@ void features_choose(const struct candidate *candidate, struct features *feature
                       .timelineSemaphore = VK_TRUE},
     };
     if (capabilities->import_alignment > 0)
-        features->extensions[features->extension_count++] =
-            VK_EXT_EXTERNAL_MEMORY_HOST_EXTENSION_NAME;
+        enable(features, VK_EXT_EXTERNAL_MEMORY_HOST_EXTENSION_NAME);
+    if (has_extension(candidate->handle, PORTABILITY_SUBSET))
+        enable(features, PORTABILITY_SUBSET);
 #ifdef VK_KHR_cooperative_matrix
     if (capabilities->matrix.rows == 0)
         return;
@@ -54,7 +64,7 @@ void features_choose(const struct candidate *candidate, struct features *feature
     features->matrices = (VkPhysicalDeviceCooperativeMatrixFeaturesKHR){
         VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_COOPERATIVE_MATRIX_FEATURES_KHR,
         .cooperativeMatrix = VK_TRUE};
-    features->extensions[features->extension_count++] = VK_KHR_COOPERATIVE_MATRIX_EXTENSION_NAME;
-    features->extensions[features->extension_count++] = VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME;
+    enable(features, VK_KHR_COOPERATIVE_MATRIX_EXTENSION_NAME);
+    enable(features, VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME);
 #endif
 }

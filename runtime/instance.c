@@ -34,9 +34,16 @@ static VKAPI_ATTR VkBool32 VKAPI_CALL pass_on_message(
     return VK_FALSE;
 }
 
-static vke_status create_handle(const VkInstanceCreateInfo *info, struct instance *instance)
+// Portability enumeration, without which MoltenVK is not listed, is the last of the extensions.
+// Older loaders lack it, and asking whether they do would load every driver once more.
+static vke_status create_handle(VkInstanceCreateInfo info, struct instance *instance)
 {
-    VkResult result = vkCreateInstance(info, NULL, &instance->handle);
+    VkResult result = vkCreateInstance(&info, NULL, &instance->handle);
+    if (result == VK_ERROR_EXTENSION_NOT_PRESENT) {
+        info.flags = 0;
+        info.enabledExtensionCount--;
+        result = vkCreateInstance(&info, NULL, &instance->handle);
+    }
     if (result != VK_SUCCESS)
         instance->handle = VK_NULL_HANDLE;
     if (result == VK_ERROR_INCOMPATIBLE_DRIVER)
@@ -50,7 +57,8 @@ static vke_status create_validated(VkInstanceCreateInfo info, struct instance *i
 {
     static const char *const layer = "VK_LAYER_KHRONOS_validation";
     static const char *const extensions[] = {VK_EXT_DEBUG_UTILS_EXTENSION_NAME,
-                                             VK_EXT_VALIDATION_FEATURES_EXTENSION_NAME};
+                                             VK_EXT_VALIDATION_FEATURES_EXTENSION_NAME,
+                                             VK_KHR_PORTABILITY_ENUMERATION_EXTENSION_NAME};
     static const VkValidationFeatureEnableEXT synchronisation =
         VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT;
     VkValidationFeaturesEXT features = {.sType = VK_STRUCTURE_TYPE_VALIDATION_FEATURES_EXT,
@@ -61,7 +69,7 @@ static vke_status create_validated(VkInstanceCreateInfo info, struct instance *i
     info.ppEnabledLayerNames = &layer;
     info.enabledExtensionCount = COUNT_OF(extensions);
     info.ppEnabledExtensionNames = extensions;
-    TRY(create_handle(&info, instance));
+    TRY(create_handle(info, instance));
 
     VkDebugUtilsMessengerCreateInfoEXT messenger = {
         .sType = VK_STRUCTURE_TYPE_DEBUG_UTILS_MESSENGER_CREATE_INFO_EXT,
@@ -81,13 +89,17 @@ static vke_status create_validated(VkInstanceCreateInfo info, struct instance *i
 
 static vke_status create(struct instance *instance)
 {
+    static const char *const portability = VK_KHR_PORTABILITY_ENUMERATION_EXTENSION_NAME;
     VkApplicationInfo application = {.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
                                      .pEngineName = "vkeinsum",
                                      .apiVersion = VK_API_VERSION_1_2};
     VkInstanceCreateInfo info = {.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
-                                 .pApplicationInfo = &application};
+                                 .flags = VK_INSTANCE_CREATE_ENUMERATE_PORTABILITY_BIT_KHR,
+                                 .pApplicationInfo = &application,
+                                 .enabledExtensionCount = 1,
+                                 .ppEnabledExtensionNames = &portability};
     return instance == &validated ? create_validated(info, instance)
-                                  : create_handle(&info, instance);
+                                  : create_handle(info, instance);
 }
 
 static void destroy(struct instance *instance)

@@ -81,6 +81,9 @@ void matrix_units_probe(VkInstance instance, struct candidate *candidate)
     if (!(matrices.cooperativeMatrixSupportedStages & sizes.requiredSubgroupSizeStages &
           VK_SHADER_STAGE_COMPUTE_BIT))
         return;
+    // lavapipe lists them for wider subgroups too, and then crashes.
+    if (driver.driverID == VK_DRIVER_ID_MESA_LLVMPIPE && capabilities->subgroup_size != 8)
+        return;
     capabilities->matrix = choose_shape(instance, candidate->handle);
     // As ggml found: AMD's own drivers list matrices without the hardware, and on Intel's GPUs
     // before Xe2, which alone have subgroups of 8, they lose to plain arithmetic.

@@ -16,7 +16,14 @@ enum {
     // Loads from an address that all lanes share are slow in Mesa 22 and fast in 26. Later versions
     // than 22 but earlier than this keep the texel loads, which are fair on both.
     LAVAPIPE_UNIFORM_LOADS_SINCE = 26,
+    // The most that its subgroups have unless $LP_NATIVE_VECTOR_WIDTH widens them.
+    LAVAPIPE_LANES = 8,
+    // With more, Mesa 26 aborts on 64-bit types and Mesa 22 does not. Those between are unmeasured.
+    LAVAPIPE_WIDE_64_BITS_UNTIL = 22,
 };
+
+// Values of VkDriverId that older headers lack: Mesa's for Apple's GPUs on Linux, and over Metal.
+enum { DRIVER_HONEYKRISP = 26, DRIVER_KOSMICKRISP = 28 };
 
 // Windows resets a GPU after two seconds, and some phones sooner. The estimates suit a slow desktop
 // GPU, so those that may be slower still get more margin.
@@ -91,6 +98,13 @@ static void apply_lavapipe_quirks(const char *driver_info, struct capabilities *
     capabilities->max_loop_trips = LAVAPIPE_LOOP_TRIPS;
     capabilities->subgroup_size_fixed = capabilities->full_subgroups = true;
     capabilities->divides_exactly = true;
+    if (capabilities->subgroup_size <= LAVAPIPE_LANES)
+        return;
+    // The kernels written for it then abort or give wrong values, while those for GPUs are right.
+    capabilities->fast_loads = LOADS_VECTOR;
+    capabilities->texel_buffers = capabilities->subgroup_size_fixed = false;
+    if (major > LAVAPIPE_WIDE_64_BITS_UNTIL)
+        capabilities->float64 = capabilities->int64 = false;
 }
 
 static int host_vector_registers(void)
@@ -138,7 +152,11 @@ static void read_properties(struct candidate *candidate)
     const VkPhysicalDeviceLimits *limits = &properties.properties.limits;
 
     struct capabilities *capabilities = &candidate->capabilities;
-    capabilities->vendor = properties.properties.vendorID;
+    // Mesa's driver for Apple's GPUs gives Mesa's vendor ID.
+    int driver = (int)version12.driverID;
+    capabilities->vendor = driver == DRIVER_HONEYKRISP || driver == DRIVER_KOSMICKRISP
+                               ? VENDOR_APPLE
+                               : properties.properties.vendorID;
     capabilities->fast_loads = LOADS_VECTOR;
     capabilities->subgroup_shuffle =
         version11.subgroupSupportedOperations & VK_SUBGROUP_FEATURE_SHUFFLE_BIT;
@@ -176,7 +194,10 @@ static void read_properties(struct candidate *candidate)
     candidate->timestamp_period = limits->timestampPeriod;
     VkPhysicalDeviceExternalMemoryHostPropertiesEXT host = {
         .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_EXTERNAL_MEMORY_HOST_PROPERTIES_EXT};
-    read_extension(candidate->handle, VK_EXT_EXTERNAL_MEMORY_HOST_EXTENSION_NAME, &host);
+    // Intel's driver takes a file's read-only pages as writable ones, and can lose the device when
+    // they are used. So only CPU drivers import.
+    if (capabilities->kind == VKE_DEVICE_CPU)
+        read_extension(candidate->handle, VK_EXT_EXTERNAL_MEMORY_HOST_EXTENSION_NAME, &host);
     capabilities->import_alignment = (int64_t)host.minImportedHostPointerAlignment;
     (void)snprintf(candidate->info.driver, sizeof candidate->info.driver, "%.250s %.250s",
                    version12.driverName, version12.driverInfo);

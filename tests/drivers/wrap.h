@@ -13,3 +13,12 @@
     type __wrap_##function(__VA_ARGS__)
 
 // NOLINTEND(bugprone-reserved-identifier, bugprone-macro-parentheses)
+
+// The struct of this type in the chain that starts with `first`, or null.
+static inline void *find_link(const void *first, VkStructureType type)
+{
+    VkBaseOutStructure *link = (VkBaseOutStructure *)first;
+    while (link && link->sType != type)
+        link = link->pNext;
+    return link;
+}
