@@ -25,6 +25,15 @@ static const void *find_features(const VkDeviceCreateInfo *created, VkStructureT
     return link ? (const void *)link : zeros;
 }
 
+static bool enables_full_subgroups(const VkDeviceCreateInfo *created)
+{
+    const VkPhysicalDeviceVulkan13Features *version13 =
+        find_features(created, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES);
+    const VkPhysicalDeviceSubgroupSizeControlFeatures *size_control =
+        find_features(created, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_FEATURES);
+    return version13->computeFullSubgroups || size_control->computeFullSubgroups;
+}
+
 vke_status adoption_probe(const struct adoption *adoption, const VkDeviceCreateInfo *created,
                           struct candidate *candidate)
 {
@@ -58,6 +67,9 @@ vke_status adoption_probe(const struct adoption *adoption, const VkDeviceCreateI
     capabilities->int64 &= core->shaderInt64;
     capabilities->storage16 =
         version11->storageBuffer16BitAccess || storage->storageBuffer16BitAccess;
+    candidate->can_ask_full_subgroups = enables_full_subgroups(created);
+    capabilities->full_subgroups =
+        candidate->can_ask_full_subgroups || capabilities->full_subgroups_unasked;
     // The caller's buffers have neither slack nor texel views.
     capabilities->reads_exactly = true;
     capabilities->texel_buffers = false;

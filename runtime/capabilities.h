@@ -40,7 +40,8 @@ struct capabilities {
     // A shader that uses subgroups, and whose workgroup is a multiple of `subgroup_size`, runs in
     // full subgroups of one size.
     bool full_subgroups;
-    bool texel_buffers; // a texel buffer can span any allocation
+    bool full_subgroups_unasked; // even if the feature for that is not enabled
+    bool texel_buffers;          // a texel buffer can span any allocation
     // The device can be told to keep NaN, infinities and signed zeros in arithmetic.
     bool float32_specials, float64_specials;
     // The device can be told to round arithmetic and conversions to the nearest, and ties to even.

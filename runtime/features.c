@@ -53,18 +53,22 @@ void features_choose(const struct candidate *candidate, struct features *feature
         enable(features, VK_EXT_EXTERNAL_MEMORY_HOST_EXTENSION_NAME);
     if (has_extension(candidate->handle, PORTABILITY_SUBSET))
         enable(features, PORTABILITY_SUBSET);
+    if (!candidate->can_ask_full_subgroups)
+        return;
+    features->version12.pNext = &features->size_control;
+    features->size_control = (VkPhysicalDeviceSubgroupSizeControlFeaturesEXT){
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_FEATURES_EXT,
+        .computeFullSubgroups = VK_TRUE};
+    enable(features, VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME);
 #ifdef VK_KHR_cooperative_matrix
     if (capabilities->matrix.rows == 0)
         return;
-    features->version12.pNext = &features->size_control;
     features->version12.shaderFloat16 = features->version12.vulkanMemoryModel = VK_TRUE;
-    features->size_control = (VkPhysicalDeviceSubgroupSizeControlFeaturesEXT){
-        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_FEATURES_EXT, &features->matrices,
-        .subgroupSizeControl = VK_TRUE, .computeFullSubgroups = VK_TRUE};
+    features->size_control.subgroupSizeControl = VK_TRUE;
+    features->size_control.pNext = &features->matrices;
     features->matrices = (VkPhysicalDeviceCooperativeMatrixFeaturesKHR){
         VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_COOPERATIVE_MATRIX_FEATURES_KHR,
         .cooperativeMatrix = VK_TRUE};
     enable(features, VK_KHR_COOPERATIVE_MATRIX_EXTENSION_NAME);
-    enable(features, VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME);
 #endif
 }

@@ -13,8 +13,7 @@ enum {
 
 static bool has_features(VkPhysicalDevice handle)
 {
-    if (!has_extension(handle, VK_KHR_COOPERATIVE_MATRIX_EXTENSION_NAME) ||
-        !has_extension(handle, VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME))
+    if (!has_extension(handle, VK_KHR_COOPERATIVE_MATRIX_EXTENSION_NAME))
         return false;
     VkPhysicalDeviceCooperativeMatrixFeaturesKHR matrices = {
         VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_COOPERATIVE_MATRIX_FEATURES_KHR};
@@ -25,8 +24,7 @@ static bool has_features(VkPhysicalDevice handle)
     VkPhysicalDeviceFeatures2 features = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, &version12};
     vkGetPhysicalDeviceFeatures2(handle, &features);
     return matrices.cooperativeMatrix && size_control.subgroupSizeControl &&
-           size_control.computeFullSubgroups && version12.shaderFloat16 &&
-           version12.vulkanMemoryModel;
+           version12.shaderFloat16 && version12.vulkanMemoryModel;
 }
 
 static bool is_usable(const VkCooperativeMatrixPropertiesKHR *shape)
@@ -69,7 +67,8 @@ static struct matrix_shape choose_shape(VkInstance instance, VkPhysicalDevice ha
 void matrix_units_probe(VkInstance instance, struct candidate *candidate)
 {
     struct capabilities *capabilities = &candidate->capabilities;
-    if (!compiler_has_matrices || !capabilities->storage16 || !has_features(candidate->handle))
+    if (!compiler_has_matrices || !capabilities->storage16 || !candidate->can_ask_full_subgroups ||
+        !has_features(candidate->handle))
         return;
     VkPhysicalDeviceCooperativeMatrixPropertiesKHR matrices = {
         .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_COOPERATIVE_MATRIX_PROPERTIES_KHR};
@@ -93,26 +92,3 @@ void matrix_units_probe(VkInstance instance, struct candidate *candidate)
         (capabilities->vendor == VENDOR_INTEL && sizes.minSubgroupSize == 8);
 }
 #endif
-
-// A SPIR-V module is a header, then its capabilities, then the rest.
-static bool uses_matrices(const uint32_t *words, size_t count)
-{
-    enum { HEADER_WORDS = 5, OP_CAPABILITY = 2 << 16 | 17, COOPERATIVE_MATRIX = 6022 };
-    for (size_t at = HEADER_WORDS; at + 1 < count && words[at] == OP_CAPABILITY; at += 2)
-        if (words[at + 1] == COOPERATIVE_MATRIX)
-            return true;
-    return false;
-}
-
-void matrix_units_prepare_stage(const struct candidate *candidate, const void *spirv, size_t bytes,
-                                VkPipelineShaderStageRequiredSubgroupSizeCreateInfoEXT *size,
-                                VkPipelineShaderStageCreateInfo *stage)
-{
-    if (!uses_matrices(spirv, bytes / sizeof(uint32_t)))
-        return;
-    *size = (VkPipelineShaderStageRequiredSubgroupSizeCreateInfoEXT){
-        .sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO_EXT,
-        .requiredSubgroupSize = (uint32_t)candidate->capabilities.subgroup_size};
-    stage->pNext = size;
-    stage->flags |= VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT_EXT;
-}

@@ -2,8 +2,8 @@
 
 #include "runtime/compiler.h"
 #include "runtime/disk_cache.h"
-#include "runtime/matrix_units.h"
 #include "runtime/parts.h"
+#include "runtime/subgroups.h"
 
 #include <stdlib.h>
 
@@ -57,7 +57,7 @@ static vke_status create_handle(struct device *device, const void *spirv, size_t
         .layout = parts_of(device)->pipeline_layout,
     };
     VkPipelineShaderStageRequiredSubgroupSizeCreateInfoEXT size;
-    matrix_units_prepare_stage(&parts_of(device)->physical, spirv, bytes, &size, &info.stage);
+    subgroups_prepare_stage(&parts_of(device)->physical, spirv, bytes, &size, &info.stage);
     vke_status status = VULKAN_MAKE(device, handle, vkCreateComputePipelines, device_handle(device),
                                     VK_NULL_HANDLE, 1, &info, NULL);
     vkDestroyShaderModule(device_handle(device), module, NULL);

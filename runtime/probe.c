@@ -60,6 +60,10 @@ static bool read_features(struct candidate *candidate)
 {
     VkPhysicalDeviceVulkan12Features version12 = {
         .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES};
+    VkPhysicalDeviceSubgroupSizeControlFeaturesEXT size_control = {
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_FEATURES_EXT};
+    if (has_extension(candidate->handle, VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME))
+        version12.pNext = &size_control;
     VkPhysicalDeviceVulkan11Features version11 = {
         VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_FEATURES, &version12};
     VkPhysicalDeviceFeatures2 features = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, &version11};
@@ -67,6 +71,8 @@ static bool read_features(struct candidate *candidate)
     candidate->capabilities.float64 = features.features.shaderFloat64;
     candidate->capabilities.int64 = features.features.shaderInt64;
     candidate->capabilities.storage16 = version11.storageBuffer16BitAccess;
+    candidate->capabilities.full_subgroups = candidate->can_ask_full_subgroups =
+        size_control.computeFullSubgroups;
     return version12.bufferDeviceAddress && version12.timelineSemaphore;
 }
 
@@ -97,6 +103,7 @@ static void apply_lavapipe_quirks(const char *driver_info, struct capabilities *
     capabilities->fast_loads = major >= LAVAPIPE_UNIFORM_LOADS_SINCE ? LOADS_UNIFORM : LOADS_TEXEL;
     capabilities->max_loop_trips = LAVAPIPE_LOOP_TRIPS;
     capabilities->subgroup_size_fixed = capabilities->full_subgroups = true;
+    capabilities->full_subgroups_unasked = true;
     capabilities->divides_exactly = true;
     if (capabilities->subgroup_size <= LAVAPIPE_LANES)
         return;

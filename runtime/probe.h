@@ -14,8 +14,9 @@ struct candidate {
     struct capabilities capabilities;
     VkPhysicalDeviceMemoryProperties memory;
     int64_t parameter_alignment;
-    double timestamp_period; // nanoseconds
-    uint32_t timestamp_bits; // of the queue family; 0 if it has no timestamps
+    bool can_ask_full_subgroups; // it has computeFullSubgroups, and that is or will be enabled
+    double timestamp_period;     // nanoseconds
+    uint32_t timestamp_bits;     // of the queue family; 0 if it has no timestamps
 };
 
 // Fills in all but the selector, or says what the device lacks.

@@ -16,6 +16,7 @@ extern "C" {
 // Before creating a device: turns on, in your structs, the features that vkeinsum needs and the
 // optional ones that the physical device has, and changes nothing else. It needs no extension.
 // The instance must be for Vulkan 1.2 or later. Fails if the physical device is not usable.
+// If you enable computeFullSubgroups yourself, reductions on a GPU make use of it.
 VKE_API vke_status vke_vulkan_request_features(VkPhysicalDevice physical_device,
                                                VkPhysicalDeviceFeatures *core,
                                                VkPhysicalDeviceVulkan11Features *version11,

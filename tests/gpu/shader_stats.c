@@ -5,9 +5,9 @@
 // --every-kernel, a kernel that they cannot compile is a failure instead of being skipped.
 #include "runtime/compiler.h"
 #include "runtime/features.h"
-#include "runtime/matrix_units.h"
 #include "runtime/parts.h"
 #include "runtime/selection.h"
+#include "runtime/subgroups.h"
 #include "tests/gpu/survey.h"
 
 #include <inttypes.h>
@@ -110,7 +110,7 @@ static vke_status create_pipeline(const struct compiler *compiler, const void *s
                   .stage = VK_SHADER_STAGE_COMPUTE_BIT, .pName = "main"},
         .layout = compiler->layout};
     VkPipelineShaderStageRequiredSubgroupSizeCreateInfoEXT size;
-    matrix_units_prepare_stage(&compiler->physical, spirv, bytes, &size, &info.stage);
+    subgroups_prepare_stage(&compiler->physical, spirv, bytes, &size, &info.stage);
     TRY(VULKAN(NULL, vkCreateShaderModule, compiler->device, &code, NULL, &info.stage.module));
     vke_status status = VULKAN(NULL, vkCreateComputePipelines, compiler->device, VK_NULL_HANDLE, 1,
                                &info, NULL, pipeline);

@@ -54,7 +54,7 @@ static void narrow_to_minimal(struct capabilities *capabilities)
     capabilities->vendor = VENDOR_ARM;
     capabilities->compute_units = 4;
     capabilities->float64 = capabilities->int64 = capabilities->storage16 = false;
-    capabilities->subgroup_shuffle = false;
+    capabilities->subgroup_shuffle = capabilities->full_subgroups = false;
     capabilities->matrix = (struct matrix_shape){0};
     capabilities->max_workgroup_size = 128;
     capabilities->max_shared_bytes = 16 * KIB;

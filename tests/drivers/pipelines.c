@@ -1,0 +1,82 @@
+// What pipelines are made with.
+#include "runtime/features.h"
+#include "runtime/parts.h"
+#include "runtime/pipeline.h"
+#include "tests/drivers/pretence.h"
+
+#include <stdio.h>
+
+static bool asked_full_subgroups;
+
+WRAP(vkCreateComputePipelines, VkResult, VkDevice device, VkPipelineCache cache, uint32_t count,
+     const VkComputePipelineCreateInfo *info, const VkAllocationCallbacks *host, VkPipeline *made)
+{
+    asked_full_subgroups =
+        info->stage.flags & VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT_EXT;
+    return __real_vkCreateComputePipelines(device, cache, count, info, host, made);
+}
+
+static vke_status obtain(struct device *device, int threads, const char *value)
+{
+    char source[256];
+    snprintf(source, sizeof source,
+             "#version 460\n#extension GL_KHR_shader_subgroup_shuffle : require\n"
+             "layout(local_size_x = %d) in;\nshared uint last;\nvoid main() { last = %s; }\n",
+             threads, value);
+    struct pipeline *pipeline = NULL;
+    vke_status status = pipeline_obtain(device, source, false, &pipeline);
+    cr_expect_eq(status == VKE_OK, pipeline != NULL);
+    pipeline_release(pipeline);
+    return status;
+}
+
+static bool asks_full_subgroups(struct device *device, int threads, const char *value)
+{
+    MUST(obtain(device, threads, value));
+    return asked_full_subgroups;
+}
+
+// The validation layer objects if the feature is not enabled, or the workgroup does not allow it.
+Test(full_subgroups, are_asked_for_where_a_shader_uses_subgroups_and_can_fill_them)
+{
+    struct device *device = test_device()->runtime;
+    int lanes = test_capabilities()->subgroup_size;
+    if (!test_capabilities()->full_subgroups || !test_capabilities()->subgroup_shuffle)
+        cr_skip_test("this device does not promise them");
+    cr_expect(asks_full_subgroups(device, lanes, "gl_SubgroupInvocationID"));
+    cr_expect(asks_full_subgroups(device, 2 * lanes, "subgroupShuffle(last, 0)"));
+    cr_expect_not(asks_full_subgroups(device, lanes + 1, "gl_SubgroupInvocationID"));
+    cr_expect_not(asks_full_subgroups(device, lanes, "gl_LocalInvocationIndex"));
+}
+
+Test(full_subgroups, are_not_promised_without_the_extension)
+{
+    pretence = (struct pretence){.driver = VK_DRIVER_ID_ARM_PROPRIETARY,
+                                 .hidden_extension = VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME};
+    vke_device *device = open_pretender();
+    cr_expect_not(device_capabilities(device->runtime)->full_subgroups);
+    cr_expect_not(asks_full_subgroups(device->runtime, 128, "gl_SubgroupInvocationID"));
+    vke_device_release(device);
+}
+
+Test(full_subgroups, on_an_adopted_device_follow_what_the_caller_enabled)
+{
+    const struct parts *host = parts_of(test_device()->runtime);
+    if (!host->physical.can_ask_full_subgroups)
+        cr_skip_test("this device does not promise them");
+    struct adoption adoption = {
+        host->physical.handle, host->handle, {host->queue.handle, host->physical.queue_family}};
+    struct features features;
+    features_choose(&host->physical, &features);
+    VkDeviceCreateInfo created = {VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO, &features.chain};
+    for (int choice = 0; choice < 4; choice++) {
+        bool is_enabled = choice & 1, is_lavapipe = choice & 2;
+        features.size_control.computeFullSubgroups = is_enabled;
+        pretence.driver = is_lavapipe ? VK_DRIVER_ID_MESA_LLVMPIPE : VK_DRIVER_ID_ARM_PROPRIETARY;
+        struct device *adopted = NULL;
+        MUST(device_adopt(&adoption, &created, &adopted));
+        cr_expect_eq(device_capabilities(adopted)->full_subgroups, is_enabled || is_lavapipe);
+        cr_expect_eq(asks_full_subgroups(adopted, 128, "gl_SubgroupInvocationID"), is_enabled);
+        device_close(adopted);
+    }
+}
