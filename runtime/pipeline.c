@@ -2,7 +2,7 @@
 
 #include "runtime/compiler.h"
 #include "runtime/disk_cache.h"
-#include "runtime/parts.h"
+#include "runtime/pool.h"
 #include "runtime/subgroups.h"
 
 #include <stdlib.h>
@@ -41,27 +41,74 @@ static vke_status obtain_spirv(struct device *device, const char *source, struct
     return VKE_OK;
 }
 
-static vke_status create_handle(struct device *device, const void *spirv, size_t bytes,
-                                VkPipeline *handle)
+// What the driver answered, and in which function.
+struct outcome {
+    VkResult result;
+    const char *function;
+};
+
+static struct outcome ask_driver(struct device *device, const void *spirv, size_t bytes,
+                                 VkPipeline *handle)
 {
     VkShaderModuleCreateInfo code = {
         .sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, .codeSize = bytes, .pCode = spirv};
-    VkShaderModule module = VK_NULL_HANDLE;
-    TRY(VULKAN_MAKE(device, &module, vkCreateShaderModule, device_handle(device), &code, NULL));
     VkComputePipelineCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
         .stage = {.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
                   .stage = VK_SHADER_STAGE_COMPUTE_BIT,
-                  .module = module,
                   .pName = "main"},
         .layout = parts_of(device)->pipeline_layout,
     };
     VkPipelineShaderStageRequiredSubgroupSizeCreateInfoEXT size;
     subgroups_prepare_stage(&parts_of(device)->physical, spirv, bytes, &size, &info.stage);
-    vke_status status = VULKAN_MAKE(device, handle, vkCreateComputePipelines, device_handle(device),
-                                    VK_NULL_HANDLE, 1, &info, NULL);
-    vkDestroyShaderModule(device_handle(device), module, NULL);
-    return status;
+    VkResult result = vkCreateShaderModule(device_handle(device), &code, NULL, &info.stage.module);
+    if (result != VK_SUCCESS)
+        return (struct outcome){result, "vkCreateShaderModule"};
+    result =
+        vkCreateComputePipelines(device_handle(device), VK_NULL_HANDLE, 1, &info, NULL, handle);
+    vkDestroyShaderModule(device_handle(device), info.stage.module, NULL);
+    return (struct outcome){result, "vkCreateComputePipelines"};
+}
+
+static bool blames_memory(struct outcome outcome)
+{
+    return outcome.result == VK_ERROR_OUT_OF_HOST_MEMORY ||
+           outcome.result == VK_ERROR_OUT_OF_DEVICE_MEMORY;
+}
+
+// Fails if the driver has no memory even for a shader that does nothing.
+static vke_status check_driver_has_memory(struct device *device)
+{
+    void *spirv = NULL;
+    size_t bytes = 0;
+    VkPipeline handle = VK_NULL_HANDLE;
+    TRY(compile_glsl("#version 460\nvoid main() {}\n", &spirv, &bytes));
+    struct outcome outcome = ask_driver(device, spirv, bytes, &handle);
+    free(spirv);
+    if (outcome.result == VK_SUCCESS)
+        vkDestroyPipeline(device_handle(device), handle, NULL);
+    return vulkan_status(device, outcome.result, outcome.function);
+}
+
+// Vulkan has no result for a shader that a driver cannot compile. Qualcomm's answers VK_INCOMPLETE,
+// which is not even an error, and Intel's in Mesa 22 that host memory has run out.
+static vke_status create_handle(struct device *device, const void *spirv, size_t bytes,
+                                VkPipeline *handle)
+{
+    struct outcome outcome = ask_driver(device, spirv, bytes, handle);
+    if (blames_memory(outcome)) {
+        device_lock(device);
+        pool_shrink(device, 0);
+        device_unlock(device, VKE_OK);
+        outcome = ask_driver(device, spirv, bytes, handle);
+    }
+    if (outcome.result == VK_SUCCESS || outcome.result == VK_ERROR_DEVICE_LOST)
+        return vulkan_status(device, outcome.result, outcome.function);
+    TRY(device_check(device));
+    if (blames_memory(outcome))
+        TRY(check_driver_has_memory(device));
+    return fail(VKE_ERROR_UNSUPPORTED, "the driver rejected a shader in %s, with VkResult %d",
+                outcome.function, (int)outcome.result);
 }
 
 vke_status pipeline_obtain(struct device *device, const char *source, bool reads_texels,

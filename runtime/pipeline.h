@@ -7,7 +7,8 @@ struct pipeline;
 struct VkCommandBuffer_T;
 
 // `reads_texels` says that the shader declares texel buffers; see queue.h for its interface.
-// The caller owns a reference to `*obtained`.
+// The caller owns a reference to `*obtained`. VKE_ERROR_UNSUPPORTED means that the driver rejects
+// this shader, and that the device still works and may take another.
 vke_status pipeline_obtain(struct device *device, const char *source, bool reads_texels,
                            struct pipeline **obtained);
 // Queued work keeps its own reference. Does nothing for null.

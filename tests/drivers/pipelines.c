@@ -1,4 +1,4 @@
-// What pipelines are made with.
+// What pipelines are made with, and what comes of it when the driver refuses.
 #include "runtime/features.h"
 #include "runtime/parts.h"
 #include "runtime/pipeline.h"
@@ -8,12 +8,32 @@
 
 static bool asked_full_subgroups;
 
+static struct refusal {
+    const char *function;
+    VkResult result;
+    int times;
+} refusal;
+
+static bool refuses(const char *function)
+{
+    return refusal.times > 0 && strcmp(function, refusal.function) == 0 && refusal.times--;
+}
+
+WRAP(vkCreateShaderModule, VkResult, VkDevice device, const VkShaderModuleCreateInfo *info,
+     const VkAllocationCallbacks *host, VkShaderModule *made)
+{
+    return refuses("vkCreateShaderModule") ? refusal.result
+                                           : __real_vkCreateShaderModule(device, info, host, made);
+}
+
 WRAP(vkCreateComputePipelines, VkResult, VkDevice device, VkPipelineCache cache, uint32_t count,
      const VkComputePipelineCreateInfo *info, const VkAllocationCallbacks *host, VkPipeline *made)
 {
     asked_full_subgroups =
         info->stage.flags & VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT_EXT;
-    return __real_vkCreateComputePipelines(device, cache, count, info, host, made);
+    return refuses("vkCreateComputePipelines")
+               ? refusal.result
+               : __real_vkCreateComputePipelines(device, cache, count, info, host, made);
 }
 
 static vke_status obtain(struct device *device, int threads, const char *value)
@@ -79,4 +99,41 @@ Test(full_subgroups, on_an_adopted_device_follow_what_the_caller_enabled)
         cr_expect_eq(asks_full_subgroups(adopted, 128, "gl_SubgroupInvocationID"), is_enabled);
         device_close(adopted);
     }
+}
+
+Test(rejection, is_told_from_a_lack_of_memory_and_leaves_the_device_working)
+{
+    // The third call, after two that blame memory, is for the shader that does nothing.
+    static const struct {
+        VkResult result;
+        int times;
+        vke_status expected;
+    } cases[] = {
+        {VK_ERROR_UNKNOWN, 1, VKE_ERROR_UNSUPPORTED},
+        {VK_ERROR_INITIALIZATION_FAILED, 1, VKE_ERROR_UNSUPPORTED},
+        {VK_ERROR_INVALID_SHADER_NV, 1, VKE_ERROR_UNSUPPORTED},
+        {VK_INCOMPLETE, 1, VKE_ERROR_UNSUPPORTED},
+        {VK_ERROR_OUT_OF_DEVICE_MEMORY, 1, VKE_OK},
+        {VK_ERROR_OUT_OF_DEVICE_MEMORY, 2, VKE_ERROR_UNSUPPORTED},
+        {VK_ERROR_OUT_OF_HOST_MEMORY, 2, VKE_ERROR_UNSUPPORTED},
+        {VK_ERROR_OUT_OF_HOST_MEMORY, 3, VKE_ERROR_MEMORY},
+    };
+    static const char *const calls[] = {"vkCreateShaderModule", "vkCreateComputePipelines"};
+    struct device *device = test_device()->runtime;
+    for (int index = 0; index < 2 * COUNT_OF(cases); index++) {
+        cache_clear(parts_of(device)->pipelines);
+        refusal =
+            (struct refusal){calls[index % 2], cases[index / 2].result, cases[index / 2].times};
+        vke_status status = obtain(device, 1, "1");
+        cr_expect_eq(status, cases[index / 2].expected, "case %d: %s", index, vke_last_error());
+        char said[64];
+        snprintf(said, sizeof said, "%s, with VkResult %d", refusal.function, refusal.result);
+        cr_expect(status != VKE_ERROR_UNSUPPORTED || strstr(vke_last_error(), said), "%s",
+                  vke_last_error());
+        MUST(obtain(device, 1, "1"));
+    }
+    refusal = (struct refusal){calls[1], VK_ERROR_DEVICE_LOST, 1};
+    cr_expect_eq(obtain(device, 1, "2"), VKE_ERROR_DEVICE);
+    refusal = (struct refusal){calls[1], VK_ERROR_UNKNOWN, 1};
+    cr_expect_eq(obtain(device, 1, "2"), VKE_ERROR_DEVICE);
 }
