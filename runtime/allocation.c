@@ -104,6 +104,21 @@ vke_status allocation_check_size(const struct device *device, int64_t bytes)
     return VKE_OK;
 }
 
+// Reading the budget needs only the physical device to have the extension, so it serves adopted
+// devices too.
+int64_t allocation_headroom(const struct device *device)
+{
+    const struct candidate *physical = &parts_of(device)->physical;
+    if (!physical->has_budget)
+        return physical->capabilities.heap_bytes;
+    VkPhysicalDeviceMemoryBudgetPropertiesEXT budget = {
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MEMORY_BUDGET_PROPERTIES_EXT};
+    VkPhysicalDeviceMemoryProperties2 properties = {
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MEMORY_PROPERTIES_2, &budget};
+    vkGetPhysicalDeviceMemoryProperties2(physical->handle, &properties);
+    return (int64_t)budget.heapBudget[physical->heap] - (int64_t)budget.heapUsage[physical->heap];
+}
+
 vke_status allocation_create(struct device *device, enum memory_use use, int64_t bytes,
                              struct allocation *allocation)
 {

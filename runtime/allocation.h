@@ -17,6 +17,9 @@ struct allocation {
 };
 
 vke_status allocation_check_size(const struct device *device, int64_t bytes);
+// Asks the driver how much more the process may have of the tensors' heap. Negative if it is beyond
+// its budget, and the whole heap if the driver keeps none.
+int64_t allocation_headroom(const struct device *device);
 // These leave nothing to destroy if they fail.
 vke_status allocation_create(struct device *device, enum memory_use use, int64_t bytes,
                              struct allocation *allocation);

@@ -51,6 +51,8 @@ void features_choose(const struct candidate *candidate, struct features *feature
     };
     if (capabilities->import_alignment > 0)
         enable(features, VK_EXT_EXTERNAL_MEMORY_HOST_EXTENSION_NAME);
+    if (candidate->has_budget)
+        enable(features, VK_EXT_MEMORY_BUDGET_EXTENSION_NAME);
     if (has_extension(candidate->handle, PORTABILITY_SUBSET))
         enable(features, PORTABILITY_SUBSET);
     if (!candidate->can_ask_full_subgroups)

@@ -27,6 +27,17 @@ vke_status buffer_create(struct device *device, int64_t bytes, struct buffer **b
     return device_unlock(device, carve(device, rounded, buffer));
 }
 
+int64_t device_available_bytes(struct device *device)
+{
+    device_lock(device);
+    const vke_device_statistics *counts = device_counts(device);
+    int64_t unused = (int64_t)(counts->reserved_bytes - counts->used_bytes);
+    int64_t in_heap = device_capabilities(device)->heap_bytes - (int64_t)counts->used_bytes;
+    int64_t in_budget = pool_meet_budget(device) + unused;
+    device_unlock(device, VKE_OK);
+    return larger(0, smaller(in_heap, in_budget));
+}
+
 vke_status device_trim(struct device *device)
 {
     device_lock(device);

@@ -47,5 +47,10 @@ vke_status buffer_read(struct buffer *buffer, int64_t offset, void *data, int64_
 // may read and write there until work on the buffer is queued.
 void *buffer_map(struct buffer *buffer);
 
+// What buffers could still be given now: the driver's budget less all that counts against it but
+// our unused pool, and at most the heap less our buffers. An estimate, which other programs change
+// from call to call. It asks the driver, which takes microseconds, and never waits for the device.
+int64_t device_available_bytes(struct device *device);
+
 // Waits for queued work, then returns all unused slabs to the driver.
 vke_status device_trim(struct device *device);

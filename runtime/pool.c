@@ -1,5 +1,7 @@
 #include "runtime/pool.h"
 
+#include "runtime/clock.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 #include <utlist.h>
@@ -9,6 +11,8 @@
 // Unused slabs are kept up to this, or a quarter of the heap: touching fresh memory costs more
 // than most kernels do.
 #define POOL_BYTES GIB
+// Between looks at the budget when buffers are released, as a look costs more than a small call.
+#define BUDGET_SECONDS 0.1
 
 struct slab {
     struct allocation allocation;
@@ -32,6 +36,7 @@ struct pool {
     struct buffer *free_ranges;
     struct buffer *to_give_back; // borrowed buffers that only queued work still uses
     uint64_t completed;          // the serial of the last batch that is known to be done
+    double budget_read_at;
 };
 
 struct pool *pool_create(void)
@@ -94,13 +99,20 @@ static bool is_whole_slab(const struct buffer *range)
     return range->bytes == range->slab->bytes;
 }
 
+static int64_t unused_slab_bytes(const struct pool *pool)
+{
+    const struct buffer *range = NULL;
+    int64_t bytes = 0;
+    DL_FOREACH(pool->free_ranges, range)
+        bytes += is_whole_slab(range) ? range->bytes : 0;
+    return bytes;
+}
+
 void pool_shrink(struct device *device, int64_t kept_bytes)
 {
     struct pool *pool = parts_of(device)->pool;
     struct buffer *range = NULL, *following = NULL;
-    int64_t unused_bytes = 0;
-    DL_FOREACH(pool->free_ranges, range)
-        unused_bytes += is_whole_slab(range) ? range->bytes : 0;
+    int64_t unused_bytes = unused_slab_bytes(pool);
     DL_FOREACH_SAFE(pool->free_ranges, range, following) {
         if (unused_bytes <= kept_bytes)
             break;
@@ -112,6 +124,16 @@ void pool_shrink(struct device *device, int64_t kept_bytes)
         DL_DELETE(pool->free_ranges, range);
         destroy_slab(range);
     }
+}
+
+int64_t pool_meet_budget(struct device *device)
+{
+    struct pool *pool = parts_of(device)->pool;
+    int64_t headroom = allocation_headroom(device);
+    pool->budget_read_at = seconds_now();
+    if (headroom < 0)
+        pool_shrink(device, unused_slab_bytes(pool) + headroom);
+    return headroom;
 }
 
 // The tightest fit. A large slab goes only to a buffer that mostly fills it, as a small one would
@@ -132,10 +154,20 @@ static vke_status find_or_add_range(struct device *device, int64_t bytes, bool i
                                     struct buffer **range)
 {
     const struct capabilities *capabilities = device_capabilities(device);
-    if (!is_short)
-        return (*range = find_free_range(device, bytes, false))
-                   ? VKE_OK
-                   : add_slab(device, larger(bytes, shared_slab_bytes(capabilities)), range);
+    if (!is_short) {
+        if ((*range = find_free_range(device, bytes, false)))
+            return VKE_OK;
+        // Beyond the budget a driver may move memory to the host instead of failing. Emptying the
+        // whole pool takes a wait, which on an adopted device might be for the caller itself.
+        int64_t slab_bytes = larger(bytes, shared_slab_bytes(capabilities));
+        if (unused_slab_bytes(parts_of(device)->pool) > 0 &&
+            allocation_headroom(device) < slab_bytes) {
+            if (!parts_of(device)->is_adopted)
+                return VKE_ERROR_MEMORY;
+            pool_shrink(device, 0);
+        }
+        return add_slab(device, slab_bytes, range);
+    }
     vke_status status = add_slab(device, bytes, range);
     if (status != VKE_ERROR_MEMORY)
         return status;
@@ -206,6 +238,8 @@ void pool_retire(struct device *device, uint64_t serial)
     int64_t limit = smaller(POOL_BYTES, device_capabilities(device)->heap_bytes / 4);
     if ((int64_t)(counts->reserved_bytes - counts->used_bytes) > limit)
         pool_shrink(device, limit);
+    if (seconds_now() - pool->budget_read_at > BUDGET_SECONDS)
+        pool_meet_budget(device);
 }
 
 static void return_to_pool(struct pool *pool, struct buffer *buffer)

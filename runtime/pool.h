@@ -23,12 +23,15 @@ struct location buffer_locate(const struct buffer *buffer);
 
 // The rest are called with the device's lock held.
 
-// Where memory `is_short`, it asks the driver for no more than `bytes`, and takes any range that
-// fits.
+// After VKE_ERROR_MEMORY, shrink the pool and say that memory `is_short`. It then asks the driver
+// for no more than `bytes`, whatever the budget, and takes any range that fits.
 vke_status pool_carve(struct device *device, int64_t bytes, bool is_short, struct buffer **buffer);
 // Returns unused slabs to the driver until at most `kept_bytes` of them remain. Slabs that queued
 // work still uses are left alone.
 void pool_shrink(struct device *device, int64_t kept_bytes);
+// Returns as many unused slabs as the process is beyond its budget by, and gives the headroom that
+// it had before.
+int64_t pool_meet_budget(struct device *device);
 // Learns that the batches up to this one are done, and lets go of what only they held.
 void pool_retire(struct device *device, uint64_t serial);
 

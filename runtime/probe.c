@@ -87,12 +87,16 @@ static void read_memory(struct candidate *candidate)
         VkMemoryType type = candidate->memory.memoryTypes[index];
         if (!(type.propertyFlags & VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT))
             continue;
-        capabilities->heap_bytes = larger(
-            capabilities->heap_bytes, (int64_t)candidate->memory.memoryHeaps[type.heapIndex].size);
+        int64_t bytes = (int64_t)candidate->memory.memoryHeaps[type.heapIndex].size;
+        if (bytes > capabilities->heap_bytes) {
+            capabilities->heap_bytes = bytes;
+            candidate->heap = type.heapIndex;
+        }
         if (capabilities->kind != VKE_DEVICE_DISCRETE &&
             (type.propertyFlags & shared_with_host) == shared_with_host)
             capabilities->host_visible = true;
     }
+    candidate->has_budget = has_extension(candidate->handle, VK_EXT_MEMORY_BUDGET_EXTENSION_NAME);
 }
 
 // Mesa 22's lavapipe reports driver version 0.0.1, so its version is read from "Mesa 22.3.6 ...".
@@ -186,7 +190,13 @@ static void read_properties(struct candidate *candidate)
                                         ? INTEGRATED_SUBMIT_NANOSECONDS
                                         : SUBMIT_NANOSECONDS;
 
+    // Every allocation has one buffer that spans it.
+    VkPhysicalDeviceMaintenance4Properties buffers = {
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_4_PROPERTIES};
+    read_extension(candidate->handle, VK_KHR_MAINTENANCE_4_EXTENSION_NAME, &buffers);
     uint64_t allocation = version11.maxMemoryAllocationSize;
+    if (buffers.maxBufferSize > 0 && allocation > buffers.maxBufferSize)
+        allocation = buffers.maxBufferSize;
     if (allocation > (uint64_t)capabilities->heap_bytes)
         allocation = (uint64_t)capabilities->heap_bytes;
     capabilities->max_allocation_bytes =

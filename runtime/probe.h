@@ -13,6 +13,8 @@ struct candidate {
     vke_device_info info;
     struct capabilities capabilities;
     VkPhysicalDeviceMemoryProperties memory;
+    uint32_t heap;   // that holds tensors
+    bool has_budget; // VK_EXT_memory_budget
     int64_t parameter_alignment;
     bool can_ask_full_subgroups; // it has computeFullSubgroups, and that is or will be enabled
     double timestamp_period;     // nanoseconds

@@ -31,6 +31,10 @@ WRAP(vkGetPhysicalDeviceProperties2, void, VkPhysicalDevice physical,
         find_link(properties, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_PROPERTIES);
     VkPhysicalDeviceVulkan12Properties *version12 =
         find_link(properties, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_PROPERTIES);
+    VkPhysicalDeviceMaintenance4Properties *buffers =
+        find_link(properties, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_4_PROPERTIES);
+    if (buffers && pretence.max_buffer_bytes)
+        buffers->maxBufferSize = pretence.max_buffer_bytes;
     if (version11 && pretence.subgroup_size)
         version11->subgroupSize = pretence.subgroup_size;
     if (version12 && pretence.driver)

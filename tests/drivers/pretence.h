@@ -10,6 +10,7 @@ struct pretence {
     VkDriverId driver;
     const char *driver_info;
     uint32_t subgroup_size;
+    uint64_t max_buffer_bytes;
     const char *added_extension; // listed, but not passed on when a device is made
     const char *hidden_extension;
 };
