@@ -1,10 +1,10 @@
-// The Vulkan instance, and listing and selecting its devices.
+#include "runtime/instance.h"
+
 #include "runtime/matrix_units.h"
-#include "runtime/text.h"
+#include "runtime/parts.h"
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 enum { MAX_DEVICES = 64 };
 
@@ -12,36 +12,53 @@ enum { MAX_DEVICES = 64 };
     "install your GPU's Vulkan driver, or Mesa's lavapipe to run on the CPU "                      \
     "(Debian, Ubuntu and Fedora: mesa-vulkan-drivers; Arch: vulkan-swrast)"
 
+struct instance {
+    VkInstance handle;
+    VkDebugUtilsMessengerEXT messenger;
+    void (*on_validation_message)(const char *message);
+};
+
+// Guards all below, and every call that makes or destroys an instance or a device.
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct instance plain, validated; // only tests ask for the second
+static int holders;
+
 static VKAPI_ATTR VkBool32 VKAPI_CALL pass_on_message(
     VkDebugUtilsMessageSeverityFlagBitsEXT severity, VkDebugUtilsMessageTypeFlagsEXT type,
     const VkDebugUtilsMessengerCallbackDataEXT *data, void *context)
 {
     (void)severity;
     (void)type;
-    const struct device_options *options = context;
-    options->on_validation_message(data->pMessage);
+    const struct instance *instance = context;
+    instance->on_validation_message(data->pMessage);
     return VK_FALSE;
 }
 
-static vke_status create_handle(const VkInstanceCreateInfo *info, struct instance *instance)
+// Portability enumeration, without which MoltenVK is not listed, is the last of the extensions.
+// Older loaders lack it, and asking whether they do would load every driver once more.
+static vke_status create_handle(VkInstanceCreateInfo info, struct instance *instance)
 {
-    VkInstance handle = VK_NULL_HANDLE;
-    VkResult result = vkCreateInstance(info, NULL, &handle);
+    VkResult result = vkCreateInstance(&info, NULL, &instance->handle);
+    if (result == VK_ERROR_EXTENSION_NOT_PRESENT) {
+        info.flags = 0;
+        info.enabledExtensionCount--;
+        result = vkCreateInstance(&info, NULL, &instance->handle);
+    }
+    if (result != VK_SUCCESS)
+        instance->handle = VK_NULL_HANDLE;
     if (result == VK_ERROR_INCOMPATIBLE_DRIVER)
         return fail(VKE_ERROR_NO_DEVICE, "no Vulkan driver was found: " INSTALL_ADVICE);
     if (result == VK_ERROR_LAYER_NOT_PRESENT)
         return fail(VKE_ERROR_UNSUPPORTED, "a requested Vulkan layer is not installed");
-    TRY(vulkan_status(NULL, result, "vkCreateInstance"));
-    instance->handle = handle;
-    return VKE_OK;
+    return vulkan_status(NULL, result, "vkCreateInstance");
 }
 
-static vke_status create_validated(VkInstanceCreateInfo info, const struct device_options *options,
-                                   struct instance *instance)
+static vke_status create_validated(VkInstanceCreateInfo info, struct instance *instance)
 {
     static const char *const layer = "VK_LAYER_KHRONOS_validation";
     static const char *const extensions[] = {VK_EXT_DEBUG_UTILS_EXTENSION_NAME,
-                                             VK_EXT_VALIDATION_FEATURES_EXTENSION_NAME};
+                                             VK_EXT_VALIDATION_FEATURES_EXTENSION_NAME,
+                                             VK_KHR_PORTABILITY_ENUMERATION_EXTENSION_NAME};
     static const VkValidationFeatureEnableEXT synchronisation =
         VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT;
     VkValidationFeaturesEXT features = {.sType = VK_STRUCTURE_TYPE_VALIDATION_FEATURES_EXT,
@@ -52,7 +69,7 @@ static vke_status create_validated(VkInstanceCreateInfo info, const struct devic
     info.ppEnabledLayerNames = &layer;
     info.enabledExtensionCount = COUNT_OF(extensions);
     info.ppEnabledExtensionNames = extensions;
-    TRY(create_handle(&info, instance));
+    TRY(create_handle(info, instance));
 
     VkDebugUtilsMessengerCreateInfoEXT messenger = {
         .sType = VK_STRUCTURE_TYPE_DEBUG_UTILS_MESSENGER_CREATE_INFO_EXT,
@@ -61,7 +78,7 @@ static vke_status create_validated(VkInstanceCreateInfo info, const struct devic
         .messageType = VK_DEBUG_UTILS_MESSAGE_TYPE_VALIDATION_BIT_EXT |
                        VK_DEBUG_UTILS_MESSAGE_TYPE_PERFORMANCE_BIT_EXT,
         .pfnUserCallback = pass_on_message,
-        .pUserData = (void *)options,
+        .pUserData = instance,
     };
     PFN_vkCreateDebugUtilsMessengerEXT create_messenger =
         (PFN_vkCreateDebugUtilsMessengerEXT)vkGetInstanceProcAddr(instance->handle,
@@ -70,25 +87,22 @@ static vke_status create_validated(VkInstanceCreateInfo info, const struct devic
                        NULL);
 }
 
-// The loader and some drivers initialise global state here without a lock of their own.
-static pthread_mutex_t loader_lock = PTHREAD_MUTEX_INITIALIZER;
-
-vke_status instance_create(const struct device_options *options, struct instance *instance)
+static vke_status create(struct instance *instance)
 {
+    static const char *const portability = VK_KHR_PORTABILITY_ENUMERATION_EXTENSION_NAME;
     VkApplicationInfo application = {.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
                                      .pEngineName = "vkeinsum",
                                      .apiVersion = VK_API_VERSION_1_2};
     VkInstanceCreateInfo info = {.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
-                                 .pApplicationInfo = &application};
-    pthread_mutex_lock(&loader_lock);
-    vke_status status = options && options->on_validation_message
-                            ? create_validated(info, options, instance)
-                            : create_handle(&info, instance);
-    pthread_mutex_unlock(&loader_lock);
-    return status;
+                                 .flags = VK_INSTANCE_CREATE_ENUMERATE_PORTABILITY_BIT_KHR,
+                                 .pApplicationInfo = &application,
+                                 .enabledExtensionCount = 1,
+                                 .ppEnabledExtensionNames = &portability};
+    return instance == &validated ? create_validated(info, instance)
+                                  : create_handle(info, instance);
 }
 
-void instance_destroy(struct instance *instance)
+static void destroy(struct instance *instance)
 {
     if (instance->messenger) {
         PFN_vkDestroyDebugUtilsMessengerEXT destroy_messenger =
@@ -96,9 +110,9 @@ void instance_destroy(struct instance *instance)
                 instance->handle, "vkDestroyDebugUtilsMessengerEXT");
         destroy_messenger(instance->handle, instance->messenger, NULL);
     }
-    pthread_mutex_lock(&loader_lock);
-    vkDestroyInstance(instance->handle, NULL);
-    pthread_mutex_unlock(&loader_lock);
+    if (instance->handle)
+        vkDestroyInstance(instance->handle, NULL);
+    *instance = (struct instance){0};
 }
 
 // Keeps the candidates ordered by kind and, within a kind, as Vulkan lists them.
@@ -114,7 +128,6 @@ static void insert_candidate(struct candidate *candidates, int count, struct can
     candidates[place] = candidate;
 }
 
-// The caller frees `*found`, which on success holds at least one device.
 static vke_status find_candidates(const struct instance *instance, struct candidate **found,
                                   int *count)
 {
@@ -129,65 +142,62 @@ static vke_status find_candidates(const struct instance *instance, struct candid
         return fail_host_memory();
 
     struct candidate candidate = {0};
-    const char *lack = NULL;
     *count = 0;
-    for (uint32_t index = 0; index < handle_count; index++)
-        if (!(lack = probe_device(handles[index], &candidate)))
-            insert_candidate(*found, (*count)++, candidate);
+    for (uint32_t index = 0; index < handle_count; index++) {
+        if (probe_device(handles[index], &candidate) != VKE_OK)
+            continue;
+#ifdef VK_KHR_cooperative_matrix
+        matrix_units_probe(instance->handle, &candidate);
+#endif
+        insert_candidate(*found, (*count)++, candidate);
+    }
     if (*count == 0)
-        return fail(VKE_ERROR_NO_DEVICE,
-                    "no Vulkan device is usable (%s lacks %s): " INSTALL_ADVICE,
-                    candidate.info.name, lack);
+        return fail(VKE_ERROR_NO_DEVICE, "no Vulkan device is usable (%s): " INSTALL_ADVICE,
+                    error_message());
     return VKE_OK;
 }
 
-static vke_status pick(const struct candidate *candidates, int count, const char *selector,
-                       struct candidate *selected)
+vke_status instance_hold(const struct device_options *options, struct candidate **found, int *count)
 {
-    for (int index = 0; index < count; index++) {
-        if (!selector || strcmp(selector, candidates[index].info.selector) == 0) {
-            *selected = candidates[index];
-            return VKE_OK;
-        }
+    struct instance *instance = options && options->on_validation_message ? &validated : &plain;
+    pthread_mutex_lock(&lock);
+    bool is_new = !instance->handle;
+    if (is_new && options)
+        instance->on_validation_message = options->on_validation_message;
+    vke_status status = is_new ? create(instance) : VKE_OK;
+    if (status == VKE_OK)
+        status = find_candidates(instance, found, count);
+    // An instance knows only the drivers that it was made with, and one may yet be installed.
+    if (status != VKE_OK && is_new)
+        destroy(instance);
+    holders += status == VKE_OK;
+    pthread_mutex_unlock(&lock);
+    return status;
+}
+
+vke_status instance_create_device(VkPhysicalDevice physical, const VkDeviceCreateInfo *info,
+                                  VkDevice *device)
+{
+    pthread_mutex_lock(&lock);
+    vke_status status = VULKAN_MAKE(NULL, device, vkCreateDevice, physical, info, NULL);
+    pthread_mutex_unlock(&lock);
+    return status;
+}
+
+void instance_release(VkDevice device)
+{
+    pthread_mutex_lock(&lock);
+    vkDestroyDevice(device, NULL);
+    holders--;
+    pthread_mutex_unlock(&lock);
+}
+
+void instance_destroy_if_idle(void)
+{
+    pthread_mutex_lock(&lock);
+    if (holders == 0) {
+        destroy(&plain);
+        destroy(&validated);
     }
-    struct text choices = {0};
-    for (int index = 0; index < count; index++)
-        text_format(&choices, "%s%s (%s)", index ? ", " : "", candidates[index].info.selector,
-                    candidates[index].info.name);
-    vke_status status = text_status(&choices);
-    if (status == VKE_OK)
-        status = fail(VKE_ERROR_NO_DEVICE, "there is no device '%s'; this machine has %s", selector,
-                      choices.data);
-    text_free(&choices);
-    return status;
-}
-
-vke_status instance_select(const struct instance *instance, const char *selector,
-                           struct candidate *selected)
-{
-    struct candidate *candidates = NULL;
-    int count = 0;
-    vke_status status = find_candidates(instance, &candidates, &count);
-    if (status == VKE_OK)
-        status = pick(candidates, count, selector, selected);
-    if (status == VKE_OK)
-        matrix_units_probe(instance->handle, selected);
-    free(candidates);
-    return status;
-}
-
-vke_status device_list(vke_device_info **devices, int *count)
-{
-    struct instance instance = {0};
-    struct candidate *candidates = NULL;
-    vke_status status = instance_create(NULL, &instance);
-    if (status == VKE_OK)
-        status = find_candidates(&instance, &candidates, count);
-    if (status == VKE_OK && !(*devices = calloc((size_t)*count, sizeof **devices)))
-        status = fail_host_memory();
-    for (int index = 0; status == VKE_OK && index < *count; index++)
-        (*devices)[index] = candidates[index].info;
-    free(candidates);
-    instance_destroy(&instance);
-    return status;
+    pthread_mutex_unlock(&lock);
 }

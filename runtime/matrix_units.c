@@ -2,6 +2,7 @@
 
 #include "runtime/compiler.h"
 #include "runtime/features.h"
+#include "runtime/numbers.h"
 
 #ifdef VK_KHR_cooperative_matrix
 enum {
@@ -12,19 +13,18 @@ enum {
 
 static bool has_features(VkPhysicalDevice handle)
 {
-    if (!has_extension(handle, VK_KHR_COOPERATIVE_MATRIX_EXTENSION_NAME) ||
-        !has_extension(handle, VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME))
+    if (!has_extension(handle, VK_KHR_COOPERATIVE_MATRIX_EXTENSION_NAME))
         return false;
-    struct matrix_features own = {
-        {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_FEATURES_EXT, &own.matrices},
-        {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_COOPERATIVE_MATRIX_FEATURES_KHR}};
+    VkPhysicalDeviceCooperativeMatrixFeaturesKHR matrices = {
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_COOPERATIVE_MATRIX_FEATURES_KHR};
+    VkPhysicalDeviceSubgroupSizeControlFeaturesEXT size_control = {
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_FEATURES_EXT, &matrices};
     VkPhysicalDeviceVulkan12Features version12 = {
-        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES, &own.size_control};
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES, &size_control};
     VkPhysicalDeviceFeatures2 features = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, &version12};
     vkGetPhysicalDeviceFeatures2(handle, &features);
-    return own.matrices.cooperativeMatrix && own.size_control.subgroupSizeControl &&
-           own.size_control.computeFullSubgroups && version12.shaderFloat16 &&
-           version12.vulkanMemoryModel;
+    return matrices.cooperativeMatrix && size_control.subgroupSizeControl &&
+           version12.shaderFloat16 && version12.vulkanMemoryModel;
 }
 
 static bool is_usable(const VkCooperativeMatrixPropertiesKHR *shape)
@@ -67,7 +67,8 @@ static struct matrix_shape choose_shape(VkInstance instance, VkPhysicalDevice ha
 void matrix_units_probe(VkInstance instance, struct candidate *candidate)
 {
     struct capabilities *capabilities = &candidate->capabilities;
-    if (!compiler_has_matrices || !capabilities->storage16 || !has_features(candidate->handle))
+    if (!compiler_has_matrices || !capabilities->storage16 || !candidate->can_ask_full_subgroups ||
+        !has_features(candidate->handle))
         return;
     VkPhysicalDeviceCooperativeMatrixPropertiesKHR matrices = {
         .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_COOPERATIVE_MATRIX_PROPERTIES_KHR};
@@ -75,11 +76,12 @@ void matrix_units_probe(VkInstance instance, struct candidate *candidate)
         VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_PROPERTIES_EXT, &matrices};
     VkPhysicalDeviceDriverProperties driver = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES,
                                                &sizes};
-    VkPhysicalDeviceProperties2 properties = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2,
-                                              &driver};
-    vkGetPhysicalDeviceProperties2(candidate->handle, &properties);
+    read_extension(candidate->handle, VK_KHR_COOPERATIVE_MATRIX_EXTENSION_NAME, &driver);
     if (!(matrices.cooperativeMatrixSupportedStages & sizes.requiredSubgroupSizeStages &
           VK_SHADER_STAGE_COMPUTE_BIT))
+        return;
+    // lavapipe lists them for wider subgroups too, and then crashes.
+    if (driver.driverID == VK_DRIVER_ID_MESA_LLVMPIPE && capabilities->subgroup_size != 8)
         return;
     capabilities->matrix = choose_shape(instance, candidate->handle);
     // As ggml found: AMD's own drivers list matrices without the hardware, and on Intel's GPUs
@@ -89,55 +91,4 @@ void matrix_units_probe(VkInstance instance, struct candidate *candidate)
         driver.driverID == VK_DRIVER_ID_AMD_OPEN_SOURCE ||
         (capabilities->vendor == VENDOR_INTEL && sizes.minSubgroupSize == 8);
 }
-
-void matrix_units_enable(const struct candidate *candidate, struct features *features)
-{
-    if (candidate->capabilities.matrix.rows == 0)
-        return;
-    struct matrix_features *own = &features->matrix;
-    *own = (struct matrix_features){
-        {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_FEATURES_EXT, &own->matrices,
-         .subgroupSizeControl = VK_TRUE, .computeFullSubgroups = VK_TRUE},
-        {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_COOPERATIVE_MATRIX_FEATURES_KHR,
-         features->version12.pNext, .cooperativeMatrix = VK_TRUE}};
-    features->version12.pNext = &own->size_control;
-    features->version12.shaderFloat16 = features->version12.vulkanMemoryModel = VK_TRUE;
-    features->extensions[features->extension_count++] = VK_KHR_COOPERATIVE_MATRIX_EXTENSION_NAME;
-    features->extensions[features->extension_count++] = VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME;
-}
-#else
-void matrix_units_probe(VkInstance instance, struct candidate *candidate)
-{
-    (void)instance;
-    (void)candidate;
-}
-
-void matrix_units_enable(const struct candidate *candidate, struct features *features)
-{
-    (void)candidate;
-    (void)features;
-}
 #endif
-
-// A SPIR-V module is a header, then its capabilities, then the rest.
-static bool uses_matrices(const uint32_t *words, size_t count)
-{
-    enum { HEADER_WORDS = 5, OP_CAPABILITY = 2 << 16 | 17, COOPERATIVE_MATRIX = 6022 };
-    for (size_t at = HEADER_WORDS; at + 1 < count && words[at] == OP_CAPABILITY; at += 2)
-        if (words[at + 1] == COOPERATIVE_MATRIX)
-            return true;
-    return false;
-}
-
-void matrix_units_prepare_stage(const struct candidate *candidate, const void *spirv, size_t bytes,
-                                VkPipelineShaderStageRequiredSubgroupSizeCreateInfoEXT *size,
-                                VkPipelineShaderStageCreateInfo *stage)
-{
-    if (!uses_matrices(spirv, bytes / sizeof(uint32_t)))
-        return;
-    *size = (VkPipelineShaderStageRequiredSubgroupSizeCreateInfoEXT){
-        .sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO_EXT,
-        .requiredSubgroupSize = (uint32_t)candidate->capabilities.subgroup_size};
-    stage->pNext = size;
-    stage->flags |= VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT_EXT;
-}

@@ -1,22 +1,31 @@
+#include "runtime/pipeline.h"
+
 #include "runtime/compiler.h"
 #include "runtime/disk_cache.h"
-#include "runtime/matrix_units.h"
+#include "runtime/pool.h"
+#include "runtime/subgroups.h"
 
 #include <stdlib.h>
-#include <string.h>
+
+struct pipeline {
+    struct shared shared;
+    struct device *device;
+    VkPipeline handle;
+    bool reads_texels;
+};
 
 static void destroy_pipeline(struct shared *object)
 {
     struct pipeline *pipeline = (struct pipeline *)object;
-    vkDestroyPipeline(pipeline->device->handle, pipeline->handle, NULL);
+    vkDestroyPipeline(device_handle(pipeline->device), pipeline->handle, NULL);
     free(pipeline);
 }
 
 static void count(struct device *device, uint64_t *statistic)
 {
-    pthread_mutex_lock(&device->lock);
+    device_lock(device);
     (*statistic)++;
-    pthread_mutex_unlock(&device->lock);
+    device_unlock(device, VKE_OK);
 }
 
 static vke_status obtain_spirv(struct device *device, const char *source, struct digest digest,
@@ -27,48 +36,93 @@ static vke_status obtain_spirv(struct device *device, const char *source, struct
     if ((*spirv = disk_cache_load(key, bytes)))
         return VKE_OK;
     TRY(compile_glsl(source, spirv, bytes));
-    count(device, &device->statistics.shaders_compiled);
+    count(device, &device_counts(device)->shaders_compiled);
     disk_cache_store(key, *spirv, *bytes);
     return VKE_OK;
 }
 
-static vke_status create_handle(struct device *device, const void *spirv, size_t bytes,
-                                VkPipeline *handle)
+// What the driver answered, and in which function.
+struct outcome {
+    VkResult result;
+    const char *function;
+};
+
+static struct outcome ask_driver(struct device *device, const void *spirv, size_t bytes,
+                                 VkPipeline *handle)
 {
     VkShaderModuleCreateInfo code = {
         .sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, .codeSize = bytes, .pCode = spirv};
-    VkShaderModule module = VK_NULL_HANDLE;
-    TRY(VULKAN_MAKE(device, &module, vkCreateShaderModule, device->handle, &code, NULL));
     VkComputePipelineCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
         .stage = {.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
                   .stage = VK_SHADER_STAGE_COMPUTE_BIT,
-                  .module = module,
                   .pName = "main"},
-        .layout = device->pipeline_layout,
+        .layout = parts_of(device)->pipeline_layout,
     };
     VkPipelineShaderStageRequiredSubgroupSizeCreateInfoEXT size;
-    matrix_units_prepare_stage(&device->physical, spirv, bytes, &size, &info.stage);
-    vke_status status = VULKAN_MAKE(device, handle, vkCreateComputePipelines, device->handle,
-                                    VK_NULL_HANDLE, 1, &info, NULL);
-    vkDestroyShaderModule(device->handle, module, NULL);
-    return status;
+    subgroups_prepare_stage(&parts_of(device)->physical, spirv, bytes, &size, &info.stage);
+    VkResult result = vkCreateShaderModule(device_handle(device), &code, NULL, &info.stage.module);
+    if (result != VK_SUCCESS)
+        return (struct outcome){result, "vkCreateShaderModule"};
+    result =
+        vkCreateComputePipelines(device_handle(device), VK_NULL_HANDLE, 1, &info, NULL, handle);
+    vkDestroyShaderModule(device_handle(device), info.stage.module, NULL);
+    return (struct outcome){result, "vkCreateComputePipelines"};
+}
+
+static bool blames_memory(struct outcome outcome)
+{
+    return outcome.result == VK_ERROR_OUT_OF_HOST_MEMORY ||
+           outcome.result == VK_ERROR_OUT_OF_DEVICE_MEMORY;
+}
+
+// Fails if the driver has no memory even for a shader that does nothing.
+static vke_status check_driver_has_memory(struct device *device)
+{
+    void *spirv = NULL;
+    size_t bytes = 0;
+    VkPipeline handle = VK_NULL_HANDLE;
+    TRY(compile_glsl("#version 460\nvoid main() {}\n", &spirv, &bytes));
+    struct outcome outcome = ask_driver(device, spirv, bytes, &handle);
+    free(spirv);
+    if (outcome.result == VK_SUCCESS)
+        vkDestroyPipeline(device_handle(device), handle, NULL);
+    return vulkan_status(device, outcome.result, outcome.function);
+}
+
+// Vulkan has no result for a shader that a driver cannot compile. Qualcomm's answers VK_INCOMPLETE,
+// which is not even an error, and Intel's in Mesa 22 that host memory has run out.
+static vke_status create_handle(struct device *device, const void *spirv, size_t bytes,
+                                VkPipeline *handle)
+{
+    struct outcome outcome = ask_driver(device, spirv, bytes, handle);
+    if (blames_memory(outcome)) {
+        device_lock(device);
+        pool_shrink(device, 0);
+        device_unlock(device, VKE_OK);
+        outcome = ask_driver(device, spirv, bytes, handle);
+    }
+    if (outcome.result == VK_SUCCESS || outcome.result == VK_ERROR_DEVICE_LOST)
+        return vulkan_status(device, outcome.result, outcome.function);
+    TRY(device_check(device));
+    if (blames_memory(outcome))
+        TRY(check_driver_has_memory(device));
+    return fail(VKE_ERROR_UNSUPPORTED, "the driver rejected a shader in %s, with VkResult %d",
+                outcome.function, (int)outcome.result);
 }
 
 vke_status pipeline_obtain(struct device *device, const char *source, bool reads_texels,
                            struct pipeline **obtained)
 {
     struct digest digest = digest_of(source, strlen(source));
-    if ((*obtained = (struct pipeline *)cache_find(&device->pipelines, digest)))
+    if ((*obtained = (struct pipeline *)cache_find(parts_of(device)->pipelines, digest)))
         return VKE_OK;
 
-    struct pipeline *pipeline = calloc(1, sizeof *pipeline);
+    struct pipeline *pipeline = malloc(sizeof *pipeline);
     if (!pipeline)
         return fail_host_memory();
+    *pipeline = (struct pipeline){.device = device, .reads_texels = reads_texels};
     shared_initialise(&pipeline->shared, destroy_pipeline);
-    pipeline->device = device;
-    pipeline->reads_texels = reads_texels;
-
     void *spirv = NULL;
     size_t bytes = 0;
     vke_status status = obtain_spirv(device, source, digest, &spirv, &bytes);
@@ -79,8 +133,8 @@ vke_status pipeline_obtain(struct device *device, const char *source, bool reads
         free(pipeline);
         return status;
     }
-    count(device, &device->statistics.pipelines_created);
-    cache_insert(&device->pipelines, digest, &pipeline->shared, 1);
+    count(device, &device_counts(device)->pipelines_created);
+    cache_insert(parts_of(device)->pipelines, digest, &pipeline->shared, 1);
     *obtained = pipeline;
     return VKE_OK;
 }
@@ -88,4 +142,16 @@ vke_status pipeline_obtain(struct device *device, const char *source, bool reads
 void pipeline_release(struct pipeline *pipeline)
 {
     shared_release((struct shared *)pipeline);
+}
+
+struct pipeline *pipeline_retain(struct pipeline *pipeline)
+{
+    shared_retain(&pipeline->shared);
+    return pipeline;
+}
+
+bool pipeline_bind(const struct pipeline *pipeline, VkCommandBuffer commands)
+{
+    vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline->handle);
+    return pipeline->reads_texels;
 }

@@ -1,5 +1,7 @@
 // Each piece of work is run again and again, with a fault one call later each time.
-#include "runtime/vulkan_state.h"
+#include "runtime/instance.h"
+#include "runtime/parts.h"
+#include "runtime/queue.h"
 #include "tests/faults/injection.h"
 #include "tests/support/device.h"
 
@@ -141,6 +143,7 @@ static void check_outcome(vke_status status, enum fault fault, const char *struc
 
 static void check_nothing_is_held(void)
 {
+    instance_destroy_if_idle();
     cr_assert_eq(live_host_blocks(), 0);
     cr_assert_eq(live_vulkan_objects(), 0);
 }
@@ -150,7 +153,7 @@ static void forget_caches(vke_device *device, const struct work *work)
     MUST(vke_device_trim(device));
     cache_clear(&device->programs);
     if (work->remakes_pipelines)
-        cache_clear(&device->runtime->pipelines);
+        cache_clear(parts_of(device->runtime)->pipelines);
 }
 
 static void exhaust_memory_during(const struct work *work)
@@ -238,7 +241,7 @@ Test(out_of_memory, in_listing_opening_and_first_use)
 Test(out_of_memory, in_closing_with_work_in_flight)
 {
     vke_tensor *input = NULL;
-    const struct device_options *validated = &test_device()->runtime->options;
+    const struct device_options *validated = &parts_of(test_device()->runtime)->options;
     long blocks = live_host_blocks(), objects = live_vulkan_objects();
     MUST(open_input(validated, &input));
     // Submits, and then fails to wait.

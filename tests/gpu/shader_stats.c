@@ -5,6 +5,9 @@
 // --every-kernel, a kernel that they cannot compile is a failure instead of being skipped.
 #include "runtime/compiler.h"
 #include "runtime/features.h"
+#include "runtime/parts.h"
+#include "runtime/selection.h"
+#include "runtime/subgroups.h"
 #include "tests/gpu/survey.h"
 
 #include <inttypes.h>
@@ -30,7 +33,6 @@ static const struct column {
 };
 
 struct compiler {
-    struct instance instance;
     struct candidate physical;
     VkDevice device;
     VkDescriptorSetLayout parameters;
@@ -79,8 +81,7 @@ static vke_status create_layout(struct compiler *compiler)
 
 static vke_status start(struct compiler *compiler)
 {
-    TRY(instance_create(NULL, &compiler->instance));
-    TRY(instance_select(&compiler->instance, NULL, &compiler->physical));
+    TRY(select_device(NULL, NULL, &compiler->physical));
     if (compiler->physical.capabilities.vendor != VENDOR_AMD)
         return fail(VKE_ERROR_NO_DEVICE, "%s is not AMD's null device",
                     compiler->physical.info.name);
@@ -93,9 +94,8 @@ static void stop(struct compiler *compiler)
     if (compiler->device) {
         vkDestroyPipelineLayout(compiler->device, compiler->layout, NULL);
         vkDestroyDescriptorSetLayout(compiler->device, compiler->parameters, NULL);
-        vkDestroyDevice(compiler->device, NULL);
+        instance_release(compiler->device);
     }
-    instance_destroy(&compiler->instance);
 }
 
 static vke_status create_pipeline(const struct compiler *compiler, const void *spirv, size_t bytes,
@@ -110,7 +110,7 @@ static vke_status create_pipeline(const struct compiler *compiler, const void *s
                   .stage = VK_SHADER_STAGE_COMPUTE_BIT, .pName = "main"},
         .layout = compiler->layout};
     VkPipelineShaderStageRequiredSubgroupSizeCreateInfoEXT size;
-    matrix_units_prepare_stage(&compiler->physical, spirv, bytes, &size, &info.stage);
+    subgroups_prepare_stage(&compiler->physical, spirv, bytes, &size, &info.stage);
     TRY(VULKAN(NULL, vkCreateShaderModule, compiler->device, &code, NULL, &info.stage.module));
     vke_status status = VULKAN(NULL, vkCreateComputePipelines, compiler->device, VK_NULL_HANDLE, 1,
                                &info, NULL, pipeline);
