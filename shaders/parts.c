@@ -65,7 +65,8 @@ void part_read(struct part *part, enum region region, struct step_tensor tensor)
     add_region(part, region, (struct formula){&node, 1});
 }
 
-struct step_tensor parts_add_temporary(struct parts *parts, enum value_type type, int64_t elements)
+struct step_tensor parts_add_temporary(struct step_parts *parts, enum value_type type,
+                                       int64_t elements)
 {
     parts->temporaries[parts->temporary_count++] = (struct temporary){type, elements};
     return (struct step_tensor){type, .temporary = parts->temporary_count};

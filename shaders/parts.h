@@ -19,7 +19,7 @@ struct temporary {
     int64_t elements;
 };
 
-struct parts {
+struct step_parts {
     int count, temporary_count;
     struct temporary temporaries[MAX_TEMPORARIES];
     struct part each[MAX_PARTS];
@@ -37,9 +37,10 @@ void part_take_formula(struct part *part, enum region region, const struct step 
 // set.
 void part_read(struct part *part, enum region region, struct step_tensor tensor);
 
-struct step_tensor parts_add_temporary(struct parts *parts, enum value_type type, int64_t elements);
+struct step_tensor parts_add_temporary(struct step_parts *parts, enum value_type type,
+                                       int64_t elements);
 
-static inline struct part *parts_next(struct parts *parts)
+static inline struct part *parts_next(struct step_parts *parts)
 {
     return &parts->each[parts->count++];
 }

@@ -1,5 +1,6 @@
 // Operations that give the same elements other strides.
 #include "einsum/operations/arguments.h"
+#include "einsum/tensor.h"
 #include "runtime/numbers.h"
 
 #include <inttypes.h>
@@ -167,7 +168,7 @@ vke_status vke_reshape(vke_tensor *tensor, int rank, const int64_t *shape, vke_t
         return vke_tensor_view(tensor, rank, axes.shape, axes.strides, 0, result);
 
     vke_tensor *copy = NULL;
-    TRY(vke_cast(tensor, vke_tensor_dtype(tensor), &copy));
+    TRY(tensor_as_row_major(tensor, &copy));
     shape_row_major_strides(rank, axes.shape, axes.strides);
     vke_status status = vke_tensor_view(copy, rank, axes.shape, axes.strides, 0, result);
     vke_tensor_release(copy);

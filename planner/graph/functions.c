@@ -60,18 +60,18 @@ vke_status graph_whole_power(struct graph *graph, int64_t exponent, int *value)
 }
 
 // A logsumexp is its largest term and an excess over that. Any other value has no excess.
-struct parts {
+struct peak_and_excess {
     int peak, excess;
     bool has_excess, is_negated;
 };
 
-static vke_status take_parts(struct graph *graph, int value, struct parts *parts)
+static vke_status take_parts(struct graph *graph, int value, struct peak_and_excess *parts)
 {
     struct node node = graph->values[value].node;
     bool is_negated = node.function == FUNCTION_NEGATE;
     if (is_negated)
         node = graph->values[node.arguments[0]].node;
-    *parts = (struct parts){value, .has_excess = node.function == FUNCTION_SCALED_LOG};
+    *parts = (struct peak_and_excess){value, .has_excess = node.function == FUNCTION_SCALED_LOG};
     if (!parts->has_excess)
         return VKE_OK;
     int both[NODE_MAX_ARGUMENTS] = {0};
@@ -87,7 +87,7 @@ static vke_status take_parts(struct graph *graph, int value, struct parts *parts
 vke_status graph_add_or_subtract(struct graph *graph, enum function_id function, int other,
                                  int *value)
 {
-    struct parts left, right;
+    struct peak_and_excess left, right;
     TRY(take_parts(graph, *value, &left));
     TRY(take_parts(graph, other, &right));
     *value = left.peak;

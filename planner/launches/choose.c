@@ -65,7 +65,8 @@ vke_status choose_arrangement(const struct chooser *chooser, const struct step *
                : fail(VKE_ERROR_UNSUPPORTED, "no kernel fits this device's limits");
 }
 
-bool choose_whole(const struct chooser *chooser, const struct step *step, const struct parts *apart)
+bool choose_whole(const struct chooser *chooser, const struct step *step,
+                  const struct step_parts *apart)
 {
     struct choice whole = {.cost = INFINITY}, tuned;
     if (chooser->options->forced.kernel) {

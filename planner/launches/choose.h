@@ -22,4 +22,4 @@ vke_status choose_arrangement(const struct chooser *chooser, const struct step *
 // The same for a STEP_BROADCAST. Returns false if it does better `apart`, as split_broadcast() has
 // it.
 bool choose_whole(const struct chooser *chooser, const struct step *step,
-                  const struct parts *apart);
+                  const struct step_parts *apart);

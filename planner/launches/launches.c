@@ -77,7 +77,7 @@ static vke_status launch_afresh(struct launcher *launcher, struct step *step)
 
 // Gives the parts their temporaries for as long as they take to launch. A null `preferred` starts
 // each afresh, but the chooser's own parts have their launches already.
-static vke_status launch_parts(struct launcher *launcher, struct parts *parts,
+static vke_status launch_parts(struct launcher *launcher, struct step_parts *parts,
                                const struct choice *preferred)
 {
     struct arrangement *arrangement = launcher->chooser.arrangement;
@@ -108,7 +108,7 @@ static vke_status launch_arrangement(struct launcher *launcher)
 // Launches the parts that a split has made, or fewer rows at a time if their temporary is too
 // large.
 static vke_status launch_within(struct launcher *launcher, const struct step *step,
-                                struct parts *parts, int64_t room, struct choice preferred)
+                                struct step_parts *parts, int64_t room, struct choice preferred)
 {
     struct temporary temporary = parts->temporaries[0];
     if (step_size(step, false) == 1 ||
@@ -121,7 +121,7 @@ static vke_status launch_within(struct launcher *launcher, const struct step *st
 
 // `parts` is room for the step to be split into.
 static vke_status launch_or_split(struct launcher *launcher, const struct step *step,
-                                  struct choice preferred, struct parts *parts)
+                                  struct choice preferred, struct step_parts *parts)
 {
     parts->count = parts->temporary_count = 0;
     int axis = oversized_axis(step, launcher->capabilities);
@@ -159,7 +159,7 @@ static vke_status launch_step(struct launcher *launcher, struct step *step, stru
                     MAX_LAUNCHES);
     step_normalise(step);
     step_sort_axes(step);
-    struct parts *parts = malloc(sizeof *parts); // too large for the stack at each level
+    struct step_parts *parts = malloc(sizeof *parts); // too large for the stack at each level
     vke_status status =
         parts ? launch_or_split(launcher, step, preferred, parts) : fail_host_memory();
     free(parts);
@@ -201,7 +201,7 @@ static vke_status launch_listed(struct launcher *launcher, const struct listed_s
     scratch_resolve(step, places);
     if (!listed->overwrites_input)
         return launch_afresh(launcher, step);
-    struct parts *parts = NULL;
+    struct step_parts *parts = NULL;
     TRY(ARENA_NEW(launcher->scratch.arena, parts, 1));
     split_overwrite(step, parts);
     return launch_parts(launcher, parts, &launcher->chooser.options->forced);

@@ -22,7 +22,7 @@ static void narrow_axis(struct step *step, int axis, int64_t first, int64_t exte
 }
 
 // Halves the last of the parts. Returns the second half.
-static struct step *halve(struct parts *parts, int axis)
+static struct step *halve(struct step_parts *parts, int axis)
 {
     struct step *first = &parts->each[parts->count - 1].step,
                 *second = part_copy(parts_next(parts), first);
@@ -33,7 +33,7 @@ static struct step *halve(struct parts *parts, int axis)
     return second;
 }
 
-void split_kept(const struct step *step, int axis, struct parts *parts)
+void split_kept(const struct step *step, int axis, struct step_parts *parts)
 {
     part_copy(parts_next(parts), step);
     halve(parts, axis);
@@ -51,7 +51,7 @@ static void lay_out_kept(struct step *step, int tensor, const struct step *like)
 
 // Adds the step's body and fold, and a finish, as a step that writes a temporary.
 static struct step *add_fold(const struct step *step, struct formula finish,
-                             struct step_tensor temporary, struct parts *parts)
+                             struct step_tensor temporary, struct step_parts *parts)
 {
     struct part *part = parts_next(parts);
     struct step *fold = part_start(part, step, STEP_FOLD);
@@ -63,7 +63,7 @@ static struct step *add_fold(const struct step *step, struct formula finish,
 }
 
 // Has the last of the parts, a fold, keep the pieces apart. What is left over takes another step.
-static void keep_pieces(struct fold_pieces pieces, struct parts *parts)
+static void keep_pieces(struct fold_pieces pieces, struct step_parts *parts)
 {
     struct step *whole = &parts->each[parts->count - 1].step;
     struct step_axis *axis = &whole->axes[pieces.axis];
@@ -87,7 +87,7 @@ static void keep_pieces(struct fold_pieces pieces, struct parts *parts)
     axis->extent = pieces.length;
 }
 
-void split_fold(const struct step *step, struct fold_pieces pieces, struct parts *parts)
+void split_fold(const struct step *step, struct fold_pieces pieces, struct step_parts *parts)
 {
     int64_t kept = step_size(step, false),
             count = divide_up(step->axes[pieces.axis].extent, pieces.length);
@@ -116,7 +116,7 @@ void split_fold(const struct step *step, struct fold_pieces pieces, struct parts
     combining->axes[combining->axis_count++] = (struct step_axis){count, {0, kept}, true};
 }
 
-void split_broadcast(const struct step *step, struct parts *parts)
+void split_broadcast(const struct step *step, struct step_parts *parts)
 {
     struct step_tensor rows =
         parts_add_temporary(parts, step->broadcast.nodes[0].type, step_size(step, false));
@@ -133,7 +133,7 @@ void split_broadcast(const struct step *step, struct parts *parts)
     step_normalise(map);
 }
 
-void split_overwrite(const struct step *step, struct parts *parts)
+void split_overwrite(const struct step *step, struct step_parts *parts)
 {
     struct step *aside = part_copy(parts_next(parts), step);
     struct part *part = parts_next(parts);

@@ -16,7 +16,7 @@ void step_sort_axes(struct step *step);
 int64_t split_granule(int64_t length);
 
 // The two halves of a kept axis.
-void split_kept(const struct step *step, int axis, struct parts *parts);
+void split_kept(const struct step *step, int axis, struct step_parts *parts);
 
 // One axis of a fold, in pieces of `length`. With `are_kept` the pieces, and all slower axes,
 // become kept axes of one step; without, the axis is halved into two steps.
@@ -28,11 +28,11 @@ struct fold_pieces {
 
 // Steps that only fold, into partial results, and one that folds those in a fixed order and
 // finishes.
-void split_fold(const struct step *step, struct fold_pieces pieces, struct parts *parts);
+void split_fold(const struct step *step, struct fold_pieces pieces, struct step_parts *parts);
 
 // A STEP_BROADCAST as a fold that stores each row's finish, and a map that reads it.
-void split_broadcast(const struct step *step, struct parts *parts);
+void split_broadcast(const struct step *step, struct step_parts *parts);
 
 // For a step that would overwrite an input too soon: it writes a temporary, which is then copied.
 // The result's axes come first.
-void split_overwrite(const struct step *step, struct parts *parts);
+void split_overwrite(const struct step *step, struct step_parts *parts);

@@ -46,7 +46,7 @@ struct arrangement {
     // 0: no fold.
     int64_t fold_limit;
     struct launch launches[MAX_PARTS];
-    struct parts parts;
+    struct step_parts parts;
 };
 
 struct kernel {

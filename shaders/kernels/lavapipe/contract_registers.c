@@ -116,7 +116,7 @@ static int unrolled_instructions(const struct arrangement *arrangement)
 
 // Returns the contraction, which is the last of the parts.
 static struct step *take_apart(const struct step *step, struct preparation choice, int rows,
-                               int columns, struct parts *parts)
+                               int columns, struct step_parts *parts)
 {
     parts->count = parts->temporary_count = 0;
     struct step *contraction = contraction_copy(

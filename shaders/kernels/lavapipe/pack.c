@@ -21,7 +21,7 @@ static int64_t lay_out(struct step *step, int group, int tensor, int64_t stride)
     return stride;
 }
 
-void pack_operand(struct parts *parts, struct part *part, struct step *contraction, int tensor,
+void pack_operand(struct step_parts *parts, struct part *part, struct step *contraction, int tensor,
                   int width)
 {
     int lines = tensor == LEFT ? ROWS : COLUMNS;

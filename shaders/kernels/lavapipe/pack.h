@@ -5,7 +5,7 @@
 #include "shaders/kernels/contract.h"
 
 // Makes `part` a step that packs an operand of a sorted contraction, which then reads the panels.
-void pack_operand(struct parts *parts, struct part *part, struct step *contraction, int tensor,
+void pack_operand(struct step_parts *parts, struct part *part, struct step *contraction, int tensor,
                   int width);
 // Adds the launch of such a step.
 void arrange_pack(const struct step *step, const struct capabilities *capabilities,
