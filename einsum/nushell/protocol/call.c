@@ -6,6 +6,8 @@ struct cleanup {
     struct cleanup *next;
 };
 
+_Atomic unsigned calls_interrupts;
+
 static const char *print(struct call *call, const char *format, va_list arguments)
 {
     const char *text = pool_print(&call->pool, format, arguments);

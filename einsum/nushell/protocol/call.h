@@ -43,6 +43,20 @@ const char *call_print(struct call *call, const char *format, ...)
 #define refuse_memory(call) refuse(call, (call)->head, "Out of memory", "out of host memory")
 #define refuse_interrupted(call) refuse(call, (call)->head, "Operation interrupted", "interrupted")
 
+// How often Ctrl-C was pressed, or Nushell has left. The connection counts.
+extern _Atomic unsigned calls_interrupts;
+
+static inline bool call_is_interrupted(const struct call *call)
+{
+    return calls_interrupts != call->interrupts_before;
+}
+
+// For long loops: fails the call once it is interrupted.
+static inline bool call_goes_on(struct call *call)
+{
+    return !call_is_interrupted(call) || refuse_interrupted(call);
+}
+
 // Points `pointer` at `count` zeroed items that last as long as the call.
 #define CALL_NEW(call, pointer, count)                                                             \
     (((pointer) = pool_allocate(&(call)->pool, (size_t)(count), sizeof *(pointer))) ||             \

@@ -5,7 +5,6 @@
 
 #include <fcntl.h>
 #include <signal.h>
-#include <stdatomic.h>
 #include <stdlib.h>
 #include <unistd.h>
 #include <utlist.h>
@@ -18,7 +17,6 @@ struct crew {
 };
 
 static const struct plugin *served;
-static atomic_uint interrupts;
 static _Thread_local struct call *current;
 
 // Guards what follows, and the connection's fields of every call.
@@ -34,11 +32,6 @@ static struct crew sweepers = {.limit = 1, .work = PTHREAD_COND_INITIALIZER};
 struct call *call_current(void)
 {
     return current;
-}
-
-bool call_is_interrupted(const struct call *call)
-{
-    return interrupts != call->interrupts_before;
 }
 
 void connection_keep_alive(bool is_needed)
@@ -230,7 +223,7 @@ static bool accept_call(struct message *request)
         message_free(request);
         return false;
     }
-    *call = (struct call){request, request->head, .interrupts_before = interrupts};
+    *call = (struct call){request, request->head, .interrupts_before = calls_interrupts};
     pthread_cond_init(&call->arrival, NULL);
     if (request->kind == MESSAGE_RUN)
         DL_APPEND(running, call);
@@ -272,7 +265,7 @@ static void drop_output(int64_t stream)
 
 static void interrupt_all(void)
 {
-    interrupts++;
+    calls_interrupts++;
     for (struct call *call = running; call; call = call->next)
         pthread_cond_signal(&call->arrival);
 }

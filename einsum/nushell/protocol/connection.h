@@ -19,13 +19,6 @@ void connection_keep_alive(bool is_needed);
 
 // The call that this thread serves, or null.
 struct call *call_current(void);
-// Whether Ctrl-C was pressed, or Nushell has left, since the call came.
-bool call_is_interrupted(const struct call *call);
-// For long loops: fails the call once it is interrupted.
-static inline bool call_goes_on(struct call *call)
-{
-    return !call_is_interrupted(call) || refuse_interrupted(call);
-}
 // The piped input, a stream being gathered into a list. Null for none.
 bool call_input(struct call *call, const struct value **input);
 // Asks the engine, for instance "GetCurrentDir". `argument` may be null. Only commands may ask.

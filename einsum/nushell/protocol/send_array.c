@@ -1,6 +1,5 @@
 #include "protocol/send_array.h"
 
-#include "protocol/connection.h"
 #include "protocol/write_value.h"
 
 // Nushell reads this many nulls in about a quarter of a second. Shorter lists are not streamed,
