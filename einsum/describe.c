@@ -86,6 +86,17 @@ void log_program(vke_device *device, const struct program *program)
         log_write(device->runtime, VKE_LOG_GLSL, schedule->shaders[index].source);
 }
 
+void log_rejection(vke_device *device, const struct planned_launch *launch, const char *reason)
+{
+    struct text text = {0};
+    text_format(&text, "planning again without ");
+    tile_describe(launch->kernel, launch->tile, &text);
+    text_format(&text, ": %s", reason);
+    if (!text.failed)
+        log_write(device->runtime, VKE_LOG_PLANS, text.data);
+    text_free(&text);
+}
+
 void log_timings(vke_device *device, const struct program *program, const double *nanoseconds,
                  int count)
 {

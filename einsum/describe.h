@@ -10,5 +10,6 @@ vke_status describe_steps(struct arena *arena, const struct program *program,
 
 // These do nothing unless the device's log wants it. A failure costs only the message.
 void log_program(vke_device *device, const struct program *program);
+void log_rejection(vke_device *device, const struct planned_launch *launch, const char *reason);
 void log_timings(vke_device *device, const struct program *program, const double *nanoseconds,
                  int count);

@@ -5,6 +5,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 // What a launch counts for in the progress, beyond its work, in nanoseconds.
 #define LAUNCH_COST 2e4
@@ -14,22 +15,38 @@ struct queueing {
     const struct schedule *schedule;
     struct pipeline *const *pipelines;
     const struct place *places;
-    struct buffer **blocks; // of scratch memory
+    const int64_t *first_positions;
+    struct buffer **blocks;     // of scratch memory
+    int64_t *tracks;            // how far each has moved; track 0 never does
+    uint64_t *moved_parameters; // room for a launch's block
 };
 
 double dispatch_cost(const struct schedule *schedule)
 {
-    return schedule->cost + schedule->launch_count * LAUNCH_COST;
+    return schedule->cost + schedule->launches_run * LAUNCH_COST;
 }
 
-static struct binding resolve(const struct queueing *queueing,
-                              const struct planned_binding *planned)
+static void bind_tensor(const struct queueing *queueing, const struct planned_launch *launch,
+                        int tensor, struct dispatch *dispatch)
 {
-    int block = planned->storage - STORAGE_OPERANDS - queueing->schedule->steps.operand_count;
+    struct planned_binding planned = launch->bindings[tensor];
+    bool has_memory = planned.storage > STORAGE_POSITIONS;
+    int64_t shift = queueing->tracks[planned.track];
+    if (!has_memory && queueing->first_positions)
+        shift += queueing->first_positions[STORAGE_POSITIONS - planned.storage];
+    if (shift != 0 && dispatch->parameters == launch->parameters)
+        dispatch->parameters =
+            memcpy(queueing->moved_parameters, launch->parameters, launch->parameter_bytes);
+    if (shift != 0)
+        parameters_move(queueing->moved_parameters, tensor, has_memory, shift, &planned.range);
+
+    int block = planned.storage - STORAGE_OPERANDS - queueing->schedule->steps.operand_count;
     struct place place = {block >= 0 ? queueing->blocks[block] : NULL};
-    if (block < 0 && planned->storage > STORAGE_POSITIONS)
-        place = queueing->places[planned->storage];
-    return (struct binding){place.buffer, place.offset + planned->offset, planned->bytes};
+    if (block < 0 && has_memory)
+        place = queueing->places[planned.storage];
+    dispatch->bindings[tensor] =
+        (struct binding){place.buffer, place.offset + planned.range.offset, planned.range.bytes,
+                         .is_written = tensor < launch->written_count};
 }
 
 struct place place_of(const vke_tensor *tensor, int64_t shift)
@@ -57,10 +74,8 @@ static vke_status queue_launch(const struct queueing *queueing, const struct pla
                                 .parameters = launch->parameters,
                                 .parameter_bytes = launch->parameter_bytes,
                                 .binding_count = launch->binding_count};
-    for (int index = 0; index < launch->binding_count; index++) {
-        dispatch.bindings[index] = resolve(queueing, &launch->bindings[index]);
-        dispatch.bindings[index].is_written = index < launch->written_count;
-    }
+    for (int tensor = 0; tensor < launch->binding_count; tensor++)
+        bind_tensor(queueing, launch, tensor, &dispatch);
 
     int64_t part = launch->workgroups_at_once;
     for (int64_t first = 0; first < launch->workgroups; first += part) {
@@ -75,35 +90,73 @@ static vke_status queue_launch(const struct queueing *queueing, const struct pla
     return VKE_OK;
 }
 
+static void move_tracks(const struct queueing *queueing, const struct planned_repeat *repeat,
+                        int64_t times)
+{
+    for (int tensor = 0; tensor < STEP_MAX_TENSORS; tensor++)
+        queueing->tracks[repeat->tracks[tensor]] += times * repeat->shifts[tensor];
+}
+
+// `within` is the repeat whose launches these are, or null.
+// NOLINTNEXTLINE(misc-no-recursion): as deep as repeats nest, each of which at least halves a step
+static vke_status queue_launches(const struct queueing *queueing, int first, int end,
+                                 const struct planned_repeat *within)
+{
+    for (int index = first; index < end;) {
+        const struct planned_launch *launch = &queueing->schedule->launches[index];
+        const struct planned_repeat *repeat =
+            within && index == first ? within->inner : launch->repeat;
+        if (!repeat) {
+            TRY(queue_launch(queueing, launch));
+            index++;
+            continue;
+        }
+        for (int64_t turn = 0; turn < repeat->count; turn++) {
+            TRY(queue_launches(queueing, index, repeat->end, repeat));
+            move_tracks(queueing, repeat, turn + 1 < repeat->count ? 1 : -turn);
+        }
+        index = repeat->end;
+    }
+    return VKE_OK;
+}
+
 static vke_status queue_steps(const struct queueing *queueing)
 {
     const struct schedule *schedule = queueing->schedule;
     struct run *run = queueing->run;
     for (int block = 0; block < schedule->scratch_count; block++)
-        TRY(buffer_create(run->device, schedule->scratch_bytes[block], &queueing->blocks[block]));
+        TRY(run_note_scratch(run, buffer_create(run->device, schedule->scratch_bytes[block],
+                                                &queueing->blocks[block])));
     for (int step = 0; step < schedule->steps.count; step++) {
         if (run->nanoseconds)
             TRY(queue_start_timing(run->device,
                                    &run->nanoseconds[smaller(step, run->timed_steps - 1)]));
-        for (int index = schedule->first_launches[step]; index < schedule->first_launches[step + 1];
-             index++)
-            TRY(queue_launch(queueing, &schedule->launches[index]));
+        TRY(queue_launches(queueing, schedule->first_launches[step],
+                           schedule->first_launches[step + 1], NULL));
     }
     return VKE_OK;
 }
 
-vke_status dispatch_schedule(struct run *run, int variant, const struct place *places)
+vke_status dispatch_schedule(struct run *run, int variant, const struct place *places,
+                             const int64_t *first_positions)
 {
     const struct schedule *schedule = &run->program->plan.schedules[variant];
+    uint64_t moved_parameters[DISPATCH_MAX_PARAMETER_BYTES / sizeof(uint64_t)];
     struct queueing queueing = {
-        run, schedule, run->program->pipelines[variant], places,
-        calloc((size_t)schedule->scratch_count + 1, sizeof *queueing.blocks)};
-    if (!queueing.blocks)
-        return fail_host_memory();
-    vke_status status = queue_steps(&queueing);
-    for (int block = 0; block < schedule->scratch_count; block++)
+        run,
+        schedule,
+        run->program->pipelines[variant],
+        places,
+        first_positions,
+        calloc((size_t)schedule->scratch_count + 1, sizeof *queueing.blocks),
+        calloc((size_t)schedule->track_count + 1, sizeof *queueing.tracks),
+        moved_parameters};
+    vke_status status =
+        queueing.blocks && queueing.tracks ? queue_steps(&queueing) : fail_host_memory();
+    for (int block = 0; queueing.blocks && block < schedule->scratch_count; block++)
         buffer_destroy(queueing.blocks[block]);
     free(queueing.blocks);
+    free(queueing.tracks);
     return status;
 }
 
@@ -116,7 +169,7 @@ vke_status dispatch_whole(struct run *run, vke_tensor *const operands[], const v
     places[STORAGE_RESULT] = place_of(result, 0);
     for (int operand = 0; operand < count; operand++)
         places[STORAGE_OPERANDS + operand] = place_of(operands[operand], 0);
-    vke_status status = dispatch_schedule(run, 0, places);
+    vke_status status = dispatch_schedule(run, 0, places, NULL);
     free(places);
     return status;
 }

@@ -17,13 +17,24 @@ struct run {
     double cost, cost_queued, cost_reported;
     double *nanoseconds; // for each timed step; any further steps add to the last
     int timed_steps;
+    // It failed for want of scratch memory, and has overwritten no operand. So it can start again.
+    bool lacked_scratch;
 };
+
+// Passes on the status of allocating scratch memory.
+static inline vke_status run_note_scratch(struct run *run, vke_status status)
+{
+    run->lacked_scratch = status == VKE_ERROR_MEMORY;
+    return status;
+}
 
 // What a schedule counts for in a run's cost.
 double dispatch_cost(const struct schedule *schedule);
 // `shift` counts elements from the tensor's first.
 struct place place_of(const vke_tensor *tensor, int64_t shift);
-// Queues one of the schedules. `places` has those of the result and the operands.
-vke_status dispatch_schedule(struct run *run, int variant, const struct place *places);
+// Queues one of the schedules. `places` has those of the result and the operands. `first_positions`
+// has what each of the problem's positions starts at, or is null if they all start at 0.
+vke_status dispatch_schedule(struct run *run, int variant, const struct place *places,
+                             const int64_t *first_positions);
 // Queues a program that is not sliced.
 vke_status dispatch_whole(struct run *run, vke_tensor *const operands[], const vke_tensor *result);

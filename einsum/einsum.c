@@ -11,8 +11,8 @@ static vke_status run(const char *spec, int count, vke_tensor *const operands[],
         return fail(VKE_ERROR_ARGUMENT, "the spec is null");
     TRY(check_tensors(count, operands, *result, &device));
     vke_plan_params request = request_of(spec, count);
-    struct recipe recipe = recipe_of(device, &request);
-    return run_recipe(&recipe, operands, &(struct run_options){device_progress(device)}, result);
+    return run_recipe(recipe_of(device, &request), operands,
+                      &(struct run_options){device_progress(device)}, result);
 }
 
 vke_status vke_einsum(const char *spec, int count, vke_tensor *const operands[],

@@ -26,14 +26,11 @@ static vke_status read_options(vke_device *device, const vke_plan_params *params
                     "`path_length`, `sliced_label_count` and `min_slices` must be 0 or more");
     if (params->path_length > 0)
         REQUIRE(params->path);
-    struct progress progress = device_progress(device);
     double memory =
         params->memory_limit == VKE_NO_MEMORY_LIMIT ? INFINITY : (double)params->memory_limit;
     *options = (struct plan_options){
         {memory, params->work_limit, params->min_slices, .describes_refused_work = true},
-        {{params->effort_seconds, params->seed, progress.function, progress.context},
-         params->path,
-         params->path_length},
+        {{params->effort_seconds, params->seed}, params->path, params->path_length},
         device->kernel_options};
     return VKE_OK;
 }
@@ -120,6 +117,30 @@ static vke_status describe(vke_plan *plan, const struct bound_spec *bound)
     return describe_steps(&plan->arena, program, &plan->steps);
 }
 
+// Without a limit or a slicing of the caller's, it keeps to what the device has free now, if it
+// can. A range of slices could not be made smaller when it runs.
+static vke_status plan_within_budget(vke_device *device, const struct bound_spec *bound,
+                                     struct plan_options options, struct program **program)
+{
+    struct progress progress = device_progress(device);
+    options.watch = &(struct watch){progress.function, progress.context};
+    double result_bytes = (double)shape_size(bound->result.rank, bound->result.shape) *
+                          dtype_facts[bound->result.dtype].bytes;
+    double room = (double)device_available_bytes(device->runtime) - result_bytes;
+    bool is_short =
+        room < (double)device_capabilities(device->runtime)->heap_bytes * PLAN_DEFAULT_HEAP_SHARE;
+    if (options.limits.memory == 0 && !options.limits.slicing_is_final && room > 0 && is_short) {
+        options.limits.room = room;
+        TRY(program_plan(device, bound, &options, program));
+        if (!(*program)->plan.refusal)
+            return VKE_OK;
+        shared_release(&(*program)->shared);
+        *program = NULL;
+        options.limits.room = 0;
+    }
+    return program_plan(device, bound, &options, program);
+}
+
 static vke_status build(vke_plan *plan, const vke_plan_params *params, struct arena *arena)
 {
     vke_tensor *const *operands = params->operand_count > 0 ? params->operands : NULL;
@@ -131,7 +152,7 @@ static vke_status build(vke_plan *plan, const vke_plan_params *params, struct ar
     TRY(read_options(plan->recipe.device, params, &options));
     TRY(request_bind(arena, &plan->request, operands, NULL, &bound));
     TRY(read_slicing(arena, params, &bound, &options.limits));
-    TRY(program_plan(plan->recipe.device, &bound, &options, &plan->program));
+    TRY(plan_within_budget(plan->recipe.device, &bound, options, &plan->program));
     plan->program->keeps_sources = true;
     log_program(plan->recipe.device, plan->program);
 
@@ -141,7 +162,8 @@ static vke_status build(vke_plan *plan, const vke_plan_params *params, struct ar
                                                   .sliced_count = first->slicing.count},
                                                  {.known = first->orders},
                                                  options.kernels};
-    TRY(recipe_add(&plan->recipe, operands, plan->program));
+    plan->recipe.first = plan->program;
+    TRY(request_digest(&plan->request, operands, NULL, &plan->recipe.first_layouts));
     return describe(plan, &bound);
 }
 
@@ -156,7 +178,7 @@ vke_status vke_plan_create(vke_device *device, const vke_plan_params *params, vk
     vke_plan *made = calloc(1, sizeof *made);
     if (!made)
         return fail_host_memory();
-    made->recipe = (struct recipe){device, &made->request, .programs = &made->programs};
+    made->recipe = (struct recipe){device, &made->request, &made->programs};
     shared_retain(&device->shared);
     cache_initialise(&made->programs, OTHER_PROGRAM_BYTES);
     struct arena arena = {0};

@@ -79,7 +79,7 @@ static vke_status run(vke_plan *plan, int count, vke_tensor *const operands[],
     // Other layouts may need more memory. Only a whole run can be sliced further to fit.
     struct recipe recipe = plan->recipe;
     recipe.options.limits.slicing_is_final = options.first_slice > 0 || options.slice_count > 0;
-    return run_recipe(&recipe, operands, &options, result);
+    return run_recipe(recipe, operands, &options, result);
 }
 
 vke_status vke_plan_run(vke_plan *plan, int count, vke_tensor *const operands[],

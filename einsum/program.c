@@ -69,18 +69,25 @@ vke_status program_plan(vke_device *device, const struct bound_spec *bound,
     return status;
 }
 
-static vke_status obtain_pipelines(vke_device *device, struct program *program)
+static vke_status obtain_pipelines(vke_device *device, struct program *program, struct watch *watch,
+                                   const struct planned_launch **rejected)
 {
     for (int variant = 0; variant < program->plan.schedule_count; variant++) {
         struct schedule *schedule = &program->plan.schedules[variant];
         if (!program->pipelines[variant])
-            // NOLINTNEXTLINE(bugprone-sizeof-expression): an array of pointers
             TRY(ARENA_NEW(&schedule->arena, program->pipelines[variant], schedule->shader_count));
-        for (int index = 0; index < schedule->shader_count; index++)
-            if (!program->pipelines[variant][index])
-                TRY(pipeline_obtain(device->runtime, schedule->shaders[index].source,
-                                    schedule->shaders[index].reads_texels,
-                                    &program->pipelines[variant][index]));
+        for (int index = 0; index < schedule->launch_count; index++) {
+            const struct planned_launch *launch = &schedule->launches[index];
+            const struct planned_shader *shader = &schedule->shaders[launch->shader];
+            struct pipeline **pipeline = &program->pipelines[variant][launch->shader];
+            if (*pipeline)
+                continue;
+            TRY(watch_check(watch));
+            vke_status status =
+                pipeline_obtain(device->runtime, shader->source, shader->reads_texels, pipeline);
+            *rejected = status == VKE_ERROR_UNSUPPORTED ? launch : NULL;
+            TRY(status);
+        }
     }
     return VKE_OK;
 }
@@ -95,12 +102,13 @@ static void drop_sources(struct program *program)
     }
 }
 
-vke_status program_compile(vke_device *device, struct program *program)
+vke_status program_compile(vke_device *device, struct program *program, struct watch *watch,
+                           const struct planned_launch **rejected)
 {
     if (program->is_compiled)
         return VKE_OK;
     pthread_mutex_lock(&program->lock);
-    vke_status status = obtain_pipelines(device, program);
+    vke_status status = obtain_pipelines(device, program, watch, rejected);
     if (status == VKE_OK && !program->keeps_sources)
         drop_sources(program);
     program->is_compiled = status == VKE_OK;

@@ -22,8 +22,11 @@ struct program {
 // The program must be released before its device is.
 vke_status program_plan(vke_device *device, const struct bound_spec *bound,
                         const struct plan_options *options, struct program **created);
-// Does nothing the second time, but takes up where a failure left off.
-vke_status program_compile(vke_device *device, struct program *program);
+// Does nothing the second time, but takes up where a failure left off. If the driver rejects a
+// shader,
+// `*rejected` is a launch that has it.
+vke_status program_compile(vke_device *device, struct program *program, struct watch *watch,
+                           const struct planned_launch **rejected);
 
 // Roughly the bytes of host memory that it holds.
 size_t program_weight(const struct program *program);

@@ -2,51 +2,70 @@
 
 #include "einsum/describe.h"
 
-static struct digest key_of(struct digest layouts, bool slicing_is_final)
-{
-    return (struct digest){layouts.low ^ slicing_is_final, layouts.high};
-}
+#include <stdio.h>
+#include <string.h>
 
-static vke_status make_program(const struct recipe *recipe, vke_tensor *const operands[],
-                               const vke_tensor *target, struct program **program)
+static vke_status plan_program(const struct recipe *recipe, const struct plan_options *options,
+                               vke_tensor *const operands[], const vke_tensor *target,
+                               struct program **program)
 {
     struct arena arena = {0};
     struct bound_spec bound;
     vke_status status = request_bind(&arena, recipe->request, operands, target, &bound);
     if (status == VKE_OK)
-        status = program_plan(recipe->device, &bound, &recipe->options, program);
+        status = program_plan(recipe->device, &bound, options, program);
     arena_free(&arena);
     if (status == VKE_OK)
         log_program(recipe->device, *program);
     return status;
 }
 
-vke_status recipe_obtain(const struct recipe *recipe, vke_tensor *const operands[],
-                         const vke_tensor *target, struct program **program)
+// `*program` is the one to try first, or null. It may be left set on failure.
+static vke_status make_program(const struct recipe *recipe, vke_tensor *const operands[],
+                               const vke_tensor *target, struct program **program)
 {
-    struct digest key;
-    TRY(request_digest(recipe->request, operands, target, &key));
-    key = key_of(key, recipe->options.limits.slicing_is_final);
-    bool is_new = !(*program = (struct program *)cache_find(recipe->programs, key));
-    if (is_new)
-        TRY(make_program(recipe, operands, target, program));
-    vke_status status = program_compile(recipe->device, *program);
-    if (status == VKE_OK && is_new)
-        cache_insert(recipe->programs, key, &(*program)->shared, program_weight(*program));
-    if (status != VKE_OK) {
+    enum { REASON_BYTES = 256 };
+    char reason[REASON_BYTES] = "";
+    struct plan_options options = recipe->options;
+    options.limits.result_is_given = target != NULL;
+    for (;;) {
+        vke_status status =
+            *program ? VKE_OK : plan_program(recipe, &options, operands, target, program);
+        if (status == VKE_ERROR_UNSUPPORTED && *reason)
+            return fail(VKE_ERROR_DEVICE, "no kernel is left to try: %s", reason);
+        TRY(status);
+        const struct planned_launch *rejected = NULL;
+        status = program_compile(recipe->device, *program, options.watch, &rejected);
+        if (!rejected || options.kernels.rejected_count == MAX_REJECTED_TILES)
+            return rejected ? VKE_ERROR_DEVICE : status;
+        (void)snprintf(reason, sizeof reason, "%s", error_message());
+        log_rejection(recipe->device, rejected, reason);
+        options.kernels.rejected[options.kernels.rejected_count++] = rejected->tile;
         shared_release(&(*program)->shared);
         *program = NULL;
     }
-    return status;
 }
 
-vke_status recipe_add(const struct recipe *recipe, vke_tensor *const operands[],
-                      struct program *program)
+vke_status recipe_obtain(const struct recipe *recipe, vke_tensor *const operands[],
+                         const vke_tensor *target, struct program **program)
 {
-    struct digest key;
-    TRY(request_digest(recipe->request, operands, NULL, &key));
-    // It weighs nothing, as whoever planned it keeps it anyway.
-    cache_insert(recipe->programs, key_of(key, false), &program->shared, 0);
-    cache_insert(recipe->programs, key_of(key, true), &program->shared, 0);
-    return VKE_OK;
+    const struct plan_limits *limits = &recipe->options.limits;
+    struct digest layouts;
+    TRY(request_digest(recipe->request, operands, target, &layouts));
+    // These two are all that differs between the calls that share a cache.
+    struct digest key = {layouts.low ^ limits->slicing_is_final,
+                         layouts.high ^ (uint64_t)limits->room};
+    if ((*program = (struct program *)cache_find(recipe->programs, key)))
+        return VKE_OK;
+    if (recipe->first && limits->room == 0 &&
+        memcmp(&layouts, &recipe->first_layouts, sizeof layouts) == 0)
+        shared_retain(&(*program = recipe->first)->shared);
+    vke_status status = make_program(recipe, operands, target, program);
+    if (status == VKE_OK) {
+        cache_insert(recipe->programs, key, &(*program)->shared, program_weight(*program));
+    } else {
+        shared_release((struct shared *)*program);
+        *program = NULL;
+    }
+    return status;
 }

@@ -9,19 +9,19 @@
 struct recipe {
     vke_device *device;
     const vke_plan_params *request;
-    struct plan_options options;
     struct cache *programs;
+    struct plan_options options;
+    // A program that has been planned already, or null, and request_digest() of what it is for.
+    struct program *first;
+    struct digest first_layouts;
 };
 
 static inline struct recipe recipe_of(vke_device *device, const vke_plan_params *request)
 {
-    return (struct recipe){device, request, {.kernels = device->kernel_options}, &device->programs};
+    return (struct recipe){device, request, &device->programs, {.kernels = device->kernel_options}};
 }
 
-// Finds or makes the compiled program for checked tensors. The target may be null.
+// Finds or makes the compiled program for checked tensors. The target may be null. Where the driver
+// rejects a shader, it plans again without that kernel's tile.
 vke_status recipe_obtain(const struct recipe *recipe, vke_tensor *const operands[],
                          const vke_tensor *target, struct program **program);
-// Has a program that was planned elsewhere serve operands like these, with its slicing final or
-// not.
-vke_status recipe_add(const struct recipe *recipe, vke_tensor *const operands[],
-                      struct program *program);

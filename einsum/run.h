@@ -16,5 +16,6 @@ struct run_options {
 vke_status run_program(const struct program *program, vke_tensor *const operands[],
                        vke_tensor *result, const struct run_options *options);
 // Queues a recipe on checked tensors. It writes into `*result`, or makes that if it is null.
-vke_status run_recipe(const struct recipe *recipe, vke_tensor *const operands[],
+// Where the device is short of scratch memory, it plans again within less.
+vke_status run_recipe(struct recipe recipe, vke_tensor *const operands[],
                       const struct run_options *options, vke_tensor **result);

@@ -13,6 +13,7 @@ struct sliced_run {
     vke_tensor *detour;
     int64_t *firsts, *extents; // of each label, in the slice in hand
     struct place *places;
+    int64_t *first_positions;
     vke_tensor **staged; // for each operand, or null
     // Level 0 receives a slice. Each of the others holds the total of `counts` of the one below.
     vke_tensor *tiles[SLICING_MAX_LEVELS + 1];
@@ -120,7 +121,9 @@ static vke_status run_slice(struct sliced_run *sliced, int64_t slice)
             staged ? place_of(staged, 0) : place_of(whole, shift_of(sliced, labelled));
     }
     places[STORAGE_RESULT] = place_of(sliced->tiles[0], 0);
-    return dispatch_schedule(sliced->run, variant, places);
+    for (int slot = 0; slot < problem->positions_count; slot++)
+        sliced->first_positions[slot] = shift_of(sliced, &problem->positions[slot]);
+    return dispatch_schedule(sliced->run, variant, places, sliced->first_positions);
 }
 
 static vke_status allocate_dense(const struct sliced_run *sliced,
@@ -128,7 +131,8 @@ static vke_status allocate_dense(const struct sliced_run *sliced,
                                  vke_tensor **tensor)
 {
     int64_t size = (int64_t)slicing_dense_size(sliced->slicing, labelled);
-    return tensor_allocate(sliced->result->storage->device, dtype, 1, &size, tensor);
+    return run_note_scratch(
+        sliced->run, tensor_allocate(sliced->result->storage->device, dtype, 1, &size, tensor));
 }
 
 static vke_status run_range(struct sliced_run *sliced, int64_t first, int64_t end)
@@ -138,6 +142,7 @@ static vke_status run_range(struct sliced_run *sliced, int64_t first, int64_t en
     TRY(ARENA_NEW(&sliced->arena, sliced->firsts, problem->label_count));
     TRY(ARENA_COPY(&sliced->arena, sliced->extents, problem->extents, problem->label_count));
     TRY(ARENA_NEW(&sliced->arena, sliced->places, STORAGE_OPERANDS + problem->operand_count));
+    TRY(ARENA_NEW(&sliced->arena, sliced->first_positions, problem->positions_count));
     TRY(ARENA_NEW(&sliced->arena, sliced->staged, problem->operand_count));
     for (int operand = 0; operand < problem->operand_count; operand++)
         if (slicing_stages(slicing, operand))

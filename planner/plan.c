@@ -6,7 +6,6 @@
 #include <stdio.h>
 
 #define DEFAULT_WORK_LIMIT 1e16 // minutes on the largest GPUs, and days on a CPU
-#define DEFAULT_HEAP_SHARE 0.5  // the rest is for the operands, and for other programs
 
 enum {
     REFUSAL_BYTES = 320,
@@ -22,8 +21,10 @@ struct planning {
     const struct capabilities *capabilities;
     struct plan *plan;
     struct plan_limits limits; // with the defaults filled in
-    double result_bytes;
-    double least_peak_bytes; // of any slicing that was tried
+    double result_bytes;       // that count against the limit
+    // Of the slicings that were tried: the least that the largest tensor came to, and the least
+    // peak of those in which that could be allocated.
+    double least_largest_bytes, least_peak_bytes;
 
     struct arena arena; // holds the rest, which is of the slicing in hand
     struct problem slice;
@@ -61,23 +62,30 @@ static double result_bytes(const struct problem *problem)
 
 static double largest_tensor_bytes(const struct planning *planning)
 {
-    double bytes = planning->result_bytes;
+    double bytes = result_bytes(planning->problem);
     for (int operand = 0; operand < planning->problem->operand_count; operand++)
         bytes =
             fmax(bytes, bytes_spanned(planning->problem, &planning->problem->operands[operand]));
     return bytes;
 }
 
-// An operand that the result overwrites may need a detour through scratch memory. A target exists
-// already, so the detour takes the place of the result in the count.
-static double peak_with(const struct planning *planning, double scratch_bytes)
+static bool overwrites_operand(const struct problem *problem)
 {
-    const struct slicing *slicing = &planning->plan->slicing;
-    for (int operand = 0; slicing->count == 0 && operand < planning->problem->operand_count;
-         operand++)
-        if (planning->problem->operands[operand].overlap != OVERLAP_NONE)
-            return fmax(planning->result_bytes, scratch_bytes);
-    return planning->result_bytes + scratch_bytes + slicing_buffer_bytes(slicing);
+    for (int operand = 0; operand < problem->operand_count; operand++)
+        if (problem->operands[operand].overlap != OVERLAP_NONE)
+            return true;
+    return false;
+}
+
+// An operand that the result overwrites may need a detour, which then takes the place of the result
+// in the count. Unless the work is sliced, that is among the schedule's scratch memory.
+static void count_memory(const struct planning *planning, double scratch_bytes)
+{
+    struct plan *plan = planning->plan;
+    plan->scratch_bytes = scratch_bytes + slicing_buffer_bytes(&plan->slicing);
+    plan->peak_bytes = plan->slicing.count == 0 && overwrites_operand(planning->problem)
+                           ? fmax(planning->result_bytes, plan->scratch_bytes)
+                           : planning->result_bytes + plan->scratch_bytes;
 }
 
 static vke_status build_slice(struct planning *planning, int variant, bool refines)
@@ -86,11 +94,9 @@ static vke_status build_slice(struct planning *planning, int variant, bool refin
     arena_free(&planning->arena);
     TRY(slicing_problem(&planning->arena, &plan->slicing, planning->problem, variant,
                         &planning->slice));
-    planning->graph = (struct graph){&planning->arena,
-                                     &planning->slice,
-                                     &planning->options->order,
-                                     .orders = &plan->orders,
-                                     .order_arena = &plan->arena,
+    planning->graph = (struct graph){&planning->arena,          &planning->slice,
+                                     &planning->options->order, planning->options->watch,
+                                     .orders = &plan->orders,   .order_arena = &plan->arena,
                                      .refines_orders = refines};
     return graph_build(&planning->graph);
 }
@@ -100,7 +106,7 @@ static void estimate(struct planning *planning)
 {
     struct plan *plan = planning->plan;
     plan->multiply_adds = planning->graph.multiply_adds * (double)plan->slicing.slices;
-    plan->peak_bytes = peak_with(planning, planning->graph.live_bytes);
+    count_memory(planning, planning->graph.live_bytes);
 }
 
 // Starts from the graph of a full slice, and leaves that of the last variant.
@@ -113,7 +119,8 @@ static vke_status schedule_slices(struct planning *planning, double room)
     double partial_bytes = fmin((double)planning->capabilities->heap_bytes / HEAP_PER_PARTIAL,
                                 room / ROOM_PER_PARTIAL);
     struct launch_limits limits = {(int64_t)partial_bytes,
-                                   .skips_oversized_steps = plan->refusal != NULL};
+                                   .skips_oversized_steps = plan->refusal != NULL,
+                                   planning->options->watch};
     for (int variant = 0; variant < 1 << plan->slicing.ragged_count; variant++) {
         struct schedule *schedule = &plan->schedules[plan->schedule_count++];
         *schedule = (struct schedule){0};
@@ -129,7 +136,7 @@ static vke_status schedule_slices(struct planning *planning, double room)
         plan->multiply_adds +=
             schedule->steps.multiply_adds * slicing_variant_count(&plan->slicing, variant);
     }
-    plan->peak_bytes = peak_with(planning, scratch_bytes);
+    count_memory(planning, scratch_bytes);
     return VKE_OK;
 }
 
@@ -152,22 +159,32 @@ static vke_status word_refusal(struct planning *planning)
     char *text = NULL;
     TRY(ARENA_NEW(&plan->arena, text, REFUSAL_BYTES));
     plan->refusal = text;
-    if (plan->multiply_adds > planning->limits.work)
+    if (plan->multiply_adds > planning->limits.work) {
         (void)snprintf(text, REFUSAL_BYTES,
-                       "this would take %.3g multiply-adds, beyond the limit of %.3g",
-                       plan->multiply_adds, planning->limits.work);
-    else if (is_hopeless(planning) || plan->peak_bytes <= planning->limits.memory)
-        (void)snprintf(text, REFUSAL_BYTES,
-                       "a tensor of %.3g bytes is beyond this device's limit of %.0f for one "
-                       "allocation; the work would take %.3g multiply-adds",
-                       is_hopeless(planning) ? largest_tensor_bytes(planning)
-                                             : planning->graph.largest_bytes,
-                       allocation, plan->multiply_adds);
-    else
-        (void)snprintf(text, REFUSAL_BYTES,
-                       "this would need at least %.6g bytes, beyond the memory limit of %.6g, and "
-                       "%.3g multiply-adds",
-                       planning->least_peak_bytes, planning->limits.memory, plan->multiply_adds);
+                       "this would take %.3g multiply-adds, beyond the limit of %.3g%s",
+                       plan->multiply_adds, planning->limits.work,
+                       plan->slicing.count > 0 ? ", when it is sliced to fit the memory" : "");
+        return VKE_OK;
+    }
+    const char *what = "an intermediate result",
+               *limit = "this device's limit, for one allocation,";
+    double needed = planning->least_largest_bytes, allowed = allocation;
+    if (is_hopeless(planning)) {
+        needed = largest_tensor_bytes(planning);
+        what = needed > result_bytes(planning->problem) ? "an operand" : "the result";
+    } else if (needed <= allocation) {
+        bool is_result = planning->result_bytes > planning->limits.memory;
+        what = is_result                    ? "the result alone"
+               : planning->result_bytes > 0 ? "the result and the scratch memory"
+                                            : "the scratch memory";
+        needed = is_result ? planning->result_bytes : planning->least_peak_bytes;
+        limit = "the memory limit";
+        allowed = planning->limits.memory;
+    }
+    (void)snprintf(text, REFUSAL_BYTES,
+                   "%s would need at least %.15g bytes, beyond %s of %.15g; the work would take "
+                   "%.3g multiply-adds",
+                   what, needed, limit, floor(allowed), plan->multiply_adds);
     return VKE_OK;
 }
 
@@ -203,7 +220,8 @@ static vke_status give_up(struct planning *planning)
         slicing_start(&planning->plan->slicing);
     TRY(build_slice(planning, 0, false));
     estimate(planning);
-    planning->plan->peak_bytes = fmax(planning->plan->peak_bytes, planning->least_peak_bytes);
+    if (isfinite(planning->least_peak_bytes))
+        planning->plan->peak_bytes = fmax(planning->plan->peak_bytes, planning->least_peak_bytes);
     return refuse(planning);
 }
 
@@ -230,7 +248,10 @@ static vke_status slice_to_fit(struct planning *planning)
                 return VKE_OK;
             TRY(build_slice(planning, 0, false));
         }
-        planning->least_peak_bytes = fmin(planning->least_peak_bytes, plan->peak_bytes);
+        planning->least_largest_bytes =
+            fmin(planning->least_largest_bytes, planning->graph.largest_bytes);
+        if (planning->graph.largest_bytes <= (double)planning->capabilities->max_allocation_bytes)
+            planning->least_peak_bytes = fmin(planning->least_peak_bytes, plan->peak_bytes);
         TRY(advance(planning, seems_to_fit, &has_advanced));
     }
     return give_up(planning);
@@ -260,13 +281,19 @@ vke_status plan_create(const struct problem *problem, const struct capabilities 
 {
     *plan = (struct plan){.orders = options->order.known};
     slicing_start(&plan->slicing);
-    struct planning planning = {
-        problem, options, capabilities, plan, options->limits, result_bytes(problem), INFINITY};
+    bool counts_result = !options->limits.result_is_given || overwrites_operand(problem);
+    struct planning planning = {problem,         options,
+                                capabilities,    plan,
+                                options->limits, counts_result ? result_bytes(problem) : 0,
+                                INFINITY,        INFINITY};
     if (planning.limits.work == 0)
         planning.limits.work = DEFAULT_WORK_LIMIT;
     if (planning.limits.memory == 0)
         planning.limits.memory =
-            planning.result_bytes + DEFAULT_HEAP_SHARE * (double)capabilities->heap_bytes;
+            planning.result_bytes + PLAN_DEFAULT_HEAP_SHARE * (double)capabilities->heap_bytes;
+    if (planning.limits.room > 0)
+        planning.limits.memory =
+            fmin(planning.limits.memory, planning.result_bytes + planning.limits.room);
     vke_status status = plan_within_limits(&planning);
     arena_free(&planning.arena);
     return status;

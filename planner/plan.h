@@ -10,10 +10,15 @@
 
 enum { PLAN_MAX_SCHEDULES = 1 << MAX_RAGGED_LABELS };
 
+// The default limit on scratch memory. The rest is for the operands, and for other programs.
+#define PLAN_DEFAULT_HEAP_SHARE 0.5
+
 // As in vke_plan_params.
 struct plan_limits {
     double memory, work;
     int64_t min_slices;
+    double room;          // a further limit on the memory beyond the result, unless it is 0
+    bool result_is_given; // and so is not allocated, and does not count
     const struct sliced_label *sliced; // where slicing starts from
     int sliced_count;
     bool slicing_is_final;
@@ -25,6 +30,7 @@ struct plan_options {
     struct plan_limits limits;
     struct order_options order;
     struct kernel_options kernels;
+    struct watch *watch; // for all of them
 };
 
 struct plan {
@@ -33,7 +39,8 @@ struct plan {
     struct slicing slicing;
     int schedule_count;
     struct schedule schedules[PLAN_MAX_SCHEDULES]; // one for each variant of slice
-    double multiply_adds, peak_bytes;
+    double multiply_adds;
+    double peak_bytes, scratch_bytes; // with the result, and without
     const char *refusal; // why it cannot run, or null; its largest steps may then have no launches
 };
 

@@ -5,7 +5,7 @@
 #include "shaders/formula.h"
 
 // How tensors are numbered as storages: the result, the operands, and then blocks of scratch
-// memory.
+// memory. Positions number N are STORAGE_POSITIONS - N.
 enum { STORAGE_RESULT = 0, STORAGE_OPERANDS = 1 };
 
 // A label may occur more than once, which is a diagonal, and has stride 0 where it is broadcast.

@@ -180,7 +180,7 @@ void generate_key(const struct launch *launch, struct text *key)
     for (struct step_tensor *tensor = step.tensors; tensor < step.tensors + step.tensor_count;
          tensor++) {
         tensor->storage = tensor_has_memory(tensor);
-        tensor->offset = tensor->panel_elements = 0;
+        tensor->offset = tensor->drift = tensor->panel_elements = tensor->track = 0;
     }
     text_append(key, &step, sizeof step);
     FOR_EACH_NODE(node, launch->step) {

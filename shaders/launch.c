@@ -76,7 +76,7 @@ bool launch_allows_wide(const struct launch *launch, const struct group *along, 
         return true;
 
     int64_t alignment = smaller(WIDE_BYTES / type_facts[facts->type].bytes, WIDE_MAX_ELEMENTS);
-    bool is_aligned = facts->offset % alignment == 0;
+    bool is_aligned = tensor_is_aligned(facts, alignment);
     for (const struct group *group = launch->groups; group < launch->groups + launch->group_count;
          group++)
         for (int index = group == along; index < group->rank; index++)

@@ -32,7 +32,8 @@ struct byte_range parameters_range(const struct launch *launch, int tensor)
     int64_t bytes = type_facts[launch->step->tensors[tensor].type].bytes;
     struct reach reach = launch_reach(launch, tensor);
     int64_t offset = reach.low * bytes & -(int64_t)WORDS_BYTES;
-    return (struct byte_range){offset, (reach.high + 1) * bytes - offset};
+    return (struct byte_range){offset, (reach.high + 1) * bytes - offset,
+                               (int)(reach.low * bytes - offset), (int)bytes};
 }
 
 // GLSL has no empty arrays, so there is always room for one.
@@ -101,4 +102,20 @@ void parameters_write(const struct launch *launch, void *block)
             write_axis(place < group->rank ? &group->axes[place] : &padding,
                        place == 0 ? group->width : 1, axis++);
     }
+}
+
+void parameters_move(void *block, int tensor, bool has_memory, int64_t shift,
+                     struct byte_range *range)
+{
+    struct header *header = block;
+    if (!has_memory) {
+        header->tensors[tensor][0] += (uint64_t)shift;
+        return;
+    }
+    int64_t first = range->offset + range->lead + shift * range->element_bytes;
+    int growth = (int)(first & (WORDS_BYTES - 1)) - range->lead;
+    header->origin[tensor] += (uint32_t)(growth / range->element_bytes);
+    range->lead += growth;
+    range->bytes += growth;
+    range->offset = first - range->lead;
 }

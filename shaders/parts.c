@@ -15,7 +15,7 @@ struct step *part_copy(struct part *part, const struct step *step)
 {
     part->step = *step;
     part->step.axes = memcpy(part->axes, step->axes, (size_t)step->axis_count * sizeof *step->axes);
-    part->node_count = 0;
+    part->repeats = part->node_count = 0;
     for (enum region region = 0; region < REGION_COUNT; region++)
         add_region(part, region, step->regions[region]);
     return &part->step;
@@ -29,7 +29,7 @@ struct step *part_start(struct part *part, const struct step *whole, enum step_k
                                .tensor_count = 1,
                                .axis_count = whole->axis_count,
                                .axes = part->axes};
-    part->node_count = 0;
+    part->repeats = part->node_count = 0;
     for (int index = 0; index < whole->axis_count; index++) {
         const struct step_axis *axis = &whole->axes[index];
         part->axes[index] =

@@ -8,6 +8,8 @@ enum { MAX_PARTS = 3, MAX_TEMPORARIES = 2 };
 // A step with room for what it points to. It is large, and cannot be copied by assignment.
 struct part {
     struct step step;
+    // It is done this many more times, each time with its tensors moved on by so many elements.
+    int64_t repeats, shifts[STEP_MAX_TENSORS];
     int node_count;
     struct node nodes[STEP_MAX_NODES];
     struct step_axis axes[STEP_MAX_AXES];

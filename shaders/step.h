@@ -19,15 +19,19 @@ enum step_kind {
     STEP_PACK,      // a copy of a contraction's operand into panels; see kernels/lavapipe/pack.h
 };
 
-// A tensor's storage, from zero up, is the planner's to give. This one has no memory: an element's
-// value is its offset.
+// A tensor's storage, from zero up, is the planner's to give. From this one down they have no
+// memory: an element's value is its offset.
 enum { STORAGE_POSITIONS = -1 };
 
 struct step_tensor {
     enum value_type type;
     int storage;
-    int64_t offset;         // of the first element, in elements from a place aligned to 16 bytes
-    int temporary;          // until scratch memory gives it a storage: its number, from 1
+    int64_t offset; // of the first element, in elements from a place aligned to 16 bytes
+    int temporary;  // until scratch memory gives it a storage: its number, from 1
+    // A launch may be repeated with the tensor moved along. `track` numbers that movement from 1,
+    // and `drift` has the bits of each distance, so that it is as aligned as they all are.
+    int track;
+    int64_t drift;
     int64_t panel_elements; // its size if it is packed, as the strides then do not tell
 };
 
@@ -75,6 +79,12 @@ static inline bool step_folds(const struct step *step)
 static inline bool tensor_has_memory(const struct step_tensor *tensor)
 {
     return tensor->storage > STORAGE_POSITIONS;
+}
+
+// Whether it always starts at a multiple of `elements`, which is a power of two.
+static inline bool tensor_is_aligned(const struct step_tensor *tensor, int64_t elements)
+{
+    return ((tensor->offset | tensor->drift) & (elements - 1)) == 0;
 }
 
 // The body ends in a product that the fold sums: one fused multiply-add.

@@ -74,7 +74,15 @@ static vke_status find_next_step(struct search *search)
     return status;
 }
 
-// A candidate that the driver cannot compile is as good as wrong.
+static bool uses_tile(const struct schedule *schedule, const struct tile *tile)
+{
+    bool is_used = false;
+    for (int index = 0; index < schedule->launch_count; index++)
+        is_used |= schedule->launches[index].tile == tile;
+    return is_used;
+}
+
+// A candidate that the driver rejects, and that another stands in for, is as good as wrong.
 static vke_status measure(struct search *search, struct tuning_entry entry, double rival_seconds,
                           double *seconds)
 {
@@ -85,7 +93,9 @@ static vke_status measure(struct search *search, struct tuning_entry entry, doub
     vke_status status = trial_compile(search->trial, &search->tried, &program);
     if (status != VKE_OK)
         return status == VKE_ERROR_DEVICE ? vke_device_wait(search->trial->device) : status;
-    status = trial_measure(search->trial, program, rival_seconds, seconds);
+    if (entry.kernel == TUNING_NO_KERNEL ||
+        uses_tile(program->plan.schedules, &kernels[entry.kernel].tiles[entry.tile]))
+        status = trial_measure(search->trial, program, rival_seconds, seconds);
     shared_release(&program->shared);
     return status;
 }

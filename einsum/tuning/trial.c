@@ -44,7 +44,7 @@ vke_status trial_compile(const struct trial *trial, const struct tuning *tuning,
     struct cache none;
     cache_initialise(&none, 0);
     vke_plan_params request = request_of(trial->spec, trial->count);
-    struct recipe recipe = {trial->device, &request, {.kernels.tuning = tuning}, &none};
+    struct recipe recipe = {trial->device, &request, &none, {.kernels.tuning = tuning}};
     vke_status status = recipe_obtain(&recipe, trial->operands, NULL, program);
     cache_destroy(&none);
     return status;

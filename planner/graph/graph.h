@@ -32,6 +32,7 @@ struct graph {
     struct arena *arena;
     const struct problem *problem;
     const struct order_options *options;
+    struct watch *watch;
     struct value *values;
     int count;
     int term_count;      // of all networks so far

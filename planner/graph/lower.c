@@ -150,7 +150,7 @@ static vke_status lower_positions(struct lowering *lowering, int slot, int *valu
 {
     const struct problem *problem = lowering->problem;
     return lower_tensor(lowering, problem->operand_count + slot, &problem->positions[slot],
-                        (struct step_tensor){TYPE_POSITION, STORAGE_POSITIONS}, value);
+                        (struct step_tensor){TYPE_POSITION, STORAGE_POSITIONS - slot}, value);
 }
 
 static vke_status add_number(struct graph *graph, enum value_type type, struct number number,

@@ -68,7 +68,8 @@ static vke_status describe_network(const struct contraction *contraction, const 
         terms[term] = graph->values[values[term]].labels;
     for (int label = 0; label < label_count; label++)
         is_kept[label] = !labels_contain(contraction->folded, label);
-    *network = (struct network){count, label_count, terms, is_kept, graph->problem->extents};
+    *network =
+        (struct network){count, label_count, terms, is_kept, graph->problem->extents, graph->watch};
     return VKE_OK;
 }
 

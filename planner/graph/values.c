@@ -24,6 +24,7 @@ vke_status graph_place(const struct graph *graph, const struct labelled_axis *ax
 
 vke_status graph_add(struct graph *graph, struct value added, int *value)
 {
+    TRY(watch_check(graph->watch));
     for (int place = 0; place < added.node.argument_count; place++)
         TRY(labels_union(graph->arena, added.labels,
                          graph->values[added.node.arguments[place]].labels, &added.labels));

@@ -5,6 +5,9 @@
 static void try_tile(const struct chooser *chooser, const struct step *step,
                      const struct kernel *kernel, const struct tile *tile, struct choice *best)
 {
+    for (int index = 0; index < chooser->options->rejected_count; index++)
+        if (chooser->options->rejected[index] == tile)
+            return;
     if (!kernel_arrange(kernel, tile, step, chooser->capabilities, chooser->arrangement))
         return;
     double cost = arrangement_cost(chooser->arrangement, chooser->capabilities);

@@ -4,10 +4,14 @@
 
 #include "planner/launches/tuning.h"
 
+enum { MAX_REJECTED_TILES = 24 }; // more than any one step can choose among
+
 // A zeroed struct asks for the defaults.
 struct kernel_options {
     struct choice forced;        // preferred for every step; without a tile, its kernel's cheapest
     const struct tuning *tuning; // what has been measured on the device
+    const struct tile *rejected[MAX_REJECTED_TILES]; // by the driver, and so never chosen
+    int rejected_count;
 };
 
 struct chooser {

@@ -2,9 +2,10 @@
 
 #include "runtime/numbers.h"
 #include "shaders/generate.h"
-#include "shaders/parameters.h"
 
 #include <string.h>
+
+enum { MAX_LAUNCHES = 1 << 19 }; // in a schedule, which holds each of them in host memory
 
 // Gives the count of shaders for one that the schedule lacks, unless it `adds` it.
 static vke_status find_shader(struct emitter *emitter, const struct launch *launch, bool adds,
@@ -82,13 +83,17 @@ static vke_status emit_launch(struct emitter *emitter, const struct arrangement 
     parameters_write(launch, parameters);
     added.parameters = parameters;
     for (int tensor = 0; tensor < launch->step->tensor_count; tensor++) {
-        struct byte_range range = parameters_range(launch, tensor);
-        added.bindings[tensor] = (struct planned_binding){launch->step->tensors[tensor].storage,
-                                                          range.offset, range.bytes};
+        const struct step_tensor *bound = &launch->step->tensors[tensor];
+        added.bindings[tensor] = (struct planned_binding){bound->storage, bound->track,
+                                                          parameters_range(launch, tensor)};
     }
+    if (schedule->launch_count == MAX_LAUNCHES)
+        return fail(VKE_ERROR_LIMIT, "the plan would be beyond the limit of %d kernel launches",
+                    MAX_LAUNCHES);
     TRY(ARENA_GROW(&schedule->arena, schedule->launches, schedule->launch_count));
     schedule->launches[schedule->launch_count++] = added;
-    schedule->cost += added.cost;
+    schedule->cost += added.cost * emitter->times;
+    schedule->launches_run += emitter->times;
     return VKE_OK;
 }
 

@@ -8,6 +8,7 @@ enum { RECENT_SHADERS = 32 }; // more than the patterns that a network's steps c
 struct emitter {
     struct schedule *schedule;
     const struct capabilities *capabilities;
+    double times;     // that what is emitted now will run, by the repeats around it
     struct text text; // room to write in, which the owner frees
     // Generating the text is most of what a tiny step takes to plan, so recent ones are remembered.
     struct recent_shader {

@@ -11,14 +11,15 @@
 #include <stdlib.h>
 
 enum {
-    MAX_COUNT = 1 << 30,    // of kept or folded elements in a launch, which counts in 31 bits
-    MAX_LAUNCHES = 1 << 19, // in a schedule, which holds each of them in host memory
+    MAX_COUNT = 1 << 30, // of kept or folded elements in a launch, which counts in 31 bits
+    // Of one axis at a time. The axes then take turns, and the pieces stay compact for the caches.
+    MAX_PIECES = 32,
 };
 
 // The most that may wait in scratch memory between the parts of one step: enough to fill any
 // device.
 #define MAX_PARTIAL_BYTES (64 * MIB)
-// Multiply-adds, beyond which describing a step is not worth splitting it into its many launches.
+// Multiply-adds, beyond which the kernel of a step that will not run is of no interest.
 #define MAX_DESCRIBED_WORK 1e13
 
 struct launcher {
@@ -29,6 +30,7 @@ struct launcher {
     struct scratch scratch;
     struct shader_budget budget;
     bool is_on_budget;
+    int tracks; // that the repeats around the step in hand use
 };
 
 static vke_status launch_step(struct launcher *launcher, struct step *step,
@@ -44,13 +46,28 @@ static int longest_axis(const struct step *step, bool is_folded)
     return longest;
 }
 
-// The axis to halve so that the step comes closer to 32-bit indexing, or -1 if it is within it.
-static int oversized_axis(const struct step *step, const struct capabilities *capabilities)
+// An axis to cut, or -1, and the length of its pieces.
+struct excess {
+    int axis;
+    int64_t length;
+};
+
+// For something that is `size` and may be `limit`.
+static struct excess excess_along(const struct step *step, int axis, int64_t size, int64_t limit)
+{
+    int64_t count = 2;
+    while (count < MAX_PIECES && size / count > limit)
+        count *= 2;
+    return (struct excess){axis, split_length(step->axes[axis].extent, count)};
+}
+
+// What keeps a launch from indexing the step in 32 bits.
+static struct excess find_excess(const struct step *step, const struct capabilities *capabilities)
 {
     for (int tensor = 0; tensor < step->tensor_count; tensor++) {
         struct reach reach = axes_reach(step->axes, step->axis_count, tensor);
-        if (reach.high - reach.low <
-            capabilities->max_span_bytes / type_facts[step->tensors[tensor].type].bytes)
+        int64_t limit = capabilities->max_span_bytes / type_facts[step->tensors[tensor].type].bytes;
+        if (reach.high - reach.low < limit)
             continue;
         int widest = 0;
         for (int index = 1; index < step->axis_count; index++) {
@@ -58,11 +75,13 @@ static int oversized_axis(const struct step *step, const struct capabilities *ca
             struct reach best = axes_reach(&step->axes[widest], 1, tensor);
             widest = own.high - own.low > best.high - best.low ? index : widest;
         }
-        return widest;
+        return excess_along(step, widest, reach.high - reach.low, limit);
     }
-    if (step_size(step, false) > MAX_COUNT)
-        return longest_axis(step, false);
-    return step_size(step, true) > MAX_COUNT ? longest_axis(step, true) : -1;
+    for (int is_folded = 0; is_folded < 2; is_folded++)
+        if (step_size(step, is_folded) > MAX_COUNT)
+            return excess_along(step, longest_axis(step, is_folded), step_size(step, is_folded),
+                                MAX_COUNT);
+    return (struct excess){-1};
 }
 
 // For a step that no earlier choice of kernel bears on.
@@ -70,9 +89,39 @@ static vke_status launch_afresh(struct launcher *launcher, struct step *step)
 {
     struct choice preferred = launcher->chooser.options->forced;
     if (launcher->is_on_budget && !preferred.kernel &&
-        oversized_axis(step, launcher->capabilities) < 0)
+        find_excess(step, launcher->capabilities).axis < 0)
         TRY(budget_choose(&launcher->budget, step, &preferred));
     return launch_step(launcher, step, preferred);
+}
+
+// Plans the part once, with its tensors on tracks that the repeat moves.
+static vke_status launch_repeated(struct launcher *launcher, struct part *part,
+                                  struct choice preferred)
+{
+    if (part->repeats == 0)
+        return launch_step(launcher, &part->step, preferred);
+    struct schedule *schedule = launcher->emitter.schedule;
+    struct planned_repeat *repeat = NULL;
+    TRY(ARENA_NEW(&schedule->arena, repeat, 1));
+    int first = schedule->launch_count, tracks = launcher->tracks;
+    double times = launcher->emitter.times;
+    for (int index = 0; index < part->step.tensor_count; index++) {
+        struct step_tensor *tensor = &part->step.tensors[index];
+        if (tensor->track == 0)
+            tensor->track = ++launcher->tracks;
+        repeat->tracks[index] = tensor->track;
+        tensor->drift |= repeat->shifts[index] = part->shifts[index];
+    }
+    schedule->track_count = (int)larger(schedule->track_count, launcher->tracks);
+    repeat->count = part->repeats + 1;
+    launcher->emitter.times *= (double)repeat->count;
+    TRY(launch_step(launcher, &part->step, preferred));
+    launcher->emitter.times = times;
+    launcher->tracks = tracks;
+    repeat->end = schedule->launch_count;
+    repeat->inner = schedule->launches[first].repeat;
+    schedule->launches[first].repeat = repeat;
+    return VKE_OK;
 }
 
 // Gives the parts their temporaries for as long as they take to launch. A null `preferred` starts
@@ -87,7 +136,7 @@ static vke_status launch_parts(struct launcher *launcher, struct step_parts *par
     for (struct part *part = parts->each; part < parts->each + parts->count; part++) {
         scratch_resolve(&part->step, places);
         if (parts != &arrangement->parts)
-            TRY(preferred ? launch_step(launcher, &part->step, *preferred)
+            TRY(preferred ? launch_repeated(launcher, part, *preferred)
                           : launch_afresh(launcher, &part->step));
     }
     if (parts == &arrangement->parts)
@@ -111,11 +160,14 @@ static vke_status launch_within(struct launcher *launcher, const struct step *st
                                 struct step_parts *parts, int64_t room, struct choice preferred)
 {
     struct temporary temporary = parts->temporaries[0];
-    if (step_size(step, false) == 1 ||
-        temporary.elements <= smaller(room, MAX_PARTIAL_BYTES) / type_facts[temporary.type].bytes)
+    // Partial results beyond one launch's reach would be split into partial results without end.
+    int64_t most = smaller(MAX_PARTIAL_BYTES, launcher->capabilities->max_span_bytes);
+    int64_t limit = smaller(room, most) / type_facts[temporary.type].bytes;
+    if (step_size(step, false) == 1 || temporary.elements <= limit)
         return launch_parts(launcher, parts, step->kind == STEP_BROADCAST ? NULL : &preferred);
     parts->count = parts->temporary_count = 0;
-    split_kept(step, longest_axis(step, false), parts);
+    struct excess excess = excess_along(step, longest_axis(step, false), temporary.elements, limit);
+    split_kept(step, excess.axis, excess.length, parts);
     return launch_parts(launcher, parts, &preferred);
 }
 
@@ -124,9 +176,10 @@ static vke_status launch_or_split(struct launcher *launcher, const struct step *
                                   struct choice preferred, struct step_parts *parts)
 {
     parts->count = parts->temporary_count = 0;
-    int axis = oversized_axis(step, launcher->capabilities);
+    struct excess excess = find_excess(step, launcher->capabilities);
+    int axis = excess.axis;
     if (axis >= 0 && !step->axes[axis].is_folded) {
-        split_kept(step, axis, parts);
+        split_kept(step, axis, excess.length, parts);
         return launch_parts(launcher, parts, &preferred);
     }
     if (step->kind == STEP_BROADCAST) {
@@ -136,7 +189,7 @@ static vke_status launch_or_split(struct launcher *launcher, const struct step *
         // Only their size in one piece is bounded here. Slicing sees to a memory limit.
         return launch_within(launcher, step, parts, launcher->scratch.max_block_bytes, preferred);
     }
-    struct fold_pieces pieces = {axis, axis < 0 ? 0 : divide_up(step->axes[axis].extent, 2)};
+    struct fold_pieces pieces = {axis, excess.length};
     if (axis < 0) {
         TRY(choose_arrangement(&launcher->chooser, step, preferred));
         if (!choose_fold_pieces(launcher->chooser.arrangement, launcher->capabilities, step,
@@ -149,14 +202,7 @@ static vke_status launch_or_split(struct launcher *launcher, const struct step *
 
 static vke_status launch_step(struct launcher *launcher, struct step *step, struct choice preferred)
 {
-    int64_t least_parts = saturating_product(divide_up(step_size(step, false), MAX_COUNT),
-                                             divide_up(step_size(step, true), MAX_COUNT));
-    // Each part of a long fold takes two launches, and a third to be combined.
-    if (step_size(step, true) > MAX_COUNT)
-        least_parts = saturating_product(least_parts, 3);
-    if (least_parts > MAX_LAUNCHES - launcher->emitter.schedule->launch_count)
-        return fail(VKE_ERROR_LIMIT, "the plan would be beyond the limit of %d kernel launches",
-                    MAX_LAUNCHES);
+    TRY(watch_check(launcher->limits.watch));
     step_normalise(step);
     step_sort_axes(step);
     struct step_parts *parts = malloc(sizeof *parts); // too large for the stack at each level
@@ -242,7 +288,7 @@ vke_status launches_from_steps(const struct capabilities *capabilities,
     struct launcher launcher = {capabilities,
                                 limits,
                                 {capabilities, options},
-                                {schedule, capabilities},
+                                {schedule, capabilities, .times = 1},
                                 {schedule, &arena, capabilities->max_allocation_bytes},
                                 {&launcher.chooser, &launcher.emitter},
                                 budget_applies(schedule->steps.count)};

@@ -5,11 +5,23 @@
 #include "planner/launches/choose.h"
 #include "planner/steps/steps.h"
 #include "runtime/cache.h"
+#include "shaders/parameters.h"
 
 // Counted from the last multiple of 16 bytes at or before the storage's first element.
 struct planned_binding {
     int storage;
-    int64_t offset, bytes;
+    int track; // as in the step's tensor
+    struct byte_range range;
+};
+
+// The launches from one up to `end` are done `count` times, and each time some tracks move on. So a
+// schedule's size does not grow with its work.
+struct planned_repeat {
+    int end;
+    int64_t count;
+    int tracks[STEP_MAX_TENSORS];
+    int64_t shifts[STEP_MAX_TENSORS];   // in elements
+    const struct planned_repeat *inner; // the next that starts at the same launch
 };
 
 struct planned_shader {
@@ -29,6 +41,7 @@ struct planned_launch {
     size_t parameter_bytes;
     int64_t workgroups, workgroups_at_once; // in all, and at most in one dispatch
     double cost;                            // estimated nanoseconds
+    const struct planned_repeat *repeat;    // the outermost that starts here, or null
 };
 
 struct schedule {
@@ -36,11 +49,11 @@ struct schedule {
     struct arena source_arena; // apart, so that it can be freed once the shaders are compiled
     struct step_list steps;
     int *first_launches; // of each step, and then the count of all
-    int launch_count, shader_count, scratch_count;
+    int launch_count, shader_count, scratch_count, track_count;
     struct planned_launch *launches;
     struct planned_shader *shaders;
-    int64_t *scratch_bytes; // of each block
-    double cost;
+    int64_t *scratch_bytes;    // of each block
+    double cost, launches_run; // with all repeats
 };
 
 struct launch_limits {
@@ -48,6 +61,7 @@ struct launch_limits {
     // For work that is only described: a step that could not run, or not for hours, gets no
     // launches.
     bool skips_oversized_steps;
+    struct watch *watch;
 };
 
 // Fills in a schedule that has only its steps.

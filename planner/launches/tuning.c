@@ -36,8 +36,8 @@ static uint64_t mix(uint64_t pattern, int64_t first, int64_t second, int64_t thi
 // Whether a tensor can be read in aligned runs along the axis `lead`.
 static bool has_aligned_runs(const struct step *step, int tensor, int lead)
 {
-    bool is_aligned =
-        step->axes[lead].strides[tensor] == 1 && step->tensors[tensor].offset % RUN_ELEMENTS == 0;
+    bool is_aligned = step->axes[lead].strides[tensor] == 1 &&
+                      tensor_is_aligned(&step->tensors[tensor], RUN_ELEMENTS);
     for (int index = 0; index < step->axis_count; index++)
         is_aligned &= index == lead || step->axes[index].strides[tensor] % RUN_ELEMENTS == 0;
     return is_aligned;

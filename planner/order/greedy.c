@@ -83,6 +83,7 @@ static vke_status join(struct greedy *greedy, struct pair pair)
     struct label_set right = greedy->terms[pair.right].labels;
     int *labels = NULL, count = 0;
     double size = 1, folded = 1;
+    TRY(watch_check(greedy->network->watch));
     TRY(ARENA_NEW(&greedy->arena, labels, left.count + right.count));
     for (int first = 0, second = 0; first < left.count || second < right.count;) {
         int in_left = first < left.count ? left.labels[first] : INT32_MAX;
@@ -170,6 +171,7 @@ static vke_status weigh_holders(struct greedy *greedy, int term, struct holder *
 static vke_status offer(struct greedy *greedy, int term)
 {
     struct label_set labels = greedy->terms[term].labels;
+    TRY(watch_check(greedy->network->watch));
     greedy->mark++;
     for (int index = 0; index < labels.count; index++)
         greedy->labels[labels.labels[index]].mark = greedy->mark;
@@ -234,6 +236,7 @@ static vke_status offer_label(struct greedy *greedy, int label)
 {
     if (greedy->network->is_kept[label])
         return VKE_OK;
+    TRY(watch_check(greedy->network->watch));
     struct holder **link = &greedy->labels[label].holders;
     double size = 1;
     greedy->mark++;

@@ -31,15 +31,13 @@ enum {
 #define HOT 0.5
 #define WARM 3
 #define COLD 16
-#define SECONDS_BETWEEN_QUESTIONS 0.1
 
 struct search {
     struct arena arena;
     const struct network *network;
     const struct effort *effort;
     uint64_t random;
-    double moves, start, last_question;
-    bool is_cancelled;
+    double moves, start;
     struct order best, trial;
     struct tree tree;
 };
@@ -53,21 +51,20 @@ static double untimed_moves(const struct search *search)
 static double moves_left(struct search *search)
 {
     const struct effort *effort = search->effort;
+    if (watch_check(search->network->watch) != VKE_OK)
+        return 0;
     if (effort->seconds == 0)
         return untimed_moves(search) - search->moves;
     double elapsed = seconds_now() - search->start;
-    if (effort->goes_on && elapsed > search->last_question + SECONDS_BETWEEN_QUESTIONS) {
-        search->last_question = elapsed;
-        search->is_cancelled |= !effort->goes_on(effort->context, 0);
-    }
     // The usual rate stands in until there is a measured one.
     double rate = (search->moves + MOVES_PER_SECOND * 1e-3) / (elapsed + 1e-3);
-    return search->is_cancelled ? 0 : (effort->seconds - elapsed) * rate;
+    return (effort->seconds - elapsed) * rate;
 }
 
 static bool is_out_of_time(struct search *search)
 {
-    return search->effort->seconds > 0 && moves_left(search) <= 0;
+    return search->effort->seconds > 0 ? moves_left(search) <= 0
+                                       : watch_check(search->network->watch) != VKE_OK;
 }
 
 static double moves_per_sweep(const struct search *search)
@@ -125,7 +122,9 @@ static void reconfigure(struct search *search, double moves)
     double end = search->moves + moves, before = 0;
     do {
         before = tree->order.cost;
-        for (int node = tree->leaves; node <= tree->root && search->moves < end; node++) {
+        for (int node = tree->leaves; node <= tree->root && search->moves < end &&
+                                      watch_check(search->network->watch) == VKE_OK;
+             node++) {
             if (tree->costs[node] * tree->leaves * 4 < before)
                 continue;
             tree_reconfigure(tree, node, RECONFIGURED_LEAVES, &search->random);
@@ -198,7 +197,7 @@ static vke_status find_best(struct search *search)
     } else {
         anneal_in_rounds(search);
     }
-    return search->is_cancelled ? fail(VKE_ERROR_CANCELLED, "the search was cancelled") : VKE_OK;
+    return VKE_OK;
 }
 
 // Numbers the best order's steps depth first. Of two branches, the one that needs more room beyond
@@ -260,6 +259,7 @@ static vke_status run_search(struct search *search, bool refines, struct pair *p
     TRY(order_allocate(&search->arena, search->network->term_count, &search->best));
     TRY(order_allocate(&search->arena, search->network->term_count, &search->trial));
     TRY(refines ? refine(search, pairs) : find_best(search));
+    TRY(watch_check(search->network->watch));
     return put_in_sequence(search, pairs);
 }
 

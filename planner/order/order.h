@@ -2,6 +2,7 @@
 #pragma once
 
 #include "planner/labels.h"
+#include "planner/watch.h"
 
 // No step can run with more than STEP_MAX_AXES, but a plan may describe far larger values.
 enum { VALUE_MAX_LABELS = 4096 };
@@ -13,6 +14,7 @@ struct network {
     const struct label_set *terms;
     const bool *is_kept; // for each label
     const int64_t *extents;
+    struct watch *watch; // over any search
 };
 
 // Terms are numbered from 0, and the result of pair N is term `term_count + N`.
@@ -24,9 +26,6 @@ struct pair {
 struct effort {
     double seconds;
     uint64_t seed;
-    // Asked now and then during a search that is timed. Returning false cancels it.
-    bool (*goes_on)(void *context, double fraction);
-    void *context;
 };
 
 // Fills in `term_count - 1` pairs, in a sequence that keeps few large results alive at once.

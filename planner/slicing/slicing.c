@@ -26,7 +26,7 @@ void slicing_start(struct slicing *slicing)
     *slicing = (struct slicing){.slices = 1, .slices_per_tile = 1, .reduction = REDUCTION_SUM};
 }
 
-// A label can be sliced if nothing in the formula knows of it but, at most, an outermost fold.
+// A label can be sliced unless it is folded by another reduction than the outermost.
 static void find_roles(const struct problem *problem, enum label_role *roles)
 {
     const struct node *root = formula_root(&problem->formula);
@@ -42,9 +42,17 @@ static void find_roles(const struct problem *problem, enum label_role *roles)
                             index < node->folded.count;
              index++)
             roles[node->folded.labels[index]] = ROLE_WHOLE;
-    for (int slot = 0; slot < problem->positions_count; slot++)
-        for (int index = 0; index < problem->positions[slot].axis_count; index++)
-            roles[problem->positions[slot].axes[index].label] = ROLE_WHOLE;
+}
+
+static vke_status copy_tensors(struct arena *arena, const struct problem_tensor **tensors,
+                               int count)
+{
+    struct problem_tensor *copies = NULL;
+    TRY(ARENA_COPY(arena, copies, *tensors, count));
+    for (struct problem_tensor *copy = copies; copy < copies + count; copy++)
+        TRY(ARENA_COPY(arena, copy->axes, copy->axes, copy->axis_count));
+    *tensors = copies;
+    return VKE_OK;
 }
 
 vke_status slicing_prepare(struct arena *arena, const struct problem *problem,
@@ -53,13 +61,10 @@ vke_status slicing_prepare(struct arena *arena, const struct problem *problem,
     if (slicing->roles)
         return VKE_OK;
     struct problem *own = &slicing->problem;
-    struct problem_tensor *operands = NULL;
-    TRY(ARENA_COPY(arena, operands, problem->operands, problem->operand_count));
-    for (struct problem_tensor *tensor = operands; tensor < operands + problem->operand_count;
-         tensor++)
-        TRY(ARENA_COPY(arena, tensor->axes, tensor->axes, tensor->axis_count));
-    *own = (struct problem){problem->label_count, problem->operand_count, NULL, operands,
-                            problem->result};
+    *own = *problem;
+    own->formula = (struct formula){0};
+    TRY(copy_tensors(arena, &own->operands, own->operand_count));
+    TRY(copy_tensors(arena, &own->positions, own->positions_count));
     TRY(ARENA_COPY(arena, own->extents, problem->extents, problem->label_count));
     TRY(ARENA_COPY(arena, own->result.axes, own->result.axes, own->result.axis_count));
     TRY(ARENA_COPY(arena, slicing->pieces, problem->extents, problem->label_count));

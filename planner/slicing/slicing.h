@@ -4,6 +4,7 @@
 // Slices that differ only in folded labels make one tile of the result, and are numbered together.
 // Each is computed into a dense buffer, where they are combined. A slice of an operand is read in
 // place if every slice has the same alignment, and is otherwise staged: copied to a dense buffer.
+// Positions keep the strides of the whole, and are moved to each slice when it runs.
 #pragma once
 
 #include "planner/graph/graph.h"

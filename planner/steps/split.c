@@ -21,22 +21,33 @@ static void narrow_axis(struct step *step, int axis, int64_t first, int64_t exte
     step->axes[axis].extent = extent;
 }
 
-// Halves the last of the parts. Returns the second half.
-static struct step *halve(struct step_parts *parts, int axis)
+int64_t split_length(int64_t extent, int64_t count)
 {
-    struct step *first = &parts->each[parts->count - 1].step,
-                *second = part_copy(parts_next(parts), first);
-    int64_t extent = first->axes[axis].extent,
-            half = round_up(extent / 2, split_granule(extent / 2));
-    narrow_axis(first, axis, 0, half);
-    narrow_axis(second, axis, half, extent - half);
-    return second;
+    return round_up(divide_up(extent, count), split_granule(extent / count));
 }
 
-void split_kept(const struct step *step, int axis, struct step_parts *parts)
+// Makes the last of the parts one piece of an axis. The results of the pieces of a folded one lie
+// `folded_apart`.
+static void repeat_piece(struct step_parts *parts, int axis, int64_t length, int64_t folded_apart)
+{
+    struct part *piece = &parts->each[parts->count - 1];
+    int64_t extent = piece->axes[axis].extent, count = extent / length;
+    if (extent % length != 0) {
+        struct step *rest = part_copy(parts_next(parts), &piece->step);
+        narrow_axis(rest, axis, count * length, extent % length);
+        rest->tensors[0].offset += count * folded_apart;
+    }
+    piece->axes[axis].extent = length;
+    piece->repeats = count - 1;
+    for (int tensor = 0; tensor < STEP_MAX_TENSORS; tensor++)
+        piece->shifts[tensor] = length * piece->axes[axis].strides[tensor];
+    piece->shifts[0] += folded_apart;
+}
+
+void split_kept(const struct step *step, int axis, int64_t length, struct step_parts *parts)
 {
     part_copy(parts_next(parts), step);
-    halve(parts, axis);
+    repeat_piece(parts, axis, length, 0);
 }
 
 // Gives a tensor dense strides along the step's kept axes, which `like` tells from the folded.
@@ -103,7 +114,7 @@ void split_fold(const struct step *step, struct fold_pieces pieces, struct step_
     if (pieces.are_kept)
         keep_pieces(pieces, parts);
     else
-        halve(parts, pieces.axis)->tensors[0].offset += kept;
+        repeat_piece(parts, pieces.axis, pieces.length, kept);
 
     struct part *part = parts_next(parts);
     struct step *combining = part_start(part, step, STEP_FOLD);

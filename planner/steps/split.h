@@ -15,11 +15,14 @@ void step_sort_axes(struct step *step);
 // their tiles.
 int64_t split_granule(int64_t length);
 
-// The two halves of a kept axis.
-void split_kept(const struct step *step, int axis, struct step_parts *parts);
+// The length of the pieces, for at most `count` of them and at least two.
+int64_t split_length(int64_t extent, int64_t count);
+
+// One piece of a kept axis, to be repeated along it, and what is left over.
+void split_kept(const struct step *step, int axis, int64_t length, struct step_parts *parts);
 
 // One axis of a fold, in pieces of `length`. With `are_kept` the pieces, and all slower axes,
-// become kept axes of one step; without, the axis is halved into two steps.
+// become kept axes of one step; without, a step for one piece is repeated.
 struct fold_pieces {
     int axis;
     int64_t length;

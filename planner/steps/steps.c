@@ -167,6 +167,7 @@ static vke_status add_step(struct arena *arena, struct builder *builder, struct 
     struct listed_step *listed = &list->each[list->count];
     struct step *step = builder->step = &listed->step;
     struct label_set folded = {0};
+    TRY(watch_check(builder->graph->watch));
     TRY(add_regions(arena, builder, output->is_stored ? builder->target : builder->graph->root,
                     &folded));
     TRY(add_axes(arena, builder, output->labels, folded, &listed->labels));

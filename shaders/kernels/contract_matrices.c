@@ -22,7 +22,7 @@ static bool has_wide_chunks(const struct launch *launch, int tensor)
 {
     const struct group *along = block_fetch_direction(launch, tensor);
     bool is_wide = along->axes[0].strides[tensor] == 1 && along->axes[0].extent % CHUNK == 0 &&
-                   launch->step->tensors[tensor].offset % CHUNK == 0;
+                   tensor_is_aligned(&launch->step->tensors[tensor], CHUNK);
     for (const struct group *group = launch->groups; group <= &launch->groups[DEPTH]; group++)
         for (int index = group == along; index < group->rank; index++)
             is_wide &= group->axes[index].strides[tensor] % CHUNK == 0;

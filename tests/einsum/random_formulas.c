@@ -20,7 +20,7 @@ struct dialect {
     double tolerance;
     const char *const *patterns, *const *reductions;
     const char *limiter; // a pattern that gives at most 3
-    bool spreads;        // formulas end by taking a fold of the first operand from each element
+    bool broadcasts;     // formulas end by taking a fold of the first operand from each element
 };
 
 struct drawing {
@@ -177,7 +177,7 @@ static struct subformula draw_part(struct drawing *drawing, int depth)
     return limited(drawing, part, most);
 }
 
-static struct subformula draw_spreading(struct drawing *drawing, int depth)
+static struct subformula draw_broadcast(struct drawing *drawing, int depth)
 {
     struct subformula body = fill_pattern(drawing, "(a + #)", depth, NULL);
     body.labels = ALL_LABELS;
@@ -206,11 +206,11 @@ static void check_random_formula(const struct dialect *dialect, int depth, uint6
         drawing.operands[index] = small_whole_tensor(dialect->dtype, shape, &drawing.state);
     }
     text_format(&spec, "->");
-    drawing.output = dialect->spreads ? ALL_LABELS : (unsigned)below(&drawing, 1 << LABELS);
+    drawing.output = dialect->broadcasts ? ALL_LABELS : (unsigned)below(&drawing, 1 << LABELS);
     draw_term(&drawing, drawing.output, false, &spec);
 
     struct subformula root =
-        dialect->spreads ? draw_spreading(&drawing, 1 + depth % 2) : draw_part(&drawing, depth);
+        dialect->broadcasts ? draw_broadcast(&drawing, 1 + depth % 2) : draw_part(&drawing, depth);
     if (root.labels & ~drawing.output)
         root = folded(&drawing, "sum", root.labels & ~drawing.output, root);
     text_format(&spec, "; m=%d; %s", (int)drawing.extents[LABELS - 1], root.text.data);
@@ -258,10 +258,11 @@ Test(random_formulas, smooth_in_f64)
         4);
 }
 
-Test(random_formulas, that_spread_in_one_launch_and_apart)
+Test(random_formulas, that_broadcast_in_one_launch_and_apart)
 {
     struct dialect dialect = {
-        VKE_I32, 0, LIST(RING), LIST("sum", "max", "min"), "minimum(abs(#), 3)", .spreads = true};
+        VKE_I32,           0, LIST(RING), LIST("sum", "max", "min"), "minimum(abs(#), 3)",
+        .broadcasts = true};
     check_random_formulas(&dialect, 6);
     test_force_tiled("rows");
     check_random_formulas(&dialect, 12);

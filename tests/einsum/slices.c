@@ -1,4 +1,5 @@
 // Plans under a memory limit, and ranges of their slices.
+#include "runtime/numbers.h"
 #include "runtime/text.h"
 #include "tests/einsum/plan_support.h"
 
@@ -80,8 +81,23 @@ Test(slices, leave_whole_what_the_formula_must_see_whole)
 {
     expect_right_when_sliced("qd,kd,kv->qv; sum[k](softmax[k](sum[d](a * b) / sqrt(size(d))) * c)",
                              "q=9 k=7 d=4 v=3", VKE_F32, 1e-5);
-    expect_right_when_sliced("ijk->i; sum(a * index(j)) + size(k)", "i=13 j=4 k=2", VKE_F32, 0);
     expect_right_when_sliced("ij->i; argmax(a)", "i=13 j=4", VKE_F32, 0);
+}
+
+Test(slices, see_the_positions_sizes_and_random_numbers_of_the_whole)
+{
+    static const char *const specs[] = {
+        "ijk->i; sum(a * index(j) + size(k) * index(i))",
+        "ijk->ik; sum[j](a + (uniform(5) < 0.5) * size(j))",
+        "ijk->; sum(where(uniform[ki](6) < 0.5, a, index(k) - index(j)))"};
+    vke_plan_params params = {.sliced_labels = (int[]){'i', 'j', 'k'},
+                              .slice_extents = (int64_t[]){4, 1, 2},
+                              .sliced_label_count = 3};
+    for (int index = 0; index < COUNT_OF(specs); index++) {
+        struct plan_case made = case_of(specs[index], "i=13 j=4 k=3", VKE_F32);
+        expect_right_in_slices(&made, case_plan(&made, params), 0);
+        case_release(&made);
+    }
 }
 
 Test(slices, may_be_ragged_many_and_given)
@@ -142,6 +158,49 @@ Test(slices, what_cannot_fit_is_refused_before_it_starts)
               "%s", vke_last_error());
     cr_expect(!result && statistics_now().dispatches == dispatches);
     vke_plan_release(plan);
+    case_release(&made);
+}
+
+static void expect_refusal(const char *spec, const char *sizes, uint64_t limit, const char *subject)
+{
+    struct plan_case made = case_of(spec, sizes, VKE_F32);
+    vke_plan *plan = case_plan(&made, (vke_plan_params){.memory_limit = limit});
+    cr_expect_eq(vke_plan_check(plan), VKE_ERROR_LIMIT);
+    const char *figure = strstr(vke_last_error(), "at least ");
+    cr_expect(strstr(vke_last_error(), subject) && figure &&
+                  strtod(figure + strlen("at least "), NULL) > (double)limit,
+              "%s", vke_last_error());
+    vke_plan_release(plan);
+    case_release(&made);
+}
+
+Test(slices, a_refusal_names_what_does_not_fit_with_a_figure_beyond_the_limit)
+{
+    expect_refusal("i,j->ij", "i=100 j=100", 39999, "the result alone");
+    expect_refusal("ij,jk,k->; argmax[i](sum[jk](a * b * c))", "i=6400 j=64 k=64", 300,
+                   "the scratch memory");
+}
+
+// The f32 target is twice the size of the result that was planned for.
+Test(slices, a_plan_that_passes_its_check_runs_into_a_wider_target)
+{
+    struct plan_case made = case_of("ik,kj,jl->il", "i=40 j=9 k=8 l=50", VKE_F16);
+    element *expected = reference_einsum(made.spec, made.count, made.operands);
+    vke_tensor *target = NULL;
+    MUST(vke_tensor_create(test_device(), VKE_F32, 2, (int64_t[]){40, 50}, &target));
+    int passed = 0;
+    for (uint64_t limit = 3584; limit < 10000; limit += 768) {
+        vke_plan *plan = case_plan(&made, (vke_plan_params){.memory_limit = limit});
+        vke_status checked = vke_plan_check(plan);
+        cr_expect_eq(vke_plan_run_into(plan, made.count, made.operands, NULL, target), checked,
+                     "within %d: %s", (int)limit, vke_last_error());
+        if (checked == VKE_OK && ++passed)
+            expect_elements(made.spec, target, expected, 0);
+        vke_plan_release(plan);
+    }
+    cr_expect(passed >= 5 && passed < 9, "%d passed", passed);
+    free(expected);
+    vke_tensor_release(target);
     case_release(&made);
 }
 

@@ -97,25 +97,43 @@ static void check_within_tensor(const struct planned_binding *binding, const str
     for (int axis = 0; axis < layout->rank; axis++)
         *(layout->strides[axis] < 0 ? &low : &high) +=
             layout->strides[axis] * (layout->shape[axis] - 1);
-    FUZZ_CHECK(binding->offset > low * bytes - BINDING_ALIGNMENT);
-    FUZZ_CHECK(binding->offset + binding->bytes <= (high + 1) * bytes);
+    FUZZ_CHECK(binding->range.offset > low * bytes - BINDING_ALIGNMENT);
+    FUZZ_CHECK(binding->range.offset + binding->range.bytes <= (high + 1) * bytes);
 }
 
 static void check_binding(const struct trial *trial, const struct schedule *schedule,
                           const struct planned_binding *binding)
 {
     int operand = binding->storage - STORAGE_OPERANDS, block = operand - trial->count;
-    if (binding->storage == STORAGE_POSITIONS)
+    if (binding->storage <= STORAGE_POSITIONS)
         return;
     FUZZ_CHECK(binding->storage >= 0 && block < schedule->scratch_count);
-    FUZZ_CHECK(binding->offset % BINDING_ALIGNMENT == 0 && binding->bytes > 0);
-    FUZZ_CHECK(binding->bytes <= trial->capabilities.max_span_bytes + BINDING_ALIGNMENT);
+    FUZZ_CHECK(binding->range.offset % BINDING_ALIGNMENT == 0 && binding->range.bytes > 0);
+    FUZZ_CHECK(binding->range.bytes <= trial->capabilities.max_span_bytes + BINDING_ALIGNMENT);
     if (block >= 0)
-        FUZZ_CHECK(binding->offset >= 0 &&
-                   binding->offset + binding->bytes <= schedule->scratch_bytes[block]);
+        FUZZ_CHECK(binding->range.offset >= 0 &&
+                   binding->range.offset + binding->range.bytes <= schedule->scratch_bytes[block]);
     else if (!trial->is_sliced)
         check_within_tensor(binding,
                             operand >= 0 ? &trial->operands[operand] : &trial->bound.result);
+}
+
+// Where the binding lies when the repeats around a launch have moved it furthest in one direction.
+static struct planned_binding furthest(const struct schedule *schedule, int index, int tensor,
+                                       int direction)
+{
+    const struct planned_launch *launch = &schedule->launches[index];
+    struct planned_binding binding = launch->bindings[tensor];
+    int64_t shift = 0;
+    for (int first = 0; binding.track > 0 && first <= index; first++)
+        for (const struct planned_repeat *repeat = schedule->launches[first].repeat;
+             repeat && repeat->end > index; repeat = repeat->inner)
+            for (int place = 0; place < STEP_MAX_TENSORS; place++)
+                if (repeat->tracks[place] == binding.track && repeat->shifts[place] * direction > 0)
+                    shift += repeat->shifts[place] * (repeat->count - 1);
+    uint64_t block[DISPATCH_MAX_PARAMETER_BYTES / sizeof(uint64_t)] = {0};
+    parameters_move(block, tensor, binding.storage > STORAGE_POSITIONS, shift, &binding.range);
+    return binding;
 }
 
 static void check_plan(const struct trial *trial, const struct schedule *schedule)
@@ -134,8 +152,10 @@ static void check_plan(const struct trial *trial, const struct schedule *schedul
         FUZZ_CHECK(launch->binding_count <= DISPATCH_MAX_BINDINGS);
         FUZZ_CHECK(launch->bindings[0].storage == STORAGE_RESULT ||
                    launch->bindings[0].storage >= STORAGE_OPERANDS + trial->count);
-        for (int place = 0; place < launch->binding_count; place++)
-            check_binding(trial, schedule, &launch->bindings[place]);
+        for (int place = 0; place < 2 * launch->binding_count; place++) {
+            struct planned_binding moved = furthest(schedule, index, place / 2, place % 2 ? 1 : -1);
+            check_binding(trial, schedule, &moved);
+        }
     }
 }
 

@@ -208,9 +208,9 @@ Test(order, a_timed_search_ends_and_can_be_cancelled)
     double fraction = -1;
     build_grid(&built, 6, 2);
     cr_expect_lt(search(&built, (struct effort){.seconds = 0.05}), 36 * 256);
-    cr_expect_eq(
-        order_network(&built.network, &(struct effort){1e6, 0, refuse, &fraction}, built.pairs),
-        VKE_ERROR_CANCELLED);
+    built.network.watch = &(struct watch){refuse, &fraction};
+    cr_expect_eq(order_network(&built.network, &(struct effort){1e6}, built.pairs),
+                 VKE_ERROR_CANCELLED);
     cr_expect_eq(fraction, 0);
     arena_free(&built.arena);
 }

@@ -92,6 +92,12 @@ static vke_status print_launch(struct replay *replay, const struct schedule *sch
 {
     int shader = 0;
     struct text tile = {0};
+    for (const struct planned_repeat *repeat = launch->repeat; repeat; repeat = repeat->inner) {
+        printf("  repeat %" PRId64 " times up to launch %d", repeat->count, repeat->end);
+        for (int tensor = 0; tensor < STEP_MAX_TENSORS && repeat->tracks[tensor]; tensor++)
+            printf(", track %d by %" PRId64, repeat->tracks[tensor], repeat->shifts[tensor]);
+        printf("\n");
+    }
     TRY(number_shader(replay, &schedule->shaders[launch->shader], &shader));
     tile_describe(launch->kernel, launch->tile, &tile);
     TRY(text_status(&tile));
@@ -103,8 +109,8 @@ static vke_status print_launch(struct replay *replay, const struct schedule *sch
     text_free(&tile);
     for (const struct planned_binding *binding = launch->bindings;
          binding < launch->bindings + launch->binding_count; binding++)
-        printf(", %d[%" PRId64 "+%" PRId64 "]", (int)larger(binding->storage, -1), binding->offset,
-               binding->bytes);
+        printf(", %d[%" PRId64 "+%" PRId64 "]", binding->storage, binding->range.offset,
+               binding->range.bytes);
     printf("\n");
     return VKE_OK;
 }

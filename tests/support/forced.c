@@ -44,7 +44,7 @@ bool test_reaches_forced_tile(const char *spec, int count, vke_tensor *const ope
 int test_count_launches(const char *spec, int count, vke_tensor *const operands[])
 {
     struct plan plan = plan_call(spec, count, operands);
-    int launches = plan.schedules[0].launch_count;
+    int launches = (int)plan.schedules[0].launches_run;
     plan_free(&plan);
     return launches;
 }

@@ -44,6 +44,12 @@ vke_tensor *kept_counting(vke_dtype dtype, struct shape shape, int first)
     return keep(tensor);
 }
 
+vke_tensor *kept_whole(vke_dtype dtype, struct shape shape)
+{
+    static uint64_t state = 1;
+    return keep(small_whole_tensor(dtype, shape, &state));
+}
+
 vke_tensor *kept_full(vke_dtype dtype, struct shape shape, double value)
 {
     return KEPT(vke_full, test_device(), dtype, shape.rank, shape.extents, vke_real(value));

@@ -16,5 +16,7 @@ vke_tensor *kept_result(const char *name, vke_status status);
 // Each element is `first` plus its row-major position.
 vke_tensor *kept_counting(vke_dtype dtype, struct shape shape, int first);
 vke_tensor *kept_full(vke_dtype dtype, struct shape shape, double value);
+// As small_whole_tensor(), with other numbers at each call.
+vke_tensor *kept_whole(vke_dtype dtype, struct shape shape);
 
 void expect_shape(const vke_tensor *tensor, struct shape shape);

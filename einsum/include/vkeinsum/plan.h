@@ -43,7 +43,7 @@ typedef struct vke_plan_params {
     int path_length;
 
     // The most bytes that a run may allocate, its result included and its operands not. Labels are
-    // sliced until the plan fits. 0: the result and half of the device's memory.
+    // sliced until the plan fits. 0: the result and half of the device's memory, or what is free.
     uint64_t memory_limit;
     // The most multiply-adds that a run may take. 0: 1e16. May be INFINITY.
     double work_limit;
@@ -57,11 +57,12 @@ typedef struct vke_plan_params {
 
 // Orders, slices and chooses kernels. It compiles nothing, which the first run does, and keeps no
 // pointer into `params`. Work that is too large to run still gives a plan, to be inspected.
-// A search with an effort calls the device's progress function with 0, and so can be cancelled.
+// Planning that takes long calls the device's progress function with 0, and so can be cancelled.
 VKE_API vke_status vke_plan_create(vke_device *device, const vke_plan_params *params,
                                    vke_plan **plan);
 VKE_API void vke_plan_release(vke_plan *plan);
 // VKE_OK if the plan can run. Otherwise the refusal that a run would give, with the estimated cost.
+// That holds for any target. Operands with other strides than were planned may need more memory.
 VKE_API vke_status vke_plan_check(const vke_plan *plan);
 
 // Running

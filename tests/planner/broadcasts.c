@@ -18,7 +18,7 @@ static struct counts count_on(struct capabilities device, const char *spec, cons
     return counts;
 }
 
-Test(spreading, a_softmax_is_one_workgroup_for_each_row_and_stores_nothing)
+Test(broadcasts, a_softmax_is_one_workgroup_for_each_row_and_stores_nothing)
 {
     struct capabilities devices[] = {made_up_gpu(), made_up_cpu(LOADS_TEXEL),
                                      made_up_cpu(LOADS_UNIFORM)};
@@ -34,7 +34,7 @@ Test(spreading, a_softmax_is_one_workgroup_for_each_row_and_stores_nothing)
     }
 }
 
-Test(spreading, takes_any_fold_whose_one_reader_restores_its_labels)
+Test(broadcasts, takes_any_fold_whose_one_reader_restores_its_labels)
 {
     static const struct {
         const char *spec;
@@ -59,13 +59,13 @@ Test(spreading, takes_any_fold_whose_one_reader_restores_its_labels)
 }
 
 // Were the row maximum put off until the last step, the product would be alive beside the result.
-Test(spreading, keeps_no_intermediate_alive_for_longer)
+Test(broadcasts, keeps_no_intermediate_alive_for_longer)
 {
     const char *spec = "ik,kj,ij->ij; c - max[j](abs(sum[k](a * b)))";
     cr_expect_eq(count_on(made_up_gpu(), spec, "i=512 j=512 k=512", NULL).steps, 3);
 }
 
-Test(spreading, is_taken_apart_where_a_workgroup_for_each_row_would_be_slow)
+Test(broadcasts, is_taken_apart_where_a_workgroup_for_each_row_would_be_slow)
 {
     static const char *const cases[][2] = {
         {"ij->ij; softmax[i](a)", "i=4096 j=4096"}, // the rows are strided
@@ -80,7 +80,7 @@ Test(spreading, is_taken_apart_where_a_workgroup_for_each_row_would_be_slow)
     }
 }
 
-Test(spreading, a_tight_memory_limit_slices_or_refuses_it_in_few_launches)
+Test(broadcasts, a_tight_memory_limit_slices_or_refuses_it_in_few_launches)
 {
     static const struct {
         const char *spec, *sizes;
@@ -117,7 +117,7 @@ static void record_the_opposite(void *context, const struct step *step, struct c
         tuning_add(context, tuning_entry_of(step_class_of(step), opposite));
 }
 
-Test(spreading, tuning_overrules_the_estimate_either_way)
+Test(broadcasts, tuning_overrules_the_estimate_either_way)
 {
     static struct tuning tuned, watching = {.observe = record_the_opposite, .context = &tuned};
     struct plan_options before = {.kernels.tuning = &watching}, after = {.kernels.tuning = &tuned};

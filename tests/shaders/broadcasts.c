@@ -7,13 +7,7 @@
 
 #include <math.h>
 
-TestSuite(spreading, .fini = release_kept);
-
-static vke_tensor *kept_whole(vke_dtype dtype, struct shape shape)
-{
-    static uint64_t state = 1;
-    return keep(small_whole_tensor(dtype, shape, &state));
-}
+TestSuite(broadcasts, .fini = release_kept);
 
 static void expect_right_in_one_launch(const char *spec, int count, vke_tensor *const operands[],
                                        double tolerance)
@@ -37,7 +31,7 @@ static void check_in_place(int64_t length)
     free(sums);
 }
 
-Test(spreading, every_tile_goes_over_several_blocks_in_place)
+Test(broadcasts, every_tile_goes_over_several_blocks_in_place)
 {
     const struct capabilities *device = test_capabilities();
     for (const struct kernel *kernel = kernels; kernel < kernels + kernel_count; kernel++) {
@@ -57,7 +51,7 @@ Test(spreading, every_tile_goes_over_several_blocks_in_place)
     }
 }
 
-TEST_EACH_DTYPE(spreading_dtypes, with_inputs_in_the_body_the_finish_and_the_spread)
+TEST_EACH_DTYPE(broadcasts_dtypes, with_inputs_in_the_body_the_finish_and_the_broadcast)
 {
     test_force_tiled("rows");
     expect_right_in_one_launch("ij,j,i->ij; a * b - (sum[j](a * b) + 2 * c) * 3 + c",
@@ -67,7 +61,7 @@ TEST_EACH_DTYPE(spreading_dtypes, with_inputs_in_the_body_the_finish_and_the_spr
     release_kept();
 }
 
-Test(spreading, over_several_labels_in_any_layout)
+Test(broadcasts, over_several_labels_in_any_layout)
 {
     test_force_tiled("rows");
     vke_tensor *cube = kept_whole(VKE_F32, SHAPE(6, 5, 36));
@@ -79,7 +73,7 @@ Test(spreading, over_several_labels_in_any_layout)
     expect_right_in_one_launch("ijk->ijk; softmax[k](a)", OPERANDS(backwards), 1e-6);
 }
 
-Test(spreading, a_row_of_nan_or_infinity_leaves_the_others_alone)
+Test(broadcasts, a_row_of_nan_or_infinity_leaves_the_others_alone)
 {
     test_force_tiled("rows");
     vke_tensor *rows = keep(tensor_of(
@@ -90,7 +84,7 @@ Test(spreading, a_row_of_nan_or_infinity_leaves_the_others_alone)
                     (element[]){NAN, NAN, NAN, 0.5, 0, 0.5, NAN, NAN, NAN, 1, 0, 0}, 0);
 }
 
-Test(spreading, into_a_target_that_other_rows_still_read)
+Test(broadcasts, into_a_target_that_other_rows_still_read)
 {
     static const char *const specs[] = {"ij,ij->ji; a - sum[j](a) + 0 * b",
                                         "ij,ji->ij; a - sum[j](b)", "ij,ji->ij; b - sum[j](a)"};
@@ -109,7 +103,7 @@ static void shrink_span(struct capabilities *capabilities)
     capabilities->max_span_bytes = KIB;
 }
 
-Test(spreading, rows_beyond_32_bit_offsets_are_taken_apart)
+Test(broadcasts, rows_beyond_32_bit_offsets_are_taken_apart)
 {
     test_device_narrow(shrink_span);
     test_force_tiled("rows");
@@ -126,7 +120,7 @@ static void shrink_allocations(struct capabilities *capabilities)
 }
 
 // A row of two f16 takes half as much memory as its maximum and sum.
-Test(spreading, totals_too_many_for_one_allocation_are_taken_in_turns)
+Test(broadcasts, totals_too_many_for_one_allocation_are_taken_in_turns)
 {
     test_device_narrow(shrink_allocations);
     test_force_tiled("columns");
