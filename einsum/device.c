@@ -113,6 +113,7 @@ vke_status vke_device_get_statistics(vke_device *device, vke_device_statistics *
 {
     REQUIRE(device);
     REQUIRE(statistics);
+    TRY(device_check_process(device->runtime));
     if (statistics->struct_size < sizeof statistics->struct_size)
         return fail(VKE_ERROR_ARGUMENT, "set `struct_size` to sizeof(vke_device_statistics)");
     vke_device_statistics all = device_statistics(device->runtime);
@@ -132,6 +133,7 @@ vke_status vke_device_set_progress(vke_device *device, vke_progress_function pro
                                    void *context)
 {
     REQUIRE(device);
+    TRY(device_check_process(device->runtime));
     pthread_mutex_lock(&device->lock);
     device->progress = (struct progress){progress, context};
     pthread_mutex_unlock(&device->lock);
@@ -142,12 +144,15 @@ vke_status vke_device_set_log(vke_device *device, uint32_t topics, vke_log_funct
                               void *context)
 {
     REQUIRE(device);
+    TRY(device_check_process(device->runtime));
     log_set(device->runtime, topics, log, context);
     return VKE_OK;
 }
 
 struct progress device_progress(vke_device *device)
 {
+    if (device_check_process(device->runtime) != VKE_OK)
+        return (struct progress){0};
     pthread_mutex_lock(&device->lock);
     struct progress progress = device->progress;
     pthread_mutex_unlock(&device->lock);

@@ -6,7 +6,7 @@
 
 #include <stdlib.h>
 
-// A cached program keeps its pipelines alive, whose size only the driver knows.
+// What a pipeline adds to the weight of each program that holds it. They have a bound of their own.
 #define PIPELINE_WEIGHT (32 * KIB)
 
 static void destroy_program(struct shared *object)
@@ -57,6 +57,7 @@ static vke_status copy_facts(const struct bound_spec *bound, struct program *pro
 vke_status program_plan(vke_device *device, const struct bound_spec *bound,
                         const struct plan_options *options, struct program **created)
 {
+    TRY(device_check_process(device->runtime));
     if (!options->describes_refused_work)
         TRY(shape_check(bound->result.rank, bound->result.shape));
     TRY(check_dtypes(device, &bound->problem));
@@ -75,6 +76,17 @@ vke_status program_plan(vke_device *device, const struct bound_spec *bound,
     return status;
 }
 
+// Cached programs keep their pipelines alive, so the bound on those must drop programs too.
+static vke_status obtain_pipeline(vke_device *device, const char *source, bool reads_texels,
+                                  struct pipeline **pipeline)
+{
+    TRY(pipeline_obtain(device->runtime, source, reads_texels, pipeline));
+    struct shared *oldest = NULL;
+    while (!pipelines_trim(device->runtime) && (oldest = cache_take_oldest(&device->programs)))
+        shared_release(oldest);
+    return VKE_OK;
+}
+
 vke_status program_compile(vke_device *device, struct program *program)
 {
     for (int variant = 0; variant < program->strategy.plan_count; variant++) {
@@ -84,7 +96,7 @@ vke_status program_compile(vke_device *device, struct program *program)
             TRY(ARENA_NEW(&plan->arena, program->pipelines[variant], plan->shader_count));
         for (int index = 0; index < plan->shader_count; index++)
             if (!program->pipelines[variant][index])
-                TRY(pipeline_obtain(device->runtime, plan->shaders[index].source,
+                TRY(obtain_pipeline(device, plan->shaders[index].source,
                                     plan->shaders[index].reads_texels,
                                     &program->pipelines[variant][index]));
     }

@@ -87,7 +87,7 @@ vke_status device_check_adopted(const struct device *device)
 {
     if (!parts_of(device)->is_adopted)
         return fail(VKE_ERROR_ARGUMENT, "the device is not one from vke_vulkan_device_adopt()");
-    return VKE_OK;
+    return device_check_process(device);
 }
 
 vke_status buffer_wrap(struct device *device, VkBuffer handle, int64_t offset, int64_t bytes,
@@ -106,7 +106,9 @@ vke_status buffer_wrap(struct device *device, VkBuffer handle, int64_t offset, i
                     BINDING_ALIGNMENT);
 
     *skipped = offset % BINDING_ALIGNMENT;
-    return pool_borrow(device, allocation, offset - *skipped, bytes + *skipped, buffer);
+    TRY(device_lock(device));
+    return device_unlock(
+        device, pool_borrow(device, allocation, offset - *skipped, bytes + *skipped, buffer));
 }
 
 VkBuffer buffer_handle(const struct buffer *buffer, int64_t *offset)

@@ -9,6 +9,8 @@
 #define WORK_READS (VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_TRANSFER_READ_BIT)
 
 enum { PARAMETER_BYTES = 256 * 1024, QUERIES_PER_COMMAND = 2 };
+// A batch keeps its pipelines alive, so a stream of new ones must not fill it.
+enum { MAX_NEW_PIPELINES = 16 };
 
 // Commands are kept in this form until they are submitted, so that a failure to encode or submit
 // them loses nothing and can be tried again.
@@ -40,7 +42,7 @@ struct batch {
     uint64_t serial;
     double cost;
     struct hazards hazards;
-    int command_count;
+    int command_count, new_pipelines;
     struct command commands[BATCH_MAX_COMMANDS];
 };
 
@@ -123,7 +125,7 @@ static void empty(struct batch *batch)
 {
     for (int index = 0; index < batch->command_count; index++)
         pipeline_release(batch->commands[index].pipeline);
-    batch->command_count = batch->hazards.count = 0;
+    batch->command_count = batch->new_pipelines = batch->hazards.count = 0;
     batch->parameter_bytes = batch->staging_bytes = 0;
     batch->cost = 0;
 }
@@ -153,9 +155,14 @@ double batch_cost(const struct batch *batch)
     return batch->cost;
 }
 
+bool batch_has_new_pipelines(const struct batch *batch)
+{
+    return batch->new_pipelines > 0;
+}
+
 bool batch_has_room(const struct batch *batch, double cost, int64_t staging_bytes)
 {
-    return batch->command_count < BATCH_MAX_COMMANDS &&
+    return batch->command_count < BATCH_MAX_COMMANDS && batch->new_pipelines < MAX_NEW_PIPELINES &&
            batch->parameter_bytes + DISPATCH_MAX_PARAMETER_BYTES <= PARAMETER_BYTES &&
            batch->staging_bytes + staging_bytes <= BATCH_STAGING_BYTES &&
            batch->cost + cost <= device_capabilities(batch->device)->max_submit_cost;
@@ -191,6 +198,8 @@ vke_status batch_add_dispatch(struct batch *batch, const struct dispatch *dispat
     struct command *command = add_command(batch, dispatch->bindings, dispatch->binding_count);
     command->pipeline = pipeline_retain(dispatch->pipeline);
     command->timing = timing;
+    batch->new_pipelines += !pipeline_was_queued(dispatch->pipeline);
+    pipeline_mark_queued(dispatch->pipeline);
     command->dispatch.parameter_offset = (uint32_t)batch->parameter_bytes;
     command->dispatch.first_workgroup = dispatch->first_workgroup;
     command->dispatch.workgroups = dispatch->workgroups;

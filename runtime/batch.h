@@ -22,6 +22,8 @@ void batch_destroy(struct batch *batch);
 // Readies an empty batch to be filled and submitted under this serial.
 void batch_begin(struct batch *batch, uint64_t serial);
 double batch_cost(const struct batch *batch);
+// Whether it is the first to run any of its pipelines.
+bool batch_has_new_pipelines(const struct batch *batch);
 // For one more command of this cost and staging size.
 bool batch_has_room(const struct batch *batch, double cost, int64_t staging_bytes);
 

@@ -1,5 +1,7 @@
 #include "runtime/cache.h"
 
+#include "runtime/process.h"
+
 #define HASH_NONFATAL_OOM 1
 #include <uthash.h>
 #include <utlist.h>
@@ -39,14 +41,22 @@ void shared_release(struct shared *object)
 
 void cache_initialise(struct cache *cache, size_t weight_limit)
 {
-    *cache = (struct cache){.lock = PTHREAD_MUTEX_INITIALIZER, .weight_limit = weight_limit};
+    *cache = (struct cache){
+        .lock = PTHREAD_MUTEX_INITIALIZER, .weight_limit = weight_limit, .forks = process_forks()};
+}
+
+// False if the cache is a parent process's, one of whose threads may have had the lock.
+static bool lock(struct cache *cache)
+{
+    return cache->forks == process_forks() && pthread_mutex_lock(&cache->lock) == 0;
 }
 
 struct shared *cache_find(struct cache *cache, struct digest key)
 {
     struct cache_entry *entry = NULL;
     struct shared *object = NULL;
-    pthread_mutex_lock(&cache->lock);
+    if (!lock(cache))
+        return NULL;
     HASH_FIND(hh, cache->entries, &key, sizeof key, entry);
     if (entry) {
         DL_DELETE(cache->by_use, entry);
@@ -58,27 +68,37 @@ struct shared *cache_find(struct cache *cache, struct digest key)
     return object;
 }
 
+static struct shared *take(struct cache *cache, struct cache_entry *entry)
+{
+    struct shared *object = entry->object;
+    DL_DELETE(cache->by_use, entry);
+    HASH_DELETE(hh, cache->entries, entry);
+    cache->weight -= entry->weight;
+    free(entry);
+    return object;
+}
+
 static void shrink(struct cache *cache, size_t weight_limit)
 {
-    while (cache->entries && cache->weight > weight_limit) {
-        struct cache_entry *oldest = cache->by_use;
-        DL_DELETE(cache->by_use, oldest);
-        HASH_DELETE(hh, cache->entries, oldest);
-        cache->weight -= oldest->weight;
-        shared_release(oldest->object);
-        free(oldest);
+    struct cache_entry *entry = NULL, *following = NULL;
+    DL_FOREACH_SAFE(cache->by_use, entry, following) {
+        if (!cache->entries || cache->weight <= weight_limit)
+            break;
+        if (!cache->keeps_what_is_held || entry->object->references == 1)
+            shared_release(take(cache, entry));
     }
 }
 
 void cache_insert(struct cache *cache, struct digest key, struct shared *object, size_t weight)
 {
     struct cache_entry *entry = calloc(1, sizeof *entry);
-    if (!entry)
+    if (!entry || !lock(cache)) {
+        free(entry);
         return;
+    }
     *entry = (struct cache_entry){.key = key, .object = object, .weight = weight};
 
     struct cache_entry *earlier = NULL;
-    pthread_mutex_lock(&cache->lock);
     HASH_FIND(hh, cache->entries, &key, sizeof key, earlier);
     if (!earlier && weight <= cache->weight_limit) {
         shrink(cache, cache->weight_limit - weight);
@@ -94,9 +114,29 @@ void cache_insert(struct cache *cache, struct digest key, struct shared *object,
     pthread_mutex_unlock(&cache->lock);
 }
 
+bool cache_trim(struct cache *cache)
+{
+    if (!lock(cache))
+        return true;
+    shrink(cache, cache->weight_limit);
+    bool fits = cache->weight <= cache->weight_limit;
+    pthread_mutex_unlock(&cache->lock);
+    return fits;
+}
+
+struct shared *cache_take_oldest(struct cache *cache)
+{
+    if (!lock(cache))
+        return NULL;
+    struct shared *oldest = cache->entries ? take(cache, cache->by_use) : NULL;
+    pthread_mutex_unlock(&cache->lock);
+    return oldest;
+}
+
 void cache_clear(struct cache *cache)
 {
-    pthread_mutex_lock(&cache->lock);
+    if (!lock(cache))
+        return;
     shrink(cache, 0);
     pthread_mutex_unlock(&cache->lock);
 }

@@ -1,4 +1,5 @@
 // A bounded, thread-safe map from digests to shared objects, which forgets the least recently used.
+// In the child of a fork, a parent's cache seems empty and takes nothing.
 #pragma once
 
 #include "runtime/status.h"
@@ -29,6 +30,10 @@ struct cache {
     pthread_mutex_t lock;
     struct cache_entry *entries, *by_use;
     size_t weight, weight_limit;
+    // Objects that others hold too are not forgotten, even beyond the limit, as that would free
+    // nothing. `weight` is then that of all that are alive.
+    bool keeps_what_is_held;
+    unsigned forks; // when it was made
 };
 
 void cache_initialise(struct cache *cache, size_t weight_limit);
@@ -36,5 +41,9 @@ void cache_initialise(struct cache *cache, size_t weight_limit);
 struct shared *cache_find(struct cache *cache, struct digest key);
 // Takes a reference of its own. Keeps nothing if the key is taken or memory has run out.
 void cache_insert(struct cache *cache, struct digest key, struct shared *object, size_t weight);
+// Forgets what it can until it is within its limit, and says whether it is.
+bool cache_trim(struct cache *cache);
+// Removes the least recently used object and hands over its reference. Null if it is empty.
+struct shared *cache_take_oldest(struct cache *cache);
 void cache_clear(struct cache *cache);
 void cache_destroy(struct cache *cache);

@@ -48,6 +48,9 @@ struct capabilities {
     bool float16_rounds_to_even, float32_rounds_to_even, float64_rounds_to_even;
     // Its `/` and sqrt() are known to be those of IEEE 754. Vulkan promises far less.
     bool divides_exactly;
+    // The driver compiles a pipeline when it is first run, on a thread of its own, and crashes if
+    // the process exits meanwhile.
+    bool compiles_when_run;
     bool host_visible;  // the host reads and writes tensor memory directly, at full speed
     bool reads_exactly; // no load may pass a tensor's end, as it may be in the caller's buffer
     int64_t import_alignment; // of host memory that tensors may lie in; 0 if they may not

@@ -1,5 +1,7 @@
 #include "runtime/compiler.h"
 
+#include "runtime/process.h"
+
 #include <glslang/Include/glslang_c_interface.h>
 #include <glslang/Public/resource_limits_c.h>
 #include <glslang/build_info.h>
@@ -15,10 +17,20 @@ const char compiler_signature[] = "glslang " QUOTE_VALUE(GLSLANG_VERSION_MAJOR) 
 // Version 13 has the extension, but with enumerants that were changed later.
 const bool compiler_has_matrices = GLSLANG_VERSION_MAJOR >= 14;
 
-// Never finalised: building glslang's symbol tables takes a tenth of a second.
+static bool is_started;
+
+// Once for the library's life: building glslang's symbol tables takes a tenth of a second.
 static void start_glslang(void)
 {
     glslang_initialize_process();
+    is_started = true;
+}
+
+// Without a priority, so that it runs before the destructors of a glslang that is linked in.
+__attribute__((destructor)) static void stop_glslang(void)
+{
+    if (is_started && !process_is_exiting())
+        glslang_finalize_process();
 }
 
 static vke_status translate(const glslang_input_t *input, glslang_shader_t *shader,

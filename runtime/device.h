@@ -21,8 +21,13 @@ vke_status device_list(vke_device_info **devices, int *count);
 vke_status device_open(const char *selector, const struct device_options *options,
                        struct device **opened);
 // Waits for submitted work and, unless the device is an adopted one, drops the rest. Its buffers
-// and pipelines must have been released.
+// and pipelines must not be used again. Does nothing in the child of a fork, or once exit() has
+// begun, unless it is adopted.
 void device_close(struct device *device);
+
+// Fails in the child of a fork, for a parent's device. So does every function that would use the
+// device, and those that release do nothing; call this before taking any lock that goes with it.
+vke_status device_check_process(const struct device *device);
 
 const vke_device_info *device_info(const struct device *device);
 const struct capabilities *device_capabilities(const struct device *device);

@@ -2,9 +2,13 @@
 
 #include "runtime/matrix_units.h"
 #include "runtime/parts.h"
+#include "runtime/process.h"
 
 #include <stdio.h>
 #include <stdlib.h>
+#ifdef __GLIBC__
+#include <gnu/libc-version.h>
+#endif
 
 enum { MAX_DEVICES = 64 };
 
@@ -22,6 +26,7 @@ struct instance {
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct instance plain, validated; // only tests ask for the second
 static int holders;
+static bool parent_had_one;
 
 static VKAPI_ATTR VkBool32 VKAPI_CALL pass_on_message(
     VkDebugUtilsMessageSeverityFlagBitsEXT severity, VkDebugUtilsMessageTypeFlagsEXT type,
@@ -87,8 +92,35 @@ static vke_status create_validated(VkInstanceCreateInfo info, struct instance *i
                        NULL);
 }
 
+static void forget_in_child(void)
+{
+    pthread_mutex_init(&lock, NULL);
+    parent_had_one |= plain.handle || validated.handle;
+    plain = validated = (struct instance){0};
+    holders = 0;
+}
+
+EARLY_CONSTRUCTOR static void watch_forks(void)
+{
+    (void)pthread_atfork(NULL, NULL, forget_in_child);
+}
+
+// A program that has no device open leaves its children no half of a driver. Registered anew for
+// each instance, this comes before the driver's own handlers. It unloads drivers, on which older
+// versions of glibc deadlock during a fork.
+static void arrange_to_destroy_before_fork(void)
+{
+#ifdef __GLIBC__
+    if (strverscmp(gnu_get_libc_version(), "2.36") < 0)
+        return;
+#endif
+    (void)pthread_atfork(instance_destroy_if_idle, NULL, NULL);
+}
+
 static vke_status create(struct instance *instance)
 {
+    if (parent_had_one)
+        process_retire_dead_threads();
     static const char *const portability = VK_KHR_PORTABILITY_ENUMERATION_EXTENSION_NAME;
     VkApplicationInfo application = {.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
                                      .pEngineName = "vkeinsum",
@@ -160,6 +192,7 @@ static vke_status find_candidates(const struct instance *instance, struct candid
 vke_status instance_hold(const struct device_options *options, struct candidate **found, int *count)
 {
     struct instance *instance = options && options->on_validation_message ? &validated : &plain;
+    TRY(process_begin_driver_call());
     pthread_mutex_lock(&lock);
     bool is_new = !instance->handle;
     if (is_new && options)
@@ -172,6 +205,11 @@ vke_status instance_hold(const struct device_options *options, struct candidate 
         destroy(instance);
     holders += status == VKE_OK;
     pthread_mutex_unlock(&lock);
+    if (status == VKE_OK && is_new) {
+        arrange_to_destroy_before_fork();
+        process_renew_exit_hook();
+    }
+    process_end_driver_call();
     return status;
 }
 
@@ -200,4 +238,10 @@ void instance_destroy_if_idle(void)
         destroy(&validated);
     }
     pthread_mutex_unlock(&lock);
+}
+
+INSTANCE_DESTRUCTOR static void destroy_on_unloading(void)
+{
+    if (process_is_unloading())
+        instance_destroy_if_idle();
 }

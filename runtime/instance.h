@@ -14,5 +14,5 @@ vke_status instance_create_device(VkPhysicalDevice physical, const VkDeviceCreat
 // First destroys the device, unless that is null.
 void instance_release(VkDevice device);
 
-// The next use makes a new one.
+// The next use makes a new one. So it does in the child of a fork.
 void instance_destroy_if_idle(void);

@@ -23,13 +23,14 @@ vke_status buffer_create(struct device *device, int64_t bytes, struct buffer **b
 {
     TRY(allocation_check_size(device, bytes));
     int64_t rounded = round_up(larger(bytes, 1), BUFFER_ALIGNMENT);
-    device_lock(device);
+    TRY(device_lock(device));
     return device_unlock(device, carve(device, rounded, buffer));
 }
 
 int64_t device_available_bytes(struct device *device)
 {
-    device_lock(device);
+    if (device_lock(device) != VKE_OK)
+        return 0;
     const vke_device_statistics *counts = device_counts(device);
     int64_t unused = (int64_t)(counts->reserved_bytes - counts->used_bytes);
     int64_t in_heap = device_capabilities(device)->heap_bytes - (int64_t)counts->used_bytes;
@@ -40,7 +41,7 @@ int64_t device_available_bytes(struct device *device)
 
 vke_status device_trim(struct device *device)
 {
-    device_lock(device);
+    TRY(device_lock(device));
     return device_unlock(device, empty_pool(device));
 }
 
@@ -64,8 +65,9 @@ vke_status buffer_import(struct device *device, const void *address, int64_t byt
     TRY(allocation_check_size(device, mapped_bytes - BUFFER_SLACK));
 
     struct allocation allocation = {0};
-    TRY(allocation_import(device, address, mapped_bytes, &allocation));
-    TRY(pool_borrow(device, allocation, 0, bytes, buffer));
-    buffer_on_release(*buffer, on_release);
-    return VKE_OK;
+    TRY(device_lock(device));
+    vke_status status = allocation_import(device, address, mapped_bytes, &allocation);
+    if (status == VKE_OK && (status = pool_borrow(device, allocation, 0, bytes, buffer)) == VKE_OK)
+        buffer_on_release(*buffer, on_release);
+    return device_unlock(device, status);
 }

@@ -1,6 +1,7 @@
 // The life of a logical device.
 #include "runtime/features.h"
 #include "runtime/log.h"
+#include "runtime/process.h"
 #include "runtime/ring.h"
 #include "runtime/selection.h"
 
@@ -68,18 +69,45 @@ static vke_status fill_in(struct device *device, struct parts *parts, const char
     return create_layouts(parts);
 }
 
+static void destroy(struct device *device)
+{
+    const struct parts *parts = parts_of(device);
+    if (parts->ring) {
+        // What is not yet submitted matters only where it may write to the caller's buffers.
+        if (parts->is_adopted)
+            (void)queue_wait(device);
+        // Leaking everything is better than freeing what the device still uses.
+        if (!ring_destroy(parts->ring))
+            return;
+        pool_empty(device);
+        pipelines_destroy(device);
+        vkDestroyPipelineLayout(parts->handle, parts->pipeline_layout, NULL);
+        vkDestroyDescriptorSetLayout(parts->handle, parts->texel_layout, NULL);
+        vkDestroyDescriptorSetLayout(parts->handle, parts->parameter_layout, NULL);
+    }
+    if (parts->handle && !parts->is_adopted)
+        instance_release(parts->handle);
+    free(parts->pool);
+    free(parts->log);
+    device_free(device);
+}
+
 // Makes a device from what `given` has, which is enough for an adopted one.
 static vke_status create(const struct parts *given, const char *selector, struct device **created)
 {
+    TRY(process_begin_driver_call());
     struct parts *parts = NULL;
     struct device *device = device_allocate(given, &parts);
-    if (!device)
-        return fail_host_memory();
-    vke_status status = fill_in(device, parts, selector);
-    if (status == VKE_OK)
+    vke_status status = device ? fill_in(device, parts, selector) : fail_host_memory();
+    if (status == VKE_OK) {
+        if (!given->is_adopted)
+            device_add_to_list(device);
+        process_renew_exit_hook();
         *created = device;
-    else
-        device_close(device);
+    } else if (device) {
+        destroy(device);
+    }
+    process_end_driver_call();
     return status;
 }
 
@@ -103,24 +131,14 @@ vke_status device_adopt(const struct adoption *adoption, const VkDeviceCreateInf
 
 void device_close(struct device *device)
 {
-    const struct parts *parts = parts_of(device);
-    if (parts->ring) {
-        // What is not yet submitted matters only where it may write to the caller's buffers.
-        if (parts->is_adopted)
-            (void)queue_wait(device);
-        // Leaking everything is better than freeing what the device still uses.
-        if (!ring_destroy(parts->ring))
-            return;
-        pool_retire(device, ALL_WORK);
-        pool_shrink(device, 0);
-        cache_clear(parts->pipelines);
-        vkDestroyPipelineLayout(parts->handle, parts->pipeline_layout, NULL);
-        vkDestroyDescriptorSetLayout(parts->handle, parts->texel_layout, NULL);
-        vkDestroyDescriptorSetLayout(parts->handle, parts->parameter_layout, NULL);
+    if (device_is_abandoned(device))
+        return;
+    // The owner of an adopted device goes on to destroy it, even at exit.
+    if (parts_of(device)->is_adopted) {
+        destroy(device);
+    } else if (process_begin_driver_call() == VKE_OK) {
+        device_remove_from_list(device);
+        destroy(device);
+        process_end_driver_call();
     }
-    if (parts->handle && !parts->is_adopted)
-        instance_release(parts->handle);
-    free(parts->pool);
-    free(parts->log);
-    device_free(device);
 }

@@ -1,5 +1,6 @@
 // A device as the files of the runtime see it. Each calls only those listed below it:
 //
+//   ending.c                       sees to open devices at exit and at unloading
 //   opening.c                      makes a device's parts, and destroys them
 //   memory.c, transfer.c, queue.c  take the lock, and do what the engine asks
 //   ring.c                         submits batches, and waits for them
@@ -38,8 +39,17 @@ void device_free(struct device *device);
 const struct parts *parts_of(const struct device *device);
 VkDevice device_handle(const struct device *device);
 
-// One lock guards the pool, the ring and the statistics.
-void device_lock(struct device *device);
+// The list of this process's own open devices.
+void device_add_to_list(struct device *device);
+void device_remove_from_list(struct device *device);
+void device_for_each_listed(void (*function)(struct device *device));
+// Whether its Vulkan objects must no longer be destroyed: they are a parent process's, or the
+// driver may have been torn down by exit().
+bool device_is_abandoned(const struct device *device);
+
+// One lock guards the pool, the ring and the statistics. Fails if the process is a child of the
+// device's, or if this thread has the lock already.
+vke_status device_lock(struct device *device);
 // Passes on `status`, that of what was done under the lock.
 vke_status device_unlock(struct device *device, vke_status status);
 vke_device_statistics *device_counts(struct device *device);

@@ -2,28 +2,36 @@
 
 #include "runtime/compiler.h"
 #include "runtime/disk_cache.h"
+#include "runtime/large_stack.h"
 #include "runtime/pool.h"
+#include "runtime/process.h"
 #include "runtime/subgroups.h"
 
 #include <stdlib.h>
+
+// A pipeline counts towards the bound once for each of these in its SPIR-V, and at least once. On
+// lavapipe a small map then takes 0.75 MiB a count, and a contraction twice that.
+enum { SPIRV_BYTES_PER_COUNT = 16 * 1024 };
 
 struct pipeline {
     struct shared shared;
     struct device *device;
     VkPipeline handle;
-    bool reads_texels;
+    bool reads_texels, was_queued;
 };
 
 static void destroy_pipeline(struct shared *object)
 {
     struct pipeline *pipeline = (struct pipeline *)object;
-    vkDestroyPipeline(device_handle(pipeline->device), pipeline->handle, NULL);
+    if (!device_is_abandoned(pipeline->device))
+        vkDestroyPipeline(device_handle(pipeline->device), pipeline->handle, NULL);
     free(pipeline);
 }
 
 static void count(struct device *device, uint64_t *statistic)
 {
-    device_lock(device);
+    if (device_lock(device) != VKE_OK)
+        return;
     (*statistic)++;
     device_unlock(device, VKE_OK);
 }
@@ -97,7 +105,7 @@ static vke_status create_handle(struct device *device, const void *spirv, size_t
 {
     struct outcome outcome = ask_driver(device, spirv, bytes, handle);
     if (blames_memory(outcome)) {
-        device_lock(device);
+        TRY(device_lock(device));
         pool_shrink(device, 0);
         device_unlock(device, VKE_OK);
         outcome = ask_driver(device, spirv, bytes, handle);
@@ -111,21 +119,25 @@ static vke_status create_handle(struct device *device, const void *spirv, size_t
                 outcome.function, (int)outcome.result);
 }
 
-vke_status pipeline_obtain(struct device *device, const char *source, bool reads_texels,
-                           struct pipeline **obtained)
-{
-    struct digest digest = digest_of(source, strlen(source));
-    if ((*obtained = (struct pipeline *)cache_find(parts_of(device)->pipelines, digest)))
-        return VKE_OK;
+struct request {
+    struct device *device;
+    const char *source;
+    struct digest digest;
+    bool reads_texels;
+    struct pipeline **created;
+};
 
+static vke_status create(const struct request *request)
+{
+    struct device *device = request->device;
     struct pipeline *pipeline = malloc(sizeof *pipeline);
     if (!pipeline)
         return fail_host_memory();
-    *pipeline = (struct pipeline){.device = device, .reads_texels = reads_texels};
+    *pipeline = (struct pipeline){.device = device, .reads_texels = request->reads_texels};
     shared_initialise(&pipeline->shared, destroy_pipeline);
     void *spirv = NULL;
     size_t bytes = 0;
-    vke_status status = obtain_spirv(device, source, digest, &spirv, &bytes);
+    vke_status status = obtain_spirv(device, request->source, request->digest, &spirv, &bytes);
     if (status == VKE_OK)
         status = create_handle(device, spirv, bytes, &pipeline->handle);
     free(spirv);
@@ -134,9 +146,40 @@ vke_status pipeline_obtain(struct device *device, const char *source, bool reads
         return status;
     }
     count(device, &device_counts(device)->pipelines_created);
-    cache_insert(parts_of(device)->pipelines, digest, &pipeline->shared, 1);
-    *obtained = pipeline;
+    cache_insert(parts_of(device)->pipelines, request->digest, &pipeline->shared,
+                 (size_t)larger(1, (int64_t)bytes / SPIRV_BYTES_PER_COUNT));
+    *request->created = pipeline;
     return VKE_OK;
+}
+
+static vke_status create_unless_exiting(void *request)
+{
+    TRY(process_begin_driver_call());
+    vke_status status = create(request);
+    process_end_driver_call();
+    return status;
+}
+
+vke_status pipeline_obtain(struct device *device, const char *source, bool reads_texels,
+                           struct pipeline **obtained)
+{
+    struct digest digest = digest_of(source, strlen(source));
+    if ((*obtained = (struct pipeline *)cache_find(parts_of(device)->pipelines, digest)))
+        return VKE_OK;
+    TRY(device_check_process(device));
+    return call_with_large_stack(create_unless_exiting,
+                                 &(struct request){device, source, digest, reads_texels, obtained});
+}
+
+bool pipelines_trim(struct device *device)
+{
+    return cache_trim(parts_of(device)->pipelines);
+}
+
+void pipelines_destroy(struct device *device)
+{
+    for (struct shared *oldest; (oldest = cache_take_oldest(parts_of(device)->pipelines));)
+        destroy_pipeline(oldest);
 }
 
 void pipeline_release(struct pipeline *pipeline)
@@ -148,6 +191,16 @@ struct pipeline *pipeline_retain(struct pipeline *pipeline)
 {
     shared_retain(&pipeline->shared);
     return pipeline;
+}
+
+void pipeline_mark_queued(struct pipeline *pipeline)
+{
+    pipeline->was_queued = true;
+}
+
+bool pipeline_was_queued(const struct pipeline *pipeline)
+{
+    return pipeline->was_queued;
 }
 
 bool pipeline_bind(const struct pipeline *pipeline, VkCommandBuffer commands)

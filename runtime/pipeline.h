@@ -14,7 +14,16 @@ vke_status pipeline_obtain(struct device *device, const char *source, bool reads
 // Queued work keeps its own reference. Does nothing for null.
 void pipeline_release(struct pipeline *pipeline);
 
+// Destroys the least recently obtained of the pipelines that nobody holds, until the rest are
+// within the bound on them. False if they are not, so that holders should let go of some.
+bool pipelines_trim(struct device *device);
+// For a device that is closing: destroys all its pipelines, released or not.
+void pipelines_destroy(struct device *device);
+
 // For batches. Returns `pipeline`, with one more reference.
 struct pipeline *pipeline_retain(struct pipeline *pipeline);
+// Whether a dispatch of it has ever been queued. The device's lock guards this.
+void pipeline_mark_queued(struct pipeline *pipeline);
+bool pipeline_was_queued(const struct pipeline *pipeline);
 // Binds it in a VkCommandBuffer, and says whether it reads texels.
 bool pipeline_bind(const struct pipeline *pipeline, struct VkCommandBuffer_T *commands);

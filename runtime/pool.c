@@ -33,7 +33,7 @@ struct buffer {
 };
 
 struct pool {
-    struct buffer *free_ranges;
+    struct buffer *free_ranges, *in_use;
     struct buffer *to_give_back; // borrowed buffers that only queued work still uses
     uint64_t completed;          // the serial of the last batch that is known to be done
     double budget_read_at;
@@ -63,6 +63,7 @@ vke_status pool_borrow(struct device *device, struct allocation allocation, int6
     }
     *slab = (struct slab){allocation, bytes, .is_borrowed = true};
     *range = (struct buffer){device, slab, offset, bytes};
+    DL_APPEND(parts_of(device)->pool->in_use, range);
     *buffer = range;
     return VKE_OK;
 }
@@ -88,6 +89,7 @@ static vke_status add_slab(struct device *device, int64_t bytes, struct buffer *
     TRY(pool_borrow(device, allocation, 0, bytes, added));
     (*added)->slab->is_borrowed = false;
     (*added)->is_free = true;
+    DL_DELETE(parts_of(device)->pool->in_use, *added);
     DL_APPEND(parts_of(device)->pool->free_ranges, *added);
     counts->reserved_bytes += (uint64_t)bytes;
     counts->allocations++;
@@ -201,6 +203,7 @@ vke_status pool_carve(struct device *device, int64_t bytes, bool is_short, struc
         *buffer = front;
     }
     (*buffer)->is_free = false;
+    DL_APPEND(parts_of(device)->pool->in_use, *buffer);
     vke_device_statistics *counts = device_counts(device);
     counts->used_bytes += (uint64_t)bytes;
     if (counts->peak_bytes < counts->used_bytes)
@@ -255,17 +258,26 @@ static void return_to_pool(struct pool *pool, struct buffer *buffer)
 
 void buffer_destroy(struct buffer *buffer)
 {
-    if (!buffer)
+    if (!buffer || device_is_abandoned(buffer->device) || device_lock(buffer->device) != VKE_OK)
         return;
     struct device *device = buffer->device;
     struct pool *pool = parts_of(device)->pool;
-    device_lock(device);
+    DL_DELETE(pool->in_use, buffer);
     if (buffer->slab->is_borrowed)
         DL_APPEND(pool->to_give_back, buffer);
     else
         return_to_pool(pool, buffer);
     pool_retire(device, pool->completed);
     device_unlock(device, VKE_OK);
+}
+
+void pool_empty(struct device *device)
+{
+    struct buffer *buffer = NULL, *following = NULL;
+    DL_FOREACH_SAFE(parts_of(device)->pool->in_use, buffer, following)
+        buffer_destroy(buffer);
+    pool_retire(device, UINT64_MAX);
+    pool_shrink(device, 0);
 }
 
 void buffer_on_release(struct buffer *buffer, struct on_release on_release)

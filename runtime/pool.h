@@ -4,13 +4,10 @@
 
 #include "runtime/allocation.h"
 
-// Null if memory has run out. To be freed once it has been shrunk to nothing.
+// Null if memory has run out. To be emptied, and then freed with free().
 struct pool *pool_create(void);
-
-// A buffer over memory that is someone else's, which stays out of the pool and its statistics.
-// Takes over the allocation, even if it fails.
-vke_status pool_borrow(struct device *device, struct allocation allocation, int64_t offset,
-                       int64_t bytes, struct buffer **buffer);
+// For a device that is idle: destroys all its buffers, released or not.
+void pool_empty(struct device *device);
 
 // Where a buffer lies, which never changes.
 struct location {
@@ -23,6 +20,10 @@ struct location buffer_locate(const struct buffer *buffer);
 
 // The rest are called with the device's lock held.
 
+// A buffer over memory that is someone else's, which stays out of the pool and its statistics.
+// Takes over the allocation, even if it fails.
+vke_status pool_borrow(struct device *device, struct allocation allocation, int64_t offset,
+                       int64_t bytes, struct buffer **buffer);
 // After VKE_ERROR_MEMORY, shrink the pool and say that memory `is_short`. It then asks the driver
 // for no more than `bytes`, whatever the budget, and takes any range that fits.
 vke_status pool_carve(struct device *device, int64_t bytes, bool is_short, struct buffer **buffer);

@@ -1,3 +1,4 @@
+#include "runtime/process.h"
 #include "runtime/ring.h"
 
 // A batch that holds this share of a full submit starts at once instead of waiting for more.
@@ -11,6 +12,8 @@ static vke_status add_dispatch(struct device *device, const struct dispatch *dis
 {
     struct batch *batch = NULL;
     TRY(ring_open_batch(parts_of(device)->ring, dispatch->cost, 0, &batch));
+    if (device_capabilities(device)->compiles_when_run && !pipeline_was_queued(dispatch->pipeline))
+        TRY(process_check_not_exiting());
     TRY(batch_add_dispatch(batch, dispatch, timed_device == device ? timing : (struct timing){0}));
     // If this fails the work stays queued, and whoever next needs it submitted hears why.
     if (batch_cost(batch) * EAGER_SHARE >= device_capabilities(device)->max_submit_cost)
@@ -20,19 +23,19 @@ static vke_status add_dispatch(struct device *device, const struct dispatch *dis
 
 vke_status queue_dispatch(struct device *device, const struct dispatch *dispatch)
 {
-    device_lock(device);
+    TRY(device_lock(device));
     return device_unlock(device, add_dispatch(device, dispatch));
 }
 
 vke_status queue_meet(struct device *device, struct timeline_point point, bool is_wait)
 {
-    device_lock(device);
+    TRY(device_lock(device));
     return device_unlock(device, ring_meet(parts_of(device)->ring, point, is_wait));
 }
 
 vke_status queue_wait(struct device *device)
 {
-    device_lock(device);
+    TRY(device_lock(device));
     return device_unlock(device, ring_wait(parts_of(device)->ring, ALL_WORK, true));
 }
 
@@ -49,7 +52,7 @@ vke_status queue_start_timing(struct device *device, double *nanoseconds)
 vke_status queue_stop_timing(struct device *device)
 {
     timed_device = NULL;
-    device_lock(device);
+    TRY(device_lock(device));
     vke_status status = ring_wait(parts_of(device)->ring, ALL_WORK, true);
     ring_forget_timings(parts_of(device)->ring, &timing);
     return device_unlock(device, status);

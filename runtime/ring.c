@@ -1,5 +1,7 @@
 #include "runtime/ring.h"
 
+#include "runtime/process.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <time.h>
@@ -61,10 +63,25 @@ static struct batch **slot_of(struct ring *ring, uint64_t serial)
     return &ring->batches[serial % RING_BATCHES];
 }
 
+// The driver's compiler makes globals as it goes, whose destructors exit() would run before our
+// hook. So the compiling ends within the call, as it does on other drivers. After the hook, nothing
+// else would wait for the batch.
+static vke_status outlast_batch(struct ring *ring)
+{
+    VkResult result = await(ring, ring->submitted);
+    process_renew_exit_hook();
+    return vulkan_status(ring->device, result, "vkWaitSemaphores");
+}
+
 // Either point may be zeroed.
 static vke_status submit_between(struct ring *ring, struct timeline_point after,
                                  struct timeline_point then)
 {
+    bool is_adopted = parts_of(ring->device)->is_adopted;
+    bool compiles = device_capabilities(ring->device)->compiles_when_run &&
+                    batch_has_new_pipelines(ring->filling);
+    if (compiles && is_adopted)
+        TRY(process_check_not_exiting());
     VkCommandBuffer commands = VK_NULL_HANDLE;
     TRY(batch_encode(ring->filling, &commands));
     const uint64_t serial = ring->submitted + 1, signal_values[] = {serial, then.value};
@@ -98,7 +115,8 @@ static vke_status submit_between(struct ring *ring, struct timeline_point after,
     ring->submitted = serial;
     ring->filling = NULL;
     device_counts(ring->device)->submits++;
-    return VKE_OK;
+    // On an adopted device the batch may be waiting for the caller.
+    return (compiles || process_is_exiting()) && !is_adopted ? outlast_batch(ring) : VKE_OK;
 }
 
 vke_status ring_submit(struct ring *ring)
@@ -141,7 +159,7 @@ vke_status ring_wait(struct ring *ring, uint64_t serial, bool yields_lock)
         device_unlock(ring->device, VKE_OK);
     VkResult result = await(ring, serial);
     if (yields_lock)
-        device_lock(ring->device);
+        (void)device_lock(ring->device);
     TRY(vulkan_status(ring->device, result, "vkWaitSemaphores"));
     return retire(ring, serial);
 }

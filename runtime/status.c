@@ -6,8 +6,6 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { MESSAGE_BYTES = 1024 };
-
 static _Thread_local char message[MESSAGE_BYTES];
 static _Thread_local struct span blamed;
 static _Thread_local bool located;

@@ -3,6 +3,8 @@
 
 #include "runtime/types.h"
 
+enum { MESSAGE_BYTES = 1024 };
+
 // Bytes `start` up to `end` of a spec.
 struct span {
     size_t start, end;

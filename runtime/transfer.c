@@ -27,7 +27,7 @@ vke_status buffer_write(struct buffer *buffer, int64_t offset, const void *data,
 {
     struct location at = buffer_locate(buffer);
     struct ring *ring = parts_of(at.device)->ring;
-    device_lock(at.device);
+    TRY(device_lock(at.device));
     vke_status status = ring_poll(ring);
     // Staging more than a batch holds would wait for the device anyway, and copy twice.
     bool is_direct =
@@ -45,7 +45,7 @@ vke_status buffer_read(struct buffer *buffer, int64_t offset, void *data, int64_
 {
     struct location at = buffer_locate(buffer);
     struct ring *ring = parts_of(at.device)->ring;
-    device_lock(at.device);
+    TRY(device_lock(at.device));
     if (!at.allocation->mapped)
         return device_unlock(at.device, stage(ring, (struct binding){buffer, offset, bytes}, data));
     TRY(device_unlock(at.device, ring_wait(ring, buffer_last_use(buffer), true)));
@@ -57,7 +57,8 @@ vke_status buffer_read(struct buffer *buffer, int64_t offset, void *data, int64_
 void *buffer_map(struct buffer *buffer)
 {
     struct location at = buffer_locate(buffer);
-    device_lock(at.device);
+    if (device_lock(at.device) != VKE_OK)
+        return NULL;
     bool is_idle = ring_poll(parts_of(at.device)->ring) == VKE_OK && buffer_last_use(buffer) == 0;
     device_unlock(at.device, VKE_OK);
     return at.allocation->mapped && is_idle ? at.allocation->mapped + at.offset : NULL;

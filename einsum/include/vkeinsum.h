@@ -6,6 +6,9 @@
 // - Calls queue work and return. Reading a tensor waits for the work that it needs.
 // - The caller owns every handle that a function returns through a pointer. Handles may be released
 //   in any order, and used from several threads. Releasing NULL does nothing.
+// - A call needs at most 128 KiB of stack. A program may exit with work queued, and release handles
+//   in its exit handlers. The child of a fork cannot use its parent's devices, but may release
+//   them.
 #ifndef VKEINSUM_H
 #define VKEINSUM_H
 

@@ -7,6 +7,7 @@
 #include <stdio.h>
 
 static bool asked_full_subgroups;
+static size_t stack_bytes; // of the thread that asked
 
 static struct refusal {
     const char *function;
@@ -29,6 +30,10 @@ WRAP(vkCreateShaderModule, VkResult, VkDevice device, const VkShaderModuleCreate
 WRAP(vkCreateComputePipelines, VkResult, VkDevice device, VkPipelineCache cache, uint32_t count,
      const VkComputePipelineCreateInfo *info, const VkAllocationCallbacks *host, VkPipeline *made)
 {
+    pthread_attr_t attributes;
+    cr_assert(pthread_getattr_np(pthread_self(), &attributes) == 0 &&
+              pthread_attr_getstacksize(&attributes, &stack_bytes) == 0);
+    pthread_attr_destroy(&attributes);
     asked_full_subgroups =
         info->stage.flags & VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT_EXT;
     return refuses("vkCreateComputePipelines")
@@ -136,4 +141,21 @@ Test(rejection, is_told_from_a_lack_of_memory_and_leaves_the_device_working)
     cr_expect_eq(obtain(device, 1, "2"), VKE_ERROR_DEVICE);
     refusal = (struct refusal){calls[1], VK_ERROR_UNKNOWN, 1};
     cr_expect_eq(obtain(device, 1, "2"), VKE_ERROR_DEVICE);
+}
+
+static void *obtain_one(void *device)
+{
+    cr_expect_eq(obtain(device, 1, "1"), VKE_OK);
+    return NULL;
+}
+
+Test(stack, of_a_drivers_compiler_is_large_whatever_the_caller_has)
+{
+    pthread_attr_t attributes;
+    pthread_t thread;
+    cr_assert(pthread_attr_init(&attributes) == 0 &&
+              pthread_attr_setstacksize(&attributes, 128 * KIB) == 0);
+    cr_assert_eq(pthread_create(&thread, &attributes, obtain_one, test_device()->runtime), 0);
+    cr_assert_eq(pthread_join(thread, NULL), 0);
+    cr_expect_geq(stack_bytes, 4 * MIB);
 }

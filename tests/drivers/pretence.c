@@ -1,6 +1,7 @@
 #include "tests/drivers/pretence.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { MAX_EXTENSIONS = 512 };
@@ -46,7 +47,8 @@ WRAP(vkGetPhysicalDeviceProperties2, void, VkPhysicalDevice physical,
 WRAP(vkEnumerateDeviceExtensionProperties, VkResult, VkPhysicalDevice physical, const char *layer,
      uint32_t *count, VkExtensionProperties *extensions)
 {
-    static _Thread_local VkExtensionProperties all[MAX_EXTENSIONS + 1];
+    VkExtensionProperties *all = malloc((MAX_EXTENSIONS + 1) * sizeof *all);
+    cr_assert_not_null(all);
     uint32_t total = MAX_EXTENSIONS;
     VkResult result = __real_vkEnumerateDeviceExtensionProperties(physical, layer, &total, all);
     for (uint32_t index = 0; pretence.hidden_extension && index < total; index++)
@@ -58,5 +60,6 @@ WRAP(vkEnumerateDeviceExtensionProperties, VkResult, VkPhysicalDevice physical, 
     if (extensions)
         memcpy(extensions, all, total * sizeof *all);
     *count = total;
+    free(all);
     return result;
 }

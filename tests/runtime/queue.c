@@ -63,9 +63,42 @@ Test(queue, work_outlives_the_eviction_of_its_plan_and_pipeline)
     MUST(vke_einsum_into("->; a + a", OPERANDS(number), number));
     MUST(vke_einsum_into("->; -a", OPERANDS(number), number));
     cr_expect_leq(device->programs.weight, device->programs.weight_limit);
-    cr_expect_eq(parts_of(device->runtime)->pipelines->weight, 1);
     float value = 0;
     MUST(vke_tensor_to_host(number, &value, sizeof value));
     cr_expect_eq(value, -18);
+    vke_tensor_release(number);
+}
+
+static void run_formula(vke_tensor *number, int subtractions)
+{
+    char spec[64] = "->; a";
+    for (int count = 0; count < subtractions; count++)
+        memcpy(spec + strlen(spec), "-a", 3);
+    MUST(vke_einsum_into(spec, OPERANDS(number), number));
+    MUST(vke_device_wait(test_device()));
+}
+
+Test(queue, pipelines_stay_within_their_bound_though_cached_programs_hold_them)
+{
+    enum { FORMULAS = 8, HOT = 1, PLANNED = 2 };
+    struct cache *pipelines = parts_of(test_device()->runtime)->pipelines;
+    vke_tensor *number = tensor_of(VKE_F32, SCALAR, (element[]){0});
+    vke_plan *plan = NULL;
+    vke_plan_params params = {sizeof params, "->; a-a-a", .operand_count = 1, .operands = &number};
+    MUST(vke_plan_create(test_device(), &params, &plan));
+    uint64_t before = statistics().pipelines_created;
+    MUST(vke_plan_run_into(plan, OPERANDS(number), NULL, number));
+    pipelines->weight_limit = 4 * pipelines->weight;
+    for (int formula = PLANNED + 1; formula <= FORMULAS; formula++) {
+        run_formula(number, HOT);
+        run_formula(number, formula);
+        cr_expect_leq(pipelines->weight, pipelines->weight_limit);
+    }
+    run_formula(number, FORMULAS);
+    run_formula(number, PLANNED);
+    cr_expect_eq(statistics().pipelines_created - before, FORMULAS, "one in use was dropped");
+    run_formula(number, PLANNED + 1);
+    cr_expect_eq(statistics().pipelines_created - before, FORMULAS + 1, "the oldest was kept");
+    vke_plan_release(plan);
     vke_tensor_release(number);
 }
