@@ -1,6 +1,8 @@
 // A file is its contents followed by a seal: their digest, mixed with the key.
 #include "runtime/disk_cache.h"
 
+#include "runtime/disk_bound.h"
+
 #include <fcntl.h>
 #include <inttypes.h>
 #include <limits.h>
@@ -12,15 +14,16 @@
 
 enum { MAX_FILE_BYTES = 64 << 20 };
 
-static bool find_path(struct digest key, char path[PATH_MAX])
+static bool find_path(enum disk_entry kind, struct digest key, char path[PATH_MAX])
 {
     static const char *const places[][2] = {
         {"VKE_CACHE_DIR", ""}, {"XDG_CACHE_HOME", "/vkeinsum"}, {"HOME", "/.cache/vkeinsum"}};
     for (size_t place = 0; place < sizeof places / sizeof *places; place++) {
         const char *root = getenv(places[place][0]);
         if (root && *root)
-            return snprintf(path, PATH_MAX, "%s%s/%016" PRIx64 "%016" PRIx64, root,
-                            places[place][1], key.high, key.low) < PATH_MAX;
+            return snprintf(path, PATH_MAX, "%s%s/%016" PRIx64 "%016" PRIx64 "%s", root,
+                            places[place][1], key.high, key.low,
+                            kind == DISK_KEPT ? ".kept" : "") < PATH_MAX;
         if (root && place == 0)
             return false;
     }
@@ -50,13 +53,16 @@ static void *read_sealed(int file, struct digest key, size_t *bytes)
     return NULL;
 }
 
-void *disk_cache_load(struct digest key, size_t *bytes)
+void *disk_cache_load(enum disk_entry kind, struct digest key, size_t *bytes)
 {
     char path[PATH_MAX];
-    int file = find_path(key, path) ? open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK) : -1;
+    int file = find_path(kind, key, path) ? open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK) : -1;
     if (file < 0)
         return NULL;
     void *contents = read_sealed(file, key, bytes);
+    // The time of change stands for that of use, which many file systems do not keep.
+    if (contents)
+        (void)futimens(file, NULL);
     close(file);
     return contents;
 }
@@ -70,10 +76,10 @@ static void make_parent_folders(char *path)
     }
 }
 
-void disk_cache_store(struct digest key, const void *contents, size_t bytes)
+void disk_cache_store(enum disk_entry kind, struct digest key, const void *contents, size_t bytes)
 {
     char path[PATH_MAX], temporary[PATH_MAX];
-    if (!find_path(key, path) || snprintf(temporary, PATH_MAX, "%s.XXXXXX", path) >= PATH_MAX)
+    if (!find_path(kind, key, path) || snprintf(temporary, PATH_MAX, "%s.XXXXXX", path) >= PATH_MAX)
         return;
     make_parent_folders(path);
     int file = mkostemp(temporary, O_CLOEXEC);
@@ -84,4 +90,6 @@ void disk_cache_store(struct digest key, const void *contents, size_t bytes)
                       write(file, &seal, sizeof seal) == (ssize_t)sizeof seal;
     if (close(file) != 0 || !is_written || rename(temporary, path) != 0)
         unlink(temporary);
+    *strrchr(path, '/') = '\0';
+    disk_bound_note(path, (int64_t)(bytes + sizeof seal));
 }

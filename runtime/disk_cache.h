@@ -5,6 +5,11 @@
 
 #include "runtime/cache.h"
 
+enum disk_entry {
+    DISK_BOUNDED, // removed, least recently used first, once those of this kind fill the cache
+    DISK_KEPT,    // for what is small, rare and costly to make again
+};
+
 // The contents stored under `key`, for the caller to free, or null if absent or damaged.
-void *disk_cache_load(struct digest key, size_t *bytes);
-void disk_cache_store(struct digest key, const void *contents, size_t bytes);
+void *disk_cache_load(enum disk_entry kind, struct digest key, size_t *bytes);
+void disk_cache_store(enum disk_entry kind, struct digest key, const void *contents, size_t bytes);

@@ -41,11 +41,11 @@ static vke_status obtain_spirv(struct device *device, const char *source, struct
 {
     struct digest parts[] = {digest, digest_of(compiler_signature, strlen(compiler_signature))};
     struct digest key = digest_of(parts, sizeof parts);
-    if ((*spirv = disk_cache_load(key, bytes)))
+    if ((*spirv = disk_cache_load(DISK_BOUNDED, key, bytes)))
         return VKE_OK;
     TRY(compile_glsl(source, spirv, bytes));
     count(device, &device_counts(device)->shaders_compiled);
-    disk_cache_store(key, *spirv, *bytes);
+    disk_cache_store(DISK_BOUNDED, key, *spirv, *bytes);
     return VKE_OK;
 }
 

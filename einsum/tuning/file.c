@@ -48,7 +48,8 @@ void tuning_load(const struct device *device, struct tuning *tuning)
 {
     struct digest key;
     size_t bytes = 0;
-    unsigned char *contents = find_key(device, &key) ? disk_cache_load(key, &bytes) : NULL;
+    unsigned char *contents =
+        find_key(device, &key) ? disk_cache_load(DISK_KEPT, key, &bytes) : NULL;
     struct tuning_entry entry;
     for (size_t at = sizeof(uint64_t); contents && at + sizeof entry <= bytes; at += sizeof entry) {
         memcpy(&entry, contents + at, sizeof entry);
@@ -66,6 +67,6 @@ void tuning_save(const struct device *device, const struct tuning *tuning)
     text_append(&contents, &count, sizeof count);
     text_append(&contents, tuning->entries, count * sizeof *tuning->entries);
     if (!contents.failed && find_key(device, &key))
-        disk_cache_store(key, contents.data, contents.length);
+        disk_cache_store(DISK_KEPT, key, contents.data, contents.length);
     text_free(&contents);
 }

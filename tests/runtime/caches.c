@@ -1,11 +1,14 @@
 // The caches in memory and on disk.
+#include "runtime/disk_bound.h"
 #include "runtime/disk_cache.h"
 #include "tests/support/device.h"
 
+#include <fcntl.h>
 #include <glob.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -114,9 +117,9 @@ static bool store_and_load(unsigned char mark)
     memset(contents, mark, BYTES);
     bool is_whole = true;
     for (int round = 0; round < 200 && is_whole; round++) {
-        disk_cache_store((struct digest){1, 2}, contents, BYTES);
+        disk_cache_store(DISK_BOUNDED, (struct digest){1, 2}, contents, BYTES);
         size_t bytes = 0;
-        unsigned char *found = disk_cache_load((struct digest){1, 2}, &bytes);
+        unsigned char *found = disk_cache_load(DISK_BOUNDED, (struct digest){1, 2}, &bytes);
         is_whole = found && bytes == BYTES && memcmp(found, found + 1, BYTES - 1) == 0;
         free(found);
     }
@@ -134,4 +137,46 @@ Test(disk_cache, is_shared_by_two_processes)
     glob_t files = list_folder();
     cr_expect_eq(files.gl_pathc, 1, "temporary files are left");
     globfree(&files);
+}
+
+// A file with holes, which takes no room, last changed `second` seconds into 1970.
+static void plant(const char *name, int64_t bytes, time_t second)
+{
+    int file = open(name, O_WRONLY | O_CREAT, S_IRWXU);
+    const struct timespec times[] = {{second}, {second}};
+    cr_assert(file >= 0 && (bytes == 0 || ftruncate(file, bytes) == 0));
+    cr_assert(futimens(file, times) == 0 && close(file) == 0);
+}
+
+Test(disk_cache, drops_its_least_recently_used_files_to_stay_within_its_bound)
+{
+    static const struct {
+        const char *name;
+        int64_t bytes; // 0 for one that is stored
+        bool stays;
+    } files[] = {
+        // Oldest first.
+        {"00000000000000000000000000000001", 0, true}, // but loaded since
+        {"00000000000000000000000000000002.kept", 0, true},
+        {"00000000000000000000000000000003", 0, false},
+        {"00000000000000000000000000000004.Ab12Cd", MIB, false},
+        {"holiday.jpg", DISK_CACHE_BYTES, true},
+        {"00000000000000000000000000000005", DISK_CACHE_BYTES / 2, false},
+        {"00000000000000000000000000000006", DISK_CACHE_BYTES / 2, true},
+    };
+    cr_assert_eq(chdir(folder), 0);
+    disk_cache_store(DISK_BOUNDED, (struct digest){1}, "1", 1);
+    disk_cache_store(DISK_KEPT, (struct digest){2}, "2", 1);
+    disk_cache_store(DISK_BOUNDED, (struct digest){3}, "3", 1);
+    for (int index = 0; index < COUNT_OF(files); index++)
+        plant(files[index].name, files[index].bytes, index);
+    size_t bytes = 0;
+    free(disk_cache_load(DISK_BOUNDED, (struct digest){1}, &bytes));
+
+    static char contents[MIB];
+    for (int64_t written = 0; written < DISK_CACHE_BYTES / 16; written += MIB)
+        disk_cache_store(DISK_BOUNDED, (struct digest){7}, contents, sizeof contents);
+    for (int index = 0; index < COUNT_OF(files); index++)
+        cr_expect_eq(access(files[index].name, F_OK) == 0, files[index].stays, "%s",
+                     files[index].name);
 }
