@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-// A cached program keeps its pipelines alive, whose size only the driver knows.
+// What a pipeline adds to the weight of each program that holds it. They have a bound of their own.
 #define PIPELINE_WEIGHT (32 * KIB)
 
 static void destroy_program(struct shared *object)
@@ -50,6 +50,7 @@ static vke_status copy_facts(const struct bound_spec *bound, struct program *pro
 vke_status program_plan(vke_device *device, const struct bound_spec *bound,
                         const struct plan_options *options, struct program **created)
 {
+    TRY(device_check_process(device->runtime));
     if (!options->limits.describes_refused_work)
         TRY(shape_check(bound->result.rank, bound->result.shape));
     TRY(check_dtypes(device, &bound->problem));
@@ -67,6 +68,14 @@ vke_status program_plan(vke_device *device, const struct bound_spec *bound,
     else
         shared_release(&program->shared);
     return status;
+}
+
+// Cached programs keep their pipelines alive, so the bound on those must drop programs too.
+static void trim_pipelines(vke_device *device)
+{
+    struct shared *oldest = NULL;
+    while (!pipelines_trim(device->runtime) && (oldest = cache_take_oldest(&device->programs)))
+        shared_release(oldest);
 }
 
 static vke_status obtain_pipelines(vke_device *device, struct program *program, struct watch *watch,
@@ -87,6 +96,7 @@ static vke_status obtain_pipelines(vke_device *device, struct program *program, 
                 pipeline_obtain(device->runtime, shader->source, shader->reads_texels, pipeline);
             *rejected = status == VKE_ERROR_UNSUPPORTED ? launch : NULL;
             TRY(status);
+            trim_pipelines(device);
         }
     }
     return VKE_OK;
