@@ -31,15 +31,27 @@ static int last(const struct parser *parser)
     return parser->formula->count - 1;
 }
 
-static vke_status add_node(struct parser *parser, struct node node)
+static vke_status add_node(struct parser *parser, const struct node *node)
 {
     struct formula *formula = parser->formula;
     if (formula->count == FORMULA_MAX_NODES)
-        return fail_at(VKE_ERROR_LIMIT, node.span, "the formula is beyond the limit of %d nodes",
+        return fail_at(VKE_ERROR_LIMIT, node->span, "the formula is beyond the limit of %d nodes",
                        FORMULA_MAX_NODES);
     TRY(ARENA_GROW(parser->arena, formula->nodes, formula->count));
-    formula->nodes[formula->count++] = node;
+    formula->nodes[formula->count++] = *node;
     return VKE_OK;
+}
+
+// Of the node `first` and, unless that is the same, the last. A node is too large for each level of
+// the descent to hold one on a small stack, so this stays a function of its own.
+__attribute__((noinline)) static vke_status
+add_operator(struct parser *parser, enum function_id function, struct span span, int first)
+{
+    return add_node(parser,
+                    &(struct node){NODE_FUNCTION, .function = function,
+                                   .argument_count = functions[function].arity,
+                                   .arguments = {first, first == last(parser) ? 0 : last(parser)},
+                                   .span = span});
 }
 
 static vke_status parse_nested(struct parser *parser, int level)
@@ -122,7 +134,7 @@ static vke_status parse_named(struct parser *parser)
     struct node node;
     TRY(scan_name(scanner, parser->operand_count, &node));
     if (node.kind == NODE_OPERAND || node.kind == NODE_CONSTANT)
-        return add_node(parser, node);
+        return add_node(parser, &node);
     if ((node.kind == NODE_REDUCTION || node.kind == NODE_RANDOM) && scanner_accept(scanner, "["))
         TRY(parse_brackets(parser, &node));
 
@@ -138,7 +150,7 @@ static vke_status parse_named(struct parser *parser)
         TRY(node.kind == NODE_RANDOM ? parse_seed(parser, &node) : parse_arguments(parser, &node));
     }
     TRY(expect(parser, ")", "')'"));
-    return add_node(parser, node);
+    return add_node(parser, &node);
 }
 
 static vke_status parse_primary(struct parser *parser)
@@ -150,7 +162,7 @@ static vke_status parse_primary(struct parser *parser)
     if (is_digit(next) || (next == '.' && is_digit(scanner->text[scanner->position + 1]))) {
         struct node node;
         TRY(scan_number(scanner, &node));
-        return add_node(parser, node);
+        return add_node(parser, &node);
     }
     TRY(expect(parser, "(", "an operand, a number, a function or '('"));
     TRY(parse_nested(parser, LEVEL_COMPARISON));
@@ -176,19 +188,19 @@ static bool evaluate_whole(const struct node *nodes, const struct node *node, in
 static vke_status parse_power(struct parser *parser)
 {
     TRY(parse_primary(parser));
-    struct node node = {.span = scanner_next_span(&parser->scanner), .arguments = {last(parser)}};
+    struct span span = scanner_next_span(&parser->scanner);
+    int base = last(parser);
     if (!scanner_accept(&parser->scanner, "^"))
         return VKE_OK;
     TRY(parse_nested(parser, LEVEL_UNARY));
-    if (evaluate_whole(parser->formula->nodes, formula_root(parser->formula), &node.number.whole)) {
-        node.kind = NODE_WHOLE_POWER;
-        node.argument_count = 1;
-        parser->formula->count = node.arguments[0] + 1;
-    } else {
-        node = (struct node){NODE_FUNCTION, .function = FUNCTION_POWER, .argument_count = 2,
-                             .arguments = {node.arguments[0], last(parser)}, .span = node.span};
-    }
-    return add_node(parser, node);
+    int64_t whole = 0;
+    if (!evaluate_whole(parser->formula->nodes, formula_root(parser->formula), &whole))
+        return add_operator(parser, FUNCTION_POWER, span, base);
+    parser->formula->count = base + 2;
+    parser->formula->nodes[base + 1] =
+        (struct node){NODE_WHOLE_POWER, .argument_count = 1, .arguments = {base},
+                      .number.whole = whole, .span = span};
+    return VKE_OK;
 }
 
 static vke_status parse_unary(struct parser *parser)
@@ -199,9 +211,7 @@ static vke_status parse_unary(struct parser *parser)
     TRY(parse_nested(parser, LEVEL_UNARY));
     struct node *negated = &parser->formula->nodes[last(parser)];
     if (negated->kind != NODE_CONSTANT)
-        return add_node(parser, (struct node){NODE_FUNCTION, .function = FUNCTION_NEGATE,
-                                              .argument_count = 1, .arguments = {last(parser)},
-                                              .span = span});
+        return add_operator(parser, FUNCTION_NEGATE, span, last(parser));
     negated->number = number_negated(negated->number);
     negated->span.start = span.start;
     return VKE_OK;
@@ -225,18 +235,19 @@ static vke_status parse_level(struct parser *parser, int level)
         return parse_unary(parser);
     TRY(parse_level(parser, level + 1));
     for (int count = 0;; count++) {
-        struct node node = {NODE_FUNCTION, .argument_count = 2, .arguments = {last(parser)}};
-        if (!(node.function = accept_operator(&parser->scanner, level, &node.span)))
+        struct span span;
+        enum function_id function = accept_operator(&parser->scanner, level, &span);
+        if (!function)
             return VKE_OK;
         if (level == LEVEL_COMPARISON && count > 0)
-            return fail_at(VKE_ERROR_SPEC, node.span,
+            return fail_at(VKE_ERROR_SPEC, span,
                            "comparisons do not chain: write (x < y) * (y < z) for both");
-        if (node.function == FUNCTION_MULTIPLY && parser->scanner.text[node.span.end] == '*')
-            return fail_at(VKE_ERROR_SPEC, ((struct span){node.span.start, node.span.end + 1}),
+        if (function == FUNCTION_MULTIPLY && parser->scanner.text[span.end] == '*')
+            return fail_at(VKE_ERROR_SPEC, ((struct span){span.start, span.end + 1}),
                            "'**' is no operator: write '^' for a power");
+        int left = last(parser);
         TRY(parse_level(parser, level + 1));
-        node.arguments[1] = last(parser);
-        TRY(add_node(parser, node));
+        TRY(add_operator(parser, function, span, left));
     }
 }
 
@@ -246,9 +257,9 @@ vke_status formula_parse(struct arena *arena, const char *text, size_t start, in
     *formula = (struct formula){0};
     struct parser parser = {arena, {text, start}, formula, operand_count};
     if (!text) {
-        TRY(add_node(&parser, (struct node){NODE_ALL_OPERANDS, .function = FUNCTION_MULTIPLY}));
-        return add_node(&parser, (struct node){NODE_REDUCTION, .reduction = REDUCTION_SUM,
-                                               .argument_count = 1});
+        TRY(add_node(&parser, &(struct node){NODE_ALL_OPERANDS, .function = FUNCTION_MULTIPLY}));
+        return add_node(&parser, &(struct node){NODE_REDUCTION, .reduction = REDUCTION_SUM,
+                                                .argument_count = 1});
     }
     TRY(parse_level(&parser, LEVEL_COMPARISON));
     if (scanner_peek(&parser.scanner) == ';')

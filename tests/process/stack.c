@@ -72,6 +72,10 @@ static void nest_deeply(vke_tensor *small)
 {
     expect(nest("ij->ij; ", "(", "a", ")", MAX_DEPTH - 2), 1, small, 1);
     expect(nest("ij->ij; ", "abs(", "a", ")", MAX_DEPTH - 2), 1, small, 1);
+    expect(nest("ij->ij; ", "a < a + a * abs(", "a", ")", MAX_DEPTH - 2), 1, small, 1);
+    expect(nest("ij->ij; ", "a * (a * ", "a", ")", MAX_DEPTH - 2), 1, small, 1);
+    expect(nest("ij->ij; ", "", "a", " * a", MAX_NODES / 2 - 1), 1, small, 1);
+    expect(nest("ij->ij; sum[j](", "a * ", "a)", "", MAX_NODES / 2 - 2), 1, small, 2);
     expect(nest("ij->ij; ", "-", "a", "", MAX_DEPTH - 2), 1, small, 1);
     expect(nest("ij->ij; ", "max[j](a * ", "a", ")", MAX_DEPTH - 2), 1, small, 1);
     vke_tensor *result = NULL;
