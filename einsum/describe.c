@@ -38,13 +38,15 @@ static vke_status describe_step(struct arena *arena, const struct program *progr
     return VKE_OK;
 }
 
-vke_status describe_steps(struct arena *arena, const struct program *program, vke_plan_step **steps)
+vke_status describe_steps(struct arena *arena, const struct program *program, struct watch *watch,
+                          vke_plan_step **steps)
 {
     struct text text = {0};
     int count = program->plan.schedules[0].steps.count;
     vke_status status = ARENA_NEW(arena, *steps, count);
     for (int index = 0; status == VKE_OK && index < count; index++)
-        status = describe_step(arena, program, index, &text, &(*steps)[index]);
+        if ((status = watch_check(watch)) == VKE_OK)
+            status = describe_step(arena, program, index, &text, &(*steps)[index]);
     text_free(&text);
     return status;
 }
@@ -57,7 +59,7 @@ static void log_steps(vke_device *device, vke_log_topic topic, const struct prog
     struct arena arena = {0};
     struct text text = {0};
     vke_plan_step *steps = NULL;
-    text.failed = describe_steps(&arena, program, &steps) != VKE_OK;
+    text.failed = describe_steps(&arena, program, NULL, &steps) != VKE_OK;
     text_format(&text, "%s: %d step%s, %" PRId64 " slice%s, %.4g multiply-adds, %.0f bytes",
                 nanoseconds ? "timings" : "plan", count, count == 1 ? "" : "s",
                 plan->slicing.slices, plan->slicing.slices == 1 ? "" : "s", plan->multiply_adds,

@@ -5,7 +5,7 @@
 
 // Describes each step of the program's full slice. Sources are those of the program, or "" once it
 // has dropped them. Integer labels are shown as letters, afresh in each step.
-vke_status describe_steps(struct arena *arena, const struct program *program,
+vke_status describe_steps(struct arena *arena, const struct program *program, struct watch *watch,
                           vke_plan_step **steps);
 
 // These do nothing unless the device's log wants it. A failure costs only the message.

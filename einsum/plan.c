@@ -101,7 +101,7 @@ static vke_status describe_slicing(vke_plan *plan, struct label_set names)
     return VKE_OK;
 }
 
-static vke_status describe(vke_plan *plan, const struct bound_spec *bound)
+static vke_status describe(vke_plan *plan, const struct bound_spec *bound, struct watch *watch)
 {
     const struct program *program = plan->program;
     const struct step_list *steps = &program->plan.schedules[0].steps;
@@ -114,7 +114,7 @@ static vke_status describe(vke_plan *plan, const struct bound_spec *bound)
                                  .step_count = steps->count};
     TRY(describe_path(plan, &bound->problem));
     TRY(describe_slicing(plan, bound->names));
-    return describe_steps(&plan->arena, program, &plan->steps);
+    return describe_steps(&plan->arena, program, watch, &plan->steps);
 }
 
 // Without a limit or a slicing of the caller's, it keeps to what the device has free now, if it
@@ -122,8 +122,6 @@ static vke_status describe(vke_plan *plan, const struct bound_spec *bound)
 static vke_status plan_within_budget(vke_device *device, const struct bound_spec *bound,
                                      struct plan_options options, struct program **program)
 {
-    struct progress progress = device_progress(device);
-    options.watch = &(struct watch){progress.function, progress.context};
     double result_bytes = (double)shape_size(bound->result.rank, bound->result.shape) *
                           dtype_facts[bound->result.dtype].bytes;
     double room = (double)device_available_bytes(device->runtime) - result_bytes;
@@ -150,6 +148,9 @@ static vke_status build(vke_plan *plan, const vke_plan_params *params, struct ar
     if (operands && vke_tensor_device(operands[0]) != plan->recipe.device)
         return fail(VKE_ERROR_ARGUMENT, "the operands are on another device than the plan");
     TRY(read_options(plan->recipe.device, params, &options));
+    struct progress progress = device_progress(plan->recipe.device);
+    options.watch = &(struct watch){progress.function, progress.context};
+    TRY(watch_check(options.watch));
     TRY(request_bind(arena, &plan->request, operands, NULL, &bound));
     TRY(read_slicing(arena, params, &bound, &options.limits));
     TRY(plan_within_budget(plan->recipe.device, &bound, options, &plan->program));
@@ -164,7 +165,7 @@ static vke_status build(vke_plan *plan, const vke_plan_params *params, struct ar
                                                  options.kernels};
     plan->recipe.first = plan->program;
     TRY(request_digest(&plan->request, operands, NULL, &plan->recipe.first_layouts));
-    return describe(plan, &bound);
+    return describe(plan, &bound, options.watch);
 }
 
 vke_status vke_plan_create(vke_device *device, const vke_plan_params *params, vke_plan **plan)

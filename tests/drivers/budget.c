@@ -11,6 +11,7 @@
 static vke_device *opened;
 static struct device *device;
 static int64_t budget_bytes, allocated_bytes;
+static VkDeviceSize refused_bytes = UINT64_MAX; // the least that cannot be allocated
 static struct {
     VkDeviceMemory memory;
     int64_t bytes;
@@ -20,6 +21,8 @@ WRAP(vkAllocateMemory, VkResult, VkDevice handle, const VkMemoryAllocateInfo *in
      const VkAllocationCallbacks *host, VkDeviceMemory *made)
 {
     static int count;
+    if (info->allocationSize >= refused_bytes)
+        return VK_ERROR_OUT_OF_DEVICE_MEMORY;
     VkResult result = __real_vkAllocateMemory(handle, info, host, made);
     if (budget_bytes && result == VK_SUCCESS) {
         cr_assert_lt(count, COUNT_OF(allocations));
@@ -139,4 +142,47 @@ Test(budget, no_buffer_is_beyond_the_drivers_limit)
     struct buffer *buffer = NULL;
     cr_expect_eq(buffer_create(device, 32 * MIB - BUFFER_SLACK + 1, &buffer), VKE_ERROR_LIMIT);
     buffer_destroy(buffer_of(32 * MIB - BUFFER_SLACK));
+}
+
+// No order avoids an intermediate of SIDE^3 elements, which is 19 MiB.
+enum { SIDE = 170 };
+#define CLIQUE "ij,jk,kl,li,ik,jl->"
+
+// Gives the most memory that was in use.
+static int64_t count_cliques(bool as_plan)
+{
+    vke_tensor *ones = NULL, *result = NULL;
+    vke_plan *plan = NULL;
+    MUST(vke_tensor_create(opened, VKE_I32, 2, (int64_t[]){SIDE, SIDE}, &ones));
+    MUST(vke_einsum_into("ij->ij; a + 1", 1, &ones, ones));
+    vke_tensor *operands[] = {ones, ones, ones, ones, ones, ones};
+    vke_plan_params params = {sizeof params, CLIQUE, .operand_count = 6, .operands = operands};
+    if (as_plan)
+        MUST(vke_plan_create(opened, &params, &plan));
+    MUST(as_plan ? vke_plan_run(plan, 6, operands, NULL, &result)
+                 : vke_einsum(CLIQUE, 6, operands, &result));
+    int32_t count = 0;
+    MUST(vke_tensor_to_host(result, &count, sizeof count));
+    cr_expect_eq(count, SIDE * SIDE * SIDE * SIDE);
+    vke_plan_release(plan);
+    vke_tensor_release(result);
+    vke_tensor_release(ones);
+    return (int64_t)device_statistics(device).peak_bytes;
+}
+
+Test(budget, calls_and_plans_are_sliced_to_what_is_free)
+{
+    open_within(OTHER_USE + 12 * MIB);
+    cr_expect_leq(count_cliques(false), 12 * MIB);
+    cr_expect_leq(count_cliques(true), 12 * MIB);
+    budget_bytes = 200 * MIB;
+    cr_expect_gt(count_cliques(false), 18 * MIB);
+}
+
+Test(budget, work_is_planned_again_within_less_when_an_allocation_fails)
+{
+    open_within(0);
+    refused_bytes = 6 * MIB;
+    count_cliques(false);
+    count_cliques(true);
 }

@@ -3,6 +3,8 @@
 #include "runtime/parts.h"
 #include "runtime/pipeline.h"
 #include "tests/drivers/pretence.h"
+#include "tests/support/kept.h"
+#include "tests/support/reference.h"
 
 #include <stdio.h>
 
@@ -158,4 +160,47 @@ Test(stack, of_a_drivers_compiler_is_large_whatever_the_caller_has)
     cr_assert_eq(pthread_create(&thread, &attributes, obtain_one, test_device()->runtime), 0);
     cr_assert_eq(pthread_join(thread, NULL), 0);
     cr_expect_geq(stack_bytes, 4 * MIB);
+}
+
+static void count_rejections(void *context, vke_log_topic topic, const char *message)
+{
+    *(int *)context += topic == VKE_LOG_PLANS && strstr(message, "planning again without") &&
+                       strstr(message, "vkCreateComputePipelines, with VkResult -13");
+}
+
+Test(rejection, sends_a_call_on_to_other_tiles_and_is_logged, .fini = release_kept)
+{
+    vke_tensor *left = kept_whole(VKE_F32, SHAPE(70, 90)),
+               *right = kept_whole(VKE_F32, SHAPE(90, 80));
+    int logged = 0;
+    MUST(vke_device_set_log(test_device(), VKE_LOG_PLANS, count_rejections, &logged));
+    refusal = (struct refusal){"vkCreateComputePipelines", VK_ERROR_UNKNOWN, 3};
+    expect_like_reference("ik,kj->ij", OPERANDS(left, right), 0);
+    cr_expect_eq(logged, 3);
+    expect_like_reference("ik,kj->ij", OPERANDS(left, right), 0);
+    cr_expect_eq(logged, 3, "the same call is not tried anew");
+
+    refusal = (struct refusal){"vkCreateComputePipelines", VK_ERROR_UNKNOWN, 1};
+    vke_plan *plan = NULL;
+    vke_tensor *operands[] = {left};
+    MUST(vke_plan_create(test_device(),
+                         &(vke_plan_params){sizeof(vke_plan_params), "ik->i", .operand_count = 1,
+                                            .operands = operands},
+                         &plan));
+    element *expected = reference_einsum("ik->i", 1, operands);
+    expect_elements("a plan", KEPT(vke_plan_run, plan, 1, operands, NULL), expected, 0);
+    cr_expect_eq(logged, 4);
+    free(expected);
+    vke_plan_release(plan);
+    MUST(vke_device_set_log(test_device(), 0, NULL, NULL));
+}
+
+Test(rejection, of_every_kernel_fails_the_call_with_the_drivers_reason, .fini = release_kept)
+{
+    vke_tensor *matrix = kept_whole(VKE_F32, SHAPE(7, 9));
+    refusal = (struct refusal){"vkCreateComputePipelines", VK_ERROR_UNKNOWN, 1000};
+    cr_expect_eq(vke_einsum("ij->ij; -a", OPERANDS(matrix), next_kept()), VKE_ERROR_DEVICE);
+    cr_expect(strstr(vke_last_error(), "VkResult -13"), "%s", vke_last_error());
+    refusal.times = 0;
+    expect_like_reference("ij->ij; -a", OPERANDS(matrix), 0);
 }
