@@ -33,7 +33,7 @@ static vke_tensor *view_of(vke_dtype dtype, int64_t rows, int64_t columns, int64
 // The first turn is aligned for wide loads in some of these, and the later ones are not.
 Test(repeats, follow_odd_unaligned_and_reversed_strides)
 {
-    static const vke_dtype dtypes[] = {VKE_F32, VKE_F16};
+    const vke_dtype dtypes[] = {VKE_F32, test_has_dtype(VKE_F16) ? VKE_F16 : VKE_C64};
     static const int64_t layouts[][3] = {{259, 1, 0}, {264, 1, 3}, {-257, -1, 1}, {1, 13, 0}};
     for (int index = 0; index < COUNT_OF(layouts); index++) {
         const int64_t *layout = layouts[index];

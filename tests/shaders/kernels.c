@@ -64,7 +64,7 @@ static bool run_trial(const struct trial *trial, vke_dtype dtype, uint64_t *stat
     return is_used;
 }
 
-ParameterizedTestParameters(kernels, every_tile)
+static struct criterion_test_params all_tiles(void)
 {
     enum { MAX_TILES = 256 };
     static struct forced all[MAX_TILES];
@@ -73,6 +73,16 @@ ParameterizedTestParameters(kernels, every_tile)
         for (int tile = 0; tile < kernels[kernel].tile_count; tile++)
             all[count++] = (struct forced){kernel, tile};
     return cr_make_param_array(struct forced, all, count);
+}
+
+ParameterizedTestParameters(kernels, every_tile)
+{
+    return all_tiles();
+}
+
+ParameterizedTestParameters(tile_dtypes, every_tile)
+{
+    return all_tiles();
 }
 
 static int count_trials_run(const struct kernel *kernel, vke_dtype dtype, int limit)
@@ -93,40 +103,53 @@ static int trials_for(const struct kernel *kernel, int tile)
     return kernel->loads == LOADS_VECTOR && tile > 0 ? 1 : 2;
 }
 
-// A tile gets its family's trials in one dtype. Tiles share their template, so only the last, which
-// takes any dtype, gets a trial in each of the others too.
-// A kernel made for another version of lavapipe gets one trial here, and the rest on that version.
-ParameterizedTest(struct forced *forced, kernels, every_tile)
+static const struct kernel *force(struct forced forced)
 {
-    static const vke_dtype dtypes[] = {VKE_F32,  VKE_F64, VKE_C128, VKE_F16,
-                                       VKE_BF16, VKE_I32, VKE_I64,  VKE_C64};
-    const struct kernel *kernel = &kernels[forced->kernel];
-    const struct tile *tile = &kernel->tiles[forced->tile];
+    const struct kernel *kernel = &kernels[forced.kernel];
+    const struct tile *tile = &kernel->tiles[forced.tile];
     if (!kernel_runs_on(kernel, test_capabilities()) ||
         tile->threads > test_capabilities()->max_workgroup_size)
-        cr_skip_test("this device cannot run tile %d of %s", forced->tile, kernel->name);
+        cr_skip_test("this device cannot run tile %d of %s", forced.tile, kernel->name);
+    test_force_kernel(kernel, tile);
+    return kernel;
+}
+
+static const vke_dtype dtypes[] = {VKE_F32,  VKE_F64, VKE_C128, VKE_F16,
+                                   VKE_BF16, VKE_I32, VKE_I64,  VKE_C64};
+
+// A tile gets its family's trials in the first dtype that it takes. A kernel made for another
+// version of lavapipe gets one trial here, and the rest on that version.
+ParameterizedTest(struct forced *forced, kernels, every_tile)
+{
+    const struct kernel *kernel = force(*forced);
     bool is_last = forced->tile == kernel->tile_count - 1;
     bool is_foreign = (kernel->loads == LOADS_TEXEL || kernel->loads == LOADS_UNIFORM) &&
                       kernel->loads != test_capabilities()->fast_loads;
     if (is_foreign && !is_last)
         cr_skip_test("tile %d of %s is tested on the lavapipe that uses it", forced->tile,
                      kernel->name);
-    test_force_kernel(kernel, tile);
-
-    int dtypes_run = 0;
-    bool takes_all_dtypes = is_last && !is_foreign && !kernel->uses_matrix_units;
-    int limit = is_foreign ? 1 : trials_for(kernel, forced->tile);
-    for (int place = 0; place < COUNT_OF(dtypes) && (dtypes_run == 0 || takes_all_dtypes);
-         place++) {
-        if (!test_has_dtype(dtypes[place]))
-            continue;
-        int trials_run = count_trials_run(kernel, dtypes[place], dtypes_run == 0 ? limit : 1);
-        cr_expect(trials_run > 0 || !takes_all_dtypes, "%s declined %s", kernel->name,
-                  vke_dtype_name(dtypes[place]));
-        dtypes_run += trials_run > 0;
-    }
-    if (dtypes_run == 0 && kernel->uses_matrix_units && !is_last)
+    int trials_run = 0, limit = is_foreign ? 1 : trials_for(kernel, forced->tile);
+    for (int place = 0; place < COUNT_OF(dtypes) && trials_run == 0; place++)
+        if (test_has_dtype(dtypes[place]))
+            trials_run = count_trials_run(kernel, dtypes[place], limit);
+    if (trials_run == 0 && kernel->uses_matrix_units && !is_last)
         cr_skip_test("tile %d of %s is too large with this device's matrices", forced->tile,
                      kernel->name);
-    cr_expect(dtypes_run > 0, "no trial reached tile %d of %s", forced->tile, kernel->name);
+    cr_expect(trials_run > 0, "no trial reached tile %d of %s", forced->tile, kernel->name);
+}
+
+// On a device that would choose the kernel, a ragged trial in every dtype that the tile accepts.
+// The matrix units take f16 alone, which they had above.
+ParameterizedTest(struct forced *forced, tile_dtypes, every_tile)
+{
+    const struct kernel *kernel = force(*forced);
+    if (kernel->uses_matrix_units ||
+        (kernel->loads != LOADS_SCALAR && kernel->loads != test_capabilities()->fast_loads))
+        cr_skip_test("%s is tested on the devices that use it", kernel->name);
+    bool is_last = forced->tile == kernel->tile_count - 1;
+    for (int place = 0; place < COUNT_OF(dtypes); place++)
+        if (test_has_dtype(dtypes[place]))
+            cr_expect(count_trials_run(kernel, dtypes[place], 1) > 0 || !is_last,
+                      "the last tile of %s declined %s", kernel->name,
+                      vke_dtype_name(dtypes[place]));
 }

@@ -2,11 +2,13 @@
 
 #include "tests/support/profiles.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 static vke_device *device;
 static const struct profile *profile;
+static unsigned lacking; // the dtypes that the device, under its profile, is without
 static void (*narrow_further)(struct capabilities *capabilities);
 
 static void fail_on_message(const char *message)
@@ -16,8 +18,12 @@ static void fail_on_message(const char *message)
 
 bool test_passes_or_skips(vke_status status)
 {
-    if (status == VKE_ERROR_UNSUPPORTED && strstr(vke_last_error(), "cannot compute with"))
-        cr_skip_test("%s", vke_last_error());
+    for (int dtype = 0; status == VKE_ERROR_UNSUPPORTED && dtype < DTYPE_COUNT; dtype++) {
+        char refusal[64];
+        (void)snprintf(refusal, sizeof refusal, "cannot compute with %s:", vke_dtype_name(dtype));
+        if (lacking >> dtype & 1 && strstr(vke_last_error(), refusal))
+            cr_skip_test("%s", vke_last_error());
+    }
     return status == VKE_OK;
 }
 
@@ -27,10 +33,24 @@ void test_device_narrow(void (*narrow)(struct capabilities *capabilities))
     narrow_further = narrow;
 }
 
+static unsigned dtypes_lacking(const struct capabilities *capabilities)
+{
+    unsigned dtypes = 0;
+    for (int dtype = 0; dtype < DTYPE_COUNT; dtype++)
+        dtypes |= (unsigned)!capabilities_have_dtype(capabilities, dtype) << dtype;
+    return dtypes;
+}
+
+// What a GPU lacks is its own affair, but lavapipe has every dtype.
 static void narrow_all(struct capabilities *capabilities)
 {
-    if (profile)
+    lacking = capabilities->kind == VKE_DEVICE_CPU ? 0 : dtypes_lacking(capabilities);
+    if (profile) {
         profile->narrow(capabilities);
+        lacking |= profile->lacks;
+    }
+    cr_expect_eq(dtypes_lacking(capabilities), lacking, "the device lacks the dtypes %#x, not %#x",
+                 dtypes_lacking(capabilities), lacking);
     if (narrow_further)
         narrow_further(capabilities);
 }

@@ -9,8 +9,8 @@
 
 #include <criterion/criterion.h>
 
-// Ends the test, with the library's message, if a call fails. If it failed because the device lacks
-// a dtype, the test counts as skipped.
+// Ends the test, with the library's message, if a call fails. If it failed for a dtype that the
+// profile takes away, or that a GPU lacks, the test counts as skipped.
 #define MUST(call) cr_assert(test_passes_or_skips(call), "%s: %s", #call, vke_last_error())
 bool test_passes_or_skips(vke_status status);
 

@@ -67,7 +67,8 @@ const struct profile *profile_named(const char *name)
 {
     static const struct profile profiles[] = {
         {"gpu", capabilities_pose_as_gpu},
-        {"minimal", narrow_to_minimal},
+        {"minimal", narrow_to_minimal,
+         1U << VKE_F16 | 1U << VKE_BF16 | 1U << VKE_F64 | 1U << VKE_I64 | 1U << VKE_C128},
     };
     for (int index = 0; index < COUNT_OF(profiles); index++)
         if (strcmp(name, profiles[index].name) == 0)

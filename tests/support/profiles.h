@@ -12,6 +12,8 @@ struct profile {
     const char *name;
     // Only takes away, or changes what is a matter of speed, so that any device can run the result.
     void (*narrow)(struct capabilities *capabilities);
+    // A bit for each dtype that it takes away. Tests may be skipped for these, and no others.
+    unsigned lacks;
 };
 
 // Null if there is none of this name.
