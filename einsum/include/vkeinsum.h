@@ -69,8 +69,8 @@ VKE_API vke_status vke_device_get_statistics(vke_device *device, vke_device_stat
 VKE_API vke_status vke_device_trim(vke_device *device);
 
 // Told how much of a long call's work has been queued, from 0 to 1, on the thread that made the
-// call. Returning false ends that call with VKE_ERROR_CANCELLED; a tensor that it was writing into
-// may then be partly written.
+// call, and 0 while it is being planned. Returning false ends that call with VKE_ERROR_CANCELLED; a
+// tensor that it was writing into may then be partly written.
 typedef bool (*vke_progress_function)(void *context, double fraction);
 // For every later call on this device, about ten times a second of work. NULL removes it.
 VKE_API vke_status vke_device_set_progress(vke_device *device, vke_progress_function progress,

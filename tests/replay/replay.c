@@ -115,6 +115,17 @@ static vke_status print_launch(struct replay *replay, const struct schedule *sch
     return VKE_OK;
 }
 
+static vke_status print_step(const struct listed_step *listed)
+{
+    struct text spec = {0};
+    step_print(listed, (struct label_set){0}, &spec);
+    vke_status status = text_status(&spec);
+    if (status == VKE_OK)
+        printf("  step %s, %.9g multiply-adds\n", spec.data, listed->multiply_adds);
+    text_free(&spec);
+    return status;
+}
+
 static vke_status print_plan(struct replay *replay, const struct plan *plan)
 {
     printf("  %" PRId64 " slices, %.9g multiply-adds, %.0f bytes%s%s\n", plan->slicing.slices,
@@ -123,7 +134,7 @@ static vke_status print_plan(struct replay *replay, const struct plan *plan)
     for (const struct schedule *schedule = plan->schedules;
          schedule < plan->schedules + plan->schedule_count; schedule++) {
         for (int step = 0; step < schedule->steps.count; step++) {
-            printf("  step of %.9g multiply-adds\n", schedule->steps.each[step].multiply_adds);
+            TRY(print_step(&schedule->steps.each[step]));
             for (int index = schedule->first_launches[step];
                  index < schedule->first_launches[step + 1]; index++)
                 TRY(print_launch(replay, schedule, &schedule->launches[index]));
