@@ -8,10 +8,9 @@
 #include "runtime/subgroups.h"
 
 #include <stdlib.h>
-
-// A pipeline counts towards the bound once for each of these in its SPIR-V, and at least once. On
-// lavapipe a small map then takes 0.75 MiB a count, and a contraction twice that.
-enum { SPIRV_BYTES_PER_COUNT = 16 * 1024 };
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 
 struct pipeline {
     struct shared shared;
@@ -119,6 +118,29 @@ static vke_status create_handle(struct device *device, const void *spirv, size_t
                 outcome.function, (int)outcome.result);
 }
 
+// What a pipeline counts for towards the bound. Only the driver knows its size, which grows faster
+// than its SPIR-V, as larger kernels are unrolled more. On lavapipe a map of 19 KiB takes 0.75 MiB,
+// and a contraction of 30 KiB three to five times that.
+static size_t weight_of(size_t spirv_bytes)
+{
+    enum { UNIT_BYTES = 16 * 1024, HEAVIEST = 16 };
+    double units = (double)spirv_bytes / UNIT_BYTES;
+    return (size_t)larger(1, smaller((int64_t)(units * units), HEAVIEST));
+}
+
+// glibc gives each compiling thread one of several arenas, and each would grow to hold a full cache
+// of pipelines. So a process that keeps making them gives back free pages now and then.
+static void return_free_pages(struct device *device)
+{
+#ifdef __GLIBC__
+    enum { PIPELINES_BETWEEN = 64 };
+    if (device_statistics(device).pipelines_created % PIPELINES_BETWEEN == 0)
+        malloc_trim(0);
+#else
+    (void)device;
+#endif
+}
+
 struct request {
     struct device *device;
     const char *source;
@@ -146,8 +168,8 @@ static vke_status create(const struct request *request)
         return status;
     }
     count(device, &device_counts(device)->pipelines_created);
-    cache_insert(parts_of(device)->pipelines, request->digest, &pipeline->shared,
-                 (size_t)larger(1, (int64_t)bytes / SPIRV_BYTES_PER_COUNT));
+    cache_insert(parts_of(device)->pipelines, request->digest, &pipeline->shared, weight_of(bytes));
+    return_free_pages(device);
     *request->created = pipeline;
     return VKE_OK;
 }
