@@ -45,10 +45,12 @@ void cache_initialise(struct cache *cache, size_t weight_limit)
         .lock = PTHREAD_MUTEX_INITIALIZER, .weight_limit = weight_limit, .forks = process_forks()};
 }
 
-// False if the cache is a parent process's, one of whose threads may have had the lock.
+// False if the cache is a parent process's, one of whose threads had the lock and will never let
+// go.
 static bool lock(struct cache *cache)
 {
-    return cache->forks == process_forks() && pthread_mutex_lock(&cache->lock) == 0;
+    return (cache->forks == process_forks() ? pthread_mutex_lock(&cache->lock)
+                                            : pthread_mutex_trylock(&cache->lock)) == 0;
 }
 
 struct shared *cache_find(struct cache *cache, struct digest key)

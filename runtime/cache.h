@@ -1,5 +1,5 @@
 // A bounded, thread-safe map from digests to shared objects, which forgets the least recently used.
-// In the child of a fork, a parent's cache seems empty and takes nothing.
+// In the child of a fork, a cache that was in use at the fork seems empty and takes nothing.
 #pragma once
 
 #include "runtime/status.h"

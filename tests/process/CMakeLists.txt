@@ -19,12 +19,14 @@ foreach(case returning handler_before_opening handler_after_opening handler_last
   add_process_test(exit ${case})
   set_property(TEST process_exit_${case} PROPERTY ENVIRONMENT MESA_SHADER_CACHE_DISABLE=true)
 endforeach()
-foreach(case parents_device busy_parent own_device closed_parent)
+foreach(case parents_device own_device closed_parent)
   add_process_test(fork ${case})
 endforeach()
 
-# Sanitizers enlarge frames, and are run with dlclose() turned off.
+# Sanitizers enlarge frames, are run with dlclose() turned off, and may leave their allocator locked
+# in the child of a busy parent.
 if(NOT VKE_SANITIZE)
+  add_process_test(fork busy_parent)
   add_process_test(unload released $<TARGET_FILE:vkeinsum>)
   add_process_test(unload unreleased $<TARGET_FILE:vkeinsum>)
   add_process_test(stack calls)
