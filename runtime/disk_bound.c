@@ -72,7 +72,8 @@ static int oldest_first(const void *left, const void *right)
 void disk_bound_note(const char *folder, int64_t bytes)
 {
     static _Atomic int64_t unlisted_bytes = BYTES_BETWEEN_LISTINGS;
-    if ((unlisted_bytes += round_up(bytes, BLOCK_BYTES)) < BYTES_BETWEEN_LISTINGS)
+    int64_t added = round_up(bytes, BLOCK_BYTES);
+    if (atomic_fetch_add(&unlisted_bytes, added) + added < BYTES_BETWEEN_LISTINGS)
         return;
     unlisted_bytes = 0;
     DIR *opened = opendir(folder);

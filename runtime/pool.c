@@ -89,6 +89,7 @@ static vke_status add_slab(struct device *device, int64_t bytes, struct buffer *
     TRY(pool_borrow(device, allocation, 0, bytes, added));
     (*added)->slab->is_borrowed = false;
     (*added)->is_free = true;
+    // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): the list holds `*added`
     DL_DELETE(parts_of(device)->pool->in_use, *added);
     DL_APPEND(parts_of(device)->pool->free_ranges, *added);
     counts->reserved_bytes += (uint64_t)bytes;
@@ -234,6 +235,7 @@ void pool_retire(struct device *device, uint64_t serial)
     DL_FOREACH_SAFE(pool->to_give_back, buffer, following) {
         if (buffer->last_use > serial)
             continue;
+        // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): the list holds `buffer`
         DL_DELETE(pool->to_give_back, buffer);
         destroy_slab(buffer);
     }
