@@ -49,7 +49,7 @@ void *buffer_map(struct buffer *buffer);
 
 // What buffers could still be given now: the driver's budget less all that counts against it but
 // our unused pool, and at most the heap less our buffers. An estimate, which other programs change
-// from call to call. It asks the driver, which takes microseconds, and never waits for the device.
+// from call to call. It asks the driver, in 0.1 ms on lavapipe, and never waits for the device.
 int64_t device_available_bytes(struct device *device);
 
 // Waits for queued work, then returns all unused slabs to the driver.
