@@ -117,6 +117,7 @@ vke_status program_compile(vke_device *device, struct program *program, struct w
 {
     if (program->is_compiled)
         return VKE_OK;
+    TRY(device_check_process(device->runtime));
     pthread_mutex_lock(&program->lock);
     vke_status status = obtain_pipelines(device, program, watch, rejected);
     if (status == VKE_OK && !program->keeps_sources)

@@ -146,6 +146,7 @@ vke_status vke_tune(vke_device *device, const vke_tune_params *params)
 vke_status vke_tune_reset(vke_device *device)
 {
     REQUIRE(device);
+    TRY(device_check_process(device->runtime));
     tuning_copy(&device->tuning, NULL);
     tuning_save(device->runtime, &(struct tuning){0});
     cache_clear(&device->programs);

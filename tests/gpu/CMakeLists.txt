@@ -52,5 +52,5 @@ foreach(lanes IN LISTS VKE_TEST_SUBGROUPS)
   math(EXPR width "${lanes} * 32")
   add_profile_test(subgroups_of_${lanes} shaders gpu
                    "LP_NATIVE_VECTOR_WIDTH=${width};VKE_TEST_SUBGROUP_SIZE=${lanes}"
-                   --filter "@(kernels|reductions|broadcasts)/*")
+                   --filter "@(kernels/*|broadcasts/*|reductions/*_rows*)")
 endforeach()

@@ -51,6 +51,14 @@ underlined { $f | vulkan matrix einsum 'ij->i; sum(a * bogus(a))' } | expect bog
 underlined { $f | vulkan matrix map "1 + wrong(a)" } | expect wrong
 refuses { $f | vulkan matrix einsum ('ij->i; ' + 'bogus(a)') } '>>bogus<<'
 
+for cpu in (vulkan matrix devices | where kind == cpu | get device) {
+    let posing = [[1 2] [3 4]] | vulkan matrix from-nu --device $'($cpu):gpu'
+    $posing.device | expect $'($cpu):gpu'
+    $posing | vulkan matrix einsum 'ij->i' | vulkan matrix into-nu | expect [3.0 7.0]
+    with-env {VKE_DEVICE: $'($cpu):gpu'} { (vulkan matrix ones 1).device } | expect $posing.device
+    refuses { vulkan matrix ones 1 --device $'($cpu):cpu' } "the only suffix is ':gpu'"
+}
+
 do {
     $env.config.plugins.vulkan_matrix = {dtype: f32, device: $m.device}
     (vulkan matrix ones 1).dtype | expect f32

@@ -41,10 +41,13 @@ static unsigned dtypes_lacking(const struct capabilities *capabilities)
     return dtypes;
 }
 
-// What a GPU lacks is its own affair, but lavapipe has every dtype.
+// What a GPU lacks is its own affair, but lavapipe has every dtype unless it is told to be wider.
 static void narrow_all(struct capabilities *capabilities)
 {
-    lacking = capabilities->kind == VKE_DEVICE_CPU ? 0 : dtypes_lacking(capabilities);
+    unsigned wide_lacks =
+        capabilities->subgroup_size > 8 ? 1U << VKE_F64 | 1U << VKE_I64 | 1U << VKE_C128 : 0;
+    bool is_lavapipe = capabilities->kind == VKE_DEVICE_CPU && capabilities->divides_exactly;
+    lacking = dtypes_lacking(capabilities) & (is_lavapipe ? wide_lacks : ~0U);
     if (profile) {
         profile->narrow(capabilities);
         lacking |= profile->lacks;

@@ -10,36 +10,41 @@
 // Vulkan is left alone until a command needs it. Once set, the list and its entries never change.
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static vke_device_list *list;
-static vke_device **opened; // one place for each in the list
+static vke_device **opened; // for each in the list, a place for it and one for it as a GPU
 
 static bool find_devices(struct call *call)
 {
     pthread_mutex_lock(&lock);
     vke_status status = list ? VKE_OK : vke_device_list_create(&list);
     if (list && !opened)
-        opened = calloc((size_t)vke_device_list_count(list) + 1, sizeof(vke_device *));
+        opened = calloc(2 * (size_t)vke_device_list_count(list) + 1, sizeof(vke_device *));
     bool has_places = opened != NULL;
     pthread_mutex_unlock(&lock);
     return succeeded(call, status) && (has_places || refuse_memory(call));
 }
 
-static bool open_listed(struct call *call, int index, vke_device **device)
+// The suffix changes nothing on a GPU, which must not be opened twice.
+static bool open_listed(struct call *call, int index, bool as_gpu, vke_device **device)
 {
+    const vke_device_info *info = vke_device_list_get(list, index);
+    as_gpu &= info->kind == VKE_DEVICE_CPU;
+    vke_device **place = &opened[2 * index + as_gpu];
     vke_status status = VKE_OK;
     pthread_mutex_lock(&lock);
-    if (!opened[index]) {
-        status = vke_device_open(vke_device_list_get(list, index)->selector, &opened[index]);
+    if (!*place) {
+        status = vke_device_open(
+            as_gpu ? call_print(call, "%s:gpu", info->selector) : info->selector, place);
         if (status == VKE_OK)
-            status = vke_device_set_progress(opened[index], report_progress, NULL);
+            status = vke_device_set_progress(*place, report_progress, NULL);
     }
-    *device = opened[index];
+    *device = *place;
     pthread_mutex_unlock(&lock);
     return succeeded(call, status);
 }
 
 void devices_close(void)
 {
-    for (int index = 0; opened && index < vke_device_list_count(list); index++)
+    for (int index = 0; opened && index < 2 * vke_device_list_count(list); index++)
         vke_device_release(opened[index]);
     free(opened);
     vke_device_list_release(list);
@@ -70,12 +75,18 @@ bool choose_device(struct call *call, vke_device **device)
         TRY(call_ask(call, "GetEnvVar", "VKE_DEVICE", &name));
     TRY(find_devices(call));
     if (name.kind != VALUE_STRING || name.count == 0)
-        return open_listed(call, 0, device);
+        return open_listed(call, 0, false, device);
+    size_t length = strcspn(name.text, ":");
+    bool as_gpu = name.text[length] != '\0';
+    if (as_gpu && strcmp(name.text + length, ":gpu") != 0)
+        return refuse(call, name.span, "No such device", "there is no device '%s'", name.text) ||
+               advise(call, "the only suffix is ':gpu', which has a CPU driver treated as a GPU");
     const char *known = "";
     for (int index = 0; index < vke_device_list_count(list); index++) {
         const vke_device_info *info = vke_device_list_get(list, index);
-        if (strcmp(info->selector, name.text) == 0)
-            return open_listed(call, index, device);
+        if (length == 0 ||
+            (strncmp(info->selector, name.text, length) == 0 && !info->selector[length]))
+            return open_listed(call, index, as_gpu, device);
         known =
             call_print(call, "%s%s%s (%s)", known, index ? ", " : "", info->selector, info->name);
     }
@@ -113,13 +124,17 @@ const char *device_selector(const vke_tensor *tensor)
 
 static struct value bytes_in_use(int index)
 {
-    vke_device_statistics statistics = {.struct_size = sizeof statistics};
-    pthread_mutex_lock(&lock);
-    vke_device *device = opened[index];
-    pthread_mutex_unlock(&lock);
-    if (device && vke_device_get_statistics(device, &statistics) != VKE_OK)
-        return (struct value){VALUE_NOTHING};
-    return (struct value){VALUE_FILESIZE, .integer = (int64_t)statistics.used_bytes};
+    struct value used = {VALUE_FILESIZE};
+    for (int place = 2 * index; place < 2 * index + 2; place++) {
+        vke_device_statistics statistics = {.struct_size = sizeof statistics};
+        pthread_mutex_lock(&lock);
+        vke_device *device = opened[place];
+        pthread_mutex_unlock(&lock);
+        if (device && vke_device_get_statistics(device, &statistics) != VKE_OK)
+            return (struct value){VALUE_NOTHING};
+        used.integer += (int64_t)statistics.used_bytes;
+    }
+    return used;
 }
 
 static bool describe_device(struct call *call, int index, struct value *row)
