@@ -178,10 +178,7 @@ static vke_status take_detour(struct sliced_run *sliced)
 {
     const struct problem *problem = &sliced->slicing->problem;
     const vke_tensor *target = sliced->result;
-    bool overlaps = false;
-    for (int operand = 0; operand < problem->operand_count; operand++)
-        overlaps |= problem->operands[operand].overlap != OVERLAP_NONE;
-    if (!overlaps)
+    if (!problem_overwrites_operand(problem))
         return VKE_OK;
     TRY(problem_make_dense(&sliced->arena, problem->extents, &sliced->result_axes));
     TRY(tensor_allocate(target->storage->device, target->dtype, target->rank, target->shape,

@@ -69,21 +69,13 @@ static double largest_tensor_bytes(const struct planning *planning)
     return bytes;
 }
 
-static bool overwrites_operand(const struct problem *problem)
-{
-    for (int operand = 0; operand < problem->operand_count; operand++)
-        if (problem->operands[operand].overlap != OVERLAP_NONE)
-            return true;
-    return false;
-}
-
 // An operand that the result overwrites may need a detour, which then takes the place of the result
 // in the count. Unless the work is sliced, that is among the schedule's scratch memory.
 static void count_memory(const struct planning *planning, double scratch_bytes)
 {
     struct plan *plan = planning->plan;
     plan->scratch_bytes = scratch_bytes + slicing_buffer_bytes(&plan->slicing);
-    plan->peak_bytes = plan->slicing.count == 0 && overwrites_operand(planning->problem)
+    plan->peak_bytes = plan->slicing.count == 0 && problem_overwrites_operand(planning->problem)
                            ? fmax(planning->result_bytes, plan->scratch_bytes)
                            : planning->result_bytes + plan->scratch_bytes;
 }
@@ -281,7 +273,7 @@ vke_status plan_create(const struct problem *problem, const struct capabilities 
 {
     *plan = (struct plan){.orders = options->order.known};
     slicing_start(&plan->slicing);
-    bool counts_result = !options->limits.result_is_given || overwrites_operand(problem);
+    bool counts_result = !options->limits.result_is_given || problem_overwrites_operand(problem);
     struct planning planning = {problem,         options,
                                 capabilities,    plan,
                                 options->limits, counts_result ? result_bytes(problem) : 0,

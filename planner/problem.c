@@ -22,6 +22,14 @@ bool problem_has_empty_label(const struct problem *problem)
     return false;
 }
 
+bool problem_overwrites_operand(const struct problem *problem)
+{
+    for (int operand = 0; operand < problem->operand_count; operand++)
+        if (problem->operands[operand].overlap != OVERLAP_NONE)
+            return true;
+    return false;
+}
+
 vke_status problem_make_dense(struct arena *arena, const int64_t *extents,
                               struct problem_tensor *tensor)
 {

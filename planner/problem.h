@@ -46,6 +46,7 @@ struct problem {
 // Whether each element of the result is an element of the only operand, unchanged.
 bool problem_only_rearranges(const struct problem *problem);
 bool problem_has_empty_label(const struct problem *problem);
+bool problem_overwrites_operand(const struct problem *problem);
 // Gives a tensor aligned, row-major axes of these extents, in the arena. A broadcast one stays so.
 vke_status problem_make_dense(struct arena *arena, const int64_t *extents,
                               struct problem_tensor *tensor);

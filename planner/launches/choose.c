@@ -18,11 +18,9 @@ static void try_tile(const struct chooser *chooser, const struct step *step,
 static void try_preferred(const struct chooser *chooser, const struct step *step,
                           struct choice preferred, struct choice *best)
 {
-    const struct kernel *kernel = preferred.kernel;
-    const struct tile *only = preferred.tile;
-    for (int tile = 0; kernel && tile < kernel->tile_count; tile++)
-        if (!only || &kernel->tiles[tile] == only)
-            try_tile(chooser, step, kernel, &kernel->tiles[tile], best);
+    for (int tile = 0; preferred.kernel && tile < preferred.kernel->tile_count; tile++)
+        if (!preferred.tile || &preferred.kernel->tiles[tile] == preferred.tile)
+            try_tile(chooser, step, preferred.kernel, &preferred.kernel->tiles[tile], best);
 }
 
 static void try_defaults(const struct chooser *chooser, const struct step *step, enum loads loads,
@@ -59,8 +57,8 @@ vke_status choose_arrangement(const struct chooser *chooser, const struct step *
 {
     struct choice best = {.cost = INFINITY}, tuned;
     try_preferred(chooser, step, preferred, &best);
-    if (!best.kernel && tuning_find(chooser->options->tuning, step, &tuned) && tuned.kernel)
-        try_tile(chooser, step, tuned.kernel, tuned.tile, &best);
+    if (!best.kernel && tuning_find(chooser->options->tuning, step, &tuned))
+        try_preferred(chooser, step, tuned, &best);
     if (!best.kernel)
         best = cheapest_default(chooser, step);
     return adopt(chooser, step, best)
@@ -71,15 +69,10 @@ vke_status choose_arrangement(const struct chooser *chooser, const struct step *
 bool choose_whole(const struct chooser *chooser, const struct step *step,
                   const struct step_parts *apart)
 {
-    struct choice whole = {.cost = INFINITY}, tuned;
-    if (chooser->options->forced.kernel) {
-        try_preferred(chooser, step, chooser->options->forced, &whole);
-        return adopt(chooser, step, whole);
-    }
-    bool is_tuned = tuning_find(chooser->options->tuning, step, &tuned);
-    if (is_tuned && tuned.kernel)
-        try_tile(chooser, step, tuned.kernel, tuned.tile, &whole);
-    if (whole.kernel)
+    struct choice whole = {.cost = INFINITY}, forced = chooser->options->forced, tuned = {0};
+    bool is_tuned = !forced.kernel && tuning_find(chooser->options->tuning, step, &tuned);
+    try_preferred(chooser, step, is_tuned ? tuned : forced, &whole);
+    if (whole.kernel || forced.kernel)
         return adopt(chooser, step, whole);
 
     whole = cheapest_default(chooser, step);

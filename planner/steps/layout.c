@@ -51,44 +51,25 @@ static void gather_folded(const struct graph *graph, const struct value *value, 
     }
 }
 
-static void order_for_writer(const struct step *step, int rank, int *order)
+int64_t layout_dense(const struct step *step, int rank, const struct graph *graph,
+                     const struct value *value, int64_t *strides)
 {
-    for (int axis = 0; axis < rank; axis++) {
+    // A tensor of more axes is only ever described, and is row-major.
+    bool is_ordered = rank <= STEP_MAX_AXES;
+    int order[STEP_MAX_AXES];
+    for (int axis = 0; is_ordered && axis < rank; axis++) {
         int place = axis;
         for (; place > 0 && writer_prefers(step, axis, order[place - 1]); place--)
             order[place] = order[place - 1];
         order[place] = axis;
     }
-}
-
-// A null order is row-major.
-static int64_t set_strides(const struct step *step, int rank, const int *order, int64_t *strides)
-{
+    if (is_ordered && rank > 1 && value && value->reader_fold)
+        gather_folded(graph, value, order);
     int64_t size = 1;
     for (int place = 0; place < rank; place++) {
-        int axis = order ? order[place] : rank - 1 - place;
+        int axis = is_ordered ? order[place] : rank - 1 - place;
         strides[axis] = size;
         size = saturating_product(size, step->axes[axis].extent);
     }
     return size;
-}
-
-int64_t layout_for_writer(const struct step *step, int rank, int64_t *strides)
-{
-    int order[STEP_MAX_AXES];
-    order_for_writer(step, rank, order);
-    return set_strides(step, rank, order, strides);
-}
-
-int64_t layout_for_reader(const struct graph *graph, const struct value *value,
-                          const struct step *step, int64_t *strides)
-{
-    int order[STEP_MAX_AXES], rank = value->labels.count;
-    // A tensor of more axes is only ever described.
-    if (rank > STEP_MAX_AXES)
-        return set_strides(step, rank, NULL, strides);
-    order_for_writer(step, rank, order);
-    if (value->reader_fold && rank > 1)
-        gather_folded(graph, value, order);
-    return set_strides(step, rank, order, strides);
 }

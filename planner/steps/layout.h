@@ -1,12 +1,11 @@
-// The order of a new tensor's axes in memory. Both functions fill in dense strides for the first
-// axes of the step that writes it, and return how many elements it has.
+// The order of a new tensor's axes in memory.
 #pragma once
 
 #include "planner/graph/graph.h"
 
-// What suits that step.
-int64_t layout_for_writer(const struct step *step, int rank, int64_t *strides);
-// The same, but the labels that the value's reader folds are gathered into one block, ordered as in
-// the reader's other input, so that they merge into a single axis there.
-int64_t layout_for_reader(const struct graph *graph, const struct value *value,
-                          const struct step *step, int64_t *strides);
+// Fills in strides for the first `rank` axes of the step that writes it, in the order that suits
+// that step, and returns how many elements it has. If it holds a `value` of the graph, the labels
+// that its reader folds are gathered into one block, ordered as in the reader's other input, so
+// that they merge into a single axis there.
+int64_t layout_dense(const struct step *step, int rank, const struct graph *graph,
+                     const struct value *value, int64_t *strides);

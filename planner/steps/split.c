@@ -153,8 +153,8 @@ void split_overwrite(const struct step *step, struct step_parts *parts)
            step->axes[copy->axis_count - 1].is_folded)
         copy->axis_count--;
     int64_t strides[STEP_MAX_AXES];
-    aside->tensors[0] = parts_add_temporary(parts, step->tensors[0].type,
-                                            layout_for_writer(step, copy->axis_count, strides));
+    aside->tensors[0] = parts_add_temporary(
+        parts, step->tensors[0].type, layout_dense(step, copy->axis_count, NULL, NULL, strides));
     part_take_tensor(part, 0, step, 0);
     part_read(part, REGION_FINISH, aside->tensors[0]);
     for (int index = 0; index < copy->axis_count; index++)

@@ -174,8 +174,9 @@ static vke_status add_step(struct arena *arena, struct builder *builder, struct 
     if (output->is_stored) {
         int64_t *strides = NULL;
         TRY(ARENA_NEW(builder->graph->arena, strides, output->labels.count));
-        list->temporaries[list->count] = (struct temporary){
-            output->node.type, layout_for_reader(builder->graph, output, step, strides)};
+        list->temporaries[list->count] =
+            (struct temporary){output->node.type, layout_dense(step, output->labels.count,
+                                                               builder->graph, output, strides)};
         output->placement =
             (struct placement){{output->node.type, .temporary = list->count + 1}, strides};
     }
