@@ -65,11 +65,13 @@ struct step {
     int64_t partial_bytes; // of scratch memory, taken by the split folds that it is a part of
 };
 
+// NOLINTBEGIN(bugprone-macro-parentheses): `node` is a name that it declares
 #define FOR_EACH_NODE(node, step)                                                                  \
     for (const struct formula *region_ = (step)->regions;                                          \
          region_ < (step)->regions + REGION_COUNT; region_++)                                      \
         for (const struct node *node = region_->nodes;                                             \
              node && node < region_->nodes + region_->count; node++)
+// NOLINTEND(bugprone-macro-parentheses)
 
 static inline bool step_folds(const struct step *step)
 {

@@ -25,7 +25,7 @@ static vke_status find_or_add(struct lister *lister, const int *labels, int coun
 {
     struct problem *problem = lister->binder->problem;
     int found = 0;
-    while (found < problem->positions_count &&
+    while (lister->positions && found < problem->positions_count &&
            !counts_along(&lister->positions[found], labels, count))
         found++;
     if (found == problem->positions_count) {

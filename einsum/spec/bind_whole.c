@@ -185,9 +185,9 @@ vke_status bind_whole_numbers(struct binder *binder, vke_dtype dtype)
     for (int index = 0; index < formula->count; index++)
         TRY(rewrite_node(&rewriter, index, is_exact));
     // Any other root is converted straight to the result's dtype.
-    struct node *root = &rewriter.made.nodes[rewriter.made.count - 1];
-    if (root->kind == NODE_CONSTANT)
-        root->type = formula_root(formula)->type;
+    int root = rewriter.made.count - 1;
+    if (root >= 0 && rewriter.made.nodes[root].kind == NODE_CONSTANT)
+        rewriter.made.nodes[root].type = formula_root(formula)->type;
     *formula = rewriter.made;
     return VKE_OK;
 }

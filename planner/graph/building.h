@@ -40,10 +40,10 @@ struct terms {
     struct factors factors;
 };
 
-// network.c: reduces the combination of `terms` by the function that the reduction distributes
-// over, two terms at a time and in a good order.
+// network.c: reduces the combination of the `given` terms by the function that the reduction
+// distributes over, two terms at a time and in a good order.
 vke_status graph_contract(struct graph *graph, enum reduction_id reduction,
-                          const struct terms *terms, struct label_set folded, int *value);
+                          const struct terms *given, struct label_set folded, int *value);
 
 // fuse.c: decides which values are stored, and so where one step ends and the next begins.
 vke_status graph_fuse(struct graph *graph);

@@ -130,7 +130,7 @@ static vke_status launch_parts(struct launcher *launcher, struct step_parts *par
                                const struct choice *preferred)
 {
     struct arrangement *arrangement = launcher->chooser.arrangement;
-    struct step_tensor places[MAX_TEMPORARIES];
+    struct step_tensor places[MAX_TEMPORARIES] = {0};
     for (int index = 0; index < parts->temporary_count; index++)
         TRY(scratch_take(&launcher->scratch, parts->temporaries[index], &places[index]));
     for (struct part *part = parts->each; part < parts->each + parts->count; part++) {

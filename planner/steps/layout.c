@@ -32,14 +32,15 @@ static const struct value *find_placed_input(const struct graph *graph, const st
 }
 
 // `order` lists the axes from the fastest. The block is at that end if the fastest axis is in it.
-static void gather_folded(const struct graph *graph, const struct value *value, int *order)
+static void gather_folded(const struct graph *graph, const struct value *value, int rank,
+                          int *order)
 {
     const struct node *fold = &graph->values[value->reader_fold].node;
     const struct value *partner = find_placed_input(graph, fold);
     const int *labels = value->labels.labels;
     int64_t keys[STEP_MAX_AXES];
     bool block_leads = labels_contain(fold->folded, labels[order[0]]);
-    for (int index = 0; index < value->labels.count; index++) {
+    for (int index = 0; index < rank; index++) {
         int axis = order[index], place = index;
         if (labels_contain(fold->folded, labels[axis]))
             keys[axis] = partner ? magnitude(value_stride(partner, labels[axis])) : 0;
@@ -64,7 +65,7 @@ int64_t layout_dense(const struct step *step, int rank, const struct graph *grap
         order[place] = axis;
     }
     if (is_ordered && rank > 1 && value && value->reader_fold)
-        gather_folded(graph, value, order);
+        gather_folded(graph, value, rank, order);
     int64_t size = 1;
     for (int place = 0; place < rank; place++) {
         int axis = is_ordered ? order[place] : rank - 1 - place;
