@@ -18,7 +18,8 @@ endif()
 # The part of the engine that needs no device: instrumenting all of it takes twice as long.
 set(sources ${engine_sources})
 list(FILTER sources INCLUDE REGEX "/(planner|shaders|einsum/spec)/.*\\.c$|/einsum/shape\\.c$|\
-/einsum/npy/(dictionary|elements|header)\\.c$|/runtime/(arena|cache|dtype|status|text|utf8)\\.c$")
+/einsum/npy/(dictionary|elements|header)\\.c$|\
+/runtime/(arena|cache|capabilities|dtype|process|status|text|utf8)\\.c$")
 add_library(fuzz_engine STATIC ${sources} ${shared_sources} ../support/profiles.c shader_files.c)
 add_custom_command(
   OUTPUT shader_files.c
