@@ -62,7 +62,7 @@ class Device:
 
     def describe(self) -> str:
         info = self.library.vke_device_get_info(self.handle).contents
-        return f"{info.name.decode()}, {info.driver.decode()}"
+        return f"{info.selector.decode()}: {info.name.decode()}, {info.driver.decode()}"
 
     def statistics(self) -> Statistics:
         statistics = Statistics(ctypes.sizeof(Statistics))
