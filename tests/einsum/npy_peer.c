@@ -4,25 +4,13 @@
 #include "runtime/dtype.h"
 #include "runtime/text.h"
 #include "tests/support/files.h"
+#include "tests/support/python.h"
 
 #include <glob.h>
 #include <limits.h>
-#include <spawn.h>
 #include <stdio.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
-#define PYTHON "/usr/bin/python3"
 #define SCRIPT TESTS_FOLDER "/einsum/npy_peer.py"
-
-static bool python_succeeds(char *first, char *second, char *third)
-{
-    pid_t child = 0;
-    int status = -1;
-    char *arguments[] = {PYTHON, first, second, third, NULL};
-    return posix_spawn(&child, PYTHON, NULL, NULL, arguments, environ) == 0 &&
-           waitpid(child, &status, 0) == child && status == 0;
-}
 
 static void copy_file(const char *path, uint32_t flags, const char *suffix)
 {
@@ -40,9 +28,8 @@ static void copy_file(const char *path, uint32_t flags, const char *suffix)
 Test(npy_peer, files_keep_their_bits_on_the_way_from_numpy_and_back, .init = enter_temporary_folder,
      .fini = remove_temporary_folder)
 {
-    if (!python_succeeds("-c", "import numpy", NULL))
-        cr_skip_test(PYTHON " has no NumPy");
-    cr_assert(python_succeeds(SCRIPT, "write", NULL));
+    test_require_numpy();
+    cr_assert(PYTHON_SUCCEEDS(SCRIPT, "write"));
     glob_t files;
     cr_assert_eq(glob("*.npy", 0, NULL, &files), 0);
     for (size_t index = 0; index < files.gl_pathc; index++) {
@@ -55,6 +42,6 @@ Test(npy_peer, files_keep_their_bits_on_the_way_from_numpy_and_back, .init = ent
     for (vke_dtype dtype = 0; dtype_is_valid(dtype); dtype++)
         if (test_has_dtype(dtype) && dtype != VKE_BF16)
             text_format(&codes, "%s ", npy_type_of(dtype)->code);
-    cr_expect(python_succeeds(SCRIPT, "check", codes.data));
+    cr_expect(PYTHON_SUCCEEDS(SCRIPT, "check", codes.data));
     text_free(&codes);
 }

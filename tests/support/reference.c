@@ -157,42 +157,76 @@ static element evaluate(struct evaluation *evaluation, const struct node *node)
     }
 }
 
-element *reference_einsum(const char *spec, int count, vke_tensor *const operands[])
+static vke_status bind_row_major(struct arena *arena, const char *spec, int count,
+                                 vke_tensor *const operands[], vke_dtype dtype,
+                                 struct bound_spec *bound)
 {
-    struct arena arena = {0};
     struct spec parsed;
-    struct bound_spec bound;
     struct layout *layouts = NULL;
-    struct evaluation evaluation = {&bound.problem};
-    MUST(spec_parse(&arena, spec, count, &parsed));
-    MUST(ARENA_NEW(&arena, layouts, count));
-    MUST(ARENA_NEW(&arena, evaluation.operands, count));
+    TRY(spec_parse(arena, spec, count, &parsed));
+    TRY(ARENA_NEW(arena, layouts, count));
     for (int index = 0; index < count; index++) {
         const vke_tensor *operand = operands[index];
         int64_t *strides = NULL;
-        MUST(ARENA_NEW(&arena, strides, VKE_MAX_RANK));
+        TRY(ARENA_NEW(arena, strides, VKE_MAX_RANK));
         shape_row_major_strides(vke_tensor_rank(operand), vke_tensor_shape(operand), strides);
         layouts[index] = (struct layout){vke_tensor_dtype(operand), vke_tensor_rank(operand),
                                          vke_tensor_shape(operand), strides};
-        evaluation.operands[index] = tensor_elements(operand);
     }
-    MUST(spec_bind(&arena, &parsed, &(struct request){layouts}, &bound));
-    MUST(ARENA_NEW(&arena, evaluation.coordinates, bound.problem.label_count));
+    return spec_bind(arena, &parsed, &(struct request){layouts, .dtype = dtype}, bound);
+}
+
+static element *evaluate_all(struct arena *arena, const struct bound_spec *bound, int count,
+                             vke_tensor *const operands[])
+{
+    const struct problem *problem = &bound->problem;
+    struct evaluation evaluation = {problem};
+    MUST(ARENA_NEW(arena, evaluation.operands, count));
+    for (int index = 0; index < count; index++)
+        evaluation.operands[index] = tensor_elements(operands[index]);
+    MUST(ARENA_NEW(arena, evaluation.coordinates, problem->label_count));
 
     int *output = NULL;
-    MUST(ARENA_NEW(&arena, output, bound.problem.result.axis_count));
-    for (int axis = 0; axis < bound.problem.result.axis_count; axis++)
-        output[axis] = bound.problem.result.axes[axis].label;
-    int64_t size = shape_size(bound.result.rank, bound.result.shape);
+    MUST(ARENA_NEW(arena, output, problem->result.axis_count));
+    for (int axis = 0; axis < problem->result.axis_count; axis++)
+        output[axis] = problem->result.axes[axis].label;
+    int64_t size = shape_size(bound->result.rank, bound->result.shape);
     element *result = calloc((size_t)size + 1, sizeof *result);
     for (int64_t index = 0; result && index < size; index++) {
-        move_to(&evaluation, (struct label_set){output, bound.problem.result.axis_count}, index);
-        result[index] = evaluate(&evaluation, formula_root(&bound.problem.formula));
+        move_to(&evaluation, (struct label_set){output, problem->result.axis_count}, index);
+        result[index] = evaluate(&evaluation, formula_root(&problem->formula));
     }
     for (int index = 0; index < count; index++)
         free(evaluation.operands[index]);
+    return result;
+}
+
+element *reference_einsum(const char *spec, int count, vke_tensor *const operands[])
+{
+    struct arena arena = {0};
+    struct bound_spec bound = {0};
+    MUST(bind_row_major(&arena, spec, count, operands, VKE_F32, &bound));
+    element *result = evaluate_all(&arena, &bound, count, operands);
     arena_free(&arena);
     return result;
+}
+
+vke_status reference_tensor(const char *spec, int count, vke_tensor *const operands[],
+                            vke_dtype dtype, vke_tensor **result)
+{
+    struct arena arena = {0};
+    struct bound_spec bound = {0};
+    vke_status status = bind_row_major(&arena, spec, count, operands, dtype, &bound);
+    if (status == VKE_OK) {
+        struct shape shape = {bound.result.rank};
+        for (int axis = 0; axis < shape.rank; axis++)
+            shape.extents[axis] = bound.result.shape[axis];
+        element *values = evaluate_all(&arena, &bound, count, operands);
+        *result = tensor_of(bound.result.dtype, shape, values);
+        free(values);
+    }
+    arena_free(&arena);
+    return status;
 }
 
 static bool part_matches(long double actual, long double expected, long double allowed)

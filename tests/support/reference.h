@@ -1,5 +1,6 @@
 // A plain reference: it evaluates a spec's formula as written, one element at a time and in long
-// double, with no planner and no shader. It shares only the parser, which the test vectors check.
+// double, with no planner and no shader. It shares the parser and the binder, which the test
+// vectors and tests/einsum/formula_peer.c check against NumPy.
 #pragma once
 
 #include "shaders/formula.h"
@@ -7,6 +8,10 @@
 
 // The row-major result, not yet rounded to its dtype. The caller frees it.
 element *reference_einsum(const char *spec, int count, vke_tensor *const operands[]);
+// The same as a tensor of the shape and dtype that the binder gives it. `dtype` is what a spec
+// without operands computes in.
+vke_status reference_tensor(const char *spec, int count, vke_tensor *const operands[],
+                            vke_dtype dtype, vke_tensor **result);
 
 // Whether a value is within `tolerance` × max(1, |expected|). NaN matches only NaN, and an infinity
 // only itself.

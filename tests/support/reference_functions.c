@@ -120,8 +120,8 @@ element reference_function(enum function_id function, enum value_type type,
         return cabsl(x);
     case FUNCTION_CONJ:
         return type_is_complex(type) ? conjl(x) : x;
-    case FUNCTION_CAST:
-        return x;
+    case FUNCTION_CAST: // of an exact whole number, which is rounded where it meets anything else
+        return type == TYPE_WHOLE ? x : element_rounded((vke_dtype)type, x);
     case FUNCTION_REAL:
         return creall(x);
     case FUNCTION_IMAG:

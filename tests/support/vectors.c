@@ -135,17 +135,33 @@ static void check_vector(const char *what, const json_t *json, vector_runner run
         vke_tensor_release(vector.operands[index]);
 }
 
-void check_vectors(const char *file, vector_runner run)
+vke_status run_spec(const struct vector *vector, vke_tensor **result)
+{
+    const char *spec = json_text_at(vector->json, "spec");
+    const json_t *into = json_object_get(vector->json, "into");
+    if (!into)
+        return vke_einsum(spec, vector->count, vector->operands, result);
+    if (json_is_integer(into))
+        *result = vke_tensor_retain(vector->operands[json_integer_value(into)]);
+    else
+        MUST(vke_tensor_create(test_device(), vector->dtype, vector->shape.rank,
+                               vector->shape.extents, result));
+    return vke_einsum_into(spec, vector->count, vector->operands, *result);
+}
+
+void check_vectors_in(const char *folder, const char *file, vector_runner run)
 {
     char text[4096];
-    (void)snprintf(text, sizeof text, "%s/vectors/%s", TESTS_FOLDER, file);
+    (void)snprintf(text, sizeof text, "%s/%s", folder, file);
     json_error_t error;
     json_t *cases = json_load_file(text, 0, &error);
     cr_assert(json_array_size(cases) > 0, "%s: %s", text, error.text);
     int skipped = 0;
     for (size_t index = 0; index < json_array_size(cases); index++) {
         const json_t *json = json_array_get(cases, index);
-        (void)snprintf(text, sizeof text, "%s:%zu `%s%s`", file, index + 2,
+        const json_t *seed = json_object_get(json, "seed");
+        (void)snprintf(text, sizeof text, "%s:%s%lld `%s%s`", file, seed ? " seed " : "",
+                       seed ? json_integer_value(seed) : (long long)index + 2,
                        json_text_at(json, "spec"), json_text_at(json, "operation"));
         if (device_can_run(json))
             check_vector(text, json, run);
@@ -155,4 +171,9 @@ void check_vectors(const char *file, vector_runner run)
     json_decref(cases);
     if (skipped > 0)
         cr_log_warn("%s: skipped %d cases, whose dtypes this device lacks", file, skipped);
+}
+
+void check_vectors(const char *file, vector_runner run)
+{
+    check_vectors_in(TESTS_FOLDER "/vectors", file, run);
 }

@@ -18,9 +18,13 @@ struct vector {
 
 // Computes a case's result, which the caller releases.
 typedef vke_status (*vector_runner)(const struct vector *vector, vke_tensor **result);
+// The runner for cases that have a `spec`.
+vke_status run_spec(const struct vector *vector, vke_tensor **result);
 
 // Checks every case of a file, and reports how many it skipped as the device lacks their dtypes.
 void check_vectors(const char *file, vector_runner run);
+// The same for a file that is not in tests/vectors/.
+void check_vectors_in(const char *folder, const char *file, vector_runner run);
 
 element json_element(const json_t *json);
 struct shape json_shape(const json_t *json);

@@ -1,6 +1,5 @@
 """Rewrites the JSON files beside it, with NumPy's results. vector.py describes their format."""
 
-import json
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +8,7 @@ from formulas import dtypes, formulas
 from manual import manual
 from operations import operations
 from subscripts import extensions, numpy_forms
-from vector import generator
+from vector import generator, write_cases
 
 FILES = {
     "subscripts": numpy_forms,
@@ -26,9 +25,7 @@ def main() -> None:
     np.seterr(all="ignore")  # infinities and NaN are among the results
     for name, cases in FILES.items():
         generator.seed(1)
-        lines = [json.dumps(case, ensure_ascii=False, allow_nan=False) for case in cases()]
-        path = Path(__file__).with_name(f"{name}.json")
-        path.write_text("[\n" + ",\n".join(lines) + "\n]\n", encoding="utf-8")
+        write_cases(Path(__file__).with_name(f"{name}.json"), cases())
 
 
 if __name__ == "__main__":

@@ -2,7 +2,8 @@
 
 A file is an array of cases, one to a line. A case has `operands`, a list of tensors, and either a
 `spec` or an `operation` with its `arguments`. With `into`, the spec runs into the operand of that
-number, or into a new tensor like the result if it is "new".
+number, or into a new tensor like the result if it is "new". A random case has the `seed`
+that draws it again.
 
 What it expects is a `result`, each element within `tolerance` * max(1, |expected|), or an `error`:
 a `status`, part of the `message`, and the `span` of bytes at fault if there is one.
@@ -11,8 +12,11 @@ A tensor is {dtype, shape, data}, with flat row-major data. An element is a numb
 "-inf", or {re, im} of those.
 """
 
+import json
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -76,6 +80,11 @@ def tensor(values: object, dtype: str) -> Case:
     array = rounded(values, dtype)
     data = [element(value) for value in array.ravel().tolist()]
     return {"dtype": dtype, "shape": list(array.shape), "data": data}
+
+
+def write_cases(path: Path, cases: Iterable[Case]) -> None:
+    lines = [json.dumps(case, ensure_ascii=False, allow_nan=False) for case in cases]
+    path.write_text("[\n" + ",\n".join(lines) + "\n]\n", encoding="utf-8")
 
 
 @dataclass(frozen=True)

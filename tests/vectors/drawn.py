@@ -1,0 +1,99 @@
+"""Writes random specs with NumPy's results, in the format of vector.py: drawn.py FILE SEED COUNT
+
+A case depends only on the seed plus its place in the file, which it records as `seed`. So a count
+of 1 with that seed draws it again.
+"""
+
+import sys
+from pathlib import Path
+from random import Random
+
+import numpy as np
+from drawn_arithmetic import UnsettledError, require
+from drawn_formulas import Drawing
+from drawn_meaning import Meaning
+from drawn_subscripts import draw_subscripts, subscripts_text
+from drawn_tree import DRAWS, Node, apply, formula_text
+from vector import (
+    NUMPY_TYPES,
+    TOLERANCES,
+    Array,
+    Case,
+    Shape,
+    Typed,
+    generator,
+    rounded,
+    whole,
+    write_cases,
+)
+
+DTYPES = ["f32"] * 5 + ["i32", "c64"] * 2 + ["f64", "f16", "bf16", "i64", "c128"]
+CHANCE_OF_TENTHS = {"f16": 0.3, "bf16": 0.3, "f32": 0.03, "f64": 0.1}
+KINDS = {"i": "integer", "f": "real", "b": "real", "c": "complex"}
+
+
+def draw_operand(random: Random, shape: Shape, dtype: str, has_tenths: bool) -> Array:
+    if has_tenths:
+        return rounded(whole(*shape) / 10, dtype)
+    if dtype[0] == "c":
+        return rounded(whole(*shape) + 1j * whole(*shape), dtype)
+    if dtype[0] != "i":
+        return rounded(whole(*shape) / random.choice([1, 1, 2, 8]), dtype)
+    # Products of two such wrap, but no sum of the operands does, which `min(add(...))` assumes.
+    limit = np.iinfo(NUMPY_TYPES[dtype]).max // 8 if random.random() < 0.3 else 4
+    return rounded(generator.randint(-limit, limit + 1, shape), dtype)
+
+
+def is_telling(root: Node, result: Array) -> bool:
+    """Whether a wrong reading of the spec would be likely to show."""
+    numbers = set(result[~np.isnan(result)].tolist())
+    return root.holds("operand", "index", *DRAWS) and numbers not in (set(), {0}, {1})
+
+
+def draw_case(random: Random, dtype: str, has_formula: bool) -> Case:
+    kind = KINDS[dtype[0]]
+    has_operands = not has_formula or kind == "complex" or random.random() < 0.97
+    count = random.choice([1, 2, 2, 2, 3, 3, 4]) if has_operands else 0
+    has_tenths = has_formula and random.random() < CHANCE_OF_TENTHS.get(dtype, 0)
+    subscripts = draw_subscripts(random, count, has_formula)
+    drawing = Drawing(random, subscripts, kind, has_tenths)
+    root = drawing.formula() if has_formula else apply("sum", drawing.all_operands("multiply"))
+    shapes = [term.shape(subscripts.sizes) for term in subscripts.inputs]
+    operands = [draw_operand(random, shape, dtype, has_tenths) for shape in shapes]
+
+    meaning = Meaning(subscripts, dtype, operands)
+    result, result_dtype = meaning.result(root)
+    require(has_operands or result_dtype == dtype)  # as the target then supplies the dtype
+    is_exact = not result.error.any()
+    if not is_exact:
+        # Half an epsilon goes to rounding the expected value.
+        allowed = TOLERANCES[meaning.real_dtype] - meaning.epsilon / 2
+        require(result.error <= allowed * np.fmax(1, abs(result.array)))
+    require(is_telling(root, result.array) or random.random() < 0.1)
+
+    spec = subscripts_text(random, subscripts, "".join(node.labels for node in root.walk()))
+    if has_formula:
+        spec += "; " + formula_text(random, root)
+    case = Typed(dtype, result_dtype, is_exact).spec(spec, operands, result.array)
+    return case if has_operands else {**case, "into": "new"}
+
+
+def case_of(seed: int) -> Case:
+    random = Random(seed)
+    generator.seed(seed)
+    dtype, has_formula = random.choice(DTYPES), random.random() < 0.88
+    while True:
+        try:
+            return {"seed": seed, **draw_case(random, dtype, has_formula)}
+        except UnsettledError:
+            continue
+
+
+def main() -> None:
+    np.seterr(all="ignore")  # infinities and NaN are among the results
+    path, first, count = Path(sys.argv[1]), int(sys.argv[2]), int(sys.argv[3])
+    write_cases(path, map(case_of, range(first, first + count)))
+
+
+if __name__ == "__main__":
+    main()

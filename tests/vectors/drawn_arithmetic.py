@@ -1,0 +1,204 @@
+"""NumPy's functions and folds, with an estimate of how far a correct device may be from each.
+
+A drawn case is kept only if that estimate is within its tolerance, and demands equality if it is 0.
+Floating-point values are long doubles, and integers of either width are int64.
+"""
+
+import functools
+import itertools
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from drawn_tree import COMPARISONS, EXTREMES, POSITIONS
+from vector import Array
+
+
+class UnsettledError(Exception):
+    """The documents allow more than one result, so the case is drawn again."""
+
+
+def require(condition: object) -> None:
+    if not np.all(condition):
+        raise UnsettledError
+
+
+@dataclass(frozen=True)
+class Value:
+    array: Array
+    error: Array  # absolute, for each element
+
+
+def exactly(array: Array) -> Value:
+    return Value(array, np.zeros(array.shape))
+
+
+FUNCTIONS: dict[str, Callable[..., Array]] = {
+    "+": np.add,
+    "-": np.subtract,
+    "*": np.multiply,
+    "/": np.divide,
+    "^": np.power,
+    "==": np.equal,
+    "!=": np.not_equal,
+    "<": np.less,
+    "<=": np.less_equal,
+    ">": np.greater,
+    ">=": np.greater_equal,
+    "negate": np.negative,
+    "where": lambda test, x, y: np.where(test != 0, x, y),
+    "add": lambda *terms: functools.reduce(np.add, terms),
+    "multiply": lambda *factors: functools.reduce(np.multiply, factors),
+    **{name: getattr(np, name) for name in ["abs", "sqrt", "exp", "log", "tanh", "sin", "cos"]},
+    **{name: getattr(np, name) for name in ["floor", "conj", "real", "imag", "minimum", "maximum"]},
+}
+# In epsilons of the result, after docs/limits.md. The functions that are left out never round.
+ROUNDINGS = {
+    **dict.fromkeys(["+", "-", "*"], 0.5),
+    **dict.fromkeys(["/", "sqrt", "add", "multiply"], 1.5),
+    **dict.fromkeys(["^", "exp", "log", "tanh", "sin", "cos"], 3),
+}
+
+
+def is_short(array: Array, epsilon: float) -> Array:
+    """Whether numbers have so few bits that the order of their sums and products cannot matter."""
+    scaled = array * 2**10
+    is_whole = (scaled.real % 1 == 0) & (scaled.imag % 1 == 0)
+    return np.asarray(is_whole & (abs(scaled) < 1 / epsilon))
+
+
+def is_power_of_two(array: Array | int) -> Array:
+    return np.asarray((np.imag(array) == 0) & (abs(np.frexp(np.real(array))[0]) == 0.5))
+
+
+def require_settled(name: str, arguments: list[Value]) -> None:
+    """Keeps away from jumps, and from the places where the sign of a zero decides."""
+    first, last = arguments[0], arguments[-1]
+    if name in (*COMPARISONS, "floor", "where"):
+        require([not value.error.any() for value in arguments[: 1 if name == "where" else 2]])
+    elif name == "/":
+        require(abs(last.array) > 2 * last.error)
+    elif name == "^":
+        require((abs(first.array) > 2 * first.error) | (last.array.real >= 0))
+    elif name in ("sqrt", "log") and np.iscomplexobj(first.array):
+        require((first.array.real > first.error) | (abs(first.array.imag) > first.error))
+
+
+def inherited_error(name: str, arguments: list[Value], result: Array) -> Array:
+    """The furthest that a result moves when its arguments move by their errors."""
+    choices = []
+    for value in arguments:
+        steps = [1, -1, 1j, -1j] if np.iscomplexobj(value.array) else [1, -1]
+        moved = [value.array + step * value.error for step in steps]
+        choices.append(moved if value.error.any() else [value.array])
+    error = np.zeros(result.shape)
+    for corner in itertools.product(*choices):
+        other = FUNCTIONS[name](*corner).astype(result.dtype)
+        is_same = (other == result) | (np.isnan(other) & np.isnan(result))
+        error = np.maximum(error, np.where(is_same, 0, abs(other - result)))
+    require(np.isfinite(error))
+    return error
+
+
+def apply_function(name: str, arguments: list[Value], epsilon: float) -> Value:
+    """`epsilon` is that of the type computed in, and 0 for integers."""
+    arrays = [value.array for value in arguments]
+    if not epsilon:
+        return exactly(FUNCTIONS[name](*arrays).astype("int64"))
+    require_settled(name, arguments)
+    result = FUNCTIONS[name](*arrays)
+    if name in COMPARISONS:
+        result = result.astype(np.result_type(*arrays))
+    is_complex = any(np.iscomplexobj(array) for array in arrays)
+    rounding = ROUNDINGS.get(name, name == "abs" and is_complex) * (1 + is_complex) * epsilon
+    is_exact = functools.reduce(np.logical_and, [is_short(x, epsilon) for x in [result, *arrays]])
+    if name == "/":  # which may multiply by a reciprocal
+        is_exact &= is_power_of_two(arrays[1])
+    elif name == "^":
+        is_exact &= arrays[1].dtype.kind == "i"
+    elif name not in ("+", "-", "*", "add", "multiply"):
+        is_exact &= False
+    # Terms may be added in another order, so they count even where they cancel.
+    size = FUNCTIONS["add"](*map(abs, arrays)) if name in ("+", "-", "add") else abs(result)
+    own_error = np.where(is_exact | ~np.isfinite(result), 0, rounding * size)
+    return Value(result, inherited_error(name, arguments, result) + own_error)
+
+
+def fold_extreme(
+    name: str, array: Array, axes: tuple[int, ...], limits: tuple[float, float]
+) -> Array:
+    functions = {"max": np.maximum, "min": np.minimum, "nanmax": np.fmax, "nanmin": np.fmin}
+    initial = limits[name.endswith("min")]
+    return np.asarray(functions[name].reduce(array, axes, keepdims=True, initial=initial))
+
+
+def apply_fold(
+    name: str, body: Value, axes: tuple[int, ...], epsilon: float, limits: tuple[float, float]
+) -> Value:
+    """Leaves each folded axis with a size of 1. `limits` are the least and greatest numbers."""
+
+    def total(array: Array) -> Array:
+        return np.asarray(array.sum(axes, keepdims=True))
+
+    def product(array: Array) -> Array:
+        return np.asarray(array.prod(axes, keepdims=True))
+
+    array = body.array
+    count = int(np.prod([array.shape[axis] for axis in axes]))
+    worst = body.error.max(axes, keepdims=True, initial=0)
+    if name in POSITIONS:
+        require(len(axes) == 1 and count > 0 and not body.error.any())
+        return exactly(getattr(np, name)(array, axes[0], keepdims=True))
+    if name in EXTREMES:
+        return Value(fold_extreme(name, array, axes, limits), worst)
+    if not epsilon:
+        return exactly(total(array) if name == "sum" else product(array))
+    are_short = is_short(array, epsilon).all(axes, keepdims=True)
+    if name == "prod":
+        result = product(array)
+        # Without the zeros, as the factors before one may overflow.
+        require(product(np.maximum(abs(array), 1)) < 2**60)
+        rounding = np.where(are_short & is_short(result, epsilon), 0, count * epsilon)
+        inherited = product(abs(array) + body.error) - product(abs(array))
+        return Value(result, inherited + rounding * abs(result))
+    if name in ("sum", "mean"):
+        size = total(abs(array))
+        is_exact = are_short & is_short(np.ceil(size), epsilon)
+        error = total(body.error) + np.where(is_exact, 0, epsilon * size * count**0.5)
+        if name == "sum":
+            return Value(total(array), error)
+        rounding = 0 if is_power_of_two(count) else 1.5 * epsilon
+        return Value(total(array) / count, (error + rounding * size) / max(count, 1))
+    largest = fold_extreme("max", array, axes, limits)
+    weights = np.exp(array - largest)
+    if name == "logsumexp":
+        excess = np.log(total(weights))
+        size = abs(largest) + excess + 2 if count else 0
+        return Value(largest + excess, worst + 1.5 * epsilon * size)
+    result = weights / total(weights)
+    return Value(result, result * (2 * worst + epsilon * (5 + largest - array)))
+
+
+def philox(position: int, stream: int, seed: int) -> tuple[int, int]:
+    """Philox4x32-10 as two words of 64 bits, with the counter laid out as the shaders have it."""
+    low = 2**32 - 1
+    words, keys = [position & low, position >> 32, stream, 0], [seed & low, seed >> 32]
+    for _ in range(10):
+        first, second = words[0] * 0xD2511F53, words[2] * 0xCD9E8D57
+        mixed = [second >> 32 ^ words[1] ^ keys[0], first >> 32 ^ words[3] ^ keys[1]]
+        words = [mixed[0], second & low, mixed[1], first & low]
+        keys = [keys[0] + 0x9E3779B9 & low, keys[1] + 0xBB67AE85 & low]
+    return words[0] << 32 | words[1], words[2] << 32 | words[3]
+
+
+def random_numbers(name: str, seed: int, positions: Array, epsilon: float) -> Value:
+    pairs = [philox(position, name == "normal", seed) for position in positions.ravel().tolist()]
+    fractions = (
+        np.array(pairs, "uint64").reshape(*positions.shape, 2).astype(np.longdouble) / 2.0**64
+    )
+    first, second = fractions[..., 0], fractions[..., 1]
+    if name == "uniform":
+        return exactly(np.floor(first * 2 / epsilon) * epsilon / 2)
+    radius = np.sqrt(-2 * np.log(first))
+    turn = 2 * np.arccos(np.longdouble(-1))
+    return Value(radius * np.cos(turn * second), 3 * epsilon * (radius + 1 / radius))

@@ -1,0 +1,187 @@
+"""Random formulas that docs/spec.md allows over given subscripts."""
+
+from dataclasses import dataclass
+from random import Random
+
+from drawn_subscripts import UNNAMED, Subscripts
+from drawn_tree import (
+    COMPARISONS,
+    EXTREMES,
+    POSITIONS,
+    Node,
+    apply,
+    carried,
+    has_open_draw,
+    literal,
+)
+
+RING = ["+", "+", "-", "-", "*", "*", "negate", "^"]
+ORDERED = ["compare", "compare", "abs", "minimum", "maximum", "where"]
+ELEMENTARY = ["sqrt", "exp", "log"]
+# By the kind of value. A name stands here as often as it should be drawn.
+FUNCTIONS = {
+    "whole": RING + ORDERED,
+    "integer": RING * 2 + ORDERED,
+    "real": RING * 3 + ORDERED * 2 + ELEMENTARY + ["/", "/", "/", "tanh", "sin", "cos", "floor"],
+    "complex": RING * 2 + ELEMENTARY + ["/", "/", "compare", "where", "where", "conj", "conj"],
+}
+FOLDS = {
+    "integer": ["sum", "sum", "sum", "prod", *EXTREMES],
+    "real": ["sum"] * 4 + ["prod", "mean", "mean", "logsumexp", "softmax", "softmax", *EXTREMES],
+    "complex": ["sum", "sum", "prod", "mean"],
+}
+ARITIES = {**dict.fromkeys(["+", "-", "*", "/", "minimum", "maximum"], 2), "where": 3}
+SMALL_LITERALS = ["0", "1", "1", "2", "2", "3", "5", "2.0", "1e1"]
+FRACTIONS = ["0.5", "0.25", "1.5", "125e-3"]
+# The first whole numbers that f16 and f32 lack, and the last that i32 has.
+LARGE_LITERALS = [2**11 + 1, 2**24 + 1, 2**31 - 1]
+
+
+@dataclass
+class Drawing:
+    random: Random
+    subscripts: Subscripts
+    kind: str  # of the operands: "integer", "real" or "complex"
+    has_tenths: bool  # the operands are rounded tenths, for comparing with literals
+
+    def chance(self, probability: float) -> bool:
+        return self.random.random() < probability
+
+    def operand(self) -> Node:
+        return Node("operand", number=self.random.randrange(len(self.subscripts.inputs)))
+
+    def all_operands(self, name: str) -> Node:
+        numbers = range(len(self.subscripts.inputs))
+        return Node(name, tuple(Node("operand", number=number) for number in numbers))
+
+    def brackets(self, labels: set[str]) -> str:
+        """These labels in any order, with those of the ellipsis together."""
+        words = sorted({self.subscripts.unnamed if each in UNNAMED else each for each in labels})
+        return "".join(self.random.sample(words, len(words)))
+
+    def some_of(self, labels: set[str]) -> set[str]:
+        count = min(len(labels), self.random.choice([1, 1, 2, 3]))
+        return set(self.random.sample(sorted(labels), count))
+
+    def whole_leaf(self) -> Node:
+        if self.chance(0.3):
+            return literal(self.random.choice(SMALL_LITERALS))
+        name = self.random.choice(["index", "index", "size"])
+        return Node(name, labels=self.random.choice(self.subscripts.named))
+
+    def large_whole(self) -> Node:
+        """A small value by way of large ones, which only exact arithmetic gets right."""
+        large = self.random.choice(LARGE_LITERALS)
+        grown = apply(self.random.choice("+*"), self.part("whole", 1), literal(large))
+        if self.chance(0.3):
+            return apply(self.random.choice(["minimum", "maximum"]), grown, self.whole_leaf())
+        name = self.random.choice(["-", "-", self.random.choice(COMPARISONS)])
+        return apply(name, grown, literal(large - self.random.randint(0, 2)))
+
+    def comparison_with_tenth(self) -> Node:
+        element = self.operand()
+        name = self.random.choice(["", "negate", "abs", "minimum", "where", "max"])
+        if name == "max":
+            element = self.reduction(self.random.choice(EXTREMES), element)
+        elif name:
+            element = apply(name, *(self.operand() for _ in range(ARITIES.get(name, 1))))
+        sides = [element, literal(self.random.choice([-0.1, 0.1, 0.2, 0.3]))]
+        return apply(self.random.choice(COMPARISONS), *self.random.sample(sides, 2))
+
+    def random_number(self) -> Node:
+        labels = self.brackets(self.some_of(set(self.subscripts.sizes))) if self.chance(0.4) else ""
+        name = self.random.choice(["uniform"] * 3 + ["normal"])
+        return Node(name, labels=labels, number=self.random.choice([1, 1, 7, 2**40 + 3]))
+
+    def constant(self, kind: str) -> Node:
+        if kind == "integer" or self.chance(0.5):
+            return literal(self.random.choice(SMALL_LITERALS))
+        if self.chance(0.2):
+            return apply("sqrt", literal(self.random.choice([-1, -4, 4])))
+        is_special = kind == "real" and self.chance(0.15)
+        return literal(self.random.choice(["inf", "nan"] if is_special else FRACTIONS))
+
+    def leaf(self, kind: str) -> Node:
+        if kind == "whole" or self.chance(0.1 if self.subscripts.inputs else 0.8):
+            return self.whole_leaf()
+        if self.chance(0.05):
+            return self.large_whole()
+        if self.kind == "real" and self.chance(0.06):
+            return self.random_number()
+        if self.chance(0.12) or not self.subscripts.inputs:
+            return self.constant(kind)
+        if self.has_tenths:
+            return self.comparison_with_tenth()
+        if self.chance(0.1):
+            return self.all_operands(self.random.choice(["add", "multiply"]))
+        return self.operand()
+
+    def power(self, kind: str, depth: int) -> Node:
+        base = self.part(kind, depth - 1)
+        if kind == "real" and self.chance(0.3):
+            positive = self.random.choice([literal(2), apply("+", apply("abs", base), literal(1))])
+            return apply("^", positive, self.part(kind, depth - 1))
+        negatives = [-1, -2] if kind in ("real", "complex") else []
+        return apply("^", base, literal(self.random.choice([0, 1, 2, 2, 2, 3, *negatives])))
+
+    def reduction(self, name: str, body: Node, labels: set[str] | None = None) -> Node:
+        """Folds `labels`, or any. Where the body has none to fold, this is the body."""
+        available = carried(body, self.subscripts)
+        by_default = available - set(self.subscripts.output.labels)
+        if has_open_draw(body):
+            available = set(self.subscripts.sizes)
+        if labels is None:
+            labels = by_default if by_default and self.chance(0.5) else self.some_of(available)
+        if not labels:
+            return body
+        is_bare = labels == by_default and self.chance(0.7)
+        return Node(name, (body,), "" if is_bare else self.brackets(labels))
+
+    def function(self, kind: str, depth: int) -> Node:
+        name = self.random.choice(FUNCTIONS[kind])
+        if name == "^":
+            return self.power(kind, depth)
+        count = 2 if name == "compare" else ARITIES.get(name, 1)
+        if name == "compare":
+            name = self.random.choice(COMPARISONS[:2] if kind == "complex" else COMPARISONS)
+        # A real part may join complex ones.
+        kinds = [kind] + ["real" if kind == "complex" and self.chance(0.3) else kind] * (count - 1)
+        self.random.shuffle(kinds)
+        return apply(name, *(self.part(each, depth - 1) for each in kinds))
+
+    def part(self, kind: str, depth: int) -> Node:
+        is_leaf = depth <= 0 or self.chance(0.1)
+        if (self.kind, kind) == ("complex", "real") and (is_leaf or self.chance(0.3)):
+            if self.chance(0.2):
+                return self.constant(kind)
+            name = self.random.choice(["abs", "real", "real", "imag", "imag"])
+            return apply(name, self.part("complex", depth - 1))
+        if is_leaf:
+            return self.leaf(kind)
+        if kind != "whole" and self.chance(0.4):
+            body = self.part(kind, depth - self.random.randint(0, 1))
+            return self.reduction(self.random.choice(FOLDS[kind]), body)
+        return self.function(kind, depth)
+
+    def formula(self) -> Node:
+        """A tree that leaves no label but the output's."""
+        kind = "real" if self.kind == "complex" and self.chance(0.4) else self.kind
+        root = self.part(kind, self.random.choice([2, 2, 3, 3]))
+        output = set(self.subscripts.output.labels)
+        last = ""
+        if kind != "complex" and self.chance(0.15):
+            labels = carried(root, self.subscripts)
+            candidates = sorted((labels - output or labels) - set(UNNAMED[:-1]))
+            last = self.random.choice(candidates) if candidates else ""
+        while left := carried(root, self.subscripts) - output - set(last):
+            labels = self.some_of(left) if self.chance(0.3) else left
+            root = self.reduction(self.random.choice(FOLDS[kind]), root, labels)
+            if self.chance(0.25):
+                root = apply(self.random.choice("+-*"), root, self.part(kind, 0))
+        if last:
+            return self.reduction(self.random.choice(POSITIONS), root, {last})
+        if not root.holds(*FOLDS["real"]) and self.chance(0.2):
+            # Only as the whole formula may a reduction have nothing to fold.
+            name = self.random.choice([name for name in FOLDS[kind] if name != "softmax"])
+            return apply(name, root)
+        return root

@@ -1,0 +1,108 @@
+"""A formula as a tree: its text, and the labels that docs/spec.md gives each part of it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from random import Random
+
+from drawn_subscripts import UNNAMED, Subscripts
+
+COMPARISONS = ["==", "!=", "<", "<=", ">", ">="]
+POSITIONS = ["argmax", "argmin"]
+EXTREMES = ["max", "min", "nanmax", "nanmin"]
+REDUCTIONS = ["sum", "prod", "mean", "logsumexp", "softmax", *EXTREMES, *POSITIONS]
+DRAWS = ["uniform", "normal"]
+# How tightly each operator binds.
+LEVELS = {**dict.fromkeys(COMPARISONS, 0), "+": 1, "-": 1, "*": 2, "/": 2, "negate": 3, "^": 4}
+TIGHTEST = 5
+
+
+@dataclass(frozen=True)
+class Node:
+    name: str  # an operator, a word of the language, "negate", "operand" or "literal"
+    parts: tuple["Node", ...] = ()
+    labels: str = ""  # in brackets, or the argument of `index` or `size`
+    number: int = 0  # of an operand, or a seed
+    digits: str = ""  # of a literal
+
+    def walk(self) -> Iterator["Node"]:
+        yield self
+        for part in self.parts:
+            yield from part.walk()
+
+    def holds(self, *names: str) -> bool:
+        return any(node.name in names for node in self.walk())
+
+
+def apply(name: str, *parts: Node) -> Node:
+    return Node(name, parts)
+
+
+def literal(value: object) -> Node:
+    digits = str(value)
+    node = Node("literal", digits=digits.removeprefix("-"))
+    return apply("negate", node) if digits.startswith("-") else node
+
+
+def written_whole(node: Node) -> int | None:
+    """The value of a whole literal, with or without a sign."""
+    sign, bare = (-1, node.parts[0]) if node.name == "negate" else (1, node)
+    is_whole = bare.name == "literal" and float(bare.digits).is_integer()
+    return sign * int(float(bare.digits)) if is_whole else None
+
+
+def has_open_draw(node: Node) -> bool:
+    """Whether it holds a draw without brackets, which varies along whatever is folded around it."""
+    return any(each.name in DRAWS and not each.labels for each in node.walk())
+
+
+def carried(node: Node, subscripts: Subscripts) -> set[str]:
+    if node.name == "operand":
+        return set(subscripts.inputs[node.number].labels)
+    if node.name in ("index", *DRAWS):
+        return set(node.labels)
+    labels = {label for part in node.parts for label in carried(part, subscripts)}
+    if node.name == "softmax":
+        return labels | folded(node, subscripts)
+    return labels - folded(node, subscripts) if node.name in REDUCTIONS else labels
+
+
+def folded(reduction: Node, subscripts: Subscripts) -> set[str]:
+    inside = carried(reduction.parts[0], subscripts)
+    if not reduction.labels:
+        return inside - set(subscripts.output.labels)
+    # In brackets, `...` stands for as many of its axes as the argument has.
+    lacking = set(UNNAMED) - inside if inside & set(UNNAMED) else set()
+    return set(reduction.labels) - lacking
+
+
+def brackets_text(labels: str) -> str:
+    """Brackets hold all of the ellipsis or none of it, so its last axis stands for it."""
+    inside = labels.replace(UNNAMED[-1], "...").translate(dict.fromkeys(map(ord, UNNAMED)))
+    return f"[{inside}]" if labels else ""
+
+
+def formula_text(random: Random, node: Node, least_level: int = 0) -> str:
+    """With the parentheses that precedence needs, and rarely a pair more."""
+    name, level = node.name, LEVELS.get(node.name, TIGHTEST)
+    if name == "operand":
+        text = random.choice(["abcdefgh"[node.number]] * 3 + [f"a{node.number}"])
+    elif name == "literal":
+        text = node.digits
+    elif name in ("index", "size"):
+        text = f"{name}({node.labels})"
+    elif name in ("add", "multiply"):
+        text = f"{name}(...)"
+    elif name in DRAWS:
+        text = f"{name}{brackets_text(node.labels)}({node.number})"
+    elif name == "negate":
+        text = "-" + formula_text(random, node.parts[0], level)
+    elif name in LEVELS:
+        left_level = level + (name == "^" or name in COMPARISONS)
+        right_level = LEVELS["negate"] if name == "^" else level + 1
+        left, right = node.parts
+        words = [formula_text(random, left, left_level), formula_text(random, right, right_level)]
+        text = random.choice([name, f" {name} ", f" {name} "]).join(words)
+    else:
+        arguments = ", ".join(formula_text(random, part) for part in node.parts)
+        text = f"{name}{brackets_text(node.labels)}({arguments})"
+    return f"({text})" if level < least_level or random.random() < 0.02 else text
