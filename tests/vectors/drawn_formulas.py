@@ -30,6 +30,12 @@ FOLDS = {
     "real": ["sum"] * 4 + ["prod", "mean", "mean", "logsumexp", "softmax", "softmax", *EXTREMES],
     "complex": ["sum", "sum", "prod", "mean"],
 }
+# Some rules show only where several rare things meet, so a formula may be rich in one.
+FAVOURITES = {
+    "integer": ["", "large"],
+    "real": ["", "", "large", "draw", "draw", "powers", "root"],
+    "complex": ["", "", "large", "root"],
+}
 ARITIES = {**dict.fromkeys(["+", "-", "*", "/", "minimum", "maximum"], 2), "where": 3}
 SMALL_LITERALS = ["0", "1", "1", "2", "2", "3", "5", "2.0", "1e1"]
 FRACTIONS = ["0.5", "0.25", "1.5", "125e-3"]
@@ -43,6 +49,12 @@ class Drawing:
     subscripts: Subscripts
     kind: str  # of the operands: "integer", "real" or "complex"
     has_tenths: bool  # the operands are rounded tenths, for comparing with literals
+
+    def __post_init__(self) -> None:
+        self.favourite = self.random.choice(FAVOURITES[self.kind])
+
+    def wants(self, rarity: str) -> bool:
+        return self.chance(0.4 if rarity == self.favourite else 0.02)
 
     def chance(self, probability: float) -> bool:
         return self.random.random() < probability
@@ -71,12 +83,22 @@ class Drawing:
 
     def large_whole(self) -> Node:
         """A small value by way of large ones, which only exact arithmetic gets right."""
-        large = self.random.choice(LARGE_LITERALS)
-        grown = apply(self.random.choice("+*"), self.part("whole", 1), literal(large))
+        large = LARGE_LITERALS[-1] if self.kind == "integer" else self.random.choice(LARGE_LITERALS)
+        grown = apply(
+            self.random.choice("+*"), self.part("whole", self.random.randint(0, 1)), literal(large)
+        )
         if self.chance(0.3):
             return apply(self.random.choice(["minimum", "maximum"]), grown, self.whole_leaf())
-        name = self.random.choice(["-", "-", self.random.choice(COMPARISONS)])
+        name = self.random.choice(["-", self.random.choice(COMPARISONS)])
         return apply(name, grown, literal(large - self.random.randint(0, 2)))
+
+    def signed_powers(self) -> Node:
+        """Such as `-a^2` and `2^-a^2`, whose values depend on how they group."""
+        node = self.whole_leaf() if self.chance(0.5) else self.leaf("real")
+        for name in self.random.sample(["negate", "negate", "square", "raise"], 3):
+            parts = {"negate": [node], "square": [node, literal(2)], "raise": [literal(2), node]}
+            node = apply("negate" if name == "negate" else "^", *parts[name])
+        return node
 
     def comparison_with_tenth(self) -> Node:
         element = self.operand()
@@ -93,21 +115,29 @@ class Drawing:
         name = self.random.choice(["uniform"] * 3 + ["normal"])
         return Node(name, labels=labels, number=self.random.choice([1, 1, 7, 2**40 + 3]))
 
+    def root_of_literal(self) -> Node:
+        """Imaginary or NaN, by the type of what it joins."""
+        return apply("sqrt", literal(self.random.choice([-1, -4])))
+
     def constant(self, kind: str) -> Node:
         if kind == "integer" or self.chance(0.5):
             return literal(self.random.choice(SMALL_LITERALS))
-        if self.chance(0.2):
-            return apply("sqrt", literal(self.random.choice([-1, -4, 4])))
+        if self.wants("root"):
+            return self.root_of_literal()
         is_special = kind == "real" and self.chance(0.15)
         return literal(self.random.choice(["inf", "nan"] if is_special else FRACTIONS))
 
     def leaf(self, kind: str) -> Node:
         if kind == "whole" or self.chance(0.1 if self.subscripts.inputs else 0.8):
             return self.whole_leaf()
-        if self.chance(0.05):
+        if self.wants("large"):
             return self.large_whole()
-        if self.kind == "real" and self.chance(0.06):
+        if self.kind == "real" and self.wants("draw"):
             return self.random_number()
+        if self.kind == "real" and self.wants("powers"):
+            return self.signed_powers()
+        if self.kind == "complex" and self.wants("root"):
+            return self.root_of_literal()
         if self.chance(0.12) or not self.subscripts.inputs:
             return self.constant(kind)
         if self.has_tenths:
@@ -168,6 +198,11 @@ class Drawing:
         kind = "real" if self.kind == "complex" and self.chance(0.4) else self.kind
         root = self.part(kind, self.random.choice([2, 2, 3, 3]))
         output = set(self.subscripts.output.labels)
+        if has_open_draw(root) and self.chance(0.5):
+            # A draw counts along the folds around it in their order.
+            further = sorted(set(self.subscripts.named) - output)
+            for label in self.random.sample(further, len(further)):
+                root = self.reduction(self.random.choice(FOLDS[kind]), root, {label})
         last = ""
         if kind != "complex" and self.chance(0.15):
             labels = carried(root, self.subscripts)
