@@ -10,7 +10,7 @@
 
 #include <stdlib.h>
 
-#define SCRIPT TESTS_FOLDER "/vectors/drawn.py"
+#define SCRIPT (TESTS_FOLDER "/vectors/drawn.py")
 #define CASES "drawn.json"
 
 TestSuite(formula_peer, .init = enter_temporary_folder, .fini = remove_temporary_folder);

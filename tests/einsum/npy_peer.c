@@ -10,7 +10,7 @@
 #include <limits.h>
 #include <stdio.h>
 
-#define SCRIPT TESTS_FOLDER "/einsum/npy_peer.py"
+#define SCRIPT (TESTS_FOLDER "/einsum/npy_peer.py")
 
 static void copy_file(const char *path, uint32_t flags, const char *suffix)
 {

@@ -28,7 +28,7 @@ from vector import (
 )
 
 DTYPES = ["f32"] * 5 + ["i32", "c64"] * 2 + ["f64", "f16", "bf16", "i64", "c128"]
-CHANCE_OF_TENTHS = {"f16": 0.3, "bf16": 0.3, "f32": 0.03, "f64": 0.1}
+CHANCE_OF_TENTHS = {"f16": 0.5, "bf16": 0.5, "f32": 0.03, "f64": 0.1}
 KINDS = {"i": "integer", "f": "real", "b": "real", "c": "complex"}
 
 

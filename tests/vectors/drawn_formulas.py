@@ -108,7 +108,8 @@ class Drawing:
         elif name:
             element = apply(name, *(self.operand() for _ in range(ARITIES.get(name, 1))))
         sides = [element, literal(self.random.choice([-0.1, 0.1, 0.2, 0.3]))]
-        return apply(self.random.choice(COMPARISONS), *self.random.sample(sides, 2))
+        name = self.random.choice(["==", "!="] * 2 + COMPARISONS)
+        return apply(name, *self.random.sample(sides, 2))
 
     def random_number(self) -> Node:
         labels = self.brackets(self.some_of(set(self.subscripts.sizes))) if self.chance(0.4) else ""
