@@ -12,6 +12,7 @@ bench_packages=(python3-numpy libopenblas0-pthread python3-threadpoolctl)
 current_packages=(mesa-lavapipe=26 glslang=16 libvulkan-headers=1.4 vulkan-validation-layers=1.4)
 python_linters=(ruff=0.16 mypy=2.3)
 bench_peers=(opt_einsum=3.4 python=3.11)
+pytorch_packages=(pytorch-cpu=2.13 numpy "${bench_peers[@]}")
 
 nushell_version=0.115.1
 downloads=${XDG_CACHE_HOME:-$HOME/.cache}/vkeinsum-tools

@@ -9,6 +9,7 @@ os.environ.pop("OPENBLAS_CORETYPE", None)
 os.environ.pop("OPENBLAS_L2_SIZE", None)
 
 import argparse
+import contextlib
 import dataclasses
 import importlib
 import json
@@ -21,12 +22,19 @@ from pathlib import Path
 from cases import Case, all_cases
 from fixed_costs import measure_fixed_costs
 from library import Device
-from measure import Row, measure
+from measure import Row, measure, measure_workload
 from nushell import measure_nushell
 from peers import NumPy, Peer, PyTorch
+from workloads import WORKLOADS
 
 # These are summed up by their geometric mean, and --quick runs every fourth of their cases.
-LONG_GROUPS = ("contractions-f32", "contractions-f64", "permutations")
+LONG_GROUPS = ("contractions-f32", "contractions-f64", "permutations", "workloads")
+# Read when PyTorch loads.
+AVX2_SETTINGS = {
+    "MKL_ENABLE_INSTRUCTIONS": "AVX2",
+    "ATEN_CPU_CAPABILITY": "avx2",
+    "ONEDNN_MAX_CPU_ISA": "AVX2",
+}
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -36,6 +44,9 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--nu", help="Nushell 0.115 or later")
     parser.add_argument("--device", help="such as d0 or c0:gpu (default: the best device)")
     parser.add_argument("--peer", choices=["numpy", "torch"], default="numpy")
+    parser.add_argument(
+        "--avx2", action="store_true", help="hold PyTorch to lavapipe's vectors of 256 bits"
+    )
     parser.add_argument(
         "--sizes", choices=["cpu", "gpu"], help="default: gpu beside PyTorch on CUDA, else cpu"
     )
@@ -77,16 +88,24 @@ def measure_all(
             yield measure(case, device, peer, rounds)
         except RuntimeError as error:
             failures.append(f"{case.title()}: {error}")
+    for workload in WORKLOADS[:: 4 if arguments.quick else 1] if isinstance(peer, PyTorch) else []:
+        if not re.search(arguments.only, f"workloads {workload.name}"):
+            continue
+        try:
+            with contextlib.closing(Device(arguments.library, None)) as own_device:
+                yield measure_workload(workload, own_device, peer, rounds)
+        except RuntimeError as error:
+            failures.append(f"{workload.name}: {error}")
     if arguments.nu and arguments.plugin and re.search(arguments.only, "nushell"):
         yield measure_nushell(arguments.nu, arguments.plugin, rounds)
 
 
 def format_row(row: Row) -> str:
-    rates = (
-        f"{row.work / row.seconds:8.1f} {row.work / row.peer_seconds:8.1f} {row.unit:8}"
-        if row.work
-        else " " * 26
-    )
+    rates = " " * 26
+    if row.work:
+        rates = f"{row.work / row.seconds:8.1f} {row.work / row.peer_seconds:8.1f} {row.unit:8}"
+    elif row.scratch_bytes is not None:
+        rates = f"{row.scratch_bytes / 2**20:8.1f} {'MiB of scratch':17}"
     times = f"{row.seconds * 1e3:9.3f} {row.peer_seconds * 1e3:9.3f}"
     verdict = "" if row.is_right else "  WRONG"
     return f"{row.group:17} {row.case:52} {times} {rates} {row.ratio:6.2f}{verdict}"
@@ -113,6 +132,8 @@ def main() -> int:
         return 0
     if arguments.device:
         os.environ["VKE_DEVICE"] = arguments.device  # which the plugin sees too
+    if arguments.avx2:
+        os.environ.update(AVX2_SETTINGS)
     device = Device(arguments.library, None)
     peer = PyTorch() if arguments.peer == "torch" else NumPy()
     print(f"vkeinsum on {device.describe()}\nbeside {peer.describe()}\n")
@@ -133,7 +154,8 @@ def main() -> int:
         if (ratios := [row.ratio for row in rows if row.group == group])
     }
     for group, mean in means.items():
-        print(f"geometric mean of the ratios, {group}: {mean:.2f}")
+        worst = min(row.ratio for row in rows if row.group == group)
+        print(f"geometric mean of the ratios, {group}: {mean:.2f}; the worst: {worst:.2f}")
     shares = shares_of_copy(rows)
     for case, share in shares.items():
         print(f"share of the peer's copy bandwidth, {case}: {share:.2f}")

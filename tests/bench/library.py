@@ -95,6 +95,11 @@ class Device:
         )
         return array
 
+    def einsum(self, spec: str, operands: Sequence[ctypes.c_void_p]) -> ctypes.c_void_p:
+        handles, result = (ctypes.c_void_p * len(operands))(*operands), ctypes.c_void_p()
+        self.call("vke_einsum", spec.encode(), len(handles), handles, ctypes.byref(result))
+        return result
+
     def prepare(
         self, spec: str, operands: Sequence[ctypes.c_void_p], result: ctypes.c_void_p
     ) -> Callable[[], None]:
@@ -108,3 +113,6 @@ class Device:
     def release(self, tensors: Sequence[ctypes.c_void_p]) -> None:
         for tensor in tensors:
             self.library.vke_tensor_release(tensor)
+
+    def close(self) -> None:
+        self.library.vke_device_release(self.handle)

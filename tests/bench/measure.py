@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -11,11 +12,15 @@ import numpy
 from cases import Case, Shape
 from library import DTYPES, Device
 from peers import Peer
+from workloads import Workload
 
 # A sample repeats its call until it has taken about this long, to even out the clock and wake-ups.
 SAMPLE_SECONDS = 0.02
-# OpenBLAS's threads spin for a while after a call, on the cores that lavapipe is about to need.
-SETTLING_SECONDS = 0.06
+# A peer's threads spin for a while after a call, on the cores that lavapipe is about to need. They
+# are taken to be asleep once the process uses no more than this share of a core.
+IDLE_SHARE = 0.1
+IDLE_SECONDS = 0.02
+LONGEST_SPIN_SECONDS = 1.0
 # Of the result's largest magnitude. The two sides sum in different orders.
 TOLERANCES = {"f16": 4e-3, "f32": 1e-4, "c64": 1e-4, "f64": 1e-12, "c128": 1e-12}
 
@@ -29,6 +34,7 @@ class Row:
     work: float  # in units of 10^9; 0 where a rate means nothing
     unit: str
     is_right: bool
+    scratch_bytes: int | None = None  # the most that we held beyond the operands and the result
 
     @property
     def ratio(self) -> float:
@@ -53,17 +59,25 @@ def sample(run: Callable[[], object], wait: Callable[[], None], repeats: int) ->
     return (time.perf_counter() - start) / repeats
 
 
+def wait_until_idle() -> None:
+    for _ in range(int(LONGEST_SPIN_SECONDS / IDLE_SECONDS)):
+        start = time.process_time()
+        time.sleep(IDLE_SECONDS)
+        if time.process_time() - start < IDLE_SHARE * IDLE_SECONDS:
+            return
+
+
 def best_times(
     sides: list[tuple[Callable[[], object], Callable[[], None]]], rounds: int
 ) -> list[float]:
-    """The best time of each side, after a first call that compiles and touches memory."""
-    best = [sample(run, wait, 1) for run, wait in sides]
+    """The best time of each side. Every turn starts with an untimed call, which compiles, touches
+    memory and wakes the side's threads."""
+    best = [math.inf] * len(sides)
     for _ in range(rounds):
-        time.sleep(SETTLING_SECONDS)
         for index, (run, wait) in enumerate(sides):
-            best[index] = min(
-                best[index], sample(run, wait, max(1, int(SAMPLE_SECONDS / best[index])))
-            )
+            wait_until_idle()
+            once = min(best[index], sample(run, wait, 1))
+            best[index] = min(best[index], sample(run, wait, max(1, int(SAMPLE_SECONDS / once))))
     return best
 
 
@@ -105,3 +119,46 @@ def measure(case: Case, device: Device, peer: Peer, rounds: int) -> Row:
     unit = "GB/s" if case.counts_bytes else "GFLOP/s"
     is_right = agree(ours, peer.download(peer_result), tolerance)
     return Row(case.group, case.title(), seconds, peer_seconds, work / 1e9, unit, is_right)
+
+
+def workload_arrays(workload: Workload) -> list[Any]:
+    generator = numpy.random.default_rng(1)
+    arrays = []
+    for index, shape in enumerate(workload.shapes):
+        array = numpy.empty(shape, DTYPES[workload.dtype])
+        parts = array.reshape(-1).view(array.real.dtype)
+        fill = workload.fills.get(index)
+        parts[:] = (
+            generator.uniform(0.1, 1.1, parts.size)
+            if fill == "positive"
+            else generator.standard_normal(parts.size, "float32") * (0.03 if fill else 1)
+        )
+        arrays.append(array)
+    return arrays
+
+
+def measure_workload(workload: Workload, device: Device, peer: Peer, rounds: int) -> Row:
+    """The device is newly opened, so that its peak of memory is this workload's."""
+    arrays = workload_arrays(workload)
+    peer_operands = [peer.upload(array) for array in arrays]
+    operands = [device.upload(array, workload.dtype) for array in arrays]
+    tensors = list(operands)
+
+    def run_peer() -> Any:
+        return workload.peer(peer.module, *peer_operands)
+
+    try:
+        tensors.append(result := device.einsum(workload.spec, operands))
+        device.wait()
+        memory = device.statistics()
+        seconds, peer_seconds = best_times(
+            [(device.prepare(workload.spec, operands, result), device.wait), (run_peer, peer.wait)],
+            rounds,
+        )
+        theirs = peer.download(run_peer())
+        ours = device.download(result, theirs.shape, workload.dtype)
+    finally:
+        device.release(tensors)
+    is_right = agree(ours, theirs, TOLERANCES[workload.dtype])
+    scratch_bytes = memory.peak_bytes - memory.used_bytes
+    return Row("workloads", workload.name, seconds, peer_seconds, 0, "", is_right, scratch_bytes)

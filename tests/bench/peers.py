@@ -107,8 +107,13 @@ class PyTorch(Peer):
         self.has_cuda: bool = self.module.cuda.is_available()
 
     def describe(self) -> str:
-        place = self.module.cuda.get_device_name() if self.has_cuda else "the CPU"
-        return f"PyTorch {self.module.__version__} on {place}, TF32 off"
+        place = (
+            f"{self.module.cuda.get_device_name()}, TF32 off"
+            if self.has_cuda
+            else f"{self.module.get_num_threads()} threads of the CPU, "
+            f"with {self.module.backends.cpu.get_cpu_capability()}"
+        )
+        return f"PyTorch {self.module.__version__} on {place}"
 
     def upload(self, array: Any) -> Any:
         return self.module.from_numpy(array).to("cuda" if self.has_cuda else "cpu")

@@ -41,7 +41,7 @@ Test(repeats, follow_odd_unaligned_and_reversed_strides)
         cr_expect_gt(test_count_launches("ij->ij; a + 1", OPERANDS(matrix)), 10);
         expect_like_reference("ij->ij; a + index(i)", OPERANDS(matrix), 0);
         expect_like_reference("ij->i; sum(a)", OPERANDS(matrix), 0);
-        expect_like_reference("ij->j; max(a)", OPERANDS(matrix), 0);
+        expect_like_reference("ij->j; max(real(a))", OPERANDS(matrix), 0);
     }
 }
 
