@@ -2,10 +2,18 @@
 // graph's estimate of memory says when it is worth making the launches, which have the last word.
 #include "planner/plan.h"
 
+#include "planner/graph/algebra.h"
+#include "planner/graph/rewriting.h"
+
 #include <math.h>
 #include <stdio.h>
 
 #define DEFAULT_WORK_LIMIT 1e16 // minutes on the largest GPUs, and days on a CPU
+// Without being told to, a plan keeps its scratch memory within the greater of these bytes and this
+// many times its tensors, if that takes no more than this much of the work.
+#define FRUGAL_BYTES (32.0 * 1024 * 1024)
+#define FRUGAL_TIMES_TENSORS 2
+#define FRUGAL_WORK 1.25
 
 enum {
     REFUSAL_BYTES = 320,
@@ -13,6 +21,7 @@ enum {
     // that the limit leaves, so that they seldom cause a further slicing.
     HEAP_PER_PARTIAL = 16,
     ROOM_PER_PARTIAL = 4,
+    FRUGAL_MAX_OPERANDS = 16, // a larger network is sliced only when it must be
 };
 
 struct planning {
@@ -22,6 +31,7 @@ struct planning {
     struct plan *plan;
     struct plan_limits limits; // with the defaults filled in
     double result_bytes;       // that count against the limit
+    bool is_frugal;            // its limits are its own, and need not be met
     // Of the slicings that were tried: the least that the largest tensor came to, and the least
     // peak of those in which that could be allocated.
     double least_largest_bytes, least_peak_bytes;
@@ -86,6 +96,8 @@ static vke_status build_slice(struct planning *planning, int variant, bool refin
     arena_free(&planning->arena);
     TRY(slicing_problem(&planning->arena, &plan->slicing, planning->problem, variant,
                         &planning->slice));
+    TRY(rewrite_formula(&planning->arena, &planning->slice, plan->orders.rewriting,
+                        &planning->slice.formula));
     planning->graph = (struct graph){&planning->arena,          &planning->slice,
                                      &planning->options->order, planning->options->watch,
                                      .orders = &plan->orders,   .order_arena = &plan->arena,
@@ -200,9 +212,8 @@ static vke_status advance(struct planning *planning, bool counts_operands, bool 
     TRY(slicing_prepare(&plan->arena, planning->problem, &plan->slicing));
     TRY(slicing_advance(&plan->slicing, planning->problem, &planning->graph, counts_operands,
                         has_advanced));
-    return *has_advanced
-               ? build_slice(planning, 0, !options->order.path && options->order.known.count == 0)
-               : VKE_OK;
+    bool refines = !options->order.path && options->order.known.count == 0 && !planning->is_frugal;
+    return *has_advanced ? build_slice(planning, 0, refines) : VKE_OK;
 }
 
 // Slicing that did not reach its goal is undone, so that the figures are those of the work itself.
@@ -249,10 +260,47 @@ static vke_status slice_to_fit(struct planning *planning)
     return give_up(planning);
 }
 
+static double tensor_bytes(const struct problem *problem, const struct problem_tensor *tensor)
+{
+    double bytes = dtype_facts[tensor->dtype].bytes;
+    for (int index = 0; index < tensor->axis_count; index++)
+        if (tensor->axes[index].stride != 0)
+            bytes *= (double)problem->extents[tensor->axes[index].label];
+    return bytes;
+}
+
+// Starts from the graph of the whole, and leaves that if it fails for its own limits.
+static vke_status slice_frugally(struct planning *planning, bool *is_planned)
+{
+    const struct problem *problem = planning->problem;
+    double tensors = result_bytes(problem);
+    for (int operand = 0; operand < problem->operand_count; operand++)
+        tensors += tensor_bytes(problem, &problem->operands[operand]);
+    struct plan_limits given = planning->limits, *limits = &planning->limits;
+    limits->memory = fmin(given.memory, planning->result_bytes +
+                                            fmax(FRUGAL_BYTES, FRUGAL_TIMES_TENSORS * tensors));
+    limits->work = fmin(given.work, FRUGAL_WORK * planning->graph.multiply_adds);
+    limits->describes_refused_work = false;
+    planning->is_frugal = true;
+    vke_status status = slice_to_fit(planning);
+    *is_planned = status != VKE_ERROR_LIMIT;
+    if (*is_planned)
+        return status;
+    planning->is_frugal = false;
+    planning->limits = given;
+    planning->least_largest_bytes = planning->least_peak_bytes = INFINITY;
+    planning->plan->refusal = NULL;
+    slicing_start(&planning->plan->slicing);
+    return build_slice(planning, 0, false);
+}
+
 static vke_status plan_within_limits(struct planning *planning)
 {
     const struct plan_options *options = planning->options;
     struct plan *plan = planning->plan;
+    if (options->order.known.count == 0)
+        TRY(choose_rewriting(planning->problem, &options->order, options->watch,
+                             &plan->orders.rewriting));
     TRY(build_slice(planning, 0, false));
     // Nothing is ordered over an empty label, so any path will do there.
     if (options->order.path && planning->graph.path_used != options->order.path_length &&
@@ -265,7 +313,12 @@ static vke_status plan_within_limits(struct planning *planning)
     }
     if (planning->limits.sliced_count > 0)
         TRY(build_slice(planning, 0, false));
-    return slice_to_fit(planning);
+    bool is_planned = false;
+    if (options->limits.memory == 0 && options->limits.sliced_count == 0 &&
+        options->limits.min_slices <= 1 && !options->limits.slicing_is_final &&
+        planning->problem->operand_count <= FRUGAL_MAX_OPERANDS)
+        TRY(slice_frugally(planning, &is_planned));
+    return is_planned ? VKE_OK : slice_to_fit(planning);
 }
 
 vke_status plan_create(const struct problem *problem, const struct capabilities *capabilities,
@@ -274,10 +327,9 @@ vke_status plan_create(const struct problem *problem, const struct capabilities 
     *plan = (struct plan){.orders = options->order.known};
     slicing_start(&plan->slicing);
     bool counts_result = !options->limits.result_is_given || problem_overwrites_operand(problem);
-    struct planning planning = {problem,         options,
-                                capabilities,    plan,
-                                options->limits, counts_result ? result_bytes(problem) : 0,
-                                INFINITY,        INFINITY};
+    struct planning planning = {problem, options,         capabilities,
+                                plan,    options->limits, counts_result ? result_bytes(problem) : 0,
+                                false,   INFINITY,        INFINITY};
     if (planning.limits.work == 0)
         planning.limits.work = DEFAULT_WORK_LIMIT;
     if (planning.limits.memory == 0)

@@ -27,6 +27,7 @@ struct problem_tensor {
     enum overlap overlap;
     int axis_count;
     const struct labelled_axis *axes;
+    bool is_moved; // of positions: each slice starts them somewhere else
 };
 
 // Labels are numbered from 0. The result lists each of its labels once, the slowest first, and they

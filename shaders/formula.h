@@ -22,6 +22,7 @@ enum node_kind {
     NODE_FUNCTION,    // `function` of the arguments
     NODE_WHOLE_POWER, // the argument to the power in `number`, or in a step, in `slot`
     NODE_TOTAL,       // only in a step: what the region before this one came to
+    NODE_INNER,       // only in a step: what the finish of inner fold `slot` came to
     // The planner replaces these, so no step has them.
     NODE_REDUCTION,    // `reduction` of the argument over `folded`
     NODE_INDEX,        // the problem's positions number `slot`

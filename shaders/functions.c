@@ -50,6 +50,7 @@ const struct function functions[FUNCTION_COUNT] = {
     [FUNCTION_SCALED_PARTS]  = {"",        NOTATION_NONE,     1, KIND_REAL, "logarithm_in_parts", 43, .correcting_weight = 14},
     [FUNCTION_PEAK]          = {"peak",    NOTATION_NONE,     1, KIND_REAL, "peak_of",        0},
     [FUNCTION_EXCESS]        = {"excess",  NOTATION_NONE,     1, KIND_REAL, "excess_of",      0},
+    [FUNCTION_PAIR]          = {"pair",    NOTATION_NONE,     2, KIND_REAL, "pair_of",        0},
 };
 
 const struct reduction reductions[REDUCTION_COUNT] = {

@@ -47,6 +47,7 @@ enum function_id {
     FUNCTION_SCALED_PARTS,
     FUNCTION_PEAK,
     FUNCTION_EXCESS,
+    FUNCTION_PAIR,
     FUNCTION_COUNT,
 };
 

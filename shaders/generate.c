@@ -34,6 +34,7 @@ static unsigned uses_of(const struct launch *launch)
         uses |= type_facts[node->type].uses | functions[node->function].uses;
         uses |= node->kind == NODE_WHOLE_POWER ? USES_WHOLE_POWER | USES_DIVISION : 0;
     }
+    uses |= launch->step->weighs_by_softmax ? USES_ELEMENTARY : 0;
     return uses | (uses & (USES_COMPLEX | USES_ELEMENTARY) ? USES_DIVISION : 0);
 }
 
@@ -62,6 +63,8 @@ static void define_shape(const struct launch *launch, struct text *source)
         define(source, launch->defines[index].name, launch->defines[index].value);
 
     int axes = 0;
+    define(source, "INNER_FOLDS", launch->step->inner_count);
+    define(source, "UNIT_TENSORS", (int)launch->unit_tensors);
     define(source, "CONSTANTS", (int)larger(step_count_constants(launch->step), 1));
     for (int index = 0; index < launch->group_count; index++) {
         const struct group *group = &launch->groups[index];
@@ -96,38 +99,49 @@ static void instantiate_tensor(const struct launch *launch, int tensor, struct t
     source_append(source, "input.glsl");
 }
 
-// A struct with one element of each of the `tensors`, and the functions that load it.
-static void bundle_inputs(const char *type, const char *name, unsigned tensors, struct text *source)
+// Writes `line` for each of the `tensors`, whose number is its one argument.
+static void write_for_each(unsigned tensors, const char *line, struct text *source)
 {
-    struct text members = {0}, one = {0}, run = {0};
-    text_format(&members, "%s", tensors ? "" : "    bool is_empty;\n");
-    text_format(&one, "    %s inputs;\n", type);
-    text_format(&run, "%s", "");
-    for (int tensor = 1; tensor < STEP_MAX_TENSORS; tensor++) {
-        if (!(tensors >> tensor & 1))
-            continue;
-        text_format(&members, "    Value%1$d tensor%1$d;\n", tensor);
-        text_format(&one, "    inputs.tensor%1$d = load_%1$d(offset_in(at, %1$d), 0);\n", tensor);
-        text_format(
-            &run,
-            "    Value%1$d run%1$d[RUN];\n"
-            "    load_run_%1$d(offset_in(at, %1$d), 0, offset_in(strides, %1$d), remaining, "
-            "run%1$d);\n"
-            "    UNROLL for (int index = 0; index < RUN; index++)\n"
-            "        run[index].tensor%1$d = run%1$d[index];\n",
-            tensor);
+    for (int tensor = 1; tensor < STEP_MAX_TENSORS; tensor++)
+        if (tensors >> tensor & 1)
+            text_format(source, line, tensor);
+}
+
+// A struct with one element of each of the `tensors`, and the functions that load it.
+static void bundle_inputs(const char *type, const char *name, const char *suffix, unsigned tensors,
+                          struct text *source)
+{
+    text_format(source, "\nstruct %s%s {\n%s", type, suffix, tensors ? "" : "    bool is_empty;\n");
+    write_for_each(tensors, "    Value%1$d tensor%1$d;\n", source);
+    text_format(source, "};\n\n%1$s%3$s load_%2$s%3$s(Offsets at) {\n    %1$s%3$s inputs;\n", type,
+                name, suffix);
+    write_for_each(tensors, "    inputs.tensor%1$d = load_%1$d(offset_in(at, %1$d), 0);\n", source);
+    text_format(source,
+                "    return inputs;\n}\n\n"
+                "void load_%2$s_run%3$s(Offsets at, Offsets strides, uint remaining, "
+                "out %1$s%3$s run[RUN]) {\n",
+                type, name, suffix);
+    write_for_each(tensors, "    LOAD_MEMBER(%1$d, offset_in(at, %1$d), 0)\n", source);
+    text_format(source,
+                "}\n\nvoid load_%2$s_part%3$s(uint chosen, Offsets at, Offsets along, uint place, "
+                "Offsets strides, uint remaining, inout %1$s%3$s run[RUN]) {\n",
+                type, name, suffix);
+    write_for_each(tensors, "    LOAD_MEMBER_IF_CHOSEN(%1$d)\n", source);
+    text_format(source, "}\n");
+}
+
+static void bundle_all_inputs(const struct launch *launch, struct text *source)
+{
+    const struct step *step = launch->step;
+    unsigned inputs = ((1U << step->tensor_count) - 2) & ~step_inner_tensors(step);
+    source_append(source, "members.glsl");
+    for (int inner = 0; inner < step->inner_count; inner++) {
+        const char *suffix = inner_suffixes[inner];
+        bundle_inputs("Early", "early", suffix, formula_tensors(&step->inner[inner].body), source);
+        bundle_inputs("Late", "late", suffix, formula_tensors(&step->inner[inner].finish), source);
     }
-    source->failed |= members.failed || one.failed || run.failed;
-    if (!source->failed)
-        text_format(source,
-                    "\nstruct %1$s {\n%3$s};\n\n"
-                    "%1$s load_%2$s(Offsets at) {\n%4$s    return inputs;\n}\n\n"
-                    "void load_%2$s_run(Offsets at, Offsets strides, uint remaining, "
-                    "out %1$s run[RUN]) {\n%5$s}\n",
-                    type, name, members.data, one.data, run.data);
-    text_free(&members);
-    text_free(&one);
-    text_free(&run);
+    bundle_inputs("Early", "early", "", launch->early_tensors, source);
+    bundle_inputs("Late", "late", "", inputs & ~launch->early_tensors, source);
 }
 
 vke_status generate_shader(const struct launch *launch, const struct capabilities *capabilities,
@@ -147,9 +161,7 @@ vke_status generate_shader(const struct launch *launch, const struct capabilitie
 
     for (int tensor = 0; tensor < launch->step->tensor_count; tensor++)
         instantiate_tensor(launch, tensor, source);
-    unsigned inputs = (1U << launch->step->tensor_count) - 2;
-    bundle_inputs("Early", "early", launch->early_tensors, source);
-    bundle_inputs("Late", "late", inputs & ~launch->early_tensors, source);
+    bundle_all_inputs(launch, source);
     generate_formula(launch, source);
     source_append(source, "finish.glsl");
     source_append(source, launch->template_name);
@@ -174,7 +186,9 @@ void generate_key(const struct launch *launch, struct text *key)
     }
 
     struct step step = *launch->step;
-    step.body.nodes = step.finish.nodes = step.broadcast.nodes = NULL;
+    for (enum region region = 0; region < REGION_COUNT; region++)
+        step.regions[region].nodes = NULL;
+    memset(step.depths, 0, sizeof step.depths);
     step.axes = NULL;
     step.axis_count = 0;
     for (struct step_tensor *tensor = step.tensors; tensor < step.tensors + step.tensor_count;

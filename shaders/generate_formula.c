@@ -5,6 +5,7 @@ struct writer {
     const struct launch *launch;
     struct text *source;
     int constants, nodes; // how many the regions so far have had
+    bool is_in_inner_body;
 };
 
 // Compilers fold `x - x`, `x / x` and `x == x` as if x could not be NaN or infinite, so a repeated
@@ -39,8 +40,12 @@ static int write_region(struct writer *writer, const struct formula *region)
         text_format(source, "    %s node%d = ", type->glsl, writer->nodes++);
         if (node->kind == NODE_OPERAND)
             text_format(source, "%s.tensor%d",
-                        writer->launch->early_tensors >> node->slot & 1 ? "early" : "late",
+                        writer->is_in_inner_body || writer->launch->early_tensors >> node->slot & 1
+                            ? "early"
+                            : "late",
                         node->slot);
+        else if (node->kind == NODE_INNER)
+            text_format(source, "inner_%d", node->slot);
         else if (node->kind == NODE_CONSTANT)
             text_format(source, "decode_%s(unpack_%s(constants[%d], 0))", type->name, type->layout,
                         writer->constants++);
@@ -55,23 +60,28 @@ static int write_region(struct writer *writer, const struct formula *region)
     return first;
 }
 
-static void write_fold(struct writer *writer, const struct step *step)
+// The names of an inner fold's types and functions end in `suffix`. `body` is followed by its
+// finish.
+static void write_fold(struct writer *writer, enum reduction_id fold, const struct formula *body,
+                       const char *suffix)
 {
-    const struct node *root = formula_root(&step->body);
-    const struct reduction *reduction = &reductions[step->fold];
-    const struct type_facts *type = &type_facts[step->finish.nodes[0].type];
+    const struct node *root = formula_root(body);
+    const struct type_facts *type = &type_facts[body[1].nodes[0].type];
     text_format(writer->source,
-                "\n#define Total %s\n#define SET_NEUTRAL %s\n#define combine %s\n"
-                "#define encode_total encode_%s\n#define decode_total decode_%s\n"
-                "\nTotal accumulate(Total total, Early early) {\n",
-                type->glsl, reduction->neutral, functions[reduction->combine].glsl, type->name,
-                type->name);
-    int first = write_region(writer, &step->body);
-    if (step_sums_products(step))
+                "\n#define Total%1$s %2$s\n#define combine%1$s %3$s\n"
+                "#define encode_total%1$s encode_%4$s\n#define decode_total%1$s decode_%4$s\n"
+                "\nTotal%1$s neutral%1$s() {\n"
+                "    Total%1$s total;\n    %5$s(total);\n    return total;\n}\n"
+                "\nTotal%1$s accumulate%1$s(Total%1$s total, Early%1$s early) {\n",
+                suffix, type->glsl, functions[reductions[fold].combine].glsl, type->name,
+                reductions[fold].neutral);
+    int first = write_region(writer, body);
+    if (fold_sums_products(fold, body))
         text_format(writer->source, "    return multiply_add(node%d, node%d, total);\n}\n",
                     first + root->arguments[0], first + root->arguments[1]);
     else
-        text_format(writer->source, "    return combine(total, node%d);\n}\n", writer->nodes - 1);
+        text_format(writer->source, "    return combine%s(total, node%d);\n}\n", suffix,
+                    writer->nodes - 1);
 }
 
 static void write_function_body(struct writer *writer, const struct formula *region)
@@ -84,8 +94,19 @@ void generate_formula(const struct launch *launch, struct text *source)
 {
     struct writer writer = {launch, source};
     const struct step *step = launch->step;
+    for (int inner = 0; inner < step->inner_count; inner++) {
+        writer.is_in_inner_body = true;
+        write_fold(&writer, step->inner_folds[inner], step->regions + 2 * (size_t)inner,
+                   inner_suffixes[inner]);
+        writer.is_in_inner_body = false;
+        text_format(source,
+                    "\n#define Settled_%1$d %2$s\nSettled_%1$d inner_%1$d;\n"
+                    "Settled_%1$d settle_%1$d(Total_%1$d total, Late_%1$d late) {\n",
+                    inner, type_facts[formula_root(&step->inner[inner].finish)->type].glsl);
+        write_function_body(&writer, &step->inner[inner].finish);
+    }
     if (step_folds(step))
-        write_fold(&writer, step);
+        write_fold(&writer, step->fold, &step->regions[REGION_BODY], "");
     if (step->kind == STEP_BROADCAST) {
         text_format(source, "\n#define Settled %s\nSettled settle(Total total, Late late) {\n",
                     type_facts[step->broadcast.nodes[0].type].glsl);

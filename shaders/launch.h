@@ -5,7 +5,7 @@
 #include "shaders/step.h"
 
 enum {
-    LAUNCH_MAX_GROUPS = 4,
+    LAUNCH_MAX_GROUPS = 5,
     LAUNCH_MAX_DEFINES = 12,
     GROUP_MAX_RANK = 32, // a launch counts in 31 bits, and no axis of a step is shorter than 2
 };
@@ -35,6 +35,7 @@ struct launch {
     struct weights weights;
     enum run_access access[STEP_MAX_TENSORS];
     unsigned early_tensors; // bits: the inputs that the template loads itself, before the finish
+    unsigned unit_tensors;  // likewise: those of members.glsl
 
     int group_count, define_count;
     struct {

@@ -9,7 +9,7 @@ enum { WORDS_BYTES = 16 };
 struct header {
     uint64_t tensors[STEP_MAX_TENSORS][2];
     uint32_t origin[STEP_MAX_TENSORS];
-    uint32_t sizes[LAUNCH_MAX_GROUPS];
+    uint32_t sizes[8]; // two vectors, of which the groups take the start
     uint32_t numbers[4];
 };
 

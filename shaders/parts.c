@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-static struct formula *add_region(struct part *part, enum region region, struct formula formula)
+struct formula *part_add_region(struct part *part, enum region region, struct formula formula)
 {
     struct formula *own = &part->step.regions[region];
     *own = (struct formula){part->nodes + part->node_count, formula.count};
@@ -17,7 +17,7 @@ struct step *part_copy(struct part *part, const struct step *step)
     part->step.axes = memcpy(part->axes, step->axes, (size_t)step->axis_count * sizeof *step->axes);
     part->repeats = part->node_count = 0;
     for (enum region region = 0; region < REGION_COUNT; region++)
-        add_region(part, region, step->regions[region]);
+        part_add_region(part, region, step->regions[region]);
     return &part->step;
 }
 
@@ -43,12 +43,15 @@ void part_take_tensor(struct part *part, int slot, const struct step *whole, int
     part->step.tensors[slot] = whole->tensors[tensor];
     for (int index = 0; index < part->step.axis_count; index++)
         part->axes[index].strides[slot] = whole->axes[index].strides[tensor];
+    const struct step_axis *depths = whole->depths + whole->inner_count - part->step.inner_count;
+    for (int inner = 0; inner < part->step.inner_count; inner++)
+        part->step.depths[inner].strides[slot] = depths[inner].strides[tensor];
 }
 
 void part_take_formula(struct part *part, enum region region, const struct step *whole,
                        const struct formula *formula)
 {
-    struct formula *own = add_region(part, region, *formula);
+    struct formula *own = part_add_region(part, region, *formula);
     for (struct node *node = own->nodes; node < own->nodes + own->count; node++) {
         if (node->kind != NODE_OPERAND)
             continue;
@@ -57,12 +60,25 @@ void part_take_formula(struct part *part, enum region region, const struct step 
     }
 }
 
+void part_take_inner(struct part *part, const struct step *whole, int first)
+{
+    struct step *step = &part->step;
+    step->inner_count = whole->inner_count - first;
+    step->weighs_by_softmax = whole->weighs_by_softmax && step->inner_count > 0;
+    for (int inner = 0; inner < step->inner_count; inner++) {
+        step->inner_folds[inner] = whole->inner_folds[first + inner];
+        step->depths[inner].extent = whole->depths[first + inner].extent;
+    }
+    for (int region = 0; region < 2 * step->inner_count; region++)
+        part_take_formula(part, region, whole, &whole->regions[2 * first + region]);
+}
+
 void part_read(struct part *part, enum region region, struct step_tensor tensor)
 {
     struct node node = {NODE_OPERAND, type_facts[tensor.type].loaded,
                         .slot = part->step.tensor_count++};
     part->step.tensors[node.slot] = tensor;
-    add_region(part, region, (struct formula){&node, 1});
+    part_add_region(part, region, (struct formula){&node, 1});
 }
 
 struct step_tensor parts_add_temporary(struct step_parts *parts, enum value_type type,

@@ -35,6 +35,10 @@ void part_take_tensor(struct part *part, int slot, const struct step *whole, int
 // Copies a formula into a region, and takes the tensors of the whole that it reads.
 void part_take_formula(struct part *part, enum region region, const struct step *whole,
                        const struct formula *formula);
+// The same for the whole's inner folds, from number `first` on. They come before any other region.
+void part_take_inner(struct part *part, const struct step *whole, int first);
+// Copies a formula into a region as it is.
+struct formula *part_add_region(struct part *part, enum region region, struct formula formula);
 // Makes a region one node that reads `tensor`, as the next input, whose strides are still to be
 // set.
 void part_read(struct part *part, enum region region, struct step_tensor tensor);

@@ -2,10 +2,31 @@
 
 #include "runtime/numbers.h"
 
+bool fold_sums_products(enum reduction_id fold, const struct formula *body)
+{
+    return body->count > 0 && reductions[fold].combine == FUNCTION_ADD &&
+           formula_root(body)->function == FUNCTION_MULTIPLY;
+}
+
 bool step_sums_products(const struct step *step)
 {
-    return step_folds(step) && reductions[step->fold].combine == FUNCTION_ADD &&
-           formula_root(&step->body)->function == FUNCTION_MULTIPLY;
+    return fold_sums_products(step->fold, &step->body);
+}
+
+unsigned step_inner_tensors(const struct step *step)
+{
+    unsigned tensors = 0;
+    for (int region = 0; region < REGION_BODY; region++)
+        tensors |= formula_tensors(&step->regions[region]);
+    return tensors;
+}
+
+bool axis_moves(const struct step_axis *axis, unsigned tensors)
+{
+    for (int tensor = 0; tensor < STEP_MAX_TENSORS; tensor++)
+        if (tensors >> tensor & 1 && axis->strides[tensor] != 0)
+            return true;
+    return false;
 }
 
 int step_count_constants(const struct step *step)
@@ -24,14 +45,30 @@ static int weight_of(const struct formula *formula, bool divides_exactly)
     return weight;
 }
 
+// `body` is followed by its finish.
+static int body_weight(enum reduction_id fold, const struct formula *body, bool divides_exactly)
+{
+    struct node folding = {NODE_REDUCTION, body[1].nodes[0].type, .reduction = fold};
+    bool adds_weight = body->count > 0 && !fold_sums_products(fold, body);
+    return weight_of(body, divides_exactly) +
+           (adds_weight ? node_weight(&folding, divides_exactly) : 0);
+}
+
 struct weights step_weights(const struct step *step, bool divides_exactly)
 {
-    struct weights weights = {weight_of(&step->body, divides_exactly),
+    struct weights weights = {body_weight(step->fold, &step->regions[REGION_BODY], divides_exactly),
                               weight_of(&step->finish, divides_exactly),
                               weight_of(&step->broadcast, divides_exactly)};
-    struct node fold = {NODE_REDUCTION, step->finish.nodes[0].type, .reduction = step->fold};
-    if (step_folds(step) && !step_sums_products(step))
-        weights.body += node_weight(&fold, divides_exactly);
+    for (int inner = 0; inner < step->inner_count; inner++) {
+        weights.inner_bodies[inner] = body_weight(
+            step->inner_folds[inner], step->regions + 2 * (size_t)inner, divides_exactly);
+        weights.inner_finishes += weight_of(&step->inner[inner].finish, divides_exactly);
+    }
+    if (step->weighs_by_softmax) {
+        struct node sum = {NODE_REDUCTION, type_scaled(step->finish.nodes[0].type),
+                           .reduction = REDUCTION_SOFTMAX};
+        weights.inner_finishes += node_weight(&sum, divides_exactly);
+    }
     return weights;
 }
 
@@ -92,4 +129,11 @@ struct reach axes_reach(const struct step_axis *axes, int count, int tensor)
         *(distance < 0 ? &reach.low : &reach.high) += distance;
     }
     return reach;
+}
+
+struct reach step_reach(const struct step *step, int tensor)
+{
+    struct reach own = axes_reach(step->axes, step->axis_count, tensor);
+    struct reach deep = axes_reach(step->depths, step->inner_count, tensor);
+    return (struct reach){own.low + deep.low, own.high + deep.high};
 }

@@ -1,6 +1,10 @@
 // A step is one pass over some tensors, in terms of strided axes:
 //
 //   results[kept axes] = finish(fold over the other axes of body(inputs))
+//
+// Inner folds, each with a body and a finish of its own, may come first, and any later region may
+// read what they came to. In a STEP_NESTED each runs along its own depth, once for each element of
+// the body. In other steps they run over the folded axes, once for each row, as in a layer norm.
 #pragma once
 
 #include "shaders/formula.h"
@@ -10,12 +14,14 @@ enum {
     STEP_MAX_AXES = 64, // of a step that can run
     STEP_MAX_CONSTANTS = 32,
     STEP_MAX_NODES = 256, // in all its regions
+    STEP_MAX_INNER = 2,   // folds
 };
 
 enum step_kind {
     STEP_MAP,       // only a finish
     STEP_FOLD,      // a body, a fold and a finish
     STEP_BROADCAST, // those, and then a map over all axes that sees its row's finish, as in softmax
+    STEP_NESTED,    // a fold whose body reads inner folds, as in attention
     STEP_PACK,      // a copy of a contraction's operand into panels; see kernels/lavapipe/pack.h
 };
 
@@ -42,26 +48,35 @@ struct step_axis {
     int group; // set by whoever sorts them, such as the launch's group that counts through it
 };
 
-enum region { REGION_BODY, REGION_FINISH, REGION_BROADCAST, REGION_COUNT };
+// Inner fold N has the regions 2N and 2N + 1.
+enum region { REGION_BODY = 2 * STEP_MAX_INNER, REGION_FINISH, REGION_BROADCAST, REGION_COUNT };
 
 struct step {
     enum step_kind kind;
     // Each region is a formula of its own, and no tensor serves two. Those that the kind lacks are
-    // empty. One that follows another starts with the NODE_TOTAL.
+    // empty. A finish of a fold, and a broadcast, start with the NODE_TOTAL.
     union {
         struct formula regions[REGION_COUNT];
         struct {
+            struct {
+                struct formula body, finish;
+            } inner[STEP_MAX_INNER];
             struct formula body;      // for each folded element
             struct formula finish;    // for each kept one
             struct formula broadcast; // for each element of the result, which has all the axes
         };
     };
-    enum reduction_id fold;
+    enum reduction_id fold, inner_folds[STEP_MAX_INNER];
+    int inner_count;
+    // Of a STEP_NESTED. Its body is a product, one of whose factors is the last inner fold's value.
+    // This makes that factor the softmax of the value, over the folded axes.
+    bool weighs_by_softmax;
     // The results come first, and then the inputs. The kernels so far take steps of one result.
     int result_count, tensor_count;
     struct step_tensor tensors[STEP_MAX_TENSORS];
     int axis_count;
     struct step_axis *axes;
+    struct step_axis depths[STEP_MAX_INNER]; // of a STEP_NESTED, and not among its axes
     int64_t partial_bytes; // of scratch memory, taken by the split folds that it is a part of
 };
 
@@ -78,6 +93,13 @@ static inline bool step_folds(const struct step *step)
     return step->body.count > 0;
 }
 
+// A step that needs a whole row's total within the row cannot be split along its fold.
+static inline bool step_needs_whole_rows(const struct step *step)
+{
+    return step->kind == STEP_NESTED ? step->weighs_by_softmax
+                                     : step->kind == STEP_BROADCAST || step->inner_count > 0;
+}
+
 static inline bool tensor_has_memory(const struct step_tensor *tensor)
 {
     return tensor->storage > STORAGE_POSITIONS;
@@ -90,14 +112,21 @@ static inline bool tensor_is_aligned(const struct step_tensor *tensor, int64_t e
 }
 
 // The body ends in a product that the fold sums: one fused multiply-add.
+bool fold_sums_products(enum reduction_id fold, const struct formula *body);
 bool step_sums_products(const struct step *step);
 int step_count_constants(const struct step *step);
+// Bits: the tensors that the inner folds read, in their bodies and their finishes.
+unsigned step_inner_tensors(const struct step *step);
 
-// Instructions for each element of each region. The body's include the fold.
+// Instructions for each element of each region. A body's include its fold.
 struct weights {
     int body, finish, broadcast;
+    int inner_bodies[STEP_MAX_INNER], inner_finishes;
 };
 struct weights step_weights(const struct step *step, bool divides_exactly);
+
+// Whether any of the `tensors`, which are bits, varies along the axis.
+bool axis_moves(const struct step_axis *axis, unsigned tensors);
 
 // The product of the folded extents, or of the kept ones. Saturates.
 int64_t step_size(const struct step *step, bool is_folded);
@@ -117,3 +146,5 @@ struct reach {
     int64_t low, high;
 };
 struct reach axes_reach(const struct step_axis *axes, int count, int tensor);
+// The same for a step's axes and depths.
+struct reach step_reach(const struct step *step, int tensor);

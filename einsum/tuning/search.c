@@ -53,7 +53,7 @@ static void observe_step(void *context, const struct step *step, struct choice c
             return;
     search->steps[search->step_count] = steps;
     search->candidates[search->candidate_count++] = chosen;
-    if (chosen.kernel && step->kind == STEP_BROADCAST)
+    if (chosen.kernel && (step->kind == STEP_BROADCAST || step->inner_count > 0))
         search->candidates[search->candidate_count++] = (struct choice){.cost = chosen.cost};
     if (capabilities->fast_loads != LOADS_SCALAR)
         add_candidates(search, step, capabilities->fast_loads);

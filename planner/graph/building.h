@@ -48,5 +48,8 @@ vke_status graph_contract(struct graph *graph, enum reduction_id reduction,
 // fuse.c: decides which values are stored, and so where one step ends and the next begins.
 vke_status graph_fuse(struct graph *graph);
 
+// merge.c: joins steps that a kernel may run as one. `users` has a count for each value.
+vke_status graph_merge(struct graph *graph, const int *users);
+
 // measure.c: fills in a fused graph's figures.
 vke_status graph_measure(struct graph *graph);

@@ -1,6 +1,5 @@
 // Cuts the graph into steps. A value is computed inside the step that uses it, unless it is a fold
 // that cannot be that step's own, would be computed many times over, or makes the step too large.
-// A fold whose only reader goes over the folded labels again then joins that reader's step.
 #include "planner/graph/building.h"
 
 #include <stdlib.h>
@@ -23,13 +22,11 @@ enum { UNUSED = -1, SEVERAL = -2, MAX_LEAVES = STEP_MAX_TENSORS - 1 };
 struct cone {
     int leaves[NODE_MAX_ARGUMENTS * MAX_LEAVES], leaf_count;
     int nodes, constants, weight;
-    int fold; // the one that it ends in, or 0
     double largest_leaf;
 };
 
 struct notes {
     int users;
-    int reading_steps; // of a stored value
     // The stored value in whose finish this one is computed, or the fold in whose body it is.
     int host;
     bool is_in_body;
@@ -92,8 +89,7 @@ static struct cone measure_cone(const struct graph *graph, const struct notes *n
     bool is_fold = value->node.kind == NODE_REDUCTION;
     struct cone cone = {.nodes = 1,
                         .constants = value->node.kind == NODE_CONSTANT,
-                        .weight = node_weight(&value->node, true),
-                        .fold = is_fold ? index : 0};
+                        .weight = node_weight(&value->node, true)};
     int arguments[NODE_MAX_ARGUMENTS];
     for (int place = arguments_of(value, arguments) - 1; place >= 0; place--) {
         struct cone part = cone_as_argument(graph, notes, arguments[place]);
@@ -105,8 +101,6 @@ static struct cone measure_cone(const struct graph *graph, const struct notes *n
         cone.weight += part.weight > WEIGHT_WORTH_STORING ? WEIGHT_WORTH_STORING : part.weight;
         if (cone.largest_leaf < part.largest_leaf)
             cone.largest_leaf = part.largest_leaf;
-        if (part.fold)
-            cone.fold = part.fold;
     }
     // A split fold hands its partial results over in a slot.
     if (is_fold && cone.leaf_count == 0)
@@ -127,6 +121,9 @@ static void survey(const struct graph *graph, struct notes *notes)
         const struct value *value = &graph->values[index];
         notes[index].cone = measure_cone(graph, notes, index);
         notes[index].ends_in_fold = value->node.kind == NODE_REDUCTION;
+        // A value is stored before it enters another fold, which would only make it larger.
+        if (value->node.function == FUNCTION_SCALE || value->node.function == FUNCTION_RANK)
+            continue;
         for (int place = arguments_of(value, arguments) - 1; place >= 0; place--) {
             const struct value *argument = &graph->values[arguments[place]];
             notes[index].ends_in_fold |=
@@ -202,65 +199,6 @@ static bool limit_cone(struct graph *graph, struct notes *notes, int index)
     }
 }
 
-static int unmarked(int leaf)
-{
-    return leaf < 0 ? -1 - leaf : leaf;
-}
-
-// Whether putting a fold off until its reader's step keeps no intermediate alive for longer, and
-// reads nothing more that the result overwrites.
-static bool can_wait(const struct graph *graph, const struct cone *fold, const struct cone *reader)
-{
-    for (int index = 0; index < fold->leaf_count; index++) {
-        int leaf = unmarked(fold->leaves[index]);
-        if ((graph->values[leaf].is_stored || graph->values[leaf].overlap != OVERLAP_NONE) &&
-            !has_leaf(reader, leaf))
-            return false;
-    }
-    return true;
-}
-
-// `reader` is the cone of a step without a fold, whose output has `labels`.
-static bool can_broadcast(const struct graph *graph, const struct notes *notes, int index,
-                          const struct cone *reader, struct label_set labels)
-{
-    const struct value *value = &graph->values[index];
-    const struct cone *own = &notes[index].cone;
-    if (!value->is_stored || !own->fold || notes[index].reading_steps != 1)
-        return false;
-    struct label_set folded = graph->values[own->fold].node.folded;
-    bool restores_labels = folded.count > 0 && value->labels.count + folded.count == labels.count;
-    for (int place = 0; place < folded.count; place++)
-        restores_labels &= labels_contain(labels, folded.labels[place]) &&
-                           !labels_contain(value->labels, folded.labels[place]);
-    struct cone both = {.leaf_count = own->leaf_count + reader->leaf_count - 1,
-                        .nodes = own->nodes + reader->nodes,
-                        .constants = own->constants + reader->constants};
-    return restores_labels && fits_step(&both) && can_wait(graph, own, reader);
-}
-
-static void find_broadcasts(struct graph *graph, struct notes *notes)
-{
-    for (int index = 0; index <= graph->root; index++)
-        for (int leaf = 0; value_has_step(graph, index) && leaf < notes[index].cone.leaf_count;
-             leaf++)
-            notes[unmarked(notes[index].cone.leaves[leaf])].reading_steps++;
-    for (int index = 0; index <= graph->root; index++) {
-        const struct cone *cone = &notes[index].cone;
-        if (!value_has_step(graph, index) || cone->fold)
-            continue;
-        const struct value *output =
-            graph->values[index].is_stored ? &graph->values[index] : &graph->result;
-        for (int leaf = 0; leaf < cone->leaf_count; leaf++) {
-            if (can_broadcast(graph, notes, cone->leaves[leaf], cone, output->labels)) {
-                graph->values[cone->leaves[leaf]].is_stored = false;
-                graph->values[cone->leaves[leaf]].is_broadcast = true;
-                break;
-            }
-        }
-    }
-}
-
 static void find_last_readers(struct graph *graph, const struct notes *notes)
 {
     for (int index = graph->root; index >= 0; index--) {
@@ -299,7 +237,11 @@ vke_status graph_fuse(struct graph *graph)
         for (int index = 0; index <= graph->root; index++)
             has_changed |= notes[index].users > 0 && limit_cone(graph, notes, index);
     }
-    find_broadcasts(graph, notes);
+    int *users = NULL;
+    TRY(ARENA_NEW(graph->arena, users, graph->count));
+    for (int index = 0; index <= graph->root; index++)
+        users[index] = notes[index].users;
+    TRY(graph_merge(graph, users));
     find_last_readers(graph, notes);
     return VKE_OK;
 }

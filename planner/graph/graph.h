@@ -22,6 +22,9 @@ struct value {
     bool is_stored;    // it has a step of its own, instead of being computed where it is used
     bool is_scaled;    // a term that the formula scales in parentheses
     bool is_broadcast; // it ends in a fold, and its one reader's step is a STEP_BROADCAST
+    bool is_inner;     // it ends in a fold, which is an inner fold of its one reader's step
+    bool is_weight;    // the softmax of such a value, which that step takes as it goes
+    bool is_partial;   // a network has it on the way to its result
     int last_reader;   // the last stored value whose step needs it
     int reader_fold;   // the fold in whose body alone it is read, or 0
     bool is_join;      // it combines two terms of a network, and nothing is folded after that
@@ -54,6 +57,18 @@ struct graph {
 // Fills in a graph whose arena, problem, options and orders are set. A result without elements
 // leaves it without steps.
 vke_status graph_build(struct graph *graph);
+
+// The values at which a step's formula is cut into regions. Each is -1 where the step has none.
+struct landmarks {
+    int fold, row, weight; // `row` is what a STEP_BROADCAST broadcasts
+    int inner_count;       // may be one beyond the limit
+    int inner[STEP_MAX_INNER + 1], inner_folds[STEP_MAX_INNER + 1]; // in ascending order
+};
+
+// landmarks.c: of the step that computes `value`. Without `is_own`, a stored value is only read.
+struct landmarks graph_landmarks(const struct graph *graph, int value, bool is_own);
+// Whether the inner folds run once for each folded element, rather than once for each row.
+bool landmarks_are_nested(const struct graph *graph, const struct landmarks *landmarks);
 
 // The multiply-adds of a value itself: 0 unless it is a fold or a join.
 double value_work(const struct graph *graph, int index);

@@ -149,8 +149,10 @@ static vke_status lower_operand(struct lowering *lowering, int operand, int *val
 static vke_status lower_positions(struct lowering *lowering, int slot, int *value)
 {
     const struct problem *problem = lowering->problem;
-    return lower_tensor(lowering, problem->operand_count + slot, &problem->positions[slot],
-                        (struct step_tensor){TYPE_POSITION, STORAGE_POSITIONS - slot}, value);
+    const struct problem_tensor *source = &problem->positions[slot];
+    struct step_tensor tensor = {TYPE_POSITION, STORAGE_POSITIONS - slot,
+                                 .drift = source->is_moved};
+    return lower_tensor(lowering, problem->operand_count + slot, source, tensor, value);
 }
 
 static vke_status add_number(struct graph *graph, enum value_type type, struct number number,

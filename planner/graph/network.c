@@ -156,6 +156,8 @@ vke_status graph_contract(struct graph *graph, enum reduction_id reduction,
         int unfolded = joined;
         TRY(fold_own_labels(&contraction, graph->values[joined].labels, &joined));
         graph->values[joined].is_join = joined == unfolded;
+        for (int made = unfolded; made <= joined; made++)
+            graph->values[made].is_partial = index < term_count - 2;
         graph->values[joined].is_stored = term_count > FUSED_MAX_TERMS && index < term_count - 2;
         values[term_count + index] = joined;
     }

@@ -1,6 +1,9 @@
 #include "planner/launches/choose.h"
 
+#include "planner/steps/split.h"
+
 #include <math.h>
+#include <stdlib.h>
 
 static void try_tile(const struct chooser *chooser, const struct step *step,
                      const struct kernel *kernel, const struct tile *tile, struct choice *best)
@@ -66,18 +69,39 @@ vke_status choose_arrangement(const struct chooser *chooser, const struct step *
                : fail(VKE_ERROR_UNSUPPORTED, "no kernel fits this device's limits");
 }
 
-bool choose_whole(const struct chooser *chooser, const struct step *step,
-                  const struct step_parts *apart)
+// Of the parts of a step, each run whole or apart in turn, whichever is cheaper.
+// NOLINTNEXTLINE(misc-no-recursion): each part does fewer things than its step
+static vke_status estimate_parts(const struct chooser *chooser, const struct step_parts *parts,
+                                 double *cost)
+{
+    struct step_parts *smaller_parts = malloc(sizeof *smaller_parts);
+    vke_status status = smaller_parts ? VKE_OK : fail_host_memory();
+    *cost = 0;
+    for (int index = 0; status == VKE_OK && index < parts->count; index++) {
+        const struct step *step = &parts->each[index].step;
+        double apart = INFINITY;
+        smaller_parts->count = smaller_parts->temporary_count = 0;
+        if (split_apart(step, smaller_parts))
+            status = estimate_parts(chooser, smaller_parts, &apart);
+        *cost += fmin(cheapest_default(chooser, step).cost, apart);
+    }
+    free(smaller_parts);
+    return status;
+}
+
+vke_status choose_whole(const struct chooser *chooser, const struct step *step,
+                        const struct step_parts *apart, bool *is_whole)
 {
     struct choice whole = {.cost = INFINITY}, forced = chooser->options->forced, tuned = {0};
     bool is_tuned = !forced.kernel && tuning_find(chooser->options->tuning, step, &tuned);
     try_preferred(chooser, step, is_tuned ? tuned : forced, &whole);
-    if (whole.kernel || forced.kernel)
-        return adopt(chooser, step, whole);
-
-    whole = cheapest_default(chooser, step);
-    struct choice both = {.cost = cheapest_default(chooser, &apart->each[0].step).cost +
-                                  cheapest_default(chooser, &apart->each[1].step).cost};
-    bool goes_apart = (is_tuned && !tuned.kernel) || both.cost < whole.cost;
-    return adopt(chooser, step, goes_apart ? both : whole);
+    if (!whole.kernel && !forced.kernel) {
+        struct choice parts = {0};
+        TRY(estimate_parts(chooser, apart, &parts.cost));
+        whole = cheapest_default(chooser, step);
+        if ((is_tuned && !tuned.kernel) || parts.cost < whole.cost)
+            whole = parts;
+    }
+    *is_whole = adopt(chooser, step, whole);
+    return VKE_OK;
 }

@@ -23,7 +23,6 @@ struct chooser {
 // The steps are normalised. `preferred` may have no kernel.
 vke_status choose_arrangement(const struct chooser *chooser, const struct step *step,
                               struct choice preferred);
-// The same for a STEP_BROADCAST. Returns false if it does better `apart`, as split_broadcast() has
-// it.
-bool choose_whole(const struct chooser *chooser, const struct step *step,
-                  const struct step_parts *apart);
+// The same for a step that may do better `apart`, as split_apart() has it.
+vke_status choose_whole(const struct chooser *chooser, const struct step *step,
+                        const struct step_parts *apart, bool *is_whole);

@@ -1,8 +1,10 @@
 // Each step is given to a kernel, or split into parts, which are treated likewise. A step is split
 // where one launch cannot index it, where its fold is too long for the kernel or leaves the device
-// idle, and where a broadcast does better apart. Each level at least halves a step.
+// idle, where a mask hides part of it, and where it does better apart. Each level at least halves a
+// step, or leaves it fewer things to do.
 // NOLINTBEGIN(misc-no-recursion)
 #include "planner/launches/fold_pieces.h"
+#include "planner/launches/masked_pieces.h"
 #include "planner/launches/scratch.h"
 #include "planner/launches/shader_budget.h"
 #include "runtime/numbers.h"
@@ -19,6 +21,9 @@ enum {
 // The most that may wait in scratch memory between the parts of one step: enough to fill any
 // device.
 #define MAX_PARTIAL_BYTES (64 * MIB)
+// Of nested values, where they are stored a block of rows at a time: within the last cache, and
+// enough to pay for the launches.
+#define NESTED_BLOCK_BYTES (8 * MIB)
 // Multiply-adds, beyond which the kernel of a step that will not run is of no interest.
 #define MAX_DESCRIBED_WORK 1e13
 
@@ -61,11 +66,26 @@ static struct excess excess_along(const struct step *step, int axis, int64_t siz
     return (struct excess){axis, split_length(step->axes[axis].extent, count)};
 }
 
-// What keeps a launch from indexing the step in 32 bits.
+// Whether a launch could not index a tensor along the depths alone.
+static bool is_too_deep(const struct step *step, const struct capabilities *capabilities)
+{
+    bool is_deep = false;
+    for (int tensor = 0; tensor < step->tensor_count; tensor++) {
+        struct reach reach = axes_reach(step->depths, step->inner_count, tensor);
+        is_deep |= (reach.high - reach.low) * type_facts[step->tensors[tensor].type].bytes >
+                   capabilities->max_span_bytes / 2;
+    }
+    for (int inner = 0; inner < step->inner_count; inner++)
+        is_deep |= step->depths[inner].extent > MAX_COUNT;
+    return is_deep;
+}
+
+// What keeps a launch from indexing the step in 32 bits, unless it is too deep.
 static struct excess find_excess(const struct step *step, const struct capabilities *capabilities)
 {
-    for (int tensor = 0; tensor < step->tensor_count; tensor++) {
-        struct reach reach = axes_reach(step->axes, step->axis_count, tensor);
+    for (int tensor = 0; tensor < step->tensor_count && !is_too_deep(step, capabilities);
+         tensor++) {
+        struct reach reach = step_reach(step, tensor);
         int64_t limit = capabilities->max_span_bytes / type_facts[step->tensors[tensor].type].bytes;
         if (reach.high - reach.low < limit)
             continue;
@@ -135,9 +155,13 @@ static vke_status launch_parts(struct launcher *launcher, struct step_parts *par
         TRY(scratch_take(&launcher->scratch, parts->temporaries[index], &places[index]));
     for (struct part *part = parts->each; part < parts->each + parts->count; part++) {
         scratch_resolve(&part->step, places);
-        if (parts != &arrangement->parts)
-            TRY(preferred ? launch_repeated(launcher, part, *preferred)
-                          : launch_afresh(launcher, &part->step));
+        if (parts == &arrangement->parts)
+            continue;
+        // What tuning found for a fold holds for its pieces, but not for what combines them.
+        bool combines = parts->temporary_count > 0 && part == &parts->each[parts->count - 1];
+        TRY(preferred && !(preferred->is_tuned && combines)
+                ? launch_repeated(launcher, part, *preferred)
+                : launch_afresh(launcher, &part->step));
     }
     if (parts == &arrangement->parts)
         TRY(emit_arrangement(&launcher->emitter, arrangement));
@@ -154,21 +178,56 @@ static vke_status launch_arrangement(struct launcher *launcher)
     return launch_parts(launcher, &launcher->chooser.arrangement->parts, NULL);
 }
 
+// The kept axis along which to take fewer rows at a time, or -1. Nested values only get fewer along
+// an axis that they have, and best along a batch, whose pieces share nothing.
+static int row_axis(const struct step *step, bool is_nested)
+{
+    unsigned sources =
+        formula_tensors(&step->inner[0].body) | formula_tensors(&step->inner[0].finish);
+    int best = -1;
+    double best_score = 0;
+    for (int index = 0; index < step->axis_count; index++) {
+        const struct step_axis *axis = &step->axes[index];
+        bool is_batch = is_nested && axis->strides[1] != 0 && axis->strides[2] != 0;
+        double score = is_batch ? INFINITY : (double)axis->extent;
+        if (!axis->is_folded && (!is_nested || axis_moves(axis, sources)) && score > best_score) {
+            best = index;
+            best_score = score;
+        }
+    }
+    return best;
+}
+
 // Launches the parts that a split has made, or fewer rows at a time if their temporary is too
-// large.
+// large. The parts of a split fold keep to the `preferred` kernel.
 static vke_status launch_within(struct launcher *launcher, const struct step *step,
-                                struct step_parts *parts, int64_t room, struct choice preferred)
+                                struct step_parts *parts, bool is_apart, struct choice preferred)
 {
     struct temporary temporary = parts->temporaries[0];
+    bool is_nested = is_apart && step->kind == STEP_NESTED;
+    // Slicing sees to a memory limit where the temporary is no larger than the step's tensors.
+    int64_t room = is_nested  ? smaller(launcher->limits.partial_bytes, NESTED_BLOCK_BYTES)
+                   : is_apart ? launcher->scratch.max_block_bytes
+                              : launcher->limits.partial_bytes;
     // Partial results beyond one launch's reach would be split into partial results without end.
     int64_t most = smaller(MAX_PARTIAL_BYTES, launcher->capabilities->max_span_bytes);
     int64_t limit = smaller(room, most) / type_facts[temporary.type].bytes;
-    if (step_size(step, false) == 1 || temporary.elements <= limit)
-        return launch_parts(launcher, parts, step->kind == STEP_BROADCAST ? NULL : &preferred);
+    int axis = row_axis(step, is_nested);
+    bool holds_rows = !is_apart || step->kind == STEP_BROADCAST || step->inner_count > 0;
+    if (axis < 0 || temporary.elements <= limit || !holds_rows)
+        return launch_parts(launcher, parts, is_apart ? NULL : &preferred);
     parts->count = parts->temporary_count = 0;
-    struct excess excess = excess_along(step, longest_axis(step, false), temporary.elements, limit);
+    struct excess excess = excess_along(step, axis, temporary.elements, limit);
     split_kept(step, excess.axis, excess.length, parts);
     return launch_parts(launcher, parts, &preferred);
+}
+
+// Whether a nested step folds so much into each row that its slower folded axes had better be rows.
+static bool lacks_rows(const struct step *step)
+{
+    int64_t size = step_size(step, true);
+    return step->kind == STEP_NESTED && !step->weighs_by_softmax &&
+           size > step->axes[longest_axis(step, true)].extent && size > step_size(step, false);
 }
 
 // `parts` is room for the step to be split into.
@@ -182,22 +241,32 @@ static vke_status launch_or_split(struct launcher *launcher, const struct step *
         split_kept(step, axis, excess.length, parts);
         return launch_parts(launcher, parts, &preferred);
     }
-    if (step->kind == STEP_BROADCAST) {
-        split_broadcast(step, parts);
-        if (axis < 0 && choose_whole(&launcher->chooser, step, parts))
-            return launch_arrangement(launcher);
-        // Only their size in one piece is bounded here. Slicing sees to a memory limit.
-        return launch_within(launcher, step, parts, launcher->scratch.max_block_bytes, preferred);
-    }
     struct fold_pieces pieces = {axis, excess.length};
-    if (axis < 0) {
-        TRY(choose_arrangement(&launcher->chooser, step, preferred));
-        if (!choose_fold_pieces(launcher->chooser.arrangement, launcher->capabilities, step,
-                                &pieces))
-            return launch_arrangement(launcher);
+    bool is_whole = false, splits_fold = axis >= 0 && !step_needs_whole_rows(step);
+    if (step_size(step, true) > 1 && lacks_rows(step) && !splits_fold) {
+        for (pieces.axis = 0; !step->axes[pieces.axis].is_folded;)
+            pieces.axis++;
+        pieces = (struct fold_pieces){pieces.axis, step->axes[pieces.axis].extent, true};
+        splits_fold = true;
     }
+    bool may_go_apart = !preferred.kernel || step->kind != STEP_FOLD || step->inner_count > 0;
+    if (!splits_fold && may_go_apart && split_apart(step, parts)) {
+        if (axis < 0 && !is_too_deep(step, launcher->capabilities))
+            TRY(choose_whole(&launcher->chooser, step, parts, &is_whole));
+        if (!is_whole)
+            return launch_within(launcher, step, parts, true, preferred);
+        parts->count = parts->temporary_count = 0;
+    }
+    if (!splits_fold && !is_whole)
+        TRY(choose_arrangement(&launcher->chooser, step, preferred));
+    if (!splits_fold &&
+        (step_needs_whole_rows(step) ||
+         !choose_fold_pieces(launcher->chooser.arrangement, launcher->capabilities, step, &pieces)))
+        return launch_arrangement(launcher);
+    if (!splits_fold && !preferred.kernel)
+        (void)tuning_find(launcher->chooser.options->tuning, step, &preferred);
     split_fold(step, pieces, parts);
-    return launch_within(launcher, step, parts, launcher->limits.partial_bytes, preferred);
+    return launch_within(launcher, step, parts, false, preferred);
 }
 
 static vke_status launch_step(struct launcher *launcher, struct step *step, struct choice preferred)
@@ -210,6 +279,27 @@ static vke_status launch_step(struct launcher *launcher, struct step *step, stru
         parts ? launch_or_split(launcher, step, preferred, parts) : fail_host_memory();
     free(parts);
     return status;
+}
+
+// Launches a step in pieces of its rows, if a mask then lets them leave out enough.
+static vke_status launch_masked(struct launcher *launcher, struct step *step)
+{
+    if (step_position_axis(step, true) < 0)
+        return launch_afresh(launcher, step);
+    struct masked_pieces pieces;
+    struct step_parts *parts = NULL;
+    struct part *room = NULL;
+    TRY(ARENA_NEW(launcher->scratch.arena, room, 1));
+    TRY(choose_masked_pieces(step, launcher->capabilities, room, &pieces));
+    if (pieces.count == 0)
+        return launch_afresh(launcher, step);
+    TRY(ARENA_NEW(launcher->scratch.arena, parts, 1));
+    for (int index = 0; index < pieces.count; index++) {
+        parts->count = parts->temporary_count = 0;
+        TRY(split_masked(masked_piece(step, &pieces, index, room), pieces.ends[index], parts));
+        TRY(launch_parts(launcher, parts, NULL));
+    }
+    return VKE_OK;
 }
 
 static bool is_oversized(const struct launcher *launcher, const struct listed_step *listed)
@@ -231,7 +321,7 @@ static bool is_oversized(const struct launcher *launcher, const struct listed_st
 static vke_status launch_listed(struct launcher *launcher, const struct listed_step *listed,
                                 struct part *room, struct step_tensor *places)
 {
-    // One is left free, for splitting.
+    // One is left free, for splitting a fold or for a depth.
     if (listed->step.axis_count >= STEP_MAX_AXES)
         return fail(VKE_ERROR_LIMIT, "a step would be beyond the limit of %d axes",
                     STEP_MAX_AXES - 1);
@@ -246,7 +336,7 @@ static vke_status launch_listed(struct launcher *launcher, const struct listed_s
     }
     scratch_resolve(step, places);
     if (!listed->overwrites_input)
-        return launch_afresh(launcher, step);
+        return launch_masked(launcher, step);
     struct step_parts *parts = NULL;
     TRY(ARENA_NEW(launcher->scratch.arena, parts, 1));
     split_overwrite(step, parts);

@@ -60,7 +60,7 @@ static vke_status take_if_free(const struct shader_budget *budget, const struct 
 
 vke_status budget_choose(struct shader_budget *budget, struct step *step, struct choice *chosen)
 {
-    if (step->kind == STEP_BROADCAST ||
+    if (step->kind == STEP_BROADCAST || step->inner_count > 0 ||
         (double)step_size(step, false) * (double)step_size(step, true) > MAX_BUDGETED_WORK)
         return VKE_OK;
     step_normalise(step);

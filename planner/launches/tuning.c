@@ -49,6 +49,9 @@ static uint64_t pattern_of(const struct step *step)
     FOR_EACH_NODE(node, step)
         pattern = mix(pattern, node->kind, node->type,
                       node->kind == NODE_TOTAL ? (int)step->fold : (int)node->function);
+    for (int inner = 0; inner < step->inner_count; inner++)
+        pattern = mix(pattern, step->inner_folds[inner], step->depths[inner].extent,
+                      step->weighs_by_softmax);
     for (int tensor = 0; tensor < step->tensor_count; tensor++) {
         int lead = fastest_axis(step, tensor);
         pattern = mix(
@@ -116,7 +119,8 @@ static struct choice choice_of(const struct tuning_entry *entry)
 {
     if (entry->kernel == TUNING_NO_KERNEL)
         return (struct choice){0};
-    return (struct choice){&kernels[entry->kernel], &kernels[entry->kernel].tiles[entry->tile]};
+    return (struct choice){&kernels[entry->kernel], &kernels[entry->kernel].tiles[entry->tile],
+                           .is_tuned = true};
 }
 
 bool tuning_find(const struct tuning *tuning, const struct step *step, struct choice *found)

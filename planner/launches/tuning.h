@@ -12,11 +12,12 @@ struct step_class {
     int8_t unused[2];               // so that the struct has no padding to save or compare
 };
 
-// How to run a step. No kernel means that a STEP_BROADCAST is taken apart.
+// How to run a step. No kernel means that it is taken apart.
 struct choice {
     const struct kernel *kernel;
     const struct tile *tile;
     double cost; // estimated nanoseconds
+    bool is_tuned;
 };
 
 enum { TUNING_NO_KERNEL = -1 };

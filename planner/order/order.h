@@ -49,8 +49,16 @@ vke_status path_from_pairs(struct arena *arena, struct factors factors, int term
 vke_status path_to_pairs(struct arena *arena, struct factors factors, int term_count,
                          const int *path, struct pair *pairs);
 
+// How far a formula is rewritten before its networks are found. Each includes the one before.
+enum rewriting {
+    REWRITING_NONE,
+    REWRITING_DISTRIBUTES, // a sum over the addends of its body, where those are contractions
+    REWRITING_JOINS,       // a sum that is a factor under another sum, into that one's network
+};
+
 // The order of each product under a sum, as lowering meets them.
 struct orders {
+    enum rewriting rewriting;
     struct network_order {
         int term_count;
         struct pair *pairs;

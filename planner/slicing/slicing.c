@@ -235,7 +235,7 @@ vke_status slicing_problem(struct arena *arena, const struct slicing *slicing,
     if (slicing->count == 0)
         return VKE_OK;
     int64_t *extents = NULL;
-    struct problem_tensor *operands = NULL;
+    struct problem_tensor *operands = NULL, *positions = NULL;
     TRY(ARENA_COPY(arena, extents, whole->extents, whole->label_count));
     TRY(ARENA_COPY(arena, operands, whole->operands, whole->operand_count));
     slice->extents = extents;
@@ -246,6 +246,12 @@ vke_status slicing_problem(struct arena *arena, const struct slicing *slicing,
             TRY(problem_make_dense(arena, slicing->pieces, &operands[operand]));
     }
     slice->operands = operands;
+    TRY(ARENA_COPY(arena, positions, whole->positions, whole->positions_count));
+    for (struct problem_tensor *own = positions; own < positions + whole->positions_count; own++)
+        for (int index = 0; index < own->axis_count; index++)
+            own->is_moved |=
+                extents[own->axes[index].label] < whole->extents[own->axes[index].label];
+    slice->positions = positions;
     slice->result.dtype = slicing->tile_dtype;
     TRY(problem_make_dense(arena, slicing->pieces, &slice->result));
     return slicing->reduction == REDUCTION_MEAN ? share_mean(arena, whole, &slice->formula)

@@ -35,17 +35,23 @@ static void append_axis(struct printer *printer, int axis, struct text *text)
     text_append(text, bytes, utf8_encode(is_named ? printer->names.labels[label] : *symbol, bytes));
 }
 
+// The depths count as further axes.
+static const struct step_axis *axis_of(const struct step *step, int axis)
+{
+    return axis < step->axis_count ? &step->axes[axis] : &step->depths[axis - step->axis_count];
+}
+
 // The slowest first.
 static void append_axes_of(struct printer *printer, int tensor, struct text *text)
 {
     const struct step *step = &printer->listed->step;
     int count = 0;
-    for (int axis = 0; axis < step->axis_count; axis++) {
-        if (step->axes[axis].strides[tensor] == 0)
+    for (int axis = 0; axis < step->axis_count + step->inner_count; axis++) {
+        if (axis_of(step, axis)->strides[tensor] == 0)
             continue;
         int place = count++;
-        for (; place > 0 &&
-               axis_is_faster(&step->axes[printer->order[place - 1]], &step->axes[axis], tensor);
+        for (; place > 0 && axis_is_faster(axis_of(step, printer->order[place - 1]),
+                                           axis_of(step, axis), tensor);
              place--)
             printer->order[place] = printer->order[place - 1];
         printer->order[place] = axis;
@@ -63,16 +69,29 @@ static bool is_unsaid(const struct formula *region, const struct node *node, boo
            (node->argument_count == 1 || node->function == FUNCTION_RANK);
 }
 
-// A broadcast's result has the folded labels too, so there they must be named.
-static void append_fold_name(struct printer *printer)
+// Where a step has more than a lone fold, the labels must be named. `depth` is an axis, or -1.
+static void append_fold_name(struct printer *printer, enum reduction_id fold, int depth)
 {
     const struct step *step = &printer->listed->step;
-    bool names_labels = step->kind == STEP_BROADCAST;
-    text_format(&printer->formula, "%s%s", reductions[step->fold].name, names_labels ? "[" : "");
-    for (int axis = 0; names_labels && axis < step->axis_count; axis++)
+    bool names_labels = step->kind == STEP_BROADCAST || step->inner_count > 0;
+    text_format(&printer->formula, "%s%s", reductions[fold].name, names_labels ? "[" : "");
+    if (depth >= 0)
+        append_axis(printer, depth, &printer->formula);
+    for (int axis = 0; names_labels && depth < 0 && axis < step->axis_count; axis++)
         if (step->axes[axis].is_folded)
             append_axis(printer, axis, &printer->formula);
     text_format(&printer->formula, "%s", names_labels ? "](" : "(");
+}
+
+static void append_fold_name_of(struct printer *printer, const struct formula *finish)
+{
+    const struct step *step = &printer->listed->step;
+    int inner = (int)(finish - step->regions) / 2;
+    if (inner >= STEP_MAX_INNER)
+        append_fold_name(printer, step->fold, -1);
+    else
+        append_fold_name(printer, step->inner_folds[inner],
+                         step->kind == STEP_NESTED ? step->axis_count + inner : -1);
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): bounded by STEP_MAX_NODES
@@ -93,9 +112,17 @@ static void append_node(struct printer *printer, const struct formula *region, i
         text_format(text, "%g", node->number.real);
     } else if (node->kind == NODE_TOTAL) {
         if (!is_broadcast)
-            append_fold_name(printer);
+            append_fold_name_of(printer, region);
         append_node(printer, region - 1, region[-1].count - 1, is_broadcast && is_under_operator);
         text_format(text, "%s", is_broadcast ? "" : ")");
+    } else if (node->kind == NODE_INNER) {
+        const struct step *step = &printer->listed->step;
+        const struct formula *finish = &step->regions[2 * node->slot + 1];
+        bool is_weight = step->weighs_by_softmax && node->slot == step->inner_count - 1;
+        if (is_weight)
+            append_fold_name(printer, REDUCTION_SOFTMAX, -1);
+        append_node(printer, finish, finish->count - 1, is_under_operator && !is_weight);
+        text_format(text, "%s", is_weight ? ")" : "");
     } else if (node->kind == NODE_WHOLE_POWER) {
         append_node(printer, region, node->arguments[0], true);
         text_format(text, " ^ %d", node->slot);
@@ -120,11 +147,12 @@ void step_print(const struct listed_step *listed, struct label_set names, struct
 {
     static const char *const implied[] = {"a", "a * b", "sum(a)", "sum(a * b)"};
     const struct step *step = &listed->step;
-    int *room = calloc(2 * (size_t)step->axis_count + 1, sizeof *room);
+    size_t axis_count = (size_t)step->axis_count + STEP_MAX_INNER;
+    int *room = calloc(2 * axis_count, sizeof *room);
     text->failed |= !room;
     if (!room)
         return;
-    struct printer printer = {listed, names, room, room + step->axis_count};
+    struct printer printer = {listed, names, room, room + axis_count};
     for (int tensor = step->result_count; tensor < step->tensor_count; tensor++) {
         text_format(text, "%s", tensor > step->result_count ? "," : "");
         append_axes_of(&printer, tensor, text);

@@ -14,7 +14,7 @@ int64_t split_granule(int64_t length)
     return granule;
 }
 
-static void narrow_axis(struct step *step, int axis, int64_t first, int64_t extent)
+void step_narrow(struct step *step, int axis, int64_t first, int64_t extent)
 {
     for (int tensor = 0; tensor < step->tensor_count; tensor++)
         step->tensors[tensor].offset += first * step->axes[axis].strides[tensor];
@@ -34,7 +34,7 @@ static void repeat_piece(struct step_parts *parts, int axis, int64_t length, int
     int64_t extent = piece->axes[axis].extent, count = extent / length;
     if (extent % length != 0) {
         struct step *rest = part_copy(parts_next(parts), &piece->step);
-        narrow_axis(rest, axis, count * length, extent % length);
+        step_narrow(rest, axis, count * length, extent % length);
         rest->tensors[0].offset += count * folded_apart;
     }
     piece->axes[axis].extent = length;
@@ -50,27 +50,13 @@ void split_kept(const struct step *step, int axis, int64_t length, struct step_p
     repeat_piece(parts, axis, length, 0);
 }
 
-// Gives a tensor dense strides along the step's kept axes, which `like` tells from the folded.
-static void lay_out_kept(struct step *step, int tensor, const struct step *like)
+void lay_out_kept(struct step *step, int tensor, const struct step *like)
 {
     int64_t stride = 1;
     for (int index = 0; index < like->axis_count; index++) {
         step->axes[index].strides[tensor] = like->axes[index].is_folded ? 0 : stride;
         stride *= like->axes[index].is_folded ? 1 : like->axes[index].extent;
     }
-}
-
-// Adds the step's body and fold, and a finish, as a step that writes a temporary.
-static struct step *add_fold(const struct step *step, struct formula finish,
-                             struct step_tensor temporary, struct step_parts *parts)
-{
-    struct part *part = parts_next(parts);
-    struct step *fold = part_start(part, step, STEP_FOLD);
-    part_take_formula(part, REGION_BODY, step, &step->body);
-    part_take_formula(part, REGION_FINISH, step, &finish);
-    fold->tensors[0] = temporary;
-    lay_out_kept(fold, 0, step);
-    return fold;
 }
 
 // Has the last of the parts, a fold, keep the pieces apart. What is left over takes another step.
@@ -88,7 +74,7 @@ static void keep_pieces(struct fold_pieces pieces, struct step_parts *parts)
     }
     if (extent % pieces.length != 0) {
         struct step *rest = part_copy(parts_next(parts), whole);
-        narrow_axis(rest, pieces.axis, count * pieces.length, extent % pieces.length);
+        step_narrow(rest, pieces.axis, count * pieces.length, extent % pieces.length);
         rest->tensors[0].offset += count * piece_stride;
     }
     struct step_axis *added = &whole->axes[whole->axis_count++];
@@ -110,13 +96,20 @@ void split_fold(const struct step *step, struct fold_pieces pieces, struct step_
     // Too many to count are too many to store, and the parts are then not used.
     int64_t bytes =
         smaller(parts->temporaries[0].elements, INT32_MAX) * type_facts[partials.type].bytes;
-    add_fold(step, total, partials, parts)->partial_bytes = step->partial_bytes + bytes;
+    struct part *part = parts_next(parts);
+    struct step *fold = part_start(part, step, step->kind);
+    part_take_inner(part, step, 0);
+    part_take_formula(part, REGION_BODY, step, &step->body);
+    part_take_formula(part, REGION_FINISH, step, &total);
+    fold->tensors[0] = partials;
+    fold->partial_bytes = step->partial_bytes + bytes;
+    lay_out_kept(fold, 0, step);
     if (pieces.are_kept)
         keep_pieces(pieces, parts);
     else
         repeat_piece(parts, pieces.axis, pieces.length, kept);
 
-    struct part *part = parts_next(parts);
+    part = parts_next(parts);
     struct step *combining = part_start(part, step, STEP_FOLD);
     part_take_tensor(part, 0, step, 0);
     part_read(part, REGION_BODY, partials);
@@ -127,29 +120,12 @@ void split_fold(const struct step *step, struct fold_pieces pieces, struct step_
     combining->axes[combining->axis_count++] = (struct step_axis){count, {0, kept}, true};
 }
 
-void split_broadcast(const struct step *step, struct step_parts *parts)
-{
-    struct step_tensor rows =
-        parts_add_temporary(parts, step->broadcast.nodes[0].type, step_size(step, false));
-    struct step *fold = add_fold(step, step->finish, rows, parts);
-
-    struct part *part = parts_next(parts);
-    struct step *map = part_start(part, step, STEP_MAP);
-    part_take_tensor(part, 0, step, 0);
-    part_take_formula(part, REGION_FINISH, step, &step->broadcast);
-    map->finish.nodes[0].kind = NODE_OPERAND;
-    map->tensors[map->finish.nodes[0].slot = map->tensor_count++] = rows;
-    lay_out_kept(map, map->tensor_count - 1, step);
-    step_normalise(fold);
-    step_normalise(map);
-}
-
 void split_overwrite(const struct step *step, struct step_parts *parts)
 {
     struct step *aside = part_copy(parts_next(parts), step);
     struct part *part = parts_next(parts);
     struct step *copy = part_start(part, step, STEP_MAP);
-    while (step->kind == STEP_FOLD && copy->axis_count > 0 &&
+    while (step->kind != STEP_BROADCAST && copy->axis_count > 0 &&
            step->axes[copy->axis_count - 1].is_folded)
         copy->axis_count--;
     int64_t strides[STEP_MAX_AXES];

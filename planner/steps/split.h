@@ -11,6 +11,11 @@ void step_normalise(struct step *step);
 // the input that spans the most. The functions that split a fold need this order.
 void step_sort_axes(struct step *step);
 
+// Keeps `extent` positions of an axis, from `first` on.
+void step_narrow(struct step *step, int axis, int64_t first, int64_t extent);
+// Gives a tensor dense strides along the step's kept axes, which `like` tells from the folded.
+void lay_out_kept(struct step *step, int tensor, const struct step *like);
+
 // What to cut an axis at multiples of, so that pieces of about this length stay aligned and fill
 // their tiles.
 int64_t split_granule(int64_t length);
@@ -33,8 +38,9 @@ struct fold_pieces {
 // finishes.
 void split_fold(const struct step *step, struct fold_pieces pieces, struct step_parts *parts);
 
-// A STEP_BROADCAST as a fold that stores each row's finish, and a map that reads it.
-void split_broadcast(const struct step *step, struct step_parts *parts);
+// apart.c: takes a step that does several things apart into normalised steps that do fewer, with
+// one temporary between them. Returns false for a step that has no such parts.
+bool split_apart(const struct step *step, struct step_parts *parts);
 
 // For a step that would overwrite an input too soon: it writes a temporary, which is then copied.
 // The result's axes come first.

@@ -1,5 +1,5 @@
 // A step's formula is all that its value needs, down to the operands and the other stored values.
-// It is cut into regions at the fold, and at the value that is broadcast.
+// It is cut into regions at its landmarks.
 #include "planner/steps/steps.h"
 
 #include "planner/steps/layout.h"
@@ -11,7 +11,9 @@ struct builder {
     struct step_list *list;
     int target; // the value that the step computes, or -1 for the result
     struct step *step;
+    struct landmarks landmarks;
     struct formula *region; // in hand; its nodes are still those below
+    int finished;           // the inner value whose finish that is, or -1
     struct node nodes[STEP_MAX_NODES];
     int node_values[STEP_MAX_NODES];
     const struct value *tensor_values[STEP_MAX_TENSORS];
@@ -21,32 +23,6 @@ static bool is_read(const struct builder *builder, int index)
 {
     const struct value *value = &builder->graph->values[index];
     return value->node.kind == NODE_OPERAND || (value->is_stored && index != builder->target);
-}
-
-static bool is_fold(const struct value *value)
-{
-    return value->node.kind == NODE_REDUCTION;
-}
-
-static bool is_broadcast(const struct value *value)
-{
-    return value->is_broadcast;
-}
-
-// Among the values that the step computes for `index`, or -1.
-// NOLINTNEXTLINE(misc-no-recursion): recursion in this file is bounded by STEP_MAX_NODES
-static int find_value(const struct builder *builder, int index,
-                      bool (*matches)(const struct value *value))
-{
-    const struct value *value = &builder->graph->values[index];
-    const int *arguments = value->node.arguments;
-    if (is_read(builder, index))
-        return -1;
-    int found = matches(value) ? index : -1;
-    for (int place = 0; found < 0 && place < value->node.argument_count; place++)
-        if (place == 0 || arguments[place] != arguments[place - 1])
-            found = find_value(builder, arguments[place], matches);
-    return found;
 }
 
 // Adds a node that only has what a shader depends on, and the constant.
@@ -62,7 +38,7 @@ static int append_node(struct builder *builder, int index, enum node_kind kind, 
     return builder->region->count++;
 }
 
-// NOLINTNEXTLINE(misc-no-recursion)
+// NOLINTNEXTLINE(misc-no-recursion): bounded by STEP_MAX_NODES
 static int add_node(struct builder *builder, int index)
 {
     for (int earlier = 0; earlier < builder->region->count; earlier++)
@@ -78,6 +54,11 @@ static int add_node(struct builder *builder, int index)
                 builder->list->count;
         return append_node(builder, index, NODE_OPERAND, slot);
     }
+    for (int inner = 0; inner < builder->landmarks.inner_count && index != builder->finished;
+         inner++)
+        if (builder->landmarks.inner[inner] ==
+            (value->is_weight ? value->node.arguments[1] : index))
+            return append_node(builder, index, NODE_INNER, inner);
     int arguments[NODE_MAX_ARGUMENTS] = {0};
     for (int place = 0; place < value->node.argument_count; place++)
         arguments[place] = add_node(builder, value->node.arguments[place]);
@@ -100,45 +81,89 @@ static vke_status add_region(struct arena *arena, struct builder *builder, struc
     return ARENA_COPY(arena, region->nodes, builder->nodes, region->count);
 }
 
+// A body and its finish, which computes `value`.
+static vke_status add_fold(struct arena *arena, struct builder *builder, enum region body, int fold,
+                           int value)
+{
+    struct formula *regions = &builder->step->regions[body];
+    builder->finished = -1;
+    if (fold >= 0)
+        TRY(add_region(arena, builder, regions, -1,
+                       builder->graph->values[fold].node.arguments[0]));
+    builder->finished = value;
+    return add_region(arena, builder, regions + 1, fold, value);
+}
+
 // The kind, the regions and the inputs. Gives the labels that the step folds.
 static vke_status add_regions(struct arena *arena, struct builder *builder, int value,
                               struct label_set *folded)
 {
+    const struct graph *graph = builder->graph;
     struct step *step = builder->step;
-    int fold = find_value(builder, value, is_fold), row = find_value(builder, value, is_broadcast);
-    step->kind = row >= 0 ? STEP_BROADCAST : fold >= 0 ? STEP_FOLD : STEP_MAP;
+    struct landmarks *landmarks = &builder->landmarks;
+    *landmarks = graph_landmarks(graph, value, value == builder->target);
+    int fold = landmarks->fold, row = landmarks->row;
+    step->kind = row >= 0                                 ? STEP_BROADCAST
+                 : landmarks_are_nested(graph, landmarks) ? STEP_NESTED
+                 : fold >= 0                              ? STEP_FOLD
+                                                          : STEP_MAP;
     step->result_count = step->tensor_count = 1;
-    if (fold >= 0) {
-        const struct node *node = &builder->graph->values[fold].node;
-        step->fold = node->reduction;
-        *folded = node->folded;
-        TRY(add_region(arena, builder, &step->body, -1, node->arguments[0]));
+    step->weighs_by_softmax = landmarks->weight >= 0;
+    for (; step->inner_count < landmarks->inner_count; step->inner_count++) {
+        int inner = step->inner_count;
+        step->inner_folds[inner] = graph->values[landmarks->inner_folds[inner]].node.reduction;
+        TRY(add_fold(arena, builder, 2 * inner, landmarks->inner_folds[inner],
+                     landmarks->inner[inner]));
     }
-    TRY(add_region(arena, builder, &step->finish, fold, row >= 0 ? row : value));
+    if (fold >= 0) {
+        step->fold = graph->values[fold].node.reduction;
+        *folded = graph->values[fold].node.folded;
+    }
+    TRY(add_fold(arena, builder, REGION_BODY, fold, row >= 0 ? row : value));
     return row >= 0 ? add_region(arena, builder, &step->broadcast, row, value) : VKE_OK;
 }
 
-// The result's axes come first. A broadcast's result has the folded ones too.
+// `tensors` are bits: those in whose region the label stands for this axis.
+static void fill_in_axis(const struct builder *builder, int label, unsigned tensors,
+                         struct step_axis *axis)
+{
+    axis->extent = builder->graph->problem->extents[label];
+    for (int tensor = builder->step->result_count; tensor < builder->step->tensor_count; tensor++)
+        if (tensors >> tensor & 1)
+            axis->strides[tensor] = value_stride(builder->tensor_values[tensor], label);
+}
+
+// The result's axes come first. A broadcast's result has the folded ones too. A fold binds its own
+// copy of its labels, so one label may stand for several axes.
 static vke_status add_axes(struct arena *arena, struct builder *builder, struct label_set own,
-                           struct label_set folded, const int **labels)
+                           struct label_set folded, struct listed_step *listed)
 {
     struct step *step = builder->step;
-    int *listed = NULL;
+    const struct value *values = builder->graph->values;
+    int *labels = NULL;
     step->axis_count = own.count + (step->kind == STEP_BROADCAST ? 0 : folded.count);
     TRY(ARENA_NEW(arena, step->axes, step->axis_count));
-    TRY(ARENA_NEW(arena, listed, step->axis_count));
-    *labels = listed;
-    unsigned body = formula_tensors(&step->body);
+    TRY(ARENA_NEW(arena, labels, step->axis_count + STEP_MAX_INNER));
+    listed->labels = labels;
+    unsigned inner = step_inner_tensors(step), bodies = formula_tensors(&step->body) | inner;
     for (int index = 0; index < step->axis_count; index++) {
-        struct step_axis *axis = &step->axes[index];
-        int label = listed[index] =
+        int label = labels[index] =
             index < own.count ? own.labels[index] : folded.labels[index - own.count];
-        axis->extent = builder->graph->problem->extents[label];
-        axis->is_folded =
+        bool is_folded = step->axes[index].is_folded =
             step->kind == STEP_BROADCAST ? labels_contain(folded, label) : index >= own.count;
-        for (int tensor = step->result_count; tensor < step->tensor_count; tensor++)
-            if (index < own.count || body >> tensor & 1)
-                axis->strides[tensor] = value_stride(builder->tensor_values[tensor], label);
+        unsigned tensors = index >= own.count ? bodies : ~0U;
+        if (!is_folded && labels_contain(folded, label))
+            tensors &= ~bodies;
+        if (step->kind == STEP_NESTED &&
+            !labels_contain(values[builder->landmarks.inner[0]].labels, label))
+            tensors &= ~inner;
+        fill_in_axis(builder, label, tensors, &step->axes[index]);
+    }
+    for (int index = 0; step->kind == STEP_NESTED && index < step->inner_count; index++) {
+        int label = labels[step->axis_count + index] =
+            values[builder->landmarks.inner_folds[index]].node.folded.labels[0];
+        fill_in_axis(builder, label, formula_tensors(&step->inner[index].body),
+                     &step->depths[index]);
     }
     return VKE_OK;
 }
@@ -155,6 +180,8 @@ static bool overwrites_input(const struct builder *builder)
             type_facts[step->tensors[tensor].type].bytes == type_facts[step->tensors[0].type].bytes;
         for (int index = 0; index < step->axis_count; index++)
             is_in_step &= step->axes[index].strides[tensor] == step->axes[index].strides[0];
+        for (int inner = 0; inner < step->inner_count; inner++)
+            is_in_step &= step->depths[inner].strides[tensor] == 0;
         if (overlap != OVERLAP_NONE && !is_in_step)
             return true;
     }
@@ -170,7 +197,7 @@ static vke_status add_step(struct arena *arena, struct builder *builder, struct 
     TRY(watch_check(builder->graph->watch));
     TRY(add_regions(arena, builder, output->is_stored ? builder->target : builder->graph->root,
                     &folded));
-    TRY(add_axes(arena, builder, output->labels, folded, &listed->labels));
+    TRY(add_axes(arena, builder, output->labels, folded, listed));
     if (output->is_stored) {
         int64_t *strides = NULL;
         TRY(ARENA_NEW(builder->graph->arena, strides, output->labels.count));

@@ -9,7 +9,7 @@
 
 struct listed_step {
     struct step step;
-    const int *labels; // of each axis
+    const int *labels; // of each axis, and then of each depth
     double multiply_adds;
     bool overwrites_input; // that another invocation may still have to read
 };

@@ -41,6 +41,7 @@ Real magnitude(Complex x) {
 }
 
 Complex conjugate(Complex x) { return Complex(x.x, -x.y); }
+Complex pair_of(Real x, Real y) { return Complex(x, y); }
 Real real_part(Complex x) { return x.x; }
 Real imaginary_part(Complex x) { return x.y; }
 

@@ -17,37 +17,7 @@ uint own_column_run(int run) {
 uint own_row(int index) { return own_row_run(index / RUN) * RUN + index % RUN; }
 uint own_column(int index) { return own_column_run(index / RUN) * RUN + index % RUN; }
 
-// A run in shared memory is a vector where GLSL has one, which tells the compiler its alignment.
-#if VECTOR_BITS == 32
-#define RunOf(Type) vec4
-#elif VECTOR_BITS == 64
-#define RunOf(Type) dvec4
-#else
-#define RunOf(Type) Type[RUN]
-#endif
-
-// The two operands are fetched alike, so they share a file.
-#define Element Left
-#define OPERAND 1
-#define OUTER_AXES ROW_AXES
-#define OUTER ROWS
-#define FETCH_RUN LEFT_RUN
-#define ALONG_DEPTH LEFT_ALONG_DEPTH
-#define NAME(name) left_##name
-#define LOAD load_1
-#define LOAD_RUN load_run_1
-#include "contract_slice.glsl"
-
-#define Element Right
-#define OPERAND 2
-#define OUTER_AXES COLUMN_AXES
-#define OUTER COLUMNS
-#define FETCH_RUN RIGHT_RUN
-#define ALONG_DEPTH RIGHT_ALONG_DEPTH
-#define NAME(name) right_##name
-#define LOAD load_2
-#define LOAD_RUN load_run_2
-#include "contract_slice.glsl"
+#include "contract_slices.glsl"
 
 Total totals[THREAD_ROWS][THREAD_COLUMNS];
 
@@ -65,6 +35,8 @@ void accumulate_depth(uint depth) {
         }
     }
 }
+
+#include "contract_depths.glsl"
 
 void finish_tile(Offsets start, Tile tile) {
     UNROLL for (int row = 0; row < THREAD_ROWS; row++) {
@@ -97,25 +69,6 @@ void main() {
         UNROLL for (int column = 0; column < THREAD_COLUMNS; column++)
             totals[row][column] = neutral();
 
-    left_fetch(0);
-    right_fetch(0);
-    uint first = 0;
-    ROLLED for (; first + DEPTH < size_of(DEPTH_AXES); first += DEPTH) {
-        left_share();
-        right_share();
-        barrier();
-        left_fetch(first + DEPTH);
-        right_fetch(first + DEPTH);
-        UNROLL for (uint depth = 0; depth < DEPTH; depth++)
-            accumulate_depth(depth);
-        barrier();
-    }
-    // The last slice may be short. It is not padded, as no padding suits every body and fold.
-    left_share();
-    right_share();
-    barrier();
-    ROLLED for (uint depth = 0; first + depth < size_of(DEPTH_AXES); depth++)
-        accumulate_depth(depth);
-
+    accumulate_all_depths();
     finish_tile(start, tile);
 }

@@ -3,22 +3,19 @@
 //   Early, load_early(), load_early_run()   the inputs that the template loads: those of the body
 //   Late, load_late(), load_late_run()      the inputs that are read after the fold
 //   Total, accumulate()                     a fold's state, and the body with one step of the fold
-//   combine(), SET_NEUTRAL                  the fold itself
+//   combine(), neutral()                    the fold itself
 //   Settled, evaluate()                     a Total (without a fold: Early), and the finish
 //
 // In a step that broadcasts, settle() is the finish, Settled its result, and evaluate() the broadcast.
+// Inner fold N has the same names, ending in _N, up to settle_N(). The template puts what that gives
+// into inner_N before it calls anything of a later fold. load_early_part() and load_late_part() load
+// only the chosen members; see members.glsl.
 //
 // Newer lavapipe runs the body of a `for` loop once more with no lane active, and the body of a short
 // `if` regardless, and still performs any load whose address all lanes share. So loops that load are
 // written `do ... while`, and every such address is valid even where its value is not wanted.
 
-#ifdef SET_NEUTRAL
-Total neutral() {
-    Total total;
-    SET_NEUTRAL(total);
-    return total;
-}
-
+#ifdef Total
 Total accumulate_if(bool is_present, Total total, Early early) {
     Total next = accumulate(total, early);
     return is_present ? next : total;

@@ -25,7 +25,7 @@ struct Axis {
 layout(std140, set = 0, binding = 0) uniform Parameters {
     uvec4 given_tensors[8]; // address (x and y), first texel (z), and always zero (w)
     Offsets given_origin;   // of each tensor's first element
-    uvec4 sizes;      // of each group, in pieces
+    uvec4 sizes[2];   // of each group, in pieces
     uvec4 numbers;
     uvec4 constants[CONSTANTS];
     Axis given_axes[AXES];
@@ -42,7 +42,8 @@ uvec4[CONSTANTS] read_constants() {
     return read;
 }
 
-uvec4 sizes = parameters.sizes | hidden_zero(), numbers = parameters.numbers | hidden_zero();
+uvec4 sizes[2] = {parameters.sizes[0] | hidden_zero(), parameters.sizes[1] | hidden_zero()};
+uvec4 numbers = parameters.numbers | hidden_zero();
 uvec4 constants[CONSTANTS] = read_constants();
 #if ON_LAVAPIPE
 #include "lavapipe/parameters.glsl"
@@ -65,7 +66,7 @@ struct Group {
 const Offsets NO_OFFSETS = Offsets(uvec4(0), uvec4(0));
 
 uint workgroup_index() { return first_workgroup + gl_WorkGroupID.x; }
-uint size_of(Group group) { return sizes[group.number]; }
+uint size_of(Group group) { return sizes[group.number / 4][group.number % 4]; }
 Offsets strides_of(Group group) { return axes[group.lead].strides; }
 uint offset_in(Offsets at, int tensor) { return tensor < 4 ? at.low[tensor & 3] : at.high[tensor & 3]; }
 

@@ -1,56 +1,20 @@
 // A fold in which a workgroup owns one row. Its teams take turns at the runs of the folded axes,
-// DEPTH runs to a block as in reduce_columns.comp, and then combine what they found. With BROADCASTS
-// they then go over the row again, while it is still in the cache, and write each of its elements.
+// DEPTH runs to a block as in reduce_columns.comp, and then combine what they found. Inner folds go
+// over the row before that, and with BROADCASTS a last pass writes each of its elements. All but the
+// first pass find the row in the cache.
 const Group KEPT = GROUP_0;
 const Group FOLDED = GROUP_1;
 
-#if SHUFFLES
-// The result is valid in the first lane. `lanes` is a power of two.
-Total combine_in_subgroup(Total total, uint lanes) {
-    UNROLL for (uint distance = THREADS / 2; distance > 0; distance /= 2)
-        if (distance < lanes)
-            total = combine(total, decode_total(subgroupShuffleXor(encode_total(total), distance)));
-    return total;
-}
+#if INNER_FOLDS > 0
+#define OWN(name) name##_0
+#include "fold_row.glsl"
 #endif
-
-#if ONE_SUBGROUP
-bool combine_in_workgroup(inout Total total) {
-    total = combine_in_subgroup(total, THREADS);
-    return gl_SubgroupInvocationID == 0;
-}
-
-Total share_total(bool holds_whole, Total total) { return decode_total(subgroupShuffle(encode_total(total), 0)); }
-#else
-shared Total found[THREADS];
-
-// Returns true in the one invocation that then holds the whole.
-bool combine_in_workgroup(inout Total total) {
-#if SHUFFLES
-    // The subgroups are full and of one size.
-    total = combine_in_subgroup(total, THREADS / gl_NumSubgroups);
-    uint count = gl_NumSubgroups, own = gl_SubgroupInvocationID == 0 ? gl_SubgroupID : THREADS;
-#else
-    uint count = THREADS, own = gl_LocalInvocationIndex;
+#if INNER_FOLDS > 1
+#define OWN(name) name##_1
+#include "fold_row.glsl"
 #endif
-    for (; count > 1; count /= 2) {
-        if (own >= count / 2 && own < count)
-            found[own] = total;
-        barrier();
-        if (own < count / 2)
-            total = combine(total, found[own + count / 2]);
-    }
-    return own == 0;
-}
-
-// Combining leaves the first place unused.
-Total share_total(bool holds_whole, Total total) {
-    if (holds_whole)
-        found[0] = total;
-    barrier();
-    return found[0];
-}
-#endif
+#define OWN(name) name
+#include "fold_row.glsl"
 
 #if BROADCASTS
 // An invocation writes only what it has read itself, so the output may be one of the inputs.
@@ -78,28 +42,17 @@ void broadcast_over_row(Settled total, Offsets start) {
 
 void main() {
     Offsets start = locate(origin, KEPT, workgroup_index());
-    Total total = neutral();
-
-    uint first = 0;
-    ROLLED do {
-        Total block = neutral();
-        UNROLL for (uint depth = 0; depth < DEPTH; depth++) {
-            uint piece = first + depth * TEAMS + team_index(), remaining;
-            Offsets at = locate(start, FOLDED, min(piece, size_of(FOLDED) - 1), remaining);
-            Early run[RUN];
-            load_early_run(at, strides_of(FOLDED), remaining, run);
-            int present = piece < size_of(FOLDED) ? int(remaining) : 0;
-            UNROLL for (int index = 0; index < RUN; index++)
-                block = accumulate_if(int(place_in_run(index)) < present, block, run[index]);
-        }
-        total = combine(total, block);
-    } while ((first += DEPTH * TEAMS) < size_of(FOLDED));
-
-    bool holds_whole = combine_in_workgroup(total);
+#if INNER_FOLDS > 0
+    inner_0 = settle_0(fold_row_for_all_0(start), load_late_0(start));
+#endif
+#if INNER_FOLDS > 1
+    inner_1 = settle_1(fold_row_for_all_1(start), load_late_1(start));
+#endif
 #if BROADCASTS
-    broadcast_over_row(settle(share_total(holds_whole, total), load_late(start)), start);
+    broadcast_over_row(settle(fold_row_for_all(start), load_late(start)), start);
 #else
-    if (holds_whole)
+    Total total;
+    if (fold_row(start, total))
         finish(total, start);
 #endif
 }

@@ -60,8 +60,12 @@ static void limit_fold_by_time(struct arrangement *arrangement,
                                const struct capabilities *capabilities, int64_t fold_size)
 {
     enum { LEAST_LIMIT = 8 }; // so that splitting comes to an end
-    double affordable = (double)fold_size * capabilities->max_submit_cost /
-                        arrangement_main(arrangement)->wave_cost;
+    // A row that cannot be split may take longer, as the other way is to store it. This is still
+    // far below any watchdog.
+    enum { WHOLE_ROW_SUBMITS = 4 };
+    const struct launch *launch = arrangement_main(arrangement);
+    double affordable = (double)fold_size * capabilities->max_submit_cost / launch->wave_cost *
+                        (launch->step->weighs_by_softmax ? WHOLE_ROW_SUBMITS : 1);
     if (affordable < (double)smaller(arrangement->fold_limit, fold_size))
         arrangement->fold_limit = larger((int64_t)affordable, LEAST_LIMIT);
 }
@@ -69,10 +73,10 @@ static void limit_fold_by_time(struct arrangement *arrangement,
 bool kernel_arrange(const struct kernel *kernel, const struct tile *tile, const struct step *step,
                     const struct capabilities *capabilities, struct arrangement *arrangement)
 {
-    bool kernel_folds = kernel->family == FAMILY_REDUCE || kernel->family == FAMILY_CONTRACT;
-    bool broadcasts = step->kind == STEP_BROADCAST;
-    if (kernel_folds != step_folds(step) || step->result_count != 1 ||
-        (broadcasts && !kernel->can_broadcast) || !kernel_runs_on(kernel, capabilities) ||
+    bool kernel_folds = kernel->family >= FAMILY_REDUCE, is_nested = step->kind == STEP_NESTED;
+    if (kernel_folds != step_folds(step) || (kernel->family == FAMILY_NESTED) != is_nested ||
+        (step_needs_whole_rows(step) && !is_nested && !kernel->can_broadcast) ||
+        step->result_count != 1 || !kernel_runs_on(kernel, capabilities) ||
         tile->threads > capabilities->max_workgroup_size ||
         (tile->bytes != 0 && tile->bytes != widest_value_bytes(step)))
         return false;
@@ -85,7 +89,7 @@ bool kernel_arrange(const struct kernel *kernel, const struct tile *tile, const 
         return false;
     int64_t fold_size = step_size(step, true);
     limit_fold_by_time(arrangement, capabilities, fold_size);
-    return !broadcasts || fold_size <= arrangement->fold_limit;
+    return !step_needs_whole_rows(step) || fold_size <= arrangement->fold_limit;
 }
 
 struct launch *arrangement_add(struct arrangement *arrangement, const struct step *step,
@@ -158,7 +162,13 @@ int fastest_axis(const struct step *step, int tensor)
 int widest_value_bytes(const struct step *step)
 {
     int bytes = 4;
-    FOR_EACH_NODE(node, step)
-        bytes = (int)larger(bytes, type_facts[node->type].bytes);
+    FOR_EACH_NODE(node, step) {
+        // Arithmetic on positions passes in a moment, and takes no room in a tile.
+        bool is_kept =
+            node->kind == NODE_TOTAL || node->kind == NODE_INNER ||
+            (node->kind == NODE_OPERAND && tensor_has_memory(&step->tensors[node->slot]));
+        if (is_kept || (node->type != TYPE_POSITION && node->type != TYPE_WHOLE))
+            bytes = (int)larger(bytes, type_facts[node->type].bytes);
+    }
     return bytes;
 }

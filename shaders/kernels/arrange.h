@@ -49,6 +49,10 @@ bool arrange_reduce_columns(const struct step *step, const struct capabilities *
                             struct arrangement *arrangement);
 bool arrange_reduce_rows(const struct step *step, const struct capabilities *capabilities,
                          struct arrangement *arrangement);
+bool arrange_nested_rows(const struct step *step, const struct capabilities *capabilities,
+                         struct arrangement *arrangement);
+bool arrange_nested_shared(const struct step *step, const struct capabilities *capabilities,
+                           struct arrangement *arrangement);
 bool arrange_contract_registers(const struct step *step, const struct capabilities *capabilities,
                                 struct arrangement *arrangement);
 bool arrange_contract_matrices(const struct step *step, const struct capabilities *capabilities,

@@ -9,10 +9,24 @@ static int group_of(const struct step_axis *axis)
     return axis->strides[LEFT] == 0 ? COLUMNS : ROWS;
 }
 
+bool reads_two_operands(const struct step *step, const struct formula *body)
+{
+    return formula_tensors(body) == (1U << LEFT | 1U << RIGHT) &&
+           tensor_has_memory(&step->tensors[LEFT]) && tensor_has_memory(&step->tensors[RIGHT]);
+}
+
+void exchange_operands(struct part *copy, const struct step *step, struct formula *body)
+{
+    for (int tensor = LEFT; tensor <= RIGHT; tensor++)
+        part_take_tensor(copy, tensor, step, LEFT + RIGHT - tensor);
+    for (struct node *node = body->nodes; node <= formula_root(body); node++)
+        if (node->kind == NODE_OPERAND)
+            node->slot = LEFT + RIGHT - node->slot;
+}
+
 bool is_contraction(const struct step *step)
 {
-    if (formula_tensors(&step->body) != (1U << LEFT | 1U << RIGHT) ||
-        !tensor_has_memory(&step->tensors[LEFT]) || !tensor_has_memory(&step->tensors[RIGHT]))
+    if (!reads_two_operands(step, &step->body))
         return false;
     unsigned groups = 0;
     for (int index = 0; index < step->axis_count; index++)
@@ -23,12 +37,8 @@ bool is_contraction(const struct step *step)
 struct step *contraction_copy(struct part *part, const struct step *step, bool exchanges)
 {
     struct step *copy = part_copy(part, step);
-    for (int tensor = LEFT; exchanges && tensor <= RIGHT; tensor++)
-        part_take_tensor(part, tensor, step, LEFT + RIGHT - tensor);
-    for (struct node *node = copy->body.nodes; exchanges && node <= formula_root(&copy->body);
-         node++)
-        if (node->kind == NODE_OPERAND)
-            node->slot = LEFT + RIGHT - node->slot;
+    if (exchanges)
+        exchange_operands(part, step, &copy->body);
     for (int index = 0; index < copy->axis_count; index++)
         copy->axes[index].group = group_of(&copy->axes[index]);
     return copy;

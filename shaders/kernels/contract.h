@@ -7,7 +7,11 @@
 enum { BATCH, ROWS, COLUMNS, DEPTH, CONTRACTION_GROUPS };
 enum { LEFT = 1, RIGHT = 2 };
 
-// Whether the body reads tensors 1 and 2 and no other, and each has kept axes that the other lacks.
+// Whether one of the step's bodies reads tensors 1 and 2, from memory, and no other.
+bool reads_two_operands(const struct step *step, const struct formula *body);
+// Exchanges those two in a copy of the step, whose body that is.
+void exchange_operands(struct part *copy, const struct step *step, struct formula *body);
+// Whether the body reads two operands, and each has kept axes that the other lacks.
 bool is_contraction(const struct step *step);
 // Copies the step, perhaps with its two operands exchanged, and names each axis's group.
 struct step *contraction_copy(struct part *part, const struct step *step, bool exchanges);

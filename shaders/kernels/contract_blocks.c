@@ -87,6 +87,50 @@ const struct group *block_fetch_direction(const struct launch *launch, int tenso
     return axis_is_faster(&depth->axes[0], &outer->axes[0], tensor) ? depth : outer;
 }
 
+void block_define(struct launch *launch, struct block block)
+{
+    const struct group *depth = &launch->groups[DEPTH];
+    launch_define(launch, "ROWS", block.rows);
+    launch_define(launch, "COLUMNS", block.columns);
+    launch_define(launch, "DEPTH", block.depth);
+    launch_define(launch, "LEFT_ALONG_DEPTH", block_fetch_direction(launch, LEFT) == depth);
+    launch_define(launch, "RIGHT_ALONG_DEPTH", block_fetch_direction(launch, RIGHT) == depth);
+}
+
+static void choose_fetch(struct launch *launch, int tensor, int64_t slice_elements)
+{
+    const struct group *along = block_fetch_direction(launch, tensor);
+    bool is_wide = launch_allows_wide(launch, along, tensor) &&
+                   group_has_whole_runs(along, launch->run) &&
+                   slice_elements % ((int64_t)launch->threads * launch->run) == 0;
+    launch->access[tensor] = is_wide ? RUN_WIDE : RUN_STRIDED;
+    launch_define(launch, tensor == LEFT ? "LEFT_RUN" : "RIGHT_RUN", is_wide ? launch->run : 1);
+}
+
+void block_define_slices(struct launch *launch, struct block block, enum value_type other)
+{
+    bool is_alike = type_facts[launch->step->tensors[LEFT].type].loaded == other &&
+                    type_facts[launch->step->tensors[RIGHT].type].loaded == other;
+    block_define(launch, block);
+    launch_define(launch, "VECTOR_BITS",
+                  is_alike && other == TYPE_F32   ? 32
+                  : is_alike && other == TYPE_F64 ? 64
+                                                  : 0);
+    choose_fetch(launch, LEFT, (int64_t)block.rows * block.depth);
+    choose_fetch(launch, RIGHT, (int64_t)block.columns * block.depth);
+}
+
+double block_fetch_cost(const struct launch *launch, const struct rates *rates, struct block block)
+{
+    // Most of what a block reads again comes from the cache.
+    const double cached_share = 0.25;
+    double cost = 0;
+    for (int tensor = LEFT; tensor <= RIGHT; tensor++)
+        cost += (tensor == LEFT ? block.rows : block.columns) *
+                access_cost(launch, rates, block_fetch_direction(launch, tensor), 1U << tensor);
+    return cached_share * cost;
+}
+
 struct launch *block_launch_add(struct arrangement *arrangement, const struct step *step,
                                 const struct capabilities *capabilities, const char *template_name,
                                 struct block block)
@@ -96,13 +140,7 @@ struct launch *block_launch_add(struct arrangement *arrangement, const struct st
                                         step->axes[fastest_axis(step, 0)].strides[RIGHT] == 0);
     struct launch *launch = arrangement_add(arrangement, own, capabilities, template_name);
     add_groups(launch, own, block);
-    const struct group *columns = &launch->groups[COLUMNS], *depth = &launch->groups[DEPTH];
-
-    launch_define(launch, "ROWS", block.rows);
-    launch_define(launch, "COLUMNS", block.columns);
-    launch_define(launch, "DEPTH", block.depth);
-    launch_define(launch, "LEFT_ALONG_DEPTH", block_fetch_direction(launch, LEFT) == depth);
-    launch_define(launch, "RIGHT_ALONG_DEPTH", block_fetch_direction(launch, RIGHT) == depth);
+    const struct group *columns = &launch->groups[COLUMNS];
     bool stores_runs = group_has_whole_runs(columns, launch->run);
     launch_define(launch, "OUTPUT_RUN", stores_runs ? launch->run : 1);
     if (stores_runs)
@@ -115,22 +153,17 @@ struct launch *block_launch_add(struct arrangement *arrangement, const struct st
 void block_launch_estimate(struct arrangement *arrangement, const struct capabilities *capabilities,
                            struct block block, double speed)
 {
-    // Most of what a block reads again comes from the cache.
-    const double cached_share = 0.25;
     const struct rates *rates = rates_of(capabilities);
     struct launch *launch = arrangement_main(arrangement);
     // Each depth of each slice is a loop trip where the driver counts unrolled ones too.
     arrangement->fold_limit = smaller(MAX_DEPTH, capabilities->max_loop_trips / 4);
 
-    double fetching = 0, outputs = block.rows * block.columns;
-    for (int tensor = LEFT; tensor <= RIGHT; tensor++)
-        fetching += (tensor == LEFT ? block.rows : block.columns) *
-                    access_cost(launch, rates, block_fetch_direction(launch, tensor), 1U << tensor);
+    double fetching = block_fetch_cost(launch, rates, block), outputs = block.rows * block.columns;
     double folding = outputs * instruction_cost(launch, rates, launch->weights.body);
     double finishing =
         outputs * (access_cost(launch, rates, &launch->groups[COLUMNS], ~launch->early_tensors) +
                    instruction_cost(launch, rates, launch->weights.finish));
     int64_t depth = group_size(&launch->groups[DEPTH]);
-    double one_block = (double)depth * (folding / speed + cached_share * fetching) + finishing;
+    double one_block = (double)depth * (folding / speed + fetching) + finishing;
     launch_set_cost(launch, capabilities, (double)launch->workgroups * one_block, depth);
 }

@@ -56,6 +56,7 @@ bool arrange_contract_matrices(const struct step *step, const struct capabilitie
     struct launch *launch =
         block_launch_add(arrangement, step, capabilities, "contract_matrices.comp", block);
     launch->threads = threads;
+    block_define(launch, block);
     launch_define(launch, "MATRIX_ROWS", matrix.rows);
     launch_define(launch, "MATRIX_COLUMNS", matrix.columns);
     launch_define(launch, "MATRIX_DEPTH", matrix.depth);

@@ -6,7 +6,7 @@
 #include "shaders/launch.h"
 #include "shaders/parts.h"
 
-enum family { FAMILY_MAP, FAMILY_PERMUTE, FAMILY_REDUCE, FAMILY_CONTRACT };
+enum family { FAMILY_MAP, FAMILY_PERMUTE, FAMILY_REDUCE, FAMILY_CONTRACT, FAMILY_NESTED };
 
 // Bits, for the makes of GPU that differ in which tiles suit them.
 enum make {
@@ -59,7 +59,7 @@ struct kernel {
     const struct tile *tiles;
     int tile_count;
     bool uses_matrix_units; // and so takes only sums of f16 products
-    bool can_broadcast;     // it also takes a STEP_BROADCAST, whose fold it leaves whole
+    bool can_broadcast;     // it also takes a STEP_BROADCAST, and a chain of folds over one row
 };
 
 extern const struct kernel kernels[];

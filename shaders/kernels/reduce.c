@@ -17,6 +17,14 @@ static unsigned broadcast_tensors(const struct step *step)
     return step->kind == STEP_BROADCAST ? 1U | formula_tensors(&step->broadcast) : 0;
 }
 
+static unsigned body_tensors(const struct step *step)
+{
+    unsigned tensors = formula_tensors(&step->body);
+    for (int inner = 0; inner < step->inner_count; inner++)
+        tensors |= formula_tensors(&step->inner[inner].body);
+    return tensors;
+}
+
 static int depth_of(const struct arrangement *arrangement)
 {
     return (int)larger(arrangement->tile->depth, 1);
@@ -28,58 +36,59 @@ static struct launch *start(const struct step *step, const struct capabilities *
                             struct arrangement *arrangement, const char *template_name)
 {
     struct launch *launch = arrangement_add(arrangement, step, capabilities, template_name);
-    int weight =
-        arrangement->weights.body + arrangement->weights.finish + arrangement->weights.broadcast;
+    const struct weights *weights = &arrangement->weights;
+    int weight = weights->body + weights->finish + weights->broadcast + weights->inner_bodies[0] +
+                 weights->inner_bodies[1];
     int unrolled = launch->run * depth_of(arrangement);
     if (unrolled > 1 && weight * unrolled > rates_of(capabilities)->code_limit)
         return NULL;
-    int input = largest_tensor(step, launch->early_tensors);
+    int input = largest_tensor(step, body_tensors(step));
     launch_add_axes(launch, step, false, input);
     launch_add_axes(launch, step, true, input);
     launch_define(launch, "DEPTH", depth_of(arrangement));
     return launch;
 }
 
-// For one team to fold one run along `along`.
+// For one team to go through one run along `along`, with a formula of this weight.
 static double run_cost(const struct launch *launch, const struct rates *rates,
-                       const struct group *along)
+                       const struct group *along, unsigned tensors, int weight)
 {
-    double element = access_cost(launch, rates, along, launch->early_tensors) +
-                     instruction_cost(launch, rates, launch->weights.body);
+    double element =
+        access_cost(launch, rates, along, tensors) + instruction_cost(launch, rates, weight);
     return (double)along->width * element + locate_cost(launch, rates, &launch->groups[1]);
 }
 
 static double finish_cost(const struct launch *launch, const struct rates *rates)
 {
-    unsigned others = launch->early_tensors | broadcast_tensors(launch->step);
+    unsigned others = body_tensors(launch->step) | broadcast_tensors(launch->step);
     return access_cost(launch, rates, &launch->groups[0], ~others) +
-           instruction_cost(launch, rates, launch->weights.finish);
+           instruction_cost(launch, rates, launch->weights.finish + launch->weights.inner_finishes);
 }
 
-// The inputs of the broadcast that the body has just read.
-static unsigned reread_tensors(const struct launch *launch)
+// Those of the `tensors` that an earlier pass over the row has read.
+static unsigned reread_tensors(const struct step *step, unsigned tensors)
 {
-    unsigned tensors = 0;
-    for (int body = 1; launch->early_tensors >> body & 1; body++)
-        for (int tensor = 1; tensor < launch->step->tensor_count; tensor++)
-            if (launch->step->tensors[tensor].storage == launch->step->tensors[body].storage &&
-                launch->step->tensors[tensor].offset == launch->step->tensors[body].offset)
-                tensors |= 1U << tensor;
-    return tensors & broadcast_tensors(launch->step);
+    unsigned reread = 0, earlier = body_tensors(step) & ~tensors;
+    for (int tensor = 1; tensor < step->tensor_count; tensor++)
+        for (int other = 1; other < tensor; other++)
+            if (earlier >> other & 1 &&
+                step->tensors[tensor].storage == step->tensors[other].storage &&
+                step->tensors[tensor].offset == step->tensors[other].offset)
+                reread |= 1U << tensor;
+    return reread & tensors;
 }
 
-// For one team to write one run of a row. More threads to a row mean fewer rows under way at once,
-// and so more of each in the cache.
-static double broadcast_cost(const struct launch *launch, const struct rates *rates)
+// For one team to go through one run of a row, of which earlier passes have left some in the cache.
+// More threads to a row mean fewer rows under way at once, and so more of each there.
+static double pass_cost(const struct launch *launch, const struct rates *rates, unsigned tensors,
+                        int weight)
 {
     const struct group *folded = &launch->groups[1];
-    double row_bytes = (double)group_size(folded) * type_facts[launch->step->tensors[0].type].bytes;
+    double row_bytes = (double)group_size(folded) * type_facts[launch->step->tensors[1].type].bytes;
     double cached = fmin(launch->threads * rates->cache_bytes / row_bytes, 1);
-    double element =
-        access_cost(launch, rates, folded, broadcast_tensors(launch->step)) -
-        access_cost(launch, rates, folded, reread_tensors(launch)) * cached * CACHE_SAVING +
-        instruction_cost(launch, rates, launch->weights.broadcast);
-    return (double)folded->width * element + locate_cost(launch, rates, folded);
+    return run_cost(launch, rates, folded, tensors, weight) -
+           (double)folded->width * cached * CACHE_SAVING *
+               access_cost(launch, rates, folded, reread_tensors(launch->step, tensors));
 }
 
 bool arrange_reduce_columns(const struct step *step, const struct capabilities *capabilities,
@@ -100,9 +109,9 @@ bool arrange_reduce_columns(const struct step *step, const struct capabilities *
     // The parts of a split fold fill the teams that the outputs alone would leave idle.
     int64_t parts = divide_up(fold_size, arrangement->fold_limit);
     double pieces = (double)round_up(group_pieces(kept) * parts, teams) / (double)parts;
-    double piece =
-        (double)round_up(fold_size, depth_of(arrangement)) * run_cost(launch, rates, kept) +
-        (double)kept->width * finish_cost(launch, rates);
+    double piece = (double)round_up(fold_size, depth_of(arrangement)) *
+                       run_cost(launch, rates, kept, launch->early_tensors, launch->weights.body) +
+                   (double)kept->width * finish_cost(launch, rates);
     // On a GPU this fold is split into far shorter parts than other kernels' are.
     launch_set_cost(launch, capabilities, pieces * piece,
                     fold_size * (launch->loading == &vector_loading ? BLOCK : 1));
@@ -119,7 +128,7 @@ bool arrange_reduce_rows(const struct step *step, const struct capabilities *cap
     struct group *folded = &launch->groups[1];
     folded->width = (int64_t)launch->lanes * launch->run;
     bool broadcasts = step->kind == STEP_BROADCAST;
-    launch_choose_access(launch, folded, launch->early_tensors | broadcast_tensors(step));
+    launch_choose_access(launch, folded, body_tensors(step) | broadcast_tensors(step));
     launch_define(launch, "SHUFFLES",
                   capabilities->subgroup_shuffle && capabilities->full_subgroups &&
                       launch->threads % capabilities->subgroup_size == 0);
@@ -130,12 +139,23 @@ bool arrange_reduce_rows(const struct step *step, const struct capabilities *cap
     launch->workgroups = group_size(&launch->groups[0]);
     int64_t block = teams * depth_of(arrangement);
     arrangement->fold_limit = block * BLOCKS * smaller(folded->width, folded->axes[0].extent);
-    double combining = launch->threads * (finish_cost(launch, rates) + rates->load);
-    double row = (double)round_up(group_pieces(folded), block) * run_cost(launch, rates, folded) /
-                 tile_speed(arrangement->tile);
+    // A fold that cannot be split has a third level of blocks where it needs one.
+    bool is_long = step_needs_whole_rows(step) && fold_size > arrangement->fold_limit;
+    launch_define(launch, "LONG_BLOCK", is_long ? BLOCKS : 0);
+    arrangement->fold_limit *= is_long ? BLOCKS : 1;
+
+    double combining =
+        launch->threads * (finish_cost(launch, rates) + rates->load * (1 + step->inner_count));
+    double folding = pass_cost(launch, rates, launch->early_tensors, launch->weights.body);
+    for (int inner = 0; inner < step->inner_count; inner++)
+        folding += pass_cost(launch, rates, formula_tensors(&step->inner[inner].body),
+                             launch->weights.inner_bodies[inner]);
+    double row =
+        (double)round_up(group_pieces(folded), block) * folding / tile_speed(arrangement->tile);
     if (broadcasts)
-        row += (double)round_up(group_pieces(folded), teams) * broadcast_cost(launch, rates);
+        row += (double)round_up(group_pieces(folded), teams) *
+               pass_cost(launch, rates, broadcast_tensors(step), launch->weights.broadcast);
     launch_set_cost(launch, capabilities, (double)launch->workgroups * (row + combining),
-                    broadcasts ? 0 : fold_size);
+                    step_needs_whole_rows(step) ? 0 : fold_size);
     return true;
 }

@@ -50,9 +50,22 @@ static const struct tile contract_matrices[] = {
     {BLOCK(2, 2, 2),  THREAD(1, 1), .speed = 0.3},
 };
 
+// `depth` is how many folded elements are taken together.
+static const struct tile nested_vector[] = {
+    {.threads = 64, .run = 4, .depth = 2},
+    {.threads = 64, .run = 4, .depth = 1, .speed = 0.8},
+};
+
+// A thread has 4 × 4 of the inner fold, and up to `repeat` runs of the width.
+static const struct tile nested_shared[] = {
+    {.threads = 256, BLOCK(64, 64, 16), .repeat = 2, .bytes = 4, .speed = 0.7},
+    {.threads = 64,  BLOCK(32, 32, 8),  .repeat = 2, .speed = 0.5},
+    {.threads = 16,  BLOCK(16, 16, 8),  .repeat = 1, .speed = 0.2},
+};
+
 #define TILES(tiles) tiles, COUNT_OF(tiles)
 
-// Between them the two scalar rows take every step, on every device.
+// Between them the two scalar rows take every step that cannot be taken apart, on every device.
 const struct kernel kernels[] = {
     {"map_scalar",       FAMILY_MAP,      LOADS_SCALAR,  arrange_map,                TILES(map_scalar)},
     {"map_vector",       FAMILY_MAP,      LOADS_VECTOR,  arrange_map,                TILES(map_vector)},
@@ -72,6 +85,10 @@ const struct kernel kernels[] = {
     {"contract_matrices", FAMILY_CONTRACT, LOADS_VECTOR, arrange_contract_matrices,  TILES(contract_matrices), .uses_matrix_units = true},
     {"contract_texel",   FAMILY_CONTRACT, LOADS_TEXEL,   arrange_contract_registers, TILES(contract_texel)},
     {"contract_uniform", FAMILY_CONTRACT, LOADS_UNIFORM, arrange_contract_registers, TILES(contract_uniform)},
+    {"nested_vector",    FAMILY_NESTED,   LOADS_VECTOR,  arrange_nested_rows,        TILES(nested_vector)},
+    {"nested_shared",    FAMILY_NESTED,   LOADS_VECTOR,  arrange_nested_shared,      TILES(nested_shared)},
+    {"nested_texel",     FAMILY_NESTED,   LOADS_TEXEL,   arrange_nested_rows,        TILES(nested_texel)},
+    {"nested_uniform",   FAMILY_NESTED,   LOADS_UNIFORM, arrange_nested_rows,        TILES(nested_uniform)},
 };
 // clang-format on
 

@@ -25,6 +25,10 @@ const struct survey_case survey_cases[] = {
     {FAMILY_CONTRACT, VKE_F16, "ik,jk->ij", 2, {{4096, 4096}, {4096, 4096}}},
     {FAMILY_CONTRACT, VKE_F16, "ik,kj->ij", 2, {{4095, 4095}, {4095, 4095}}},
     {FAMILY_CONTRACT, VKE_C128, "ik,kj->ij", 2, {{2048, 2048}, {2048, 2048}}},
+    {FAMILY_REDUCE, VKE_F32, "ij,j->ij; (a - mean[j](a)) / sqrt(mean[j]((a - mean[j](a))^2)) * b", 2, {{4096, 4096}, {4096}}},
+    {FAMILY_NESTED, VKE_F32, "hqd,hkd,hkv->hqv; sum[k](softmax[k](sum[d](a * b) / 8) * c)", 3, {{16, 4096, 128}, {16, 4096, 128}, {16, 4096, 128}}},
+    {FAMILY_NESTED, VKE_F32, "id,jd,j->i; sum[j](exp(-sum[d]((a - b)^2)) * c)", 3, {{100000, 3}, {10000, 3}, {10000}}},
+    {FAMILY_NESTED, VKE_F64, "id,jd->i; argmin[j](sum[d]((a - b)^2))", 2, {{100000, 3}, {10000, 3}}},
 };
 // clang-format on
 

@@ -8,7 +8,7 @@ struct survey_case {
     vke_dtype dtype;
     const char *spec;
     int count;
-    int64_t shapes[2][6]; // each ends with 0
+    int64_t shapes[3][6]; // each ends with 0
 };
 
 // Within a family, the first case of each dtype is the most common call.

@@ -44,9 +44,11 @@ Test(broadcasts, takes_any_fold_whose_one_reader_restores_its_labels)
         {"ij,j->ij; a / sqrt(mean[j](a^2) + 0.5) * b", 1},
         {"ijk->ijk; a / sum[jk](a)", 1},
         {"ij,ij->ij; a - max[j](b)", 1},
-        // One step has one fold.
-        {"ij->ij; (a - min[j](a)) / max[j](a)", 2},
-        {"ij->i; max[j](a - mean[j](a))", 2},
+        // One step has up to three folds, all over the same row.
+        {"ij->ij; (a - min[j](a)) / max[j](a)", 1},
+        {"ij->i; max[j](a - mean[j](a))", 1},
+        {"ij->ij; (a - min[j](a) - mean[j](a)) / max[j](a) * prod[j](a) + a * sum[j](a^2)", 3},
+        {"ij->ij; (a - min[i](a)) / max[j](a)", 2},
         // The reader has other labels than the fold went over.
         {"ij,k->ijk; a * b - sum[j](a)", 2},
         {"ij,k->ik; b - sum[j](a)", 2},
@@ -72,7 +74,7 @@ Test(broadcasts, is_taken_apart_where_a_workgroup_for_each_row_would_be_slow)
         {"ij->ji; softmax[j](a)", "i=4096 j=4096"}, // they are in the output
         {softmax, "i=1000000 j=4"},                 // most threads would idle
         {softmax, "i=2 j=100000"},                  // most of the device would
-        {softmax, "i=512 j=300000"},                // the sum would be inaccurate
+        {softmax, "i=50 j=5000000"},                // the sum would be inaccurate
     };
     for (size_t index = 0; index < sizeof cases / sizeof *cases; index++) {
         struct counts counts = count_on(made_up_gpu(), cases[index][0], cases[index][1], NULL);

@@ -2,6 +2,8 @@
 
 #include "tests/support/letters.h"
 
+#include <string.h>
+
 vke_status try_planning(const char *spec, const char *sizes, struct capabilities capabilities,
                         const struct plan_options *options, struct plan *plan)
 {
@@ -22,4 +24,19 @@ struct plan plan_of(const char *spec, const char *sizes)
     struct plan plan;
     MUST(try_planning(spec, sizes, made_up_gpu(), NULL, &plan));
     return plan;
+}
+
+double count_elements(const char *spec, const char *sizes)
+{
+    double total = 0, term = 1;
+    for (const char *letter = spec;; letter++) {
+        if (*letter >= 'a') {
+            term *= strtod(strchr(sizes, *letter) + 2, NULL);
+        } else if (*letter != '>') {
+            total += term;
+            term = 1;
+        }
+        if (!*letter || *letter == ';')
+            return total;
+    }
 }

@@ -11,3 +11,5 @@ vke_status try_planning(const char *spec, const char *sizes, struct capabilities
                         const struct plan_options *options, struct plan *plan);
 // On the made-up GPU.
 struct plan plan_of(const char *spec, const char *sizes);
+// Of the operands and the result together.
+double count_elements(const char *spec, const char *sizes);

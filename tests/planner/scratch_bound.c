@@ -1,23 +1,6 @@
 #include "runtime/numbers.h"
 #include "tests/planner/planning.h"
 
-#include <string.h>
-
-static double elements_of(const char *spec, const char *sizes)
-{
-    double total = 0, term = 1;
-    for (const char *letter = spec;; letter++) {
-        if (*letter >= 'a') {
-            term *= strtod(strchr(sizes, *letter) + 2, NULL);
-        } else if (*letter != '>') {
-            total += term;
-            term = 1;
-        }
-        if (!*letter)
-            return total;
-    }
-}
-
 Test(scratch, a_contraction_takes_at_most_its_tensors_size_again)
 {
     static const char *const cases[][2] = {
@@ -39,7 +22,7 @@ Test(scratch, a_contraction_takes_at_most_its_tensors_size_again)
             const char *spec = cases[index][0], *sizes = cases[index][1];
             struct plan plan;
             MUST(try_planning(spec, sizes, devices[device], NULL, &plan));
-            double bytes = 0, allowed = elements_of(spec, sizes) * sizeof(float);
+            double bytes = 0, allowed = count_elements(spec, sizes) * sizeof(float);
             for (int block = 0; block < plan.schedules[0].scratch_count; block++)
                 bytes += (double)plan.schedules[0].scratch_bytes[block];
             cr_expect_leq(bytes, allowed, "%s at %s on device %d takes %g bytes of %g", spec, sizes,

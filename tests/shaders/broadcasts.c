@@ -98,6 +98,35 @@ Test(broadcasts, into_a_target_that_other_rows_still_read)
     }
 }
 
+static const char *const chain =
+    "ij,j->ij; (a - max[j](a)) * min[j](a * (a - max[j](a))) + sum[j](a * b) * b";
+
+Test(broadcasts, a_chain_of_folds_over_one_row)
+{
+    test_force_tiled("rows");
+    vke_tensor *rows = kept_whole(VKE_F32, SHAPE(3, 44)), *line = kept_whole(VKE_F32, SHAPE(44));
+    expect_right_in_one_launch(
+        "ij,j->ij; (a - mean[j](a)) / sqrt(mean[j]((a - mean[j](a))^2) + 1e-5) * b + b",
+        OPERANDS(rows, line), 1e-6);
+    expect_right_in_one_launch("ij,j->i; sum(a * b) * sum(a * a) - max(a)", OPERANDS(rows, line),
+                               0);
+    expect_right_in_one_launch("ij->i; argmax[j](abs(a - min[j](a)))", OPERANDS(rows), 0);
+    expect_like_reference(chain, OPERANDS(rows, line), 0);
+}
+
+Test(broadcasts, a_chain_taken_apart)
+{
+    test_force_tiled("columns");
+    expect_like_reference(
+        chain, OPERANDS(kept_whole(VKE_F32, SHAPE(3, 44)), kept_whole(VKE_F32, SHAPE(44))), 0);
+}
+
+Test(broadcasts, a_row_with_a_third_level_of_blocks)
+{
+    test_force_tiled("rows");
+    check_in_place(4099);
+}
+
 static void shrink_span(struct capabilities *capabilities)
 {
     capabilities->max_span_bytes = KIB;

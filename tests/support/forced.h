@@ -9,3 +9,5 @@ void test_force_tiled(const char *prefix);
 // Whether any step of the spec runs on the forced tile.
 bool test_reaches_forced_tile(const char *spec, int count, vke_tensor *const operands[]);
 int test_count_launches(const char *spec, int count, vke_tensor *const operands[]);
+// Whether a step is run in pieces that each have launches of their own, as a mask asks for.
+bool test_skips_masked_ends(const char *spec, int count, vke_tensor *const operands[]);

@@ -29,4 +29,9 @@ static const struct tile contract_uniform[] = {
     {.rows = 3, .run = 1, .depth = 16, .bytes = 16},
     {.rows = 4, .run = 1, .depth = 1},
 };
+static const struct tile nested_texel[] = {{.run = 8, .depth = 2}, {.run = 4, .depth = 1}};
+static const struct tile nested_uniform[] = {
+    {.run = 2, .depth = 4},
+    {.run = 1, .depth = 1, .speed = 0.4},
+};
 // clang-format on

@@ -1,0 +1,54 @@
+#include "planner/graph/rewriting.h"
+
+#include "planner/graph/algebra.h"
+
+#include <math.h>
+
+// Sums that are left apart can run as one nested step, so joining them must save this much.
+#define JOINED_SHARE 0.5
+
+// The multiply-adds after a brief search, or infinity if the path does not fit.
+static vke_status measure(struct arena *arena, struct problem problem, struct formula formula,
+                          struct order_options options, struct watch *watch, double *work)
+{
+    struct orders orders = {0};
+    options.effort.seconds = 0;
+    problem.formula = formula;
+    struct graph graph = {arena, &problem,          &options,
+                          watch, .orders = &orders, .order_arena = arena};
+    vke_status status = graph_build(&graph);
+    bool fits = status == VKE_OK && (!options.path || graph.path_used == options.path_length);
+    *work = fits ? graph.multiply_adds : INFINITY;
+    return status == VKE_ERROR_ARGUMENT || status == VKE_ERROR_LIMIT ? VKE_OK : status;
+}
+
+static vke_status compare(struct arena *arena, const struct problem *problem,
+                          const struct order_options *options, struct watch *watch,
+                          enum rewriting *chosen)
+{
+    struct formula distributed, joined;
+    TRY(rewrite_formula(arena, problem, REWRITING_DISTRIBUTES, &distributed));
+    TRY(rewrite_formula(arena, problem, REWRITING_JOINS, &joined));
+    if (joined.nodes == problem->formula.nodes)
+        return VKE_OK;
+    double apart = 0, together = 0;
+    TRY(measure(arena, *problem, distributed, *options, watch, &apart));
+    TRY(measure(arena, *problem, joined, *options, watch, &together));
+    if (apart < INFINITY)
+        *chosen = REWRITING_DISTRIBUTES;
+    else
+        TRY(measure(arena, *problem, problem->formula, *options, watch, &apart));
+    if (together < JOINED_SHARE * apart)
+        *chosen = REWRITING_JOINS;
+    return VKE_OK;
+}
+
+vke_status choose_rewriting(const struct problem *problem, const struct order_options *options,
+                            struct watch *watch, enum rewriting *chosen)
+{
+    struct arena arena = {0};
+    *chosen = REWRITING_NONE;
+    vke_status status = compare(&arena, problem, options, watch, chosen);
+    arena_free(&arena);
+    return status;
+}

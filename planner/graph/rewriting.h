@@ -1,0 +1,8 @@
+// Decides how far to rewrite a formula, by building the graphs that it would give.
+#pragma once
+
+#include "planner/graph/graph.h"
+
+// A path holds for the formula as it is written or as it is rewritten, whichever it fits.
+vke_status choose_rewriting(const struct problem *problem, const struct order_options *options,
+                            struct watch *watch, enum rewriting *chosen);

@@ -1,0 +1,249 @@
+#include "planner/steps/split.h"
+#include "runtime/numbers.h"
+
+#include <math.h>
+
+// Gives a tensor dense strides along the axes that any of `tensors` moves along, those that are
+// folded first, and 0 along the others. Returns how many elements it has.
+static int64_t lay_out_like(const struct step *step, unsigned tensors, int64_t *strides)
+{
+    int64_t size = 1;
+    for (int is_folded = 1; is_folded >= 0; is_folded--) {
+        for (int index = 0; index < step->axis_count; index++) {
+            const struct step_axis *axis = &step->axes[index];
+            if (axis->is_folded != is_folded)
+                continue;
+            strides[index] = axis_moves(axis, tensors) ? size : 0;
+            size = saturating_product(size, strides[index] ? axis->extent : 1);
+        }
+    }
+    return size;
+}
+
+// A temporary, with its stride along each axis of the step that is taken apart.
+struct handover {
+    struct step_tensor tensor;
+    int64_t strides[STEP_MAX_AXES];
+};
+
+static void place(struct step *step, int slot, const struct handover *handover)
+{
+    step->tensors[slot] = handover->tensor;
+    for (int index = 0; index < step->axis_count; index++)
+        step->axes[index].strides[slot] = handover->strides[index];
+}
+
+// Makes a node of the step read it.
+static void read_in(struct step *step, struct node *node, const struct handover *handover)
+{
+    *node = (struct node){NODE_OPERAND, handover->tensor.type, .slot = step->tensor_count++};
+    place(step, node->slot, handover);
+}
+
+// The step writes it, and needs no axis that it lacks.
+static void drop_repeats(struct step *step)
+{
+    for (struct step_axis *axis = step->axes; axis < step->axes + step->axis_count; axis++)
+        if (!axis->is_folded && axis->strides[0] == 0)
+            axis->extent = 1;
+}
+
+// Adds a step that stores what a body, and the finish that follows it, come to for each row.
+static void store_rows(const struct step *step, enum region body, enum reduction_id reduction,
+                       struct handover *rows, struct step_parts *parts)
+{
+    struct part *part = parts_next(parts);
+    struct step *fold = part_start(part, step, STEP_FOLD);
+    fold->fold = reduction;
+    part_take_formula(part, REGION_BODY, step, &step->regions[body]);
+    part_take_formula(part, REGION_FINISH, step, &step->regions[body + 1]);
+    rows->tensor = fold->tensors[0] =
+        parts_add_temporary(parts, formula_root(&fold->finish)->type, step_size(step, false));
+    lay_out_kept(fold, 0, step);
+    for (int index = 0; index < step->axis_count; index++)
+        rows->strides[index] = fold->axes[index].strides[0];
+}
+
+// The same for the first inner fold of a STEP_NESTED, and for each element of the step's body.
+static void store_nested(const struct step *step, struct handover *values, struct step_parts *parts)
+{
+    struct step flat = *step;
+    struct step_axis axes[STEP_MAX_AXES];
+    flat.axes = axes;
+    flat.fold = step->inner_folds[0];
+    for (int index = 0; index < step->axis_count; index++) {
+        axes[index] = step->axes[index];
+        axes[index].is_folded = false;
+    }
+    axes[flat.axis_count] = step->depths[0];
+    axes[flat.axis_count++].is_folded = true;
+
+    struct part *part = parts_next(parts);
+    struct step *fold = part_start(part, &flat, STEP_FOLD);
+    part_take_formula(part, REGION_BODY, &flat, &step->inner[0].body);
+    part_take_formula(part, REGION_FINISH, &flat, &step->inner[0].finish);
+    unsigned sources =
+        formula_tensors(&step->inner[0].body) | formula_tensors(&step->inner[0].finish);
+    values->tensor = parts_add_temporary(parts, formula_root(&fold->finish)->type,
+                                         lay_out_like(step, sources, values->strides));
+    values->strides[step->axis_count] = 0;
+    place(fold, 0, values);
+    drop_repeats(fold);
+}
+
+// Replaces the stored scores by their softmax over the step's folded axes.
+static void take_softmax(const struct step *step, const struct handover *scores,
+                         struct step_parts *parts)
+{
+    enum value_type type = scores->tensor.type, scaled = type_scaled(type);
+    struct node body[] = {{0}, {NODE_FUNCTION, scaled, FUNCTION_SCALE, .argument_count = 1}};
+    struct node broadcast[] = {
+        {NODE_TOTAL, scaled},
+        {0},
+        {NODE_FUNCTION, type, FUNCTION_SCALED_SHARE, .argument_count = 2, .arguments = {0, 1}}};
+    struct part *part = parts_next(parts);
+    struct step *softmax = part_start(part, step, STEP_BROADCAST);
+    softmax->fold = REDUCTION_SOFTMAX;
+    place(softmax, 0, scores);
+    read_in(softmax, &body[0], scores);
+    read_in(softmax, &broadcast[1], scores);
+    part_add_region(part, REGION_BODY, (struct formula){body, COUNT_OF(body)});
+    part_add_region(part, REGION_FINISH, (struct formula){broadcast, 1});
+    part_add_region(part, REGION_BROADCAST, (struct formula){broadcast, COUNT_OF(broadcast)});
+    drop_repeats(softmax);
+}
+
+// The first inner fold becomes a step, and the rest read what that has stored.
+static void split_inner(const struct step *step, struct step_parts *parts)
+{
+    struct handover values;
+    bool is_last = step->inner_count == 1;
+    if (step->kind == STEP_NESTED)
+        store_nested(step, &values, parts);
+    else
+        store_rows(step, 0, step->inner_folds[0], &values, parts);
+    if (is_last && step->weighs_by_softmax)
+        take_softmax(step, &values, parts);
+
+    struct part *part = parts_next(parts);
+    struct step *rest =
+        part_start(part, step, step->kind == STEP_NESTED && is_last ? STEP_FOLD : step->kind);
+    part_take_inner(part, step, 1);
+    part_take_tensor(part, 0, step, 0);
+    for (enum region region = REGION_BODY; region < REGION_COUNT; region++)
+        part_take_formula(part, region, step, &step->regions[region]);
+    for (struct node *node = part->nodes; node < part->nodes + part->node_count; node++)
+        if (node->kind == NODE_INNER && node->slot-- == 0)
+            read_in(rest, node, &values);
+}
+
+// A fold that stores each row's finish, and a map that reads it.
+static void split_broadcast(const struct step *step, struct step_parts *parts)
+{
+    struct handover rows;
+    store_rows(step, REGION_BODY, step->fold, &rows, parts);
+    struct part *part = parts_next(parts);
+    struct step *map = part_start(part, step, STEP_MAP);
+    part_take_tensor(part, 0, step, 0);
+    part_take_formula(part, REGION_FINISH, step, &step->broadcast);
+    read_in(map, &map->finish.nodes[0], &rows);
+}
+
+// How often a contraction would use each element of the `own` tensors: along the kept axes that
+// only the `others` have.
+static double count_uses(const struct step *step, unsigned own, unsigned others)
+{
+    double uses = 1;
+    for (const struct step_axis *axis = step->axes; axis < step->axes + step->axis_count; axis++)
+        if (!axis->is_folded && !axis_moves(axis, own) && axis_moves(axis, others))
+            uses *= (double)axis->extent;
+    return uses;
+}
+
+static bool can_pair(const struct step *step, int one, int other)
+{
+    enum value_type type = type_facts[step->tensors[one].type].loaded;
+    return (type == TYPE_F32 || type == TYPE_F64) &&
+           type == type_facts[step->tensors[other].type].loaded;
+}
+
+// Bits: the two tensors of the body that make the smallest pair which leaves it a contraction, or
+// 0.
+static unsigned find_pair(const struct step *step)
+{
+    enum { LEAST_USES = 8, MOST_TENSORS = 4 };
+    unsigned body = formula_tensors(&step->body), best = 0;
+    int count = __builtin_popcount(body);
+    int64_t strides[STEP_MAX_AXES], least = 0;
+    if (step->kind != STEP_FOLD || count < 3 || count > MOST_TENSORS)
+        return 0;
+    for (int tensor = 1; tensor <= count; tensor++)
+        least = larger(least, step_tensor_size(step, tensor));
+    for (int one = 1; one <= count; one++) {
+        for (int other = one + 1; other <= count; other++) {
+            unsigned pair = 1U << one | 1U << other;
+            int64_t size = lay_out_like(step, pair, strides);
+            if (can_pair(step, one, other) && size <= least &&
+                fmin(count_uses(step, pair, body & ~pair), count_uses(step, body & ~pair, pair)) >=
+                    LEAST_USES) {
+                best = pair;
+                least = size;
+            }
+        }
+    }
+    return best;
+}
+
+// The contraction kernels take two tensors. Two that lie on the same side of the product become the
+// parts of one complex tensor, which the body takes apart again.
+static void split_pair(const struct step *step, unsigned pair, struct step_parts *parts)
+{
+    int first = __builtin_ctz(pair), second = 31 - __builtin_clz(pair);
+    enum value_type real = type_facts[step->tensors[first].type].loaded,
+                    both = real == TYPE_F32 ? TYPE_C64 : TYPE_C128;
+    struct handover pairs;
+    pairs.tensor = parts_add_temporary(parts, both, lay_out_like(step, pair, pairs.strides));
+    struct node joining[] = {
+        {NODE_OPERAND, real, .slot = first},
+        {NODE_OPERAND, real, .slot = second},
+        {NODE_FUNCTION, both, FUNCTION_PAIR, .argument_count = 2, .arguments = {0, 1}}};
+    struct part *part = parts_next(parts);
+    struct step *map = part_start(part, step, STEP_MAP);
+    part_take_formula(part, REGION_FINISH, step, &(struct formula){joining, COUNT_OF(joining)});
+    place(map, 0, &pairs);
+    drop_repeats(map);
+
+    part = parts_next(parts);
+    struct step *fold = part_start(part, step, STEP_FOLD);
+    part_take_tensor(part, 0, step, 0);
+    read_in(fold, &part->nodes[part->node_count++], &pairs);
+    struct formula *body = part_add_region(part, REGION_BODY, step->body);
+    for (struct node *node = body->nodes; node < body->nodes + body->count; node++) {
+        for (int place = 0; place < node->argument_count; place++)
+            node->arguments[place]++;
+        if (node->kind == NODE_OPERAND && pair >> node->slot & 1) {
+            *node = (struct node){NODE_FUNCTION, real,
+                                  node->slot == first ? FUNCTION_REAL : FUNCTION_IMAG,
+                                  .argument_count = 1};
+        } else if (node->kind == NODE_OPERAND) {
+            part_take_tensor(part, fold->tensor_count, step, node->slot);
+            node->slot = fold->tensor_count++;
+        }
+    }
+    *body = (struct formula){part->nodes, body->count + 1};
+    part_take_formula(part, REGION_FINISH, step, &step->finish);
+}
+
+bool split_apart(const struct step *step, struct step_parts *parts)
+{
+    unsigned pair = 0;
+    if (step->inner_count > 0)
+        split_inner(step, parts);
+    else if (step->kind == STEP_BROADCAST)
+        split_broadcast(step, parts);
+    else if (step->body.count + step->finish.count < STEP_MAX_NODES && (pair = find_pair(step)))
+        split_pair(step, pair, parts);
+    for (int index = 0; index < parts->count; index++)
+        step_normalise(&parts->each[index].step);
+    return parts->count > 0;
+}

@@ -1,0 +1,212 @@
+#include "planner/steps/masks.h"
+
+#include "planner/steps/bounds.h"
+#include "planner/steps/split.h"
+#include "runtime/numbers.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+// An end is worth folding on its own if so many rows share its total.
+enum { LEAST_SHARING_ROWS = 8 };
+enum { JOINING_NODES = 2 }; // an end's total, and its combination with the row's
+
+// The inner folds' finishes, and then the body.
+enum { SOURCES = STEP_MAX_INNER + 1, BODY = STEP_MAX_INNER };
+
+// Makes one formula of what the body still needs within a part of the step.
+struct simplifier {
+    struct part narrowed;
+    const struct formula *sources[SOURCES];
+    struct bounds bounds[SOURCES][STEP_MAX_NODES], inner[STEP_MAX_INNER];
+    int places[SOURCES][STEP_MAX_NODES]; // in the new formula, from 1
+    struct node nodes[STEP_MAX_NODES];
+    int count, constants;
+    bool has_decided, needs_inner_fold;
+};
+
+int step_position_axis(const struct step *step, bool is_folded)
+{
+    unsigned folded_tensors = formula_tensors(&step->body) | step_inner_tensors(step), fixed = 0;
+    for (int tensor = step->result_count; tensor < step->tensor_count; tensor++)
+        fixed |= (unsigned)tensor_has_fixed_positions(&step->tensors[tensor]) << tensor;
+    int longest = -1;
+    for (int index = 0; index < step->axis_count; index++)
+        if (step->axes[index].is_folded == is_folded &&
+            axis_moves(&step->axes[index], fixed & folded_tensors) &&
+            (longest < 0 || step->axes[index].extent > step->axes[longest].extent))
+            longest = index;
+    return longest;
+}
+
+static int append(struct simplifier *simplifier, struct node node)
+{
+    simplifier->constants += node.kind == NODE_CONSTANT;
+    simplifier->nodes[simplifier->count] = node;
+    return simplifier->count++;
+}
+
+static int append_whole(struct simplifier *simplifier, enum value_type type, double value)
+{
+    simplifier->has_decided = true;
+    return append(simplifier,
+                  (struct node){NODE_CONSTANT, type, .number = {value, (int64_t)value, true}});
+}
+
+static int simplify(struct simplifier *simplifier, int source, int index);
+
+// NOLINTBEGIN(misc-no-recursion): bounded by STEP_MAX_NODES
+static int simplify_node(struct simplifier *simplifier, int source, int index)
+{
+    const struct step *step = &simplifier->narrowed.step;
+    const struct bounds *bounds = simplifier->bounds[source];
+    struct node node = simplifier->sources[source]->nodes[index];
+    if (function_compares(node.function) && bounds_are_one_value(bounds[index]))
+        return append_whole(simplifier, node.type, bounds[index].low);
+    if (node.function == FUNCTION_WHERE && bounds_choice(bounds[node.arguments[0]])) {
+        simplifier->has_decided = true;
+        return simplify(simplifier, source,
+                        node.arguments[bounds_choice(bounds[node.arguments[0]])]);
+    }
+    if (node.kind == NODE_INNER && step->weighs_by_softmax && node.slot == step->inner_count - 1) {
+        struct bounds score = simplifier->inner[node.slot];
+        simplifier->needs_inner_fold |= !score.is_known || score.high > -INFINITY;
+        return append_whole(simplifier, node.type, 0);
+    }
+    if (node.kind == NODE_INNER)
+        return simplify(simplifier, node.slot, simplifier->sources[node.slot]->count - 1);
+    simplifier->needs_inner_fold |= node.kind == NODE_TOTAL;
+    for (int place = 0; place < node.argument_count; place++)
+        node.arguments[place] = simplify(simplifier, source, node.arguments[place]);
+    return append(simplifier, node);
+}
+
+static int simplify(struct simplifier *simplifier, int source, int index)
+{
+    int *place = &simplifier->places[source][index];
+    if (*place == 0)
+        *place = simplify_node(simplifier, source, index) + 1;
+    return *place - 1;
+}
+// NOLINTEND(misc-no-recursion)
+
+// Leaves the narrowed step and its simpler body. Returns whether many rows share that.
+static bool is_masked(struct simplifier *simplifier, const struct step *whole, int axis,
+                      int64_t first, int64_t extent)
+{
+    struct step *step = part_copy(&simplifier->narrowed, whole);
+    step_narrow(step, axis, first, extent);
+    simplifier->count = simplifier->constants = 0;
+    simplifier->has_decided = simplifier->needs_inner_fold = false;
+    for (int source = 0; source < SOURCES; source++) {
+        const struct formula *formula = simplifier->sources[source] =
+            source == BODY ? &step->body : &step->inner[source].finish;
+        bound_region(step, formula, simplifier->inner, simplifier->bounds[source]);
+        for (int index = 0; index < formula->count; index++)
+            simplifier->places[source][index] = 0;
+        if (source < step->inner_count)
+            simplifier->inner[source] = simplifier->bounds[source][formula->count - 1];
+    }
+    simplify(simplifier, BODY, step->body.count - 1);
+
+    unsigned tensors = formula_tensors(&(struct formula){simplifier->nodes, simplifier->count});
+    int64_t sharing = 1;
+    for (int index = 0; index < step->axis_count; index++)
+        if (!step->axes[index].is_folded && !axis_moves(&step->axes[index], tensors))
+            sharing = saturating_product(sharing, step->axes[index].extent);
+    return simplifier->has_decided && !simplifier->needs_inner_fold &&
+           simplifier->constants <= STEP_MAX_CONSTANTS && sharing >= LEAST_SHARING_ROWS;
+}
+
+vke_status find_masked_ends(const struct step *step, int axis, int64_t granule,
+                            struct masked_ends *ends)
+{
+    struct simplifier *simplifier = malloc(sizeof *simplifier);
+    if (!simplifier)
+        return fail_host_memory();
+    int64_t extent = step->axes[axis].extent, granules = divide_up(extent, granule);
+    // Bisections, as any part of a masked end is masked too.
+    int64_t start = 0, end = granules;
+    for (int64_t beyond = granules; beyond - start > 1;) {
+        int64_t tried = (start + beyond) / 2;
+        *(is_masked(simplifier, step, axis, 0, tried * granule) ? &start : &beyond) = tried;
+    }
+    for (int64_t before = start; end - before > 1;) {
+        int64_t tried = (before + end) / 2, first = tried * granule;
+        *(is_masked(simplifier, step, axis, first, extent - first) ? &end : &before) = tried;
+    }
+    *ends = (struct masked_ends){axis, start * granule, larger(extent - end * granule, 0)};
+    free(simplifier);
+    return VKE_OK;
+}
+
+// It writes a temporary, with one total for all the rows that share it.
+static const struct step *add_end(const struct simplifier *simplifier, struct step_parts *parts)
+{
+    const struct step *step = &simplifier->narrowed.step;
+    struct part *part = parts_next(parts);
+    struct step *fold = part_start(part, step, STEP_FOLD);
+    part_take_formula(part, REGION_BODY, step,
+                      &(struct formula){(struct node *)simplifier->nodes, simplifier->count});
+    part_take_formula(part, REGION_FINISH, step, &(struct formula){step->finish.nodes, 1});
+    int64_t size = 1;
+    for (struct step_axis *axis = fold->axes; axis < fold->axes + fold->axis_count; axis++) {
+        if (!axis->is_folded && !axis_moves(axis, ~1U))
+            axis->extent = 1;
+        if (!axis->is_folded && axis->extent > 1) {
+            axis->strides[0] = size;
+            size = saturating_product(size, axis->extent);
+        }
+    }
+    fold->tensors[0] = parts_add_temporary(parts, step->finish.nodes[0].type, size);
+    return fold;
+}
+
+// The step's finish starts by combining its total with the end's.
+static void join_end(struct part *part, const struct step *end)
+{
+    struct step *step = &part->step;
+    struct node *nodes = step->finish.nodes; // the last of the part's
+    int slot = step->tensor_count++;
+    for (int index = step->finish.count - 1; index > 0; index--) {
+        nodes[index + JOINING_NODES] = nodes[index];
+        for (int place = 0; place < nodes[index].argument_count; place++)
+            nodes[index + JOINING_NODES].arguments[place] += JOINING_NODES;
+    }
+    nodes[1] = (struct node){NODE_OPERAND, nodes->type, .slot = slot};
+    nodes[2] = (struct node){NODE_FUNCTION, nodes->type, reductions[step->fold].combine,
+                             .argument_count = 2, .arguments = {0, 1}};
+    step->finish.count += JOINING_NODES;
+    part->node_count += JOINING_NODES;
+    step->tensors[slot] = end->tensors[0];
+    for (int index = 0; index < step->axis_count; index++)
+        step->axes[index].strides[slot] = end->axes[index].strides[0];
+}
+
+// Taking a step apart may need one more input than its inner folds free.
+static bool has_room(const struct part *part)
+{
+    return part->step.tensor_count + (part->step.inner_count > 1) < STEP_MAX_TENSORS &&
+           part->node_count + JOINING_NODES <= STEP_MAX_NODES;
+}
+
+vke_status split_masked(const struct step *step, struct masked_ends ends, struct step_parts *parts)
+{
+    struct simplifier *simplifier = malloc(sizeof *simplifier);
+    if (!simplifier)
+        return fail_host_memory();
+    struct part *middle = &parts->each[MAX_PARTS - 1];
+    const struct step_axis *axis = &part_copy(middle, step)->axes[ends.axis];
+    for (int is_last = 0; is_last < 2; is_last++) {
+        int64_t length = is_last ? ends.last : ends.first, left = axis->extent - length;
+        if (length == 0 || !has_room(middle) ||
+            !is_masked(simplifier, &middle->step, ends.axis, is_last ? left : 0, length))
+            continue;
+        step_narrow(&middle->step, ends.axis, is_last ? 0 : length, left);
+        join_end(middle, add_end(simplifier, parts));
+    }
+    if (parts_next(parts) != middle)
+        part_copy(&parts->each[parts->count - 1], &middle->step);
+    free(simplifier);
+    return VKE_OK;
+}

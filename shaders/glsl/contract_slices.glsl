@@ -1,0 +1,33 @@
+// Both operands' ways into shared memory.
+
+// A run in shared memory is a vector where GLSL has one, which tells the compiler its alignment.
+#if VECTOR_BITS == 32
+#define RunOf(Type) vec4
+#elif VECTOR_BITS == 64
+#define RunOf(Type) dvec4
+#else
+#define RunOf(Type) Type[RUN]
+#endif
+
+// The two operands are fetched alike, so they share a file.
+#define Element Left
+#define OPERAND 1
+#define OUTER_AXES ROW_AXES
+#define OUTER ROWS
+#define FETCH_RUN LEFT_RUN
+#define ALONG_DEPTH LEFT_ALONG_DEPTH
+#define NAME(name) left_##name
+#define LOAD load_1
+#define LOAD_RUN load_run_1
+#include "contract_slice.glsl"
+
+#define Element Right
+#define OPERAND 2
+#define OUTER_AXES COLUMN_AXES
+#define OUTER COLUMNS
+#define FETCH_RUN RIGHT_RUN
+#define ALONG_DEPTH RIGHT_ALONG_DEPTH
+#define NAME(name) right_##name
+#define LOAD load_2
+#define LOAD_RUN load_run_2
+#include "contract_slice.glsl"

@@ -1,0 +1,16 @@
+// How the generated loaders fill in one tensor's member, throughout a run of structs.
+
+#define LOAD_MEMBER(number, first, ahead) {                                              \
+    Value##number values[RUN];                                                           \
+    load_run_##number(first, ahead, offset_in(strides, number), remaining, values);      \
+    UNROLL for (int index = 0; index < RUN; index++)                                     \
+        run[index].tensor##number = values[index];                                       \
+}
+
+// The run lies `place` steps further `along` another axis. In the UNIT_TENSORS such a step is one
+// element, which a compiler can fold into the instruction.
+#define IS_UNIT(number) ((UNIT_TENSORS >> number & 1) != 0)
+#define LOAD_MEMBER_IF_CHOSEN(number)                                                    \
+    if ((chosen >> number & 1) != 0)                                                     \
+        LOAD_MEMBER(number, offset_in(at, number) + (IS_UNIT(number) ? 0 : place * offset_in(along, number)), \
+                    IS_UNIT(number) ? place : 0)

@@ -1,0 +1,137 @@
+// Arranges a step for nested_rows.comp.
+#include "shaders/kernels/nested.h"
+
+enum { KEPT, FOLDED, WIDTH, FIRST_DEPTH };
+
+enum {
+    BLOCK = 96,        // a multiple of each tile's `depth`
+    MAX_BLOCKS = 192,  // so that neither level of the sum is long enough to lose accuracy
+    MAX_UNROLLED = 64, // of a depth or the width
+    MAX_GPU_REGISTERS = 160,
+};
+
+static unsigned fixed_tensors(const struct step *step)
+{
+    unsigned fixed = ~0U;
+    for (int index = 0; index < step->axis_count; index++)
+        for (int tensor = 0; step->axes[index].is_folded && tensor < step->tensor_count; tensor++)
+            fixed &= ~((unsigned)(step->axes[index].strides[tensor] != 0) << tensor);
+    return fixed & ((1U << step->tensor_count) - 2);
+}
+
+// The lead axis is the one along which the rows share most of what they load as they go.
+static void add_groups(struct launch *launch, struct step *step, unsigned fixed)
+{
+    for (struct step_axis *axis = step->axes; axis < step->axes + step->axis_count; axis++)
+        axis->group = axis->is_folded ? FOLDED : nested_axis_is_width(step, axis) ? WIDTH : KEPT;
+    unsigned moving = (formula_tensors(&step->body) | step_inner_tensors(step)) & ~fixed;
+    axes_sort(step->axes, step->axis_count, (const int[]){0, largest_tensor(step, moving), 0});
+    launch_add_named_groups(launch, FIRST_DEPTH + step->inner_count);
+    for (int inner = 0; inner < step->inner_count; inner++) {
+        launch->groups[FIRST_DEPTH + inner].axes[0] = step->depths[inner];
+        launch->groups[FIRST_DEPTH + inner].rank = 1;
+    }
+    for (int group = 0; group < launch->group_count; group++)
+        group_close(&launch->groups[group]);
+
+    struct group *kept = &launch->groups[KEPT];
+    kept->width = (int64_t)launch->lanes * launch->run;
+    double best = 0;
+    for (struct step_axis *axis = kept->axes; axis < kept->axes + kept->rank; axis++) {
+        double score = (double)axis->extent / (double)round_up(axis->extent, kept->width);
+        for (int tensor = 1; tensor < step->tensor_count; tensor++)
+            if (moving >> tensor & 1 && axis->strides[tensor] != 0 &&
+                tensor_has_memory(&step->tensors[tensor]))
+                score /= (double)kept->width;
+        if (score > best) {
+            struct step_axis lead = *axis;
+            *axis = kept->axes[0];
+            kept->axes[0] = lead;
+            best = score;
+        }
+    }
+    launch->groups[FOLDED].width = BLOCK;
+}
+
+// What one row takes: for each folded element, and once.
+struct row_work {
+    double each, once;
+    int instructions, registers;
+};
+
+// Adds a region that runs `times` for each folded element, along the lead axis of `along`.
+static void add_work(struct launch *launch, const struct rates *rates, const struct formula *region,
+                     int weight, const struct group *along, unsigned fixed, struct row_work *work)
+{
+    unsigned tensors = formula_tensors(region);
+    int times = along ? (int)along->axes[0].extent : 1;
+    const struct group *kept = &launch->groups[KEPT];
+    // Uniform loads of one element are a plain broadcast, and not the dear ones that the rates
+    // have.
+    unsigned broadcast = 0;
+    for (int tensor = 1; tensor < launch->step->tensor_count; tensor++) {
+        bool is_read = tensors >> tensor & 1;
+        launch->unit_tensors |= (unsigned)(is_read && along && along->axes[0].strides[tensor] == 1)
+                                << tensor;
+        broadcast |= (unsigned)(launch->lanes > 1 && launch->access[tensor] == RUN_REPEATED)
+                     << tensor;
+    }
+    work->each += times * (instruction_cost(launch, rates, weight) +
+                           access_cost(launch, rates, kept, tensors & ~fixed & ~broadcast) +
+                           rates->instruction * __builtin_popcount(tensors & ~fixed & broadcast) /
+                               launch->run);
+    work->once += times * access_cost(launch, rates, kept, tensors & fixed);
+    work->instructions += times * (weight + 1);
+    work->registers += times * __builtin_popcount(tensors & fixed);
+}
+
+bool arrange_nested_rows(const struct step *step, const struct capabilities *capabilities,
+                         struct arrangement *arrangement)
+{
+    static const char *const depth_names[STEP_MAX_INNER] = {"DEPTH_0", "DEPTH_1"};
+    const struct rates *rates = rates_of(capabilities);
+    const struct weights *weights = &arrangement->weights;
+    struct step *own = part_copy(parts_next(&arrangement->parts), step);
+    struct launch *launch = arrangement_add(arrangement, own, capabilities, "nested_rows.comp");
+    unsigned fixed = fixed_tensors(step);
+    add_groups(launch, own, fixed);
+    for (int group = WIDTH; group < launch->group_count; group++)
+        if (launch->groups[group].rank > 1 || group_size(&launch->groups[group]) > MAX_UNROLLED)
+            return false;
+    const struct group *kept = &launch->groups[KEPT], *folded = &launch->groups[FOLDED];
+    launch_choose_access(launch, kept, ALL_TENSORS);
+
+    int width = (int)group_size(&launch->groups[WIDTH]), together = arrangement->tile->depth;
+    struct row_work work = {.registers = 2 * width + together};
+    for (int inner = 0; inner < step->inner_count; inner++) {
+        const struct group *depth = &launch->groups[FIRST_DEPTH + inner];
+        launch_define(launch, depth_names[inner], (int)group_size(depth));
+        add_work(launch, rates, &step->inner[inner].body, weights->inner_bodies[inner], depth,
+                 fixed, &work);
+        add_work(launch, rates, &step->inner[inner].finish,
+                 inner == 0 ? weights->inner_finishes : 0, NULL, fixed, &work);
+    }
+    add_work(launch, rates, &step->body, weights->body, &launch->groups[WIDTH], fixed, &work);
+    launch->unrolled = launch->run * ((together + 1) * work.instructions + width * weights->finish);
+    if (launch->unrolled > rates->code_limit ||
+        (launch->loading == &vector_loading &&
+         launch->run * work.registers * widest_value_bytes(step) / 4 > MAX_GPU_REGISTERS))
+        return false;
+    launch_define(launch, "WIDTH", width);
+    launch_define(launch, "TOGETHER", together);
+    launch_define(launch, "FOLD_REMAINDER", folded->axes[0].extent % together != 0);
+    launch_define(launch, "FIXED_TENSORS", (int)fixed);
+    nested_define_softmax(launch);
+
+    int64_t teams = launch->threads / launch->lanes, fold_size = group_size(folded);
+    launch->workgroups = divide_up(group_pieces(kept), teams);
+    launch->keeps_many_totals = true;
+    arrangement->fold_limit = MAX_BLOCKS * smaller(folded->axes[0].extent, BLOCK);
+    unsigned late = ~(launch->early_tensors | step_inner_tensors(step));
+    double row = (double)fold_size * work.each / tile_speed(arrangement->tile) + work.once +
+                 width * (access_cost(launch, rates, kept, late) +
+                          instruction_cost(launch, rates, weights->finish));
+    launch_set_cost(launch, capabilities, (double)(launch->workgroups * teams * kept->width) * row,
+                    step->weighs_by_softmax ? 0 : fold_size);
+    return true;
+}

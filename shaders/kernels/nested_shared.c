@@ -1,0 +1,119 @@
+// Arranges a step for nested_shared.comp.
+#include "shaders/kernels/contract_blocks.h"
+#include "shaders/kernels/nested.h"
+
+enum { WIDTH = CONTRACTION_GROUPS };
+
+enum {
+    MAX_DEPTH = 16384, // as the inner totals have no second level
+    MAX_TILES = 4096,  // of the outer fold, each summed on its own
+};
+
+// Copies the step, with the operand of the inner fold that is the same throughout a row on the
+// left.
+static struct step *copy_in_order(struct part *part, const struct step *step)
+{
+    bool moves[] = {false, false, false};
+    for (int index = 0; index < step->axis_count; index++)
+        for (int tensor = LEFT; tensor <= RIGHT; tensor++)
+            moves[tensor] |= step->axes[index].is_folded && step->axes[index].strides[tensor] != 0;
+    if (step->inner_count != 1 || !reads_two_operands(step, &step->inner[0].body) ||
+        moves[LEFT] == moves[RIGHT])
+        return NULL;
+    struct step *copy = part_copy(part, step);
+    if (moves[LEFT])
+        exchange_operands(part, step, &copy->inner[0].body);
+    for (struct step_axis *axis = copy->axes; axis < copy->axes + copy->axis_count; axis++)
+        axis->group = axis->is_folded                    ? COLUMNS
+                      : nested_axis_is_width(copy, axis) ? WIDTH
+                      : axis->strides[RIGHT] == 0        ? ROWS
+                                                         : BATCH;
+    axes_sort(copy->axes, copy->axis_count,
+              (const int[]){[ROWS] = LEFT,
+                            [COLUMNS] = RIGHT,
+                            [WIDTH] = largest_tensor(copy, formula_tensors(&copy->body))});
+    return copy;
+}
+
+static bool fits(const struct step *step, const struct capabilities *capabilities,
+                 const struct arrangement *arrangement, int own_width)
+{
+    const struct tile *tile = arrangement->tile;
+    const struct weights *weights = &arrangement->weights;
+    int slices = (tile->rows + tile->columns + 2 * tile->run) * tile->depth,
+        inner_tile = (tile->rows + tile->run) * tile->columns,
+        row_parts = tile->rows * tile->columns / tile->run;
+    int weight =
+        tile->run * ((tile->depth + 1) * weights->inner_bodies[0] + weights->inner_finishes) +
+        own_width * (weights->body + weights->finish);
+    return (int64_t)(slices + inner_tile + row_parts) * widest_value_bytes(step) <=
+               capabilities->max_shared_bytes &&
+           tile->run * weight <= rates_of(capabilities)->code_limit &&
+           step->depths[0].extent <= smaller(MAX_DEPTH, capabilities->max_loop_trips / 8);
+}
+
+static void estimate(struct arrangement *arrangement, const struct capabilities *capabilities,
+                     int width, bool body_has_rows)
+{
+    const struct rates *rates = rates_of(capabilities);
+    const struct tile *tile = arrangement->tile;
+    struct launch *launch = arrangement_main(arrangement);
+    const struct step *step = launch->step;
+    const struct group *along = &launch->groups[WIDTH];
+    int64_t depth = step->depths[0].extent, fold_size = step_size(step, true);
+    // Each depth and each column is a loop trip where the driver counts unrolled ones too.
+    int64_t tiles = capabilities->max_loop_trips / 4 / (depth + 2 * (int64_t)tile->columns);
+    arrangement->fold_limit = smaller(MAX_TILES, tiles) * tile->columns;
+
+    double fetching = block_fetch_cost(launch, rates, (struct block){tile->rows, tile->columns}) /
+                      tile->rows / tile->columns;
+    double inner =
+        (double)depth *
+            (instruction_cost(launch, rates, launch->weights.inner_bodies[0]) / tile_speed(tile) +
+             fetching) +
+        instruction_cost(launch, rates, launch->weights.inner_finishes) +
+        access_cost(launch, rates, &launch->groups[COLUMNS],
+                    formula_tensors(&step->inner[0].finish));
+    double outer =
+        instruction_cost(launch, rates, launch->weights.body) / tile_speed(tile) +
+        access_cost(launch, rates, along, launch->early_tensors) / (body_has_rows ? 1 : tile->rows);
+    double row = (double)round_up(fold_size, tile->columns) * (inner + width * outer) +
+                 width * (access_cost(launch, rates, along, 1) +
+                          instruction_cost(launch, rates, launch->weights.finish));
+    launch_set_cost(launch, capabilities, (double)launch->workgroups * tile->rows * row,
+                    step->weighs_by_softmax ? 0 : fold_size);
+}
+
+bool arrange_nested_shared(const struct step *step, const struct capabilities *capabilities,
+                           struct arrangement *arrangement)
+{
+    const struct tile *tile = arrangement->tile;
+    const struct step *own = copy_in_order(parts_next(&arrangement->parts), step);
+    if (!own)
+        return false;
+    struct launch *launch = arrangement_add(arrangement, own, capabilities, "nested_shared.comp");
+    launch_add_named_groups(launch, WIDTH + 1);
+    launch->groups[DEPTH].axes[launch->groups[DEPTH].rank++] = own->depths[0];
+    for (int group = BATCH; group <= WIDTH; group++)
+        group_close(&launch->groups[group]);
+    struct group *rows = &launch->groups[ROWS], *width = &launch->groups[WIDTH];
+    width->width = launch->run;
+    int64_t across = tile->columns / tile->run, pieces = group_pieces(width);
+    int runs = group_size(width) == 1 ? 0 : (int)smaller(divide_up(pieces, across), tile->repeat);
+    if (!fits(own, capabilities, arrangement, runs > 0 ? runs * tile->run : 1))
+        return false;
+
+    bool body_has_rows = false;
+    for (int index = 0; index < rows->rank; index++)
+        body_has_rows |= axis_moves(&rows->axes[index], launch->early_tensors);
+    launch_choose_access(launch, width, ~step_inner_tensors(own));
+    block_define_slices(launch, (struct block){tile->rows, tile->columns, tile->depth},
+                        formula_root(&own->inner[0].finish)->type);
+    launch_define(launch, "WIDTH_RUNS", runs);
+    launch_define(launch, "BODY_HAS_ROWS", body_has_rows);
+    nested_define_softmax(launch);
+    contraction_set_tiles(launch, divide_up(group_size(rows), tile->rows),
+                          divide_up(pieces, across * larger(runs, 1)), 1);
+    estimate(arrangement, capabilities, runs > 0 ? runs * tile->columns : 1, body_has_rows);
+    return true;
+}

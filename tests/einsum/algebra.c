@@ -1,0 +1,43 @@
+// Formulas that the planner rewrites keep their values.
+#include "runtime/numbers.h"
+#include "tests/support/kept.h"
+#include "tests/support/reference.h"
+
+TestSuite(algebra, .fini = release_kept);
+
+Test(algebra, sums_are_distributed_and_joined)
+{
+    static const char *const specs[] = {
+        "ij,jk,ij,k->ik; sum(a * b - c * b + 2)",
+        "ij,jk,ij,k->ik; mean[j](-(a * b + c) * d / 2)",
+        "ij,jk,ij,k->i; sum[k](sum[j](a * b) * d)",
+        "ij,jk,ij,k->i; mean[k](-mean[j](a * b) * d / 4)",
+        "ij,jk,ij,k->i; max[k](max[j](a + b) + d)",
+        "ij,jk,ij,k->ij; sum[k](sum[j](a * b) * d) * c",
+        "ij,jk,ij,k->i; sum[jk](sum[j](a * b) * c * d)",
+        "ij,jk,ij,k->i; sum[k](sum[j](a * b) * sum[j](c * index(j)) * d)",
+        "ij,jk,ij,k->i; sum[k](sum[j](a * b * (uniform[j](1) < 0.5)) * d)",
+    };
+    vke_tensor *operands[] = {kept_whole(VKE_F32, SHAPE(15, 8)), kept_whole(VKE_F32, SHAPE(8, 16)),
+                              kept_whole(VKE_F32, SHAPE(15, 8)), kept_whole(VKE_F32, SHAPE(16))};
+    for (int index = 0; index < COUNT_OF(specs); index++)
+        expect_like_reference(specs[index], COUNT_OF(operands), operands, 0);
+}
+
+Test(algebra, scaling_in_parentheses_comes_first)
+{
+    vke_tensor *matrix = kept_full(VKE_F32, SHAPE(8, 8), 1e20),
+               *line = kept_full(VKE_F32, SHAPE(8), 1e20);
+    expect_like_reference("ij,jk->ik; sum((a * 1e-20) * (b * 1e-20) + (b * 1e-20) * (a * 2e-20))",
+                          OPERANDS(matrix, matrix), 1e-6);
+    expect_like_reference("ij,jk,k->i; sum[k](sum[j](a * (b * 1e-20)) * (c * 1e-20))",
+                          OPERANDS(matrix, matrix, line), 1e-6);
+}
+
+Test(algebra, a_squared_difference_does_not_cancel)
+{
+    vke_tensor *near = kept_full(VKE_F32, SHAPE(40, 64), 10001),
+               *far = kept_full(VKE_F32, SHAPE(40, 64), 10000);
+    expect_like_reference("nd,kd,d->nk; sum(c * (a - b) * (a - b))",
+                          OPERANDS(near, far, kept_whole(VKE_F32, SHAPE(64))), 0);
+}

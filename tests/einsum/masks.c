@@ -1,0 +1,78 @@
+// A mask of positions, whose ends are skipped, against the same mask given as an operand.
+#include "runtime/numbers.h"
+#include "tests/support/forced.h"
+#include "tests/support/kept.h"
+#include "tests/support/reference.h"
+
+#include <math.h>
+#include <stdio.h>
+
+TestSuite(masks, .fini = release_kept);
+
+// So that a small step is worth several pieces.
+static void slow_down(struct capabilities *capabilities)
+{
+    capabilities->compute_units = 1;
+}
+
+static int64_t side(void)
+{
+    test_device_narrow(slow_down);
+    return test_capabilities()->kind == VKE_DEVICE_CPU ? 2300 : 650;
+}
+
+// `formula` has one %s, for the mask.
+static void check(const char *output, const char *formula, const char *mask,
+                  vke_tensor *const given[3], double tolerance)
+{
+    char spec[256], body[200];
+    (void)snprintf(spec, sizeof spec, "qd,kd,kv->qk; %s", mask);
+    vke_tensor *operands[] = {given[0], given[1], given[2], KEPT(vke_einsum, spec, 3, given)};
+    (void)snprintf(body, sizeof body, formula, "d");
+    (void)snprintf(spec, sizeof spec, "qd,kd,kv,qk->%s; %s", output, body);
+    element *expected = tensor_elements(KEPT(vke_einsum, spec, 4, operands));
+
+    (void)snprintf(body, sizeof body, formula, mask);
+    (void)snprintf(spec, sizeof spec, "qd,kd,kv->%s; %s", output, body);
+    cr_expect(test_skips_masked_ends(spec, 3, given), "%s", spec);
+    expect_elements(spec, KEPT(vke_einsum, spec, 3, given), expected, tolerance);
+    free(expected);
+}
+
+static void make_operands(int64_t length, vke_tensor *operands[3])
+{
+    for (int index = 0; index < 3; index++)
+        operands[index] = kept_whole(VKE_F32, SHAPE(length, 2));
+}
+
+static const char *const attention = "sum[k](softmax[k](where(%s, sum[d](a * b), -inf)) * c)";
+
+Test(masks, attention_with_a_causal_mask_and_with_a_window)
+{
+    vke_tensor *operands[3];
+    make_operands(side(), operands);
+    check("qv", attention, "index(k) <= index(q)", operands, 2e-6);
+    check("qv", attention, "abs(index(k) - index(q)) < 50", operands, 2e-6);
+}
+
+// Zero times either is NaN, in the rows that do not see it too.
+Test(masks, a_hidden_nan_or_infinity_still_shows)
+{
+    vke_tensor *operands[3];
+    make_operands(side(), operands);
+    operands[2] =
+        KEPT(vke_einsum, "kv->kv; where(index(k) == size(k) - 9, where(index(v), nan, inf), a)", 1,
+             &operands[2]);
+    operands[0] = KEPT(vke_einsum, "qd->qd; a / 8", 1, operands);
+    check("qv", attention, "index(k) <= index(q)", operands, 2e-6);
+}
+
+// The masked value is not neutral here, and the first of equals wins.
+Test(masks, any_fold_and_any_masked_value)
+{
+    vke_tensor *operands[3];
+    make_operands(2 * side(), operands);
+    check("q", "argmax[k](where(%s, sum[d](a * b), 8))", "index(k) > index(q)", operands, 0);
+    check("q", "sum[k](where(%s, abs(sum[d](a * b)), 2))",
+          "floor(index(k) / 64) <= floor(index(q) / 64)", operands, 0);
+}

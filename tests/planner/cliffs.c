@@ -1,0 +1,173 @@
+// Real work stays on the tuned kernels and within its memory, however it is spelled.
+#include "runtime/numbers.h"
+#include "tests/planner/planning.h"
+
+#include <math.h>
+#include <string.h>
+
+#define HEADS "hqd,hkd,hkv->hqv; "
+#define SCORES "sum[d](a * b) / sqrt(size(d))"
+#define ATTEND(scores) HEADS "sum[k](softmax[k](" scores ") * c)"
+#define DISTANCE "sum[d]((a - b)^2)"
+
+enum { DEVICES = 3 };
+
+static struct plan plan_on(int device, const char *spec, const char *sizes)
+{
+    struct plan plan;
+    MUST(try_planning(spec, sizes,
+                      device == 0 ? made_up_gpu()
+                                  : made_up_cpu(device == 1 ? LOADS_TEXEL : LOADS_UNIFORM),
+                      NULL, &plan));
+    return plan;
+}
+
+static void expect_frugal(const char *spec, const char *sizes, bool is_one_step)
+{
+    for (int device = 0; device < DEVICES; device++) {
+        struct plan plan = plan_on(device, spec, sizes);
+        double allowed = fmax(32.0 * MIB, 2 * sizeof(float) * count_elements(spec, sizes));
+        cr_expect_leq(plan.scratch_bytes, allowed, "%s at %s on device %d takes %g bytes of %g",
+                      spec, sizes, device, plan.scratch_bytes, allowed);
+        cr_expect(!is_one_step || (plan.slicing.slices == 1 && plan.schedules[0].steps.count == 1),
+                  "%s at %s on device %d is not one step", spec, sizes, device);
+        plan_free(&plan);
+    }
+}
+
+Test(cliffs, nested_folds_are_one_step_and_never_store_their_matrix)
+{
+    const char *tokens = "h=2 q=65536 k=65536 d=64 v=64", *pairs = "i=200000 j=200000 d=3";
+    expect_frugal(ATTEND(SCORES), tokens, true);
+    expect_frugal(ATTEND("where(index(k) <= index(q), " SCORES ", -inf)"), tokens, true);
+    expect_frugal(ATTEND(SCORES " + where(index(k) <= index(q), 0, -inf)"), tokens, true);
+    expect_frugal("id,jd,j->i; sum[j](exp(-" DISTANCE ") * c)", pairs, true);
+    expect_frugal("id,jd->i; argmin[j](" DISTANCE ")", pairs, true);
+    expect_frugal("id,jd->i; logsumexp[j](-" DISTANCE ")", "i=200000 j=200000 d=300", true);
+    expect_frugal("id,jd->; mean[ij](exp(-" DISTANCE "))", pairs, true);
+    expect_frugal("id,jd,j->id; sum[j](c * (b - a) / (" DISTANCE " + 0.1)^1.5)", pairs, true);
+}
+
+Test(cliffs, other_spellings_are_sliced_to_the_same_memory)
+{
+    expect_frugal("id,jd,j->i; sum[j](exp(-" DISTANCE ") * c) / sum[j](exp(-" DISTANCE "))",
+                  "i=200000 j=200000 d=3", false);
+    expect_frugal(HEADS "sum[k](exp(" SCORES " - logsumexp[k](" SCORES ")) * c)",
+                  "h=2 q=65536 k=65536 d=64 v=64", false);
+    expect_frugal("ixy,jxy->i; min[j](sum[xy](abs(a - b)))", "i=50000 j=50000 x=8 y=8", false);
+    expect_frugal(
+        "td,fd,fd,ef->te; sum[f](sum[d](a * b) / (1 + exp(-sum[d](a * b))) * sum[d](a * c) * d)",
+        "t=65536 f=4096 d=128 e=128", false);
+}
+
+Test(cliffs, a_gpu_runs_attention_and_kernel_sums_without_scratch_memory)
+{
+    struct plan attention = plan_of(ATTEND(SCORES), "h=16 q=4096 k=4096 d=128 v=128");
+    struct plan sums =
+        plan_of("id,jd,j->i; sum[j](exp(-" DISTANCE ") * c)", "i=100000 j=10000 d=3");
+    cr_expect_str_eq(attention.schedules[0].launches[0].kernel->name, "nested_shared");
+    cr_expect_str_eq(sums.schedules[0].launches[0].kernel->name, "nested_vector");
+    cr_expect_eq(attention.scratch_bytes + sums.scratch_bytes, 0);
+    plan_free(&attention);
+    plan_free(&sums);
+}
+
+Test(cliffs, a_causal_mask_saves_the_same_work_in_any_spelling)
+{
+    static const char *const spellings[] = {
+        ATTEND("where(index(k) <= index(q), " SCORES ", -inf)"),
+        ATTEND("where(index(q) >= index(k), " SCORES ", -inf)"),
+        ATTEND("where(index(k) > index(q), -inf, " SCORES ")"),
+        ATTEND("where(index(q) - index(k) + 1 > 0, " SCORES ", -inf)"),
+        ATTEND("where(index(k) < index(q) + 1, sum[d](b * a), -inf) / sqrt(size(d))"),
+    };
+    const char *sizes = "h=8 q=16384 k=16384 d=128 v=128";
+    for (int device = 0; device < DEVICES; device++) {
+        struct plan plain = plan_on(device, ATTEND(SCORES), sizes);
+        double first = 0;
+        for (int index = 0; index < COUNT_OF(spellings); index++) {
+            struct plan plan = plan_on(device, spellings[index], sizes);
+            double share = plan.schedules[0].cost / plain.schedules[0].cost;
+            first = index == 0 ? share : first;
+            cr_expect(share < 0.7 && fabs(share / first - 1) < 0.05, "%s on device %d costs %g",
+                      spellings[index], device, share);
+            plan_free(&plan);
+        }
+        plan_free(&plain);
+    }
+}
+
+static void expect_work(const char *spec, const char *sizes, double multiply_adds)
+{
+    struct plan plan = plan_of(spec, sizes);
+    cr_expect_eq(plan.multiply_adds, multiply_adds, "%s takes %g", spec, plan.multiply_adds);
+    plan_free(&plan);
+}
+
+static void expect_contraction_kernels(const char *spec, const char *sizes, int count)
+{
+    for (int device = 0; device < DEVICES; device++) {
+        struct plan plan = plan_on(device, spec, sizes);
+        int found = 0;
+        for (int index = 0; index < plan.schedules[0].launch_count; index++)
+            found += plan.schedules[0].launches[index].kernel->family == FAMILY_CONTRACT &&
+                     !plan.schedules[0].launches[index].is_packing;
+        cr_expect_eq(found, count, "%s on device %d has %d", spec, device, found);
+        plan_free(&plan);
+    }
+}
+
+Test(cliffs, a_sum_of_products_is_several_products)
+{
+    const char *sizes = "i=1024 j=1024 k=512";
+    expect_contraction_kernels("ik,kj,ik,kj->ij; sum(a * b + c * d)", sizes, 2);
+    expect_contraction_kernels("ik,kj,ik,kj,k->ij; mean(-(a * b - c * d + e) / 2)", sizes, 2);
+    expect_contraction_kernels("ik,jk,k->ij; sum(c * (a - b)^2)", sizes, 1);
+    expect_contraction_kernels("ik,jk,jk,ik->ij; sum(d * (a - b)^2 / c)", sizes, 1);
+    expect_work("ik,kj,ij->ij; sum((a * b - c) * (a * b - c))", sizes, 1024.0 * 1024 * 512);
+    expect_work("k,k,k,k->; sum(a * b + c * d)", sizes, 512);
+}
+
+Test(cliffs, nested_sums_are_one_network)
+{
+    const char *sizes = "i=100 j=100 k=100 l=100";
+    expect_work("ij,jk,k->i; sum[k](sum[j](a * b) * c)", sizes, 2e4);
+    expect_work("ij,jk,k->i; min[k](min[j](a + b) + c)", sizes, 2e4);
+    expect_work("ij,jk,kl,l->i; mean[l](sum[k](mean[j](a * b) * c) * d)", sizes, 3e4);
+}
+
+// It may have been written for the formula as it stands, or have come from a plan.
+Test(cliffs, a_path_holds_with_or_without_the_algebra)
+{
+    const struct {
+        const char *spec;
+        int length, path[4];
+        double multiply_adds;
+    } cases[] = {
+        {"ij,jk,ij,jk->ik; sum(a * b + c * d)", 0, {0}, 1e6},
+        {"ij,jk,ij,jk->ik; sum(a * b + c * d)", 2, {0, 1, 0, 1}, 2e6},
+        {"ij,jk,k->i; sum[k](sum[j](a * b) * c)", 2, {0, 1, 0, 1}, 1.01e6},
+        {"ij,jk,k->i; sum[k](sum[j](a * b) * c)", 2, {1, 2, 0, 1}, 2e4},
+    };
+    for (int index = 0; index < COUNT_OF(cases); index++) {
+        struct plan plan;
+        struct plan_options options = {
+            .order = {.path = cases[index].path, .path_length = cases[index].length}};
+        MUST(try_planning(cases[index].spec, "i=100 j=100 k=100", made_up_gpu(), &options, &plan));
+        cr_expect_eq(plan.multiply_adds, cases[index].multiply_adds, "case %d takes %g", index,
+                     plan.multiply_adds);
+        plan_free(&plan);
+    }
+}
+
+Test(cliffs, a_layer_norm_is_one_launch)
+{
+    for (int device = 0; device < DEVICES; device++) {
+        struct plan plan = plan_on(
+            device,
+            "td,d,d->td; (a - mean[d](a)) / sqrt(mean[d]((a - mean[d](a))^2) + 1e-5) * b + c",
+            "t=4096 d=8192");
+        cr_expect_eq(plan.schedules[0].launch_count, 1, "on device %d", device);
+        plan_free(&plan);
+    }
+}
