@@ -84,6 +84,7 @@ static void instantiate_tensor(const struct launch *launch, int tensor, struct t
     define(source, "BYTES", type->bytes);
     define(source, "ACCESS", (int)launch->access[tensor]);
     define(source, "IS_POSITIONS", !tensor_has_memory(&launch->step->tensors[tensor]));
+    define(source, "IS_C64", launch->step->tensors[tensor].type == TYPE_C64);
     text_format(source, "#define Memory Memory_%s\n", type->layout);
     if (tensor == 0) {
         text_format(source, "#define ENCODE encode_%s\n#define PACK pack_%s\n", type->name,
@@ -94,8 +95,9 @@ static void instantiate_tensor(const struct launch *launch, int tensor, struct t
     text_format(source, "#define DECODE decode_%s\n#define UNPACK unpack_%s\n", type->name,
                 type->layout);
     text_format(source,
-                "#define LOAD load_%d\n#define LOAD_RUN load_run_%d\n#define TEXELS texels_%d\n",
-                tensor, tensor, tensor);
+                "#define LOAD load_%1$d\n#define LOAD_RUN load_run_%1$d\n"
+                "#define TEXELS texels_%1$d\n#define PICK pick_%1$d\n",
+                tensor);
     source_append(source, "input.glsl");
 }
 

@@ -68,14 +68,16 @@ bool launch_allows_wide(const struct launch *launch, const struct group *along, 
     int64_t widest = (int64_t)launch->run * (loading->is_by_subgroup ? launch->threads : 1);
     if (launch->reads_exactly && tensor > 0 && along->axes[0].extent % widest != 0)
         return false;
-    bool stores_pairs = loading->stores == STORES_PAIRS_OF_WORDS &&
-                        type_facts[facts->type].bytes == 4 && along->axes[0].extent % 2 == 0;
+    int bytes = type_facts[facts->type].bytes;
+    bool stores_pairs = loading->stores == STORES_PAIRS && along->axes[0].extent % 2 == 0 &&
+                        (bytes == 4 || (bytes == 2 && loading->lanes_share_runs));
     if (tensor == 0 && loading->stores != STORES_WIDE && !stores_pairs)
         return false;
-    if (loading->lanes_share_runs)
+    if (loading->lanes_share_runs && tensor > 0)
         return true;
 
-    int64_t alignment = smaller(WIDE_BYTES / type_facts[facts->type].bytes, WIDE_MAX_ELEMENTS);
+    int64_t alignment =
+        loading->lanes_share_runs ? 2 : smaller(WIDE_BYTES / bytes, WIDE_MAX_ELEMENTS);
     bool is_aligned = tensor_is_aligned(facts, alignment);
     for (const struct group *group = launch->groups; group < launch->groups + launch->group_count;
          group++)

@@ -20,7 +20,7 @@ struct rates {
 };
 
 // How many neighbouring elements one store can take.
-enum stores { STORES_SINGLE, STORES_PAIRS_OF_WORDS, STORES_WIDE };
+enum stores { STORES_SINGLE, STORES_PAIRS, STORES_WIDE };
 
 struct loading {
     enum loads loads;

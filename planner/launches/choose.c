@@ -5,6 +5,9 @@
 #include <math.h>
 #include <stdlib.h>
 
+// A nested step's parts run a block at a time, and pack and start anew for each.
+#define BLOCKS_OVERHEAD 1.2
+
 static void try_tile(const struct chooser *chooser, const struct step *step,
                      const struct kernel *kernel, const struct tile *tile, struct choice *best)
 {
@@ -98,6 +101,7 @@ vke_status choose_whole(const struct chooser *chooser, const struct step *step,
     if (!whole.kernel && !forced.kernel) {
         struct choice parts = {0};
         TRY(estimate_parts(chooser, apart, &parts.cost));
+        parts.cost *= step->kind == STEP_NESTED ? BLOCKS_OVERHEAD : 1;
         whole = cheapest_default(chooser, step);
         if ((is_tuned && !tuned.kernel) || parts.cost < whole.cost)
             whole = parts;

@@ -21,9 +21,10 @@ enum {
 // The most that may wait in scratch memory between the parts of one step: enough to fill any
 // device.
 #define MAX_PARTIAL_BYTES (64 * MIB)
-// Of nested values, where they are stored a block of rows at a time: within the last cache, and
-// enough to pay for the launches.
-#define NESTED_BLOCK_BYTES (8 * MIB)
+// Of nested values, where they are stored a block of rows at a time: about the last cache. Much
+// less would not pay for the launches, or keep the cores busy. It may be twice a split fold's
+// share.
+#define NESTED_BLOCK_BYTES (32 * MIB)
 // Multiply-adds, beyond which the kernel of a step that will not run is of no interest.
 #define MAX_DESCRIBED_WORK 1e13
 
@@ -206,7 +207,7 @@ static vke_status launch_within(struct launcher *launcher, const struct step *st
     struct temporary temporary = parts->temporaries[0];
     bool is_nested = is_apart && step->kind == STEP_NESTED;
     // Slicing sees to a memory limit where the temporary is no larger than the step's tensors.
-    int64_t room = is_nested  ? smaller(launcher->limits.partial_bytes, NESTED_BLOCK_BYTES)
+    int64_t room = is_nested  ? smaller(2 * launcher->limits.partial_bytes, NESTED_BLOCK_BYTES)
                    : is_apart ? launcher->scratch.max_block_bytes
                               : launcher->limits.partial_bytes;
     // Partial results beyond one launch's reach would be split into partial results without end.

@@ -130,11 +130,15 @@ static void split_inner(const struct step *step, struct step_parts *parts)
         part_start(part, step, step->kind == STEP_NESTED && is_last ? STEP_FOLD : step->kind);
     part_take_inner(part, step, 1);
     part_take_tensor(part, 0, step, 0);
-    for (enum region region = REGION_BODY; region < REGION_COUNT; region++)
-        part_take_formula(part, region, step, &step->regions[region]);
-    for (struct node *node = part->nodes; node < part->nodes + part->node_count; node++)
-        if (node->kind == NODE_INNER && node->slot-- == 0)
-            read_in(rest, node, &values);
+    // Region by region, so that a body's tensors have the first slots, as a contraction needs.
+    for (enum region region = 0; region < REGION_COUNT; region++) {
+        if (region >= REGION_BODY)
+            part_take_formula(part, region, step, &step->regions[region]);
+        const struct formula *own = &rest->regions[region];
+        for (int index = 0; index < own->count; index++)
+            if (own->nodes[index].kind == NODE_INNER && own->nodes[index].slot-- == 0)
+                read_in(rest, &own->nodes[index], &values);
+    }
 }
 
 // A fold that stores each row's finish, and a map that reads it.

@@ -54,8 +54,11 @@ OWN(Total) OWN(share_total)(bool holds_whole, OWN(Total) total) {
 // This invocation's share of the pieces from `first` up to `end`.
 OWN(Total) OWN(fold_pieces)(Offsets start, uint first, uint end) {
     OWN(Total) total = OWN(neutral)();
+    int left = countdown(end - first);
     ROLLED do {
-        OWN(Total) block = OWN(neutral)();
+        OWN(Total) blocks[CHAINS];
+        UNROLL for (int chain = 0; chain < CHAINS; chain++)
+            blocks[chain] = OWN(neutral)();
         UNROLL for (uint depth = 0; depth < DEPTH; depth++) {
             uint piece = first + depth * TEAMS + team_index(), remaining;
             Offsets at = locate(start, FOLDED, min(piece, size_of(FOLDED) - 1), remaining);
@@ -63,12 +66,15 @@ OWN(Total) OWN(fold_pieces)(Offsets start, uint first, uint end) {
             OWN(load_early_run)(at, strides_of(FOLDED), remaining, run);
             int present = piece < size_of(FOLDED) ? int(remaining) : 0;
             UNROLL for (int index = 0; index < RUN; index++) {
-                OWN(Total) next = OWN(accumulate)(block, run[index]);
-                block = int(place_in_run(index)) < present ? next : block;
+                OWN(Total) block = blocks[index % CHAINS], next = OWN(accumulate)(block, run[index]);
+                blocks[index % CHAINS] = WHOLE_BLOCKS != 0 || int(place_in_run(index)) < present ? next : block;
             }
         }
-        total = OWN(combine)(total, block);
-    } while ((first += DEPTH * TEAMS) < end);
+        UNROLL for (int chain = CHAINS - 1; chain > 0; chain--)
+            blocks[(chain - 1) / 2] = OWN(combine)(blocks[(chain - 1) / 2], blocks[chain]);
+        total = OWN(combine)(total, blocks[0]);
+        first += DEPTH * TEAMS;
+    } while ((left -= int(DEPTH * TEAMS)) > 0);
     return total;
 }
 

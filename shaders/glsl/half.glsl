@@ -20,12 +20,17 @@ uint encode_bf16(float value) {
 
 const uint F16_BIAS_TO_F32 = (127 - 15) << 23;
 
+#if ON_LAVAPIPE
+// There the built-in one is known to be exact, and is one instruction.
+float decode_f16(uint stored) { return unpackHalf2x16(stored).x; }
+#else
 float decode_f16(uint stored) {
     uint size = stored & 0x7fffu;
     uint normal = (size << 13) + (size >= 0x7c00u ? 2 * F16_BIAS_TO_F32 : F16_BIAS_TO_F32);
     uint subnormal = floatBitsToUint(float(size) * (1.0 / 16777216.0));
     return uintBitsToFloat((size < 0x400u ? subnormal : normal) | (stored & 0x8000u) << 16);
 }
+#endif
 
 uint encode_f16(float value) {
     uint bits = floatBitsToUint(value), size = bits & 0x7fffffffu, exponent = size >> 23;

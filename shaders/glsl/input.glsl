@@ -28,6 +28,10 @@ Value LOAD(uint at, uint ahead) {
 #endif
 }
 
+#if LANES > 1 && !IS_POSITIONS
+#include "lavapipe/pick_in_lanes.glsl"
+#endif
+
 // Only the first `remaining` elements of the run mean anything. A wide load reads on past them,
 // into the next row or the slack behind the buffer.
 void LOAD_RUN(uint at, uint ahead, uint stride, uint remaining, out Value run[RUN]) {
@@ -35,6 +39,13 @@ void LOAD_RUN(uint at, uint ahead, uint stride, uint remaining, out Value run[RU
     Value value = LOAD(at, ahead);
     UNROLL for (int index = 0; index < RUN; index++)
         run[index] = value;
+#elif ACCESS == RUN_STRIDED && LANES > 1 && !IS_POSITIONS
+    UNROLL for (int index = 0; index < RUN; index++) {
+        uint each[LANES];
+        UNROLL for (int lane = 0; lane < LANES; lane++)
+            each[lane] = at + min(index * LANES + lane, remaining - 1) * stride;
+        run[index] = PICK(each, ahead);
+    }
 #elif ACCESS == RUN_STRIDED
     UNROLL for (int index = 0; index < RUN; index++)
         run[index] = LOAD(at + min(place_in_run(index), remaining - 1) * stride, ahead);
@@ -65,4 +76,5 @@ void LOAD_RUN(uint at, uint ahead, uint stride, uint remaining, out Value run[RU
 #undef LOAD
 #undef LOAD_RUN
 #undef TEXELS
+#undef PICK
 #include "tensor_end.glsl"

@@ -6,11 +6,13 @@ void main() {
     piece += team_index();
     if (TEAMS > 1 && piece >= end)
         return;
+    int left = countdown(end - piece);
     ROLLED do {
         uint remaining;
         Offsets at = locate(origin, KEPT, piece, remaining);
         Early run[RUN];
         load_early_run(at, strides_of(KEPT), remaining, run);
         finish_run(run, at, strides_of(KEPT), remaining);
-    } while ((piece += TEAMS) < end);
+        piece += TEAMS;
+    } while ((left -= int(TEAMS)) > 0);
 }

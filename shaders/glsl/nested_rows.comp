@@ -71,9 +71,11 @@ void fold_together(Offsets first, const int count) {
 }
 
 void fold_range(Offsets start, uint first, uint end, const int together) {
+    int left = countdown(end - first);
     ROLLED do {
         fold_together(advance(start, strides_of(FOLDED), first), together);
-    } while ((first += together) < end);
+        first += together;
+    } while ((left -= together) > 0);
 }
 
 void fold_block(Offsets start, uint piece) {

@@ -8,6 +8,9 @@ void store(uint at, Value value) {
 #endif
 }
 
+#if LANES > 1
+#include "lavapipe/output_in_lanes.glsl"
+#else
 // Stores the first `remaining` elements of a run.
 void store_run(uint at, uint stride, uint remaining, Value run[RUN]) {
 #if ACCESS == RUN_WIDE && LOADS == LOADS_TEXEL
@@ -32,5 +35,6 @@ void store_run(uint at, uint stride, uint remaining, Value run[RUN]) {
         if (place_in_run(index) < remaining)
             store(at + place_in_run(index) * stride, run[index]);
 }
+#endif
 
 #include "tensor_end.glsl"

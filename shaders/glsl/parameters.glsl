@@ -114,6 +114,7 @@ Offsets locate_clamped(Offsets at, Group group, uint index) {
 const uint TEAMS = THREADS;
 uint team_index() { return gl_LocalInvocationIndex; }
 uint place_in_run(int index) { return uint(index); }
+int countdown(uint count) { return int(count); }
 #else
 #include "lavapipe/lanes.glsl"
 #endif

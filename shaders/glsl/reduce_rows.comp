@@ -23,6 +23,7 @@ void broadcast_over_row(Settled total, Offsets start) {
     UNROLL for (int index = 0; index < RUN; index++)
         totals[index] = total;
     uint first = 0;
+    int left = countdown(size_of(FOLDED));
     ROLLED do {
         // A compiler may not move a load past a store, so a block's loads all come first.
         Offsets at[DEPTH];
@@ -36,7 +37,8 @@ void broadcast_over_row(Settled total, Offsets start) {
         UNROLL for (uint depth = 0; depth < DEPTH; depth++)
             if (first + depth * TEAMS + team_index() < size_of(FOLDED))
                 finish_loaded_run(totals, late[depth], at[depth], strides_of(FOLDED), remaining[depth]);
-    } while ((first += DEPTH * TEAMS) < size_of(FOLDED));
+        first += DEPTH * TEAMS;
+    } while ((left -= int(DEPTH * TEAMS)) > 0);
 }
 #endif
 

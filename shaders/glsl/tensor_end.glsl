@@ -3,4 +3,5 @@
 #undef BYTES
 #undef ACCESS
 #undef IS_POSITIONS
+#undef IS_C64
 #undef Memory

@@ -70,6 +70,13 @@ static void limit_fold_by_time(struct arrangement *arrangement,
         arrangement->fold_limit = larger((int64_t)affordable, LEAST_LIMIT);
 }
 
+// Uniform loads leave only the totals in a tile's registers.
+static int tile_value_bytes(const struct kernel *kernel, const struct step *step)
+{
+    return kernel->loads == LOADS_UNIFORM ? type_facts[step->finish.nodes[0].type].bytes
+                                          : widest_value_bytes(step);
+}
+
 bool kernel_arrange(const struct kernel *kernel, const struct tile *tile, const struct step *step,
                     const struct capabilities *capabilities, struct arrangement *arrangement)
 {
@@ -78,7 +85,7 @@ bool kernel_arrange(const struct kernel *kernel, const struct tile *tile, const 
         (step_needs_whole_rows(step) && !is_nested && !kernel->can_broadcast) ||
         step->result_count != 1 || !kernel_runs_on(kernel, capabilities) ||
         tile->threads > capabilities->max_workgroup_size ||
-        (tile->bytes != 0 && tile->bytes != widest_value_bytes(step)))
+        (tile->bytes != 0 && tile->bytes != tile_value_bytes(kernel, step)))
         return false;
     arrangement->kernel = kernel;
     arrangement->tile = tile;

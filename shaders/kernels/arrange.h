@@ -53,8 +53,10 @@ bool arrange_nested_rows(const struct step *step, const struct capabilities *cap
                          struct arrangement *arrangement);
 bool arrange_nested_shared(const struct step *step, const struct capabilities *capabilities,
                            struct arrangement *arrangement);
-bool arrange_contract_registers(const struct step *step, const struct capabilities *capabilities,
-                                struct arrangement *arrangement);
+bool arrange_contract_texel(const struct step *step, const struct capabilities *capabilities,
+                            struct arrangement *arrangement);
+bool arrange_contract_uniform(const struct step *step, const struct capabilities *capabilities,
+                              struct arrangement *arrangement);
 bool arrange_contract_matrices(const struct step *step, const struct capabilities *capabilities,
                                struct arrangement *arrangement);
 bool arrange_contract_shared(const struct step *step, const struct capabilities *capabilities,

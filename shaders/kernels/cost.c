@@ -1,6 +1,8 @@
 // The cost model that all kernels share.
 #include "shaders/kernels/arrange.h"
 
+#include <math.h>
+
 enum {
     SPLIT_FOLD_SIZE = 1024, // about what a fold is split down to, where that fills the device
     INVOCATIONS_PER_GPU_UNIT = 512, // that hide the latency of its loads
@@ -18,6 +20,27 @@ double instruction_cost(const struct launch *launch, const struct rates *rates, 
     return weight * rates->instruction * (uses & USES_F64 ? rates->double_scale : 1);
 }
 
+// For a strided load where the lanes share a run. Each lane's element is then a plain load, and its
+// line is often still in the cache when the group comes to the next element in it.
+static double picking_cost(const struct rates *rates, const struct group *along, int tensor,
+                           int bytes)
+{
+    enum { NEAR_CACHES = 2 }; // what a core's second level can spare, over its first
+    const double picked_share = 0.35, near_share = 0.1;
+    double lines = 1,
+           missed = fmin((double)((magnitude(along->axes[0].strides[tensor]) - 1) * bytes) /
+                             CACHE_LINE_BYTES,
+                         1);
+    for (int index = 1; index < along->rank; index++) {
+        lines *= (double)along->axes[index - 1].extent;
+        if (magnitude(along->axes[index].strides[tensor]) == 1 &&
+            lines * CACHE_LINE_BYTES <= NEAR_CACHES * rates->cache_bytes)
+            missed *= near_share;
+    }
+    return rates->load * picked_share + rates->wide_byte * bytes +
+           rates->missed_line * fmax(missed, 0);
+}
+
 double access_cost(const struct launch *launch, const struct rates *rates,
                    const struct group *along, unsigned tensors)
 {
@@ -28,12 +51,12 @@ double access_cost(const struct launch *launch, const struct rates *rates,
         int bytes = type_facts[launch->step->tensors[tensor].type].bytes;
         int64_t gap = (magnitude(along->axes[0].strides[tensor]) - 1) * bytes;
         if (launch->access[tensor] == RUN_WIDE)
-            cost +=
-                rates->wide_byte * bytes +
-                (tensor == 0 && launch->loading->stores == STORES_PAIRS_OF_WORDS ? rates->store / 2
-                                                                                 : 0);
+            cost += rates->wide_byte * bytes +
+                    (tensor == 0 && launch->loading->stores == STORES_PAIRS ? rates->store / 2 : 0);
         else if (launch->access[tensor] == RUN_REPEATED)
             cost += rates->load / (launch->run * launch->lanes);
+        else if (tensor > 0 && launch->lanes > 1 && along->width > 1)
+            cost += picking_cost(rates, along, tensor, bytes);
         else
             cost += (tensor == 0 ? rates->store : rates->load) + rates->wide_byte * bytes +
                     rates->missed_line * (double)smaller(larger(gap, 0), CACHE_LINE_BYTES) /

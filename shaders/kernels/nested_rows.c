@@ -10,6 +10,10 @@ enum {
     MAX_GPU_REGISTERS = 160,
 };
 
+// A loop with more than this part of the longest code no longer fits the cache of instructions.
+#define LONG_CODE_SHARE 3
+#define LONG_CODE_SPEED 0.6
+
 static unsigned fixed_tensors(const struct step *step)
 {
     unsigned fixed = ~0U;
@@ -128,7 +132,9 @@ bool arrange_nested_rows(const struct step *step, const struct capabilities *cap
     launch->keeps_many_totals = true;
     arrangement->fold_limit = MAX_BLOCKS * smaller(folded->axes[0].extent, BLOCK);
     unsigned late = ~(launch->early_tensors | step_inner_tensors(step));
-    double row = (double)fold_size * work.each / tile_speed(arrangement->tile) + work.once +
+    double speed = tile_speed(arrangement->tile) *
+                   (launch->unrolled > rates->code_limit / LONG_CODE_SHARE ? LONG_CODE_SPEED : 1);
+    double row = (double)fold_size * work.each / speed + work.once +
                  width * (access_cost(launch, rates, kept, late) +
                           instruction_cost(launch, rates, weights->finish));
     launch_set_cost(launch, capabilities, (double)(launch->workgroups * teams * kept->width) * row,

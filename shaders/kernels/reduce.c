@@ -7,6 +7,8 @@
 // passes. Summing equal numbers is the worst common case, and in f32 this keeps it within 5e-7 per
 // pass.
 enum { BLOCK = 16, BLOCKS = 32 };
+// A block is folded in so many independent parts, unless each element takes long anyway.
+enum { CHAINS = 4, LIGHT_WEIGHT = 12 };
 
 // The share of a load's cost that finding its element in the cache saves.
 #define CACHE_SAVING 0.75
@@ -139,6 +141,13 @@ bool arrange_reduce_rows(const struct step *step, const struct capabilities *cap
     launch->workgroups = group_size(&launch->groups[0]);
     int64_t block = teams * depth_of(arrangement);
     arrangement->fold_limit = block * BLOCKS * smaller(folded->width, folded->axes[0].extent);
+    // A CPU's core has no other threads to hide the time from one addition to the next, and gains
+    // much where it need not ask which elements exist.
+    bool is_in_lanes = launch->lanes > 1, is_light = launch->weights.body <= LIGHT_WEIGHT;
+    launch_define(launch, "CHAINS",
+                  is_in_lanes && is_light && launch->run >= 4 * CHAINS ? CHAINS : 1);
+    launch_define(launch, "WHOLE_BLOCKS",
+                  is_in_lanes && folded->axes[0].extent % (block * folded->width) == 0);
     // A fold that cannot be split has a third level of blocks where it needs one.
     bool is_long = step_needs_whole_rows(step) && fold_size > arrangement->fold_limit;
     launch_define(launch, "LONG_BLOCK", is_long ? BLOCKS : 0);

@@ -128,6 +128,15 @@ Test(cliffs, a_sum_of_products_is_several_products)
     expect_work("k,k,k,k->; sum(a * b + c * d)", sizes, 512);
 }
 
+Test(cliffs, attention_that_is_taken_apart_is_two_contractions)
+{
+    struct plan plan = plan_on(1, "qd,kd,kv,qv->qv; sum[k](softmax[k](sum[d](a * b)) * c) + d",
+                               "q=1024 k=1024 d=256 v=256");
+    const struct schedule *schedule = plan.schedules;
+    cr_expect_eq(schedule->launches[schedule->launch_count - 1].kernel->family, FAMILY_CONTRACT);
+    plan_free(&plan);
+}
+
 Test(cliffs, nested_sums_are_one_network)
 {
     const char *sizes = "i=100 j=100 k=100 l=100";

@@ -31,10 +31,14 @@ static const struct rates uniform_rates = {
     .code_limit = 6000,
 };
 
-// lavapipe stores at most 8 bytes at a time, and of neighbours only where one lane has both.
-const struct loading texel_loading = {
-    LOADS_TEXEL,          &texel_rates,           STORES_PAIRS_OF_WORDS,        USES_I64,
-    .reads_texels = true, .is_by_subgroup = true, .suits_single_elements = true};
+// lavapipe stores at most 8 bytes at a time, so narrower elements go in pairs.
+const struct loading texel_loading = {LOADS_TEXEL,
+                                      &texel_rates,
+                                      STORES_PAIRS,
+                                      USES_I64,
+                                      .reads_texels = true,
+                                      .is_by_subgroup = true,
+                                      .suits_single_elements = true};
 const struct loading uniform_loading = {LOADS_UNIFORM,          &uniform_rates,
-                                        STORES_SINGLE,          USES_I64,
+                                        STORES_PAIRS,           USES_I64,
                                         .is_by_subgroup = true, .lanes_share_runs = true};

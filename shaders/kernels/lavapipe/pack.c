@@ -1,12 +1,17 @@
 #include "shaders/kernels/lavapipe/pack.h"
 
+#include "shaders/kernels/lavapipe/traffic.h"
+
+#include <math.h>
+
 enum {
     // Copied by one workgroup, where the operand runs along the depth and where it runs across.
     PACK_LONG_DEPTH = 256,
     PACK_SHORT_DEPTH = 32,
+    NEGLIGIBLE_BYTES = 64 * 1024, // of panels, which even the smallest product may take
 };
 
-// The groups of pack.comp.
+// The groups of the templates.
 enum { PACK_BATCH, PACK_LINES, PACK_DEPTH, PACK_GROUPS };
 
 // Gives the axes of a group consecutive strides in one tensor, and returns the stride after them.
@@ -21,8 +26,8 @@ static int64_t lay_out(struct step *step, int group, int tensor, int64_t stride)
     return stride;
 }
 
-void pack_operand(struct step_parts *parts, struct part *part, struct step *contraction, int tensor,
-                  int width)
+static void pack_operand(struct step_parts *parts, struct part *part, struct step *contraction,
+                         int tensor, int width)
 {
     int lines = tensor == LEFT ? ROWS : COLUMNS;
     struct step *pack = part_start(part, contraction, STEP_PACK);
@@ -50,12 +55,65 @@ void pack_operand(struct step_parts *parts, struct part *part, struct step *cont
     }
 }
 
-void arrange_pack(const struct step *step, const struct capabilities *capabilities,
-                  struct arrangement *arrangement)
+// For pack_uniform.comp.
+static void choose_runs(struct launch *pack, int width)
+{
+    const struct group *lines = &pack->groups[PACK_LINES];
+    bool are_neighbours = width % pack->lanes == 0 && lines->axes[0].extent % pack->lanes == 0 &&
+                          launch_allows_wide(pack, lines, 1) && group_size(lines) % width == 0;
+    launch_define(pack, "ARE_LINES_NEIGHBOURS", are_neighbours);
+    pack->access[1] = are_neighbours ? RUN_WIDE : RUN_STRIDED;
+    if (width % 2 == 0 && type_facts[pack->step->tensors[0].type].bytes == 4)
+        pack->access[0] = RUN_WIDE;
+}
+
+static double uniform_cost(const struct launch *pack, int width, bool goes_along_depth)
+{
+    // Nanoseconds, fitted to the benchmark: for an element, for a lane's store, and to find a line.
+    const double picked = 0.15, decoded = 0.1, stored = 1.5, located = 3;
+    const struct group *lines = &pack->groups[PACK_LINES], *depth = &pack->groups[PACK_DEPTH];
+    struct nest nest = {{[PACK_LINES] = width, [PACK_DEPTH] = 1},
+                        {{PACK_DEPTH, smaller(depth->width, depth->axes[0].extent)}},
+                        1U << 1};
+    nest.loops[1 + !goes_along_depth].group = PACK_DEPTH;
+    nest.loops[1 + !goes_along_depth].end = group_size(depth);
+    nest.loops[1 + goes_along_depth].group = PACK_LINES;
+    nest.loops[1 + goes_along_depth].end = group_size(lines);
+    const struct step_tensor *panels = &pack->step->tensors[0];
+    double words =
+        fmax(type_facts[panels->type].bytes / 8.0, pack->access[0] == RUN_WIDE ? 0.5 : 1);
+    double element = words * stored + (pack->access[1] == RUN_WIDE ? 0 : picked) +
+                     (pack->step->tensors[1].type != panels->type) * decoded;
+    return (double)panels->panel_elements * element +
+           (double)pack->workgroups * width * lines->rank * located + traffic_cost(pack, nest);
+}
+
+// Scratch memory stays within the size of the operands and the result, as they are in registers.
+static bool panels_fit(const struct step *step, const struct capabilities *capabilities,
+                       const struct launch *launch)
+{
+    double room = -(double)step->partial_bytes, taken = 0;
+    for (int tensor = step->partial_bytes > 0; tensor <= RIGHT; tensor++) {
+        int64_t bytes = launch->step->tensors[tensor].panel_elements *
+                        type_facts[launch->step->tensors[tensor].type].bytes;
+        if (bytes > smaller(capabilities->max_span_bytes, capabilities->max_allocation_bytes))
+            return false;
+        taken += (double)bytes;
+        room += (double)step_tensor_size(step, tensor) *
+                type_facts[type_facts[step->tensors[tensor].type].loaded].bytes;
+    }
+    return taken <= fmax(room, NEGLIGIBLE_BYTES);
+}
+
+static void arrange_pack(const struct step *step, const struct capabilities *capabilities,
+                         struct arrangement *arrangement)
 {
     const struct rates *rates = rates_of(capabilities);
-    struct launch *pack = arrangement_add(arrangement, step, capabilities, "lavapipe/pack.comp");
-    pack->lanes = pack->run = 1;
+    bool is_texel = arrangement->kernel->loads == LOADS_TEXEL;
+    struct launch *pack =
+        arrangement_add(arrangement, step, capabilities,
+                        is_texel ? "lavapipe/pack_texel.comp" : "lavapipe/pack_uniform.comp");
+    pack->run = 1;
     pack->early_tensors = 1U << 1;
     launch_add_named_groups(pack, PACK_GROUPS);
     struct group *batch = &pack->groups[PACK_BATCH], *lines = &pack->groups[PACK_LINES],
@@ -67,6 +125,8 @@ void arrange_pack(const struct step *step, const struct capabilities *capabiliti
     depth->width = along == depth ? PACK_LONG_DEPTH : PACK_SHORT_DEPTH;
     launch_define(pack, "WIDTH", width);
     launch_define(pack, "TOGETHER", width % pack->threads == 0 ? 2 : pack->threads);
+    if (!is_texel)
+        choose_runs(pack, width);
     pack->numbers[0] = (uint32_t)group_size(depth);
 
     // Neighbouring workgroups read neighbouring elements.
@@ -77,6 +137,69 @@ void arrange_pack(const struct step *step, const struct capabilities *capabiliti
     order->rank = order->padded_rank = 3;
     order->is_virtual = true;
     pack->workgroups = group_size(order);
-    double element = access_cost(pack, rates, along, 1U << 1) + rates->store;
-    launch_set_cost(pack, capabilities, (double)step->tensors[0].panel_elements * element, 0);
+    double elements = (double)step->tensors[0].panel_elements;
+    launch_set_cost(pack, capabilities,
+                    is_texel ? elements * (access_cost(pack, rates, along, 1U << 1) + rates->store)
+                             : uniform_cost(pack, width, along == depth),
+                    0);
+}
+
+struct launch *add_packed_contraction(struct step *contraction, struct preparation choice,
+                                      const struct capabilities *capabilities,
+                                      const char *template_name, struct arrangement *arrangement)
+{
+    struct step_parts *parts = &arrangement->parts;
+    if (choice.packs_left)
+        pack_operand(parts, parts_next(parts), contraction, LEFT, arrangement->tile->rows);
+    if (choice.packs_right)
+        pack_operand(parts, parts_next(parts), contraction, RIGHT,
+                     capabilities->subgroup_size * arrangement->tile->run);
+    for (int index = 0; index < parts->count; index++)
+        arrange_pack(&parts->each[index].step, capabilities, arrangement);
+    struct launch *launch =
+        arrangement_add(arrangement, &parts_next(parts)->step, capabilities, template_name);
+    launch_add_named_groups(launch, CONTRACTION_GROUPS);
+    for (int group = BATCH; group <= DEPTH; group++)
+        group_close(&launch->groups[group]);
+    launch_define(launch, "ROWS", arrangement->tile->rows);
+    launch_define(launch, "LEFT_PACKED", choice.packs_left);
+    launch_define(launch, "LEFT_DEPTH_STRIDE",
+                  choice.packs_left ? arrangement->tile->rows
+                                    : launch->groups[DEPTH].axes[0].strides[LEFT] == 1);
+    launch_define(launch, "RIGHT_PACKED", choice.packs_right);
+    launch->numbers[3] = (uint32_t)group_size(&launch->groups[DEPTH]);
+    return launch;
+}
+
+struct step *start_packed_contraction(const struct step *step, struct preparation choice,
+                                      struct arrangement *arrangement)
+{
+    struct step_parts *parts = &arrangement->parts;
+    arrangement->launch_count = parts->count = parts->temporary_count = 0;
+    struct step *contraction = contraction_copy(
+        &parts->each[choice.packs_left + choice.packs_right], step, choice.is_exchanged);
+    bool left_leads_depth = contraction->axes[fastest_axis(contraction, LEFT)].is_folded;
+    const int by[] = {0, left_leads_depth || choice.packs_left ? 0 : LEFT,
+                      choice.packs_right ? 0 : RIGHT,
+                      left_leads_depth || !choice.packs_left ? LEFT : RIGHT};
+    axes_sort(contraction->axes, contraction->axis_count, by);
+    return contraction;
+}
+
+bool arrange_best_preparation(const struct step *step, const struct capabilities *capabilities,
+                              struct arrangement *arrangement, arrange_prepared *arrange)
+{
+    struct preparation best = {0};
+    double best_cost = INFINITY;
+    for (int bits = 0; bits < 16; bits++) {
+        struct preparation choice = {bits & 1, .packs_right = bits & 2, .packs_left = bits & 4,
+                                     .goes_down = bits & 8};
+        if (arrange(step, capabilities, choice, arrangement) &&
+            panels_fit(step, capabilities, arrangement_main(arrangement)) &&
+            arrangement_cost(arrangement, capabilities) < best_cost) {
+            best = choice;
+            best_cost = arrangement_cost(arrangement, capabilities);
+        }
+    }
+    return best_cost < INFINITY && arrange(step, capabilities, best, arrangement);
 }

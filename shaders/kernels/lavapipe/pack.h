@@ -1,12 +1,28 @@
-// Packing an operand of contract_registers.comp into panels: one for each tile's `width` rows or
-// columns, in which the depth is the slow axis, so that the kernel reads it straight through.
+// What lavapipe's contraction kernels share: packing an operand into panels, one for each tile's
+// rows or columns, in which the depth is the slow axis, so that the kernel reads it straight
+// through.
 #pragma once
 
 #include "shaders/kernels/contract.h"
 
-// Makes `part` a step that packs an operand of a sorted contraction, which then reads the panels.
-void pack_operand(struct step_parts *parts, struct part *part, struct step *contraction, int tensor,
-                  int width);
-// Adds the launch of such a step.
-void arrange_pack(const struct step *step, const struct capabilities *capabilities,
-                  struct arrangement *arrangement);
+// Which operand is the left one, and which are packed.
+struct preparation {
+    bool is_exchanged, packs_left, packs_right;
+    bool goes_down; // a workgroup takes few columns and many rows
+};
+
+// Empties the arrangement, and returns the contraction with its axes sorted, which may be sorted
+// further.
+struct step *start_packed_contraction(const struct step *step, struct preparation choice,
+                                      struct arrangement *arrangement);
+// Adds the launches that pack, and then the contraction's, with its groups, the size of its depth
+// as the last of its numbers, and the macros ROWS, LEFT_PACKED, LEFT_DEPTH_STRIDE and RIGHT_PACKED.
+struct launch *add_packed_contraction(struct step *contraction, struct preparation choice,
+                                      const struct capabilities *capabilities,
+                                      const char *template_name, struct arrangement *arrangement);
+
+typedef bool arrange_prepared(const struct step *step, const struct capabilities *capabilities,
+                              struct preparation choice, struct arrangement *arrangement);
+// Leaves the cheapest of the arrangements whose panels fit the memory.
+bool arrange_best_preparation(const struct step *step, const struct capabilities *capabilities,
+                              struct arrangement *arrangement, arrange_prepared *arrange);

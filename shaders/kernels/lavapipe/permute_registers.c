@@ -33,6 +33,9 @@ bool arrange_permute_registers(const struct step *step, const struct capabilitie
     double element = access_cost(launch, rates, across, inputs) +
                      access_cost(launch, rates, along, ~inputs) +
                      instruction_cost(launch, rates, weight);
+    // The other inputs are read where the lanes store, each lane by itself.
+    if (launch->lanes > 1)
+        element += rates->load * 2 * (step->tensor_count - 1 - __builtin_popcount(inputs));
     double run = (double)across->width * element + locate_cost(launch, rates, along);
     launch_set_cost(launch, capabilities, (double)(launch->numbers[0] * teams * rows) * run, 0);
     return true;

@@ -18,16 +18,19 @@ static const struct tile contract_texel[] = {
     {.rows = 8, .run = 4, .depth = 4, .speed = 0.8},
     {.rows = 8, .run = 4, .depth = 1, .speed = 0.6},
 };
+// `depth` is the most that is unrolled. A tile's totals must stay in registers, which the first two
+// do only where there are 32 of them.
 static const struct tile contract_uniform[] = {
-    // For 32 vector registers. The others are for 16.
-    {.rows = 16, .run = 1, .depth = 32, .speed = 1.3},
-    {.rows = 6, .run = 2, .depth = 32, .bytes = 4},
-    {.rows = 6, .run = 2, .depth = 8, .bytes = 4},
-    {.rows = 4, .run = 3, .depth = 8, .bytes = 4},
-    {.rows = 6, .run = 1, .depth = 32, .bytes = 8},
-    {.rows = 6, .run = 1, .depth = 8, .bytes = 8},
-    {.rows = 3, .run = 1, .depth = 16, .bytes = 16},
-    {.rows = 4, .run = 1, .depth = 1},
+    {.rows = 8, .run = 3, .depth = 32, .bytes = 4},
+    {.rows = 8, .run = 2, .depth = 32, .bytes = 8},
+    {.rows = 6, .run = 2, .depth = 64, .bytes = 4},
+    {.rows = 4, .run = 3, .depth = 64, .bytes = 4},
+    {.rows = 4, .run = 2, .depth = 32, .bytes = 4},
+    {.rows = 8, .run = 1, .depth = 32, .bytes = 4},
+    {.rows = 6, .run = 1, .depth = 64, .bytes = 8},
+    {.rows = 4, .run = 1, .depth = 32, .bytes = 8},
+    {.rows = 3, .run = 1, .depth = 32, .bytes = 16},
+    {.rows = 4, .run = 1, .depth = 8},
 };
 static const struct tile nested_texel[] = {{.run = 8, .depth = 2}, {.run = 4, .depth = 1}};
 static const struct tile nested_uniform[] = {

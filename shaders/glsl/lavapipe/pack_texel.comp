@@ -1,4 +1,4 @@
-// Copies an operand of a contraction into panels (see contract_registers.comp). A workgroup fills
+// Copies an operand of a contraction into panels (see contract_texel.comp). A workgroup fills
 // one piece of the depth of one panel, which is WIDTH elements wide. The last panel is filled up
 // with copies of the last line, so that padding holds nothing that the operand does not.
 const Group BATCH_AXES = GROUP_0;

@@ -1,4 +1,4 @@
-// A contraction for lavapipe. A workgroup is one subgroup and owns ROWS × (THREADS × RUN) outputs,
+// A contraction for older lavapipe. A workgroup is one subgroup and owns ROWS × (THREADS × RUN) outputs,
 // with no shared memory and no barrier: all lanes share the rows of the left operand, and each lane
 // owns RUN columns of the right. The depth is unrolled DEPTH times, and summed in blocks.
 //
@@ -21,11 +21,7 @@ void load_right(uint at, int depth, out Right right[RUN]) {
     load_run_2(at + depth * right_stride(), depth * RIGHT_AHEAD, 1, COLUMNS, right);
 }
 
-#if LOADS == LOADS_UNIFORM
-#include "lavapipe/contract_uniform.glsl"
-#else
-#include "lavapipe/contract_texel.glsl"
-#endif
+#include "lavapipe/contract_texel_left.glsl"
 
 void fold_range(Offsets start, uint right_start, uint first, uint end, const int together) {
     ROLLED do {

@@ -1,4 +1,4 @@
-// locate_left() and accumulate_depths() for contract_registers.comp, with texel loads.
+// locate_left() and accumulate_depths() for contract_texel.comp.
 // Loads are dear, so the lanes load different parts of the left operand and pass them round. The totals do not fit in
 // registers, so each row takes all its depths in one visit.
 

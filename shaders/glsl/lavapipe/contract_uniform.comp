@@ -1,0 +1,168 @@
+// A contraction for lavapipe with uniform loads. A workgroup is one subgroup, with no shared memory and
+// no barrier. It goes through some rows and a band of columns in tiles of ROWS × VECTORS runs, whose
+// totals stay in registers: all lanes share an element of the left operand, and each has a column.
+//
+// A packed operand is a series of panels, one for each tile, in which the depth is the slow axis.
+#include "contract.glsl"
+const Group WORKGROUPS = GROUP_4; // tensor 0's strides count rows, 1's columns, 2's batches
+
+const int COLUMNS = VECTORS * LANES, PIECES = COLUMNS / int(COLUMN_AXES.width);
+uint rows_at_once = numbers.x, columns_at_once = numbers.y, whole_depth = numbers.w;
+
+uint left_rows[ROWS], right_columns[VECTORS];
+Total totals[ROWS][VECTORS];
+
+// Along the depth, as a constant where the template knows it.
+uint left_stride() { return LEFT_DEPTH_STRIDE != 0 ? LEFT_DEPTH_STRIDE : offset_in(strides_of(DEPTH_AXES), 1); }
+
+Left load_left(uint at, int row, int depth) {
+    return load_1(left_rows[LEFT_PACKED != 0 ? 0 : row] + at, depth * left_stride() + LEFT_PACKED * row);
+}
+
+Right load_right(uint at, int vector, int depth) {
+    Right run[RUN];
+#if RIGHT_PACKED
+    load_run_2(right_columns[0] + at, depth * COLUMNS + vector * LANES, 1, LANES, run);
+#else
+    load_run_2(right_columns[vector] + at + depth * offset_in(strides_of(DEPTH_AXES), 2), 0, 1, LANES, run);
+#endif
+    return run[0];
+}
+
+// Each trip of a loop folds a block of its own and then adds that to the totals. That keeps the sums
+// short, and lavapipe's masking of what a loop carries out of the multiply-adds' way.
+void fold_block(Offsets at, const int count, const bool is_only) {
+    Total block[ROWS][VECTORS];
+    UNROLL for (int depth = 0; depth < count; depth++) {
+        Right right[VECTORS];
+        UNROLL for (int vector = 0; vector < VECTORS; vector++)
+            right[vector] = load_right(offset_in(at, 2), vector, depth);
+        UNROLL for (int row = 0; row < ROWS; row++) {
+            Left left = load_left(offset_in(at, 1), row, depth);
+            UNROLL for (int vector = 0; vector < VECTORS; vector++)
+                block[row][vector] = accumulate(depth == 0 ? neutral() : block[row][vector], Early(left, right[vector]));
+        }
+    }
+    UNROLL for (int row = 0; row < ROWS; row++)
+        UNROLL for (int vector = 0; vector < VECTORS; vector++)
+            totals[row][vector] = is_only ? block[row][vector] : combine(totals[row][vector], block[row][vector]);
+}
+
+void fold_range(Offsets line, uint first, uint end, const int together) {
+    int left = countdown(end - first);
+    ROLLED do {
+        fold_block(advance(line, strides_of(DEPTH_AXES), first), together, false);
+        first += together;
+    } while ((left -= together) > 0);
+}
+
+// The pieces of the depth are blocks, or with a remainder whole lines of its lead axis.
+void fold_tile() {
+#if ONE_BLOCK
+    fold_block(NO_OFFSETS, DEPTH, true);
+#else
+    UNROLL for (int row = 0; row < ROWS; row++)
+        UNROLL for (int vector = 0; vector < VECTORS; vector++)
+            totals[row][vector] = neutral();
+    uint piece = 0;
+    int left = countdown(size_of(DEPTH_AXES));
+    ROLLED do {
+        uint count;
+        Offsets at = locate(NO_OFFSETS, DEPTH_AXES, piece++, count);
+#if DEPTH_REMAINDER
+        uint whole = count - count % DEPTH, fours = DEPTH > 4 ? count - count % 4 : whole;
+        if (whole > 0)
+            fold_range(at, 0, whole, DEPTH);
+        if (DEPTH > 4 && whole < fours)
+            fold_range(at, whole, fours, 4);
+        if (fours < count)
+            fold_range(at, fours, count, 1);
+#else
+        fold_block(at, DEPTH, false);
+#endif
+    } while (--left > 0);
+#endif
+}
+
+uint64_t any_bits(uint64_t moved) { return moved; }
+uint64_t any_bits(u64vec2 moved) { return moved.x | moved.y; }
+uint any_bits(uint moved) { return moved; }
+
+// Zero, but only known once all totals are. A store is a series of branches, and LLVM would otherwise put
+// off each total's multiply-adds until its own store, with every operand kept on the stack till then.
+int settle_totals() {
+#if TOTAL_BYTES == 4
+    uint bits = 0;
+#else
+    uint64_t bits = 0;
+#endif
+    UNROLL for (int place = 0; place < ROWS * VECTORS * ONE_BLOCK; place++)
+        bits |= any_bits(to_moved(encode_total(totals[place / VECTORS][place % VECTORS])));
+    return int(bits & hidden_zero());
+}
+
+// Where one run of a tile lies. Columns are counted in runs along their lead axis, or where that is too
+// short, one by one as they were packed. What overhangs repeats the last, and is not stored.
+struct Columns {
+    Offsets at;
+    uint remaining;
+};
+
+Columns locate_columns(Offsets start, uint first, int vector) {
+    Columns columns;
+    uint piece = COLUMNS_BY_LANE != 0 ? first + place_in_run(vector) : first + vector;
+    columns.at = locate(start, COLUMN_AXES, min(piece, size_of(COLUMN_AXES) - 1), columns.remaining);
+    columns.remaining = piece < size_of(COLUMN_AXES) ? columns.remaining : 0;
+    return columns;
+}
+
+// One run of one row, on its way to be stored.
+Stored finish_columns(Total total, Columns columns, Offsets row, bool has_row) {
+    Offsets at = advance(columns.at, row);
+#if COLUMNS_BY_LANE
+    return Stored(evaluate(total, load_late(at)), offset_in(at, 0), has_row ? int(columns.remaining) : 0);
+#else
+    Late late[RUN];
+    load_late_run(at, strides_of(COLUMN_AXES), max(columns.remaining, 1), late);
+    return stored_in_run(evaluate(total, late[0]), offset_in(at, 0), offset_in(strides_of(COLUMN_AXES), 0),
+                         has_row ? columns.remaining : 0, 0);
+#endif
+}
+
+void contract_rows(Offsets start, uint first_row, uint first_column) {
+    Offsets rows[ROWS];
+    UNROLL for (int row = 0; row < ROWS; row++) {
+        rows[row] = locate_clamped(NO_OFFSETS, ROW_AXES, first_row + row);
+        left_rows[row] = offset_in(start, 1) + (LEFT_PACKED != 0 ? first_row * whole_depth : offset_in(rows[row], 1));
+    }
+    int left = countdown(min(columns_at_once, size_of(COLUMN_AXES) - first_column));
+    ROLLED do {
+        Columns columns[VECTORS];
+        UNROLL for (int vector = 0; vector < VECTORS; vector++) {
+            columns[vector] = locate_columns(start, first_column, vector);
+            right_columns[vector] = RIGHT_PACKED != 0 ? offset_in(start, 2) + first_column * COLUMN_AXES.width * whole_depth
+                                                      : offset_in(columns[vector].at, 2);
+        }
+        fold_tile();
+        int settled_zero = settle_totals();
+        Stored waiting;
+        UNROLL for (int place = 0; place < ROWS * VECTORS; place++) {
+            int row = place / VECTORS, vector = place % VECTORS;
+            Stored next = finish_columns(totals[row][vector], columns[vector], rows[row], first_row + row < size_of(ROW_AXES));
+            next.room += place == 0 ? settled_zero : 0;
+            store_in_turn(waiting, next, place, ROWS * VECTORS);
+        }
+        first_column += PIECES;
+    } while ((left -= PIECES) > 0);
+}
+
+void main() {
+    Offsets place = locate(NO_OFFSETS, WORKGROUPS, workgroup_index());
+    Offsets start = locate(origin, BATCH_AXES, offset_in(place, 2));
+    uint first_row = offset_in(place, 0);
+    int left = countdown(min(rows_at_once, size_of(ROW_AXES) - first_row));
+    ROLLED do {
+        contract_rows(start, first_row, offset_in(place, 1));
+        first_row += ROWS;
+    } while ((left -= ROWS) > 0);
+}

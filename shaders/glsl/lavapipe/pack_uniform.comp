@@ -1,0 +1,42 @@
+// Copies an operand of a contraction into panels (see contract_uniform.comp). A workgroup fills
+// one piece of the depth of one panel, which is WIDTH elements wide. The last panel is filled up
+// with copies of the last line, so that padding holds nothing that the operand does not.
+const Group BATCH_AXES = GROUP_0;
+const Group OUTER_AXES = GROUP_1;
+const Group DEPTH_AXES = GROUP_2;
+const Group WORKGROUPS = GROUP_3; // tensor 0's strides count panels, 1's pieces, 2's batches
+
+// TOGETHER depths of all lines fill whole vectors.
+const int VECTORS = WIDTH * TOGETHER / LANES;
+
+void main() {
+    Offsets place = locate(NO_OFFSETS, WORKGROUPS, workgroup_index());
+    uint panel = offset_in(place, 0), count;
+    Offsets start = locate(origin, BATCH_AXES, offset_in(place, 2));
+    start = locate(start, DEPTH_AXES, offset_in(place, 1), count);
+    uint target = offset_in(start, 0) + panel * numbers.x * WIDTH;
+    count = min(count, DEPTH_AXES.width);
+
+    uint lines[WIDTH];
+    UNROLL for (int line = 0; line < WIDTH; line++)
+        lines[line] = offset_in(locate_clamped(start, OUTER_AXES, panel * WIDTH + line), 1);
+    uint first = 0;
+    int left = countdown(count);
+    ROLLED do {
+        Stored waiting;
+        UNROLL for (int vector = 0; vector < VECTORS; vector++) {
+            uint each[LANES];
+            UNROLL for (int lane = 0; lane < LANES; lane++) {
+                uint depth = min(first + (vector * LANES + lane) / WIDTH, count - 1);
+                each[lane] = lines[(vector * LANES + lane) % WIDTH] + depth * offset_in(strides_of(DEPTH_AXES), 1);
+            }
+            Value1 run[RUN];
+            if (ARE_LINES_NEIGHBOURS != 0)
+                load_run_1(each[0], 0, 1, LANES, run);
+            else
+                run[0] = pick_1(each, 0);
+            store_in_turn(waiting, stored_in_run(run[0], target + first * WIDTH, 1, (count - first) * WIDTH, vector), vector, VECTORS);
+        }
+        first += TOGETHER;
+    } while ((left -= TOGETHER) > 0);
+}

@@ -1,0 +1,208 @@
+// Arranges a step for contract_uniform.comp, with pack_uniform.comp before it where that pays.
+#include "shaders/kernels/lavapipe/pack.h"
+#include "shaders/kernels/lavapipe/traffic.h"
+
+#include <math.h>
+
+enum { WORKGROUPS = CONTRACTION_GROUPS };
+
+enum {
+    STORE_INSTRUCTIONS = 12,  // for each total, as lavapipe stores lane by lane
+    SPARE_REGISTERS = 4,      // for the operands on their way to the totals
+    MAX_BLOCKS = 256,         // so that neither level of the sum is long enough to lose accuracy
+    BAND_BYTES = 256 * 1024,  // of the right operand, to stay in a core's own cache
+    NARROW_BAND = 48,         // columns
+    RAGGED_DEPTH = 32,        // unrolled, where no other divides the lead axis...
+    LONG_LEAD_BLOCKS = 8,     // ...unless it is so long that a remainder does not count
+    WORKGROUP_WORK = 1 << 16, // multiply-adds, beside which starting a workgroup does not count
+    WORKGROUPS_PER_UNIT = 8,  // so that the cores end at about the same time
+};
+
+// Nanoseconds, fitted to the benchmark: for an instruction on a vector, a trip of a loop, finding a
+// run or a row along one axis, and a lane's store.
+#define INSTRUCTION_TIME 0.19
+#define TRIP_TIME 12
+#define LOCATING_TIME 4
+#define ROW_TIME 1.5
+#define STORE_TIME 0.8
+// On the arithmetic, where the totals do not fit the registers.
+#define SPILLING_FACTOR 1.8
+
+static int unrolled_instructions(const struct arrangement *arrangement, int depth)
+{
+    const struct tile *tile = arrangement->tile;
+    return tile->rows * tile->run *
+           (depth * arrangement->weights.body + arrangement->weights.finish + STORE_INSTRUCTIONS);
+}
+
+// How many depths to unroll: a divisor of the lead axis where there is a good one. They are few, so
+// that few sizes need a shader of their own.
+static int choose_depth(const struct arrangement *arrangement, const struct rates *rates,
+                        int64_t lead)
+{
+    int most = arrangement->tile->depth;
+    while (most > 1 && unrolled_instructions(arrangement, most) > rates->code_limit / 2)
+        most /= 2;
+    if (lead <= most && (lead <= 8 || lead % 4 == 0))
+        return (int)lead;
+    bool is_long = lead >= (int64_t)LONG_LEAD_BLOCKS * most;
+    for (int depth = most; depth >= 8 && depth * (is_long ? 2 : 3) > most; depth -= 8)
+        if (lead % depth == 0)
+            return depth;
+    int depth = is_long ? most : (int)smaller(most, RAGGED_DEPTH);
+    while (depth > lead)
+        depth /= 2;
+    return depth;
+}
+
+// Moves the axis along which `tensor` is fastest, if the group has it, to just after the lead.
+static void follow_lead(struct step *step, int group, int tensor)
+{
+    int place = fastest_axis(step, tensor);
+    if (place < 0 || step->axes[place].group != group)
+        return;
+    struct step_axis axis = step->axes[place];
+    for (; place > 1 && step->axes[place - 2].group == group; place--)
+        step->axes[place] = step->axes[place - 1];
+    step->axes[place] = axis;
+}
+
+static void add_workgroups(struct launch *launch, const struct tile *tile, bool goes_down,
+                           const struct capabilities *capabilities)
+{
+    const struct group *columns = &launch->groups[COLUMNS];
+    int64_t depth = group_size(&launch->groups[DEPTH]),
+            batches = group_size(&launch->groups[BATCH]);
+    int64_t width = (int64_t)tile->run * launch->lanes, pieces = width / columns->width;
+    int64_t row_tiles = divide_up(group_size(&launch->groups[ROWS]), tile->rows),
+            column_tiles = divide_up(group_pieces(columns), pieces);
+    int64_t panel_bytes = depth * width * type_facts[launch->step->tensors[RIGHT].type].bytes;
+    int64_t wanted = (int64_t)WORKGROUPS_PER_UNIT * capabilities->compute_units;
+    int64_t widest = larger(BAND_BYTES / panel_bytes, 1);
+    if (goes_down)
+        widest = smaller(widest, divide_up(smaller(columns->axes[0].extent, NARROW_BAND), width));
+    int64_t bands = larger(divide_up(column_tiles, widest),
+                           smaller(wanted / (batches * row_tiles), column_tiles));
+    int64_t band = divide_up(column_tiles, bands);
+    bands = divide_up(column_tiles, band);
+    int64_t rows = larger(smaller(WORKGROUP_WORK / (band * width * tile->rows * depth),
+                                  batches * bands * row_tiles / wanted),
+                          1);
+    rows = divide_up(row_tiles, divide_up(row_tiles, rows));
+
+    struct group *order = launch_add_group(launch);
+    order->axes[0] = (struct step_axis){divide_up(row_tiles, rows), {rows * tile->rows}};
+    order->axes[1] = (struct step_axis){bands, {0, band * pieces}};
+    order->axes[2] = (struct step_axis){batches, {0, 0, 1}};
+    order->rank = order->padded_rank = 3;
+    order->is_virtual = launch->keeps_many_totals = true;
+    launch->numbers[0] = (uint32_t)(rows * tile->rows);
+    launch->numbers[1] = (uint32_t)(band * pieces);
+    launch->workgroups = group_size(order);
+}
+
+// In instructions, of which a core does two at a time.
+static double depth_instructions(const struct launch *launch, const struct tile *tile,
+                                 const struct capabilities *capabilities)
+{
+    enum { LATENCY_INSTRUCTIONS = 9, DECODING_INSTRUCTIONS = 3, PARTING_INSTRUCTIONS = 4 };
+    const struct step_tensor *tensors = launch->step->tensors;
+    // Where there are more than 16 registers, they are twice as wide too.
+    int registers = capabilities->vector_registers,
+        words = type_facts[launch->step->finish.nodes[0].type].bytes / 4;
+    int totals = tile->rows * tile->run * (registers > 16 ? (words + 1) / 2 : words);
+    double arithmetic = tile->rows * tile->run * launch->weights.body;
+    double loads = tile->rows * (1 + type_is_complex(tensors[LEFT].type)) +
+                   tile->run * fmax(type_facts[tensors[RIGHT].type].bytes / 4.0, 1);
+    arithmetic += PARTING_INSTRUCTIONS * tile->run * type_is_complex(tensors[RIGHT].type);
+    arithmetic +=
+        DECODING_INSTRUCTIONS * (tile->rows * (type_facts[tensors[LEFT].type].bytes == 2) +
+                                 tile->run * (type_facts[tensors[RIGHT].type].bytes == 2));
+    int spare = launch->weights.body > words ? 2 * SPARE_REGISTERS - 2 : SPARE_REGISTERS;
+    // There an instruction can also broadcast its own operand. LLVM has it do so for an element
+    // that is used once, and then puts all of a total's multiply-adds in one chain.
+    bool is_chained =
+        registers > 16 && tile->run == 1 && !type_is_complex(launch->step->finish.nodes[0].type);
+    return fmax(fmax(arithmetic, loads), LATENCY_INSTRUCTIONS) * (totals + spare > registers
+                                                                      ? SPILLING_FACTOR
+                                                                  : is_chained ? 2
+                                                                               : 1);
+}
+
+static void estimate(const struct tile *tile, const struct capabilities *capabilities, int unrolled,
+                     struct launch *launch)
+{
+    const struct rates *rates = rates_of(capabilities);
+    const struct group *rows = &launch->groups[ROWS], *columns = &launch->groups[COLUMNS],
+                       *depth = &launch->groups[DEPTH];
+    int64_t width = (int64_t)tile->run * launch->lanes, band = launch->numbers[1] * columns->width;
+    int64_t lead = depth->axes[0].extent, rest = lead % unrolled, size = group_size(depth);
+    double row_tiles = (double)group_size(&launch->groups[BATCH]) *
+                       (double)divide_up(group_size(rows), tile->rows);
+    double tiles = row_tiles * (double)divide_up(group_pieces(columns) * columns->width, width);
+    double setups =
+        row_tiles * (double)launch->groups[WORKGROUPS].axes[1].extent * tile->rows * rows->rank;
+    double trips =
+        (double)(size / lead * (lead / unrolled + rest / 4 + rest % 4) - (size == unrolled));
+    double words = fmax(type_facts[launch->step->tensors[0].type].bytes / 8.0,
+                        launch->access[0] == RUN_WIDE ? 0.5 : 1);
+    double outputs = (double)(tile->rows * width);
+    double finishing = access_cost(launch, rates, columns, ~launch->early_tensors & ~1U) +
+                       instruction_cost(launch, rates, launch->weights.finish);
+    double instructions = (double)size * depth_instructions(launch, tile, capabilities);
+    double locating = tile->run * (columns->rank - 1) * (columns->width == 1 ? 3 : 1);
+    double one_tile = instructions * INSTRUCTION_TIME + (trips + 1) * TRIP_TIME +
+                      locating * LOCATING_TIME + outputs * (words * STORE_TIME + finishing);
+    struct nest nest = {{[ROWS] = tile->rows, [COLUMNS] = width, [DEPTH] = size},
+                        {{COLUMNS, band}, {ROWS, group_size(rows)}, {COLUMNS, group_size(columns)}},
+                        1U | launch->early_tensors,
+                        {[LEFT] = ROWS, [RIGHT] = COLUMNS}};
+    launch_set_cost(launch, capabilities,
+                    tiles * one_tile + setups * ROW_TIME + traffic_cost(launch, nest), size);
+}
+
+static bool arrange_as(const struct step *step, const struct capabilities *capabilities,
+                       struct preparation choice, struct arrangement *arrangement)
+{
+    const struct tile *tile = arrangement->tile;
+    struct step *contraction = start_packed_contraction(step, choice, arrangement);
+    // Each line of the cache is then used up soon, in the operands and in the result.
+    for (int tensor = 0; tensor <= RIGHT; tensor++)
+        for (int group = ROWS; group <= DEPTH; group++)
+            follow_lead(contraction, group, tensor);
+    struct launch *launch = add_packed_contraction(contraction, choice, capabilities,
+                                                   "lavapipe/contract_uniform.comp", arrangement);
+    struct group *columns = &launch->groups[COLUMNS], *depth = &launch->groups[DEPTH];
+    launch->run = 1;
+    if (!choice.packs_right && !launch_allows_wide(launch, columns, RIGHT))
+        return false;
+    bool is_by_lane =
+        choice.packs_right && columns->rank > 1 && columns->axes[0].extent % launch->lanes != 0;
+    columns->width = is_by_lane ? 1 : launch->lanes;
+    launch_choose_access(launch, columns, ~launch->early_tensors);
+    launch->access[RIGHT] = RUN_WIDE;
+
+    int64_t lead = depth->axes[0].extent;
+    int unrolled = choose_depth(arrangement, rates_of(capabilities), lead);
+    bool has_remainder = lead % unrolled != 0;
+    depth->width = has_remainder ? INT32_MAX : unrolled;
+    launch_define(launch, "TOTAL_BYTES", type_facts[step->finish.nodes[0].type].bytes);
+    launch_define(launch, "VECTORS", tile->run);
+    launch_define(launch, "COLUMNS_BY_LANE", is_by_lane);
+    launch_define(launch, "DEPTH", unrolled);
+    launch_define(launch, "DEPTH_REMAINDER", has_remainder);
+    launch_define(launch, "ONE_BLOCK", group_size(depth) == unrolled);
+    add_workgroups(launch, tile, choice.goes_down, capabilities);
+    arrangement->fold_limit = (int64_t)MAX_BLOCKS * larger(unrolled, 4);
+    launch->unrolled = unrolled_instructions(arrangement, unrolled + (has_remainder ? 5 : 0));
+    estimate(tile, capabilities, unrolled, launch);
+    return true;
+}
+
+bool arrange_contract_uniform(const struct step *step, const struct capabilities *capabilities,
+                              struct arrangement *arrangement)
+{
+    return is_contraction(step) &&
+           unrolled_instructions(arrangement, 2) <= rates_of(capabilities)->code_limit &&
+           arrange_best_preparation(step, capabilities, arrangement, arrange_as);
+}

@@ -1,0 +1,113 @@
+#include "shaders/kernels/lavapipe/traffic.h"
+
+#include <math.h>
+
+// Of a typical core. The prices are nanoseconds, fitted to the benchmark: for each line that is
+// missed, and beyond that for each run of them that is read or written, whose start no prefetcher
+// foresees.
+static const struct cache {
+    int64_t line_bytes, lines;
+    int64_t period; // addresses this far apart compete for the same few lines
+    double line, read, written;
+} caches[] = {
+    {CACHE_LINE_BYTES, 512, 4096, 0.1, 0.6, 0.8},
+    {CACHE_LINE_BYTES, 6144, CACHE_LINE_BYTES, 0.6, 1, 1},
+    {4096, 1536, 4096, 3, 0, 12}, // the translations of pages
+};
+
+struct footprint {
+    double runs, lines;
+    double pressure; // the lines, each counted as often as it crowds others out
+};
+
+struct reached_axis {
+    int64_t stride, count; // the stride is in bytes
+};
+
+// Lists the axes that the nest's innermost part moves a tensor along, from the fastest.
+static int list_axes(const struct launch *launch, const struct nest *nest, int tensor,
+                     struct reached_axis *axes)
+{
+    int count = 0, bytes = type_facts[launch->step->tensors[tensor].type].bytes;
+    for (int index = 0; index < launch->group_count; index++) {
+        const struct group *group = &launch->groups[index];
+        int64_t left = nest->counts[index];
+        for (const struct step_axis *axis = group->axes;
+             left > 1 && axis < group->axes + group->rank; left = divide_up(left, axis++->extent)) {
+            struct reached_axis added = {magnitude(axis->strides[tensor]) * bytes,
+                                         smaller(left, axis->extent)};
+            int place = count;
+            for (; added.stride > 0 && place > 0 && axes[place - 1].stride > added.stride; place--)
+                axes[place] = axes[place - 1];
+            axes[place] = added;
+            count += added.stride > 0;
+        }
+    }
+    return count;
+}
+
+static struct footprint footprint_of(const struct launch *launch, const struct nest *nest,
+                                     int tensor, const struct cache *cache)
+{
+    struct reached_axis axes[STEP_MAX_AXES + 1];
+    int count = list_axes(launch, nest, tensor, axes);
+    double run = type_facts[launch->step->tensors[tensor].type].bytes, runs = 1;
+    int64_t alignment = cache->period;
+    bool is_packed = launch->step->tensors[tensor].panel_elements > 0;
+    run *= is_packed ? (double)nest->counts[nest->lines_of[tensor]] : 1;
+    for (const struct reached_axis *axis = axes; axis < axes + count; axis++) {
+        if (is_packed) {
+            run *= (double)axis->count;
+        } else if ((double)axis->stride <= run + (double)cache->line_bytes / 2) {
+            run += (double)axis->stride * (double)(axis->count - 1);
+        } else {
+            runs *= (double)axis->count;
+            alignment = smaller(alignment, axis->stride & -axis->stride);
+        }
+    }
+    double lines = runs * ceil(run / (double)cache->line_bytes);
+    return (struct footprint){
+        runs, lines,
+        runs > 1 ? fmax(lines, runs * (double)alignment / (double)cache->line_bytes) : lines};
+}
+
+static bool fits(const struct launch *launch, const struct nest *nest, const struct cache *cache)
+{
+    double pressure = 0;
+    for (int tensor = 0; tensor < launch->step->tensor_count; tensor++)
+        if (nest->tensors >> tensor & 1)
+            pressure += footprint_of(launch, nest, tensor, cache).pressure;
+    return pressure <= (double)cache->lines;
+}
+
+static double cache_cost(const struct launch *launch, struct nest nest, const struct cache *cache)
+{
+    // While one turn of a loop fits, all its turns share what they have in common.
+    for (int loop = 0; loop < NEST_MAX_LOOPS && fits(launch, &nest, cache); loop++) {
+        int64_t *count = &nest.counts[nest.loops[loop].group], end = nest.loops[loop].end;
+        while (*count < end && fits(launch, &nest, cache))
+            *count = smaller(4 * *count, end);
+    }
+    double times = 1, cost = 0;
+    for (int group = 0; group < launch->group_count; group++)
+        if (!launch->groups[group].is_virtual)
+            times *= fmax((double)group_size(&launch->groups[group]) /
+                              (double)larger(nest.counts[group], 1),
+                          1);
+    for (int tensor = 0; tensor < launch->step->tensor_count; tensor++) {
+        if (!(nest.tensors >> tensor & 1))
+            continue;
+        struct footprint footprint = footprint_of(launch, &nest, tensor, cache);
+        cost += footprint.lines * cache->line +
+                footprint.runs * (tensor == 0 ? cache->written : cache->read);
+    }
+    return times * cost;
+}
+
+double traffic_cost(const struct launch *launch, struct nest nest)
+{
+    double cost = 0;
+    for (const struct cache *cache = caches; cache < caches + COUNT_OF(caches); cache++)
+        cost += cache_cost(launch, nest, cache);
+    return cost;
+}
