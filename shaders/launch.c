@@ -57,6 +57,18 @@ int64_t group_pieces(const struct group *group)
     return group_size(group) / lead * divide_up(lead, group->width);
 }
 
+// Whether every run along the lead axis of `along` starts at a multiple of `alignment` elements.
+static bool has_aligned_runs(const struct launch *launch, const struct group *along, int tensor,
+                             int64_t alignment)
+{
+    bool is_aligned = tensor_is_aligned(&launch->step->tensors[tensor], alignment);
+    for (const struct group *group = launch->groups; group < launch->groups + launch->group_count;
+         group++)
+        for (int index = group == along; index < group->rank; index++)
+            is_aligned &= group->axes[index].strides[tensor] % alignment == 0;
+    return is_aligned;
+}
+
 bool launch_allows_wide(const struct launch *launch, const struct group *along, int tensor)
 {
     const struct step_tensor *facts = &launch->step->tensors[tensor];
@@ -76,14 +88,22 @@ bool launch_allows_wide(const struct launch *launch, const struct group *along, 
     if (loading->lanes_share_runs && tensor > 0)
         return true;
 
-    int64_t alignment =
-        loading->lanes_share_runs ? 2 : smaller(WIDE_BYTES / bytes, WIDE_MAX_ELEMENTS);
-    bool is_aligned = tensor_is_aligned(facts, alignment);
-    for (const struct group *group = launch->groups; group < launch->groups + launch->group_count;
-         group++)
-        for (int index = group == along; index < group->rank; index++)
-            is_aligned &= group->axes[index].strides[tensor] % alignment == 0;
-    return is_aligned;
+    return has_aligned_runs(
+        launch, along, tensor,
+        loading->lanes_share_runs ? 2 : smaller(WIDE_BYTES / bytes, WIDE_MAX_ELEMENTS));
+}
+
+void launch_note_words(struct launch *launch, const struct group *along, int tensor)
+{
+    enum value_type type = launch->step->tensors[tensor].type;
+    int together = launch->lanes == 1 ? WIDE_BYTES / 2 : tensor == 0 ? 4 : 2;
+    bool gains = launch->lanes == 1 ? launch->run % together == 0
+                 : tensor == 0
+                     ? along->axes[0].extent % together == 0
+                     : type == TYPE_BF16 && (launch->run % 2 == 0 || !launch->reads_exactly);
+    if (type_facts[type].bytes == 2 && launch->access[tensor] == RUN_WIDE && gains &&
+        has_aligned_runs(launch, along, tensor, together))
+        launch->word_tensors |= 1U << tensor;
 }
 
 void launch_choose_access(struct launch *launch, const struct group *along, unsigned tensors)
@@ -95,6 +115,7 @@ void launch_choose_access(struct launch *launch, const struct group *along, unsi
             launch->access[tensor] = RUN_WIDE;
         else if (launch_has_runs(launch) && tensor > 0 && along->axes[0].strides[tensor] == 0)
             launch->access[tensor] = RUN_REPEATED;
+        launch_note_words(launch, along, tensor);
     }
 }
 

@@ -35,6 +35,7 @@ struct launch {
     struct weights weights;
     enum run_access access[STEP_MAX_TENSORS];
     unsigned early_tensors; // bits: the inputs that the template loads itself, before the finish
+    unsigned word_tensors;  // likewise: the 16-bit ones that are aligned for wider words
     unsigned unit_tensors;  // likewise: those of members.glsl
 
     int group_count, define_count;
@@ -71,6 +72,8 @@ int64_t group_pieces(const struct group *group);
 
 // Whether a tensor allows wide loads along the lead axis of `along`.
 bool launch_allows_wide(const struct launch *launch, const struct group *along, int tensor);
+// Adds a tensor with wide access to the `word_tensors`, if it belongs there.
+void launch_note_words(struct launch *launch, const struct group *along, int tensor);
 // Chooses how the tensors in the bit set are accessed in runs along the lead axis of `along`.
 void launch_choose_access(struct launch *launch, const struct group *along, unsigned tensors);
 // The offsets that the launch reaches in a tensor, counted like the tensor's own offset.

@@ -23,6 +23,16 @@ const uint F16_BIAS_TO_F32 = (127 - 15) << 23;
 #if ON_LAVAPIPE
 // There the built-in one is known to be exact, and is one instruction.
 float decode_f16(uint stored) { return unpackHalf2x16(stored).x; }
+
+// There a sum is known to round to even, and adding a half leaves just the bits of a subnormal f16.
+uint encode_f16(float value) {
+    uint bits = floatBitsToUint(value);
+    int size = int(bits & 0x7fffffffu);
+    precise float lifted = intBitsToFloat(size) + 0.5;
+    uint normal = min(round_bits_off(uint(size) - F16_BIAS_TO_F32, 13), 0x7c00u);
+    uint stored = size < 113 << 23 ? floatBitsToUint(lifted) - floatBitsToUint(0.5) : normal;
+    return (size > 0x7f800000 ? 0x7e00u : stored) | bits >> 16 & 0x8000u;
+}
 #else
 float decode_f16(uint stored) {
     uint size = stored & 0x7fffu;
@@ -30,7 +40,6 @@ float decode_f16(uint stored) {
     uint subnormal = floatBitsToUint(float(size) * (1.0 / 16777216.0));
     return uintBitsToFloat((size < 0x400u ? subnormal : normal) | (stored & 0x8000u) << 16);
 }
-#endif
 
 uint encode_f16(float value) {
     uint bits = floatBitsToUint(value), size = bits & 0x7fffffffu, exponent = size >> 23;
@@ -39,3 +48,4 @@ uint encode_f16(float value) {
     uint stored = size > 0x7f800000u ? 0x7e00u : exponent > 112 ? normal : subnormal;
     return stored | bits >> 16 & 0x8000u;
 }
+#endif

@@ -51,7 +51,7 @@ void LOAD_RUN(uint at, uint ahead, uint stride, uint remaining, out Value run[RU
         run[index] = LOAD(at + min(place_in_run(index), remaining - 1) * stride, ahead);
 #elif LANES > 1
 #include "lavapipe/run_in_lanes.glsl"
-#elif BYTES == 2
+#elif BYTES == 2 && !HAS_WHOLE_WORDS
     // Four elements are 8 bytes, and aligned only to that.
     UNROLL for (int first = 0; first < RUN; first += 4) {
         uvec4 words = uvec4(READ_HALF_WORDS((at + ahead + first) / 4), 0, 0);

@@ -15,7 +15,15 @@ Total totals[ROWS][VECTORS];
 // Along the depth, as a constant where the template knows it.
 uint left_stride() { return LEFT_DEPTH_STRIDE != 0 ? LEFT_DEPTH_STRIDE : offset_in(strides_of(DEPTH_AXES), 1); }
 
+Left left_runs[ROWS][RUN];
+
+// The depths come in order.
 Left load_left(uint at, int row, int depth) {
+#if LEFT_IN_RUNS
+    if (depth % LANES == 0)
+        load_run_1(left_rows[row] + at, depth, 1, LANES, left_runs[row]);
+    return subgroupShuffle(left_runs[row][0], depth % LANES);
+#endif
     return load_1(left_rows[LEFT_PACKED != 0 ? 0 : row] + at, depth * left_stride() + LEFT_PACKED * row);
 }
 

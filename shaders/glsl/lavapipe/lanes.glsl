@@ -10,7 +10,7 @@ bool[LANES] find_lanes() {
     return is_lane;
 }
 bool is_lane[LANES] = find_lanes();
-bool is_odd_lane = lane_index % 2 == 1;
+bool is_odd_lane = lane_index % 2 == 1, is_in_odd_pair = lane_index / 2 % 2 == 1;
 
 uint team_index() { return 0; }
 uint place_in_run(int index) { return uint(index) * LANES + lane_index; }

@@ -12,17 +12,41 @@ Stored stored_in_run(Value0 value, uint at, uint stride, uint remaining, int ind
 }
 
 #if ACCESS == RUN_WIDE
-// The even lanes take the pairs of the first vector, and the odd lanes those of the second.
-void store_two(Stored first, Stored second) {
-    uint even = ENCODE(first.value), odd = ENCODE(second.value);
-    uint other = subgroupShuffleXor(is_odd_lane ? even : odd, 1);
-    uvec2 pair = uvec2(is_odd_lane ? other : even, is_odd_lane ? odd : other);
-    uint at = (is_odd_lane ? second.at : first.at) / 2;
-    if ((is_odd_lane ? second.room : first.room) > 0)
+struct Words {
+    uvec2 words;
+    uint at;
+    int room;
+};
+
+// Of two lanes that are `distance` apart, the first takes both their words of the first vector, and the
+// other those of the second. A place is then counted in such pairs.
+Words pair_up(Words first, Words second, bool takes_second, uint distance) {
+    uint other = subgroupShuffleXor(takes_second ? first.words.x : second.words.x, distance);
+    return Words(uvec2(takes_second ? other : first.words.x, takes_second ? second.words.x : other),
+                 (takes_second ? second.at : first.at) / 2, takes_second ? second.room : first.room);
+}
+
+Words words_of(Stored stored) { return Words(uvec2(ENCODE(stored.value), 0), stored.at, stored.room); }
+
+void store_words(Words pair) {
+    if (pair.room > 0)
+        Memory_64(tensors[0].xy).elements[pair.at] = to_moved(pair.words);
+}
+
+// A pair of 16-bit elements is one word, and may be paired again.
+Words waiting_pair;
+void store_pair(Words pair, int place, int count) {
 #if BYTES == 2
-        Memory_32(tensors[0].xy).elements[at] = pair.x | pair.y << 16;
+    pair.words.x |= pair.words.y << 16;
+    if (HAS_WHOLE_WORDS == 0 || place >= count - count % 2) {
+        if (pair.room > 0)
+            Memory_32(tensors[0].xy).elements[pair.at] = pair.words.x;
+    } else if (place % 2 == 1) {
+        store_words(pair_up(waiting_pair, pair, is_in_odd_pair, 2));
+    }
+    waiting_pair = pair;
 #else
-        Memory_64(tensors[0].xy).elements[at] = to_moved(pair);
+    store_words(pair);
 #endif
 }
 #endif
@@ -31,7 +55,7 @@ void store_two(Stored first, Stored second) {
 void store_in_turn(inout Stored waiting, Stored next, int place, int count) {
 #if ACCESS == RUN_WIDE
     if (place % 2 == 1)
-        store_two(waiting, next);
+        store_pair(pair_up(words_of(waiting), words_of(next), is_odd_lane, 1), place / 2, count / 2);
     waiting = next;
     if (place < count - count % 2)
         return;

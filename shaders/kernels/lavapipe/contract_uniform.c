@@ -25,8 +25,8 @@ enum {
 #define LOCATING_TIME 4
 #define ROW_TIME 1.5
 #define STORE_TIME 0.8
-// On the arithmetic, where the totals do not fit the registers.
-#define SPILLING_FACTOR 1.8
+// On the arithmetic, where the totals do not fit the registers or wait for one another.
+#define CROWDED_FACTOR 1.8
 
 static int unrolled_instructions(const struct arrangement *arrangement, int depth)
 {
@@ -105,7 +105,7 @@ static void add_workgroups(struct launch *launch, const struct tile *tile, bool 
 static double depth_instructions(const struct launch *launch, const struct tile *tile,
                                  const struct capabilities *capabilities)
 {
-    enum { LATENCY_INSTRUCTIONS = 9, DECODING_INSTRUCTIONS = 3, PARTING_INSTRUCTIONS = 4 };
+    enum { LATENCY_INSTRUCTIONS = 9, DECODING_INSTRUCTIONS = 2, PARTING_INSTRUCTIONS = 4 };
     const struct step_tensor *tensors = launch->step->tensors;
     // Where there are more than 16 registers, they are twice as wide too.
     int registers = capabilities->vector_registers,
@@ -115,18 +115,19 @@ static double depth_instructions(const struct launch *launch, const struct tile 
     double loads = tile->rows * (1 + type_is_complex(tensors[LEFT].type)) +
                    tile->run * fmax(type_facts[tensors[RIGHT].type].bytes / 4.0, 1);
     arithmetic += PARTING_INSTRUCTIONS * tile->run * type_is_complex(tensors[RIGHT].type);
-    arithmetic +=
-        DECODING_INSTRUCTIONS * (tile->rows * (type_facts[tensors[LEFT].type].bytes == 2) +
-                                 tile->run * (type_facts[tensors[RIGHT].type].bytes == 2));
+    if (type_facts[tensors[LEFT].type].bytes == 2)
+        arithmetic += tile->rows * DECODING_INSTRUCTIONS *
+                      (tensors[LEFT].type == TYPE_F16 && launch->access[LEFT] != RUN_WIDE ? 3 : 1);
+    if (type_facts[tensors[RIGHT].type].bytes == 2)
+        arithmetic += tile->run * DECODING_INSTRUCTIONS;
     int spare = launch->weights.body > words ? 2 * SPARE_REGISTERS - 2 : SPARE_REGISTERS;
     // There an instruction can also broadcast its own operand. LLVM has it do so for an element
     // that is used once, and then puts all of a total's multiply-adds in one chain.
     bool is_chained =
         registers > 16 && tile->run == 1 && !type_is_complex(launch->step->finish.nodes[0].type);
-    return fmax(fmax(arithmetic, loads), LATENCY_INSTRUCTIONS) * (totals + spare > registers
-                                                                      ? SPILLING_FACTOR
-                                                                  : is_chained ? 2
-                                                                               : 1);
+    bool spills = totals + spare > registers;
+    return fmax(fmax(arithmetic, loads), LATENCY_INSTRUCTIONS) *
+           (spills || is_chained ? CROWDED_FACTOR : 1);
 }
 
 static void estimate(const struct tile *tile, const struct capabilities *capabilities, int unrolled,
@@ -181,12 +182,19 @@ static bool arrange_as(const struct step *step, const struct capabilities *capab
     columns->width = is_by_lane ? 1 : launch->lanes;
     launch_choose_access(launch, columns, ~launch->early_tensors);
     launch->access[RIGHT] = RUN_WIDE;
+    launch_note_words(launch, columns, RIGHT);
 
     int64_t lead = depth->axes[0].extent;
     int unrolled = choose_depth(arrangement, rates_of(capabilities), lead);
     bool has_remainder = lead % unrolled != 0;
     depth->width = has_remainder ? INT32_MAX : unrolled;
     launch_define(launch, "TOTAL_BYTES", type_facts[step->finish.nodes[0].type].bytes);
+    // An f16 is converted as fast in a run as alone.
+    bool reads_left_in_runs =
+        contraction->tensors[LEFT].type == TYPE_F16 && lead % launch->lanes == 0 &&
+        !has_remainder && unrolled % launch->lanes == 0 && launch_allows_wide(launch, depth, LEFT);
+    launch->access[LEFT] = reads_left_in_runs ? RUN_WIDE : RUN_STRIDED;
+    launch_define(launch, "LEFT_IN_RUNS", reads_left_in_runs);
     launch_define(launch, "VECTORS", tile->run);
     launch_define(launch, "COLUMNS_BY_LANE", is_by_lane);
     launch_define(launch, "DEPTH", unrolled);

@@ -63,6 +63,7 @@ static void choose_runs(struct launch *pack, int width)
                           launch_allows_wide(pack, lines, 1) && group_size(lines) % width == 0;
     launch_define(pack, "ARE_LINES_NEIGHBOURS", are_neighbours);
     pack->access[1] = are_neighbours ? RUN_WIDE : RUN_STRIDED;
+    launch_note_words(pack, lines, 1);
     if (width % 2 == 0 && type_facts[pack->step->tensors[0].type].bytes == 4)
         pack->access[0] = RUN_WIDE;
 }
