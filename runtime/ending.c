@@ -4,12 +4,11 @@
 #include "runtime/ring.h"
 
 // A driver's threads must be idle before exit() destroys its globals. The device stays open for
-// other threads and for later exit handlers, which may still read their results. Work that is only
-// recorded is left to them, as a layer's globals may be gone already.
+// other threads and for later exit handlers, which may still read their results.
 static void finish_work(struct device *device)
 {
     if (device_lock(device) == VKE_OK)
-        device_unlock(device, ring_drain(parts_of(device)->ring));
+        device_unlock(device, ring_wait(parts_of(device)->ring, ALL_WORK, false));
 }
 
 static void finish_all_work(void)

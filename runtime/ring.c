@@ -164,11 +164,6 @@ vke_status ring_wait(struct ring *ring, uint64_t serial, bool yields_lock)
     return retire(ring, serial);
 }
 
-vke_status ring_drain(struct ring *ring)
-{
-    return ring_wait(ring, ring->submitted, false);
-}
-
 static bool is_too_far_ahead(struct ring *ring)
 {
     double cost = 0;

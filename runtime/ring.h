@@ -24,8 +24,6 @@ vke_status ring_meet(struct ring *ring, struct timeline_point point, bool is_wai
 // Submits if need be, and waits until the batch with this serial is done. If it `yields_lock`,
 // other threads may take the lock meanwhile.
 vke_status ring_wait(struct ring *ring, uint64_t serial, bool yields_lock);
-// Waits for what has been submitted, and submits nothing more.
-vke_status ring_drain(struct ring *ring);
 // Learns which batches are done, without waiting.
 vke_status ring_poll(struct ring *ring);
 void ring_forget_timings(struct ring *ring, const void *thread);
