@@ -139,7 +139,7 @@ static void bundle_all_inputs(const struct launch *launch, struct text *source)
     unsigned inputs = ((1U << step->tensor_count) - 2) & ~step_inner_tensors(step);
     source_append(source, "members.glsl");
     for (int inner = 0; inner < step->inner_count; inner++) {
-        const char *suffix = inner_suffixes[inner];
+        const char *suffix = inner_suffix(inner);
         bundle_inputs("Early", "early", suffix, formula_tensors(&step->inner[inner].body), source);
         bundle_inputs("Late", "late", suffix, formula_tensors(&step->inner[inner].finish), source);
     }

@@ -97,7 +97,7 @@ void generate_formula(const struct launch *launch, struct text *source)
     for (int inner = 0; inner < step->inner_count; inner++) {
         writer.is_in_inner_body = true;
         write_fold(&writer, step->inner_folds[inner], step->regions + 2 * (size_t)inner,
-                   inner_suffixes[inner]);
+                   inner_suffix(inner));
         writer.is_in_inner_body = false;
         text_format(source,
                     "\n#define Settled_%1$d %2$s\nSettled_%1$d inner_%1$d;\n"

@@ -43,6 +43,13 @@ static bool is_sum(const struct node *node)
            (node->function == FUNCTION_ADD || node->function == FUNCTION_SUBTRACT);
 }
 
+// There is always room for one more node.
+static vke_status make_room(struct rewriter *rewriter)
+{
+    TRY(ARENA_GROW(rewriter->arena, rewriter->facts, rewriter->made.count));
+    return ARENA_GROW(rewriter->arena, rewriter->made.nodes, rewriter->made.count);
+}
+
 static vke_status add(struct rewriter *rewriter, struct node node, int *index)
 {
     const struct problem *problem = rewriter->problem;
@@ -60,11 +67,10 @@ static vke_status add(struct rewriter *rewriter, struct node node, int *index)
         TRY(labels_without(rewriter->arena, facts.labels, node.folded, &facts.labels));
     if (!is_product(&node))
         facts.widest = facts.labels.count;
-    TRY(ARENA_GROW(rewriter->arena, rewriter->facts, rewriter->made.count));
-    TRY(ARENA_GROW(rewriter->arena, rewriter->made.nodes, rewriter->made.count));
-    rewriter->facts[rewriter->made.count] = facts;
-    rewriter->made.nodes[ *index = rewriter->made.count++] = node;
-    return VKE_OK;
+    *index = rewriter->made.count++;
+    rewriter->facts[*index] = facts;
+    rewriter->made.nodes[*index] = node;
+    return make_room(rewriter);
 }
 
 // A way from a reduction's argument down to one of its terms: the argument to take at each node.
@@ -267,6 +273,7 @@ vke_status rewrite_formula(struct arena *arena, const struct problem *problem,
         return VKE_OK;
     struct rewriter rewriter = {arena, problem};
     int moved[MAX_NODES];
+    TRY(make_room(&rewriter));
     for (int index = 0; index < given.count; index++) {
         struct node node = given.nodes[index];
         for (int place = 0; place < node.argument_count; place++)

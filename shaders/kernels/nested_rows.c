@@ -92,7 +92,7 @@ static void add_work(struct launch *launch, const struct rates *rates, const str
 bool arrange_nested_rows(const struct step *step, const struct capabilities *capabilities,
                          struct arrangement *arrangement)
 {
-    static const char *const depth_names[STEP_MAX_INNER] = {"DEPTH_0", "DEPTH_1"};
+    _Static_assert(STEP_MAX_INNER == 2, "the template has a DEPTH_ for each inner fold");
     const struct rates *rates = rates_of(capabilities);
     const struct weights *weights = &arrangement->weights;
     struct step *own = part_copy(parts_next(&arrangement->parts), step);
@@ -109,7 +109,7 @@ bool arrange_nested_rows(const struct step *step, const struct capabilities *cap
     struct row_work work = {.registers = 2 * width + together};
     for (int inner = 0; inner < step->inner_count; inner++) {
         const struct group *depth = &launch->groups[FIRST_DEPTH + inner];
-        launch_define(launch, depth_names[inner], (int)group_size(depth));
+        launch_define(launch, inner == 0 ? "DEPTH_0" : "DEPTH_1", (int)group_size(depth));
         add_work(launch, rates, &step->inner[inner].body, weights->inner_bodies[inner], depth,
                  fixed, &work);
         add_work(launch, rates, &step->inner[inner].finish,

@@ -143,8 +143,7 @@ static void estimate(const struct tile *tile, const struct capabilities *capabil
     double tiles = row_tiles * (double)divide_up(group_pieces(columns) * columns->width, width);
     double setups =
         row_tiles * (double)launch->groups[WORKGROUPS].axes[1].extent * tile->rows * rows->rank;
-    double trips =
-        (double)(size / lead * (lead / unrolled + rest / 4 + rest % 4) - (size == unrolled));
+    int64_t trips = size / lead * (lead / unrolled + rest / 4 + rest % 4) - (size == unrolled);
     double words = fmax(type_facts[launch->step->tensors[0].type].bytes / 8.0,
                         launch->access[0] == RUN_WIDE ? 0.5 : 1);
     double outputs = (double)(tile->rows * width);
@@ -152,7 +151,7 @@ static void estimate(const struct tile *tile, const struct capabilities *capabil
                        instruction_cost(launch, rates, launch->weights.finish);
     double instructions = (double)size * depth_instructions(launch, tile, capabilities);
     double locating = tile->run * (columns->rank - 1) * (columns->width == 1 ? 3 : 1);
-    double one_tile = instructions * INSTRUCTION_TIME + (trips + 1) * TRIP_TIME +
+    double one_tile = instructions * INSTRUCTION_TIME + (double)(trips + 1) * TRIP_TIME +
                       locating * LOCATING_TIME + outputs * (words * STORE_TIME + finishing);
     struct nest nest = {{[ROWS] = tile->rows, [COLUMNS] = width, [DEPTH] = size},
                         {{COLUMNS, band}, {ROWS, group_size(rows)}, {COLUMNS, group_size(columns)}},
