@@ -158,10 +158,11 @@ Test(nested, more_operands_keep_the_contraction_kernel)
 {
     vke_tensor *left = kept_whole(VKE_F32, SHAPE(130, 70)),
                *right = kept_whole(VKE_F32, SHAPE(75, 70));
-    expect_like_reference("nd,kd,d->nk; sum(c * (a - b)^2)",
-                          OPERANDS(left, right, kept_whole(VKE_F32, SHAPE(70))), 0);
-    expect_like_reference("nd,kd,kd,nd->nk; max(abs(a - b) * (c - d))",
-                          OPERANDS(left, right, kept_whole(VKE_F32, SHAPE(75, 70)),
-                                   kept_whole(VKE_F32, SHAPE(130, 70))),
-                          0);
+    test_force_tiled("contract");
+    check(IN_REGISTERS, "nd,kd,d->nk; sum(c * (a - b)^2)",
+          OPERANDS(left, right, kept_whole(VKE_F32, SHAPE(70))), 0);
+    check(IN_REGISTERS, "nd,kd,kd,nd->nk; max(abs(a - b) * (c - d))",
+          OPERANDS(left, right, kept_whole(VKE_F32, SHAPE(75, 70)),
+                   kept_whole(VKE_F32, SHAPE(130, 70))),
+          0);
 }
