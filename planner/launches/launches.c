@@ -231,40 +231,52 @@ static bool lacks_rows(const struct step *step)
            size > step->axes[longest_axis(step, true)].extent && size > step_size(step, false);
 }
 
+// Whether a fold has to be split whichever kernel runs it.
+static bool needs_pieces(const struct step *step, struct excess excess, struct fold_pieces *pieces)
+{
+    *pieces = (struct fold_pieces){excess.axis, excess.length};
+    if (excess.axis >= 0 && !step_needs_whole_rows(step))
+        return true;
+    if (step_size(step, true) <= 1 || !lacks_rows(step))
+        return false;
+    int fastest = 0;
+    while (!step->axes[fastest].is_folded)
+        fastest++;
+    *pieces = (struct fold_pieces){fastest, step->axes[fastest].extent, true};
+    return true;
+}
+
 // `parts` is room for the step to be split into.
 static vke_status launch_or_split(struct launcher *launcher, const struct step *step,
                                   struct choice preferred, struct step_parts *parts)
 {
     parts->count = parts->temporary_count = 0;
     struct excess excess = find_excess(step, launcher->capabilities);
-    int axis = excess.axis;
-    if (axis >= 0 && !step->axes[axis].is_folded) {
-        split_kept(step, axis, excess.length, parts);
+    if (excess.axis >= 0 && !step->axes[excess.axis].is_folded) {
+        split_kept(step, excess.axis, excess.length, parts);
         return launch_parts(launcher, parts, &preferred);
     }
-    struct fold_pieces pieces = {axis, excess.length};
-    bool is_whole = false, splits_fold = axis >= 0 && !step_needs_whole_rows(step);
-    if (step_size(step, true) > 1 && lacks_rows(step) && !splits_fold) {
-        for (pieces.axis = 0; !step->axes[pieces.axis].is_folded;)
-            pieces.axis++;
-        pieces = (struct fold_pieces){pieces.axis, step->axes[pieces.axis].extent, true};
-        splits_fold = true;
+    struct fold_pieces pieces;
+    if (needs_pieces(step, excess, &pieces)) {
+        split_fold(step, pieces, parts);
+        return launch_within(launcher, step, parts, false, preferred);
     }
+
+    bool is_whole = false;
     bool may_go_apart = !preferred.kernel || step->kind != STEP_FOLD || step->inner_count > 0;
-    if (!splits_fold && may_go_apart && split_apart(step, parts)) {
-        if (axis < 0 && !is_too_deep(step, launcher->capabilities))
+    if (may_go_apart && split_apart(step, parts)) {
+        if (excess.axis < 0 && !is_too_deep(step, launcher->capabilities))
             TRY(choose_whole(&launcher->chooser, step, parts, &is_whole));
         if (!is_whole)
             return launch_within(launcher, step, parts, true, preferred);
         parts->count = parts->temporary_count = 0;
     }
-    if (!splits_fold && !is_whole)
+    if (!is_whole)
         TRY(choose_arrangement(&launcher->chooser, step, preferred));
-    if (!splits_fold &&
-        (step_needs_whole_rows(step) ||
-         !choose_fold_pieces(launcher->chooser.arrangement, launcher->capabilities, step, &pieces)))
+    if (step_needs_whole_rows(step) ||
+        !choose_fold_pieces(launcher->chooser.arrangement, launcher->capabilities, step, &pieces))
         return launch_arrangement(launcher);
-    if (!splits_fold && !preferred.kernel)
+    if (!preferred.kernel)
         (void)tuning_find(launcher->chooser.options->tuning, step, &preferred);
     split_fold(step, pieces, parts);
     return launch_within(launcher, step, parts, false, preferred);

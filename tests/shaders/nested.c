@@ -153,16 +153,20 @@ Test(nested, into_one_of_its_own_operands)
     free(expected);
 }
 
-// A third and a fourth operand go to the contraction kernel in pairs.
-Test(nested, more_operands_keep_the_contraction_kernel)
+static void check_paired(const char *spec, int count, vke_tensor *const operands[])
+{
+    cr_expect_gt(test_count_launches(spec, count, operands), 1, "%s pairs nothing", spec);
+    expect_like_reference(spec, count, operands, 0);
+}
+
+// The contraction kernel takes a third and a fourth operand in pairs, which a launch makes first.
+Test(nested, operands_that_are_paired_keep_their_values)
 {
     vke_tensor *left = kept_whole(VKE_F32, SHAPE(130, 70)),
                *right = kept_whole(VKE_F32, SHAPE(75, 70));
-    test_force_tiled("contract");
-    check(IN_REGISTERS, "nd,kd,d->nk; sum(c * (a - b)^2)",
-          OPERANDS(left, right, kept_whole(VKE_F32, SHAPE(70))), 0);
-    check(IN_REGISTERS, "nd,kd,kd,nd->nk; max(abs(a - b) * (c - d))",
-          OPERANDS(left, right, kept_whole(VKE_F32, SHAPE(75, 70)),
-                   kept_whole(VKE_F32, SHAPE(130, 70))),
-          0);
+    check_paired("nd,kd,d->nk; sum(c * (a - b)^2)",
+                 OPERANDS(left, right, kept_whole(VKE_F32, SHAPE(70))));
+    check_paired("nd,kd,kd,nd->nk; max(abs(a - b) * (c - d))",
+                 OPERANDS(left, right, kept_whole(VKE_F32, SHAPE(75, 70)),
+                          kept_whole(VKE_F32, SHAPE(130, 70))));
 }
