@@ -93,6 +93,25 @@ static double pass_cost(const struct launch *launch, const struct rates *rates, 
                access_cost(launch, rates, folded, reread_tensors(launch->step, tensors));
 }
 
+// A CPU fetches ahead only along a few series of neighbouring addresses, so where it walks down a
+// matrix that its caches do not hold, it waits at the start of each row's run.
+static double restart_cost(const struct launch *launch)
+{
+    enum { CACHED_BYTES = 8 << 20, NEAR_BYTES = 512, SERIES = 32, RESTART_NANOSECONDS = 10 };
+    const struct step *step = launch->step;
+    if (launch->lanes == 1 || group_size(&launch->groups[1]) <= SERIES)
+        return 0;
+    double cost = 0;
+    for (int tensor = 1; tensor < step->tensor_count; tensor++) {
+        int64_t bytes = type_facts[step->tensors[tensor].type].bytes;
+        if (launch->early_tensors >> tensor & 1 && tensor_has_memory(&step->tensors[tensor]) &&
+            step_tensor_size(step, tensor) > CACHED_BYTES / bytes &&
+            magnitude(launch->groups[1].axes[0].strides[tensor]) > NEAR_BYTES / bytes)
+            cost += RESTART_NANOSECONDS;
+    }
+    return cost;
+}
+
 bool arrange_reduce_columns(const struct step *step, const struct capabilities *capabilities,
                             struct arrangement *arrangement)
 {
@@ -112,7 +131,8 @@ bool arrange_reduce_columns(const struct step *step, const struct capabilities *
     int64_t parts = divide_up(fold_size, arrangement->fold_limit);
     double pieces = (double)round_up(group_pieces(kept) * parts, teams) / (double)parts;
     double piece = (double)round_up(fold_size, depth_of(arrangement)) *
-                       run_cost(launch, rates, kept, launch->early_tensors, launch->weights.body) +
+                       (run_cost(launch, rates, kept, launch->early_tensors, launch->weights.body) +
+                        restart_cost(launch)) +
                    (double)kept->width * finish_cost(launch, rates);
     // On a GPU this fold is split into far shorter parts than other kernels' are.
     launch_set_cost(launch, capabilities, pieces * piece,

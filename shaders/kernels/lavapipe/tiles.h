@@ -9,7 +9,12 @@ static const struct tile map_uniform[] = {{.run = 8, .repeat = 64}, {.run = 2, .
 static const struct tile permute_texel[] = {{.run = 4, .rows = 8, .repeat = 8}};
 static const struct tile permute_uniform[] = {{.run = 2, .rows = 8, .repeat = 8}};
 static const struct tile columns_texel[] = {{.run = 16, .depth = 4}, {.run = 4}};
-static const struct tile columns_uniform[] = {{.run = 8, .depth = 8}, {.run = 2, .depth = 4}, {.run = 1}};
+static const struct tile columns_uniform[] = {
+    {.run = 8, .depth = 8},
+    {.run = 32, .depth = 8, .bytes = 4},
+    {.run = 2, .depth = 4},
+    {.run = 1},
+};
 static const struct tile rows_texel[] = {{.run = 16}, {.run = 4}};
 static const struct tile rows_uniform[] = {{.run = 16}, {.run = 4}, {.run = 1}};
 static const struct tile contract_texel[] = {
