@@ -1,5 +1,5 @@
-// Narrow elements are loaded and stored several at a time. Whatever the alignment, each must land in
-// its own place, and its neighbours outside the view must stay as they were.
+// Narrow elements are loaded and stored several at a time. Whatever the alignment, each must land
+// in its own place, and its neighbours outside the view must stay as they were.
 #include "runtime/numbers.h"
 #include "tests/support/forced.h"
 #include "tests/support/kept.h"
