@@ -8,17 +8,17 @@ bool fold_sums_products(enum reduction_id fold, const struct formula *body)
            formula_root(body)->function == FUNCTION_MULTIPLY;
 }
 
-bool step_sums_products(const struct step *step)
-{
-    return fold_sums_products(step->fold, &step->body);
-}
-
 unsigned step_inner_tensors(const struct step *step)
 {
     unsigned tensors = 0;
     for (int region = 0; region < REGION_BODY; region++)
         tensors |= formula_tensors(&step->regions[region]);
     return tensors;
+}
+
+unsigned step_folded_tensors(const struct step *step)
+{
+    return formula_tensors(&step->body) | step_inner_tensors(step);
 }
 
 bool axis_moves(const struct step_axis *axis, unsigned tensors)

@@ -113,10 +113,11 @@ static inline bool tensor_is_aligned(const struct step_tensor *tensor, int64_t e
 
 // The body ends in a product that the fold sums: one fused multiply-add.
 bool fold_sums_products(enum reduction_id fold, const struct formula *body);
-bool step_sums_products(const struct step *step);
 int step_count_constants(const struct step *step);
 // Bits: the tensors that the inner folds read, in their bodies and their finishes.
 unsigned step_inner_tensors(const struct step *step);
+// Bits: those, and the body's. They are all that is read before the step's own fold ends.
+unsigned step_folded_tensors(const struct step *step);
 
 // Instructions for each element of each region. A body's include its fold.
 struct weights {

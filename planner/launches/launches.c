@@ -84,8 +84,8 @@ static bool is_too_deep(const struct step *step, const struct capabilities *capa
 // What keeps a launch from indexing the step in 32 bits, unless it is too deep.
 static struct excess find_excess(const struct step *step, const struct capabilities *capabilities)
 {
-    for (int tensor = 0; tensor < step->tensor_count && !is_too_deep(step, capabilities);
-         tensor++) {
+    bool is_deep = is_too_deep(step, capabilities);
+    for (int tensor = 0; !is_deep && tensor < step->tensor_count; tensor++) {
         struct reach reach = step_reach(step, tensor);
         int64_t limit = capabilities->max_span_bytes / type_facts[step->tensors[tensor].type].bytes;
         if (reach.high - reach.low < limit)

@@ -27,7 +27,7 @@ struct simplifier {
 
 int step_position_axis(const struct step *step, bool is_folded)
 {
-    unsigned folded_tensors = formula_tensors(&step->body) | step_inner_tensors(step), fixed = 0;
+    unsigned folded_tensors = step_folded_tensors(step), fixed = 0;
     for (int tensor = step->result_count; tensor < step->tensor_count; tensor++)
         fixed |= (unsigned)tensor_has_fixed_positions(&step->tensors[tensor]) << tensor;
     int longest = -1;

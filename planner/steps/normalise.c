@@ -37,7 +37,7 @@ void step_sort_axes(struct step *step)
 {
     int input = 0;
     int64_t widest = -1;
-    unsigned folded_tensors = formula_tensors(&step->body) | step_inner_tensors(step);
+    unsigned folded_tensors = step_folded_tensors(step);
     for (int tensor = step->result_count; tensor < step->tensor_count; tensor++) {
         struct reach reach = axes_reach(step->axes, step->axis_count, tensor);
         if (folded_tensors >> tensor & 1 && reach.high - reach.low > widest) {

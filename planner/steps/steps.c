@@ -145,7 +145,7 @@ static vke_status add_axes(struct arena *arena, struct builder *builder, struct 
     TRY(ARENA_NEW(arena, step->axes, step->axis_count));
     TRY(ARENA_NEW(arena, labels, step->axis_count + STEP_MAX_INNER));
     listed->labels = labels;
-    unsigned inner = step_inner_tensors(step), bodies = formula_tensors(&step->body) | inner;
+    unsigned inner = step_inner_tensors(step), bodies = step_folded_tensors(step);
     for (int index = 0; index < step->axis_count; index++) {
         int label = labels[index] =
             index < own.count ? own.labels[index] : folded.labels[index - own.count];

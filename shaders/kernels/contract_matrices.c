@@ -9,7 +9,7 @@ enum {
 // Operands of any other type are never narrowed to fit.
 static bool sums_f16_products(const struct step *step)
 {
-    if (!step_sums_products(step))
+    if (!fold_sums_products(step->fold, &step->body))
         return false;
     const struct node *nodes = step->body.nodes, *product = formula_root(&step->body);
     return nodes[product->arguments[0]].kind == NODE_OPERAND &&

@@ -9,6 +9,16 @@ static inline bool nested_axis_is_width(const struct step *step, const struct st
     return !axis->is_folded && !axis_moves(axis, step_inner_tensors(step));
 }
 
+// Bits: the inputs that stay the same along the folded axes.
+static inline unsigned nested_fixed_tensors(const struct step *step)
+{
+    unsigned fixed = ~0U;
+    for (int index = 0; index < step->axis_count; index++)
+        for (int tensor = 0; step->axes[index].is_folded && tensor < step->tensor_count; tensor++)
+            fixed &= ~((unsigned)(step->axes[index].strides[tensor] != 0) << tensor);
+    return fixed & ((1U << step->tensor_count) - 2);
+}
+
 // For running_softmax.glsl.
 static inline void nested_define_softmax(struct launch *launch)
 {

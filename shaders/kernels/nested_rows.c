@@ -14,21 +14,12 @@ enum {
 #define LONG_CODE_SHARE 3
 #define LONG_CODE_SPEED 0.6
 
-static unsigned fixed_tensors(const struct step *step)
-{
-    unsigned fixed = ~0U;
-    for (int index = 0; index < step->axis_count; index++)
-        for (int tensor = 0; step->axes[index].is_folded && tensor < step->tensor_count; tensor++)
-            fixed &= ~((unsigned)(step->axes[index].strides[tensor] != 0) << tensor);
-    return fixed & ((1U << step->tensor_count) - 2);
-}
-
 // The lead axis is the one along which the rows share most of what they load as they go.
 static void add_groups(struct launch *launch, struct step *step, unsigned fixed)
 {
     for (struct step_axis *axis = step->axes; axis < step->axes + step->axis_count; axis++)
         axis->group = axis->is_folded ? FOLDED : nested_axis_is_width(step, axis) ? WIDTH : KEPT;
-    unsigned moving = (formula_tensors(&step->body) | step_inner_tensors(step)) & ~fixed;
+    unsigned moving = step_folded_tensors(step) & ~fixed;
     axes_sort(step->axes, step->axis_count, (const int[]){0, largest_tensor(step, moving), 0});
     launch_add_named_groups(launch, FIRST_DEPTH + step->inner_count);
     for (int inner = 0; inner < step->inner_count; inner++) {
@@ -97,7 +88,7 @@ bool arrange_nested_rows(const struct step *step, const struct capabilities *cap
     const struct weights *weights = &arrangement->weights;
     struct step *own = part_copy(parts_next(&arrangement->parts), step);
     struct launch *launch = arrangement_add(arrangement, own, capabilities, "nested_rows.comp");
-    unsigned fixed = fixed_tensors(step);
+    unsigned fixed = nested_fixed_tensors(step);
     add_groups(launch, own, fixed);
     for (int group = WIDTH; group < launch->group_count; group++)
         if (launch->groups[group].rank > 1 || group_size(&launch->groups[group]) > MAX_UNROLLED)

@@ -13,15 +13,12 @@ enum {
 // left.
 static struct step *copy_in_order(struct part *part, const struct step *step)
 {
-    bool moves[] = {false, false, false};
-    for (int index = 0; index < step->axis_count; index++)
-        for (int tensor = LEFT; tensor <= RIGHT; tensor++)
-            moves[tensor] |= step->axes[index].is_folded && step->axes[index].strides[tensor] != 0;
+    unsigned fixed = nested_fixed_tensors(step) & (1U << LEFT | 1U << RIGHT);
     if (step->inner_count != 1 || !reads_two_operands(step, &step->inner[0].body) ||
-        moves[LEFT] == moves[RIGHT])
+        __builtin_popcount(fixed) != 1)
         return NULL;
     struct step *copy = part_copy(part, step);
-    if (moves[LEFT])
+    if (fixed == 1U << RIGHT)
         exchange_operands(part, step, &copy->inner[0].body);
     for (struct step_axis *axis = copy->axes; axis < copy->axes + copy->axis_count; axis++)
         axis->group = axis->is_folded                    ? COLUMNS

@@ -144,15 +144,14 @@ static void estimate(const struct tile *tile, const struct capabilities *capabil
     double setups =
         row_tiles * (double)launch->groups[WORKGROUPS].axes[1].extent * tile->rows * rows->rank;
     int64_t trips = size / lead * (lead / unrolled + rest / 4 + rest % 4) - (size == unrolled);
-    double words = fmax(type_facts[launch->step->tensors[0].type].bytes / 8.0,
-                        launch->access[0] == RUN_WIDE ? 0.5 : 1);
     double outputs = (double)(tile->rows * width);
     double finishing = access_cost(launch, rates, columns, ~launch->early_tensors & ~1U) +
                        instruction_cost(launch, rates, launch->weights.finish);
     double instructions = (double)size * depth_instructions(launch, tile, capabilities);
     double locating = tile->run * (columns->rank - 1) * (columns->width == 1 ? 3 : 1);
     double one_tile = instructions * INSTRUCTION_TIME + (double)(trips + 1) * TRIP_TIME +
-                      locating * LOCATING_TIME + outputs * (words * STORE_TIME + finishing);
+                      locating * LOCATING_TIME +
+                      outputs * (stores_per_element(launch) * STORE_TIME + finishing);
     struct nest nest = {{[ROWS] = tile->rows, [COLUMNS] = width, [DEPTH] = size},
                         {{COLUMNS, band}, {ROWS, group_size(rows)}, {COLUMNS, group_size(columns)}},
                         1U | launch->early_tensors,

@@ -68,6 +68,12 @@ static void choose_runs(struct launch *pack, int width)
         pack->access[0] = RUN_WIDE;
 }
 
+double stores_per_element(const struct launch *launch)
+{
+    return fmax(type_facts[launch->step->tensors[0].type].bytes / 8.0,
+                launch->access[0] == RUN_WIDE ? 0.5 : 1);
+}
+
 static double uniform_cost(const struct launch *pack, int width, bool goes_along_depth)
 {
     // Nanoseconds, fitted to the benchmark: for an element, for a lane's store, and to find a line.
@@ -81,9 +87,8 @@ static double uniform_cost(const struct launch *pack, int width, bool goes_along
     nest.loops[1 + goes_along_depth].group = PACK_LINES;
     nest.loops[1 + goes_along_depth].end = group_size(lines);
     const struct step_tensor *panels = &pack->step->tensors[0];
-    double words =
-        fmax(type_facts[panels->type].bytes / 8.0, pack->access[0] == RUN_WIDE ? 0.5 : 1);
-    double element = words * stored + (pack->access[1] == RUN_WIDE ? 0 : picked) +
+    double element = stores_per_element(pack) * stored +
+                     (pack->access[1] == RUN_WIDE ? 0 : picked) +
                      (pack->step->tensors[1].type != panels->type) * decoded;
     return (double)panels->panel_elements * element +
            (double)pack->workgroups * width * lines->rank * located + traffic_cost(pack, nest);

@@ -26,3 +26,6 @@ typedef bool arrange_prepared(const struct step *step, const struct capabilities
 // Leaves the cheapest of the arrangements whose panels fit the memory.
 bool arrange_best_preparation(const struct step *step, const struct capabilities *capabilities,
                               struct arrangement *arrangement, arrange_prepared *arrange);
+
+// How many of a lane's stores an element of the result takes, where the lanes share a run.
+double stores_per_element(const struct launch *launch);
