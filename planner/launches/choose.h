@@ -6,12 +6,18 @@
 
 enum { MAX_REJECTED_TILES = 24 }; // more than any one step can choose among
 
+struct planned_launch;
+
 // A zeroed struct asks for the defaults.
 struct kernel_options {
     struct choice forced;        // preferred for every step; without a tile, its kernel's cheapest
     const struct tuning *tuning; // what has been measured on the device
     const struct tile *rejected[MAX_REJECTED_TILES]; // by the driver, and so never chosen
     int rejected_count;
+    // If set, hears of each launch that is planned, with all that the schedule does not keep of it.
+    vke_status (*observe)(void *context, const struct launch *launch,
+                          const struct planned_launch *planned);
+    void *context;
 };
 
 struct chooser {

@@ -145,6 +145,18 @@ static vke_status launch_repeated(struct launcher *launcher, struct part *part,
     return VKE_OK;
 }
 
+static vke_status emit_observed(struct launcher *launcher, const struct arrangement *arrangement)
+{
+    const struct kernel_options *options = launcher->chooser.options;
+    const struct schedule *schedule = launcher->emitter.schedule;
+    int first = schedule->launch_count;
+    TRY(emit_arrangement(&launcher->emitter, arrangement));
+    for (int index = 0; options->observe && index < arrangement->launch_count; index++)
+        TRY(options->observe(options->context, &arrangement->launches[index],
+                             &schedule->launches[first + index]));
+    return VKE_OK;
+}
+
 // Gives the parts their temporaries for as long as they take to launch. A null `preferred` starts
 // each afresh, but the chooser's own parts have their launches already.
 static vke_status launch_parts(struct launcher *launcher, struct step_parts *parts,
@@ -165,7 +177,7 @@ static vke_status launch_parts(struct launcher *launcher, struct step_parts *par
                 : launch_afresh(launcher, &part->step));
     }
     if (parts == &arrangement->parts)
-        TRY(emit_arrangement(&launcher->emitter, arrangement));
+        TRY(emit_observed(launcher, arrangement));
     for (int index = 0; index < parts->temporary_count; index++)
         scratch_give_back(&launcher->scratch, places[index]);
     return VKE_OK;

@@ -1,8 +1,11 @@
 add_library(gpu_survey OBJECT survey.c)
 target_link_libraries(gpu_survey PUBLIC vkeinsum_objects)
 
-add_executable(test_gpu blocks.c other_devices.c tuning.c $<TARGET_OBJECTS:vkeinsum_objects>)
-target_link_libraries(test_gpu PRIVATE test_support gpu_survey)
+add_subdirectory(trace)
+
+add_executable(test_gpu blocks.c other_devices.c tracing.c tuning.c
+               $<TARGET_OBJECTS:vkeinsum_objects>)
+target_link_libraries(test_gpu PRIVATE test_support gpu_survey gpu_tracer)
 add_test(NAME gpu COMMAND test_gpu)
 
 add_executable(print_shader_stats shader_stats.c ../support/profiles.c

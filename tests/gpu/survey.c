@@ -2,8 +2,11 @@
 
 #include "einsum/shape.h"
 #include "einsum/spec/bind.h"
+#include "runtime/compiler.h"
 #include "runtime/numbers.h"
 #include "tests/support/profiles.h"
+
+#include <string.h>
 
 // clang-format off
 const struct survey_case survey_cases[] = {
@@ -41,6 +44,22 @@ struct capabilities survey_device(uint32_t vendor, int subgroup_size)
     capabilities.subgroup_size = subgroup_size;
     capabilities.compute_units = 80;
     return capabilities;
+}
+
+vke_status survey_named_device(const char *name, struct capabilities *capabilities)
+{
+    bool is_nvidia = strcmp(name, "h100") == 0;
+    if (!is_nvidia && strcmp(name, "navi31") != 0)
+        return fail(VKE_ERROR_ARGUMENT, "no device called %s is made up", name);
+    if (!compiler_has_matrices)
+        return fail(VKE_ERROR_UNSUPPORTED, "this glslang has no cooperative matrices");
+    *capabilities = is_nvidia ? survey_device(VENDOR_NVIDIA, 32) : survey_device(VENDOR_AMD, 64);
+    capabilities->compute_units = is_nvidia ? 132 : 96;
+    capabilities->max_shared_bytes = (is_nvidia ? 48 : 64) * KIB;
+    capabilities->heap_bytes = (is_nvidia ? 80 : 24) * GIB;
+    capabilities->max_workgroups = INT32_MAX;
+    capabilities->matrix = (struct matrix_shape){16, 16, 16};
+    return VKE_OK;
 }
 
 static struct layout row_major(vke_dtype dtype, const int64_t *shape, int64_t *strides)

@@ -8,7 +8,7 @@ struct survey_case {
     vke_dtype dtype;
     const char *spec;
     int count;
-    int64_t shapes[3][6]; // each ends with 0
+    int64_t shapes[8][12]; // each ends with 0
 };
 
 // Within a family, the first case of each dtype is the most common call.
@@ -17,6 +17,9 @@ extern const int survey_case_count;
 
 // A desktop GPU with every optional feature but matrix units.
 struct capabilities survey_device(uint32_t vendor, int subgroup_size);
+
+// "h100" or "navi31", with their matrix units. Fails where glslang is too old for those.
+vke_status survey_named_device(const char *name, struct capabilities *capabilities);
 
 // The schedule of its first slice, which must be freed even if this fails.
 vke_status survey_plan(const struct survey_case *call, const struct capabilities *capabilities,
