@@ -45,12 +45,12 @@ static vke_status read_slicing(struct arena *arena, const vke_plan_params *param
     struct sliced_label *sliced = NULL;
     TRY(ARENA_NEW(arena, sliced, params->sliced_label_count));
     for (int index = 0; index < params->sliced_label_count; index++) {
-        int name = params->sliced_labels[index];
-        int64_t label =
-            name < 0 ? bound->names.count - 1 - (int64_t)name : labels_find(bound->names, name);
-        if (label < 0 || label >= bound->problem.label_count)
+        int name = params->sliced_labels[index], label = 0;
+        while (label < bound->problem.label_count && bound_label_number(bound, label) != name)
+            label++;
+        if (label == bound->problem.label_count)
             return fail(VKE_ERROR_ARGUMENT, "there is no label %d to slice", name);
-        sliced[index] = (struct sliced_label){(int)label, params->slice_extents[index]};
+        sliced[index] = (struct sliced_label){label, params->slice_extents[index]};
     }
     limits->sliced = sliced;
     limits->sliced_count = params->sliced_label_count;
@@ -79,7 +79,7 @@ static vke_status describe_path(vke_plan *plan, const struct problem *problem)
     return VKE_OK;
 }
 
-static vke_status describe_slicing(vke_plan *plan, struct label_set names)
+static vke_status describe_slicing(vke_plan *plan, const struct bound_spec *bound)
 {
     const struct slicing *slicing = &plan->program->plan.slicing;
     int *labels = NULL;
@@ -87,8 +87,7 @@ static vke_status describe_slicing(vke_plan *plan, struct label_set names)
     TRY(ARENA_NEW(&plan->arena, labels, slicing->count));
     TRY(ARENA_NEW(&plan->arena, extents, slicing->count));
     for (int index = 0; index < slicing->count; index++) {
-        int label = slicing->sliced[index].label;
-        labels[index] = label < names.count ? names.labels[label] : names.count - 1 - label;
+        labels[index] = bound_label_number(bound, slicing->sliced[index].label);
         extents[index] = slicing->sliced[index].piece;
     }
     plan->info.slices = slicing->slices;
@@ -113,7 +112,7 @@ static vke_status describe(vke_plan *plan, const struct bound_spec *bound, struc
                                  .peak_memory = program->plan.peak_bytes,
                                  .step_count = steps->count};
     TRY(describe_path(plan, &bound->problem));
-    TRY(describe_slicing(plan, bound->names));
+    TRY(describe_slicing(plan, bound));
     return describe_steps(&plan->arena, program, watch, &plan->steps);
 }
 

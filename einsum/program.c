@@ -37,14 +37,32 @@ static vke_status check_dtypes(const vke_device *device, const struct problem *p
                : device_check_dtype(device, problem->result.dtype);
 }
 
+static vke_status copy_names(struct arena *arena, const struct bound_spec *bound,
+                             struct label_names *names)
+{
+    const struct vocabulary *vocabulary = &bound->vocabulary;
+    names->characters.count = bound->has_integer_labels ? 0 : bound->names.count;
+    if (!vocabulary->text)
+        return ARENA_COPY(arena, names->characters.labels, bound->names.labels,
+                          names->characters.count);
+    const char **words = NULL;
+    TRY(ARENA_NEW(arena, words, bound->names.count));
+    for (int label = 0; label < bound->names.count; label++) {
+        struct word word = vocabulary->words[bound->names.labels[label]];
+        if (!vocabulary_is_number(vocabulary, bound->names.labels[label]))
+            TRY(ARENA_COPY(arena, words[label], vocabulary->text + word.start, word.length));
+    }
+    *names = (struct label_names){.words = words, .word_count = bound->names.count};
+    return VKE_OK;
+}
+
 static vke_status copy_facts(const struct bound_spec *bound, struct program *program)
 {
     struct arena *arena = &program->plan.arena;
     program->dtype = bound->result.dtype;
     program->rank = bound->result.rank;
-    program->names.count = bound->has_integer_labels ? 0 : bound->names.count;
     TRY(ARENA_COPY(arena, program->shape, bound->result.shape, program->rank));
-    return ARENA_COPY(arena, program->names.labels, bound->names.labels, program->names.count);
+    return copy_names(arena, bound, &program->names);
 }
 
 vke_status program_plan(vke_device *device, const struct bound_spec *bound,

@@ -11,8 +11,8 @@ struct program {
     vke_dtype dtype; // of the result
     int rank;
     int64_t *shape;
-    struct label_set names; // the characters that stand for labels, for descriptions
-    bool keeps_sources;     // of its shaders, once they are compiled
+    struct label_names names; // for descriptions
+    bool keeps_sources;       // of its shaders, once they are compiled
 
     pthread_mutex_t lock; // guards compiling
     atomic_bool is_compiled;

@@ -5,6 +5,7 @@
 #include "runtime/text.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
 
 // One byte more than the limit is kept, for the parser to refuse.
@@ -125,7 +126,7 @@ static vke_status parse_request(struct arena *arena, const vke_plan_params *requ
     TRY(make_term(arena, request->output_labels, request->output_rank, &spec->output));
     if (request->formula)
         TRY(scanner_check_text(request->formula));
-    return formula_parse(arena, request->formula, 0, count, &spec->formula);
+    return formula_parse(arena, (struct scanner){request->formula}, spec);
 }
 
 static vke_status layout_of(struct arena *arena, const vke_plan_params *request,
@@ -144,9 +145,9 @@ static vke_status layout_of(struct arena *arena, const vke_plan_params *request,
     return VKE_OK;
 }
 
-vke_status request_bind(struct arena *arena, const vke_plan_params *request,
-                        vke_tensor *const operands[], const vke_tensor *target,
-                        struct bound_spec *bound)
+static vke_status bind_as_given(struct arena *arena, const vke_plan_params *request,
+                                vke_tensor *const operands[], const vke_tensor *target,
+                                struct bound_spec *bound)
 {
     struct spec spec;
     struct layout *layouts = NULL, target_layout;
@@ -160,6 +161,46 @@ vke_status request_bind(struct arena *arena, const vke_plan_params *request,
     vke_dtype dtype = target && !request->shapes ? target->dtype : request->dtype;
     return spec_bind(arena, &spec,
                      &(struct request){layouts, target ? &target_layout : NULL, dtype}, bound);
+}
+
+// Whether the spec would be right with its subscripts in braces. This may replace the last error.
+static bool fits_as_words(struct arena *arena, vke_plan_params request,
+                          vke_tensor *const operands[], const vke_tensor *target)
+{
+    struct text braced = {0};
+    struct bound_spec bound;
+    int length = (int)strcspn(request.spec, ";");
+    text_format(&braced, "{%.*s}%s", length, request.spec, request.spec + length);
+    request.spec = braced.data;
+    bool fits =
+        !braced.failed && bind_as_given(arena, &request, operands, target, &bound) == VKE_OK;
+    text_free(&braced);
+    return fits;
+}
+
+vke_status request_bind(struct arena *arena, const vke_plan_params *request,
+                        vke_tensor *const operands[], const vke_tensor *target,
+                        struct bound_spec *bound)
+{
+    vke_status status = bind_as_given(arena, request, operands, target, bound);
+    if ((status != VKE_ERROR_SPEC && status != VKE_ERROR_SHAPE) || !request->spec ||
+        strchr(request->spec, '{'))
+        return status;
+    char cause[MESSAGE_BYTES];
+    struct span span;
+    bool is_located = error_span(&span);
+    (void)snprintf(cause, sizeof cause, "%s", error_message());
+    char *position = strstr(cause, " (at position ");
+    if (position)
+        *position = '\0';
+    error_set("%s%s", cause,
+              fits_as_words(arena, *request, operands, target)
+                  ? ". Each letter is a label here; for words as labels, which would fit, put the "
+                    "subscripts in braces: {... -> ...}"
+                  : "");
+    if (is_located)
+        error_locate(span);
+    return status;
 }
 
 static void append_layout(struct text *key, struct layout layout)

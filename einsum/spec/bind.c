@@ -41,7 +41,12 @@ static vke_status check_output_labels(struct binder *binder)
 
 static int64_t extent_of(const struct binder *binder, const struct subscript *subscript)
 {
-    return subscript->name < 0 ? 1 : binder->extents[labels_find(binder->names, subscript->name)];
+    if (subscript->name >= 0)
+        return binder->extents[labels_find(binder->names, subscript->name)];
+    int64_t extent = 1;
+    for (int axis = 0; subscript->name == NAME_ELLIPSIS && axis < binder->ellipsis_rank; axis++)
+        extent = saturating_product(extent, binder->extents[binder->names.count + axis]);
+    return extent;
 }
 
 static vke_status find_result_shape(struct binder *binder, struct layout *result)
@@ -61,7 +66,8 @@ static vke_status find_result_shape(struct binder *binder, struct layout *result
         shape[rank] = extent_of(binder, subscript);
         for (int member = 1; member <= subscript->group_size; member++)
             shape[rank] = saturating_product(shape[rank], extent_of(binder, &subscript[member]));
-        if (shape[rank++] == INT64_MAX && subscript->group_size > 1)
+        if (shape[rank++] == INT64_MAX && subscript->group_size > 0 &&
+            (subscript->group_size > 1 || subscript[1].name == NAME_ELLIPSIS))
             return fail_at(VKE_ERROR_LIMIT, subscript_span(subscript),
                            "this group is beyond the limit of 2^63 - 1 for one axis");
     }
@@ -70,12 +76,31 @@ static vke_status find_result_shape(struct binder *binder, struct layout *result
     return VKE_OK;
 }
 
+// Lists the labels of a group, whose axis has this stride, and returns their count.
+static int label_group(const struct binder *binder, const struct subscript *group, int64_t stride,
+                       struct labelled_axis *axes)
+{
+    int count = 0;
+    for (const struct subscript *member = group + 1; member <= group + group->group_size;
+         member++) {
+        if (member->name != NAME_ELLIPSIS)
+            axes[count++].label = labels_find(binder->names, member->name);
+        for (int axis = 0; member->name == NAME_ELLIPSIS && axis < binder->ellipsis_rank; axis++)
+            axes[count++].label = binder->names.count + axis;
+    }
+    for (int index = count - 1; index >= 0; index--) {
+        axes[index].stride = stride;
+        stride = saturating_product(stride, binder->extents[axes[index].label]);
+    }
+    return count;
+}
+
 static vke_status label_axes(struct binder *binder, const struct term *term,
                              const struct layout *layout, struct problem_tensor *tensor)
 {
     struct labelled_axis *axes = NULL;
     int count = 0, axis = 0;
-    TRY(ARENA_NEW(binder->arena, axes, term->count + layout->rank));
+    TRY(ARENA_NEW(binder->arena, axes, term->count + binder->ellipsis_rank));
     for (int index = 0; index < term->count; index += 1 + term->subscripts[index].group_size) {
         const struct subscript *subscript = &term->subscripts[index];
         if (subscript->name == NAME_ELLIPSIS) {
@@ -91,12 +116,7 @@ static vke_status label_axes(struct binder *binder, const struct term *term,
         if (subscript->name >= 0)
             axes[count++] =
                 (struct labelled_axis){labels_find(binder->names, subscript->name), stride};
-        for (int member = subscript->group_size; member > 0; member--) {
-            int label = labels_find(binder->names, subscript[member].name);
-            axes[count + member - 1] = (struct labelled_axis){label, stride};
-            stride = saturating_product(stride, binder->extents[label]);
-        }
-        count += subscript->group_size;
+        count += label_group(binder, subscript, stride, axes + count);
     }
     *tensor =
         (struct problem_tensor){layout->dtype, layout->misalignment, layout->overlap, count, axes};
@@ -151,6 +171,7 @@ vke_status spec_bind(struct arena *arena, struct spec *spec, const struct reques
     *problem = (struct problem){binder.names.count + binder.ellipsis_rank, spec->input_count,
                                 binder.extents, operands, .formula = spec->formula};
     bound->names = binder.names;
+    bound->vocabulary = spec->vocabulary;
     bound->has_integer_labels = spec->has_integer_labels;
 
     TRY(find_result_shape(&binder, &bound->result));

@@ -1,7 +1,6 @@
 // Applies a parsed spec to shapes and dtypes, which checks it and gives the planner its problem.
 #pragma once
 
-#include "einsum/spec/scanner.h"
 #include "einsum/spec/spec.h"
 #include "planner/labels.h"
 #include "planner/problem.h"
@@ -27,7 +26,18 @@ struct bound_spec {
     struct layout result;
     struct label_set names;  // label N has name N; the labels after those are the ellipsis's
     bool has_integer_labels; // the names are then no characters
+    struct vocabulary vocabulary;
 };
+
+// How callers know a label: by its integer, its code point, or the byte at which its word first
+// stands. Axis N of the ellipsis is -1 - N.
+static inline int bound_label_number(const struct bound_spec *bound, int label)
+{
+    if (label >= bound->names.count)
+        return bound->names.count - 1 - label;
+    int name = bound->names.labels[label];
+    return bound->vocabulary.text ? (int)bound->vocabulary.words[name].start : name;
+}
 
 // The outcome lives in the arena and takes over the spec's formula.
 vke_status spec_bind(struct arena *arena, struct spec *spec, const struct request *request,

@@ -102,8 +102,9 @@ static vke_status learn_from_operand(struct solver *solver, int operand)
         int64_t extent = layout->shape[axis++];
         if (subscript->name == NAME_UNIT && extent != 1)
             return fail_at(VKE_ERROR_SHAPE, span,
-                           "a lone dot is an axis of size 1, but axis %d of operand %d is %" PRId64,
-                           axis - 1, operand, extent);
+                           "%s is an axis of size 1, but axis %d of operand %d is %" PRId64,
+                           binder->spec->vocabulary.text ? "this" : "a lone dot", axis - 1, operand,
+                           extent);
         if (subscript->name >= 0)
             TRY(learn_extent(solver, operand, labels_find(binder->names, subscript->name), extent,
                              span));
@@ -151,7 +152,8 @@ static bool mark_rigid_labels(struct solver *solver, const struct term *term)
     for (int index = 0; index < term->count; index++) {
         for (int member = 1; member <= term->subscripts[index].group_size; member++) {
             int label = labels_find(solver->binder->names, term->subscripts[index + member].name);
-            solver->facts[label].is_rigid = has_group = true;
+            if (label >= 0)
+                solver->facts[label].is_rigid = has_group = true;
         }
     }
     return has_group;

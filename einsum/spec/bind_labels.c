@@ -43,7 +43,7 @@ static vke_status resolve_name(struct checker *checker, int name, struct span sp
     if ((*label = labels_find(checker->binder->names, name)) < 0)
         return fail_at(VKE_ERROR_SPEC, span,
                        "label %s is in no input, not in the output, and has no size",
-                       quote_character(name).text);
+                       quote_name(checker->binder->spec, name).text);
     checker->is_used[*label] = true;
     return VKE_OK;
 }

@@ -2,27 +2,38 @@
 
 #include <stdio.h>
 
+struct quoted quote_name(const struct spec *spec, int name)
+{
+    const struct vocabulary *vocabulary = &spec->vocabulary;
+    if (!vocabulary->text)
+        return quote_character(name);
+    return quote_word(vocabulary->text + vocabulary->words[name].start,
+                      vocabulary->words[name].length);
+}
+
 struct quoted describe_label(const struct binder *binder, int label)
 {
     struct quoted quoted;
-    if (label >= binder->names.count)
+    int name = label < binder->names.count ? binder->names.labels[label] : NAME_ELLIPSIS;
+    if (name == NAME_ELLIPSIS)
         (void)snprintf(quoted.text, sizeof quoted.text, "axis %d of the ellipsis",
                        label - binder->names.count);
     else if (binder->spec->has_integer_labels)
-        (void)snprintf(quoted.text, sizeof quoted.text, "label %d", binder->names.labels[label]);
+        (void)snprintf(quoted.text, sizeof quoted.text, "label %d", name);
     else
-        (void)snprintf(quoted.text, sizeof quoted.text, "label %.32s",
-                       quote_character(binder->names.labels[label]).text);
+        (void)snprintf(quoted.text, sizeof quoted.text, "%s %.72s",
+                       vocabulary_is_number(&binder->spec->vocabulary, name) ? "the unnamed axis"
+                                                                             : "label",
+                       quote_name(binder->spec, name).text);
     return quoted;
 }
 
 int term_named_rank(const struct term *term, bool *has_ellipsis)
 {
     int rank = 0;
-    for (int index = 0; index < term->count; index += 1 + term->subscripts[index].group_size) {
+    for (int index = 0; index < term->count; index += 1 + term->subscripts[index].group_size)
         rank += term->subscripts[index].name != NAME_ELLIPSIS;
-        if (has_ellipsis && term->subscripts[index].name == NAME_ELLIPSIS)
-            *has_ellipsis = true;
-    }
+    for (int index = 0; has_ellipsis && index < term->count; index++)
+        *has_ellipsis |= term->subscripts[index].name == NAME_ELLIPSIS;
     return rank;
 }

@@ -32,5 +32,7 @@ vke_status bind_literals(struct binder *binder, vke_dtype dtype);
 
 // binder.c: "label 'i'" or "axis 0 of the ellipsis".
 struct quoted describe_label(const struct binder *binder, int label);
+// A letter or a word, in quotes.
+struct quoted quote_name(const struct spec *spec, int name);
 // How many axes a term names, apart from its ellipsis.
 int term_named_rank(const struct term *term, bool *has_ellipsis);

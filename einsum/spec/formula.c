@@ -2,7 +2,7 @@
 // leaves what it read as the last node.
 // NOLINTBEGIN(misc-no-recursion)
 #include "einsum/spec/spec.h"
-#include "einsum/spec/words.h"
+#include "einsum/spec/tokens.h"
 #include "planner/labels.h"
 #include "runtime/numbers.h"
 
@@ -251,12 +251,10 @@ static vke_status parse_level(struct parser *parser, int level)
     }
 }
 
-vke_status formula_parse(struct arena *arena, const char *text, size_t start, int operand_count,
-                         struct formula *formula)
+vke_status formula_parse(struct arena *arena, struct scanner scanner, struct spec *spec)
 {
-    *formula = (struct formula){0};
-    struct parser parser = {arena, {text, start}, formula, operand_count};
-    if (!text) {
+    struct parser parser = {arena, scanner, &spec->formula, spec->input_count};
+    if (!scanner.text) {
         TRY(add_node(&parser, &(struct node){NODE_ALL_OPERANDS, .function = FUNCTION_MULTIPLY}));
         return add_node(&parser, &(struct node){NODE_REDUCTION, .reduction = REDUCTION_SUM,
                                                 .argument_count = 1});

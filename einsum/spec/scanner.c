@@ -32,13 +32,24 @@ bool scanner_accept(struct scanner *scanner, const char *expected)
     return is_next;
 }
 
+bool scanner_accept_word(struct scanner *scanner, const char *expected)
+{
+    scanner_peek(scanner);
+    return word_length(scanner->text + scanner->position) == strlen(expected) &&
+           scanner_accept(scanner, expected);
+}
+
 bool scanner_accept_label(struct scanner *scanner, int *name, struct span *span)
 {
     char next = scanner_peek(scanner);
-    if (!is_letter(next) && (unsigned char)next < 0x80)
+    if (!starts_word(next) || (next == '_' && !scanner->vocabulary))
         return false;
+    const char *rest = scanner->text + scanner->position;
     span->start = scanner->position;
-    span->end = scanner->position += utf8_decode(scanner->text + scanner->position, name);
+    span->end = scanner->position +=
+        scanner->vocabulary ? word_length(rest) : utf8_decode(rest, name);
+    if (scanner->vocabulary)
+        *name = vocabulary_find(scanner->vocabulary, *span);
     return true;
 }
 
@@ -74,5 +85,17 @@ struct quoted quote_character(int code_point)
         return quoted;
     }
     quoted.text[1 + utf8_encode(code_point, &quoted.text[1])] = '\'';
+    return quoted;
+}
+
+struct quoted quote_word(const char *text, size_t length)
+{
+    enum { MOST_SHOWN = 64 };
+    size_t shown = length < MOST_SHOWN ? length : MOST_SHOWN;
+    while (shown < length && ((unsigned char)text[shown] & 0xC0) == 0x80)
+        shown--;
+    struct quoted quoted;
+    (void)snprintf(quoted.text, sizeof quoted.text, "'%.*s%s'", (int)shown, text,
+                   shown < length ? "..." : "");
     return quoted;
 }

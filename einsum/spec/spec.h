@@ -1,7 +1,7 @@
 // A spec, parsed but not yet applied to any shapes.
 #pragma once
 
-#include "runtime/arena.h"
+#include "einsum/spec/scanner.h"
 #include "shaders/formula.h"
 
 enum {
@@ -12,10 +12,11 @@ enum {
     FORMULA_MAX_DEPTH = 128,
 };
 
-// A label's name is its code point, or the integer that the caller chose. These are the others.
+// A label's name is its code point, its word's place in the vocabulary, or the integer that the
+// caller chose. These are the others.
 enum {
     NAME_ELLIPSIS = -1,
-    NAME_UNIT = -2,  // a lone dot
+    NAME_UNIT = -2,  // a lone dot, or among words also 1 and ()
     NAME_GROUP = -3, // the next `group_size` subscripts make one axis
 };
 
@@ -45,6 +46,7 @@ struct spec {
     struct term *inputs, output;
     bool has_output;
     bool has_integer_labels; // messages show names as numbers
+    struct vocabulary vocabulary;
     struct given_size *sizes;
     struct formula formula;
 };
@@ -56,6 +58,5 @@ static inline struct span subscript_span(const struct subscript *subscript)
 
 // Both allocate in the arena, and keep no pointer into the text.
 vke_status spec_parse(struct arena *arena, const char *text, int operand_count, struct spec *spec);
-// Parses `text` from byte `start` to its end. A null text gives the sum of the product.
-vke_status formula_parse(struct arena *arena, const char *text, size_t start, int operand_count,
-                         struct formula *formula);
+// Parses the rest of a text, for a spec that has its terms. No text gives the sum of the product.
+vke_status formula_parse(struct arena *arena, struct scanner scanner, struct spec *spec);

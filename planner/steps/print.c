@@ -14,25 +14,43 @@ enum {
 
 struct printer {
     const struct listed_step *listed;
-    struct label_set names;
+    struct label_names names;
     int *symbols;    // for each axis: what it is called, or 0 until it is first written
     int *order;      // room for the axes of one tensor
     int next_symbol; // counts through a-z, A-Z and the ideographs
     struct text formula;
 };
 
-static void append_axis(struct printer *printer, int axis, struct text *text)
+static bool is_taken(const struct label_names *names, int symbol)
 {
+    char bytes[UTF8_MAX_BYTES + 1] = {0};
+    utf8_encode(symbol, bytes);
+    for (int label = 0; label < names->word_count; label++)
+        if (names->words[label] && strcmp(names->words[label], bytes) == 0)
+            return true;
+    return labels_contain(names->characters, symbol);
+}
+
+// Words are parted by spaces from what `follows` another axis.
+static void append_axis(struct printer *printer, int axis, bool follows, struct text *text)
+{
+    const struct label_names *names = &printer->names;
     int *symbol = &printer->symbols[axis], label = printer->listed->labels[axis];
-    bool is_named = label < printer->names.count;
-    while (!is_named && (*symbol == 0 || labels_contain(printer->names, *symbol))) {
+    text_format(text, "%s", follows && names->words ? " " : "");
+    if (label < names->word_count && names->words[label]) {
+        text_format(text, "%s", names->words[label]);
+        return;
+    }
+    bool is_named = label < names->characters.count;
+    while (!is_named && (*symbol == 0 || is_taken(names, *symbol))) {
         int index = printer->next_symbol++;
         *symbol = index < LETTERS       ? 'a' + index
                   : index < 2 * LETTERS ? 'A' + index - LETTERS
                                         : FIRST_IDEOGRAPH + index;
     }
     char bytes[UTF8_MAX_BYTES];
-    text_append(text, bytes, utf8_encode(is_named ? printer->names.labels[label] : *symbol, bytes));
+    text_append(text, bytes,
+                utf8_encode(is_named ? names->characters.labels[label] : *symbol, bytes));
 }
 
 // The depths count as further axes.
@@ -57,7 +75,7 @@ static void append_axes_of(struct printer *printer, int tensor, struct text *tex
         printer->order[place] = axis;
     }
     for (int place = 0; place < count; place++)
-        append_axis(printer, printer->order[place], text);
+        append_axis(printer, printer->order[place], place > 0, text);
 }
 
 // Conversions, and the ways into and out of a fold's own type, go unsaid.
@@ -76,10 +94,10 @@ static void append_fold_name(struct printer *printer, enum reduction_id fold, in
     bool names_labels = step->kind == STEP_BROADCAST || step->inner_count > 0;
     text_format(&printer->formula, "%s%s", reductions[fold].name, names_labels ? "[" : "");
     if (depth >= 0)
-        append_axis(printer, depth, &printer->formula);
-    for (int axis = 0; names_labels && depth < 0 && axis < step->axis_count; axis++)
+        append_axis(printer, depth, false, &printer->formula);
+    for (int axis = 0, count = 0; names_labels && depth < 0 && axis < step->axis_count; axis++)
         if (step->axes[axis].is_folded)
-            append_axis(printer, axis, &printer->formula);
+            append_axis(printer, axis, count++ > 0, &printer->formula);
     text_format(&printer->formula, "%s", names_labels ? "](" : "(");
 }
 
@@ -143,7 +161,7 @@ static void append_node(struct printer *printer, const struct formula *region, i
     }
 }
 
-void step_print(const struct listed_step *listed, struct label_set names, struct text *text)
+void step_print(const struct listed_step *listed, struct label_names names, struct text *text)
 {
     static const char *const implied[] = {"a", "a * b", "sum(a)", "sum(a * b)"};
     const struct step *step = &listed->step;
@@ -153,12 +171,15 @@ void step_print(const struct listed_step *listed, struct label_set names, struct
     if (!room)
         return;
     struct printer printer = {listed, names, room, room + axis_count};
+    text_format(text, "%s", names.words ? "{" : "");
     for (int tensor = step->result_count; tensor < step->tensor_count; tensor++) {
-        text_format(text, "%s", tensor > step->result_count ? "," : "");
+        if (tensor > step->result_count)
+            text_format(text, names.words ? ", " : ",");
         append_axes_of(&printer, tensor, text);
     }
-    text_format(text, "->");
+    text_format(text, names.words ? " -> " : "->");
     append_axes_of(&printer, 0, text);
+    text_format(text, "%s", names.words ? "}" : "");
 
     const struct formula *last = step->kind == STEP_BROADCAST ? &step->broadcast : &step->finish;
     append_node(&printer, last, last->count - 1, false);

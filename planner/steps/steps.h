@@ -26,6 +26,13 @@ struct step_list {
 // The list lives in the arena. Notes in the graph where its stored values lie.
 vke_status steps_from_graph(struct arena *arena, struct graph *graph, struct step_list *list);
 
-// print.c: appends a step as a spec, for reading. Label N is the character `names.labels[N]`, and
-// any beyond those get letters, afresh in each step.
-void step_print(const struct listed_step *listed, struct label_set names, struct text *text);
+// What the user calls label N: a character, or with `words` a word, which may be null.
+struct label_names {
+    struct label_set characters;
+    const char *const *words;
+    int word_count;
+};
+
+// print.c: appends a step as a spec, for reading. Labels without a name get letters, afresh in each
+// step.
+void step_print(const struct listed_step *listed, struct label_names names, struct text *text);

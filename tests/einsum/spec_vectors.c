@@ -11,6 +11,11 @@ Test(vectors, extensions)
     check_vectors("extensions.json", run_spec);
 }
 
+Test(vectors, words)
+{
+    check_vectors("words.json", run_spec);
+}
+
 Test(vectors, formulas)
 {
     check_vectors("formulas.json", run_spec);

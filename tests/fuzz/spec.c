@@ -32,9 +32,9 @@ struct trial {
 static int count_operands(const char *text)
 {
     int count = 1;
-    for (size_t index = strcspn(text, "-;"); index > 0; index--)
+    for (size_t index = strcspn(text, "-;}"); index > 0; index--)
         count += text[index - 1] == ',';
-    return *text == '-' ? 0 : count;
+    return text[*text == '{'] == '-' ? 0 : count;
 }
 
 static vke_dtype choose_dtype(struct trial *trial)

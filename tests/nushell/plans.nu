@@ -30,3 +30,9 @@ refuses { vulkan matrix einsum 'ij,jk->ik' $a $a --memory-limit 0b } positive
 refuses { vulkan matrix einsum 'ij,jk->ik' $a $a --memory-limit 1kb } memory
 refuses { vulkan matrix explain 'ij' $a --shapes [[2 2]] } 'not both'
 refuses { vulkan matrix explain 'ij' --shapes [2 2] } 'list of ints'
+
+let words = '{row inner, inner column -> row column}'
+vulkan matrix explain $words --shapes [[2 3] [3 4]] | get steps.0.spec | expect $words
+let blamed = error-of { vulkan matrix einsum '{row column -> rows}' [[1 2]] } | get labels.0.span
+$blamed.end - $blamed.start | expect ('rows' | str length)
+refuses { vulkan matrix einsum 'row column -> column' [[1 2]] } braces

@@ -18,7 +18,7 @@ static int count_nodes(const struct schedule *schedule, enum node_kind kind,
 static void expect_step(const struct plan *plan, int index, const char *expected)
 {
     struct text text = {0};
-    struct label_set names = {(int[]){'a', 'b', 'c', 'd', 'e', 'f'}, 6};
+    struct label_names names = {{(int[]){'a', 'b', 'c', 'd', 'e', 'f'}, 6}};
     step_print(&plan->schedules[0].steps.each[index], names, &text);
     cr_expect_str_eq(text.data, expected);
     text_free(&text);

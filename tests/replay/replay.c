@@ -118,7 +118,7 @@ static vke_status print_launch(struct replay *replay, const struct schedule *sch
 static vke_status print_step(const struct listed_step *listed)
 {
     struct text spec = {0};
-    step_print(listed, (struct label_set){0}, &spec);
+    step_print(listed, (struct label_names){0}, &spec);
     vke_status status = text_status(&spec);
     if (status == VKE_OK)
         printf("  step %s, %.9g multiply-adds\n", spec.data, listed->multiply_adds);

@@ -13,7 +13,7 @@ from drawn_arithmetic import UnsettledError, require
 from drawn_formulas import Drawing
 from drawn_meaning import Meaning
 from drawn_subscripts import draw_subscripts, subscripts_text
-from drawn_tree import DRAWS, Node, apply, formula_text
+from drawn_tree import DRAWS, Node, Writer, apply
 from vector import (
     NUMPY_TYPES,
     TOLERANCES,
@@ -73,7 +73,7 @@ def draw_case(random: Random, dtype: str, has_formula: bool) -> Case:
 
     spec = subscripts_text(random, subscripts, "".join(node.labels for node in root.walk()))
     if has_formula:
-        spec += "; " + formula_text(random, root)
+        spec += "; " + Writer(random, subscripts.has_words).text(root)
     case = Typed(dtype, result_dtype, is_exact).spec(spec, operands, result.array)
     return case if has_operands else {**case, "into": "new"}
 

@@ -11,6 +11,15 @@ from vector import Array, Shape
 LETTERS = "ijkabBZαé"
 # The labels of the axes that `...` stands for. No spec can name them.
 UNNAMED = "01"
+# What each letter is called in a spec of words. They keep the letters' order, by which draws count.
+WORDS = dict(zip(sorted(LETTERS), ["B", "Z_9", "a", "abs", "i", "in", "inf", "é", "αβ"], strict=True))
+
+
+def spelled(labels: str, has_words: bool) -> str:
+    """Subscripts, or what stands in brackets, with words in the place of the letters if asked."""
+    if not has_words:
+        return labels
+    return "".join(f" {WORDS[each]} " if each in WORDS else each for each in labels).strip()
 
 
 @dataclass
@@ -37,8 +46,8 @@ class Term:
     def shape(self, sizes: dict[str, int]) -> Shape:
         return tuple(math.prod(self.extents(sizes, axis)) for axis in self.axes)
 
-    def text(self) -> str:
-        words = [f"({axis})" if len(axis) > 1 else axis or " . " for axis in self.axes]
+    def text(self, unit: str) -> str:
+        words = [f"({axis})" if len(axis) > 1 else axis or unit for axis in self.axes]
         words.insert(self.ellipsis_place, "..." * self.has_ellipsis)
         return "".join(word for word in words if word not in set(UNNAMED))
 
@@ -51,6 +60,7 @@ class Subscripts:
     inputs: list[Term]
     output: Term
     is_implicit: bool = False
+    has_words: bool = False
 
     @property
     def unnamed(self) -> str:
@@ -139,7 +149,7 @@ def draw_subscripts(random: Random, count: int, has_formula: bool) -> Subscripts
         label: 0 if random.random() < 0.03 else random.choice([1, 2, 2, 2, 3, 3, 4])
         for label in [*named, *unnamed]
     }
-    subscripts = Subscripts(sizes, inputs, output, is_implicit)
+    subscripts = Subscripts(sizes, inputs, output, is_implicit, not is_implicit and random.random() < 0.25)
     draw_broadcasts(random, subscripts)
     return subscripts
 
@@ -169,10 +179,13 @@ def draw_given(random: Random, subscripts: Subscripts, mentioned: str) -> list[s
 
 def subscripts_text(random: Random, subscripts: Subscripts, mentioned: str) -> str:
     """All of a spec but its formula, which names the labels `mentioned`."""
-    text = random.choice([",", ", "]).join(term.text() for term in subscripts.inputs)
+    unit = random.choice([" 1 ", "()", " . "]) if subscripts.has_words else " . "
+    text = random.choice([",", ", "]).join(term.text(unit) for term in subscripts.inputs)
     if subscripts.is_implicit:
         return text
-    text += random.choice(["->", " -> "]) + subscripts.output.text()
+    text += random.choice(["->", " -> "]) + subscripts.output.text(unit)
+    if subscripts.has_words:
+        text = f"{{{spelled(text, True)}}}"
     for label in draw_given(random, subscripts, mentioned):
-        text += f"; {label}={subscripts.sizes[label]}"
+        text += f"; {spelled(label, subscripts.has_words)}={subscripts.sizes[label]}"
     return text

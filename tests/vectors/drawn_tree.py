@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from random import Random
 
-from drawn_subscripts import UNNAMED, Subscripts
+from drawn_subscripts import UNNAMED, Subscripts, spelled
 
 COMPARISONS = ["==", "!=", "<", "<=", ">", ">="]
 POSITIONS = ["argmax", "argmin"]
@@ -75,34 +75,39 @@ def folded(reduction: Node, subscripts: Subscripts) -> set[str]:
     return set(reduction.labels) - lacking
 
 
-def brackets_text(labels: str) -> str:
-    """Brackets hold all of the ellipsis or none of it, so its last axis stands for it."""
-    inside = labels.replace(UNNAMED[-1], "...").translate(dict.fromkeys(map(ord, UNNAMED)))
-    return f"[{inside}]" if labels else ""
+@dataclass
+class Writer:
+    """Writes trees as formulas."""
 
+    random: Random
+    has_words: bool
 
-def formula_text(random: Random, node: Node, least_level: int = 0) -> str:
-    """With the parentheses that precedence needs, and rarely a pair more."""
-    name, level = node.name, LEVELS.get(node.name, TIGHTEST)
-    if name == "operand":
-        text = random.choice(["abcdefgh"[node.number]] * 3 + [f"a{node.number}"])
-    elif name == "literal":
-        text = node.digits
-    elif name in ("index", "size"):
-        text = f"{name}({node.labels})"
-    elif name in ("add", "multiply"):
-        text = f"{name}(...)"
-    elif name in DRAWS:
-        text = f"{name}{brackets_text(node.labels)}({node.number})"
-    elif name == "negate":
-        text = "-" + formula_text(random, node.parts[0], level)
-    elif name in LEVELS:
-        left_level = level + (name == "^" or name in COMPARISONS)
-        right_level = LEVELS["negate"] if name == "^" else level + 1
-        left, right = node.parts
-        words = [formula_text(random, left, left_level), formula_text(random, right, right_level)]
-        text = random.choice([name, f" {name} ", f" {name} "]).join(words)
-    else:
-        arguments = ", ".join(formula_text(random, part) for part in node.parts)
-        text = f"{name}{brackets_text(node.labels)}({arguments})"
-    return f"({text})" if level < least_level or random.random() < 0.02 else text
+    def brackets(self, labels: str) -> str:
+        """Brackets hold all of the ellipsis or none of it, so its last axis stands for it."""
+        inside = labels.replace(UNNAMED[-1], "...").translate(dict.fromkeys(map(ord, UNNAMED)))
+        return f"[{spelled(inside, self.has_words)}]" if labels else ""
+
+    def text(self, node: Node, least_level: int = 0) -> str:
+        """With the parentheses that precedence needs, and rarely a pair more."""
+        name, level = node.name, LEVELS.get(node.name, TIGHTEST)
+        if name == "operand":
+            text = self.random.choice(["abcdefgh"[node.number]] * 3 + [f"a{node.number}"])
+        elif name == "literal":
+            text = node.digits
+        elif name in ("index", "size"):
+            text = f"{name}({spelled(node.labels, self.has_words)})"
+        elif name in ("add", "multiply"):
+            text = f"{name}(...)"
+        elif name in DRAWS:
+            text = f"{name}{self.brackets(node.labels)}({node.number})"
+        elif name == "negate":
+            text = "-" + self.text(node.parts[0], level)
+        elif name in LEVELS:
+            left_level = level + (name == "^" or name in COMPARISONS)
+            right_level = LEVELS["negate"] if name == "^" else level + 1
+            words = [self.text(node.parts[0], left_level), self.text(node.parts[1], right_level)]
+            text = self.random.choice([name, f" {name} ", f" {name} "]).join(words)
+        else:
+            arguments = ", ".join(self.text(part) for part in node.parts)
+            text = f"{name}{self.brackets(node.labels)}({arguments})"
+        return f"({text})" if level < least_level or self.random.random() < 0.02 else text

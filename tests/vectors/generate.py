@@ -9,10 +9,12 @@ from manual import manual
 from operations import operations
 from subscripts import extensions, numpy_forms
 from vector import generator, write_cases
+from words import words
 
 FILES = {
     "subscripts": numpy_forms,
     "extensions": extensions,
+    "words": words,
     "formulas": formulas,
     "dtypes": dtypes,
     "errors": errors,

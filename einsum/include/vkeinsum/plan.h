@@ -111,7 +111,8 @@ typedef struct vke_plan_info {
     int step_count;
 
     int64_t slices; // 1 if nothing is sliced
-    // A label is its integer or its code point; axis N of the ellipsis is -1 - N.
+    // A label is its integer, its code point, or the byte of the spec at which its word first
+    // stands. Axis N of the ellipsis is -1 - N.
     const int *sliced_labels;
     const int64_t *slice_extents; // how much of each label one slice takes
     int sliced_label_count;

@@ -1,4 +1,4 @@
-#include "einsum/spec/words.h"
+#include "einsum/spec/tokens.h"
 
 #include "runtime/numbers.h"
 
@@ -12,10 +12,10 @@ enum { MAX_NAME_LENGTH = 32 };
 static const char digits[] = "0123456789";
 
 // The names that are in neither table.
-static const struct word {
+static const struct keyword {
     const char *name;
     struct node node;
-} other_words[] = {
+} other_keywords[] = {
     {"inf", {.kind = NODE_CONSTANT, .number.real = INFINITY}},
     {"nan", {.kind = NODE_CONSTANT, .number.real = NAN}},
     {"index", {.kind = NODE_INDEX}},
@@ -24,20 +24,20 @@ static const struct word {
     {"multiply", {.kind = NODE_ALL_OPERANDS, .function = FUNCTION_MULTIPLY}},
 };
 
-enum { WORD_COUNT = FUNCTION_COUNT + REDUCTION_COUNT + COUNT_OF(other_words) };
+enum { KEYWORD_COUNT = FUNCTION_COUNT + REDUCTION_COUNT + COUNT_OF(other_keywords) };
 
 // The name is null for a function that formulas do not call by name.
-static struct word word_at(int index)
+static struct keyword keyword_at(int index)
 {
     if (index >= FUNCTION_COUNT + REDUCTION_COUNT)
-        return other_words[index - FUNCTION_COUNT - REDUCTION_COUNT];
+        return other_keywords[index - FUNCTION_COUNT - REDUCTION_COUNT];
     if (index >= FUNCTION_COUNT) {
         enum reduction_id reduction = (enum reduction_id)(index - FUNCTION_COUNT);
-        return (struct word){reductions[reduction].name,
-                             {.kind = NODE_REDUCTION, .reduction = reduction}};
+        return (struct keyword){reductions[reduction].name,
+                                {.kind = NODE_REDUCTION, .reduction = reduction}};
     }
     enum notation notation = functions[index].notation;
-    return (struct word){
+    return (struct keyword){
         notation == NOTATION_CALL || notation == NOTATION_SEEDED ? functions[index].name : NULL,
         {.kind = notation == NOTATION_SEEDED ? NODE_RANDOM : NODE_FUNCTION,
          .function = (enum function_id)index}};
@@ -70,8 +70,8 @@ static vke_status fail_unknown(const char *typed, struct span span)
     for (int index = 0; index < length; index++)
         lower[index] = (char)(is_letter(typed[index]) ? typed[index] | ' ' : typed[index]);
     const char *meant = NULL;
-    for (int index = 0; index < WORD_COUNT; index++) {
-        const char *name = word_at(index).name;
+    for (int index = 0; index < KEYWORD_COUNT; index++) {
+        const char *name = keyword_at(index).name;
         if (name && is_slip_for(lower, name)) {
             meant = name;
             found++;
@@ -120,8 +120,8 @@ vke_status scan_name(struct scanner *scanner, int operand_count, struct node *no
         *node = (struct node){.kind = NODE_OPERAND, .slot = (int)operand, .span = span};
         return VKE_OK;
     }
-    for (int index = 0; index < WORD_COUNT; index++) {
-        struct word word = word_at(index);
+    for (int index = 0; index < KEYWORD_COUNT; index++) {
+        struct keyword word = keyword_at(index);
         if (word.name && strlen(word.name) == length && memcmp(word.name, name, length) == 0) {
             *node = word.node;
             node->span = span;
