@@ -1,7 +1,6 @@
-// Parses a formula by recursive descent, as deep as FORMULA_MAX_DEPTH allows. Each parse function
-// leaves what it read as the last node.
-// NOLINTBEGIN(misc-no-recursion)
-#include "einsum/spec/spec.h"
+// Parses names and a formula by recursive descent, as deep as FORMULA_MAX_DEPTH allows. Each parse
+// function leaves what it read as the last node. NOLINTBEGIN(misc-no-recursion)
+#include "einsum/spec/names.h"
 #include "einsum/spec/tokens.h"
 #include "planner/labels.h"
 #include "runtime/numbers.h"
@@ -12,7 +11,8 @@ struct parser {
     struct arena *arena;
     struct scanner scanner;
     struct formula *formula;
-    int operand_count, depth;
+    int operand_count, depth, deepest;
+    struct names names;
 };
 
 // From the loosest to the tightest. Where one operator starts another, the longer comes first.
@@ -54,11 +54,18 @@ add_operator(struct parser *parser, enum function_id function, struct span span,
                                    .span = span});
 }
 
+static vke_status reach_depth(struct parser *parser, int depth, struct span span)
+{
+    if (depth > FORMULA_MAX_DEPTH)
+        return fail_at(VKE_ERROR_LIMIT, span, "the formula is nested beyond the limit of %d levels",
+                       FORMULA_MAX_DEPTH);
+    parser->deepest = (int)larger(parser->deepest, depth);
+    return VKE_OK;
+}
+
 static vke_status parse_nested(struct parser *parser, int level)
 {
-    if (parser->depth == FORMULA_MAX_DEPTH)
-        return fail_at(VKE_ERROR_LIMIT, scanner_next_span(&parser->scanner),
-                       "the formula is nested beyond the limit of %d levels", FORMULA_MAX_DEPTH);
+    TRY(reach_depth(parser, parser->depth + 1, scanner_next_span(&parser->scanner)));
     parser->depth++;
     TRY(parse_level(parser, level));
     parser->depth--;
@@ -153,12 +160,37 @@ static vke_status parse_named(struct parser *parser)
     return add_node(parser, &node);
 }
 
+// The word that the scanner is at.
+static struct span word_span(const struct scanner *scanner)
+{
+    return (struct span){scanner->position,
+                         scanner->position + word_length(scanner->text + scanner->position)};
+}
+
+__attribute__((noinline)) static vke_status use_name(struct parser *parser, const struct name *name)
+{
+    struct span span = word_span(&parser->scanner);
+    int first = name->is_shared ? name->last : name->first, shift = parser->formula->count - first;
+    parser->scanner.position = span.end;
+    TRY(reach_depth(parser, parser->depth + 1 + name->depth, span));
+    for (int index = first; index <= name->last; index++) {
+        struct node node = parser->formula->nodes[index];
+        for (int place = 0; place < node.argument_count; place++)
+            node.arguments[place] += node.arguments[place] >= first ? shift : 0;
+        node.is_one_term |= index == name->last;
+        TRY(add_node(parser, &node));
+    }
+    return VKE_OK;
+}
+
 static vke_status parse_primary(struct parser *parser)
 {
     struct scanner *scanner = &parser->scanner;
     char next = scanner_peek(scanner);
-    if (is_letter(next))
-        return parse_named(parser);
+    if (starts_word(next)) {
+        const struct name *name = names_find(&parser->names, word_span(scanner));
+        return name ? use_name(parser, name) : parse_named(parser);
+    }
     if (is_digit(next) || (next == '.' && is_digit(scanner->text[scanner->position + 1]))) {
         struct node node;
         TRY(scan_number(scanner, &node));
@@ -213,7 +245,9 @@ static vke_status parse_unary(struct parser *parser)
     if (negated->kind != NODE_CONSTANT)
         return add_operator(parser, FUNCTION_NEGATE, span, last(parser));
     negated->number = number_negated(negated->number);
-    negated->span.start = span.start;
+    // The digits of a named number stand elsewhere.
+    if (negated->span.start > span.start)
+        negated->span.start = span.start;
     return VKE_OK;
 }
 
@@ -251,19 +285,60 @@ static vke_status parse_level(struct parser *parser, int level)
     }
 }
 
+// After "let".
+static vke_status parse_definition(struct parser *parser)
+{
+    struct scanner *scanner = &parser->scanner;
+    if (!starts_word(scanner_peek(scanner)))
+        return scanner_expected(scanner, "a name after 'let'");
+    struct name name = {word_span(scanner), parser->formula->count};
+    TRY(names_check_new(&parser->names, name.span, parser->operand_count));
+    scanner->position = name.span.end;
+    TRY(expect(parser, "=", "'=' after the name"));
+    parser->deepest = 0;
+    TRY(parse_level(parser, LEVEL_COMPARISON));
+    name.depth = parser->deepest;
+    TRY(expect(parser, ";", "an operator, or ';' and the formula that uses the name"));
+    return names_add(parser->arena, &parser->names, parser->formula, name);
+}
+
+static vke_status refuse_late_size(struct scanner ahead)
+{
+    int name = 0;
+    struct span span;
+    if (scanner_accept_label(&ahead, &name, &span) && !scanner_accept(&ahead, "==") &&
+        scanner_accept(&ahead, "="))
+        return fail_at(VKE_ERROR_SPEC, span,
+                       "a size comes before the names, and a name needs a 'let' before it");
+    return VKE_OK;
+}
+
+static vke_status parse_all(struct parser *parser)
+{
+    struct scanner *scanner = &parser->scanner;
+    while (scanner_accept_word(scanner, "let")) {
+        TRY(parse_definition(parser));
+        TRY(refuse_late_size(*scanner));
+    }
+    TRY(parse_level(parser, LEVEL_COMPARISON));
+    if (scanner_peek(scanner) == ';')
+        return fail_at(VKE_ERROR_SPEC, scanner_next_span(scanner),
+                       "the formula ends the spec: put sizes before it, and names too");
+    return scanner_peek(scanner) ? scanner_expected(scanner, "an operator") : VKE_OK;
+}
+
+static vke_status add_default(struct parser *parser)
+{
+    TRY(add_node(parser, &(struct node){NODE_ALL_OPERANDS, .function = FUNCTION_MULTIPLY}));
+    return add_node(
+        parser, &(struct node){NODE_REDUCTION, .reduction = REDUCTION_SUM, .argument_count = 1});
+}
+
 vke_status formula_parse(struct arena *arena, struct scanner scanner, struct spec *spec)
 {
-    struct parser parser = {arena, scanner, &spec->formula, spec->input_count};
-    if (!scanner.text) {
-        TRY(add_node(&parser, &(struct node){NODE_ALL_OPERANDS, .function = FUNCTION_MULTIPLY}));
-        return add_node(&parser, &(struct node){NODE_REDUCTION, .reduction = REDUCTION_SUM,
-                                                .argument_count = 1});
-    }
-    TRY(parse_level(&parser, LEVEL_COMPARISON));
-    if (scanner_peek(&parser.scanner) == ';')
-        return fail_at(VKE_ERROR_SPEC, scanner_next_span(&parser.scanner),
-                       "the formula ends the spec: put sizes before it");
-    return scanner_peek(&parser.scanner) ? scanner_expected(&parser.scanner, "an operator")
-                                         : VKE_OK;
+    struct formula parsed = {0};
+    struct parser parser = {arena, scanner, &parsed, spec->input_count, .names = {scanner.text}};
+    TRY(scanner.text ? parse_all(&parser) : add_default(&parser));
+    return formula_extract(arena, &parsed, last(&parser), &spec->formula);
 }
 // NOLINTEND(misc-no-recursion)

@@ -40,7 +40,8 @@ struct given_size {
 
 // In the formula, NODE_INDEX and NODE_SIZE hold a name in `slot`. A reduction or a draw holds the
 // names in its brackets in `folded`, as written, with a null array if it has none. Whatever stands
-// in parentheses `is_one_term`, and no node has a type.
+// in parentheses `is_one_term`, and no node has a type. A node that a name stands for may have
+// several users.
 struct spec {
     int input_count, size_count;
     struct term *inputs, output;

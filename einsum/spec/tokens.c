@@ -85,26 +85,37 @@ static vke_status fail_unknown(const char *typed, struct span span)
                        typed, meant);
     return fail_at(VKE_ERROR_SPEC, span,
                    "unknown name '%.*s'; the functions and reductions are listed under Formulas in "
-                   "docs/spec.md",
+                   "docs/spec.md, and a name of your own needs a 'let' before it",
                    length, typed);
 }
 
-// The operand that a name such as `c` or `a12` stands for, or -1.
-static int64_t operand_named(const char *name, size_t length)
+int64_t operand_named(const char *name, size_t length)
 {
     if (length == 1)
-        return name[0] >= 'a' ? name[0] - 'a' : -1;
+        return is_letter(name[0]) && name[0] >= 'a' ? name[0] - 'a' : -1;
     if (name[0] != 'a' || strspn(name + 1, digits) != length - 1)
         return -1;
     return strtoll(name + 1, NULL, 10);
 }
 
+static bool is_spelled(const char *keyword, const char *name, size_t length)
+{
+    return keyword && strlen(keyword) == length && memcmp(keyword, name, length) == 0;
+}
+
+bool is_keyword(const char *name, size_t length)
+{
+    bool is_found = is_spelled("let", name, length);
+    for (int index = 0; index < KEYWORD_COUNT; index++)
+        is_found |= is_spelled(
+            index < FUNCTION_COUNT ? functions[index].name : keyword_at(index).name, name, length);
+    return is_found;
+}
+
 vke_status scan_name(struct scanner *scanner, int operand_count, struct node *node)
 {
     const char *name = scanner->text + scanner->position;
-    size_t length = 0;
-    while (is_letter(name[length]) || is_digit(name[length]) || name[length] == '_')
-        length++;
+    size_t length = word_length(name);
     struct span span = {scanner->position, scanner->position + length};
     scanner->position = span.end;
 
@@ -113,7 +124,8 @@ vke_status scan_name(struct scanner *scanner, int operand_count, struct node *no
         return fail_at(
             VKE_ERROR_SPEC, span,
             "'%.*s' names no operand: there %s %d, called a, b, c, ... or a0, a1, ... in "
-            "order. For the position along a label, write index(i)",
+            "order, and no 'let' before it defines it. For the position along a label, write "
+            "index(i)",
             (int)smaller((int64_t)length, MAX_NAME_LENGTH), name, operand_count == 1 ? "is" : "are",
             operand_count);
     if (operand >= 0) {
@@ -122,12 +134,15 @@ vke_status scan_name(struct scanner *scanner, int operand_count, struct node *no
     }
     for (int index = 0; index < KEYWORD_COUNT; index++) {
         struct keyword word = keyword_at(index);
-        if (word.name && strlen(word.name) == length && memcmp(word.name, name, length) == 0) {
+        if (is_spelled(word.name, name, length)) {
             *node = word.node;
             node->span = span;
             return VKE_OK;
         }
     }
+    if (is_spelled("let", name, length))
+        return fail_at(VKE_ERROR_SPEC, span,
+                       "a name is defined before the formula, as in '; let m = max[j](a); a - m'");
     return fail_unknown(name, span);
 }
 

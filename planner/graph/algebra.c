@@ -261,12 +261,26 @@ static vke_status rewrite_reduction(struct rewriter *rewriter, struct node node,
 }
 // NOLINTEND(misc-no-recursion)
 
+// Whether it stays within MAX_NODES when each node is counted once for each use.
+static bool is_short(const struct formula *formula)
+{
+    int sizes[MAX_NODES];
+    bool fits = formula->count <= MAX_NODES;
+    for (int index = 0; fits && index < formula->count; index++) {
+        sizes[index] = 1;
+        for (int place = 0; place < formula->nodes[index].argument_count; place++)
+            sizes[index] += sizes[formula->nodes[index].arguments[place]];
+        fits = sizes[index] <= MAX_NODES;
+    }
+    return fits;
+}
+
 vke_status rewrite_formula(struct arena *arena, const struct problem *problem,
                            enum rewriting rewriting, struct formula *formula)
 {
     const struct formula given = *formula = problem->formula;
-    bool is_open = rewriting != REWRITING_NONE && given.count <= MAX_NODES &&
-                   !problem_has_empty_label(problem);
+    bool is_open =
+        rewriting != REWRITING_NONE && is_short(&given) && !problem_has_empty_label(problem);
     for (int index = 0; is_open && index < given.count; index++)
         is_open = given.nodes[index].kind != NODE_ALL_OPERANDS;
     if (!is_open)

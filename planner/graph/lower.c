@@ -19,6 +19,7 @@ struct lowering {
     const struct node *nodes;
     struct lowered *lowered; // for each node
     int *tensor_values;      // for each operand and then each of the positions, its value plus one
+    int listed_terms;
 };
 
 static struct lowered *lowered_of(const struct lowering *lowering, int index)
@@ -69,6 +70,8 @@ static vke_status need_terms(struct lowering *lowering, int index)
     TRY(find_terms(lowering->graph->arena, &lowering->problem->formula, node->arguments[0],
                    reductions[node->reduction].distributes_over,
                    own->is_beside_argument ? node->arguments[0] : NO_GROUP, &own->terms));
+    if ((lowering->listed_terms += own->terms.count) > MAX_TERMS)
+        return fail_too_many_terms();
     for (const struct term_node *term = own->terms.nodes;
          term < own->terms.nodes + own->terms.count; term++) {
         lowered_of(lowering, term->node)->is_needed |=
@@ -212,11 +215,8 @@ struct gathered {
 
 static vke_status add_term(struct graph *graph, int value, struct terms *terms)
 {
-    enum { MAX_TERMS = 1 << 18 };
     if (++graph->term_count > MAX_TERMS)
-        return fail(VKE_ERROR_LIMIT,
-                    "the terms under the formula's reductions are beyond the limit of %d",
-                    MAX_TERMS);
+        return fail_too_many_terms();
     TRY(ARENA_GROW(graph->arena, terms->values, terms->count));
     terms->values[terms->count++] = value;
     return VKE_OK;

@@ -29,6 +29,8 @@ static vke_status add_term(struct finder *finder, struct term_node term, enum te
                            int node)
 {
     struct term_nodes *terms = finder->terms;
+    if (terms->count == MAX_TERMS)
+        return fail_too_many_terms();
     TRY(ARENA_GROW(finder->arena, terms->nodes, terms->count));
     terms->nodes[terms->count++] =
         (struct term_node){kind, node, term.group, term.cast < 0 ? node : term.cast};

@@ -12,6 +12,14 @@ enum term_kind {
 };
 
 enum { NO_GROUP = -1 };
+// In all networks of a formula.
+enum { MAX_TERMS = 1 << 18 };
+
+static inline vke_status fail_too_many_terms(void)
+{
+    return fail(VKE_ERROR_LIMIT,
+                "the terms under the formula's reductions are beyond the limit of %d", MAX_TERMS);
+}
 
 struct term_node {
     enum term_kind kind;

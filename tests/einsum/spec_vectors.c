@@ -16,6 +16,11 @@ Test(vectors, words)
     check_vectors("words.json", run_spec);
 }
 
+Test(vectors, names)
+{
+    check_vectors("names.json", run_spec);
+}
+
 Test(vectors, formulas)
 {
     check_vectors("formulas.json", run_spec);

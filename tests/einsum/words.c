@@ -1,4 +1,4 @@
-// What the vectors cannot say of labels that are words: how plans and views treat them.
+// What the vectors cannot say of words and names: how plans and views treat them.
 #include "einsum/tensor.h"
 #include "tests/support/kept.h"
 #include "tests/support/reference.h"
@@ -60,4 +60,15 @@ Test(spec_words, patterns_give_views)
     cr_expect_eq(view->storage, cube->storage);
     expect_shape(view, SHAPE(5, 2, 1, 12));
     cr_expect_arr_eq(vke_tensor_strides(view), ((int64_t[]){0, 12, 12, 1}), 4 * sizeof(int64_t));
+}
+
+Test(spec_words, a_name_is_computed_once)
+{
+    vke_tensor *operands[] = {kept_whole(VKE_F32, SHAPE(4, 8)), kept_whole(VKE_F32, SHAPE(8, 4))};
+    vke_plan *plan =
+        plan_of((vke_plan_params){.spec = "ik,kj->ij; let p = sum(a * b); p * exp(p) + max[j](p)"},
+                2, operands);
+    // One product of 4 × 8 × 4, and then passes over its 4 × 4 elements.
+    cr_expect_lt(vke_plan_get_info(plan)->multiply_adds, 2 * 4 * 8 * 4);
+    vke_plan_release(plan);
 }

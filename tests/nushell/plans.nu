@@ -36,3 +36,4 @@ vulkan matrix explain $words --shapes [[2 3] [3 4]] | get steps.0.spec | expect 
 let blamed = error-of { vulkan matrix einsum '{row column -> rows}' [[1 2]] } | get labels.0.span
 $blamed.end - $blamed.start | expect ('rows' | str length)
 refuses { vulkan matrix einsum 'row column -> column' [[1 2]] } braces
+[1 3] | vulkan matrix map 'let twice = a + a; twice * twice' | vulkan matrix into-nu | expect [4.0 36.0]

@@ -73,7 +73,7 @@ def draw_case(random: Random, dtype: str, has_formula: bool) -> Case:
 
     spec = subscripts_text(random, subscripts, "".join(node.labels for node in root.walk()))
     if has_formula:
-        spec += "; " + Writer(random, subscripts.has_words).text(root)
+        spec += "; " + Writer(random, subscripts.has_words, random.random() < 0.25).formula(root)
     case = Typed(dtype, result_dtype, is_exact).spec(spec, operands, result.array)
     return case if has_operands else {**case, "into": "new"}
 

@@ -52,6 +52,7 @@ class Drawing:
 
     def __post_init__(self) -> None:
         self.favourite = self.random.choice(FAVOURITES[self.kind])
+        self.earlier: dict[str, list[Node]] = {}  # by kind
 
     def wants(self, rarity: str) -> bool:
         return self.chance(0.4 if rarity == self.favourite else 0.02)
@@ -181,6 +182,14 @@ class Drawing:
         return apply(name, *(self.part(each, depth - 1) for each in kinds))
 
     def part(self, kind: str, depth: int) -> Node:
+        """Now and then one that the formula has already, in another setting."""
+        earlier = self.earlier.setdefault(kind, [])
+        if earlier and self.chance(0.1):
+            return self.random.choice(earlier)
+        earlier.append(node := self.new_part(kind, depth))
+        return node
+
+    def new_part(self, kind: str, depth: int) -> Node:
         is_leaf = depth <= 0 or self.chance(0.1)
         if (self.kind, kind) == ("complex", "real") and (is_leaf or self.chance(0.3)):
             if self.chance(0.2):

@@ -1,7 +1,7 @@
 """A formula as a tree: its text, and the labels that docs/spec.md gives each part of it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from random import Random
 
 from drawn_subscripts import UNNAMED, Subscripts, spelled
@@ -81,13 +81,28 @@ class Writer:
 
     random: Random
     has_words: bool
+    has_names: bool
+    names: dict[Node, str] = field(default_factory=dict)
+    definitions: list[str] = field(default_factory=list)
+
+    def formula(self, root: Node) -> str:
+        text = self.text(root)
+        return "".join(self.definitions) + text
+
+    def text(self, node: Node, least_level: int = 0) -> str:
+        """Gives some parts a name, which then serves wherever they recur."""
+        if node not in self.names and self.has_names and self.random.random() < 0.3:
+            text = self.written_out(node, 0)
+            self.names[node] = self.random.choice(["x", "part_", "é"]) + str(len(self.names))
+            self.definitions.append(f"let {self.names[node]} = {text}; ")
+        return self.names.get(node) or self.written_out(node, least_level)
 
     def brackets(self, labels: str) -> str:
         """Brackets hold all of the ellipsis or none of it, so its last axis stands for it."""
         inside = labels.replace(UNNAMED[-1], "...").translate(dict.fromkeys(map(ord, UNNAMED)))
         return f"[{spelled(inside, self.has_words)}]" if labels else ""
 
-    def text(self, node: Node, least_level: int = 0) -> str:
+    def written_out(self, node: Node, least_level: int) -> str:
         """With the parentheses that precedence needs, and rarely a pair more."""
         name, level = node.name, LEVELS.get(node.name, TIGHTEST)
         if name == "operand":

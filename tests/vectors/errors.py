@@ -121,6 +121,21 @@ MALFORMED: list[Row] = [
     ("{row -> row}; size(«column»)", [V], "label 'column' is in no input"),
     ("{(row «.»..) -> row}", [V], "but for '...' in the output"),
     ("...->(...)«...»", [V], "second ellipsis"),
+    ("i->i; let «a» = 1; a", [V], "'a' is the name of operand 0"),
+    ("i,i->i; let «a1» = 1; a", [V, V], "'a1' is the name of operand 1"),
+    *(
+        (f"i->i; let «{name}» = 1; a", [V], f"'{name}' is the name of a function or another word")
+        for name in ["exp", "sum", "inf", "index", "let"]
+    ),
+    ("i->i; let m = 1; let «m» = 2; a", [V], "the name 'm' is defined twice"),
+    ("i->i; let m = «m» + 1; a", [V], "no 'let' before it defines it"),
+    ("i->i; let low = «high»; let high = a; low", [V], "unknown name 'high'"),
+    ("i->i; let «2» = a; a", [V], "expected a name after 'let'"),
+    ("i->i; let m «a»; m", [V], "expected '=' after the name"),
+    ("i->i; let m = «a»", [V], "or ';' and the formula that uses the name, but the spec ends"),
+    ("i->ij; let m = a; «j»=2; m", [V], "a size comes before the names"),
+    ("i->i; a + «let»", [V], "a name is defined before the formula"),
+    ("ij->ij; let m = «mean»(a); a - m", [M], "mean has nothing to fold"),
     ("«_»i->i", [M], "but found '_'"),
     ("x«1» x2 -> x2 x1", [M], "for words as labels, which would fit, put the subscripts in braces"),
 ]
@@ -141,6 +156,12 @@ MISSHAPEN: list[Row] = [
 BEYOND_LIMITS: list[Row] = [
     ("i->ij; «j=9223372036854775808»", [V], "the limit of 2^63 - 1"),
     ("{row -> «9223372036854775808»}", [V], "the limit of 2^63 - 1"),
+    (f"i->i; let m = {'-' * 100}a; {'-' * 28}«m»", [V], "the limit of 128 levels"),
+    (
+        "i->; let x0 = a; " + "".join(f"let x{n + 1} = x{n} * x{n}; " for n in range(40)) + "sum(x40)",
+        [V],
+        "the terms under the formula's reductions are beyond the limit",
+    ),
     ("i->«(jk)»; j=4294967296; k=4294967296", [V], "the limit of 2^63 - 1"),
     ("i->jk; j=2147483648; k=2147483648", [V], "the limit of 2^58 elements"),
     ("i->i; j=4294967296; «argmax»(index(j))", [V], "the limit of 2^32 - 1"),

@@ -9,12 +9,13 @@ from manual import manual
 from operations import operations
 from subscripts import extensions, numpy_forms
 from vector import generator, write_cases
-from words import words
+from words import names, words
 
 FILES = {
     "subscripts": numpy_forms,
     "extensions": extensions,
     "words": words,
+    "names": names,
     "formulas": formulas,
     "dtypes": dtypes,
     "errors": errors,

@@ -1,9 +1,9 @@
-"""Subscripts in braces, whose labels are words, and what einops's patterns add to them."""
+"""Words as labels, with what einops's patterns add to them, and names for parts of a formula."""
 
 from collections.abc import Iterator
 
 import numpy as np
-from vector import F32, Case, counting, whole
+from vector import C64, F32, Case, counting, whole
 
 
 def words() -> Iterator[Case]:
@@ -34,3 +34,22 @@ def words() -> Iterator[Case]:
     yield F32.spec("{, side side -> }", [np.array(2), counting(3, 3)], 24)
     yield F32.spec("{2 k, k 4 -> }", [matrix, other], (matrix @ other).sum())
     yield {**F32.spec("{ -> place}; place=3; index(place)", [], counting(3)), "into": "new"}
+
+
+def names() -> Iterator[Case]:
+    a, b = whole(2, 4), whole(4)
+    centred = a - a.mean(1, keepdims=True)
+    for formula, result in [
+        ("let m = max[j](a); a - m", a - a.max(1, keepdims=True)),
+        ("let c = a - mean[j](a); let _μ2 = sum[j](c * c); c * _μ2", centred * (centred**2).sum(1, keepdims=True)),
+        ("let s = a + b; let unused = sum[z](a); -s^2 * s", -((a + b) ** 3)),
+        ("let n = 3; let i = -n; let a7 = a; a7^n + i * n + index(i)", a**3 - 9 + [[0], [1]]),
+        ("let u = uniform(1); let lets = u - uniform(1); a + lets", a),
+    ]:
+        yield F32.spec(f"ij,j->ij; {formula}", [a, b], result)
+    yield F32.spec("{(row let) -> row}; let=2; let row = sum(a); row", [b], b.reshape(2, 2).sum(1))
+    yield C64.roughly().spec("i->i; let r = sqrt(-1); a * r + where(abs(a) * r == 0, 1, 2)", [b], b * 1j + 2)
+    # Each step uses the last twice, so as a tree this would have 2^30 nodes.
+    steps = "".join(f"let x{step + 1} = (x{step} + a / x{step}) / 2; " for step in range(30))
+    squares = np.array([4.0, 9.0, 1e6])
+    yield F32.roughly().spec(f"i->; let x0 = a; {steps}sum(x30)", [squares], 1005)
