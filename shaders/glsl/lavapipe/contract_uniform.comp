@@ -2,7 +2,8 @@
 // no barrier. It goes through some rows and a band of columns in tiles of ROWS × VECTORS runs, whose
 // totals stay in registers: all lanes share an element of the left operand, and each has a column.
 //
-// A packed operand is a series of panels, one for each tile, in which the depth is the slow axis.
+// A packed operand is a series of panels, one for each tile, in which the depth is the slow axis. With
+// RIGHT_PARTED each run in it has its real parts first, and then its imaginary ones.
 #include "contract.glsl"
 const Group WORKGROUPS = GROUP_4; // tensor 0's strides count rows, 1's columns, 2's batches
 
@@ -15,21 +16,35 @@ Total totals[ROWS][VECTORS];
 // Along the depth, as a constant where the template knows it.
 uint left_stride() { return LEFT_DEPTH_STRIDE != 0 ? LEFT_DEPTH_STRIDE : offset_in(strides_of(DEPTH_AXES), 1); }
 
-Left left_runs[ROWS][RUN];
+#if LEFT_IN_RUNS
+// Each four lanes hold the same four elements, as a CPU shuffles far faster within 128 bits. The zero
+// keeps LLVM from joining the two shuffles.
+Left left_runs[ROWS];
+uint lane_of_four = lane_index % 4 | hidden_zero(), first_of_four = lane_index & ~3u;
+#endif
 
 // The depths come in order.
 Left load_left(uint at, int row, int depth) {
 #if LEFT_IN_RUNS
-    if (depth % LANES == 0)
-        load_run_1(left_rows[row] + at, depth, 1, LANES, left_runs[row]);
-    return subgroupShuffle(left_runs[row][0], depth % LANES);
+    if (depth % 4 == 0) {
+        Left run[RUN];
+        load_run_1(left_rows[row] + at, depth - depth % LANES, 1, LANES, run);
+        left_runs[row] = subgroupShuffle(run[0], lane_of_four + depth % LANES);
+    }
+    return subgroupShuffle(left_runs[row], first_of_four + depth % 4);
 #endif
     return load_1(left_rows[LEFT_PACKED != 0 ? 0 : row] + at, depth * left_stride() + LEFT_PACKED * row);
 }
 
 Right load_right(uint at, int vector, int depth) {
     Right run[RUN];
-#if RIGHT_PACKED
+#if RIGHT_PARTED
+    Memory_32 parts = Memory_32(packUint2x32(tensors[2].xy) + uint64_t(right_columns[0] + at) * 8);
+    UNROLL for (int place = 0; place < 2 * LANES; place++) {
+        float part = decode_f32(parts.elements[2 * (depth * COLUMNS + vector * LANES) + place]);
+        run[0][place / LANES] = place % LANES == 0 || is_lane[place % LANES] ? part : run[0][place / LANES];
+    }
+#elif RIGHT_PACKED
     load_run_2(right_columns[0] + at, depth * COLUMNS + vector * LANES, 1, LANES, run);
 #else
     load_run_2(right_columns[vector] + at + depth * offset_in(strides_of(DEPTH_AXES), 2), 0, 1, LANES, run);

@@ -9,6 +9,16 @@ const Group WORKGROUPS = GROUP_3; // tensor 0's strides count panels, 1's pieces
 // TOGETHER depths of all lines fill whole vectors.
 const int VECTORS = WIDTH * TOGETHER / LANES;
 
+#if PARTED
+// The first half of the lanes take the real parts, two each, and the others the imaginary ones.
+vec2 parted(vec2 own) {
+    vec2 first = subgroupShuffle(own, lane_index * 2 % LANES), second = subgroupShuffle(own, lane_index * 2 % LANES + 1);
+    return lane_index < LANES / 2 ? vec2(first.x, second.x) : vec2(first.y, second.y);
+}
+#else
+#define parted(own) (own)
+#endif
+
 void main() {
     Offsets place = locate(NO_OFFSETS, WORKGROUPS, workgroup_index());
     uint panel = offset_in(place, 0), count;
@@ -35,7 +45,7 @@ void main() {
                 load_run_1(each[0], 0, 1, LANES, run);
             else
                 run[0] = pick_1(each, 0);
-            store_in_turn(waiting, stored_in_run(run[0], target + first * WIDTH, 1, (count - first) * WIDTH, vector), vector, VECTORS);
+            store_in_turn(waiting, stored_in_run(parted(run[0]), target + first * WIDTH, 1, (count - first) * WIDTH, vector), vector, VECTORS);
         }
         first += TOGETHER;
     } while ((left -= TOGETHER) > 0);

@@ -114,7 +114,8 @@ static double depth_instructions(const struct launch *launch, const struct tile 
     double arithmetic = tile->rows * tile->run * launch->weights.body;
     double loads = tile->rows * (1 + type_is_complex(tensors[LEFT].type)) +
                    tile->run * fmax(type_facts[tensors[RIGHT].type].bytes / 4.0, 1);
-    arithmetic += PARTING_INSTRUCTIONS * tile->run * type_is_complex(tensors[RIGHT].type);
+    if (type_is_complex(tensors[RIGHT].type) && !has_parted_panels(&tensors[RIGHT], launch->lanes))
+        arithmetic += PARTING_INSTRUCTIONS * tile->run;
     if (type_facts[tensors[LEFT].type].bytes == 2)
         arithmetic += tile->rows * DECODING_INSTRUCTIONS *
                       (tensors[LEFT].type == TYPE_F16 && launch->access[LEFT] != RUN_WIDE ? 3 : 1);
@@ -193,6 +194,8 @@ static bool arrange_as(const struct step *step, const struct capabilities *capab
         !has_remainder && unrolled % launch->lanes == 0 && launch_allows_wide(launch, depth, LEFT);
     launch->access[LEFT] = reads_left_in_runs ? RUN_WIDE : RUN_STRIDED;
     launch_define(launch, "LEFT_IN_RUNS", reads_left_in_runs);
+    launch_define(launch, "RIGHT_PARTED",
+                  has_parted_panels(&contraction->tensors[RIGHT], launch->lanes));
     launch_define(launch, "VECTORS", tile->run);
     launch_define(launch, "COLUMNS_BY_LANE", is_by_lane);
     launch_define(launch, "DEPTH", unrolled);

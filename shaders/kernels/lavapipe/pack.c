@@ -111,8 +111,8 @@ static bool panels_fit(const struct step *step, const struct capabilities *capab
     return taken <= fmax(room, NEGLIGIBLE_BYTES);
 }
 
-static void arrange_pack(const struct step *step, const struct capabilities *capabilities,
-                         struct arrangement *arrangement)
+static void arrange_pack(const struct step *step, bool is_right,
+                         const struct capabilities *capabilities, struct arrangement *arrangement)
 {
     const struct rates *rates = rates_of(capabilities);
     bool is_texel = arrangement->kernel->loads == LOADS_TEXEL;
@@ -131,6 +131,7 @@ static void arrange_pack(const struct step *step, const struct capabilities *cap
     depth->width = along == depth ? PACK_LONG_DEPTH : PACK_SHORT_DEPTH;
     launch_define(pack, "WIDTH", width);
     launch_define(pack, "TOGETHER", width % pack->threads == 0 ? 2 : pack->threads);
+    launch_define(pack, "PARTED", is_right && has_parted_panels(step->tensors, pack->lanes));
     if (!is_texel)
         choose_runs(pack, width);
     pack->numbers[0] = (uint32_t)group_size(depth);
@@ -161,7 +162,8 @@ struct launch *add_packed_contraction(struct step *contraction, struct preparati
         pack_operand(parts, parts_next(parts), contraction, RIGHT,
                      capabilities->subgroup_size * arrangement->tile->run);
     for (int index = 0; index < parts->count; index++)
-        arrange_pack(&parts->each[index].step, capabilities, arrangement);
+        arrange_pack(&parts->each[index].step, index == choice.packs_left, capabilities,
+                     arrangement);
     struct launch *launch =
         arrangement_add(arrangement, &parts_next(parts)->step, capabilities, template_name);
     launch_add_named_groups(launch, CONTRACTION_GROUPS);
