@@ -46,6 +46,10 @@ struct capabilities {
     bool float32_specials, float64_specials;
     // The device can be told to round arithmetic and conversions to the nearest, and ties to even.
     bool float16_rounds_to_even, float32_rounds_to_even, float64_rounds_to_even;
+    // The device can be told to keep subnormal f16 values, and f64 ones too where it must be told
+    // the same of both.
+    bool float16_subnormals, subnormals_go_together;
+    bool unpacks_f16_exactly; // when told that, or always
     // Its `/` and sqrt() are known to be those of IEEE 754. Vulkan promises far less.
     bool divides_exactly;
     // The driver compiles a pipeline when it is first run, on a thread of its own, and crashes if
@@ -58,7 +62,10 @@ struct capabilities {
     // Cooperative matrices of f16 with sums in f32; zeros where there are none. A shader that uses
     // them runs in full subgroups of `subgroup_size`.
     struct matrix_shape matrix;
-    bool matrix_is_slow; // emulated, or known to lose: used only where tuning finds that it wins
+    bool matrix_is_slow;    // emulated, or known to lose: used only where tuning finds that it wins
+    bool matrix_takes_bf16; // too, in the same shape
+    // Not the device's to say: the caller lets f32 values be rounded to suit the matrix units.
+    bool may_narrow;
 
     int subgroup_size;
     bool subgroup_size_fixed; // every shader runs at `subgroup_size`

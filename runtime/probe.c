@@ -108,7 +108,7 @@ static void apply_lavapipe_quirks(const char *driver_info, struct capabilities *
     capabilities->max_loop_trips = LAVAPIPE_LOOP_TRIPS;
     capabilities->subgroup_size_fixed = capabilities->full_subgroups = true;
     capabilities->full_subgroups_unasked = true;
-    capabilities->divides_exactly = true;
+    capabilities->divides_exactly = capabilities->unpacks_f16_exactly = true;
     capabilities->compiles_when_run = true;
     if (capabilities->subgroup_size <= LAVAPIPE_LANES)
         return;
@@ -152,6 +152,19 @@ static int count_compute_units(const struct candidate *candidate)
                : PHONE_GUESS;
 }
 
+// A device that must be told the same of f32 is told nothing, as that can slow its arithmetic.
+static void read_subnormals(const VkPhysicalDeviceVulkan12Properties *version12,
+                            struct capabilities *capabilities)
+{
+    VkShaderFloatControlsIndependence independence = version12->denormBehaviorIndependence;
+    capabilities->subnormals_go_together =
+        independence == VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_32_BIT_ONLY;
+    capabilities->unpacks_f16_exactly = capabilities->float16_subnormals =
+        version12->shaderDenormPreserveFloat16 &&
+        (independence == VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_ALL ||
+         (capabilities->subnormals_go_together && version12->shaderDenormPreserveFloat64));
+}
+
 static void read_properties(struct candidate *candidate)
 {
     VkPhysicalDeviceVulkan12Properties version12 = {
@@ -177,6 +190,7 @@ static void read_properties(struct candidate *candidate)
     capabilities->float16_rounds_to_even = version12.shaderRoundingModeRTEFloat16;
     capabilities->float32_rounds_to_even = version12.shaderRoundingModeRTEFloat32;
     capabilities->float64_rounds_to_even = version12.shaderRoundingModeRTEFloat64;
+    read_subnormals(&version12, capabilities);
     capabilities->subgroup_size = (int)version11.subgroupSize;
     capabilities->compute_units = count_compute_units(candidate);
     if (capabilities->kind == VKE_DEVICE_CPU)

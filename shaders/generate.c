@@ -50,6 +50,9 @@ static void define_arithmetic(const struct capabilities *capabilities, struct te
     define(source, "ROUNDS_F16_TO_EVEN", capabilities->float16_rounds_to_even);
     define(source, "ROUNDS_F32_TO_EVEN", capabilities->float32_rounds_to_even);
     define(source, "ROUNDS_F64_TO_EVEN", capabilities->float64_rounds_to_even);
+    define(source, "KEEPS_F16_SUBNORMALS", capabilities->float16_subnormals);
+    define(source, "SUBNORMALS_GO_TOGETHER", capabilities->subnormals_go_together);
+    define(source, "UNPACKS_F16_EXACTLY", capabilities->unpacks_f16_exactly);
     define(source, "DIVIDES_EXACTLY", capabilities->divides_exactly);
 }
 
@@ -63,16 +66,19 @@ static void define_shape(const struct launch *launch, struct text *source)
         define(source, launch->defines[index].name, launch->defines[index].value);
 
     int axes = 0;
+    bool has_empty_runs = false;
     define(source, "INNER_FOLDS", launch->step->inner_count);
     define(source, "UNIT_TENSORS", (int)launch->unit_tensors);
     define(source, "CONSTANTS", (int)larger(step_count_constants(launch->step), 1));
     for (int index = 0; index < launch->group_count; index++) {
         const struct group *group = &launch->groups[index];
-        text_format(source, "#define GROUP_%d Group(%d, %d, %d, %du)\n", index, index, axes,
-                    group->padded_rank, (int)group->width);
+        text_format(source, "#define GROUP_%d Group(%d, %d, %d, %du, %s)\n", index, index, axes,
+                    group->padded_rank, (int)group->width, group->is_peeled ? "true" : "false");
+        has_empty_runs |= group->is_peeled;
         axes += group->padded_rank;
     }
     define(source, "AXES", axes);
+    define(source, "HAS_EMPTY_RUNS", has_empty_runs);
 }
 
 static void instantiate_tensor(const struct launch *launch, int tensor, struct text *source)

@@ -72,16 +72,24 @@ static void write_fold(struct writer *writer, enum reduction_id fold, const stru
                 "#define encode_total%1$s encode_%4$s\n#define decode_total%1$s decode_%4$s\n"
                 "\nTotal%1$s neutral%1$s() {\n"
                 "    Total%1$s total;\n    %5$s(total);\n    return total;\n}\n"
-                "\nTotal%1$s accumulate%1$s(Total%1$s total, Early%1$s early) {\n",
+                "\n#define SUMS_EXPONENTIALS%1$s %6$d\n",
                 suffix, type->glsl, functions[reductions[fold].combine].glsl, type->name,
-                reductions[fold].neutral);
+                reductions[fold].neutral, reductions[fold].enter == FUNCTION_SCALE);
+    bool sums_products = fold_sums_products(fold, body);
+    text_format(writer->source,
+                sums_products ? "Total%1$s accumulate%1$s(Total%1$s total, Early%1$s early) {\n"
+                              : "Total%1$s term_of%1$s(Early%1$s early) {\n",
+                suffix);
     int first = write_region(writer, body);
-    if (fold_sums_products(fold, body))
+    if (sums_products)
         text_format(writer->source, "    return multiply_add(node%d, node%d, total);\n}\n",
                     first + root->arguments[0], first + root->arguments[1]);
     else
-        text_format(writer->source, "    return combine%s(total, node%d);\n}\n", suffix,
-                    writer->nodes - 1);
+        text_format(writer->source,
+                    "    return node%2$d;\n}\n"
+                    "\nTotal%1$s accumulate%1$s(Total%1$s total, Early%1$s early) {\n"
+                    "    return combine%1$s(total, term_of%1$s(early));\n}\n",
+                    suffix, writer->nodes - 1);
 }
 
 static void write_function_body(struct writer *writer, const struct formula *region)

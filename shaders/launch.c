@@ -2,6 +2,8 @@
 
 #include "runtime/numbers.h"
 
+#include <math.h>
+
 enum { WIDE_BYTES = 16, WIDE_MAX_ELEMENTS = 4 };
 
 void launch_define(struct launch *launch, const char *name, int value)
@@ -15,7 +17,7 @@ struct group *launch_add_group(struct launch *launch)
     struct group *group = &launch->groups[launch->group_count++];
     group->rank = group->padded_rank = 0;
     group->width = 1;
-    group->is_virtual = false;
+    group->is_virtual = group->is_peeled = false;
     return group;
 }
 
@@ -51,10 +53,15 @@ int64_t group_size(const struct group *group)
     return size;
 }
 
+int64_t group_lead_pieces(const struct group *group)
+{
+    return divide_up(group->axes[0].extent + (group->is_peeled ? group->width - 1 : 0),
+                     group->width);
+}
+
 int64_t group_pieces(const struct group *group)
 {
-    int64_t lead = group->axes[0].extent;
-    return group_size(group) / lead * divide_up(lead, group->width);
+    return group_size(group) / group->axes[0].extent * group_lead_pieces(group);
 }
 
 // Whether every run along the lead axis of `along` starts at a multiple of `alignment` elements.
@@ -88,9 +95,10 @@ bool launch_allows_wide(const struct launch *launch, const struct group *along, 
     if (loading->lanes_share_runs && tensor > 0)
         return true;
 
-    return has_aligned_runs(
-        launch, along, tensor,
-        loading->lanes_share_runs ? 2 : smaller(WIDE_BYTES / bytes, WIDE_MAX_ELEMENTS));
+    int64_t together = smaller(WIDE_BYTES / bytes, WIDE_MAX_ELEMENTS);
+    return loading->lanes_share_runs
+               ? has_aligned_runs(launch, along, tensor, 2)
+               : launch->run % together == 0 && has_aligned_runs(launch, along, tensor, together);
 }
 
 void launch_note_words(struct launch *launch, const struct group *along, int tensor)
@@ -106,6 +114,12 @@ void launch_note_words(struct launch *launch, const struct group *along, int ten
         launch->word_tensors |= 1U << tensor;
 }
 
+static bool can_shift(const struct launch *launch, const struct group *along, int tensor)
+{
+    return launch->loading->warp > 0 && launch_has_runs(launch) && !launch->reads_exactly &&
+           along->axes[0].strides[tensor] == 1 && tensor_has_memory(&launch->step->tensors[tensor]);
+}
+
 void launch_choose_access(struct launch *launch, const struct group *along, unsigned tensors)
 {
     for (int tensor = 0; tensor < launch->step->tensor_count; tensor++) {
@@ -113,9 +127,55 @@ void launch_choose_access(struct launch *launch, const struct group *along, unsi
             continue;
         if (launch_allows_wide(launch, along, tensor))
             launch->access[tensor] = RUN_WIDE;
+        else if (tensor > 0 && can_shift(launch, along, tensor))
+            launch->access[tensor] = RUN_SHIFTED;
         else if (launch_has_runs(launch) && tensor > 0 && along->axes[0].strides[tensor] == 0)
             launch->access[tensor] = RUN_REPEATED;
         launch_note_words(launch, along, tensor);
+    }
+}
+
+// The size of the widest element among those of the `tensors` that move along the lead axis, and
+// whose bytes count.
+static int leading_bytes(const struct launch *launch, const struct group *along, unsigned tensors)
+{
+    enum { NEGLIGIBLE_SHARE = 64 };
+    const struct step *step = launch->step;
+    double sizes[STEP_MAX_TENSORS] = {0}, most = 0;
+    for (int tensor = 0; tensor < step->tensor_count; tensor++) {
+        if (tensors >> tensor & 1 && tensor_has_memory(&step->tensors[tensor]) &&
+            along->axes[0].strides[tensor] != 0)
+            sizes[tensor] = (double)step_tensor_size(step, tensor) *
+                            type_facts[step->tensors[tensor].type].bytes;
+        most = fmax(most, sizes[tensor]);
+    }
+    int bytes = 0;
+    for (int tensor = 0; tensor < step->tensor_count; tensor++)
+        if (sizes[tensor] * NEGLIGIBLE_SHARE > most)
+            bytes = (int)larger(bytes, type_facts[step->tensors[tensor].type].bytes);
+    return bytes > 0 ? bytes : WIDE_BYTES / WIDE_MAX_ELEMENTS;
+}
+
+void launch_choose_runs(struct launch *launch, struct group *along, unsigned tensors)
+{
+    if (launch->loading->warp > 0 && launch->run > 1)
+        launch->run = WIDE_BYTES / leading_bytes(launch, along, tensors);
+    along->width = (int64_t)launch->lanes * launch->run;
+    launch_choose_access(launch, along, tensors);
+    along->is_peeled = tensors & 1 && launch->access[0] != RUN_WIDE &&
+                       can_shift(launch, along, 0) &&
+                       launch->run * type_facts[launch->step->tensors[0].type].bytes == WIDE_BYTES;
+    if (along->is_peeled) {
+        launch->access[0] = RUN_WIDE;
+        launch->word_tensors = type_facts[launch->step->tensors[0].type].bytes < 4;
+    }
+    // Shifting is also better than two loads that each take half of a run.
+    for (int tensor = 1; tensor < launch->step->tensor_count; tensor++) {
+        bool is_halved = !(launch->word_tensors >> tensor & 1) && launch->run > WIDE_MAX_ELEMENTS &&
+                         type_facts[launch->step->tensors[tensor].type].bytes < 4;
+        if (tensors >> tensor & 1 && can_shift(launch, along, tensor) &&
+            (along->is_peeled || is_halved))
+            launch->access[tensor] = RUN_SHIFTED;
     }
 }
 
@@ -124,6 +184,10 @@ struct reach launch_reach(const struct launch *launch, int tensor)
     int64_t offset = launch->step->tensors[tensor].offset;
     if (launch->step->tensors[tensor].panel_elements > 0)
         return (struct reach){offset, offset + launch->step->tensors[tensor].panel_elements - 1};
+    if (launch->reaches_as_step) {
+        struct reach reach = step_reach(launch->step, tensor);
+        return (struct reach){offset + reach.low, offset + reach.high};
+    }
     struct reach reach = {offset, offset};
     for (int index = 0; index < launch->group_count; index++) {
         const struct group *group = &launch->groups[index];

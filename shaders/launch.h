@@ -17,11 +17,14 @@ struct group {
     int padded_rank; // what the shader is compiled for, so that similar steps share it
     int64_t width;
     bool is_virtual; // its strides count something other than elements
+    // Its pieces start where tensor 0 is aligned, which may differ from one line to the next.
+    bool is_peeled;
     struct step_axis axes[GROUP_MAX_RANK];
 };
 
 // How a run of one tensor is read or written. The values are those of parameters.glsl.
-enum run_access { RUN_STRIDED, RUN_REPEATED, RUN_WIDE };
+// A shifted run is not aligned, and is taken out of two wide loads that are.
+enum run_access { RUN_STRIDED, RUN_REPEATED, RUN_WIDE, RUN_SHIFTED };
 
 struct launch {
     const struct step *step; // its axes are in the groups, and only those count
@@ -44,6 +47,8 @@ struct launch {
         int value;
     } defines[LAUNCH_MAX_DEFINES];
     uint32_t numbers[4];    // run-time values whose meaning is the template's
+    int threads_along;      // the runs' group, if a subgroup has fewer than all of them there
+    bool reaches_as_step;   // its groups overlap, so the step's axes tell what it reaches
     bool keeps_many_totals; // which hide latency that other kernels need more threads for
     int64_t workgroups;
     int64_t wave;           // how many of them it takes to keep the device busy
@@ -69,6 +74,7 @@ void group_close(struct group *group);
 // Elements, and pieces of `width` elements.
 int64_t group_size(const struct group *group);
 int64_t group_pieces(const struct group *group);
+int64_t group_lead_pieces(const struct group *group);
 
 // Whether a tensor allows wide loads along the lead axis of `along`.
 bool launch_allows_wide(const struct launch *launch, const struct group *along, int tensor);
@@ -76,5 +82,8 @@ bool launch_allows_wide(const struct launch *launch, const struct group *along, 
 void launch_note_words(struct launch *launch, const struct group *along, int tensor);
 // Chooses how the tensors in the bit set are accessed in runs along the lead axis of `along`.
 void launch_choose_access(struct launch *launch, const struct group *along, unsigned tensors);
+// The same for a kernel that goes through `along` in runs, and finds them with locate(). Sets the
+// group's width. On a GPU it may first change the run to 16 bytes, and may peel the group.
+void launch_choose_runs(struct launch *launch, struct group *along, unsigned tensors);
 // The offsets that the launch reaches in a tensor, counted like the tensor's own offset.
 struct reach launch_reach(const struct launch *launch, int tensor);

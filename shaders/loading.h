@@ -9,7 +9,7 @@ struct rates {
     double instruction;  // for one element, in f32
     double double_scale; // how much slower the device is in f64, beyond the width
     double wide_byte;    // loaded as part of a wide run
-    double load, store;  // of a single element
+    double load, store;  // of a single element, or on a GPU of a lane's part of a request
     double missed_line;  // in addition, when neighbouring elements are a cache line apart
     double cache_bytes;  // that each running invocation can count on
     double workgroup;
@@ -31,6 +31,7 @@ struct loading {
     bool is_by_subgroup;   // a workgroup is one subgroup, and may read a run for each lane at once
     bool lanes_share_runs; // and a run then needs no alignment
     bool suits_single_elements; // the scalar kernels load this way too
+    int warp; // on a GPU: how many neighbouring invocations make one request of memory
 };
 
 extern const struct loading scalar_loading, vector_loading, texel_loading, uniform_loading;

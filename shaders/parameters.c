@@ -63,9 +63,8 @@ static void write_constant(const struct node *node, union constant *constant)
 }
 
 // Division by a constant as multiplication (Granlund and Montgomery), exact below 2^31.
-static void write_axis(const struct step_axis *source, int64_t width, struct axis *axis)
+static void write_axis(const struct step_axis *source, uint64_t pieces, struct axis *axis)
 {
-    uint64_t pieces = (uint64_t)divide_up(source->extent, width);
     while (((uint64_t)1 << axis->shift) < pieces)
         axis->shift++;
     axis->multiplier = (uint32_t)(((((uint64_t)1 << axis->shift) - pieces) << 32) / pieces + 1);
@@ -98,9 +97,11 @@ void parameters_write(const struct launch *launch, void *block)
     for (int index = 0; index < launch->group_count; index++) {
         const struct group *group = &launch->groups[index];
         header->sizes[index] = (uint32_t)group_pieces(group);
-        for (int place = 0; place < group->padded_rank; place++)
-            write_axis(place < group->rank ? &group->axes[place] : &padding,
-                       place == 0 ? group->width : 1, axis++);
+        for (int place = 0; place < group->padded_rank; place++) {
+            const struct step_axis *own = place < group->rank ? &group->axes[place] : &padding;
+            write_axis(own, (uint64_t)(place == 0 ? group_lead_pieces(group) : own->extent),
+                       axis++);
+        }
     }
 }
 

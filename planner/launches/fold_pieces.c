@@ -13,7 +13,8 @@ enum {
     SHORTEST_FOLD_SHARE = 16,
     // ...and only if it would take this many times as long as the extra launch.
     LAUNCHES_WORTH_SPLITTING = 4,
-    MAX_COUNTS_TRIED = 256, // in search of a divisor, which bounds the time of planning
+    INTERLEAVED_LENGTH = 64, // short, as each piece is the work of only a few threads
+    MAX_COUNTS_TRIED = 256,  // in search of a divisor, which bounds the time of planning
 };
 
 // In waves: what the launch for a remainder is taken to cost.
@@ -85,6 +86,25 @@ static struct cutting start_cutting(struct arrangement *arrangement,
     return (struct cutting){step->axes, wanted, shortest, limit, launch->workgroups, launch->wave};
 }
 
+// Whether a GPU's threads would each read a few bytes, far from their neighbours', unless the
+// pieces take turns: the first folded axis then continues a short kept one, in an input that it
+// folds.
+static bool should_interleave(const struct arrangement *arrangement, const struct step *step,
+                              const struct step_axis *folded)
+{
+    enum { REQUEST_BYTES = 128 };
+    if (arrangement->kernel->family != FAMILY_REDUCE || arrangement->kernel->loads != LOADS_VECTOR)
+        return false;
+    unsigned tensors = formula_tensors(&step->body);
+    for (int tensor = 1; tensor < step->tensor_count; tensor++)
+        for (const struct step_axis *kept = step->axes; !kept->is_folded; kept++)
+            if (tensors >> tensor & 1 && tensor_has_memory(&step->tensors[tensor]) &&
+                kept->strides[tensor] == 1 && folded->strides[tensor] == kept->extent &&
+                kept->extent * type_facts[step->tensors[tensor].type].bytes < REQUEST_BYTES)
+                return true;
+    return false;
+}
+
 bool choose_fold_pieces(struct arrangement *arrangement, const struct capabilities *capabilities,
                         const struct step *step, struct fold_pieces *pieces)
 {
@@ -93,6 +113,12 @@ bool choose_fold_pieces(struct arrangement *arrangement, const struct capabiliti
         return false;
     while (!cutting.axis->is_folded)
         cutting.axis++;
+    if (cutting.axis->extent >= 2 * INTERLEAVED_LENGTH * INTERLEAVED_LENGTH &&
+        should_interleave(arrangement, step, cutting.axis)) {
+        *pieces =
+            (struct fold_pieces){(int)(cutting.axis - step->axes), INTERLEAVED_LENGTH, true, true};
+        return true;
+    }
     for (; cutting.axis->extent <= cutting.wanted; cutting.axis++) {
         cutting.wanted /= cutting.axis->extent;
         cutting.shortest = divide_up(cutting.shortest, cutting.axis->extent);

@@ -79,8 +79,10 @@ static void keep_pieces(struct fold_pieces pieces, struct step_parts *parts)
     }
     struct step_axis *added = &whole->axes[whole->axis_count++];
     *added = (struct step_axis){count, {piece_stride}};
-    for (int tensor = whole->result_count; tensor < whole->tensor_count; tensor++)
-        added->strides[tensor] = axis->strides[tensor] * pieces.length;
+    for (int tensor = whole->result_count; tensor < whole->tensor_count; tensor++) {
+        added->strides[tensor] = axis->strides[tensor] * (pieces.interleave ? 1 : pieces.length);
+        axis->strides[tensor] *= pieces.interleave ? count : 1;
+    }
     axis->extent = pieces.length;
 }
 

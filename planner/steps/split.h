@@ -27,11 +27,12 @@ int64_t split_length(int64_t extent, int64_t count);
 void split_kept(const struct step *step, int axis, int64_t length, struct step_parts *parts);
 
 // One axis of a fold, in pieces of `length`. With `are_kept` the pieces, and all slower axes,
-// become kept axes of one step; without, a step for one piece is repeated.
+// become kept axes of one step; without, a step for one piece is repeated. Kept pieces that
+// `interleave` take turns at the axis's positions.
 struct fold_pieces {
     int axis;
     int64_t length;
-    bool are_kept;
+    bool are_kept, interleave;
 };
 
 // Steps that only fold, into partial results, and one that folds those in a fixed order and

@@ -4,6 +4,7 @@
 //   Late, load_late(), load_late_run()      the inputs that are read after the fold
 //   Total, accumulate()                     a fold's state, and the body with one step of the fold
 //   combine(), neutral()                    the fold itself
+//   term_of()                               the body alone, unless the fold sums products
 //   Settled, evaluate()                     a Total (without a fold: Early), and the finish
 //
 // In a step that broadcasts, settle() is the finish, Settled its result, and evaluate() the broadcast.

@@ -1,10 +1,10 @@
-// One fold over a workgroup's row, for reduce_rows.comp: included once for each, with OWN() giving
-// that fold's names.
+// One fold over a row, for reduce_rows.comp: included once for each, with OWN() giving
+// that fold's names, and IS_SCALED whether it sums exponentials.
 
 #if SHUFFLES
 // The result is valid in the first lane. `lanes` is a power of two.
 OWN(Total) OWN(combine_in_subgroup)(OWN(Total) total, uint lanes) {
-    UNROLL for (uint distance = THREADS / 2; distance > 0; distance /= 2)
+    UNROLL for (uint distance = ROW_THREADS / 2; distance > 0; distance /= 2)
         if (distance < lanes)
             total = OWN(combine)(total, OWN(decode_total)(subgroupShuffleXor(OWN(encode_total)(total), distance)));
     return total;
@@ -23,31 +23,79 @@ OWN(Total) OWN(share_total)(bool holds_whole, OWN(Total) total) {
 #else
 shared OWN(Total) OWN(found)[THREADS];
 
-// Returns true in the one invocation that then holds the whole.
+// Returns true in the one invocation of each row that then holds the whole.
 bool OWN(combine_in_workgroup)(inout OWN(Total) total) {
 #if SHUFFLES
     // The subgroups are full and of one size.
-    total = OWN(combine_in_subgroup)(total, THREADS / gl_NumSubgroups);
-    uint count = gl_NumSubgroups, own = gl_SubgroupInvocationID == 0 ? gl_SubgroupID : THREADS;
+    uint lanes = min(THREADS / gl_NumSubgroups, ROW_THREADS), count = ROW_THREADS / lanes;
+    total = OWN(combine_in_subgroup)(total, lanes);
+    uint own = (gl_SubgroupInvocationID & lanes - 1) == 0 ? gl_SubgroupID & count - 1 : THREADS;
 #else
-    uint count = THREADS, own = gl_LocalInvocationIndex;
+    uint count = ROW_THREADS, own = gl_LocalInvocationIndex % ROW_THREADS;
 #endif
+    uint first = own_row() * ROW_THREADS;
     for (; count > 1; count /= 2) {
         if (own >= count / 2 && own < count)
-            OWN(found)[own] = total;
+            OWN(found)[first + own] = total;
         barrier();
         if (own < count / 2)
-            total = OWN(combine)(total, OWN(found)[own + count / 2]);
+            total = OWN(combine)(total, OWN(found)[first + own + count / 2]);
     }
     return own == 0;
 }
 
-// Combining leaves the first place unused.
+// Combining leaves a row's first place unused.
 OWN(Total) OWN(share_total)(bool holds_whole, OWN(Total) total) {
     if (holds_whole)
-        OWN(found)[0] = total;
+        OWN(found)[own_row() * ROW_THREADS] = total;
     barrier();
-    return OWN(found)[0];
+    return OWN(found)[own_row() * ROW_THREADS];
+}
+#endif
+
+// Loads a run of the block that starts at piece `first`, and returns how many of its places exist.
+int OWN(load_in_block)(Offsets start, uint first, uint depth, out OWN(Early) run[RUN]) {
+    uint piece = first + depth * ROW_TEAMS + row_team(), remaining;
+    bool exists = WHOLE_BLOCKS != 0 || piece < size_of(FOLDED);
+    Offsets at = locate(start, FOLDED, min(piece, size_of(FOLDED) - 1), remaining);
+    OWN(load_early_run)(at, strides_of(FOLDED), remaining, run);
+    return exists ? int(remaining) : 0;
+}
+
+#if IS_SCALED
+// The block's peak is found first, so that each element takes one exponential and nothing else.
+OWN(Total) OWN(add_block)(OWN(Total) total, Offsets start, uint first) {
+    OWN(Total) terms[DEPTH * RUN], block = OWN(Total)(total.peak, 0);
+    UNROLL for (uint depth = 0; depth < DEPTH; depth++) {
+        OWN(Early) run[RUN];
+        int present = OWN(load_in_block)(start, first, depth, run);
+        UNROLL for (int index = 0; index < RUN; index++) {
+            OWN(Total) term = OWN(term_of)(run[index]);
+            term.peak = WHOLE_BLOCKS != 0 || int(place_in_run(index)) < present ? term.peak : -INFINITY;
+            block.peak = max(block.peak, term.peak);
+            terms[depth * RUN + index] = term;
+        }
+    }
+    UNROLL for (int place = 0; place < DEPTH * RUN; place++)
+        add_below_peak(block, terms[place]);
+    return close_block(block, total);
+}
+#else
+OWN(Total) OWN(add_block)(OWN(Total) total, Offsets start, uint first) {
+    OWN(Total) blocks[CHAINS];
+    UNROLL for (int chain = 0; chain < CHAINS; chain++)
+        blocks[chain] = OWN(neutral)();
+    UNROLL for (uint depth = 0; depth < DEPTH; depth++) {
+        OWN(Early) run[RUN];
+        int present = OWN(load_in_block)(start, first, depth, run);
+        UNROLL for (int index = 0; index < RUN; index++) {
+            OWN(Total) block = blocks[index % CHAINS], next = OWN(accumulate)(block, run[index]);
+            blocks[index % CHAINS] = WHOLE_BLOCKS != 0 || int(place_in_run(index)) < present ? next : block;
+        }
+    }
+    UNROLL for (int chain = CHAINS - 1; chain > 0; chain--)
+        blocks[(chain - 1) / 2] = OWN(combine)(blocks[(chain - 1) / 2], blocks[chain]);
+    return OWN(combine)(total, blocks[0]);
 }
 #endif
 
@@ -56,32 +104,16 @@ OWN(Total) OWN(fold_pieces)(Offsets start, uint first, uint end) {
     OWN(Total) total = OWN(neutral)();
     int left = countdown(end - first);
     ROLLED do {
-        OWN(Total) blocks[CHAINS];
-        UNROLL for (int chain = 0; chain < CHAINS; chain++)
-            blocks[chain] = OWN(neutral)();
-        UNROLL for (uint depth = 0; depth < DEPTH; depth++) {
-            uint piece = first + depth * TEAMS + team_index(), remaining;
-            Offsets at = locate(start, FOLDED, min(piece, size_of(FOLDED) - 1), remaining);
-            OWN(Early) run[RUN];
-            OWN(load_early_run)(at, strides_of(FOLDED), remaining, run);
-            int present = piece < size_of(FOLDED) ? int(remaining) : 0;
-            UNROLL for (int index = 0; index < RUN; index++) {
-                OWN(Total) block = blocks[index % CHAINS], next = OWN(accumulate)(block, run[index]);
-                blocks[index % CHAINS] = WHOLE_BLOCKS != 0 || int(place_in_run(index)) < present ? next : block;
-            }
-        }
-        UNROLL for (int chain = CHAINS - 1; chain > 0; chain--)
-            blocks[(chain - 1) / 2] = OWN(combine)(blocks[(chain - 1) / 2], blocks[chain]);
-        total = OWN(combine)(total, blocks[0]);
-        first += DEPTH * TEAMS;
-    } while ((left -= int(DEPTH * TEAMS)) > 0);
+        total = OWN(add_block)(total, start, first);
+        first += DEPTH * ROW_TEAMS;
+    } while ((left -= int(DEPTH * ROW_TEAMS)) > 0);
     return total;
 }
 
 // Returns true in the one invocation that then holds the whole.
 bool OWN(fold_row)(Offsets start, out OWN(Total) total) {
 #if LONG_BLOCK
-    const uint PIECES = LONG_BLOCK * DEPTH * TEAMS;
+    const uint PIECES = LONG_BLOCK * DEPTH * ROW_TEAMS;
     uint first = 0;
     total = OWN(neutral)();
     ROLLED do {
@@ -101,3 +133,4 @@ OWN(Total) OWN(fold_row_for_all)(Offsets start) {
 }
 
 #undef OWN
+#undef IS_SCALED

@@ -1,5 +1,5 @@
-// f16 and bf16, which are f32 in registers. The conversions are written out because the built-in
-// ones may round towards zero and flush subnormal numbers.
+// f16 and bf16, which are f32 in registers. The built-in conversions may round towards zero and flush
+// subnormal numbers, so they are used only where they are known not to.
 
 layout(buffer_reference, std430, buffer_reference_align = 2) buffer Memory_16 { uint16_t elements[]; };
 
@@ -20,10 +20,18 @@ uint encode_bf16(float value) {
 
 const uint F16_BIAS_TO_F32 = (127 - 15) << 23;
 
-#if ON_LAVAPIPE
-// There the built-in one is known to be exact, and is one instruction.
+#if UNPACKS_F16_EXACTLY
 float decode_f16(uint stored) { return unpackHalf2x16(stored).x; }
+#else
+float decode_f16(uint stored) {
+    uint size = stored & 0x7fffu;
+    uint normal = (size << 13) + (size >= 0x7c00u ? 2 * F16_BIAS_TO_F32 : F16_BIAS_TO_F32);
+    uint subnormal = floatBitsToUint(float(size) * (1.0 / 16777216.0));
+    return uintBitsToFloat((size < 0x400u ? subnormal : normal) | (stored & 0x8000u) << 16);
+}
+#endif
 
+#if ON_LAVAPIPE
 // There a sum is known to round to even, and adding a half leaves just the bits of a subnormal f16.
 uint encode_f16(float value) {
     uint bits = floatBitsToUint(value);
@@ -34,13 +42,6 @@ uint encode_f16(float value) {
     return (size > 0x7f800000 ? 0x7e00u : stored) | bits >> 16 & 0x8000u;
 }
 #else
-float decode_f16(uint stored) {
-    uint size = stored & 0x7fffu;
-    uint normal = (size << 13) + (size >= 0x7c00u ? 2 * F16_BIAS_TO_F32 : F16_BIAS_TO_F32);
-    uint subnormal = floatBitsToUint(float(size) * (1.0 / 16777216.0));
-    return uintBitsToFloat((size < 0x400u ? subnormal : normal) | (stored & 0x8000u) << 16);
-}
-
 uint encode_f16(float value) {
     uint bits = floatBitsToUint(value), size = bits & 0x7fffffffu, exponent = size >> 23;
     uint normal = min(round_bits_off(size - F16_BIAS_TO_F32, 13), 0x7c00u);

@@ -35,6 +35,9 @@ Value LOAD(uint at, uint ahead) {
 // Only the first `remaining` elements of the run mean anything. A wide load reads on past them,
 // into the next row or the slack behind the buffer.
 void LOAD_RUN(uint at, uint ahead, uint stride, uint remaining, out Value run[RUN]) {
+#if HAS_EMPTY_RUNS
+    remaining = max(remaining, 1);
+#endif
 #if ACCESS == RUN_REPEATED
     Value value = LOAD(at, ahead);
     UNROLL for (int index = 0; index < RUN; index++)
@@ -49,6 +52,15 @@ void LOAD_RUN(uint at, uint ahead, uint stride, uint remaining, out Value run[RU
 #elif ACCESS == RUN_STRIDED
     UNROLL for (int index = 0; index < RUN; index++)
         run[index] = LOAD(at + min(place_in_run(index), remaining - 1) * stride, ahead);
+#elif ACCESS == RUN_SHIFTED
+    // Each of the words that are read holds an element of the run.
+    const int AT_ONCE = min(16 / BYTES, RUN);
+    UNROLL for (int first = 0; first < RUN; first += AT_ONCE) {
+        uint start = at + ahead + min(first, remaining - 1), last = at + ahead + min(first + AT_ONCE, remaining) - 1;
+        uvec4 words = shift_words(READ_WORDS(start / (16 / BYTES)), READ_WORDS(last / (16 / BYTES)), start * BYTES);
+        UNROLL for (int place = 0; place < AT_ONCE; place++)
+            run[first + place] = DECODE(UNPACK(words, place));
+    }
 #elif LANES > 1
 #include "lavapipe/run_in_lanes.glsl"
 #elif BYTES == 2 && !HAS_WHOLE_WORDS

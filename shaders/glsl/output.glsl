@@ -17,12 +17,12 @@ void store_run(uint at, uint stride, uint remaining, Value run[RUN]) {
 #include "lavapipe/store_pairs.glsl"
 #elif ACCESS == RUN_WIDE
     if (remaining >= RUN) {
-        const int AT_ONCE = min(16 / BYTES, 4);
+        const int AT_ONCE = HAS_WHOLE_WORDS != 0 ? 16 / BYTES : min(16 / BYTES, 4);
         UNROLL for (int first = 0; first < RUN; first += AT_ONCE) {
             uvec4 words = uvec4(0);
             UNROLL for (int place = 0; place < AT_ONCE; place++)
                 PACK(words, place, ENCODE(run[first + place]));
-#if BYTES == 2
+#if BYTES == 2 && !HAS_WHOLE_WORDS
             Memory_64(tensors[0].xy).elements[(at + first) / AT_ONCE] = words.xy;
 #else
             Memory_128(tensors[0].xy).elements[(at + first) / AT_ONCE] = words;

@@ -9,6 +9,7 @@
 #define RUN_STRIDED 0
 #define RUN_REPEATED 1
 #define RUN_WIDE 2
+#define RUN_SHIFTED 3
 
 // An offset or a stride, in elements, for each of the eight tensors. Compilers drop the unused.
 struct Offsets {
@@ -61,6 +62,7 @@ layout(push_constant) uniform Part {
 struct Group {
     int number, lead, rank;
     uint width;
+    bool is_peeled;
 };
 
 const Offsets NO_OFFSETS = Offsets(uvec4(0), uvec4(0));
@@ -86,16 +88,25 @@ uint take_coordinate(inout uint index, int axis) {
     return coordinate;
 }
 
-// Moves `at` to piece `index` of a group, and says how much of the lead axis is left from there.
+// Moves `at` to piece `index` of a group, and says how much of the lead axis is left from there. In a
+// peeled group the pieces start where tensor 0 is aligned: the first may be short, and the last empty.
 Offsets locate(Offsets at, Group group, uint index, out uint remaining) {
     uint first = (group.rank == 1 ? index : take_coordinate(index, group.lead)) * group.width;
-    remaining = (axes[group.lead].extent | hidden_zero()) - first;
-    at = advance(at, strides_of(group), first);
+    uint extent = axes[group.lead].extent | hidden_zero();
     UNROLL for (int place = 1; place < group.rank; place++) {
         uint coordinate = place == group.rank - 1 ? index : take_coordinate(index, group.lead + place);
         at = advance(at, axes[group.lead + place].strides, coordinate);
     }
-    return at;
+    remaining = extent - first;
+#if HAS_EMPTY_RUNS
+    if (group.is_peeled) {
+        uint skew = offset_in(at, 0) % group.width, end = min(first + group.width - skew, extent);
+        first = max(first, skew) - skew;
+        remaining = end - min(first, end);
+        first = min(first, extent - 1);
+    }
+#endif
+    return advance(at, strides_of(group), first);
 }
 
 Offsets locate(Offsets at, Group group, uint index) {

@@ -20,6 +20,14 @@ spirv_execution_mode(capabilities = [4466], 4461, 32);
 spirv_execution_mode(capabilities = [4466], 4461, 64);
 #endif
 
+// DenormPreserve, which binds unpackHalf2x16() too.
+#if KEEPS_F16_SUBNORMALS && USES_16_BIT
+spirv_execution_mode(capabilities = [4464], 4459, 16);
+#if SUBNORMALS_GO_TOGETHER && USES_F64
+spirv_execution_mode(capabilities = [4464], 4459, 64);
+#endif
+#endif
+
 // RoundingModeRTE. Without it a driver may round arithmetic and conversions towards zero.
 #if ROUNDS_F16_TO_EVEN && USES_16_BIT
 spirv_execution_mode(capabilities = [4467], 4462, 16);

@@ -1,19 +1,33 @@
-// A fold in which a workgroup owns one row. Its teams take turns at the runs of the folded axes,
+// A fold in which a workgroup owns ROWS rows. A row's teams take turns at the runs of the folded axes,
 // DEPTH runs to a block as in reduce_columns.comp, and then combine what they found. Inner folds go
 // over the row before that, and with BROADCASTS a last pass writes each of its elements. All but the
 // first pass find the row in the cache.
 const Group KEPT = GROUP_0;
 const Group FOLDED = GROUP_1;
 
+const uint ROW_THREADS = THREADS / ROWS, ROW_TEAMS = TEAMS / ROWS;
+#if ROWS == 1
+uint own_row() { return 0; }
+uint row_team() { return team_index(); }
+#else
+// Counted so that the lanes of a subgroup are neighbours.
+uint own_place() { return SHUFFLES != 0 ? gl_SubgroupID * (THREADS / gl_NumSubgroups) + gl_SubgroupInvocationID : gl_LocalInvocationIndex; }
+uint own_row() { return own_place() / ROW_THREADS; }
+uint row_team() { return own_place() % ROW_THREADS; }
+#endif
+
 #if INNER_FOLDS > 0
 #define OWN(name) name##_0
+#define IS_SCALED SUMS_EXPONENTIALS_0
 #include "fold_row.glsl"
 #endif
 #if INNER_FOLDS > 1
 #define OWN(name) name##_1
+#define IS_SCALED SUMS_EXPONENTIALS_1
 #include "fold_row.glsl"
 #endif
 #define OWN(name) name
+#define IS_SCALED SUMS_EXPONENTIALS
 #include "fold_row.glsl"
 
 #if BROADCASTS
@@ -30,20 +44,22 @@ void broadcast_over_row(Settled total, Offsets start) {
         uint remaining[DEPTH];
         Late late[DEPTH][RUN];
         UNROLL for (uint depth = 0; depth < DEPTH; depth++) {
-            uint piece = min(first + depth * TEAMS + team_index(), size_of(FOLDED) - 1);
+            uint piece = min(first + depth * ROW_TEAMS + row_team(), size_of(FOLDED) - 1);
             at[depth] = locate(start, FOLDED, piece, remaining[depth]);
             load_late_run(at[depth], strides_of(FOLDED), remaining[depth], late[depth]);
         }
         UNROLL for (uint depth = 0; depth < DEPTH; depth++)
-            if (first + depth * TEAMS + team_index() < size_of(FOLDED))
+            if (first + depth * ROW_TEAMS + row_team() < size_of(FOLDED))
                 finish_loaded_run(totals, late[depth], at[depth], strides_of(FOLDED), remaining[depth]);
-        first += DEPTH * TEAMS;
-    } while ((left -= int(DEPTH * TEAMS)) > 0);
+        first += DEPTH * ROW_TEAMS;
+    } while ((left -= int(DEPTH * ROW_TEAMS)) > 0);
 }
 #endif
 
 void main() {
-    Offsets start = locate(origin, KEPT, workgroup_index());
+    uint row = workgroup_index() * ROWS + own_row();
+    bool has_row = ROWS == 1 || row < size_of(KEPT);
+    Offsets start = locate(origin, KEPT, has_row ? row : size_of(KEPT) - 1);
 #if INNER_FOLDS > 0
     inner_0 = settle_0(fold_row_for_all_0(start), load_late_0(start));
 #endif
@@ -51,10 +67,12 @@ void main() {
     inner_1 = settle_1(fold_row_for_all_1(start), load_late_1(start));
 #endif
 #if BROADCASTS
-    broadcast_over_row(settle(fold_row_for_all(start), load_late(start)), start);
+    Settled total = settle(fold_row_for_all(start), load_late(start));
+    if (has_row)
+        broadcast_over_row(total, start);
 #else
     Total total;
-    if (fold_row(start, total))
+    if (fold_row(start, total) && has_row)
         finish(total, start);
 #endif
 }

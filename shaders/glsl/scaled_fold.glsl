@@ -22,15 +22,6 @@ Scaled logarithm_in_parts(Scaled x) { return Scaled(x.peak, logarithm(x.sum)); }
 Real peak_of(Scaled parts) { return parts.peak; }
 Real excess_of(Scaled parts) { return parts.sum; }
 
-Real share_of(Scaled total, Real x) {
-    Real own = exponential(subtract(x, total.peak));
-#if DIVIDES_EXACTLY
-    return divide(own, total.sum);
-#else
-    // The sum is from 1 up to a count, so lifting the smallest terms is all that the range asks for.
-    const int LIFT = 60;
-    return multiply(divide_moderate(multiply(own, Real(exp2(LIFT))), total.sum), Real(exp2(-LIFT)));
-#endif
-}
+#include "scaled_terms.glsl"
 
 void set_zero(out Scaled x) { x = Scaled(Real(-INFINITY), Real(0)); }

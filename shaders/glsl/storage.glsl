@@ -30,6 +30,17 @@ void pack_64(inout uvec4 words, int place, uvec2 stored) {
 }
 void pack_128(inout uvec4 words, int place, uvec4 stored) { words = stored; }
 
+// The 16 bytes that start `bytes` into two neighbouring sets of words.
+uvec4 shift_words(uvec4 low, uvec4 high, uint bytes) {
+    bool by_eight = (bytes & 8) != 0, by_four = (bytes & 4) != 0;
+    uvec4 first = by_eight ? uvec4(low.zw, high.xy) : low;
+    uvec2 rest = by_eight ? high.zw : high.xy;
+    first = by_four ? uvec4(first.yzw, rest.x) : first;
+    uvec4 next = uvec4(first.yzw, by_four ? rest.y : rest.x);
+    uint bits = (bytes & 3) * 8;
+    return first >> bits | next << 1 << 31 - bits;
+}
+
 #define decode_bits(stored) (stored)
 #define encode_bits(value) (value)
 #define decode_position(stored) (stored)

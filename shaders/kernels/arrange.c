@@ -135,7 +135,7 @@ struct group *launch_add_axes(struct launch *launch, const struct step *step, bo
     axes_sort(group->axes, group->rank, &by);
     group_close(group);
     // The scalar kernels serve the many small steps of a network, which should share few shaders.
-    if (!launch_has_runs(launch))
+    if (!launch_has_runs(launch) && launch->loading != &vector_loading)
         group->padded_rank = group->rank <= 4 ? 4 : group->rank <= 12 ? 12 : GROUP_MAX_RANK;
     return group;
 }

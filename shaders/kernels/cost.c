@@ -1,5 +1,5 @@
 // The cost model that all kernels share.
-#include "shaders/kernels/arrange.h"
+#include "shaders/kernels/sectors.h"
 
 #include <math.h>
 
@@ -50,7 +50,9 @@ double access_cost(const struct launch *launch, const struct rates *rates,
             continue;
         int bytes = type_facts[launch->step->tensors[tensor].type].bytes;
         int64_t gap = (magnitude(along->axes[0].strides[tensor]) - 1) * bytes;
-        if (launch->access[tensor] == RUN_WIDE)
+        if (rates == vector_loading.rates)
+            cost += run_request_cost(launch, rates, along, tensor);
+        else if (launch->access[tensor] == RUN_WIDE)
             cost += rates->wide_byte * bytes +
                     (tensor == 0 && launch->loading->stores == STORES_PAIRS ? rates->store / 2 : 0);
         else if (launch->access[tensor] == RUN_REPEATED)

@@ -5,9 +5,8 @@ static const struct rates gpu_rates = {
     .instruction = 0.1,
     .double_scale = 4,
     .wide_byte = 0.4,
-    .load = 2.2,
-    .store = 2.2,
-    .missed_line = 12,
+    .load = 0.6,
+    .store = 0.6,
     .cache_bytes = 64,
     .workgroup = 100,
     .launch = 4e3,
@@ -16,4 +15,4 @@ static const struct rates gpu_rates = {
 };
 
 const struct loading scalar_loading = {LOADS_SCALAR, &gpu_rates};
-const struct loading vector_loading = {LOADS_VECTOR, &gpu_rates, STORES_WIDE};
+const struct loading vector_loading = {LOADS_VECTOR, &gpu_rates, STORES_WIDE, .warp = 32};

@@ -12,8 +12,7 @@ bool arrange_map(const struct step *step, const struct capabilities *capabilitie
 
     launch->early_tensors = (1U << step->tensor_count) - 2;
     struct group *kept = launch_add_axes(launch, step, false, 0);
-    kept->width = (int64_t)launch->lanes * launch->run;
-    launch_choose_access(launch, kept, ALL_TENSORS);
+    launch_choose_runs(launch, kept, ALL_TENSORS);
     launch_define(launch, "REPEAT", repeat);
 
     int64_t pieces = group_pieces(kept);

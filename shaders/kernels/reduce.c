@@ -82,12 +82,12 @@ static unsigned reread_tensors(const struct step *step, unsigned tensors)
 
 // For one team to go through one run of a row, of which earlier passes have left some in the cache.
 // More threads to a row mean fewer rows under way at once, and so more of each there.
-static double pass_cost(const struct launch *launch, const struct rates *rates, unsigned tensors,
-                        int weight)
+static double pass_cost(const struct launch *launch, const struct rates *rates, int row_threads,
+                        unsigned tensors, int weight)
 {
     const struct group *folded = &launch->groups[1];
     double row_bytes = (double)group_size(folded) * type_facts[launch->step->tensors[1].type].bytes;
-    double cached = fmin(launch->threads * rates->cache_bytes / row_bytes, 1);
+    double cached = fmin(row_threads * rates->cache_bytes / row_bytes, 1);
     return run_cost(launch, rates, folded, tensors, weight) -
            (double)folded->width * cached * CACHE_SAVING *
                access_cost(launch, rates, folded, reread_tensors(launch->step, tensors));
@@ -120,8 +120,7 @@ bool arrange_reduce_columns(const struct step *step, const struct capabilities *
     if (!launch)
         return false;
     struct group *kept = &launch->groups[0];
-    kept->width = (int64_t)launch->lanes * launch->run;
-    launch_choose_access(launch, kept, ALL_TENSORS);
+    launch_choose_runs(launch, kept, ALL_TENSORS);
     launch_define(launch, "BLOCK", BLOCK);
 
     int64_t teams = launch->threads / launch->lanes, fold_size = group_size(&launch->groups[1]);
@@ -148,43 +147,52 @@ bool arrange_reduce_rows(const struct step *step, const struct capabilities *cap
     if (!launch)
         return false;
     struct group *folded = &launch->groups[1];
-    folded->width = (int64_t)launch->lanes * launch->run;
     bool broadcasts = step->kind == STEP_BROADCAST;
-    launch_choose_access(launch, folded, body_tensors(step) | broadcast_tensors(step));
+    launch_choose_runs(launch, folded, body_tensors(step) | broadcast_tensors(step));
     launch_define(launch, "SHUFFLES",
                   capabilities->subgroup_shuffle && capabilities->full_subgroups &&
                       launch->threads % capabilities->subgroup_size == 0);
     launch_define(launch, "ONE_SUBGROUP", arrangement->tile->threads == 0);
     launch_define(launch, "BROADCASTS", broadcasts);
+    int rows = (int)larger(arrangement->tile->rows, 1);
+    launch_define(launch, "ROWS", rows);
 
-    int64_t teams = launch->threads / launch->lanes, fold_size = group_size(folded);
-    launch->workgroups = group_size(&launch->groups[0]);
+    int64_t teams = launch->threads / launch->lanes / rows, fold_size = group_size(folded);
+    launch->threads_along = (int)smaller(teams, launch->loading->warp);
+    launch->workgroups = divide_up(group_size(&launch->groups[0]), rows);
     int64_t block = teams * depth_of(arrangement);
     arrangement->fold_limit = block * BLOCKS * smaller(folded->width, folded->axes[0].extent);
-    // A CPU's core has no other threads to hide the time from one addition to the next, and gains
-    // much where it need not ask which elements exist.
+    // A CPU's core has no other threads to hide the time from one addition to the next.
     bool is_in_lanes = launch->lanes > 1, is_light = launch->weights.body <= LIGHT_WEIGHT;
     launch_define(launch, "CHAINS",
                   is_in_lanes && is_light && launch->run >= 4 * CHAINS ? CHAINS : 1);
     launch_define(launch, "WHOLE_BLOCKS",
-                  is_in_lanes && folded->axes[0].extent % (block * folded->width) == 0);
+                  launch->loading != &texel_loading && !folded->is_peeled &&
+                      folded->axes[0].extent % (block * folded->width) == 0);
     // A fold that cannot be split has a third level of blocks where it needs one.
     bool is_long = step_needs_whole_rows(step) && fold_size > arrangement->fold_limit;
     launch_define(launch, "LONG_BLOCK", is_long ? BLOCKS : 0);
     arrangement->fold_limit *= is_long ? BLOCKS : 1;
 
-    double combining =
-        launch->threads * (finish_cost(launch, rates) + rates->load * (1 + step->inner_count));
-    double folding = pass_cost(launch, rates, launch->early_tensors, launch->weights.body);
+    double combining = (double)(teams * launch->lanes) *
+                       (finish_cost(launch, rates) + rates->load * (1 + step->inner_count));
+    double folding = pass_cost(launch, rates, launch->threads / rows, launch->early_tensors,
+                               launch->weights.body);
     for (int inner = 0; inner < step->inner_count; inner++)
-        folding += pass_cost(launch, rates, formula_tensors(&step->inner[inner].body),
+        folding += pass_cost(launch, rates, launch->threads / rows,
+                             formula_tensors(&step->inner[inner].body),
                              launch->weights.inner_bodies[inner]);
     double row =
         (double)round_up(group_pieces(folded), block) * folding / tile_speed(arrangement->tile);
     if (broadcasts)
         row += (double)round_up(group_pieces(folded), teams) *
-               pass_cost(launch, rates, broadcast_tensors(step), launch->weights.broadcast);
-    launch_set_cost(launch, capabilities, (double)launch->workgroups * (row + combining),
+               pass_cost(launch, rates, launch->threads / rows, broadcast_tensors(step),
+                         launch->weights.broadcast);
+    launch_set_cost(launch, capabilities, (double)(launch->workgroups * rows) * (row + combining),
                     step_needs_whole_rows(step) ? 0 : fold_size);
+    // The rates are a slow GPU's, but a fast one takes as long to start the launch that combines.
+    enum { LAUNCHES_PER_SPLIT = 16 };
+    if (launch->loading == &vector_loading && fold_size > arrangement->fold_limit)
+        launch->cost += LAUNCHES_PER_SPLIT * rates->launch;
     return true;
 }

@@ -8,7 +8,8 @@
 
 // clang-format off
 static const struct tile map_scalar[] = {{.threads = 64, .repeat = 4}};
-static const struct tile map_vector[] = {{.threads = 128, .run = 4, .repeat = 2}};
+// In these tables for GPUs, a run of 4 stands for as many elements as make 16 bytes.
+static const struct tile map_vector[] = {{.threads = 128, .run = 1, .repeat = 8}, {.threads = 128, .run = 4, .repeat = 2}};
 
 static const struct tile permute_shared[] = {
     {.threads = 256, .rows = 64, .bytes = 4, .makes = LARGE},
@@ -18,14 +19,15 @@ static const struct tile permute_shared[] = {
 };
 
 static const struct tile columns_scalar[] = {{.threads = 64}};
-static const struct tile columns_vector[] = {{.threads = 64, .run = 4, .depth = 4}};
+static const struct tile columns_vector[] = {{.threads = 64, .run = 1, .depth = 8}, {.threads = 64, .run = 4, .depth = 4}};
 
 static const struct tile rows_vector[] = {
     {.threads = 512, .run = 4, .depth = 4, .makes = LARGE},
     {.threads = 256, .run = 4, .depth = 4},
     {.threads = 128, .run = 4, .depth = 4},
-    {.threads = 64, .run = 4, .depth = 2, .speed = 0.8}, // these keep fewer loads in flight
-    {.threads = 32, .run = 4, .speed = 0.6},
+    {.threads = 128, .rows = 4, .run = 4, .depth = 2, .speed = 0.9}, // these keep fewer loads in flight
+    {.threads = 128, .rows = 16, .run = 4, .depth = 2, .speed = 0.9},
+    {.threads = 64, .rows = 16, .run = 4, .speed = 0.7},
 };
 
 #define BLOCK(down, across, deep) .run = 4, .rows = (down), .columns = (across), .depth = (deep)

@@ -17,6 +17,8 @@ struct capabilities made_up_gpu(void)
         .float16_rounds_to_even = true,
         .float32_rounds_to_even = true,
         .float64_rounds_to_even = true,
+        .float16_subnormals = true,
+        .unpacks_f16_exactly = true,
         .float32_specials = true,
         .float64_specials = true,
         .subgroup_size = 32,
