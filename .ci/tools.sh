@@ -11,6 +11,9 @@ bench_packages=(python3-numpy libopenblas0-pthread python3-threadpoolctl)
 # From conda-forge.
 current_packages=(mesa-lavapipe=26 glslang=16 libvulkan-headers=1.4 vulkan-validation-layers=1.4)
 python_linters=(ruff=0.16 mypy=2.3)
+# nvcc without the host's compiler that its usual package brings.
+cuda_packages=(cuda-version=13.2 cuda-nvcc-tools cuda-nvvm-impl cuda-crt-dev_linux-64
+    cuda-cudart-dev_linux-64 cuda-nvdisasm)
 bench_peers=(opt_einsum=3.4 python=3.11)
 pytorch_packages=(pytorch-cpu=2.13 numpy "${bench_peers[@]}")
 

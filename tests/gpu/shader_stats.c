@@ -29,6 +29,7 @@ static const struct column {
     {"Scratch size", "scratch", true},
     {"LDS size", "shared"},
     {"Subgroups per SIMD", "occupancy"},
+    {"Instructions", "opcodes"},
     {"Code size", "code"},
 };
 

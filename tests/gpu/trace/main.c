@@ -124,10 +124,12 @@ static json_t *describe_tensors(const struct planned_launch *launch,
             const struct tensor_traffic *own = &traffic->tensors[tensor][is_store];
             if (own->requests + own->broadcasts > 0)
                 json_array_append_new(
-                    list, json_pack("{si sb sI si sI sI}", "tensor", tensor, "is_store", is_store,
-                                    "bytes", sizes->elements[tensor] * binding->range.element_bytes,
-                                    "width", commonest_width(own->bytes_by_width), "moved",
-                                    own->sectors * SECTOR_BYTES, "used", own->used_bytes));
+                    list,
+                    json_pack("{si sb sI si sI sI sI si}", "tensor", tensor, "is_store", is_store,
+                              "bytes", sizes->elements[tensor] * binding->range.element_bytes,
+                              "width", commonest_width(own->bytes_by_width), "moved",
+                              own->sectors * SECTOR_BYTES, "used", own->used_bytes, "lane_bytes",
+                              own->lane_bytes, "element_bytes", binding->range.element_bytes));
         }
     }
     return list;
@@ -164,7 +166,8 @@ static vke_status trace_launch(struct tracer *tracer, struct call *call, int ind
     struct text name = {0};
     tile_describe(launch->kernel, launch->tile, &name);
     json_t *facts = json_pack(
-        "{ss ss sb sI si sI sI sI sI so so}", "kernel", name.data, "source", shader->source,
+        "{si sb ss ss sb sI si sI sI sI sI so so}", "threads", routine.threads, "is_reduction",
+        launch->kernel->family == FAMILY_REDUCE, "kernel", name.data, "source", shader->source,
         "uses_matrix_units", launch->kernel->uses_matrix_units, "workgroups", launch->workgroups,
         "sampled", sampled, "times", times_run(&call->schedule, index), "kept", sizes->kept,
         "folded", sizes->folded, "tile_outputs", sizes->tile_outputs, "accesses",

@@ -64,6 +64,7 @@ static void add_tensor_request(struct tensor_traffic *traffic, struct access acc
         used[found] |= bytes;
     }
     traffic->bytes_by_width[__builtin_ctz(access.width)] += places * access.width;
+    traffic->lane_bytes += __builtin_popcount(active) * access.width;
     if (!access.is_store && places == 1 && (active & (active - 1)) != 0) {
         traffic->broadcasts++;
         return;

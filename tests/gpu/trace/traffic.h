@@ -16,6 +16,7 @@ enum {
 // broadcast, and counts only as that.
 struct tensor_traffic {
     int64_t requests, broadcasts, sectors, used_bytes;
+    int64_t lane_bytes; // which counts twice what two lanes both read
     int64_t bytes_by_width[WIDTHS];
 };
 
