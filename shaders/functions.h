@@ -32,6 +32,33 @@ enum function_id {
     FUNCTION_MINIMUM,
     FUNCTION_MAXIMUM,
     FUNCTION_WHERE,
+    FUNCTION_FLOOR_DIVIDE,
+    FUNCTION_REMAINDER,
+    FUNCTION_AND,
+    FUNCTION_OR,
+    FUNCTION_NOT,
+    FUNCTION_RELU,
+    FUNCTION_CLIP,
+    FUNCTION_CEIL,
+    FUNCTION_ROUND,
+    FUNCTION_SIGN,
+    FUNCTION_ISNAN,
+    FUNCTION_ISFINITE,
+    FUNCTION_RSQRT,
+    FUNCTION_EXPM1,
+    FUNCTION_LOG1P,
+    FUNCTION_LOG2,
+    FUNCTION_LOG10,
+    FUNCTION_SIGMOID,
+    FUNCTION_ERF,
+    FUNCTION_TAN,
+    FUNCTION_ASIN,
+    FUNCTION_ACOS,
+    FUNCTION_ATAN,
+    FUNCTION_ATAN2,
+    FUNCTION_ANGLE,
+    FUNCTION_SINH,
+    FUNCTION_COSH,
     FUNCTION_UNIFORM,
     FUNCTION_NORMAL,
     FUNCTION_CAST,
@@ -48,6 +75,15 @@ enum function_id {
     FUNCTION_PEAK,
     FUNCTION_EXCESS,
     FUNCTION_PAIR,
+    FUNCTION_TRUTH,
+    FUNCTION_NAN_TO_ZERO,
+    FUNCTION_SQUARE,
+    FUNCTION_ADD_SQUARES,
+    FUNCTION_ROOT_OF_SQUARES,
+    FUNCTION_LONE_PEAK,
+    FUNCTION_ADD_BESIDE_PEAK,
+    FUNCTION_LOG_BESIDE_PEAK,
+    FUNCTION_LOG_SHARE,
     FUNCTION_COUNT,
 };
 
@@ -69,6 +105,7 @@ struct function {
     bool makes_real;
     bool is_named_by_result; // the GLSL name ends in the result's type, as in to_f32
     int correcting_weight;   // further instructions on a device that does not divide exactly
+    bool enters_fold;        // it is the `enter` of a reduction
 };
 
 extern const struct function functions[FUNCTION_COUNT];
@@ -90,17 +127,24 @@ enum reduction_id {
     REDUCTION_ARGMIN,
     REDUCTION_LOGSUMEXP,
     REDUCTION_SOFTMAX,
+    REDUCTION_LOGSOFTMAX,
+    REDUCTION_NANSUM,
+    REDUCTION_NANMEAN,
+    REDUCTION_ANY,
+    REDUCTION_ALL,
+    REDUCTION_NORM,
     REDUCTION_COUNT,
 };
 
 // A reduction of x is leave(fold(enter(x))), and a fold is one associative function, so that any
 // part of it can be computed alone and combined later.
 enum reduction_form {
-    FORM_PLAIN,      // fold(x)
-    FORM_AVERAGED,   // leave(fold(x), how many were folded)
+    FORM_PLAIN,      // fold(x), or fold(enter(x)) in the same type
+    FORM_AVERAGED,   // leave(fold(x), how many were folded); with `enter`, how many are not NaN
     FORM_RANKED,     // leave(fold(enter(x, position))); one label, outermost, gives i64
     FORM_SCALED,     // leave(fold(enter(x)))
-    FORM_NORMALISED, // leave(fold(enter(x)), x); keeps its labels
+    FORM_NORMALISED, // leave(settle(fold(enter(x))), x); keeps its labels
+    FORM_SQUARED,    // leave(fold(enter(x))), through a sum of squares
 };
 
 struct reduction {
@@ -114,6 +158,8 @@ struct reduction {
     // The function that may be moved out of the fold, which lets a network be ordered.
     enum function_id distributes_over;
     bool changes_lone_element; // reducing one element need not give that element
+    bool makes_real;
+    enum function_id settle;
 };
 
 extern const struct reduction reductions[REDUCTION_COUNT];

@@ -1,6 +1,7 @@
 #include "shaders/value_type.h"
 
 #define SCALED (USES_SCALED | USES_ELEMENTARY)
+#define SQUARES (USES_SQUARES | USES_DIVISION)
 
 const struct type_facts type_facts[TYPE_COUNT] = {
     [TYPE_F16] = {"f16", "float", "16", 2, TYPE_F32, USES_16_BIT},
@@ -21,6 +22,9 @@ const struct type_facts type_facts[TYPE_COUNT] = {
                          USES_RANKED | USES_I64},
     [TYPE_SCALED_F32] = {"scaled_f32", "ScaledF32", "64", 8, TYPE_SCALED_F32, SCALED},
     [TYPE_SCALED_F64] = {"scaled_f64", "ScaledF64", "128", 16, TYPE_SCALED_F64, SCALED | USES_F64},
+    [TYPE_SQUARES_F32] = {"squares_f32", "SquaresF32", "64", 8, TYPE_SQUARES_F32, SQUARES},
+    [TYPE_SQUARES_F64] = {"squares_f64", "SquaresF64", "128", 16, TYPE_SQUARES_F64,
+                          SQUARES | USES_F64},
     [TYPE_BITS16] = {"bits", "uint", "16", 2, TYPE_BITS16, USES_16_BIT},
     [TYPE_BITS32] = {"bits", "uint", "32", 4, TYPE_BITS32, 0},
     [TYPE_BITS64] = {"bits", "uvec2", "64", 8, TYPE_BITS64, 0},

@@ -22,6 +22,9 @@ enum value_type {
     // A sum of exponentials with its largest exponent: the state of logsumexp and softmax.
     TYPE_SCALED_F32,
     TYPE_SCALED_F64,
+    // A sum of squares with its unit: the state of norm.
+    TYPE_SQUARES_F32,
+    TYPE_SQUARES_F64,
     // What a plain copy moves, so that it keeps every bit and needs no feature for the dtype.
     TYPE_BITS16,
     TYPE_BITS32,
@@ -44,6 +47,10 @@ enum shader_use {
     USES_DIVISION = 1 << 9,
     USES_WHOLE = 1 << 10,
     USES_WHOLE_POWER = 1 << 11,
+    USES_FURTHER_ELEMENTARY = 1 << 12,
+    USES_PIECEWISE = 1 << 13,
+    USES_QUOTIENTS = 1 << 14,
+    USES_SQUARES = 1 << 15,
 };
 
 struct type_facts {
@@ -65,6 +72,12 @@ static inline enum value_type type_of_dtype(vke_dtype dtype)
 static inline bool type_is_complex(enum value_type type)
 {
     return type == TYPE_C64 || type == TYPE_C128;
+}
+
+// The type of a complex number's parts, or else the type itself.
+static inline enum value_type type_real(enum value_type type)
+{
+    return type == TYPE_C64 ? TYPE_F32 : type == TYPE_C128 ? TYPE_F64 : type;
 }
 
 enum value_type type_ranked(enum value_type type);

@@ -5,6 +5,7 @@
 #include "shaders/functions.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 static const struct arithmetic {
     const char *name;
@@ -128,6 +129,35 @@ vke_status vke_apply_scalar(vke_tensor *tensor, vke_arithmetic arithmetic, vke_s
         run_written(&spec, other.tensor ? 2 : 1, (vke_tensor *[]){tensor, other.tensor}, result);
     vke_tensor_release(other.tensor);
     return status;
+}
+
+// `open` is the infinity that bounds nothing on this side.
+static vke_status write_bound(vke_tensor *tensor, vke_scalar bound, double open,
+                              struct literal *literal)
+{
+    struct scalar_operand operand;
+    vke_dtype dtype = vke_tensor_dtype(tensor);
+    double real = 0;
+    TRY(scalar_as_real("clip", bound, &real));
+    if (real == open && dtype_facts[dtype].kind == KIND_INTEGER) {
+        int64_t highest = dtype == VKE_I32 ? INT32_MAX : INT64_MAX;
+        bound = vke_integer(open > 0 ? highest : -highest - 1);
+    }
+    TRY(scalar_operand_create("clip", vke_tensor_device(tensor), dtype, bound, 'b', &operand));
+    *literal = operand.literal;
+    return VKE_OK;
+}
+
+vke_status vke_clip(vke_tensor *tensor, vke_scalar low, vke_scalar high, vke_tensor **result)
+{
+    BEGIN_OPERATION(tensor, result);
+    struct literal lowest, highest;
+    TRY(check_kind("clip", vke_tensor_dtype(tensor), functions[FUNCTION_CLIP].kinds));
+    TRY(write_bound(tensor, low, -INFINITY, &lowest));
+    TRY(write_bound(tensor, high, INFINITY, &highest));
+    struct text spec = {0};
+    text_format(&spec, "...->...; clip(a, %s, %s)", lowest.text, highest.text);
+    return run_written(&spec, 1, &tensor, result);
 }
 
 vke_status vke_apply_vector_in_place(vke_tensor *tensor, vke_arithmetic arithmetic,

@@ -120,6 +120,24 @@ vke_status vke_mean(vke_tensor *tensor, int axis_count, const int *axes, bool ke
     return reduce(REDUCTION_MEAN, tensor, axis_count, axes, keep_axes, result);
 }
 
+vke_status vke_norm(vke_tensor *tensor, int axis_count, const int *axes, bool keep_axes,
+                    vke_tensor **result)
+{
+    return reduce(REDUCTION_NORM, tensor, axis_count, axes, keep_axes, result);
+}
+
+vke_status vke_any(vke_tensor *tensor, int axis_count, const int *axes, bool keep_axes,
+                   vke_tensor **result)
+{
+    return reduce(REDUCTION_ANY, tensor, axis_count, axes, keep_axes, result);
+}
+
+vke_status vke_all(vke_tensor *tensor, int axis_count, const int *axes, bool keep_axes,
+                   vke_tensor **result)
+{
+    return reduce(REDUCTION_ALL, tensor, axis_count, axes, keep_axes, result);
+}
+
 vke_status vke_max(vke_tensor *tensor, int axis_count, const int *axes, bool keep_axes,
                    vke_tensor **result)
 {

@@ -20,12 +20,14 @@ static double rounded_to(vke_dtype dtype, double value)
 // Whether the value is always one of its arguments' values, but for the sign.
 static bool only_selects(const struct node *node)
 {
+    const struct reduction *row = &reductions[node->reduction];
     enum function_id function =
-        node->kind == NODE_REDUCTION ? reductions[node->reduction].combine : node->function;
+        node->kind == NODE_REDUCTION && !row->enter ? row->combine : node->function;
     return function == FUNCTION_NEGATE || function == FUNCTION_ABS || function == FUNCTION_CONJ ||
-           function == FUNCTION_REAL || function == FUNCTION_WHERE ||
-           function == FUNCTION_MINIMUM || function == FUNCTION_MAXIMUM ||
-           function == FUNCTION_NAN_MINIMUM || function == FUNCTION_NAN_MAXIMUM;
+           function == FUNCTION_REAL || function == FUNCTION_WHERE || function == FUNCTION_RELU ||
+           function == FUNCTION_CLIP || function == FUNCTION_MINIMUM ||
+           function == FUNCTION_MAXIMUM || function == FUNCTION_NAN_MINIMUM ||
+           function == FUNCTION_NAN_MAXIMUM;
 }
 
 static enum origin origin_of(const struct node *node, const enum origin *origins, vke_dtype dtype)

@@ -60,7 +60,8 @@ static vke_status type_complex(struct binder *binder, vke_dtype dtype, vke_dtype
                 "'%s' does not take complex numbers%s: apply it to abs(x), real(x) or imag(x)",
                 name,
                 node->function == FUNCTION_POWER ? " unless the exponent is a whole number" : "");
-        if (functions[node->function].makes_real)
+        if (node->kind == NODE_REDUCTION ? reductions[node->reduction].makes_real
+                                         : functions[node->function].makes_real)
             parts[index] = PART_MADE_REAL;
     }
     *result = parts[formula->count - 1] == PART_MADE_REAL ? dtype_facts[dtype].real : dtype;

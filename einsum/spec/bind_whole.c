@@ -67,6 +67,21 @@ static struct bounds bound_function(const struct node *node, const struct bounds
         return product_of(x, y);
     case FUNCTION_NEGATE:
         return between(-x.low, -x.high);
+    case FUNCTION_AND:
+    case FUNCTION_OR:
+    case FUNCTION_NOT:
+        return between(0, 1);
+    case FUNCTION_SIGN:
+        return between(-1, 1);
+    case FUNCTION_RELU:
+        return including(x, 0);
+    case FUNCTION_REMAINDER:
+        return including(y, 0);
+    case FUNCTION_CLIP:
+        x = including(including(x, y.low), y.high);
+        y = bounds[node->arguments[1]];
+        return including(including(x, y.low), y.high);
+    case FUNCTION_FLOOR_DIVIDE:
     case FUNCTION_ABS:
         return including(including(x, -x.low), -x.high);
     case FUNCTION_WHERE:

@@ -16,12 +16,16 @@ struct parser {
 };
 
 // From the loosest to the tightest. Where one operator starts another, the longer comes first.
-enum { LEVEL_COMPARISON, LEVEL_SUM, LEVEL_PRODUCT, LEVEL_UNARY, LEVEL_MAX_OPERATORS = 6 };
+enum { LEVEL_OR, LEVEL_AND, LEVEL_NOT, LEVEL_COMPARISON, LEVEL_SUM, LEVEL_PRODUCT, LEVEL_UNARY };
+enum { LEVEL_LOOSEST = LEVEL_OR, LEVEL_MAX_OPERATORS = 6 };
 static const enum function_id operators[LEVEL_UNARY][LEVEL_MAX_OPERATORS] = {
+    {FUNCTION_OR},
+    {FUNCTION_AND},
+    {FUNCTION_NOT},
     {FUNCTION_EQUAL, FUNCTION_NOT_EQUAL, FUNCTION_LESS_EQUAL, FUNCTION_GREATER_EQUAL, FUNCTION_LESS,
      FUNCTION_GREATER},
     {FUNCTION_ADD, FUNCTION_SUBTRACT},
-    {FUNCTION_MULTIPLY, FUNCTION_DIVIDE},
+    {FUNCTION_MULTIPLY, FUNCTION_FLOOR_DIVIDE, FUNCTION_DIVIDE, FUNCTION_REMAINDER},
 };
 
 static vke_status parse_level(struct parser *parser, int level);
@@ -106,7 +110,7 @@ static vke_status parse_arguments(struct parser *parser, struct node *node)
         is_reduction ? reductions[node->reduction].name : functions[node->function].name;
     int arity = is_reduction ? 1 : functions[node->function].arity;
     do {
-        TRY(parse_nested(parser, LEVEL_COMPARISON));
+        TRY(parse_nested(parser, LEVEL_LOOSEST));
         node->arguments[node->argument_count++] = last(parser);
     } while (node->argument_count < arity && scanner_accept(&parser->scanner, ","));
 
@@ -124,7 +128,7 @@ static vke_status parse_arguments(struct parser *parser, struct node *node)
 
 static vke_status parse_seed(struct parser *parser, struct node *node)
 {
-    TRY(parse_nested(parser, LEVEL_COMPARISON));
+    TRY(parse_nested(parser, LEVEL_LOOSEST));
     const struct node *seed = formula_root(parser->formula);
     if (seed->kind != NODE_CONSTANT || !seed->number.is_whole)
         return fail_at(VKE_ERROR_SPEC, node->span,
@@ -197,7 +201,7 @@ static vke_status parse_primary(struct parser *parser)
         return add_node(parser, &node);
     }
     TRY(expect(parser, "(", "an operand, a number, a function or '('"));
-    TRY(parse_nested(parser, LEVEL_COMPARISON));
+    TRY(parse_nested(parser, LEVEL_LOOSEST));
     parser->formula->nodes[last(parser)].is_one_term = true;
     return expect(parser, ")", "an operator or ')'");
 }
@@ -255,7 +259,7 @@ static enum function_id accept_operator(struct scanner *scanner, int level, stru
 {
     for (int index = 0; index < LEVEL_MAX_OPERATORS && operators[level][index]; index++) {
         const char *name = functions[operators[level][index]].name;
-        if (scanner_accept(scanner, name)) {
+        if ((is_letter(*name) ? scanner_accept_word : scanner_accept)(scanner, name)) {
             *span = (struct span){scanner->position - strlen(name), scanner->position};
             return operators[level][index];
         }
@@ -267,15 +271,19 @@ static vke_status parse_level(struct parser *parser, int level)
 {
     if (level == LEVEL_UNARY)
         return parse_unary(parser);
+    struct span span;
+    if (level == LEVEL_NOT && accept_operator(&parser->scanner, level, &span)) {
+        TRY(parse_nested(parser, level));
+        return add_operator(parser, FUNCTION_NOT, span, last(parser));
+    }
     TRY(parse_level(parser, level + 1));
-    for (int count = 0;; count++) {
-        struct span span;
+    for (int count = 0; level != LEVEL_NOT; count++) {
         enum function_id function = accept_operator(&parser->scanner, level, &span);
         if (!function)
             return VKE_OK;
         if (level == LEVEL_COMPARISON && count > 0)
             return fail_at(VKE_ERROR_SPEC, span,
-                           "comparisons do not chain: write (x < y) * (y < z) for both");
+                           "comparisons do not chain: write x < y and y < z for both");
         if (function == FUNCTION_MULTIPLY && parser->scanner.text[span.end] == '*')
             return fail_at(VKE_ERROR_SPEC, ((struct span){span.start, span.end + 1}),
                            "'**' is no operator: write '^' for a power");
@@ -283,6 +291,7 @@ static vke_status parse_level(struct parser *parser, int level)
         TRY(parse_level(parser, level + 1));
         TRY(add_operator(parser, function, span, left));
     }
+    return VKE_OK;
 }
 
 // After "let".
@@ -296,7 +305,7 @@ static vke_status parse_definition(struct parser *parser)
     scanner->position = name.span.end;
     TRY(expect(parser, "=", "'=' after the name"));
     parser->deepest = 0;
-    TRY(parse_level(parser, LEVEL_COMPARISON));
+    TRY(parse_level(parser, LEVEL_LOOSEST));
     name.depth = parser->deepest;
     TRY(expect(parser, ";", "an operator, or ';' and the formula that uses the name"));
     return names_add(parser->arena, &parser->names, parser->formula, name);
@@ -320,7 +329,7 @@ static vke_status parse_all(struct parser *parser)
         TRY(parse_definition(parser));
         TRY(refuse_late_size(*scanner));
     }
-    TRY(parse_level(parser, LEVEL_COMPARISON));
+    TRY(parse_level(parser, LEVEL_LOOSEST));
     if (scanner_peek(scanner) == ';')
         return fail_at(VKE_ERROR_SPEC, scanner_next_span(scanner),
                        "the formula ends the spec: put sizes before it, and names too");

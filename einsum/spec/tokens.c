@@ -18,6 +18,7 @@ static const struct keyword {
 } other_keywords[] = {
     {"inf", {.kind = NODE_CONSTANT, .number.real = INFINITY}},
     {"nan", {.kind = NODE_CONSTANT, .number.real = NAN}},
+    {"pi", {.kind = NODE_CONSTANT, .number.real = M_PI}},
     {"index", {.kind = NODE_INDEX}},
     {"size", {.kind = NODE_SIZE}},
     {"add", {.kind = NODE_ALL_OPERANDS, .function = FUNCTION_ADD}},
@@ -45,7 +46,7 @@ static struct keyword keyword_at(int index)
 
 // Whether one slip of the finger makes `typed` of `name`: two letters exchanged, or one left out,
 // doubled or, in a long name, added or replaced. Short names lie too close together for those two:
-// sinh is no slip for sin, nor sort for sqrt. Letter case is ignored.
+// gelu is no slip for relu, nor sort for sqrt. Letter case is ignored.
 static bool is_slip_for(const char *typed, const char *name)
 {
     enum { LONG_NAME = 5 };
@@ -77,10 +78,10 @@ static vke_status fail_unknown(const char *typed, struct span span)
             found++;
         }
     }
-    // Two names from mathematics: ln is surely log, and tan is no tanh with a letter left out.
+    // A name from mathematics.
     if (strcmp(lower, "ln") == 0)
         meant = functions[FUNCTION_LOG].name;
-    if (meant && found <= 1 && strcmp(lower, "tan") != 0)
+    if (meant && found <= 1)
         return fail_at(VKE_ERROR_SPEC, span, "unknown name '%.*s'; did you mean '%s'?", length,
                        typed, meant);
     return fail_at(VKE_ERROR_SPEC, span,
@@ -143,6 +144,10 @@ vke_status scan_name(struct scanner *scanner, int operand_count, struct node *no
     if (is_spelled("let", name, length))
         return fail_at(VKE_ERROR_SPEC, span,
                        "a name is defined before the formula, as in '; let m = max[j](a); a - m'");
+    if (is_keyword(name, length))
+        return fail_at(VKE_ERROR_SPEC, span,
+                       "expected a value, but '%.*s' is an operator, and looser than comparisons",
+                       (int)length, name);
     return fail_unknown(name, span);
 }
 

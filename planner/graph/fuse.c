@@ -122,7 +122,7 @@ static void survey(const struct graph *graph, struct notes *notes)
         notes[index].cone = measure_cone(graph, notes, index);
         notes[index].ends_in_fold = value->node.kind == NODE_REDUCTION;
         // A value is stored before it enters another fold, which would only make it larger.
-        if (value->node.function == FUNCTION_SCALE || value->node.function == FUNCTION_RANK)
+        if (functions[value->node.function].enters_fold)
             continue;
         for (int place = arguments_of(value, arguments) - 1; place >= 0; place--) {
             const struct value *argument = &graph->values[arguments[place]];

@@ -322,8 +322,9 @@ static vke_status lower_fold(struct lowering *lowering, int index, int *value)
 {
     struct graph *graph = lowering->graph;
     const struct node *node = &lowering->nodes[index];
-    enum reduction_id reduction =
-        reductions[node->reduction].form == FORM_AVERAGED ? REDUCTION_SUM : node->reduction;
+    enum reduction_id reduction = node->reduction == REDUCTION_MEAN      ? REDUCTION_SUM
+                                  : node->reduction == REDUCTION_NANMEAN ? REDUCTION_NANSUM
+                                                                         : node->reduction;
     const struct reduction *row = &reductions[reduction];
     struct gathered gathered = {.folded = node->folded, .divisor = -1};
     if (is_trivial(lowering, node))
@@ -343,6 +344,21 @@ static vke_status lower_fold(struct lowering *lowering, int index, int *value)
                                 : graph_combine(graph, FUNCTION_DIVIDE, gathered.divisor, value);
 }
 
+// What a mean divides by: how many elements it folds, or how many of them are not NaN.
+static vke_status count_averaged(struct lowering *lowering, const struct node *node, int *count)
+{
+    struct graph *graph = lowering->graph;
+    struct label_set folded = node->folded;
+    if (!reductions[node->reduction].enter || is_trivial(lowering, node))
+        return graph_constant(graph, node->type, labels_size(folded, graph->problem->extents),
+                              count);
+    int tested[NODE_MAX_ARGUMENTS] = {lowered_of(lowering, node->arguments[0])->value};
+    TRY(drop_unit_labels(graph, &folded));
+    TRY(graph_call(graph, FUNCTION_ISNAN, type_real(node->type), tested, tested));
+    TRY(graph_call(graph, FUNCTION_NOT, type_real(node->type), tested, count));
+    return graph_reduce(graph, REDUCTION_SUM, folded, 0, count);
+}
+
 static vke_status lower_reduction(struct lowering *lowering, int index, int *value)
 {
     const struct node *node = &lowering->nodes[index];
@@ -352,8 +368,7 @@ static vke_status lower_reduction(struct lowering *lowering, int index, int *val
     if (row->form != FORM_AVERAGED)
         return VKE_OK;
     int count = 0;
-    double size = labels_size(node->folded, graph->problem->extents);
-    TRY(graph_constant(graph, node->type, size, &count));
+    TRY(count_averaged(lowering, node, &count));
     return graph_combine(graph, row->leave, count, value);
 }
 

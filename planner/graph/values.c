@@ -79,6 +79,21 @@ vke_status graph_combine(struct graph *graph, enum function_id function, int oth
     return graph_call(graph, function, type, (int[NODE_MAX_ARGUMENTS]){*value, other}, value);
 }
 
+static enum value_type state_of(enum reduction_form form, enum value_type type)
+{
+    switch (form) {
+    case FORM_RANKED:
+        return type_ranked(type);
+    case FORM_SCALED:
+    case FORM_NORMALISED:
+        return type_scaled(type);
+    case FORM_SQUARED:
+        return type == TYPE_F64 ? TYPE_SQUARES_F64 : TYPE_SQUARES_F32;
+    default:
+        return type;
+    }
+}
+
 vke_status graph_reduce(struct graph *graph, enum reduction_id reduction, struct label_set folded,
                         int positions, int *value)
 {
@@ -87,17 +102,20 @@ vke_status graph_reduce(struct graph *graph, enum reduction_id reduction, struct
         return VKE_OK;
     int element = *value;
     enum value_type type = type_of(graph, element);
+    type = row->makes_real ? type_real(type) : type;
+    enum value_type state = state_of(row->form, type);
     if (row->enter)
-        TRY(graph_call(graph, row->enter,
-                       row->form == FORM_RANKED ? type_ranked(type) : type_scaled(type),
-                       (int[NODE_MAX_ARGUMENTS]){element, positions}, value));
+        TRY(graph_call(graph, row->enter, state, (int[NODE_MAX_ARGUMENTS]){element, positions},
+                       value));
     struct node fold = {.kind = NODE_REDUCTION,
-                        .type = type_of(graph, *value),
+                        .type = state,
                         .reduction = reduction,
                         .argument_count = 1,
                         .arguments = {*value},
                         .folded = folded};
     TRY(graph_add(graph, (struct value){.node = fold}, value));
+    if (row->settle)
+        TRY(graph_call(graph, row->settle, state, (int[NODE_MAX_ARGUMENTS]){*value}, value));
     if (!row->leave)
         return VKE_OK;
     return graph_call(graph, row->leave, row->form == FORM_RANKED ? TYPE_POSITION : type,

@@ -27,6 +27,11 @@ static bool holds_zero(struct bounds bounds)
     return bounds.low <= 0 && bounds.high >= 0;
 }
 
+static struct bounds truth_of(struct bounds bounds)
+{
+    return between(!holds_zero(bounds), bounds.low != 0 || bounds.high != 0);
+}
+
 static bool is_finite(struct bounds bounds)
 {
     return isfinite(bounds.low) && isfinite(bounds.high);
@@ -76,6 +81,13 @@ static struct bounds bound_function(enum function_id function, struct bounds x, 
     if (!x.is_known || !y.is_known || (function == FUNCTION_DIVIDE && holds_zero(y)) ||
         (function == FUNCTION_MULTIPLY && may_be_zero_times_infinity))
         return unknown;
+    if (function == FUNCTION_NOT)
+        return between(1 - truth_of(x).high, 1 - truth_of(x).low);
+    if (function == FUNCTION_AND || function == FUNCTION_OR) {
+        function = function == FUNCTION_AND ? FUNCTION_MINIMUM : FUNCTION_MAXIMUM;
+        x = truth_of(x);
+        y = truth_of(y);
+    }
     if (function == FUNCTION_ABS)
         return hull(between(fabs(x.low), fabs(x.high)),
                     holds_zero(x) ? between(0, 0) : between(fabs(x.low), fabs(x.low)));

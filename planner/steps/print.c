@@ -81,7 +81,7 @@ static void append_axes_of(struct printer *printer, int tensor, struct text *tex
 // Conversions, and the ways into and out of a fold's own type, go unsaid.
 static bool is_unsaid(const struct formula *region, const struct node *node, bool is_broadcast)
 {
-    if (node->function == FUNCTION_SCALED_SHARE)
+    if (node->function == FUNCTION_SCALED_SHARE || node->function == FUNCTION_LOG_SHARE)
         return is_broadcast && region->nodes[node->arguments[0]].kind == NODE_TOTAL;
     return node->kind == NODE_FUNCTION && !*functions[node->function].name &&
            (node->argument_count == 1 || node->function == FUNCTION_RANK);
@@ -149,6 +149,7 @@ static void append_node(struct printer *printer, const struct formula *region, i
         if (node->argument_count == 2)
             append_node(printer, region, node->arguments[0], true);
         text_format(text, node->argument_count == 2 ? " %s " : "%s", function->name);
+        text_format(text, "%s", node->function == FUNCTION_NOT ? " " : "");
         append_node(printer, region, node->arguments[node->argument_count - 1], true);
         text_format(text, "%s", is_under_operator ? ")" : "");
     } else {

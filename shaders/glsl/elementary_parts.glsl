@@ -12,6 +12,14 @@
 #include "elementary_logarithm.glsl"
 #include "elementary_power.glsl"
 #include "elementary_sine.glsl"
+#if USES_COMPLEX || USES_FURTHER_ELEMENTARY
+#include "elementary_angle.glsl"
+#include "elementary_relatives.glsl"
+#endif
+#if USES_FURTHER_ELEMENTARY
+#include "elementary_error.glsl"
+#endif
 #if USES_COMPLEX
 #include "elementary_complex.glsl"
+#include "elementary_complex_sine.glsl"
 #endif

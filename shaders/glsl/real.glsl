@@ -17,6 +17,12 @@ Real where(Real test, Real x, Real y) { return test != 0 ? x : y; }
 
 Real magnitude(Real x) { return abs(x); }
 Real round_down(Real x) { return floor(x); }
+// Some drivers' roundEven() is wrong in f64. From this number on there are no fractions.
+Real round_to_even(Real x) {
+    const Real WHOLE = PER_TYPE(8388608.0, 4503599627370496.0LF);
+    Real size = subtract(add(abs(x), WHOLE), disguise(WHOLE));
+    return mix(mix(x, mix(size, -size, x < 0), abs(x) < WHOLE), x, x == 0);
+}
 Real conjugate(Real x) { return x; }
 Real real_part(Real x) { return x; }
 Real imaginary_part(Real x) { return disguise(Real(0)); }

@@ -25,3 +25,20 @@ Real excess_of(Scaled parts) { return parts.sum; }
 #include "scaled_terms.glsl"
 
 void set_zero(out Scaled x) { x = Scaled(Real(-INFINITY), Real(0)); }
+
+#if USES_FURTHER_ELEMENTARY
+// For logsoftmax `sum` leaves out the peak's own 1, beside which small terms would be rounded away.
+Scaled lone_peak(Real x) { return Scaled(x, Real(0)); }
+
+Scaled add_beside_peak(Scaled x, Scaled y) {
+    Real gap = mix(abs(subtract(x.peak, y.peak)), Real(0), x.peak == y.peak);
+    bool y_leads = y.peak > x.peak;
+    Real sum = fma(add(y_leads ? x.sum : y.sum, Real(1)), decay(gap), y_leads ? y.sum : x.sum);
+    return Scaled(y_leads ? y.peak : x.peak, sum);
+}
+
+Scaled logarithm_beside_peak(Scaled x) { return Scaled(x.peak, logarithm_of_one_plus(x.sum)); }
+Real logarithm_of_share(Scaled parts, Real x) { return subtract(subtract(x, parts.peak), parts.sum); }
+
+void set_no_peak(out Scaled x) { x = Scaled(Real(-INFINITY), Real(-1)); }
+#endif

@@ -96,8 +96,8 @@ static void refuse_null_for_arithmetic(vke_tensor *tensor)
         EXPECT_NULL_NAMED(binary[index](tensor, NULL, &result));
     }
     vke_status (*const folds[])(vke_tensor *, int, const int *, bool, vke_tensor **) = {
-        vke_sum,    vke_prod,   vke_mean,   vke_max,   vke_min,
-        vke_nanmax, vke_nanmin, vke_argmax, vke_argmin};
+        vke_sum,    vke_prod,   vke_mean,   vke_max,  vke_min, vke_nanmax,
+        vke_nanmin, vke_argmax, vke_argmin, vke_norm, vke_any, vke_all};
     for (int index = 0; index < COUNT_OF(folds); index++) {
         EXPECT_ENDS_CHECKED(folds[index], tensor, 1, (int[]){0}, false);
         EXPECT_NULL_NAMED(folds[index](tensor, 1, NULL, false, &result));

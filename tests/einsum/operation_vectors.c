@@ -26,7 +26,8 @@ static const struct {
     vke_status (*function)(vke_tensor *, int, const int *, bool, vke_tensor **);
 } folds[] = {{"sum", vke_sum},       {"prod", vke_prod},     {"mean", vke_mean},
              {"max", vke_max},       {"min", vke_min},       {"nanmax", vke_nanmax},
-             {"nanmin", vke_nanmin}, {"argmax", vke_argmax}, {"argmin", vke_argmin}};
+             {"nanmin", vke_nanmin}, {"argmax", vke_argmax}, {"argmin", vke_argmin},
+             {"norm", vke_norm},     {"any", vke_any},       {"all", vke_all}};
 
 static bool is(const struct call *call, const char *name)
 {
@@ -136,6 +137,8 @@ static vke_status run_call(const struct call *call, vke_tensor **result)
                                          json_is_true(argument(call, "keep_axes")), result);
     if (is(call, "softmax"))
         return vke_softmax(call->first, call->axis_count, call->axes, result);
+    if (is(call, "clip"))
+        return vke_clip(call->first, scalar(call, "low"), scalar(call, "high"), result);
     if (is(call, "apply_scalar"))
         return vke_apply_scalar(call->first, arithmetic(call), scalar(call, "scalar"), result);
     if (is(call, "apply_vector")) {

@@ -26,6 +26,11 @@ Test(vectors, formulas)
     check_vectors("formulas.json", run_spec);
 }
 
+Test(vectors, functions)
+{
+    check_vectors("functions.json", run_spec);
+}
+
 Test(vectors, dtypes)
 {
     check_vectors("dtypes.json", run_spec);

@@ -10,6 +10,9 @@ let commands = {
     min: {|axis| $t | vulkan matrix min --axis $axis }
     argmax: {|axis| $t | vulkan matrix argmax --axis $axis }
     argmin: {|axis| $t | vulkan matrix argmin --axis $axis }
+    norm: {|axis| $t | vulkan matrix norm --axis $axis }
+    any: {|axis| $t | vulkan matrix any --axis $axis }
+    all: {|axis| $t | vulkan matrix all --axis $axis }
     softmax: {|axis| $t | vulkan matrix softmax --axis $axis }
     reduce: {|axis| $t | vulkan matrix reduce 'sum(a * a)' --axis $axis --fold 2 }
     'reduce sum': {|axis| $t | vulkan matrix reduce sum --axis $axis }

@@ -46,7 +46,17 @@ static struct sample for_sine(uint64_t *state, vke_dtype dtype)
 {
     if (random_below(state, 1000) == 0)
         return (struct sample){dtype == VKE_F32 ? 16367173 * 0x1p72L : 6381956970095103 * 0x1p797L};
-    return (struct sample){random_below(state, 2LL << random_below(state, 30)) * M_PI_2l};
+    long double x = random_below(state, 2LL << random_below(state, 30)) * M_PI_2l;
+    bool is_real = dtype_facts[dtype].kind == KIND_REAL;
+    return (struct sample){x, is_real ? 0 : for_exponential(state, dtype).x};
+}
+
+// Between -1 and 1, or close to one of them.
+static struct sample near_either_end(uint64_t *state, vke_dtype dtype)
+{
+    long double size =
+        random_below(state, 2) ? near_one(state, dtype) : random_between(state, 0, 1);
+    return (struct sample){random_below(state, 2) ? size : -size};
 }
 
 // Results over the whole range, also from bases near 1 and from negative ones.
@@ -69,10 +79,25 @@ static const struct check {
     {FUNCTION_SQRT, "i,i->i; sqrt(a)", for_logarithm, 1, 5},
     {FUNCTION_EXP, "i,i->i; exp(a)", for_exponential, 1.5, 5},
     {FUNCTION_LOG, "i,i->i; log(a)", for_logarithm, 2, 5},
-    {FUNCTION_TANH, "i,i->i; tanh(a)", for_logarithm, 4},
-    {FUNCTION_SIN, "i,i->i; sin(a)", for_sine, 2},
-    {FUNCTION_COS, "i,i->i; cos(a)", for_sine, 2},
+    {FUNCTION_TANH, "i,i->i; tanh(a)", for_logarithm, 4, 9},
+    {FUNCTION_SIN, "i,i->i; sin(a)", for_sine, 2, 7},
+    {FUNCTION_COS, "i,i->i; cos(a)", for_sine, 2, 7},
     {FUNCTION_POWER, "i,i->i; a^b", for_power, 3},
+    {FUNCTION_RSQRT, "i,i->i; rsqrt(a)", for_logarithm, 2},
+    {FUNCTION_EXPM1, "i,i->i; expm1(a)", for_exponential, 3},
+    {FUNCTION_LOG1P, "i,i->i; log1p(a)", near_either_end, 2},
+    {FUNCTION_LOG2, "i,i->i; log2(a)", for_logarithm, 1},
+    {FUNCTION_LOG10, "i,i->i; log10(a)", for_logarithm, 1},
+    {FUNCTION_SIGMOID, "i,i->i; sigmoid(a)", for_exponential, 3},
+    {FUNCTION_ERF, "i,i->i; erf(a)", near_either_end, 3},
+    {FUNCTION_TAN, "i,i->i; tan(a)", for_sine, 4},
+    {FUNCTION_ASIN, "i,i->i; asin(a)", near_either_end, 4},
+    {FUNCTION_ACOS, "i,i->i; acos(a)", near_either_end, 4},
+    {FUNCTION_ATAN, "i,i->i; atan(a)", near_either_end, 3},
+    {FUNCTION_ATAN2, "i,i->i; atan2(a, b)", for_exponential, 3},
+    {FUNCTION_ANGLE, "i,i->i; angle(a)", for_logarithm, 1, 3},
+    {FUNCTION_SINH, "i,i->i; sinh(a)", for_exponential, 3},
+    {FUNCTION_COSH, "i,i->i; cosh(a)", for_exponential, 2},
 };
 
 // Every pair of special values, and then in turn any numbers, moderate ones and hard ones.
@@ -104,7 +129,9 @@ static double error_of(enum function_id function, vke_dtype dtype, element argum
     if (is_subnormal(dtype, creall(argument)) || is_subnormal(dtype, cimagl(argument)))
         return 0;
     // C leaves open the signs that come of an undefined angle.
-    if (isinf(creall(argument)) && !isfinite(cimagl(argument))) {
+    bool turns_with_real = function == FUNCTION_SIN || function == FUNCTION_COS;
+    if (turns_with_real ? !isfinite(creall(argument)) || isnan(cimagl(argument))
+                        : isinf(creall(argument)) && !isfinite(cimagl(argument))) {
         actual = element_of(fabsl(creall(actual)), fabsl(cimagl(actual)));
         expected = element_of(fabsl(creall(expected)), fabsl(cimagl(expected)));
     }
@@ -137,6 +164,11 @@ static void check_accuracy(const struct check *check, vke_dtype dtype, double li
         element expected = reference_function(check->function, type_of_dtype(dtype),
                                               (element[]){first[index], second[index], 0});
         double error = error_of(check->function, dtype, first[index], actual[index], expected);
+        // These scale or divide their arguments, in which a device may take a subnormal for zero.
+        if ((check->function == FUNCTION_ERF || check->function == FUNCTION_ATAN2) &&
+            (is_subnormal(dtype, creall(first[index])) ||
+             is_subnormal(dtype, creall(second[index]))))
+            continue;
         place = error > worst ? index : place;
         worst = fmax(worst, error);
     }

@@ -29,7 +29,7 @@ static void write_call(enum function_id id, struct text *spec)
         text_format(spec, "%s(%s)", function->name,
                     arguments[function->notation == NOTATION_SEEDED ? 0 : function->arity]);
     else
-        text_format(spec, function->arity == 1 ? "%sa" : "a %s b", function->name);
+        text_format(spec, function->arity == 1 ? "%s a" : "a %s b", function->name);
 }
 
 static void write_spec(const struct batch *batch, struct text *spec)
@@ -84,9 +84,9 @@ static void fill(struct batch *batch)
 static bool is_close(enum function_id function, vke_dtype dtype, element actual, element expected)
 {
     int precision = format_of(dtype_facts[dtype].compute).precision;
-    double limit = functions[function].uses & USES_ELEMENTARY ? 4
-                   : function == FUNCTION_DIVIDE              ? 2.5
-                                                              : 0.501;
+    double limit = functions[function].uses & USES_ELEMENTARY                         ? 4
+                   : function == FUNCTION_DIVIDE || function == FUNCTION_FLOOR_DIVIDE ? 2.5
+                                                                                      : 0.501;
     if (dtype_facts[dtype].kind == KIND_COMPLEX)
         return element_matches(actual, expected, ldexp(8, -precision));
     if (precision > format_of(dtype).precision)
@@ -123,16 +123,29 @@ static bool check_length(const struct batch *batch, const char *spec, vke_tensor
     return is_right;
 }
 
+static bool is_long(enum function_id id)
+{
+    return functions[id].uses & (USES_ELEMENTARY | USES_QUOTIENTS);
+}
+
+// elementary.c checks these, special values included, in each type that they are computed in.
+static bool is_left_to_elementary(enum function_id id, vke_dtype dtype)
+{
+    bool is_periodic = id == FUNCTION_SIN || id == FUNCTION_COS || id == FUNCTION_TANH;
+    return functions[id].uses & USES_FURTHER_ELEMENTARY ||
+           (is_periodic && dtype_facts[dtype].kind == KIND_COMPLEX);
+}
+
 // The seeded functions are in random.c.
-static void check_functions(vke_dtype dtype, bool are_elementary)
+static void check_functions(vke_dtype dtype, bool are_long)
 {
     static struct batch batch;
     batch.dtype = dtype;
     batch.count = 0;
     for (enum function_id id = 0; id < FUNCTION_COUNT; id++)
         if (functions[id].notation != NOTATION_NONE && functions[id].notation != NOTATION_SEEDED &&
-            functions[id].kinds & dtype_facts[dtype].kind &&
-            (functions[id].uses == USES_ELEMENTARY) == are_elementary)
+            functions[id].kinds & dtype_facts[dtype].kind && !is_left_to_elementary(id, dtype) &&
+            is_long(id) == are_long)
             batch.rows[batch.count++] = id;
     if (batch.count == 0)
         return;

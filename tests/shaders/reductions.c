@@ -105,16 +105,18 @@ static vke_tensor *make_lines(struct trial *trial, int64_t length)
 
 // Each result, relative to itself. The reference would take quadratic time over a softmax, so
 // it is asked for the logsumexp.
-static void check_softmax(const char *spec, vke_tensor *lines, bool folds_columns)
+static void check_softmax(const char *spec, vke_tensor *lines, const struct trial *trial)
 {
-    vke_dtype dtype = vke_tensor_dtype(lines);
+    vke_dtype dtype = trial->dtype;
+    bool folds_columns = trial->folds_columns;
     element *totals =
         reference_einsum(folds_columns ? "ij->j; logsumexp(a)" : "ij->i; logsumexp(a)", 1, &lines);
     element *values = tensor_elements(lines), *actual = einsum_elements(spec, 1, &lines);
     int64_t columns = vke_tensor_shape(lines)[1];
     for (int64_t at = 0; at < vke_tensor_size(lines); at++) {
         long double expected =
-            expl(creall(values[at]) - creall(totals[folds_columns ? at % columns : at / columns]));
+            creall(values[at]) - creall(totals[folds_columns ? at % columns : at / columns]);
+        expected = trial->reduction == REDUCTION_SOFTMAX ? expl(expected) : expected;
         if (error_in_ulp(dtype, creall(actual[at]), expected) >
             (dtype == dtype_facts[dtype].compute ? 16 : 0.51)) {
             cr_expect_fail("%s in %s, with %lld columns: element %lld is %Lg, not %Lg", spec,
@@ -152,11 +154,21 @@ static void check_length(struct trial *trial, int64_t length)
     if (length == 0 && row->form == FORM_RANKED)
         cr_expect_eq(vke_einsum(spec.data, 1, &lines, &result), VKE_ERROR_SHAPE);
     else if (row->form == FORM_NORMALISED)
-        check_softmax(spec.data, lines, trial->folds_columns);
+        check_softmax(spec.data, lines, trial);
     else
         expect_like_reference(spec.data, 1, &lines, tolerance_of(trial));
     vke_tensor_release(lines);
     text_free(&spec);
+}
+
+// The lengths and the 16-bit dtypes try the kernels rather than the folds, and each costs a shader.
+// So the rows after softmax get just a ragged length and a long one, in the types that they compute
+// in.
+static bool is_worth_a_shader(const struct trial *trial, int64_t length)
+{
+    return trial->reduction <= REDUCTION_SOFTMAX ||
+           (trial->dtype == dtype_facts[trial->dtype].compute &&
+            (length == 0 || length > 513 || (length == 513 && !trial->folds_columns)));
 }
 
 static void check_reductions(vke_dtype dtype, bool folds_columns, const int64_t *lengths, int count)
@@ -165,7 +177,8 @@ static void check_reductions(vke_dtype dtype, bool folds_columns, const int64_t 
     for (enum reduction_id reduction = 0; reduction < REDUCTION_COUNT; reduction++) {
         struct trial trial = {reduction, dtype, folds_columns, reduction};
         for (int index = 0; index < count; index++)
-            if (reductions[reduction].kinds & dtype_facts[dtype].kind)
+            if (reductions[reduction].kinds & dtype_facts[dtype].kind &&
+                is_worth_a_shader(&trial, lengths[index]))
                 check_length(&trial, lengths[index]);
     }
 }
@@ -213,13 +226,15 @@ Test(reductions, in_the_contraction_kernel)
     test_force_tiled("contract");
     for (enum reduction_id reduction = 0; reduction < REDUCTION_COUNT; reduction++) {
         const struct reduction *row = &reductions[reduction];
-        if (row->form == FORM_RANKED || row->form == FORM_NORMALISED)
+        if (row->form == FORM_RANKED || row->form == FORM_NORMALISED ||
+            reduction == REDUCTION_NANMEAN)
             continue;
         struct trial trial = {reduction, VKE_F32, false, reduction};
         struct text spec = {0};
         text_format(&spec, "ik,jk->ij; %s(a %s b)", row->name,
                     row->distributes_over == FUNCTION_ADD ? "+" : "*");
-        for (int index = 0; index < COUNT_OF(depths); index++) {
+        for (int index = reduction > REDUCTION_SOFTMAX ? COUNT_OF(depths) - 1 : 0;
+             index < COUNT_OF(depths); index++) {
             vke_tensor *operands[] = {make_lines(&trial, depths[index]),
                                       make_lines(&trial, depths[index])};
             cr_expect(test_reaches_forced_tile(spec.data, 2, operands), "%s", spec.data);

@@ -47,6 +47,8 @@ static void move_to(struct evaluation *evaluation, struct label_set labels, int6
 static element neutral_of(const struct node *node)
 {
     long double neutral = node->reduction == REDUCTION_PROD;
+    if (node->reduction == REDUCTION_ANY || node->reduction == REDUCTION_ALL)
+        return node->reduction == REDUCTION_ALL;
     enum function_id combine = reductions[node->reduction].combine;
     long double highest = node->type == TYPE_I32   ? INT32_MAX
                           : node->type == TYPE_I64 ? (long double)INT64_MAX
@@ -79,6 +81,27 @@ static element fold_exponentials(const element *values, int64_t count, const ele
     return own ? expl(creall(*own) - peak) / sum : peak + logl(sum);
 }
 
+// The logsoftmax among the values of `own`. The first of the greatest is left out of the sum.
+static long double log_share(const element *values, int64_t count, long double own)
+{
+    int64_t first = (int64_t)creall(position_of_best(values, count, true));
+    long double peak = creall(values[first]), rest = 0;
+    for (int64_t index = 0; index < count; index++)
+        if (index != first)
+            rest += creall(values[index]) == peak ? 1 : expl(creall(values[index]) - peak);
+    return own - peak - log1pl(rest);
+}
+
+static long double sum_of_squares(const element *values, int64_t count, element centre)
+{
+    long double sum = 0;
+    for (int64_t index = 0; index < count; index++) {
+        element offset = values[index] - centre;
+        sum += creall(offset) * creall(offset) + cimagl(offset) * cimagl(offset);
+    }
+    return sum;
+}
+
 static element fold(struct evaluation *evaluation, const struct node *node, const element *values,
                     int64_t count)
 {
@@ -89,14 +112,20 @@ static element fold(struct evaluation *evaluation, const struct node *node, cons
         return fold_exponentials(values, count, NULL);
     if (row->form == FORM_NORMALISED) {
         element own = evaluate(evaluation, &evaluation->problem->formula.nodes[node->arguments[0]]);
-        return fold_exponentials(values, count, &own);
+        return node->reduction == REDUCTION_SOFTMAX ? fold_exponentials(values, count, &own)
+                                                    : log_share(values, count, creall(own));
     }
+    if (row->form == FORM_SQUARED)
+        return sqrtl(sum_of_squares(values, count, 0));
     element total = neutral_of(node);
-    for (int64_t index = 0; index < count; index++)
-        total = index == 0 && !row->changes_lone_element
-                    ? values[0]
-                    : apply(row->combine, node, total, values[index]);
-    return row->form == FORM_AVERAGED ? apply(FUNCTION_DIVIDE, node, total, count) : total;
+    int64_t counted = count;
+    for (int64_t index = 0; index < count; index++) {
+        element value = row->enter ? apply(row->enter, node, values[index], 0) : values[index];
+        counted -= row->enter && values[index] != values[index];
+        total = index == 0 && !row->changes_lone_element ? value
+                                                         : apply(row->combine, node, total, value);
+    }
+    return row->form == FORM_AVERAGED ? apply(FUNCTION_DIVIDE, node, total, counted) : total;
 }
 
 static element reduce(struct evaluation *evaluation, const struct node *node)

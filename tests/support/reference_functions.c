@@ -2,6 +2,56 @@
 
 #include <math.h>
 
+static __int128 divide_down(enum function_id function, __int128 x, __int128 y)
+{
+    __int128 rest = (x % y + y) % y;
+    return function == FUNCTION_REMAINDER ? rest : (x - rest) / y;
+}
+
+static long double real_remainder(long double x, long double y)
+{
+    long double rest = fmodl(x, y);
+    return rest == 0 ? copysignl(0, y) : (rest < 0) != (y < 0) ? rest + y : rest;
+}
+
+static long double real_quotient(long double x, long double y)
+{
+    long double rest = y == 0 ? 0 : fmodl(x, y);
+    long double quotient = rintl((x - rest) / y) - (rest != 0 && (rest < 0) != (y < 0));
+    return quotient == 0 ? copysignl(0, x / y) : quotient;
+}
+
+static long double rectified(long double x)
+{
+    return x < 0 ? 0 : x;
+}
+
+static long double sign_of(long double x)
+{
+    return x > 0 ? 1 : x < 0 ? -1 : x;
+}
+
+static long double reciprocal_root(long double x)
+{
+    return 1 / sqrtl(x);
+}
+
+static long double sigmoid(long double x)
+{
+    return 1 / (1 + expl(-x));
+}
+
+static long double (*const of_one_real[FUNCTION_COUNT])(long double) = {
+    [FUNCTION_SQRT] = sqrtl,   [FUNCTION_EXP] = expl,        [FUNCTION_LOG] = logl,
+    [FUNCTION_TANH] = tanhl,   [FUNCTION_SIN] = sinl,        [FUNCTION_COS] = cosl,
+    [FUNCTION_FLOOR] = floorl, [FUNCTION_RELU] = rectified,  [FUNCTION_CEIL] = ceill,
+    [FUNCTION_ROUND] = rintl,  [FUNCTION_SIGN] = sign_of,    [FUNCTION_RSQRT] = reciprocal_root,
+    [FUNCTION_EXPM1] = expm1l, [FUNCTION_LOG1P] = log1pl,    [FUNCTION_LOG2] = log2l,
+    [FUNCTION_LOG10] = log10l, [FUNCTION_SIGMOID] = sigmoid, [FUNCTION_ERF] = erfl,
+    [FUNCTION_TAN] = tanl,     [FUNCTION_ASIN] = asinl,      [FUNCTION_ACOS] = acosl,
+    [FUNCTION_ATAN] = atanl,   [FUNCTION_SINH] = sinhl,      [FUNCTION_COSH] = coshl,
+};
+
 static element integer_function(enum function_id function, enum value_type type, int64_t x,
                                 int64_t y)
 {
@@ -12,6 +62,8 @@ static element integer_function(enum function_id function, enum value_type type,
         result = (uint64_t)x - (uint64_t)y;
     else if (function == FUNCTION_MULTIPLY)
         result = (uint64_t)x * (uint64_t)y;
+    else if (function == FUNCTION_FLOOR_DIVIDE || function == FUNCTION_REMAINDER)
+        result = y == 0 ? 0 : (uint64_t)divide_down(function, x, y);
     else
         result = function == FUNCTION_NEGATE || x < 0 ? 0 - (uint64_t)x : (uint64_t)x;
     return type == TYPE_I32 ? (int32_t)result : (int64_t)result;
@@ -19,7 +71,15 @@ static element integer_function(enum function_id function, enum value_type type,
 
 static element real_function(enum function_id function, long double x, long double y)
 {
+    if (of_one_real[function])
+        return of_one_real[function](x);
     switch (function) {
+    case FUNCTION_FLOOR_DIVIDE:
+        return real_quotient(x, y);
+    case FUNCTION_REMAINDER:
+        return real_remainder(x, y);
+    case FUNCTION_ATAN2:
+        return atan2l(x, y);
     case FUNCTION_MULTIPLY:
         return x * y;
     case FUNCTION_DIVIDE:
@@ -34,20 +94,6 @@ static element real_function(enum function_id function, long double x, long doub
         return x > y;
     case FUNCTION_GREATER_EQUAL:
         return x >= y;
-    case FUNCTION_SQRT:
-        return sqrtl(x);
-    case FUNCTION_EXP:
-        return expl(x);
-    case FUNCTION_LOG:
-        return logl(x);
-    case FUNCTION_TANH:
-        return tanhl(x);
-    case FUNCTION_SIN:
-        return sinl(x);
-    case FUNCTION_COS:
-        return cosl(x);
-    case FUNCTION_FLOOR:
-        return floorl(x);
     case FUNCTION_MINIMUM:
         return isnan(y) || y < x ? y : x;
     case FUNCTION_MAXIMUM:
@@ -90,6 +136,12 @@ static element complex_function(enum function_id function, element x, element y)
         return cexpl(x);
     case FUNCTION_LOG:
         return clogl(x);
+    case FUNCTION_SIN:
+        return csinl(x);
+    case FUNCTION_COS:
+        return ccosl(x);
+    case FUNCTION_TANH:
+        return ctanhl(x);
     default:
         cr_assert_fail("the reference lacks the complex function '%s'", functions[function].glsl);
         return 0;
@@ -102,8 +154,9 @@ element reference_function(enum function_id function, enum value_type type,
     element x = arguments[0], y = arguments[1];
     bool wraps = function == FUNCTION_ADD || function == FUNCTION_SUBTRACT ||
                  function == FUNCTION_MULTIPLY || function == FUNCTION_NEGATE ||
-                 function == FUNCTION_ABS;
-    if (wraps && (type == TYPE_I32 || type == TYPE_I64))
+                 function == FUNCTION_ABS || function == FUNCTION_FLOOR_DIVIDE ||
+                 function == FUNCTION_REMAINDER;
+    if (wraps && (type == TYPE_I32 || type == TYPE_I64 || type == TYPE_WHOLE))
         return integer_function(function, type, (int64_t)creall(x), (int64_t)creall(y));
     switch (function) {
     case FUNCTION_ADD:
@@ -126,6 +179,25 @@ element reference_function(enum function_id function, enum value_type type,
         return creall(x);
     case FUNCTION_IMAG:
         return cimagl(x);
+    case FUNCTION_AND:
+        return x != 0 && y != 0;
+    case FUNCTION_OR:
+        return x != 0 || y != 0;
+    case FUNCTION_NOT:
+        return x == 0;
+    case FUNCTION_TRUTH:
+        return x != 0;
+    case FUNCTION_ISNAN:
+        return x != x;
+    case FUNCTION_NAN_TO_ZERO:
+        return x != x ? 0 : x;
+    case FUNCTION_ISFINITE:
+        return isfinite(creall(x)) && isfinite(cimagl(x));
+    case FUNCTION_ANGLE:
+        return cargl(x);
+    case FUNCTION_CLIP:
+        x = real_function(FUNCTION_MAXIMUM, creall(x), creall(y));
+        return real_function(FUNCTION_MINIMUM, creall(x), creall(arguments[2]));
     case FUNCTION_WHERE:
         return x != 0 ? y : arguments[2];
     default:

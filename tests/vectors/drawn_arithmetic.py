@@ -6,11 +6,12 @@ Floating-point values are long doubles, and integers of either width are int64.
 
 import functools
 import itertools
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from drawn_tree import COMPARISONS, EXTREMES, POSITIONS
+from drawn_tree import COMPARISONS, EXTREMES, LOGIC, POSITIONS
 from vector import Array
 
 
@@ -33,6 +34,29 @@ def exactly(array: Array) -> Value:
     return Value(array, np.zeros(array.shape))
 
 
+def error_function(x: Array) -> Array:
+    """NumPy has none, and that of the standard library is good to a unit of f64."""
+    return np.array([math.erf(each) for each in x.ravel()], x.dtype).reshape(x.shape)
+
+
+SMOOTH = [
+    "exp",
+    "log",
+    "tanh",
+    "sin",
+    "cos",
+    "log1p",
+    "expm1",
+    "log2",
+    "log10",
+    "tan",
+    "sinh",
+    "cosh",
+]
+# These give 0 or 1.
+TESTS = [*COMPARISONS, *LOGIC, "isnan", "isfinite"]
+JUMPING = [*TESTS, "floor", "ceil", "round", "sign", "//", "%", "angle", "atan2"]
+
 FUNCTIONS: dict[str, Callable[..., Array]] = {
     "+": np.add,
     "-": np.subtract,
@@ -49,14 +73,25 @@ FUNCTIONS: dict[str, Callable[..., Array]] = {
     "where": lambda test, x, y: np.where(test != 0, x, y),
     "add": lambda *terms: functools.reduce(np.add, terms),
     "multiply": lambda *factors: functools.reduce(np.multiply, factors),
-    **{name: getattr(np, name) for name in ["abs", "sqrt", "exp", "log", "tanh", "sin", "cos"]},
+    "//": np.floor_divide,
+    "%": np.remainder,
+    "relu": lambda x: np.maximum(x, 0),
+    "clip": lambda x, low, high: np.minimum(np.maximum(x, low), high),
+    "sigmoid": lambda x: 1 / (1 + np.exp(-x)),
+    "rsqrt": lambda x: 1 / np.sqrt(x),
+    "erf": error_function,
+    **{name: getattr(np, f"logical_{name}") for name in LOGIC},
+    **{name: getattr(np, f"arc{name[1:]}") for name in ["asin", "acos", "atan", "atan2"]},
+    **{name: getattr(np, name) for name in ["abs", "sqrt", "angle", *SMOOTH]},
+    **{name: getattr(np, name) for name in ["ceil", "round", "sign", "isnan", "isfinite"]},
     **{name: getattr(np, name) for name in ["floor", "conj", "real", "imag", "minimum", "maximum"]},
 }
 # In epsilons of the result, after docs/limits.md. The functions that are left out never round.
 ROUNDINGS = {
-    **dict.fromkeys(["+", "-", "*"], 0.5),
+    **dict.fromkeys(["+", "-", "*", "%"], 0.5),
     **dict.fromkeys(["/", "sqrt", "add", "multiply"], 1.5),
-    **dict.fromkeys(["^", "exp", "log", "tanh", "sin", "cos"], 3),
+    **dict.fromkeys(["^", *SMOOTH, "sigmoid", "rsqrt", "erf", "angle"], 3),
+    **dict.fromkeys(["asin", "acos", "atan", "atan2"], 3),
 }
 
 
@@ -74,10 +109,14 @@ def is_power_of_two(array: Array | int) -> Array:
 def require_settled(name: str, arguments: list[Value]) -> None:
     """Keeps away from jumps, and from the places where the sign of a zero decides."""
     first, last = arguments[0], arguments[-1]
-    if name in (*COMPARISONS, "floor", "where"):
+    if name in (*JUMPING, "where"):
         require([not value.error.any() for value in arguments[: 1 if name == "where" else 2]])
-    elif name == "/":
+    if name in ("/", "//", "%", "rsqrt"):
         require(abs(last.array) > 2 * last.error)
+    elif name == "atan2":
+        require((first.array != 0) | (last.array > 0))
+    elif name == "angle":
+        require((first.array.real > 0) | (first.array.imag != 0))
     elif name == "^":
         require((abs(first.array) > 2 * first.error) | (last.array.real >= 0))
     elif name in ("sqrt", "log") and np.iscomplexobj(first.array):
@@ -104,11 +143,13 @@ def apply_function(name: str, arguments: list[Value], epsilon: float) -> Value:
     """`epsilon` is that of the type computed in, and 0 for integers."""
     arrays = [value.array for value in arguments]
     if not epsilon:
-        return exactly(FUNCTIONS[name](*arrays).astype("int64"))
+        is_whole_already = name in ("floor", "ceil", "round")  # NumPy would go through f64
+        return exactly(arrays[0] if is_whole_already else FUNCTIONS[name](*arrays).astype("int64"))
     require_settled(name, arguments)
     result = FUNCTIONS[name](*arrays)
-    if name in COMPARISONS:
-        result = result.astype(np.result_type(*arrays))
+    if name in TESTS:
+        result = result.astype(np.longdouble if name.startswith("is") else np.result_type(*arrays))
+    require(name != "//" or not np.any(abs(result) > 2**20))
     is_complex = any(np.iscomplexobj(array) for array in arrays)
     rounding = ROUNDINGS.get(name, name == "abs" and is_complex) * (1 + is_complex) * epsilon
     is_exact = functools.reduce(np.logical_and, [is_short(x, epsilon) for x in [result, *arrays]])
@@ -116,7 +157,7 @@ def apply_function(name: str, arguments: list[Value], epsilon: float) -> Value:
         is_exact &= is_power_of_two(arrays[1])
     elif name == "^":
         is_exact &= arrays[1].dtype.kind == "i"
-    elif name not in ("+", "-", "*", "add", "multiply"):
+    elif name not in ("+", "-", "*", "%", "add", "multiply"):
         is_exact &= False
     # Terms may be added in another order, so they count even where they cancel.
     size = FUNCTIONS["add"](*map(abs, arrays)) if name in ("+", "-", "add") else abs(result)
@@ -151,8 +192,23 @@ def apply_fold(
         return exactly(getattr(np, name)(array, axes[0], keepdims=True))
     if name in EXTREMES:
         return Value(fold_extreme(name, array, axes, limits), worst)
+    if name in ("any", "all"):
+        require(not body.error.any())
+        return exactly(getattr(np, name)(array, axes, keepdims=True).astype(array.real.dtype))
     if not epsilon:
-        return exactly(total(array) if name == "sum" else product(array))
+        return exactly(product(array) if name == "prod" else total(array))
+    if name in ("nansum", "nanmean"):
+        is_number = ~np.isnan(array)
+        numbers = Value(np.where(is_number, array, 0), np.where(is_number, body.error, 0))
+        require(np.isfinite(numbers.array))
+        summed = apply_fold("sum", numbers, axes, epsilon, limits)
+        if name == "nansum":
+            return summed
+        result = summed.array / total(is_number)
+        return Value(result, summed.error + np.nan_to_num(1.5 * epsilon * abs(result)))
+    if name == "norm":
+        result = np.sqrt(total(abs(array) ** 2))
+        return Value(result, total(body.error) + epsilon * result * (1 + count**0.5))
     are_short = is_short(array, epsilon).all(axes, keepdims=True)
     if name == "prod":
         result = product(array)
@@ -175,6 +231,9 @@ def apply_fold(
         excess = np.log(total(weights))
         size = abs(largest) + excess + 2 if count else 0
         return Value(largest + excess, worst + 1.5 * epsilon * size)
+    if name == "logsoftmax":
+        result = array - largest - np.log(total(weights))
+        return Value(result, 2 * worst + epsilon * (3 + 2 * abs(result)))
     result = weights / total(weights)
     return Value(result, result * (2 * worst + epsilon * (5 + largest - array)))
 

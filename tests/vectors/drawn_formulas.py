@@ -7,6 +7,9 @@ from drawn_subscripts import UNNAMED, Subscripts
 from drawn_tree import (
     COMPARISONS,
     EXTREMES,
+    LOGIC,
+    MEASURES,
+    NORMALISED,
     POSITIONS,
     Node,
     apply,
@@ -17,18 +20,29 @@ from drawn_tree import (
 
 RING = ["+", "+", "-", "-", "*", "*", "negate", "^"]
 ORDERED = ["compare", "compare", "abs", "minimum", "maximum", "where"]
+PIECEWISE = ["relu", "clip", "sign", "//", "%", *LOGIC]
+ROUNDING = ["floor", "ceil", "round", "isnan", "isfinite"]
+FURTHER = ["sigmoid", "erf", "log1p", "expm1", "log2", "log10", "rsqrt", "tan", "sinh", "cosh"]
+FURTHER += ["asin", "acos", "atan", "atan2", "angle"]
 ELEMENTARY = ["sqrt", "exp", "log"]
+PERIODIC = ["tanh", "sin", "cos"]
 # By the kind of value. A name stands here as often as it should be drawn.
 FUNCTIONS = {
-    "whole": RING + ORDERED,
-    "integer": RING * 2 + ORDERED,
-    "real": RING * 3 + ORDERED * 2 + ELEMENTARY + ["/", "/", "/", "tanh", "sin", "cos", "floor"],
-    "complex": RING * 2 + ELEMENTARY + ["/", "/", "compare", "where", "where", "conj", "conj"],
+    "whole": RING * 2 + ORDERED * 2 + PIECEWISE,
+    "integer": RING * 3 + ORDERED * 2 + PIECEWISE + ROUNDING,
+    "real": (RING * 3 + ORDERED * 2 + ELEMENTARY + ["/"] * 3) * 2
+    + PERIODIC
+    + PIECEWISE
+    + ROUNDING
+    + FURTHER,
+    "complex": RING * 3 + ELEMENTARY + PERIODIC + LOGIC + ["/", "where", "conj"] * 3 + ["compare"],
 }
 FOLDS = {
-    "integer": ["sum", "sum", "sum", "prod", *EXTREMES],
-    "real": ["sum"] * 4 + ["prod", "mean", "mean", "logsumexp", "softmax", "softmax", *EXTREMES],
-    "complex": ["sum", "sum", "prod", "mean"],
+    "integer": ["sum"] * 4 + ["prod", "nansum", "any", "all", *EXTREMES],
+    "real": ["sum"] * 6
+    + ["mean", "softmax"] * 2
+    + ["prod", "logsumexp", "logsoftmax", "nansum", "nanmean", *MEASURES, *EXTREMES],
+    "complex": ["sum"] * 3 + ["prod", "mean", "nansum", "nanmean"],
 }
 # Some rules show only where several rare things meet, so a formula may be rich in one.
 FAVOURITES = {
@@ -36,9 +50,10 @@ FAVOURITES = {
     "real": ["", "", "large", "draw", "draw", "powers", "root"],
     "complex": ["", "", "large", "root"],
 }
-ARITIES = {**dict.fromkeys(["+", "-", "*", "/", "minimum", "maximum"], 2), "where": 3}
+ARITIES = {**dict.fromkeys(["+", "-", "*", "/", "minimum", "maximum"], 2), "where": 3, "clip": 3}
+ARITIES |= dict.fromkeys(["//", "%", "and", "or", "atan2"], 2)
 SMALL_LITERALS = ["0", "1", "1", "2", "2", "3", "5", "2.0", "1e1"]
-FRACTIONS = ["0.5", "0.25", "1.5", "125e-3"]
+FRACTIONS = ["0.5", "0.25", "1.5", "125e-3", "pi"]
 # The first whole numbers that f16 and f32 lack, and the last that i32 has.
 LARGE_LITERALS = [2**11 + 1, 2**24 + 1, 2**31 - 1]
 
@@ -194,7 +209,12 @@ class Drawing:
         if (self.kind, kind) == ("complex", "real") and (is_leaf or self.chance(0.3)):
             if self.chance(0.2):
                 return self.constant(kind)
-            name = self.random.choice(["abs", "real", "real", "imag", "imag"])
+            if self.chance(0.15):
+                folded = self.reduction(
+                    self.random.choice(MEASURES), self.part("complex", depth - 1)
+                )
+                return folded if folded.name in MEASURES else apply("abs", folded)
+            name = self.random.choice(["abs", "real", "imag"] * 3 + ["angle", "isnan", "isfinite"])
             return apply(name, self.part("complex", depth - 1))
         if is_leaf:
             return self.leaf(kind)
@@ -227,6 +247,6 @@ class Drawing:
             return self.reduction(self.random.choice(POSITIONS), root, {last})
         if not root.holds(*FOLDS["real"]) and self.chance(0.2):
             # Only as the whole formula may a reduction have nothing to fold.
-            name = self.random.choice([name for name in FOLDS[kind] if name != "softmax"])
+            name = self.random.choice([name for name in FOLDS[kind] if name not in NORMALISED])
             return apply(name, root)
         return root

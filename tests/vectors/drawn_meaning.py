@@ -10,12 +10,15 @@ from drawn_tree import (
     COMPARISONS,
     DRAWS,
     EXTREMES,
+    LOGIC,
+    MEASURES,
     POSITIONS,
     REDUCTIONS,
     Node,
     carried,
     folded,
     has_open_draw,
+    literal_value,
     written_whole,
 )
 from vector import NUMPY_TYPES, Array, rounded
@@ -23,10 +26,14 @@ from vector import NUMPY_TYPES, Array, rounded
 # The dtype that real values are computed in.
 COMPUTED_IN = {"f16": "f32", "bf16": "f32", "c64": "f32", "c128": "f64"}
 # These leave elements as they are.
-SELECTIONS = ["negate", "abs", "where", "minimum", "maximum", *EXTREMES]
+SELECTIONS = ["negate", "abs", "where", "minimum", "maximum", "relu", "clip", *EXTREMES]
 TAKE_COMPLEX = ["+", "-", "*", "/", "^", "negate", "==", "!=", "sqrt", "exp", "log", "conj"]
-TAKE_COMPLEX += ["where", "sum", "prod", "mean", "add", "multiply"]
-MAKE_REAL = ["abs", "real", "imag"]
+TAKE_COMPLEX += ["where", "sum", "prod", "mean", "add", "multiply", "nansum", "nanmean"]
+TAKE_COMPLEX += ["sin", "cos", "tanh", *LOGIC]
+MAKE_REAL = ["abs", "real", "imag", "angle", "isnan", "isfinite", *MEASURES]
+# These are exact on whole numbers, as are products and whole powers.
+KEEP_WHOLE = ["+", "-", "negate", "abs", "minimum", "maximum", "where", *COMPARISONS]
+KEEP_WHOLE += ["//", "%", "relu", "clip", "sign", *LOGIC]
 
 
 def value_parts(node: Node) -> tuple[Node, ...]:
@@ -47,8 +54,7 @@ def whole_reach(node: Node) -> int | None:
         return None if exponent is None or exponent < 0 else int(reaches[0] ** exponent)
     if node.name == "*":
         return math.prod(reaches)
-    is_exact = node.name in ["+", "-", "negate", "abs", "minimum", "maximum", "where", *COMPARISONS]
-    return sum(reaches) if is_exact else None
+    return sum(reaches) + 1 if node.name in KEEP_WHOLE else None
 
 
 def own_kind(node: Node) -> str | None:
@@ -112,7 +118,7 @@ class Meaning:
         specials_before = self.specials_met
         body = self.value(node.parts[0], is_complex, [*counted, further])
         # Sums and products are reordered, and then NaN and infinities may arise elsewhere.
-        is_in_order = node.name in ("nanmax", "nanmin", *POSITIONS) or (
+        is_in_order = node.name.startswith(("nan", "arg", "any", "all")) or (
             node.name in EXTREMES and node.parts[0].name in ("abs", "where", "minimum", "maximum")
         )
         require(is_in_order or self.specials_met == specials_before)
@@ -129,8 +135,6 @@ class Meaning:
 
     def function(self, node: Node, is_complex: bool, counted: list[str]) -> Value:
         name, parts = node.name, node.parts
-        if self.is_complex and name in MAKE_REAL:
-            require(own_kind(parts[0]) is not None)
         arguments = [self.value(part, is_complex, counted) for part in parts]
         if name == "^" and (exponent := written_whole(parts[1])) is not None:
             arguments[1] = exactly(self.everywhere(exponent))
@@ -150,6 +154,8 @@ class Meaning:
         """`counted` has the labels of the output, then the further ones of each fold around."""
         kind = own_kind(node) if self.is_complex else "real"
         is_complex = kind == "complex" or (kind is None and joins_complex)
+        if self.is_complex and node.name in MAKE_REAL:
+            require(own_kind(node.parts[0]) is not None)
         if node.name == "operand":
             term, operand = self.subscripts.inputs[node.number], self.operands[node.number]
             return exactly(self.widened(self.subscripts.value_of(term, operand), is_complex))
@@ -157,7 +163,7 @@ class Meaning:
         if is_exact and whole_reach(node) is not None:
             value = exactly(self.widened(self.whole(node).array.astype(self.real_type), is_complex))
         elif node.name == "literal":
-            number = self.everywhere(float(node.digits)).astype(self.real_type)
+            number = self.everywhere(literal_value(node)).astype(self.real_type)
             value = exactly(self.widened(number, is_complex))
         elif node.name in DRAWS:
             value = self.draw(node, counted)

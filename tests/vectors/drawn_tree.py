@@ -1,5 +1,6 @@
 """A formula as a tree: its text, and the labels that docs/spec.md gives each part of it."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from random import Random
@@ -9,11 +10,26 @@ from drawn_subscripts import UNNAMED, Subscripts, spelled
 COMPARISONS = ["==", "!=", "<", "<=", ">", ">="]
 POSITIONS = ["argmax", "argmin"]
 EXTREMES = ["max", "min", "nanmax", "nanmin"]
-REDUCTIONS = ["sum", "prod", "mean", "logsumexp", "softmax", *EXTREMES, *POSITIONS]
+NORMALISED = ["softmax", "logsoftmax"]
+# These give real numbers for complex ones.
+MEASURES = ["norm", "any", "all"]
+REDUCTIONS = ["sum", "prod", "mean", "nansum", "nanmean", "logsumexp"]
+REDUCTIONS += [*NORMALISED, *MEASURES, *EXTREMES, *POSITIONS]
 DRAWS = ["uniform", "normal"]
-# How tightly each operator binds.
-LEVELS = {**dict.fromkeys(COMPARISONS, 0), "+": 1, "-": 1, "*": 2, "/": 2, "negate": 3, "^": 4}
-TIGHTEST = 5
+LOGIC = ["or", "and", "not"]
+# The operators, from the loosest to the tightest.
+RANKS = [
+    ["or"],
+    ["and"],
+    ["not"],
+    COMPARISONS,
+    ["+", "-"],
+    ["*", "/", "//", "%"],
+    ["negate"],
+    ["^"],
+]
+LEVELS = {name: level for level, names in enumerate(RANKS) for name in names}
+TIGHTEST = len(RANKS)
 
 
 @dataclass(frozen=True)
@@ -43,10 +59,14 @@ def literal(value: object) -> Node:
     return apply("negate", node) if digits.startswith("-") else node
 
 
+def literal_value(node: Node) -> float:
+    return math.pi if node.digits == "pi" else float(node.digits)
+
+
 def written_whole(node: Node) -> int | None:
     """The value of a whole literal, with or without a sign."""
     sign, bare = (-1, node.parts[0]) if node.name == "negate" else (1, node)
-    is_whole = bare.name == "literal" and float(bare.digits).is_integer()
+    is_whole = bare.name == "literal" and literal_value(bare).is_integer()
     return sign * int(float(bare.digits)) if is_whole else None
 
 
@@ -61,7 +81,7 @@ def carried(node: Node, subscripts: Subscripts) -> set[str]:
     if node.name in ("index", *DRAWS):
         return set(node.labels)
     labels = {label for part in node.parts for label in carried(part, subscripts)}
-    if node.name == "softmax":
+    if node.name in NORMALISED:
         return labels | folded(node, subscripts)
     return labels - folded(node, subscripts) if node.name in REDUCTIONS else labels
 
@@ -115,13 +135,13 @@ class Writer:
             text = f"{name}(...)"
         elif name in DRAWS:
             text = f"{name}{self.brackets(node.labels)}({node.number})"
-        elif name == "negate":
-            text = "-" + self.text(node.parts[0], level)
+        elif name in ("negate", "not"):
+            text = ("not " if name == "not" else "-") + self.text(node.parts[0], level)
         elif name in LEVELS:
             left_level = level + (name == "^" or name in COMPARISONS)
             right_level = LEVELS["negate"] if name == "^" else level + 1
             words = [self.text(node.parts[0], left_level), self.text(node.parts[1], right_level)]
-            text = self.random.choice([name, f" {name} ", f" {name} "]).join(words)
+            text = self.random.choice([name] * (name not in LOGIC) + [f" {name} "] * 2).join(words)
         else:
             arguments = ", ".join(self.text(part) for part in node.parts)
             text = f"{name}{self.brackets(node.labels)}({arguments})"

@@ -62,6 +62,11 @@ MALFORMED: list[Row] = [
     ("i->i; a «a»", [V], "expected an operator, but found 'a'"),
     ("i->i; (a + «1»", [V], "expected an operator or ')'"),
     ("i->i; a«)»", [V], "expected an operator, but found ')'"),
+    ("i->i; a + «not» a", [V], "'not' is an operator, and looser than comparisons"),
+    ("i->i; a «n»ot a", [V], "expected an operator"),
+    ("i->i; a «a»nda", [V], "expected an operator"),
+    ("i->i; «atan2»(a)", [V], "atan2 takes 2 arguments"),
+    ("ij->ij; «logsoftmax»(a)", [M], "as in logsoftmax[j](...)"),
     ("i->i; 2«a»", [V], "expected an operator after the number"),
     ("i->i; a * 0«,»5", [V], "but found ','"),
     ("i->i; a «**» 2", [V], "write '^' for a power"),
@@ -78,7 +83,7 @@ MALFORMED: list[Row] = [
     ("i->; «logsumexo»(a)", [V], "did you mean 'logsumexp'?"),
     *(
         (f"i->i; «{name}»(a)", [V], f"unknown name '{name}'; the functions and reductions are")
-        for name in ["var", "ceil", "tan", "sinh", "log2", "sort", "rsqrt", "relu", "in"]
+        for name in ["median", "cbrt", "sort", "gelu", "in"]
     ),
     ("i->i; sqrt «a»", [V], "expected '('"),
     ("i->i; «where»(a, a)", [V], "where takes 3 arguments"),
@@ -125,7 +130,7 @@ MALFORMED: list[Row] = [
     ("i,i->i; let «a1» = 1; a", [V, V], "'a1' is the name of operand 1"),
     *(
         (f"i->i; let «{name}» = 1; a", [V], f"'{name}' is the name of a function or another word")
-        for name in ["exp", "sum", "inf", "index", "let"]
+        for name in ["exp", "sum", "inf", "index", "let", "pi", "and"]
     ),
     ("i->i; let m = 1; let «m» = 2; a", [V], "the name 'm' is defined twice"),
     ("i->i; let m = «m» + 1; a", [V], "no 'let' before it defines it"),
@@ -158,7 +163,9 @@ BEYOND_LIMITS: list[Row] = [
     ("{row -> «9223372036854775808»}", [V], "the limit of 2^63 - 1"),
     (f"i->i; let m = {'-' * 100}a; {'-' * 28}«m»", [V], "the limit of 128 levels"),
     (
-        "i->; let x0 = a; " + "".join(f"let x{n + 1} = x{n} * x{n}; " for n in range(40)) + "sum(x40)",
+        "i->; let x0 = a; "
+        + "".join(f"let x{n + 1} = x{n} * x{n}; " for n in range(40))
+        + "sum(x40)",
         [V],
         "the terms under the formula's reductions are beyond the limit",
     ),
@@ -189,7 +196,7 @@ NOT_FOR_I64: list[Row] = [
 NOT_FOR_COMPLEX: list[Row] = [
     ("i->i; a «<» 1", [V], "'<' does not take complex numbers: apply it to abs(x)"),
     ("i->; «max»(a)", [V], "'max' does not take complex numbers"),
-    ("i->i; «sin»(a + real(a))", [V], "'sin' does not take complex numbers"),
+    ("i->i; «erf»(a + real(a))", [V], "'erf' does not take complex numbers"),
     ("i->i; a«^»0.5", [V], "unless the exponent is a whole number"),
 ]
 

@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 from errors import errors
 from formulas import dtypes, formulas
+from functions import functions
 from manual import manual
 from operations import operations
 from subscripts import extensions, numpy_forms
@@ -17,6 +18,7 @@ FILES = {
     "words": words,
     "names": names,
     "formulas": formulas,
+    "functions": functions,
     "dtypes": dtypes,
     "errors": errors,
     "operations": operations,

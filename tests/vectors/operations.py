@@ -44,6 +44,8 @@ def arithmetic() -> Iterator[Case]:
     yield F32.operation(
         "apply_vector", [a, column], by_column, arithmetic="reverse_subtract", axis=-2
     )
+    yield F32.operation("clip", [a], a.clip(0.5, 4), low=0.5, high=4)
+    yield I32.operation("clip", [counting(4) - 2], [-2, -1, 0, 0], low="-inf", high=0)
     yield F32.operation("add", [whole(0, 3), row], counting(0, 3))
     yield F32.operation("multiply", [a[0, 0], a[0, 1]], a[0, 0] * a[0, 1])
 
@@ -74,6 +76,9 @@ def reductions() -> Iterator[Case]:
     holed[0, 2, 1] = NAN
     for name in ("prod", "mean", "max", "min", "nanmax", "nanmin"):
         yield F32.operation(name, [holed], getattr(np, name)(holed, 1), axes=[1])
+    yield F32.roughly().operation("norm", [a], np.linalg.norm(a, axis=1), axes=[1])
+    for name in ("any", "all"):
+        yield I32.operation(name, [a // 3], getattr(np, name)(a // 3, -1), axes=[-1])
     positions = F32.giving("i64")
     yield positions.operation("argmax", [holed], holed.argmax(1), axes=[-2])
     yield positions.operation("argmin", [a], a.argmin(), axes=None)

@@ -69,6 +69,11 @@ typedef enum vke_arithmetic {
 VKE_API vke_status vke_apply_scalar(vke_tensor *tensor, vke_arithmetic arithmetic,
                                     vke_scalar scalar, vke_tensor **result);
 
+// Keeps each element between two real numbers. An infinite one leaves that side open, in any dtype.
+// NaN is passed on, and if `low` is above `high`, every element becomes `high`.
+VKE_API vke_status vke_clip(vke_tensor *tensor, vke_scalar low, vke_scalar high,
+                            vke_tensor **result);
+
 // The axis along which a row or a column of a matrix, or of a batch of matrices, runs.
 enum { VKE_ROW = -1, VKE_COLUMN = -2 };
 
@@ -90,6 +95,14 @@ VKE_API vke_status vke_prod(vke_tensor *tensor, int axis_count, const int *axes,
 // Not for integers.
 VKE_API vke_status vke_mean(vke_tensor *tensor, int axis_count, const int *axes, bool keep_axes,
                             vke_tensor **result);
+// The next give real numbers for complex ones. This is the root of the sum of the squares.
+VKE_API vke_status vke_norm(vke_tensor *tensor, int axis_count, const int *axes, bool keep_axes,
+                            vke_tensor **result);
+// 1 if any element, or every one, is other than 0, and else 0.
+VKE_API vke_status vke_any(vke_tensor *tensor, int axis_count, const int *axes, bool keep_axes,
+                           vke_tensor **result);
+VKE_API vke_status vke_all(vke_tensor *tensor, int axis_count, const int *axes, bool keep_axes,
+                           vke_tensor **result);
 // The rest are not for complex numbers. These two pass NaN on.
 VKE_API vke_status vke_max(vke_tensor *tensor, int axis_count, const int *axes, bool keep_axes,
                            vke_tensor **result);

@@ -6,6 +6,7 @@
 #include "commands/totals.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 static bool broadcasts_to(const vke_tensor *tensor, const vke_tensor *target)
 {
@@ -79,6 +80,25 @@ static bool run_scale(struct call *call, struct value *result)
         return refuse(call, factor->span, "Invalid argument", "expected a number");
     return input_operand(call, &tensor) &&
            apply_to_number(call, tensor, VKE_MULTIPLY, number, result);
+}
+
+static bool read_bound(struct call *call, int place, double open, vke_scalar *bound)
+{
+    const struct value *given = &call->request->arguments.items[place];
+    *bound = vke_real(open);
+    return given->kind == VALUE_NOTHING || number_from(given, bound) ||
+           refuse(call, given->span, "Invalid argument", "expected a number, or null for no bound");
+}
+
+static bool run_clip(struct call *call, struct value *result)
+{
+    vke_tensor *tensor = NULL;
+    vke_tensor *made = NULL;
+    vke_scalar low;
+    vke_scalar high;
+    TRY(read_bound(call, 0, -INFINITY, &low) && read_bound(call, 1, INFINITY, &high));
+    TRY(input_operand(call, &tensor));
+    return give_made(call, vke_clip(tensor, low, high, &made), &made, result);
 }
 
 static const char *matrix_text(struct call *call, const struct shape *shape)
@@ -205,6 +225,17 @@ const struct command arithmetic_commands[] = {
      .examples = {{"Halve", "[2 5] | vulkan matrix scale 0.5 | vulkan matrix into-nu",
                    "[1.0 2.5]"}},
      .run = run_scale},
+    {.name = "vulkan matrix clip",
+     .description = "Keep every element between two numbers.",
+     .search_terms = "clamp limit bound saturate",
+     .output = TYPE_CUSTOM,
+     .parameters = {{REQUIRED, "low", TYPE_ANY, "The least value, or null for none"},
+                    {REQUIRED, "high", TYPE_ANY, "The greatest value, or null for none"}},
+     .examples = {{"Between 0 and 1", "[-2 0.5 3] | vulkan matrix clip 0 1 | vulkan matrix into-nu",
+                   "[0.0 0.5 1.0]"},
+                  {"Only from below", "[-2 3] | vulkan matrix clip 0 null | vulkan matrix into-nu",
+                   "[0.0 3.0]"}},
+     .run = run_clip},
     {.name = "vulkan matrix multiply",
      .description = "Take the matrix product.",
      .details = "A vector on either side loses its axis, so two vectors give a number, for which "

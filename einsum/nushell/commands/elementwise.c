@@ -35,9 +35,9 @@ bool check_formula(struct call *call, const char *example)
 // Operands are named by one letter, or by `a` and a number.
 static bool is_function_name(const char *text)
 {
-    size_t letters = strspn(text, "abcdefghijklmnopqrstuvwxyz");
-    return letters > 1 && text[letters] == '\0' && strcmp(text, "inf") != 0 &&
-           strcmp(text, "nan") != 0;
+    size_t length = strspn(text, "abcdefghijklmnopqrstuvwxyz0123456789");
+    return strspn(text, "abcdefghijklmnopqrstuvwxyz") > 1 && text[length] == '\0' &&
+           strcmp(text, "inf") != 0 && strcmp(text, "nan") != 0 && strcmp(text, "pi") != 0;
 }
 
 bool run_formula(struct call *call, const char *subscripts, int count, vke_tensor *const operands[],

@@ -45,13 +45,9 @@ static bool holds_anywhere(struct call *call, const char *test, vke_tensor *left
                            bool *holds)
 {
     vke_tensor *count = NULL;
-    struct array *array = NULL;
     const char *spec = call_print(call, "...,...->; sum(%s)", test);
     TRY(keep(call, vke_einsum(spec, 2, (vke_tensor *[]){left, right}, &count), &count));
-    TRY(download_array(call, count, &array));
-    struct value number = array_number(array, 0);
-    *holds = number.kind == VALUE_INT ? number.integer != 0 : number.real != 0;
-    return true;
+    return download_truth(call, count, holds);
 }
 
 bool compare_equal(struct call *call, vke_tensor *left, vke_tensor *right, struct value *result)

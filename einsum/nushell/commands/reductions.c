@@ -14,7 +14,8 @@ static const struct reduction {
     reducer reduce;
 } reductions[] = {
     {"sum", vke_sum},    {"prod", vke_prod},     {"mean", vke_mean},     {"max", vke_nanmax},
-    {"min", vke_nanmin}, {"argmax", vke_argmax}, {"argmin", vke_argmin},
+    {"min", vke_nanmin}, {"argmax", vke_argmax}, {"argmin", vke_argmin}, {"norm", vke_norm},
+    {"any", vke_any},    {"all", vke_all},
 };
 
 struct target {
@@ -76,6 +77,14 @@ static bool give_reduced(struct call *call, vke_tensor *tensor, struct value *re
                                    : download(call, tensor, result);
 }
 
+static bool give_truth(struct call *call, vke_tensor *tensor, struct value *result)
+{
+    bool holds = false;
+    TRY(download_truth(call, tensor, &holds));
+    *result = value_bool(holds);
+    return true;
+}
+
 // Puts the starting value, if any, before the elements to reduce.
 static bool prepend_start(struct call *call, struct target *target)
 {
@@ -118,7 +127,8 @@ static bool reduce_with(struct call *call, reducer reduce, struct target *target
     if (reduce == vke_mean && count == 0)
         return refuse(call, call->head, "Empty matrix", "cannot compute mean of an empty matrix");
     TRY(keep(call, reduce(target->tensor, target->axis_count, &target->axis, false, &made), &made));
-    return give_reduced(call, made, result);
+    bool is_test = target->axis_count == VKE_ALL_AXES && (reduce == vke_any || reduce == vke_all);
+    return is_test ? give_truth(call, made, result) : give_reduced(call, made, result);
 }
 
 static bool run_named(struct call *call, struct value *result)
@@ -214,6 +224,7 @@ static bool run_reduce(struct call *call, struct value *result)
     {                                                                                              \
         FLAG, "axis", TYPE_INT, "Give a matrix, reduced along this axis only; not negative", 'a'   \
     }
+#define TEST_DETAILS "It gives a bool, or with --axis a matrix of 0 and 1."
 #define TOTAL_DETAILS                                                                              \
     "Integers are taken in 64 bits. With --axis the result keeps their dtype, and wraps in it."
 
@@ -242,6 +253,30 @@ const struct command reduction_commands[] = {
      .examples = {{"Of each row",
                    "[[1 2] [3 4]] | vulkan matrix mean --axis 1 | vulkan matrix into-nu",
                    "[1.5 3.5]"}},
+     .run = run_named},
+    {.name = "vulkan matrix norm",
+     .description = "Take the Euclidean length: the root of the sum of the squares.",
+     .search_terms = "length magnitude frobenius l2 aggregate",
+     .parameters = {AXIS_FLAG},
+     .examples = {{"Of each row",
+                   "[[3 4] [6 8]] | vulkan matrix norm --axis 1 | vulkan matrix into-nu",
+                   "[5.0 10.0]"}},
+     .run = run_named},
+    {.name = "vulkan matrix any",
+     .description = "Tell whether any element is other than 0.",
+     .details = TEST_DETAILS,
+     .search_terms = "some or nonzero aggregate",
+     .parameters = {AXIS_FLAG},
+     .examples = {{"Of everything", "[[0 0] [0 4]] | vulkan matrix any", "true"}},
+     .run = run_named},
+    {.name = "vulkan matrix all",
+     .description = "Tell whether every element is other than 0.",
+     .details = TEST_DETAILS,
+     .search_terms = "every and nonzero aggregate",
+     .parameters = {AXIS_FLAG},
+     .examples = {{"Of each row",
+                   "[[1 2] [0 4]] | vulkan matrix all --axis 1 | vulkan matrix into-nu",
+                   "[1.0 0.0]"}},
      .run = run_named},
     {.name = "vulkan matrix max",
      .description = "Find the largest element, skipping NaN.",

@@ -112,6 +112,15 @@ bool download(struct call *call, vke_tensor *tensor, struct value *value)
     return true;
 }
 
+bool download_truth(struct call *call, vke_tensor *tensor, bool *holds)
+{
+    struct array *array = NULL;
+    TRY(download_array(call, tensor, &array));
+    struct value number = array_number(array, 0);
+    *holds = number.kind == VALUE_INT ? number.integer != 0 : number.real != 0;
+    return true;
+}
+
 bool give_result(struct call *call, vke_tensor *tensor, struct value *value)
 {
     return vke_tensor_rank(tensor) == 0 ? download(call, tensor, value)

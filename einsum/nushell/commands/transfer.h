@@ -18,3 +18,5 @@ bool download_array(struct call *call, vke_tensor *tensor, struct array **array)
 bool download(struct call *call, vke_tensor *tensor, struct value *value);
 // A number for a tensor without axes, else a matrix.
 bool give_result(struct call *call, vke_tensor *tensor, struct value *value);
+// Whether a tensor of one element holds anything but 0.
+bool download_truth(struct call *call, vke_tensor *tensor, bool *holds);
