@@ -37,6 +37,16 @@ size_t vke_dtype_size(vke_dtype dtype)
     return dtype_is_valid(dtype) ? (size_t)dtype_facts[dtype].bytes : 0;
 }
 
+vke_status vke_dtype_promote(vke_dtype left, vke_dtype right, vke_dtype *promoted)
+{
+    REQUIRE(promoted);
+    if (!dtype_is_valid(left) || !dtype_is_valid(right))
+        return fail(VKE_ERROR_DTYPE, "%d is not a dtype",
+                    (int)(dtype_is_valid(left) ? right : left));
+    *promoted = dtype_promoted(left, right);
+    return VKE_OK;
+}
+
 vke_status vke_dtype_from_name(const char *name, vke_dtype *dtype)
 {
     REQUIRE(name);

@@ -20,9 +20,9 @@ static vke_status check_operands(const vke_plan *plan, int count, vke_tensor *co
         return fail(VKE_ERROR_ARGUMENT, "the tensors are on another device than the plan");
     for (int index = 0; index < count; index++) {
         const vke_tensor *operand = operands[index];
-        if (operand->dtype != request->dtype)
+        if (operand->dtype != request->dtypes[index])
             return fail(VKE_ERROR_DTYPE, "operand %d is %s, but the plan is for %s", index,
-                        dtype_facts[operand->dtype].name, dtype_facts[request->dtype].name);
+                        dtype_facts[operand->dtype].name, dtype_facts[request->dtypes[index]].name);
         if (!shapes_equal(operand->rank, operand->shape, request->ranks[index],
                           request->shapes[index]))
             return fail(VKE_ERROR_SHAPE, "operand %d has shape %s, but the plan is for %s", index,

@@ -21,15 +21,30 @@ static void destroy_program(struct shared *object)
     free(program);
 }
 
+static vke_status check_widening(const vke_device *device, struct widening widening,
+                                 vke_dtype dtype, const char *what, const char *instead)
+{
+    const vke_device_info *info = device_info(device->runtime);
+    if (!widening.is_needed || info->dtypes >> dtype & 1)
+        return VKE_OK;
+    return fail_at(VKE_ERROR_UNSUPPORTED, widening.cause,
+                   "%s are promoted, but device %s (%s) cannot compute with %s: cast an operand to "
+                   "%s first, or use another device",
+                   what, info->selector, info->name, dtype_facts[dtype].name, instead);
+}
+
 // Tensors of a dtype that the device lacks exist in one case: the i64 that argmax gives. They can
 // be copied, but not computed with.
-static vke_status check_dtypes(const vke_device *device, const struct problem *problem)
+static vke_status check_dtypes(const vke_device *device, const struct bound_spec *bound)
 {
+    const struct problem *problem = &bound->problem;
     const struct node *root = formula_root(&problem->formula);
     if (problem_only_rearranges(problem))
         return VKE_OK;
-    if (problem->operand_count > 0)
-        TRY(device_check_dtype(device, problem->operands[0].dtype));
+    for (int operand = 0; operand < problem->operand_count; operand++)
+        TRY(device_check_dtype(device, problem->operands[operand].dtype));
+    TRY(check_widening(device, bound->widenings.for_fractions, VKE_F64,
+                       "integers that need fractions", "f32"));
     bool gives_positions =
         root->kind == NODE_REDUCTION && reductions[root->reduction].form == FORM_RANKED;
     return gives_positions && problem->operand_count > 0
@@ -71,7 +86,7 @@ vke_status program_plan(vke_device *device, const struct bound_spec *bound,
     TRY(device_check_process(device->runtime));
     if (!options->limits.describes_refused_work)
         TRY(shape_check(bound->result.rank, bound->result.shape));
-    TRY(check_dtypes(device, &bound->problem));
+    TRY(check_dtypes(device, bound));
     struct program *program = calloc(1, sizeof *program);
     if (!program)
         return fail_host_memory();

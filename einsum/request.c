@@ -62,8 +62,30 @@ static vke_status check_form(const vke_plan_params *given)
         return VKE_OK;
     if (given->operands ? given->ranks || given->shapes : !given->ranks || !given->shapes)
         return fail(VKE_ERROR_ARGUMENT, "a plan takes either `operands`, or `ranks` and `shapes`");
+    if (given->operands && given->dtypes)
+        return fail(VKE_ERROR_ARGUMENT, "`dtypes` goes with `shapes`: tensors have their own");
     if (has_labels && !given->labels)
         return fail(VKE_ERROR_ARGUMENT, "`labels` is null");
+    return VKE_OK;
+}
+
+// A request without operands has a dtype all the same.
+static vke_status copy_dtypes(struct arena *arena, const vke_plan_params *given,
+                              vke_plan_params *copy)
+{
+    int count = given->operand_count;
+    vke_dtype *dtypes = NULL;
+    TRY(ARENA_NEW(arena, dtypes, count + 1));
+    dtypes[0] = given->dtype;
+    for (int operand = 0; operand < count; operand++)
+        dtypes[operand] = given->operands ? given->operands[operand]->dtype
+                          : given->dtypes ? given->dtypes[operand]
+                                          : given->dtype;
+    for (int operand = 0; operand == 0 || operand < count; operand++)
+        if (!dtype_is_valid(dtypes[operand]))
+            return fail(VKE_ERROR_DTYPE, "%d is not a dtype", (int)dtypes[operand]);
+    copy->dtype = dtypes[0];
+    copy->dtypes = dtypes;
     return VKE_OK;
 }
 
@@ -85,10 +107,8 @@ vke_status request_copy(struct arena *arena, const vke_plan_params *given, vke_p
                               .output_rank = given->output_rank,
                               .operand_count = count,
                               .ranks = ranks,
-                              .shapes = shapes,
-                              .dtype = tensors ? tensors[0]->dtype : given->dtype};
-    if (!dtype_is_valid(copy->dtype))
-        return fail(VKE_ERROR_DTYPE, "%d is not a dtype", (int)copy->dtype);
+                              .shapes = shapes};
+    TRY(copy_dtypes(arena, given, copy));
     for (int operand = 0; operand < count; operand++) {
         ranks[operand] = tensors ? tensors[operand]->rank : given->ranks[operand];
         TRY(copy_shape(arena, tensors ? tensors[operand]->shape : given->shapes[operand],
@@ -140,8 +160,8 @@ static vke_status layout_of(struct arena *arena, const vke_plan_params *request,
     int64_t *strides = NULL;
     TRY(ARENA_NEW(arena, strides, request->ranks[operand]));
     shape_row_major_strides(request->ranks[operand], request->shapes[operand], strides);
-    *layout =
-        (struct layout){request->dtype, request->ranks[operand], request->shapes[operand], strides};
+    *layout = (struct layout){request->dtypes[operand], request->ranks[operand],
+                              request->shapes[operand], strides};
     return VKE_OK;
 }
 

@@ -1,5 +1,5 @@
 // A request is what to compute: the spec or the labels of a vke_plan_params, and its count of
-// operands. It needs the ranks, shapes and dtype too only where it has labels or is given no
+// operands. It needs the ranks, shapes and dtypes too only where it has labels or is given no
 // tensors.
 #pragma once
 

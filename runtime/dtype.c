@@ -10,3 +10,17 @@ const struct dtype_facts dtype_facts[DTYPE_COUNT] = {
     [VKE_C64] = {"c64", 8, KIND_COMPLEX, VKE_C64, VKE_F32},
     [VKE_C128] = {"c128", 16, KIND_COMPLEX, VKE_C128, VKE_F64},
 };
+
+vke_dtype dtype_promoted(vke_dtype left, vke_dtype right)
+{
+    const struct dtype_facts *first = &dtype_facts[left], *second = &dtype_facts[right];
+    if (left == right)
+        return left;
+    if (first->kind == KIND_COMPLEX || second->kind == KIND_COMPLEX)
+        return first->real == VKE_F64 || second->real == VKE_F64 ? VKE_C128 : VKE_C64;
+    if (first->kind != second->kind)
+        return first->kind == KIND_REAL ? left : right;
+    if (first->bytes != second->bytes)
+        return first->bytes > second->bytes ? left : right;
+    return first->kind == KIND_REAL ? VKE_F32 : VKE_I64;
+}

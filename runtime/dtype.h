@@ -22,6 +22,9 @@ struct dtype_facts {
 
 extern const struct dtype_facts dtype_facts[DTYPE_COUNT];
 
+// What two dtypes yield to: integers to floating point, that to complex, narrow to wide.
+vke_dtype dtype_promoted(vke_dtype left, vke_dtype right);
+
 static inline bool dtype_is_valid(vke_dtype dtype)
 {
     return (unsigned)dtype < DTYPE_COUNT;

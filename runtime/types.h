@@ -22,7 +22,7 @@ typedef enum vke_status {
     VKE_ERROR_ARGUMENT = 1,    // a null pointer, a value out of range, tensors of different devices
     VKE_ERROR_SPEC = 2,        // the spec is malformed; see vke_last_error_span()
     VKE_ERROR_SHAPE = 3,       // the shapes do not fit the spec or one another
-    VKE_ERROR_DTYPE = 4,       // the dtypes are mixed, or the operation does not take them
+    VKE_ERROR_DTYPE = 4,       // the operation does not take a dtype, or it is none
     VKE_ERROR_LIMIT = 5,       // beyond a documented limit, which the message names
     VKE_ERROR_UNSUPPORTED = 6, // the device lacks a feature or dtype
     VKE_ERROR_NO_DEVICE = 7,   // no Vulkan driver, or no device that the selector names

@@ -38,6 +38,8 @@ VKE_API const char *vke_dtype_name(vke_dtype dtype);
 // Bytes in an element, or 0 for a value that is no dtype.
 VKE_API size_t vke_dtype_size(vke_dtype dtype);
 VKE_API vke_status vke_dtype_from_name(const char *name, vke_dtype *dtype);
+// The dtype that operands of these two are converted to, as PyTorch's promote_types() gives it.
+VKE_API vke_status vke_dtype_promote(vke_dtype left, vke_dtype right, vke_dtype *promoted);
 
 // Devices
 
@@ -113,7 +115,8 @@ VKE_API vke_status vke_tensor_view(vke_tensor *tensor, int rank, const int64_t *
 
 // Einsum. docs/spec.md describes the language.
 
-// The result is new and row-major. There must be an operand, to supply device and dtype.
+// The result is new and row-major. There must be an operand, to supply device and dtype. Operands
+// may differ in dtype, and are converted as they are loaded.
 VKE_API vke_status vke_einsum(const char *spec, int count, vke_tensor *const operands[],
                               vke_tensor **result);
 // Writes into a tensor of exactly the result's shape, casting to its dtype. It may be a strided

@@ -39,6 +39,11 @@ vke_status check_kind(const char *operation, vke_dtype dtype, unsigned kinds)
                                             : "it needs real numbers");
 }
 
+vke_status check_operand_kind(const char *operation, const vke_tensor *tensor, unsigned kinds)
+{
+    return check_kind(operation, vke_tensor_dtype(tensor), kinds | KIND_INTEGER);
+}
+
 struct shape_text shape_text_of(const vke_tensor *tensor)
 {
     return shape_text(vke_tensor_rank(tensor), vke_tensor_shape(tensor));

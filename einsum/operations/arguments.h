@@ -29,5 +29,7 @@ vke_status resolve_axis(const char *operation, int rank, int *axis);
 vke_status resolve_axes(const char *operation, int rank, int count, const int *axes, axis_set *set);
 // `kinds` are the bits of enum number_kind that the operation takes.
 vke_status check_kind(const char *operation, vke_dtype dtype, unsigned kinds);
+// The same for an operation that computes in f64 where it does not take integers.
+vke_status check_operand_kind(const char *operation, const vke_tensor *tensor, unsigned kinds);
 
 struct shape_text shape_text_of(const vke_tensor *tensor);

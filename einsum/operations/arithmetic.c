@@ -20,13 +20,17 @@ static const struct arithmetic {
     [VKE_REVERSE_DIVIDE] = {"divide", FUNCTION_DIVIDE, true},
 };
 
-static vke_status find_arithmetic(vke_arithmetic arithmetic, const vke_tensor *tensor,
-                                  const struct arithmetic **row)
+static vke_status find_arithmetic(vke_arithmetic arithmetic, const struct arithmetic **row)
 {
     if ((unsigned)arithmetic >= COUNT_OF(arithmetics))
         return fail(VKE_ERROR_ARGUMENT, "%d is not a vke_arithmetic", (int)arithmetic);
     *row = &arithmetics[arithmetic];
-    return check_kind((*row)->name, vke_tensor_dtype(tensor), functions[(*row)->function].kinds);
+    return VKE_OK;
+}
+
+static vke_dtype dtype_of_result(const struct arithmetic *row, vke_dtype dtype)
+{
+    return functions[row->function].kinds & dtype_facts[dtype].kind ? dtype : VKE_F64;
 }
 
 static void write_formula(struct text *spec, const struct arithmetic *row, const char *other)
@@ -79,7 +83,7 @@ static vke_status combine(vke_arithmetic arithmetic, vke_tensor *left, vke_tenso
                           vke_tensor **result)
 {
     const struct arithmetic *row = NULL;
-    TRY(find_arithmetic(arithmetic, left, &row));
+    TRY(find_arithmetic(arithmetic, &row));
     if (!right)
         return fail(VKE_ERROR_ARGUMENT, "vke_%s: `right` is null", row->name);
     TRY(check_broadcast(row->name, left, right, 0));
@@ -119,9 +123,9 @@ vke_status vke_apply_scalar(vke_tensor *tensor, vke_arithmetic arithmetic, vke_s
     BEGIN_OPERATION(tensor, result);
     const struct arithmetic *row = NULL;
     struct scalar_operand other;
-    TRY(find_arithmetic(arithmetic, tensor, &row));
-    TRY(scalar_operand_create(row->name, vke_tensor_device(tensor), vke_tensor_dtype(tensor),
-                              scalar, 'b', &other));
+    TRY(find_arithmetic(arithmetic, &row));
+    vke_dtype dtype = dtype_of_result(row, scalar_dtype_beside(scalar, vke_tensor_dtype(tensor)));
+    TRY(scalar_operand_create(row->name, vke_tensor_device(tensor), dtype, scalar, 'b', &other));
     struct text spec = {0};
     text_format(&spec, "...%s->...", other.tensor ? "," : "");
     write_formula(&spec, row, other.literal.text);
@@ -143,7 +147,8 @@ static vke_status write_bound(vke_tensor *tensor, vke_scalar bound, double open,
         int64_t highest = dtype == VKE_I32 ? INT32_MAX : INT64_MAX;
         bound = vke_integer(open > 0 ? highest : -highest - 1);
     }
-    TRY(scalar_operand_create("clip", vke_tensor_device(tensor), dtype, bound, 'b', &operand));
+    TRY(scalar_operand_create("clip", vke_tensor_device(tensor), scalar_dtype_beside(bound, dtype),
+                              bound, 'b', &operand));
     *literal = operand.literal;
     return VKE_OK;
 }
@@ -167,7 +172,13 @@ vke_status vke_apply_vector_in_place(vke_tensor *tensor, vke_arithmetic arithmet
     REQUIRE(vector);
     const struct arithmetic *row = NULL;
     int rank = vke_tensor_rank(tensor);
-    TRY(find_arithmetic(arithmetic, tensor, &row));
+    TRY(find_arithmetic(arithmetic, &row));
+    vke_dtype own = vke_tensor_dtype(tensor),
+              result = dtype_of_result(row, dtype_promoted(own, vke_tensor_dtype(vector)));
+    if (dtype_facts[result].kind != dtype_facts[own].kind)
+        return fail(VKE_ERROR_DTYPE,
+                    "%s gives %s here, which the tensor of %s cannot hold in place", row->name,
+                    dtype_facts[result].name, dtype_facts[own].name);
     TRY(resolve_axis(row->name, rank, &axis));
     const int64_t *length = &vke_tensor_shape(tensor)[axis];
     if (!shapes_equal(1, length, vke_tensor_rank(vector), vke_tensor_shape(vector)))

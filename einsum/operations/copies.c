@@ -32,11 +32,6 @@ static vke_status find_joined_shape(int count, vke_tensor *const tensors[], int 
     memcpy(shape, first->shape, (size_t)first->rank * sizeof *shape);
     for (int index = 0; index < count; index++) {
         const vke_tensor *tensor = tensors[index];
-        if (tensor->dtype != first->dtype)
-            return fail(VKE_ERROR_DTYPE,
-                        "concat: tensor 0 is %s but tensor %d is %s: cast one of them first, with "
-                        "vke_cast() or `vulkan matrix cast`",
-                        vke_dtype_name(first->dtype), index, vke_dtype_name(tensor->dtype));
         shape[axis] = axis < tensor->rank ? tensor->shape[axis] : 0;
         if (!shapes_equal(first->rank, shape, tensor->rank, tensor->shape))
             return fail(VKE_ERROR_SHAPE,
@@ -72,7 +67,10 @@ static vke_status join(int count, vke_tensor *const tensors[], int axis, vke_ten
     TRY(check_tensors(count, tensors, NULL, &device));
     TRY(resolve_axis("concat", tensors[0]->rank, &axis));
     TRY(find_joined_shape(count, tensors, axis, shape));
-    TRY(tensor_allocate(device, tensors[0]->dtype, tensors[0]->rank, shape, joined));
+    vke_dtype dtype = tensors[0]->dtype;
+    for (int index = 1; index < count; index++)
+        dtype = dtype_promoted(dtype, tensors[index]->dtype);
+    TRY(tensor_allocate(device, dtype, tensors[0]->rank, shape, joined));
     return tensor_keep_if(fill_joined(count, tensors, axis, *joined), joined);
 }
 

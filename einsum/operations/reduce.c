@@ -90,7 +90,7 @@ static vke_status reduce(enum reduction_id reduction, vke_tensor *tensor, int ax
                     result ? "tensor" : "result");
     int rank = vke_tensor_rank(tensor);
     axis_set folded = 0;
-    TRY(check_kind(row->name, vke_tensor_dtype(tensor), row->kinds));
+    TRY(check_operand_kind(row->name, tensor, row->kinds));
     TRY(resolve_axes(row->name, rank, axis_count, axes, &folded));
     if (row->form == FORM_RANKED)
         return find_positions(row, tensor, folded, keep_axes, result);

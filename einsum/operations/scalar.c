@@ -83,6 +83,15 @@ vke_status scalar_as_integer(const char *operation, vke_scalar scalar, vke_dtype
     return VKE_OK;
 }
 
+vke_dtype scalar_dtype_beside(vke_scalar scalar, vke_dtype dtype)
+{
+    bool is_whole =
+        scalar.is_integer || (isfinite(scalar.real) && scalar.real == floor(scalar.real));
+    if (dtype_facts[dtype].kind == KIND_INTEGER && (!is_whole || has_imaginary_part(scalar)))
+        dtype = VKE_F64;
+    return has_imaginary_part(scalar) ? dtype_promoted(dtype, VKE_C64) : dtype;
+}
+
 vke_status scalar_operand_create(const char *operation, vke_device *device, vke_dtype dtype,
                                  vke_scalar scalar, char name, struct scalar_operand *operand)
 {

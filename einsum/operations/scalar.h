@@ -16,6 +16,10 @@ vke_status scalar_as_real(const char *operation, vke_scalar scalar, double *real
 vke_status scalar_as_integer(const char *operation, vke_scalar scalar, vke_dtype dtype,
                              int64_t *integer);
 
+// The dtype in which a scalar meets a tensor's: that, unless it has a fraction or an imaginary part
+// which that lacks.
+vke_dtype scalar_dtype_beside(vke_scalar scalar, vke_dtype dtype);
+
 // A formula has no imaginary literal, so a scalar that needs one becomes a tensor without axes.
 struct scalar_operand {
     struct literal literal; // or the tensor's name

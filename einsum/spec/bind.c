@@ -123,20 +123,6 @@ static vke_status label_axes(struct binder *binder, const struct term *term,
     return VKE_OK;
 }
 
-static vke_status common_dtype(const struct binder *binder, vke_dtype *dtype)
-{
-    const struct layout *operands = binder->request->operands;
-    *dtype = binder->spec->input_count > 0 ? operands[0].dtype : binder->request->dtype;
-    for (int operand = 1; operand < binder->spec->input_count; operand++)
-        if (operands[operand].dtype != *dtype)
-            return fail(VKE_ERROR_DTYPE,
-                        "operand 0 is %s but operand %d is %s: cast one of them first, with "
-                        "vke_cast() or `vulkan matrix cast`",
-                        dtype_facts[*dtype].name, operand,
-                        dtype_facts[operands[operand].dtype].name);
-    return VKE_OK;
-}
-
 static vke_status take_target(const struct layout *target, struct layout *result)
 {
     if (!shapes_equal(target->rank, target->shape, result->rank, result->shape))
@@ -157,9 +143,10 @@ vke_status spec_bind(struct arena *arena, struct spec *spec, const struct reques
                      struct bound_spec *bound)
 {
     struct problem *problem = &bound->problem;
-    struct binder binder = {arena, spec, request, .problem = problem};
+    struct binder binder = {arena, spec, request, .problem = problem,
+                            .widenings = &bound->widenings};
     vke_dtype dtype = VKE_F32;
-    TRY(common_dtype(&binder, &dtype));
+    bound->widenings = (struct widenings){0};
     TRY(bind_extents(&binder));
     TRY(spec->has_output ? check_output_labels(&binder) : imply_output(&binder));
 
@@ -175,7 +162,7 @@ vke_status spec_bind(struct arena *arena, struct spec *spec, const struct reques
     bound->has_integer_labels = spec->has_integer_labels;
 
     TRY(find_result_shape(&binder, &bound->result));
-    TRY(bind_formula_types(&binder, dtype, &bound->result.dtype));
+    TRY(bind_formula_types(&binder, &dtype, &bound->result.dtype));
     if (request->target)
         TRY(take_target(request->target, &bound->result));
     TRY(label_axes(&binder, &spec->output, &bound->result, &problem->result));

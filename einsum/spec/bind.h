@@ -21,12 +21,23 @@ struct request {
     vke_dtype dtype; // what the formula computes with if there is no operand
 };
 
+// A formula may compute in a dtype that none of its operands has, and that the device may lack.
+struct widening {
+    bool is_needed;
+    struct span cause;
+};
+
+struct widenings {
+    struct widening for_fractions; // to f64
+};
+
 struct bound_spec {
     struct problem problem;
     struct layout result;
     struct label_set names;  // label N has name N; the labels after those are the ellipsis's
     bool has_integer_labels; // the names are then no characters
     struct vocabulary vocabulary;
+    struct widenings widenings;
 };
 
 // How callers know a label: by its integer, its code point, or the byte at which its word first

@@ -30,10 +30,11 @@ static bool only_selects(const struct node *node)
            function == FUNCTION_NAN_MAXIMUM;
 }
 
-static enum origin origin_of(const struct node *node, const enum origin *origins, vke_dtype dtype)
+static enum origin origin_of(const struct problem *problem, const struct node *node,
+                             const enum origin *origins, vke_dtype dtype)
 {
     if (node->kind == NODE_OPERAND)
-        return ORIGIN_ELEMENTS;
+        return problem->operands[node->slot].dtype == dtype ? ORIGIN_ELEMENTS : ORIGIN_OTHER;
     if (node->kind == NODE_CONSTANT)
         return isnan(node->number.real) || rounded_to(dtype, node->number.real) == node->number.real
                    ? ORIGIN_LITERAL
@@ -58,7 +59,7 @@ vke_status bind_literals(struct binder *binder, vke_dtype dtype)
     TRY(ARENA_NEW(binder->arena, origins, formula->count));
     for (int index = 0; index < formula->count; index++) {
         const struct node *node = &formula->nodes[index];
-        origins[index] = origin_of(node, origins, dtype);
+        origins[index] = origin_of(binder->problem, node, origins, dtype);
         for (int place = 0; function_compares(node->function) && place < 2; place++) {
             struct node *literal = &formula->nodes[node->arguments[place]];
             if (literal->kind == NODE_CONSTANT &&

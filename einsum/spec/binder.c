@@ -28,6 +28,13 @@ struct quoted describe_label(const struct binder *binder, int label)
     return quoted;
 }
 
+unsigned node_kinds(const struct node *node)
+{
+    if (node->kind == NODE_REDUCTION)
+        return reductions[node->reduction].kinds;
+    return node->function ? functions[node->function].kinds : ~0U;
+}
+
 int term_named_rank(const struct term *term, bool *has_ellipsis)
 {
     int rank = 0;

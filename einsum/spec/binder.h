@@ -13,6 +13,7 @@ struct binder {
     int ellipsis_rank;
     int64_t *extents; // -1 while unknown
     struct problem *problem;
+    struct widenings *widenings;
 };
 
 // bind_extents.c: fills in names, ellipsis_rank and extents.
@@ -21,8 +22,11 @@ vke_status bind_extents(struct binder *binder);
 vke_status bind_groups(struct binder *binder);
 // bind_labels.c: resolves and checks the formula's labels, once the problem has its tensors.
 vke_status bind_formula_labels(struct binder *binder);
-// bind_types.c: gives each node a type, and says what dtype the result has.
-vke_status bind_formula_types(struct binder *binder, vke_dtype dtype, vke_dtype *result);
+// bind_types.c: gives each node a type. Says what the operands are converted to, and what dtype the
+// result has.
+vke_status bind_formula_types(struct binder *binder, vke_dtype *dtype, vke_dtype *result);
+// bind_complex.c: the part of that which tells a complex formula's real nodes from the others.
+vke_status bind_complex_types(struct binder *binder, vke_dtype dtype, vke_dtype *result);
 // bind_positions.c: lists the problem's positions, once the formula's labels are resolved.
 vke_status bind_positions(struct binder *binder);
 // bind_whole.c: has a typed formula compute with positions, sizes and whole literals as integers.
@@ -34,5 +38,7 @@ vke_status bind_literals(struct binder *binder, vke_dtype dtype);
 struct quoted describe_label(const struct binder *binder, int label);
 // A letter or a word, in quotes.
 struct quoted quote_name(const struct spec *spec, int name);
+// The kinds of number that a node takes.
+unsigned node_kinds(const struct node *node);
 // How many axes a term names, apart from its ellipsis.
 int term_named_rank(const struct term *term, bool *has_ellipsis);

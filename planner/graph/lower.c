@@ -141,12 +141,15 @@ static vke_status lower_tensor(struct lowering *lowering, int number,
     return VKE_OK;
 }
 
-static vke_status lower_operand(struct lowering *lowering, int operand, int *value)
+// In the type that the formula has for it.
+static vke_status lower_operand(struct lowering *lowering, int operand, enum value_type type,
+                                int *value)
 {
     const struct problem_tensor *source = &lowering->problem->operands[operand];
     struct step_tensor tensor = {type_of_dtype(source->dtype), STORAGE_OPERANDS + operand,
                                  source->misalignment};
-    return lower_tensor(lowering, operand, source, tensor, value);
+    TRY(lower_tensor(lowering, operand, source, tensor, value));
+    return graph_cast(lowering->graph, type, value);
 }
 
 static vke_status lower_positions(struct lowering *lowering, int slot, int *value)
@@ -178,9 +181,9 @@ static vke_status lower_all_operands(struct lowering *lowering, const struct nod
     if (lowering->problem->operand_count == 0)
         return graph_constant(lowering->graph, node->type, node->function == FUNCTION_MULTIPLY,
                               value);
-    TRY(lower_operand(lowering, 0, value));
+    TRY(lower_operand(lowering, 0, node->type, value));
     for (int operand = 1, other = 0; operand < lowering->problem->operand_count; operand++) {
-        TRY(lower_operand(lowering, operand, &other));
+        TRY(lower_operand(lowering, operand, node->type, &other));
         TRY(graph_combine(lowering->graph, node->function, other, value));
     }
     return VKE_OK;
@@ -247,7 +250,7 @@ static vke_status gather_term(struct lowering *lowering, struct term_node term,
     int value = lowered_of(lowering, term.node)->value;
     for (int operand = 0; term.kind == TERM_OPERANDS && operand < lowering->problem->operand_count;
          operand++) {
-        TRY(lower_operand(lowering, operand, &value));
+        TRY(lower_operand(lowering, operand, type, &value));
         TRY(add_term(graph, value, &gathered->terms));
     }
     if (term.kind == TERM_OPERANDS && lowering->problem->operand_count > 0)
@@ -378,7 +381,7 @@ static vke_status lower_node(struct lowering *lowering, int index, int *value)
     const struct node *node = &lowering->nodes[index];
     switch (node->kind) {
     case NODE_OPERAND:
-        return lower_operand(lowering, node->slot, value);
+        return lower_operand(lowering, node->slot, node->type, value);
     case NODE_CONSTANT:
         return add_number(graph, node->type, node->number, value);
     case NODE_INDEX:

@@ -161,6 +161,16 @@ static vke_status run_operation(const struct vector *vector, vke_tensor **result
     return run_call(&call, result);
 }
 
+static vke_status run_either(const struct vector *vector, vke_tensor **result)
+{
+    return (*json_text_at(vector->json, "spec") ? run_spec : run_operation)(vector, result);
+}
+
+Test(vectors, promotions)
+{
+    check_vectors("promotions.json", run_either);
+}
+
 Test(vectors, operations)
 {
     check_vectors("operations.json", run_operation);

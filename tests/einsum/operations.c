@@ -160,13 +160,8 @@ static void refuse_arithmetic(void)
     REFUSES(SHAPE, "each needs an axis", vke_matmul, scalar, matrix);
     REFUSES(SHAPE, "axis -3 is 2 in one and 3", vke_matmul,
             kept_counting(VKE_F32, SHAPE(2, 1, 1), 0), kept_counting(VKE_F32, SHAPE(3, 1, 1), 0));
-    REFUSES(DTYPE, "vke_cast()", vke_multiply, matrix, integers);
-    REFUSES(DTYPE, "divide does not take i32", vke_divide, integers, integers);
     REFUSES(ARGUMENT, "vke_subtract: `right` is null", vke_subtract, matrix, NULL);
-    REFUSES(DTYPE, "0.5 is not a whole number", vke_apply_scalar, integers, VKE_ADD, vke_real(0.5));
-    REFUSES(DTYPE, "nan is not a whole", vke_apply_scalar, integers, VKE_ADD, vke_real(NAN));
     REFUSES(DTYPE, "range of i32", vke_apply_scalar, integers, VKE_ADD, vke_integer(1LL << 31));
-    REFUSES(DTYPE, "imaginary part", vke_apply_scalar, matrix, VKE_ADD, vke_complex(0, 1));
     REFUSES(ARGUMENT, "6 is not a vke_arithmetic", vke_apply_scalar, matrix, 6, vke_real(1));
     EXPECT_REFUSED(vke_apply_vector_in_place(matrix, VKE_ADD, vector, VKE_ROW), VKE_ERROR_SHAPE,
                    "must have the shape [3], not [2]");
@@ -183,7 +178,6 @@ static void refuse_reductions(void)
     REFUSES(ARGUMENT, "the array of axes is null", vke_max, matrix, 1, NULL, false);
     REFUSES(ARGUMENT, "-2, is negative", vke_max, matrix, -2, NULL, false);
     REFUSES(ARGUMENT, "vke_nanmin: `tensor` is null", vke_nanmin, NULL, 0, NULL, false);
-    REFUSES(DTYPE, "mean does not take i32", vke_mean, integers, VKE_ALL_AXES, NULL, false);
     REFUSES(DTYPE, "softmax does not take c64", vke_softmax, complexes, 0, NULL);
     REFUSES(SHAPE, "axis 1 of the shape [2, 0] is empty", vke_argmax, empty, 1, (int[]){1}, false);
     vke_tensor *vast = KEPT(vke_tensor_view, scalar, 1, (int64_t[]){1LL << 32}, (int64_t[]){0}, 0);
@@ -207,7 +201,6 @@ static void refuse_rearrangements(void)
     REFUSES(ARGUMENT, "at least one", vke_concat, 0, NULL, 0);
     REFUSES(SHAPE, "tensor 1 has [2, 0]", vke_concat, OPERANDS(matrix, empty), 0);
     REFUSES(SHAPE, "tensor 1 has [2]", vke_concat, OPERANDS(matrix, vector), 1);
-    REFUSES(DTYPE, "tensor 1 is i32", vke_concat, OPERANDS(matrix, integers), 0);
     REFUSES(ARGUMENT, "roll: axis 2", vke_roll, matrix, 1, (int64_t[]){1}, (int[]){2});
     REFUSES(SHAPE, "channels, height and width", vke_pixel_shuffle, matrix, 1);
     REFUSES(ARGUMENT, "less than 1", vke_pixel_shuffle, matrix, 0);

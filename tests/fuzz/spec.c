@@ -58,7 +58,8 @@ static vke_status bind_to_target(struct trial *trial, vke_dtype dtype)
     target.dtype = choose(&trial->choices, 2) ? choose_dtype(trial) : target.dtype;
     trial->is_possible = invent_strides(&trial->choices, &trial->arena, false,
                                         trial->capabilities.max_allocation_bytes, &target);
-    for (int index = 0; index < trial->count && target.dtype == dtype; index++)
+    for (int index = 0; index < trial->count && target.dtype == trial->operands[index].dtype;
+         index++)
         trial->operands[index].overlap = (enum overlap)choose(&trial->choices, OVERLAP_ANY + 1);
     return trial->is_possible ? bind(trial, &target, dtype) : VKE_OK;
 }
@@ -69,13 +70,14 @@ static vke_status bind_to_inventions(struct trial *trial)
     struct extents extents;
     int64_t max_bytes = trial->capabilities.max_allocation_bytes;
     vke_dtype dtype = choose_dtype(trial);
-    bool has_target = choose(&trial->choices, 3) == 2;
+    int form = choose(&trial->choices, 6);
+    bool has_target = form % 3 == 2, is_mixed = form >= 3;
     TRY(spec_parse(&trial->arena, trial->text, trial->count, &spec));
     TRY(ARENA_NEW(&trial->arena, trial->operands, trial->count));
     invent_extents(&trial->choices, &extents);
     for (int index = 0; index < trial->count; index++) {
         struct layout *operand = &trial->operands[index];
-        operand->dtype = dtype;
+        operand->dtype = is_mixed ? choose_dtype(trial) : dtype;
         invent_shape(&trial->choices, &trial->arena, &extents, &spec.inputs[index], operand);
         if (!invent_strides(&trial->choices, &trial->arena, true, max_bytes, operand) ||
             (double)shape_size(operand->rank, operand->shape) > WORK_LIMIT)

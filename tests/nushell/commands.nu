@@ -40,8 +40,6 @@ $m | vulkan matrix slice 0 --axis -1 | plain | expect [1 4]
 [1 1] | vulkan matrix einsum 'i,ij,->j' $f 2 | select dtype data | expect {dtype: f32, data: [10.0 14.0 18.0]}
 vulkan matrix einsum 'ij,ij' $m [[x y z]; [1 0 0] [0 0 1]] | expect 7
 refuses { $m | vulkan matrix einsum 'ij' $m } 'piped input is the first operand'
-refuses { $m + $f } 'vulkan matrix cast i32'
-refuses { vulkan matrix einsum 'ij,ij' $m $f } f32 i32
 refuses { $m | vulkan matrix einsum 'ij' --dtype f32 } f32 i32
 refuses { $m | vulkan matrix map {|x| $x + 1 } } 'cannot run on a GPU' "map 'a"
 refuses { $m | vulkan matrix reduce --fold 0 {|x, sum| $x + $sum } } 'cannot run on a GPU' "reduce 'sum"

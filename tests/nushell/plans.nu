@@ -37,3 +37,9 @@ let blamed = error-of { vulkan matrix einsum '{row column -> rows}' [[1 2]] } | 
 $blamed.end - $blamed.start | expect ('rows' | str length)
 refuses { vulkan matrix einsum 'row column -> column' [[1 2]] } braces
 [1 3] | vulkan matrix map 'let twice = a + a; twice * twice' | vulkan matrix into-nu | expect [4.0 36.0]
+
+let mixed = vulkan matrix explain 'ij,j->i' --shapes [[64 64] [64]] --dtypes [i32 f32] --profile
+$mixed.steps | length | expect 1
+refuses { vulkan matrix explain 'ij,j->i' --shapes [[2 2] [2]] --dtypes [f32] } 'a dtype for each of the 2 shapes'
+refuses { vulkan matrix explain 'ij,j->i' --shapes [[2 2] [2]] --dtypes [f32 7] } 'the name of a dtype'
+refuses { vulkan matrix explain 'ij' $a --dtypes [f32] } 'goes with --shapes'

@@ -27,9 +27,7 @@ def run-case [case: record] {
         $tensor.data | each {|value| element $value } | vulkan matrix from-nu --dtype $tensor.dtype --shape $tensor.shape
     }
     if $case.error? != null {
-        # The plugin has its own words for mixed dtypes, which name its commands.
-        let phrase = if ($case.operands.dtype | uniq | length) > 1 { 'vulkan matrix cast' } else { $case.error.message }
-        refuses { vulkan matrix einsum $case.spec ...$operands } $phrase
+        refuses { vulkan matrix einsum $case.spec ...$operands } $case.error.message
         return
     }
     let result = vulkan matrix einsum $case.spec ...$operands

@@ -180,10 +180,11 @@ static void expect_refusal(const char *spec, vke_tensor *operand)
     vke_tensor_release(result);
 }
 
-Test(functions, rows_refuse_the_dtypes_that_they_do_not_list)
+// Integers are promoted instead.
+Test(functions, rows_refuse_the_complex_dtypes_that_they_do_not_list)
 {
     for (vke_dtype dtype = 0; dtype_is_valid(dtype); dtype++) {
-        if (!test_has_dtype(dtype))
+        if (!test_has_dtype(dtype) || dtype_facts[dtype].kind != KIND_COMPLEX)
             continue;
         vke_tensor *operand = tensor_of(dtype, SHAPE(2), (element[]){1, 2});
         for (enum function_id id = 0; id < FUNCTION_COUNT; id++) {

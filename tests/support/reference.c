@@ -23,10 +23,11 @@ static int64_t offset_in(const struct evaluation *evaluation, const struct probl
     return offset;
 }
 
-static element read_operand(const struct evaluation *evaluation, int operand)
+static element read_operand(const struct evaluation *evaluation, const struct node *node,
+                            int operand)
 {
-    return evaluation
-        ->operands[operand][offset_in(evaluation, &evaluation->problem->operands[operand])];
+    int64_t offset = offset_in(evaluation, &evaluation->problem->operands[operand]);
+    return element_rounded((vke_dtype)node->type, evaluation->operands[operand][offset]);
 }
 
 static element apply(enum function_id function, const struct node *node, element x, element y)
@@ -160,7 +161,7 @@ static element evaluate(struct evaluation *evaluation, const struct node *node)
             evaluate(evaluation, &evaluation->problem->formula.nodes[node->arguments[place]]);
     switch (node->kind) {
     case NODE_OPERAND:
-        return read_operand(evaluation, node->slot);
+        return read_operand(evaluation, node, node->slot);
     case NODE_CONSTANT:
         if (node->type == TYPE_I64 || node->type == TYPE_WHOLE)
             return node->number.whole;
@@ -172,9 +173,9 @@ static element evaluate(struct evaluation *evaluation, const struct node *node)
                                 offset_in(evaluation, &evaluation->problem->positions[node->slot]));
     case NODE_ALL_OPERANDS:
         for (int operand = 0; operand < evaluation->problem->operand_count; operand++)
-            result = operand == 0
-                         ? read_operand(evaluation, 0)
-                         : apply(node->function, node, result, read_operand(evaluation, operand));
+            result = operand == 0 ? read_operand(evaluation, node, 0)
+                                  : apply(node->function, node, result,
+                                          read_operand(evaluation, node, operand));
         return result;
     case NODE_WHOLE_POWER:
         for (int64_t done = 0; done < llabs(node->number.whole); done++)

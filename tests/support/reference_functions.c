@@ -8,6 +8,14 @@ static __int128 divide_down(enum function_id function, __int128 x, __int128 y)
     return function == FUNCTION_REMAINDER ? rest : (x - rest) / y;
 }
 
+static uint64_t wrapping_power(uint64_t base, uint64_t exponent)
+{
+    uint64_t result = 1;
+    for (int bit = 63; bit >= 0; bit--)
+        result *= result * (exponent >> bit & 1 ? base : 1);
+    return result;
+}
+
 static long double real_remainder(long double x, long double y)
 {
     long double rest = fmodl(x, y);
@@ -62,6 +70,8 @@ static element integer_function(enum function_id function, enum value_type type,
         result = (uint64_t)x - (uint64_t)y;
     else if (function == FUNCTION_MULTIPLY)
         result = (uint64_t)x * (uint64_t)y;
+    else if (function == FUNCTION_INTEGER_POWER)
+        result = y < 0 && x != 1 && x != -1 ? 0 : wrapping_power((uint64_t)x, (uint64_t)y);
     else if (function == FUNCTION_FLOOR_DIVIDE || function == FUNCTION_REMAINDER)
         result = y == 0 ? 0 : (uint64_t)divide_down(function, x, y);
     else
@@ -78,6 +88,10 @@ static element real_function(enum function_id function, long double x, long doub
         return real_quotient(x, y);
     case FUNCTION_REMAINDER:
         return real_remainder(x, y);
+    case FUNCTION_WHOLE_QUOTIENT:
+        return y == 0 ? 0 : real_quotient(x, y);
+    case FUNCTION_WHOLE_REMAINDER:
+        return y == 0 ? 0 : real_remainder(x, y);
     case FUNCTION_ATAN2:
         return atan2l(x, y);
     case FUNCTION_MULTIPLY:
@@ -154,8 +168,8 @@ element reference_function(enum function_id function, enum value_type type,
     element x = arguments[0], y = arguments[1];
     bool wraps = function == FUNCTION_ADD || function == FUNCTION_SUBTRACT ||
                  function == FUNCTION_MULTIPLY || function == FUNCTION_NEGATE ||
-                 function == FUNCTION_ABS || function == FUNCTION_FLOOR_DIVIDE ||
-                 function == FUNCTION_REMAINDER;
+                 function == FUNCTION_ABS || function == FUNCTION_INTEGER_POWER ||
+                 function == FUNCTION_FLOOR_DIVIDE || function == FUNCTION_REMAINDER;
     if (wraps && (type == TYPE_I32 || type == TYPE_I64 || type == TYPE_WHOLE))
         return integer_function(function, type, (int64_t)creall(x), (int64_t)creall(y));
     switch (function) {

@@ -124,7 +124,10 @@ static void check_vector(const char *what, const json_t *json, vector_runner run
     }
     vke_tensor *result = NULL;
     vke_status status = run(&vector, &result);
-    if (!expected)
+    // Only the result's dtype was known beforehand, and argmax may hide a wider one.
+    if (expected && status == VKE_ERROR_UNSUPPORTED && strstr(vke_last_error(), "are promoted"))
+        cr_log_warn("%s: skipped, as it computes in a dtype that this device lacks", what);
+    else if (!expected)
         check_error(what, json_object_get(json, "error"), status);
     else if (status != VKE_OK)
         cr_expect_fail("%s: %s", what, vke_last_error());

@@ -11,7 +11,7 @@ from random import Random
 import numpy as np
 from drawn_arithmetic import UnsettledError, require
 from drawn_formulas import Drawing
-from drawn_meaning import Meaning
+from drawn_meaning import Meaning, computed_dtype
 from drawn_subscripts import draw_subscripts, subscripts_text
 from drawn_tree import DRAWS, Node, Writer, apply
 from vector import (
@@ -29,6 +29,12 @@ from vector import (
 
 DTYPES = ["f32"] * 5 + ["i32", "c64"] * 2 + ["f64", "f16", "bf16", "i64", "c128"]
 CHANCE_OF_TENTHS = {"f16": 0.5, "bf16": 0.5, "f32": 0.03, "f64": 0.1}
+# The dtypes that yield to each, and the pairs of others that give it.
+YIELDING = {"i32": [], "i64": ["i32"], "f16": ["i32", "i64"], "bf16": ["i32", "i64"]}
+YIELDING["f32"] = ["i32", "i64", "f16", "bf16"]
+YIELDING["f64"] = YIELDING["c64"] = [*YIELDING["f32"], "f32"]
+YIELDING["c128"] = [*YIELDING["f64"], "f64", "c64"]
+MAKING_UP = {"f32": [["f16", "bf16"]], "c128": [["f64", "c64"]]}
 KINDS = {"i": "integer", "f": "real", "b": "real", "c": "complex"}
 
 
@@ -44,6 +50,15 @@ def draw_operand(random: Random, shape: Shape, dtype: str, has_tenths: bool) -> 
     return rounded(generator.randint(-limit, limit + 1, shape), dtype)
 
 
+def draw_dtypes(random: Random, dtype: str, count: int) -> list[str]:
+    """Dtypes that are promoted to `dtype`."""
+    if count < 2 or random.random() < 0.7:
+        return [dtype] * count
+    dtypes = random.choice([[dtype], *MAKING_UP.get(dtype, [])])
+    dtypes = dtypes + random.choices([dtype, *YIELDING[dtype]], k=count - len(dtypes))
+    return random.sample(dtypes, count)
+
+
 def is_telling(root: Node, result: Array) -> bool:
     """Whether a wrong reading of the spec would be likely to show."""
     numbers = set(result[~np.isnan(result)].tolist())
@@ -55,15 +70,21 @@ def draw_case(random: Random, dtype: str, has_formula: bool) -> Case:
     has_operands = not has_formula or kind == "complex" or random.random() < 0.97
     count = random.choice([1, 2, 2, 2, 3, 3, 4]) if has_operands else 0
     has_tenths = has_formula and random.random() < CHANCE_OF_TENTHS.get(dtype, 0)
+    wants_fractions = kind == "integer" and random.random() < 0.25
     subscripts = draw_subscripts(random, count, has_formula)
-    drawing = Drawing(random, subscripts, kind, has_tenths)
+    drawing = Drawing(random, subscripts, "real" if wants_fractions else kind, has_tenths)
     root = drawing.formula() if has_formula else apply("sum", drawing.all_operands("multiply"))
     shapes = [term.shape(subscripts.sizes) for term in subscripts.inputs]
-    operands = [draw_operand(random, shape, dtype, has_tenths) for shape in shapes]
+    dtypes = draw_dtypes(random, dtype, count)
+    operands = [
+        draw_operand(random, *pair, has_tenths and pair[1] == dtype)
+        for pair in zip(shapes, dtypes, strict=True)
+    ]
 
-    meaning = Meaning(subscripts, dtype, operands)
+    meaning = Meaning(subscripts, computed_dtype(dtype, root), dtypes, operands)
     result, result_dtype = meaning.result(root)
     require(has_operands or result_dtype == dtype)  # as the target then supplies the dtype
+    require(result_dtype != "f16" or not np.any(abs(result.array) > 60000))
     is_exact = not result.error.any()
     if not is_exact:
         # Half an epsilon goes to rounding the expected value.
@@ -74,7 +95,9 @@ def draw_case(random: Random, dtype: str, has_formula: bool) -> Case:
     spec = subscripts_text(random, subscripts, "".join(node.labels for node in root.walk()))
     if has_formula:
         spec += "; " + Writer(random, subscripts.has_words, random.random() < 0.25).formula(root)
-    case = Typed(dtype, result_dtype, is_exact).spec(spec, operands, result.array)
+    case = Typed(" ".join(dtypes) or dtype, result_dtype, is_exact).spec(
+        spec, operands, result.array
+    )
     return case if has_operands else {**case, "into": "new"}
 
 

@@ -165,6 +165,11 @@ def apply_function(name: str, arguments: list[Value], epsilon: float) -> Value:
     return Value(result, inherited_error(name, arguments, result) + own_error)
 
 
+def integer_power(base: Array, exponent: Array) -> Array:
+    """NumPy refuses a negative exponent, under which all but the powers of 1 and -1 truncate."""
+    return np.where((exponent < 0) & (abs(base) != 1), 0, np.power(base, abs(exponent)))
+
+
 def fold_extreme(
     name: str, array: Array, axes: tuple[int, ...], limits: tuple[float, float]
 ) -> Array:

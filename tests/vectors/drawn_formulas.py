@@ -165,6 +165,8 @@ class Drawing:
 
     def power(self, kind: str, depth: int) -> Node:
         base = self.part(kind, depth - 1)
+        if kind == "integer" and self.chance(0.3):
+            return apply("^", base, self.part(kind, depth - 1))
         if kind == "real" and self.chance(0.3):
             positive = self.random.choice([literal(2), apply("+", apply("abs", base), literal(1))])
             return apply("^", positive, self.part(kind, depth - 1))

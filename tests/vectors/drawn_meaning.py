@@ -4,7 +4,15 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from drawn_arithmetic import Value, apply_fold, apply_function, exactly, random_numbers, require
+from drawn_arithmetic import (
+    Value,
+    apply_fold,
+    apply_function,
+    exactly,
+    integer_power,
+    random_numbers,
+    require,
+)
 from drawn_subscripts import UNNAMED, Subscripts
 from drawn_tree import (
     COMPARISONS,
@@ -34,6 +42,9 @@ MAKE_REAL = ["abs", "real", "imag", "angle", "isnan", "isfinite", *MEASURES]
 # These are exact on whole numbers, as are products and whole powers.
 KEEP_WHOLE = ["+", "-", "negate", "abs", "minimum", "maximum", "where", *COMPARISONS]
 KEEP_WHOLE += ["//", "%", "relu", "clip", "sign", *LOGIC]
+TAKE_INTEGERS = [*KEEP_WHOLE, "*", "operand", "index", "size", "add", "multiply", "sum", "prod"]
+TAKE_INTEGERS += ["floor", "ceil", "round", "isnan", "isfinite", "nansum", "any", "all"]
+TAKE_INTEGERS += [*EXTREMES, *POSITIONS]
 
 
 def value_parts(node: Node) -> tuple[Node, ...]:
@@ -57,6 +68,18 @@ def whole_reach(node: Node) -> int | None:
     return sum(reaches) + 1 if node.name in KEEP_WHOLE else None
 
 
+def needs_fractions(node: Node) -> bool:
+    if node.name == "literal":
+        return written_whole(node) is None
+    if node.name == "^":
+        return (written_whole(node.parts[1]) or 0) < 0
+    return node.name not in TAKE_INTEGERS
+
+
+def computed_dtype(promoted: str, root: Node) -> str:
+    return "f64" if promoted[0] == "i" and any(map(needs_fractions, root.walk())) else promoted
+
+
 def own_kind(node: Node) -> str | None:
     """In a complex formula: "complex", "real", or None if it takes the type of what it joins."""
     if node.name == "operand":
@@ -69,16 +92,11 @@ def own_kind(node: Node) -> str | None:
     return "complex" if "complex" in kinds else "real" if "real" in kinds else None
 
 
-def is_stored(node: Node) -> bool:
-    """Whether its values are elements of the operands, but for their signs."""
-    is_selection = node.name in SELECTIONS and all(map(is_stored, value_parts(node)))
-    return is_selection or node.name == "operand"
-
-
 @dataclass
 class Meaning:
     subscripts: Subscripts
-    dtype: str
+    dtype: str  # what the operands are converted to
+    dtypes: list[str]
     operands: list[Array]
 
     def __post_init__(self) -> None:
@@ -97,6 +115,12 @@ class Meaning:
 
     def everywhere(self, number: float) -> Array:
         return np.full(self.subscripts.shape_of(""), number)
+
+    def is_stored(self, node: Node) -> bool:
+        """Whether its values are elements of operands of that dtype, but for their signs."""
+        if node.name == "operand":
+            return self.dtypes[node.number] == self.dtype
+        return node.name in SELECTIONS and all(map(self.is_stored, value_parts(node)))
 
     def whole(self, node: Node) -> Value:
         require((whole_reach(node) or 0) < 2**62)
@@ -138,6 +162,8 @@ class Meaning:
         arguments = [self.value(part, is_complex, counted) for part in parts]
         if name == "^" and (exponent := written_whole(parts[1])) is not None:
             arguments[1] = exactly(self.everywhere(exponent))
+        elif name == "^" and self.is_integer:
+            return exactly(integer_power(arguments[0].array, arguments[1].array))
         elif name == "^":
             require(arguments[0].array > arguments[0].error)
         elif name == "sqrt" and is_complex and written_whole(parts[0]):
@@ -145,7 +171,7 @@ class Meaning:
         elif name in COMPARISONS and self.dtype in ("f16", "bf16"):
             for side in (0, 1):
                 is_literal = all(each.name in ("literal", "negate") for each in parts[side].walk())
-                if is_literal and is_stored(parts[1 - side]):
+                if is_literal and self.is_stored(parts[1 - side]):
                     stored = rounded(arguments[side].array, self.dtype)
                     arguments[side] = exactly(self.widened(stored, False))
         return apply_function(name, arguments, self.epsilon)
@@ -158,6 +184,8 @@ class Meaning:
             require(own_kind(node.parts[0]) is not None)
         if node.name == "operand":
             term, operand = self.subscripts.inputs[node.number], self.operands[node.number]
+            if operand.dtype.kind == "i":
+                operand = operand.astype(self.real_type)
             return exactly(self.widened(self.subscripts.value_of(term, operand), is_complex))
         is_exact = not (self.is_integer and node.parts) or node.name in COMPARISONS
         if is_exact and whole_reach(node) is not None:

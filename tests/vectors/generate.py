@@ -8,6 +8,7 @@ from formulas import dtypes, formulas
 from functions import functions
 from manual import manual
 from operations import operations
+from promotions import promotions
 from subscripts import extensions, numpy_forms
 from vector import generator, write_cases
 from words import names, words
@@ -20,6 +21,7 @@ FILES = {
     "formulas": formulas,
     "functions": functions,
     "dtypes": dtypes,
+    "promotions": promotions,
     "errors": errors,
     "operations": operations,
     "manual": manual,

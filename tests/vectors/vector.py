@@ -16,6 +16,7 @@ import json
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import cycle
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -89,9 +90,9 @@ def write_cases(path: Path, cases: Iterable[Case]) -> None:
 
 @dataclass(frozen=True)
 class Typed:
-    """Writes cases whose operands have one dtype."""
+    """Writes cases whose operands have one dtype, or each that of its place in `dtype`."""
 
-    dtype: str
+    dtype: str  # such as "f32" or "f16 f32"
     result_dtype: str | None = None
     is_exact: bool = True
 
@@ -104,7 +105,7 @@ class Typed:
     def outcome(self, operands: list[Array], result: object) -> Case:
         dtype = self.result_dtype or self.dtype
         return {
-            "operands": [tensor(operand, self.dtype) for operand in operands],
+            "operands": [tensor(*pair) for pair in zip(operands, cycle(self.dtype.split()))],
             "result": tensor(result, dtype),
             "tolerance": 0 if self.is_exact else TOLERANCES[dtype],
         }

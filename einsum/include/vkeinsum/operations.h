@@ -1,7 +1,8 @@
 // Named operations, each of which builds a spec or a view. Include <vkeinsum.h>, not this file.
 //
 // - A negative axis counts from the end: -1 is the last.
-// - Operands share one device and one dtype, which the result has unless it says otherwise.
+// - Operands share one device. The result has the dtype that they are promoted to, unless it says
+//   otherwise, and f64 where integers need fractions: in a quotient or a mean, say.
 // - A result is new and row-major, unless it is called a view. A view shares its operand's memory,
 //   so that a write into one shows in the other.
 // - Their errors have no span, as the caller wrote no spec.
@@ -12,8 +13,9 @@
 extern "C" {
 #endif
 
-// A number for any dtype. Make one with the three functions below. An integer dtype takes only
-// whole numbers within its range, and only a complex dtype takes an imaginary part.
+// A number for any dtype. Make one with the three functions below. A new tensor of integers
+// takes only whole numbers within its range, and only a complex one takes an imaginary part. In
+// arithmetic a fraction or an imaginary part promotes the tensor that it meets, if it has to.
 typedef struct vke_scalar {
     double real, imaginary;
     int64_t integer;
@@ -46,7 +48,7 @@ VKE_API vke_status vke_uniform(vke_device *device, vke_dtype dtype, int rank, co
 VKE_API vke_status vke_normal(vke_device *device, vke_dtype dtype, int rank, const int64_t *shape,
                               uint64_t seed, vke_tensor **result);
 
-// Arithmetic. Integers wrap, and cannot be divided.
+// Arithmetic. Integers wrap.
 
 // With PyTorch's rules: a vector on either side loses its axis, and batch axes broadcast.
 VKE_API vke_status vke_matmul(vke_tensor *left, vke_tensor *right, vke_tensor **result);
@@ -79,6 +81,7 @@ enum { VKE_ROW = -1, VKE_COLUMN = -2 };
 
 // Overwrites `tensor`. `vector` has one axis, as long as the tensor's `axis`: with VKE_ROW it
 // is applied to every row, and with VKE_COLUMN to every column. It may be a view of the tensor.
+// Integers cannot take a floating-point result, nor real numbers a complex one.
 VKE_API vke_status vke_apply_vector_in_place(vke_tensor *tensor, vke_arithmetic arithmetic,
                                              vke_tensor *vector, int axis);
 
@@ -92,7 +95,6 @@ VKE_API vke_status vke_sum(vke_tensor *tensor, int axis_count, const int *axes, 
                            vke_tensor **result);
 VKE_API vke_status vke_prod(vke_tensor *tensor, int axis_count, const int *axes, bool keep_axes,
                             vke_tensor **result);
-// Not for integers.
 VKE_API vke_status vke_mean(vke_tensor *tensor, int axis_count, const int *axes, bool keep_axes,
                             vke_tensor **result);
 // The next give real numbers for complex ones. This is the root of the sum of the squares.
@@ -119,7 +121,7 @@ VKE_API vke_status vke_argmax(vke_tensor *tensor, int axis_count, const int *axe
                               vke_tensor **result);
 VKE_API vke_status vke_argmin(vke_tensor *tensor, int axis_count, const int *axes, bool keep_axes,
                               vke_tensor **result);
-// Has the tensor's shape, and sums to 1 over the axes. For the real floating-point dtypes.
+// Has the tensor's shape, and sums to 1 over the axes.
 VKE_API vke_status vke_softmax(vke_tensor *tensor, int axis_count, const int *axes,
                                vke_tensor **result);
 

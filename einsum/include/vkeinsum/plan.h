@@ -31,7 +31,7 @@ typedef struct vke_plan_params {
     // up to 4,096.
     const int *ranks;
     const int64_t *const *shapes;
-    vke_dtype dtype; // always read unless there are tensors, so 0 is VKE_F16
+    vke_dtype dtype; // of each, unless there are tensors or `dtypes`; 0 is VKE_F16
 
     // How long to search for a good order. 0: for a small share of the time that the contraction
     // should take, counted in steps, so that the same call gives the same plan.
@@ -53,6 +53,9 @@ typedef struct vke_plan_params {
     int sliced_label_count;
     const int *sliced_labels;
     const int64_t *slice_extents;
+
+    // With `shapes`: a dtype for each operand. NULL: they all have `dtype`.
+    const vke_dtype *dtypes;
 } vke_plan_params;
 
 // Orders, slices and chooses kernels. It compiles nothing, which the first run does, and keeps no
@@ -84,7 +87,7 @@ typedef struct vke_run_params {
     double *step_seconds;
 } vke_run_params;
 
-// The operands have the plan's device, shapes and dtype. Their strides may be any: a layout that
+// The operands have the plan's device, shapes and dtypes. Their strides may be any: a layout that
 // the plan has not met costs some planning, but no new search. `params` may be NULL.
 VKE_API vke_status vke_plan_run(vke_plan *plan, int count, vke_tensor *const operands[],
                                 const vke_run_params *params, vke_tensor **result);

@@ -64,15 +64,14 @@ static bool plan_operands(struct call *call, const struct operands *operands, vk
 
 static bool plan_shapes(struct call *call, const struct value *flag, vke_plan **plan)
 {
-    struct placement placement;
-    int *ranks = NULL;
-    int64_t **shapes = NULL;
-    TRY(shapes_from_flag(call, flag, &ranks, &shapes) && choose_placement(call, &placement));
-    vke_plan_params params = {.operand_count = (int)flag->count,
-                              .ranks = ranks,
-                              .shapes = (const int64_t *const *)shapes,
+    struct shapes shapes;
+    TRY(shapes_from_flag(call, flag, &shapes));
+    vke_plan_params params = {.operand_count = shapes.count,
+                              .ranks = shapes.ranks,
+                              .shapes = (const int64_t *const *)shapes.extents,
+                              .dtypes = shapes.dtypes,
                               .memory_limit = VKE_NO_MEMORY_LIMIT};
-    return create_plan(call, placement, params, plan);
+    return create_plan(call, shapes.placement, params, plan);
 }
 
 static bool run_einsum(struct call *call, struct value *result)
@@ -162,6 +161,9 @@ static bool run_explain(struct call *call, struct value *result)
     struct operands operands = {0};
     vke_plan *plan = NULL;
     double *seconds = NULL;
+    if (!shapes && call_flag(call, "dtypes"))
+        return refuse(call, call_flag(call, "dtypes")->span, "Invalid argument",
+                      "--dtypes goes with --shapes: operands have their own");
     TRY(shapes ? plan_shapes(call, shapes, &plan)
                : gather_operands(call, 1, &operands) && plan_operands(call, &operands, &plan));
     if (call_switch(call, "profile")) {
@@ -186,7 +188,7 @@ const struct command einsum_commands[] = {
     {.name = "vulkan matrix einsum",
      .description = "Contract, reduce, rearrange or combine tensors by an einsum spec.",
      .details = "Piped input is the first operand. Plain operands take the device and dtype of the "
-                "resident ones.\nA result without axes is a number.",
+                "resident ones, which may differ in dtype.\nA result without axes is a number.",
      .search_terms = "contraction tensordot einops rearrange formula network",
      .parameters = {PLAN_PARAMETERS},
      .examples =
@@ -212,6 +214,7 @@ const struct command einsum_commands[] = {
      .output = TYPE_RECORD,
      .parameters = {PLAN_PARAMETERS,
                     {FLAG, "shapes", TYPE_LIST, "The operands' shapes, in place of operands"},
+                    {FLAG, "dtypes", TYPE_LIST, "With --shapes, a dtype for each operand"},
                     {FLAG, "source", TYPE_NOTHING, "Add each step's GLSL"},
                     {FLAG, "profile", TYPE_NOTHING,
                      "Run it, and add each step's time on the device"}},

@@ -3,6 +3,7 @@
 #include "commands/cell.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 struct walk {
     struct call *call;
@@ -12,7 +13,7 @@ struct walk {
     vke_dtype dtype;
     void *numbers; // null while only checking
     int64_t count;
-    bool has_complex;
+    bool has_complex, has_fractions;
 };
 
 // In a list, nulls may be meant for --fill, so there only empty texts make an empty row. Skipping
@@ -142,6 +143,8 @@ static bool visit_cell(struct walk *walk, const struct value *cell)
         return refuse_cell(walk, cell);
     if (cell->kind == VALUE_RECORD)
         walk->has_complex = true;
+    if (!number.is_integer && !(number.real - trunc(number.real) == 0))
+        walk->has_fractions = true;
     const char *misfit =
         walk->numbers ? store_number(number, walk->dtype, walk->numbers, walk->count) : NULL;
     walk->count++;
@@ -312,6 +315,7 @@ bool nested_measure(struct call *call, struct nested *nested)
     TRY(measure_shape(call, nested) && visit(&walk, nested->value, 0));
     nested->size = walk.count;
     nested->has_complex = walk.has_complex;
+    nested->has_fractions = walk.has_fractions;
     return true;
 }
 

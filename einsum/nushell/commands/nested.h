@@ -20,9 +20,9 @@ struct nested {
     bool skips_empty_rows;
     struct shape shape;
     int64_t size;
-    bool has_complex;
-    const struct value *header; // a table's first row
-    bool *is_ignored;           // for each of its fields
+    bool has_complex, has_fractions; // an infinity or a NaN counts as a fraction
+    const struct value *header;      // a table's first row
+    bool *is_ignored;                // for each of its fields
 };
 
 // Checks all that does not depend on a dtype.

@@ -14,27 +14,52 @@ void allow_for_complex(const struct call *call, const struct nested *nested, vke
         *dtype = vke_dtype_size(*dtype) == sizeof(double) ? VKE_C128 : VKE_C64;
 }
 
+static bool check_device(struct call *call, struct source_span span, const vke_tensor *tensor,
+                         const vke_device *device)
+{
+    const char *selector = vke_device_get_info(device)->selector;
+    return vke_tensor_device(tensor) == device ||
+           refuse(call, span, "Device mismatch", "this is on device %s, but %s is expected",
+                  device_selector(tensor), selector) ||
+           advise(call, "move it with `vulkan matrix from-nu --device %s`", selector);
+}
+
 static bool check_placement(struct call *call, struct source_span span, const vke_tensor *tensor,
                             struct placement placement)
 {
-    if (vke_tensor_device(tensor) != placement.device)
-        return refuse(call, span, "Device mismatch", "this is on device %s, but %s is expected",
-                      device_selector(tensor), vke_device_get_info(placement.device)->selector) ||
-               advise(call, "move it with `vulkan matrix from-nu --device %s`",
-                      vke_device_get_info(placement.device)->selector);
-    if (vke_tensor_dtype(tensor) != placement.dtype)
-        return refuse(call, span, "Dtype mismatch", "this has dtype %s, but %s is expected",
-                      vke_dtype_name(vke_tensor_dtype(tensor)), vke_dtype_name(placement.dtype)) ||
-               advise(call, "operands share one dtype: convert it with `vulkan matrix cast %s`",
-                      vke_dtype_name(placement.dtype));
-    return true;
+    TRY(check_device(call, span, tensor, placement.device));
+    return vke_tensor_dtype(tensor) == placement.dtype ||
+           refuse(call, span, "Dtype mismatch", "this has dtype %s, but %s is expected",
+                  vke_dtype_name(vke_tensor_dtype(tensor)), vke_dtype_name(placement.dtype)) ||
+           advise(call, "convert it with `vulkan matrix cast %s`", vke_dtype_name(placement.dtype));
+}
+
+static vke_dtype promoted(vke_dtype left, vke_dtype right)
+{
+    (void)vke_dtype_promote(left, right, &left); // both are dtypes
+    return left;
+}
+
+// Plain numbers take the dtype of the matrices beside them, as far as that holds their kind.
+static vke_dtype dtype_beside(const struct nested *nested, vke_dtype dtype)
+{
+    if (dtype_is_integer(dtype) && (nested->has_fractions || nested->has_complex))
+        dtype = VKE_F64;
+    return nested->has_complex ? promoted(dtype, VKE_C64) : dtype;
 }
 
 // Flags come first, so that a resident operand that contradicts them is an error.
-static bool place_like(struct call *call, const vke_tensor *resident, struct placement *placement)
+static bool place_like(struct call *call, struct nested *const plain[], struct operands *operands)
 {
     const struct value *dtype = call_flag(call, "dtype");
-    *placement = placement_of(resident);
+    struct placement *placement = &operands->placement;
+    for (int index = 0; index < operands->count; index++)
+        if (!plain[index])
+            placement->dtype =
+                promoted(placement->dtype, vke_tensor_dtype(operands->tensors[index]));
+    for (int index = 0; index < operands->count; index++)
+        if (plain[index])
+            placement->dtype = dtype_beside(plain[index], placement->dtype);
     TRY(!call_flag(call, "device") || choose_device(call, &placement->device));
     return !dtype || dtype_from(call, dtype, &placement->dtype);
 }
@@ -55,15 +80,22 @@ static bool resolve(struct call *call, const struct value *values, struct operan
             TRY(nested_measure(call, plain[index]));
         }
     }
-    TRY(resident ? place_like(call, resident, &operands->placement)
+    operands->tensors = tensors;
+    if (resident)
+        operands->placement = placement_of(resident);
+    TRY(resident ? place_like(call, plain, operands)
                  : choose_placement(call, &operands->placement));
     for (int index = 0; index < operands->count && !resident; index++)
         allow_for_complex(call, plain[index], &operands->placement.dtype);
-    for (int index = 0; index < operands->count; index++)
-        TRY(plain[index]
-                ? upload(call, plain[index], operands->placement, &tensors[index])
-                : check_placement(call, values[index].span, tensors[index], operands->placement));
-    operands->tensors = tensors;
+    for (int index = 0; index < operands->count; index++) {
+        struct source_span span = values[index].span;
+        if (plain[index])
+            TRY(upload(call, plain[index], operands->placement, &tensors[index]));
+        else if (call_flag(call, "dtype"))
+            TRY(check_placement(call, span, tensors[index], operands->placement));
+        else
+            TRY(check_device(call, span, tensors[index], operands->placement.device));
+    }
     return true;
 }
 
@@ -84,6 +116,19 @@ bool input_operand(struct call *call, vke_tensor **tensor)
 
 bool operand_beside(struct call *call, const struct value *value, const vke_tensor *partner,
                     vke_tensor **tensor)
+{
+    struct placement placement = placement_of(partner);
+    if (value->kind == VALUE_CUSTOM)
+        return find_matrix(call, value, tensor) &&
+               check_device(call, value->span, *tensor, placement.device);
+    struct nested nested = {value};
+    TRY(nested_measure(call, &nested));
+    placement.dtype = dtype_beside(&nested, placement.dtype);
+    return upload(call, &nested, placement, tensor);
+}
+
+bool operand_like(struct call *call, const struct value *value, const vke_tensor *partner,
+                  vke_tensor **tensor)
 {
     if (value->kind == VALUE_CUSTOM)
         return find_matrix(call, value, tensor) &&
@@ -113,40 +158,58 @@ bool gather_operands(struct call *call, uint32_t first, struct operands *operand
     return resolve(call, values, operands);
 }
 
-bool shapes_from_flag(struct call *call, const struct value *flag, int **ranks, int64_t ***shapes)
+static bool read_dtypes(struct call *call, struct shapes *shapes)
 {
-    if (call_argument(call, 1) || call->request->input.kind == VALUE_CUSTOM)
-        return refuse(call, flag->span, "Invalid argument", "give operands or --shapes, not both");
-    TRY(CALL_NEW(call, *ranks, flag->count) && CALL_NEW(call, *shapes, flag->count));
-    for (uint32_t operand = 0; operand < flag->count; operand++) {
-        const struct value *shape = &flag->items[operand];
-        bool is_shape = shape->kind == VALUE_LIST;
-        TRY(CALL_NEW(call, (*shapes)[operand], shape->count));
-        for (uint32_t axis = 0; is_shape && axis < shape->count; axis++) {
-            is_shape = shape->items[axis].kind == VALUE_INT;
-            (*shapes)[operand][axis] = shape->items[axis].integer;
-        }
-        if (!is_shape)
-            return refuse(call, shape->span, "Invalid argument",
-                          "expected a list of ints for each operand, as in [[2 3] [3 4]]");
-        (*ranks)[operand] = (int)shape->count;
+    const struct value *flag = call_flag(call, "dtypes");
+    TRY(CALL_NEW(call, shapes->dtypes, shapes->count));
+    TRY(flag ? choose_device(call, &shapes->placement.device)
+             : choose_placement(call, &shapes->placement));
+    if (flag && (flag->count != (uint32_t)shapes->count || call_flag(call, "dtype")))
+        return refuse(call, flag->span, "Invalid argument",
+                      "expected a dtype for each of the %d shapes, and no --dtype", shapes->count);
+    for (int operand = 0; operand < shapes->count; operand++) {
+        shapes->dtypes[operand] = shapes->placement.dtype;
+        if (flag && flag->items[operand].kind != VALUE_STRING)
+            return refuse(call, flag->items[operand].span, "Invalid dtype",
+                          "expected the name of a dtype, as in [f16 f32]");
+        TRY(!flag || dtype_from(call, &flag->items[operand], &shapes->dtypes[operand]));
     }
     return true;
 }
 
+bool shapes_from_flag(struct call *call, const struct value *flag, struct shapes *shapes)
+{
+    if (call_argument(call, 1) || call->request->input.kind == VALUE_CUSTOM)
+        return refuse(call, flag->span, "Invalid argument", "give operands or --shapes, not both");
+    *shapes = (struct shapes){(int)flag->count, .placement.dtype = VKE_F32};
+    TRY(CALL_NEW(call, shapes->ranks, flag->count) && CALL_NEW(call, shapes->extents, flag->count));
+    for (uint32_t operand = 0; operand < flag->count; operand++) {
+        const struct value *shape = &flag->items[operand];
+        bool is_shape = shape->kind == VALUE_LIST;
+        TRY(CALL_NEW(call, shapes->extents[operand], shape->count));
+        for (uint32_t axis = 0; is_shape && axis < shape->count; axis++) {
+            is_shape = shape->items[axis].kind == VALUE_INT;
+            shapes->extents[operand][axis] = shape->items[axis].integer;
+        }
+        if (!is_shape)
+            return refuse(call, shape->span, "Invalid argument",
+                          "expected a list of ints for each operand, as in [[2 3] [3 4]]");
+        shapes->ranks[operand] = (int)shape->count;
+    }
+    return read_dtypes(call, shapes);
+}
+
 bool operands_from_shapes(struct call *call, const struct value *flag, struct operands *operands)
 {
-    int *ranks = NULL;
-    int64_t **shapes = NULL;
-    operands->count = (int)flag->count;
-    TRY(shapes_from_flag(call, flag, &ranks, &shapes));
-    TRY(choose_placement(call, &operands->placement));
+    struct shapes shapes;
+    TRY(shapes_from_flag(call, flag, &shapes));
+    *operands = (struct operands){shapes.count, .placement = shapes.placement};
     TRY(CALL_NEW(call, operands->tensors, operands->count));
     for (int index = 0; index < operands->count; index++) {
         vke_tensor **tensor = &operands->tensors[index];
         TRY(keep(call,
-                 vke_zeros(operands->placement.device, operands->placement.dtype, ranks[index],
-                           shapes[index], tensor),
+                 vke_zeros(shapes.placement.device, shapes.dtypes[index], shapes.ranks[index],
+                           shapes.extents[index], tensor),
                  tensor));
     }
     return true;

@@ -68,7 +68,7 @@ static bool compare(struct call *call, const struct operation *operation, vke_te
     vke_tensor *right = NULL;
     TRY(operand_beside(call, operand, left, &right));
     bool is_loose =
-        is_number && operation->test_with_number && !dtype_is_integer(vke_tensor_dtype(left));
+        is_number && operation->test_with_number && !dtype_is_integer(vke_tensor_dtype(right));
     bool is_found = !is_number && !shapes_are_equal(left, right);
     if (is_found && operation->kind == ORDER)
         return refuse_operands(call, "cannot compare matrices with different shapes");

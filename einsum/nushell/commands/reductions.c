@@ -181,7 +181,7 @@ static bool read_start(struct call *call, bool is_wide, struct target *target)
         TRY(upload(call, &nested, (struct placement){device, widest_integer(device)},
                    &target->start));
     } else {
-        TRY(operand_beside(call, fold, target->tensor, &target->start));
+        TRY(operand_like(call, fold, target->tensor, &target->start));
     }
     return vke_tensor_rank(target->start) == 0 ||
            refuse(call, fold->span, "Invalid argument", "expected a number");

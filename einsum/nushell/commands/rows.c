@@ -62,7 +62,7 @@ static bool read_replacement(struct call *call, const struct line *line, const v
         return refuse(call, value->span, "Invalid replacement", "expected a list of numbers");
     // A wrong length is reported before a wrong element.
     TRY(has_numbers || value->count != size);
-    TRY(!has_numbers || operand_beside(call, value, tensor, replacement));
+    TRY(!has_numbers || operand_like(call, value, tensor, replacement));
     uint64_t count = has_numbers ? (uint64_t)vke_tensor_size(*replacement) : value->count;
     return count == size ||
            refuse(call, value->span, "Size mismatch",
