@@ -1,5 +1,6 @@
 // Which folds join the map that reads them, and when the two are one launch.
 #include "planner/launches/tuning.h"
+#include "runtime/numbers.h"
 #include "tests/planner/planning.h"
 
 static const char softmax[] = "ij->ij; softmax[j](a)";
@@ -18,7 +19,7 @@ static struct counts count_on(struct capabilities device, const char *spec, cons
     return counts;
 }
 
-Test(broadcasts, a_softmax_is_one_workgroup_for_each_row_and_stores_nothing)
+Test(broadcasts, a_softmax_is_one_pass_over_whole_rows_and_stores_nothing)
 {
     struct capabilities devices[] = {made_up_gpu(), made_up_cpu(LOADS_TEXEL),
                                      made_up_cpu(LOADS_UNIFORM)};
@@ -28,7 +29,8 @@ Test(broadcasts, a_softmax_is_one_workgroup_for_each_row_and_stores_nothing)
         MUST(try_planning(softmax, sizes[index % 3], devices[index / 3], NULL, &plan));
         const struct schedule *schedule = plan.schedules;
         cr_expect(schedule->steps.count == 1 && schedule->launch_count == 1, "case %d", index);
-        cr_expect_eq(schedule->launches[0].workgroups, 3000);
+        const struct planned_launch *launch = schedule->launches;
+        cr_expect_eq(launch->workgroups, divide_up(3000, larger(launch->tile->rows, 1)));
         cr_expect_eq(schedule->scratch_count, 0);
         plan_free(&plan);
     }
