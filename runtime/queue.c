@@ -11,7 +11,7 @@ static _Thread_local struct timing timing;
 static vke_status add_dispatch(struct device *device, const struct dispatch *dispatch)
 {
     struct batch *batch = NULL;
-    TRY(ring_open_batch(parts_of(device)->ring, dispatch->cost, 0, &batch));
+    TRY(ring_open_batch(parts_of(device)->ring, dispatch->cost, 0, true, &batch));
     if (device_capabilities(device)->compiles_when_run && !pipeline_was_queued(dispatch->pipeline))
         TRY(process_check_not_exiting());
     TRY(batch_add_dispatch(batch, dispatch, timed_device == device ? timing : (struct timing){0}));

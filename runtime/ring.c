@@ -173,7 +173,7 @@ static bool is_too_far_ahead(struct ring *ring)
            cost > SUBMITS_AHEAD * device_capabilities(ring->device)->max_submit_cost;
 }
 
-vke_status ring_open_batch(struct ring *ring, double cost, int64_t staging_bytes,
+vke_status ring_open_batch(struct ring *ring, double cost, int64_t staging_bytes, bool yields_lock,
                            struct batch **batch)
 {
     TRY(device_check(ring->device));
@@ -184,7 +184,7 @@ vke_status ring_open_batch(struct ring *ring, double cost, int64_t staging_bytes
         TRY(ring_poll(ring));
         if (!is_too_far_ahead(ring))
             break;
-        TRY(ring_wait(ring, ring->completed + 1, true));
+        TRY(ring_wait(ring, ring->completed + 1, yields_lock));
     }
     struct batch **slot = slot_of(ring, ring->submitted + 1);
     if (!*slot)
@@ -198,7 +198,7 @@ vke_status ring_meet(struct ring *ring, struct timeline_point point, bool is_wai
 {
     const struct timeline_point none = {0};
     struct batch *batch = NULL;
-    TRY(ring_open_batch(ring, is_wait ? INFINITY : 0, 0, &batch));
+    TRY(ring_open_batch(ring, is_wait ? INFINITY : 0, 0, true, &batch));
     return submit_between(ring, is_wait ? point : none, is_wait ? none : point);
 }
 

@@ -13,8 +13,9 @@ vke_status ring_create(struct device *device, struct ring **ring);
 // Waits for submitted work. If even that fails it returns false, and destroys nothing.
 bool ring_destroy(struct ring *ring);
 
-// The batch being filled, with room for one command of this cost and staging size.
-vke_status ring_open_batch(struct ring *ring, double cost, int64_t staging_bytes,
+// The batch being filled, with room for one command of this cost and staging size. It may wait,
+// and then `yields_lock` is as for ring_wait().
+vke_status ring_open_batch(struct ring *ring, double cost, int64_t staging_bytes, bool yields_lock,
                            struct batch **batch);
 // Submits the batch being filled, if it has any work.
 vke_status ring_submit(struct ring *ring);
