@@ -34,7 +34,8 @@ static void describe_kernels(struct text *key)
 static bool find_key(const struct device *device, struct digest *digest)
 {
     struct text key = {0};
-    text_format(&key, "tuning %s\n", VKE_VERSION_TEXT);
+    text_format(&key, "tuning %s, entries of %zu bytes\n", VKE_VERSION_TEXT,
+                sizeof(struct tuning_entry));
     describe_device(device, &key);
     describe_kernels(&key);
     bool is_whole = !key.failed;

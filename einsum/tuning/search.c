@@ -13,6 +13,8 @@ enum {
 
 // Timings are noisy, so a later candidate must take at most this share of the best time.
 #define WINNING_SHARE 0.97
+// Once more pieces, or fewer, take this many times the best time, going further is not tried.
+#define LOSING_FACTOR 1.25
 
 struct search {
     struct trial *trial;
@@ -24,6 +26,7 @@ struct search {
     struct step_class steps[SEARCH_MAX_STEPS];
     int candidate_count; // the first is the planner's choice
     struct choice candidates[MAX_CANDIDATES];
+    bool may_be_split; // the step in hand
 };
 
 static void add_candidates(struct search *search, const struct step *step, enum loads loads)
@@ -52,6 +55,7 @@ static void observe_step(void *context, const struct step *step, struct choice c
         if (step_class_distance(&search->steps[index], &steps) == 0)
             return;
     search->steps[search->step_count] = steps;
+    search->may_be_split = step_folds(step) && !step_needs_whole_rows(step);
     search->candidates[search->candidate_count++] = chosen;
     if (chosen.kernel && (step->kind == STEP_BROADCAST || step->inner_count > 0))
         search->candidates[search->candidate_count++] = (struct choice){.cost = chosen.cost};
@@ -82,55 +86,122 @@ static bool uses_tile(const struct schedule *schedule, const struct tile *tile)
     return is_used;
 }
 
-// A candidate that the driver rejects, and that another stands in for, is as good as wrong.
-static vke_status measure(struct search *search, struct tuning_entry entry, double rival_seconds,
-                          double *seconds)
+// Tells apart plans that differ in how a fold is cut.
+static uint64_t outline_of(const struct schedule *schedule)
+{
+    uint64_t outline = 0;
+    for (int index = 0; index < schedule->launch_count; index++) {
+        const struct planned_launch *launch = &schedule->launches[index];
+        const uint64_t words[] = {outline,
+                                  digest_of(launch->parameters, launch->parameter_bytes).low};
+        outline = digest_of(words, sizeof words).low;
+    }
+    return outline;
+}
+
+// An entry, and what came of it.
+struct outcome {
+    struct tuning_entry entry;
+    double seconds;
+    uint64_t outline;
+    bool was_run;
+};
+
+// A candidate that the driver rejects, and that another stands in for, is as good as wrong. One
+// with the same plan as `known`, which may be null, is not run again.
+static vke_status measure(struct search *search, const struct outcome *known, double rival_seconds,
+                          struct outcome *outcome)
 {
     struct program *program = NULL;
+    struct tuning_entry entry = outcome->entry;
     tuning_copy(&search->tried, &search->settled);
     tuning_add(&search->tried, entry);
-    *seconds = INFINITY;
+    outcome->seconds = INFINITY;
     vke_status status = trial_compile(search->trial, &search->tried, &program);
     if (status != VKE_OK)
         return status == VKE_ERROR_DEVICE ? vke_device_wait(search->trial->device) : status;
-    if (entry.kernel == TUNING_NO_KERNEL ||
-        uses_tile(program->plan.schedules, &kernels[entry.kernel].tiles[entry.tile]))
-        status = trial_measure(search->trial, program, rival_seconds, seconds);
+    outcome->outline = outline_of(program->plan.schedules);
+    outcome->was_run =
+        (!known || known->outline != outcome->outline) &&
+        (entry.kernel == TUNING_NO_KERNEL ||
+         uses_tile(program->plan.schedules, &kernels[entry.kernel].tiles[entry.tile]));
+    if (outcome->was_run)
+        status = trial_measure(search->trial, program, rival_seconds, &outcome->seconds);
     shared_release(&program->shared);
     return status;
+}
+
+static void enter(struct findings *findings, struct outcome outcome, struct outcome *best)
+{
+    findings->candidates++;
+    findings->rejected += outcome.seconds == INFINITY;
+    if (outcome.seconds < WINNING_SHARE * best->seconds)
+        *best = outcome;
+}
+
+// Doubles the pieces of `start` again and again, or halves them if `direction` is -1.
+static vke_status vary_pieces(struct search *search, struct outcome start, int direction,
+                              struct outcome *best)
+{
+    for (int count = 1; count <= TUNING_MOST_DOUBLINGS && seconds_now() <= search->deadline;
+         count++) {
+        struct outcome next = {start.entry};
+        next.entry.doublings = direction * count;
+        TRY(measure(search, &start, best->seconds, &next));
+        // The fold can be cut no further, or the tile does not take its pieces.
+        if (!next.was_run)
+            break;
+        enter(search->findings, next, best);
+        if (next.seconds > LOSING_FACTOR * best->seconds)
+            break;
+        start = next;
+    }
+    return VKE_OK;
 }
 
 static vke_status tune_step(struct search *search)
 {
     struct findings *findings = search->findings;
     struct step_class steps = search->steps[search->step_count++];
-    double best = INFINITY, hopeless = HOPELESS_ESTIMATE * search->candidates[0].cost;
+    struct outcome best = {.seconds = INFINITY};
+    double hopeless = HOPELESS_ESTIMATE * search->candidates[0].cost;
     for (int index = 0; index < search->candidate_count; index++) {
         struct choice candidate = search->candidates[index];
-        if (best < INFINITY && (candidate.cost > hopeless || seconds_now() > search->deadline))
+        if (best.seconds < INFINITY &&
+            (candidate.cost > hopeless || seconds_now() > search->deadline))
             continue;
-        double seconds = 0;
-        struct tuning_entry entry = tuning_entry_of(steps, candidate);
-        TRY(measure(search, entry, best, &seconds));
-        findings->candidates++;
-        findings->rejected += seconds == INFINITY;
-        if (seconds < WINNING_SHARE * best) {
-            best = seconds;
-            findings->winners[findings->winner_count] = entry;
-        }
+        struct outcome outcome = {tuning_entry_of(steps, candidate)};
+        TRY(measure(search, NULL, best.seconds, &outcome));
+        enter(findings, outcome, &best);
     }
-    if (best < INFINITY)
-        tuning_add(&search->settled, findings->winners[findings->winner_count++]);
+    if (best.seconds == INFINITY)
+        return VKE_OK;
+    if (search->may_be_split && best.entry.kernel != TUNING_NO_KERNEL) {
+        struct outcome usual = best;
+        TRY(vary_pieces(search, usual, 1, &best));
+        TRY(vary_pieces(search, usual, -1, &best));
+    }
+    findings->winners[findings->winner_count++] = best.entry;
+    tuning_add(&search->settled, best.entry);
     return VKE_OK;
 }
 
-static void describe_main_kernel(const struct schedule *schedule, struct text *text)
+static void describe_main_kernel(const struct schedule *schedule, struct findings *findings)
 {
     const struct planned_launch *costliest =
         schedule_main_launch(schedule, 0, schedule->steps.count);
-    text_format(text, "%s", "");
-    if (costliest)
-        tile_describe(costliest->kernel, costliest->tile, text);
+    text_format(&findings->kernel, "%s", "");
+    if (!costliest)
+        return;
+    tile_describe(costliest->kernel, costliest->tile, &findings->kernel);
+    for (int index = 0; index < findings->winner_count; index++) {
+        struct tuning_entry winner = findings->winners[index];
+        if (winner.doublings != 0 &&
+            &kernels[winner.kernel].tiles[winner.tile] == costliest->tile) {
+            text_format(&findings->kernel, " pieces=x%g", exp2(winner.doublings));
+            return;
+        }
+    }
 }
 
 // Both figures are taken anew: the least of many noisy times would flatter the winners, and a GPU's
@@ -141,7 +212,7 @@ static vke_status conclude(struct search *search, const struct program *untuned)
     struct program *tuned = NULL;
     TRY(trial_measure(search->trial, untuned, INFINITY, &findings->untuned_seconds));
     TRY(trial_compile(search->trial, &search->settled, &tuned));
-    describe_main_kernel(&tuned->plan.schedules[0], &findings->kernel);
+    describe_main_kernel(&tuned->plan.schedules[0], findings);
     vke_status status = trial_measure(search->trial, tuned, INFINITY, &findings->tuned_seconds);
     shared_release(&tuned->shared);
     TRY(status);

@@ -1,4 +1,5 @@
-// Finds the best kernel and tile for each costly step of a trial, one step after another.
+// Finds the best kernel and tile, and then the best number of pieces, for each costly step of a
+// trial, one step after another.
 #pragma once
 
 #include "einsum/tuning/trial.h"

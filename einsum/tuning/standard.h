@@ -3,7 +3,7 @@
 
 #include "runtime/capabilities.h"
 
-enum { STANDARD_MAX_OPERANDS = 2, STANDARD_MAX_RANK = 3 };
+enum { STANDARD_MAX_OPERANDS = 3, STANDARD_MAX_RANK = 3 };
 
 struct standard_call {
     const char *spec;

@@ -48,11 +48,13 @@ static struct choice cheapest_default(const struct chooser *chooser, const struc
     return best;
 }
 
-// Returns whether the choice has a kernel, whose arrangement is then left in the chooser.
-static bool adopt(const struct chooser *chooser, const struct step *step, struct choice chosen)
+// Returns whether the choice has a kernel, whose arrangement is then left in the chooser. The
+// tuner hears only of a step that `is_open`: for any other, an entry of its own would not be read.
+static bool adopt(const struct chooser *chooser, const struct step *step, struct choice chosen,
+                  bool is_open)
 {
     const struct tuning *tuning = chooser->options->tuning;
-    if (tuning && tuning->observe && chosen.cost < INFINITY)
+    if (tuning && tuning->observe && is_open && chosen.cost < INFINITY)
         tuning->observe(tuning->context, step, chosen);
     return chosen.kernel && kernel_arrange(chosen.kernel, chosen.tile, step, chooser->capabilities,
                                            chooser->arrangement);
@@ -63,11 +65,12 @@ vke_status choose_arrangement(const struct chooser *chooser, const struct step *
 {
     struct choice best = {.cost = INFINITY}, tuned;
     try_preferred(chooser, step, preferred, &best);
-    if (!best.kernel && tuning_find(chooser->options->tuning, step, &tuned))
+    bool is_open = !best.kernel;
+    if (is_open && tuning_find(chooser->options->tuning, step, &tuned))
         try_preferred(chooser, step, tuned, &best);
     if (!best.kernel)
         best = cheapest_default(chooser, step);
-    return adopt(chooser, step, best)
+    return adopt(chooser, step, best, is_open)
                ? VKE_OK
                : fail(VKE_ERROR_UNSUPPORTED, "no kernel fits this device's limits");
 }
@@ -93,9 +96,15 @@ static vke_status estimate_parts(const struct chooser *chooser, const struct ste
 }
 
 vke_status choose_whole(const struct chooser *chooser, const struct step *step,
-                        const struct step_parts *apart, bool *is_whole)
+                        struct choice preferred, const struct step_parts *apart, bool *is_whole)
 {
     struct choice whole = {.cost = INFINITY}, forced = chooser->options->forced, tuned = {0};
+    if (preferred.is_tuned)
+        try_preferred(chooser, step, preferred, &whole);
+    if (whole.kernel) {
+        *is_whole = adopt(chooser, step, whole, false);
+        return VKE_OK;
+    }
     bool is_tuned = !forced.kernel && tuning_find(chooser->options->tuning, step, &tuned);
     try_preferred(chooser, step, is_tuned ? tuned : forced, &whole);
     if (!whole.kernel && !forced.kernel) {
@@ -106,6 +115,6 @@ vke_status choose_whole(const struct chooser *chooser, const struct step *step,
         if ((is_tuned && !tuned.kernel) || parts.cost < whole.cost)
             whole = parts;
     }
-    *is_whole = adopt(chooser, step, whole);
+    *is_whole = adopt(chooser, step, whole, true);
     return VKE_OK;
 }

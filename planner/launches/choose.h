@@ -29,6 +29,7 @@ struct chooser {
 // The steps are normalised. `preferred` may have no kernel.
 vke_status choose_arrangement(const struct chooser *chooser, const struct step *step,
                               struct choice preferred);
-// The same for a step that may do better `apart`, as split_apart() has it.
+// The same for a step that may do better `apart`, as split_apart() has it. Of `preferred` only
+// what tuning found counts.
 vke_status choose_whole(const struct chooser *chooser, const struct step *step,
-                        const struct step_parts *apart, bool *is_whole);
+                        struct choice preferred, const struct step_parts *apart, bool *is_whole);

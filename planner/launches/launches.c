@@ -3,10 +3,10 @@
 // idle, where a mask hides part of it, and where it does better apart. Each level at least halves a
 // step, or leaves it fewer things to do.
 // NOLINTBEGIN(misc-no-recursion)
-#include "planner/launches/fold_pieces.h"
 #include "planner/launches/masked_pieces.h"
 #include "planner/launches/scratch.h"
 #include "planner/launches/shader_budget.h"
+#include "planner/launches/tuned_pieces.h"
 #include "runtime/numbers.h"
 
 #include <math.h>
@@ -227,8 +227,10 @@ static vke_status launch_within(struct launcher *launcher, const struct step *st
     int64_t limit = smaller(room, most) / type_facts[temporary.type].bytes;
     int axis = row_axis(step, is_nested);
     bool holds_rows = !is_apart || step->kind == STEP_BROADCAST || step->inner_count > 0;
-    if (axis < 0 || temporary.elements <= limit || !holds_rows)
+    if (axis < 0 || temporary.elements <= limit || !holds_rows) {
+        preferred.is_cut = preferred.doublings != 0;
         return launch_parts(launcher, parts, is_apart ? NULL : &preferred);
+    }
     parts->count = parts->temporary_count = 0;
     struct excess excess = excess_along(step, axis, temporary.elements, limit);
     split_kept(step, excess.axis, excess.length, parts);
@@ -278,18 +280,20 @@ static vke_status launch_or_split(struct launcher *launcher, const struct step *
     bool may_go_apart = !preferred.kernel || step->kind != STEP_FOLD || step->inner_count > 0;
     if (may_go_apart && split_apart(step, parts)) {
         if (excess.axis < 0 && !is_too_deep(step, launcher->capabilities))
-            TRY(choose_whole(&launcher->chooser, step, parts, &is_whole));
+            TRY(choose_whole(&launcher->chooser, step, preferred, parts, &is_whole));
         if (!is_whole)
             return launch_within(launcher, step, parts, true, preferred);
         parts->count = parts->temporary_count = 0;
     }
     if (!is_whole)
         TRY(choose_arrangement(&launcher->chooser, step, preferred));
-    if (step_needs_whole_rows(step) ||
-        !choose_fold_pieces(launcher->chooser.arrangement, launcher->capabilities, step, &pieces))
+    if (step_needs_whole_rows(step) || !step_folds(step))
         return launch_arrangement(launcher);
     if (!preferred.kernel)
         (void)tuning_find(launcher->chooser.options->tuning, step, &preferred);
+    if (!choose_tuned_pieces(launcher->chooser.arrangement, launcher->capabilities, step, preferred,
+                             &pieces))
+        return launch_arrangement(launcher);
     split_fold(step, pieces, parts);
     return launch_within(launcher, step, parts, false, preferred);
 }

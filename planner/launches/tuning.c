@@ -105,14 +105,15 @@ struct tuning_entry tuning_entry_of(struct step_class steps, struct choice choic
     if (!choice.kernel)
         return (struct tuning_entry){steps, TUNING_NO_KERNEL};
     return (struct tuning_entry){steps, (int32_t)(choice.kernel - kernels),
-                                 (int32_t)(choice.tile - choice.kernel->tiles)};
+                                 (int32_t)(choice.tile - choice.kernel->tiles), choice.doublings};
 }
 
 bool tuning_entry_is_valid(const struct tuning_entry *entry)
 {
     return entry->kernel == TUNING_NO_KERNEL ||
            (entry->kernel >= 0 && entry->kernel < kernel_count && entry->tile >= 0 &&
-            entry->tile < kernels[entry->kernel].tile_count);
+            entry->tile < kernels[entry->kernel].tile_count &&
+            magnitude(entry->doublings) <= TUNING_MOST_DOUBLINGS);
 }
 
 static struct choice choice_of(const struct tuning_entry *entry)
@@ -120,7 +121,7 @@ static struct choice choice_of(const struct tuning_entry *entry)
     if (entry->kernel == TUNING_NO_KERNEL)
         return (struct choice){0};
     return (struct choice){&kernels[entry->kernel], &kernels[entry->kernel].tiles[entry->tile],
-                           .is_tuned = true};
+                           .is_tuned = true, .doublings = entry->doublings};
 }
 
 bool tuning_find(const struct tuning *tuning, const struct step *step, struct choice *found)

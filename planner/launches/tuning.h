@@ -1,4 +1,5 @@
-// What tuning found: which kernel and tile won for which kind of step. Threads may share a table.
+// What tuning found: which kernel, tile and number of pieces won for which kind of step. Threads
+// may share a table.
 #pragma once
 
 #include "shaders/kernels/kernel.h"
@@ -18,13 +19,18 @@ struct choice {
     const struct tile *tile;
     double cost; // estimated nanoseconds
     bool is_tuned;
+    // The fold has 2 to this power times the pieces that the planner would give it. A factor still
+    // suits a step of other sizes, where a number would not.
+    int doublings;
+    bool is_cut; // the step is those pieces
 };
 
-enum { TUNING_NO_KERNEL = -1 };
+enum { TUNING_NO_KERNEL = -1, TUNING_MOST_DOUBLINGS = 3 };
 
 struct tuning_entry {
     struct step_class steps;
     int32_t kernel, tile; // indices into the kernel table
+    int32_t doublings, unused;
 };
 
 // A zeroed struct is an empty table.
@@ -44,7 +50,7 @@ struct step_class step_class_of(const struct step *step);
 int step_class_distance(const struct step_class *one, const struct step_class *other);
 
 struct tuning_entry tuning_entry_of(struct step_class steps, struct choice choice);
-// Whether an entry from outside, such as a file, stays within the kernel table.
+// Whether an entry from outside, such as a file, stays within the kernel table and the doublings.
 bool tuning_entry_is_valid(const struct tuning_entry *entry);
 
 // Finds the choice, without a cost, of the entry nearest to a normalised step, if any is near.

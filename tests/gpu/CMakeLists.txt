@@ -3,7 +3,7 @@ target_link_libraries(gpu_survey PUBLIC vkeinsum_objects)
 
 add_subdirectory(trace)
 
-add_executable(test_gpu blocks.c other_devices.c tracing.c tuning.c
+add_executable(test_gpu blocks.c other_devices.c tracing.c tuned_plans.c tuning.c
                $<TARGET_OBJECTS:vkeinsum_objects>)
 target_link_libraries(test_gpu PRIVATE test_support gpu_survey gpu_tracer)
 add_test(NAME gpu COMMAND test_gpu)

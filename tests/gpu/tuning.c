@@ -96,6 +96,41 @@ Test(tuning, a_softmax_is_tried_whole_and_apart)
     vke_tensor_release(matrix);
 }
 
+static struct reports tune_pair(const char *spec, struct shape first, struct shape second)
+{
+    uint64_t state = 1;
+    struct reports reports = {0};
+    vke_tensor *operands[] = {small_whole_tensor(VKE_F32, first, &state),
+                              small_whole_tensor(VKE_F32, second, &state)};
+    MUST(vke_tune(test_device(), &(vke_tune_params){sizeof(vke_tune_params), spec, 2, operands,
+                                                    .report = take_report, .context = &reports}));
+    cr_expect_eq(reports.last.rejected, 0, "%s", spec);
+    expect_like_reference(spec, 2, operands, 1e-5);
+    vke_tensor_release(operands[0]);
+    vke_tensor_release(operands[1]);
+    return reports;
+}
+
+// That leaves each step one tile, so any further candidate differs in its pieces.
+static void keep_to_scalar_kernels(struct capabilities *capabilities)
+{
+    capabilities->fast_loads = LOADS_SCALAR;
+}
+
+Test(tuning, a_fold_is_tried_in_more_pieces)
+{
+    test_device_narrow(keep_to_scalar_kernels);
+    cr_expect_eq(tune_pair("ij,j->ij", SHAPE(64, 256), SHAPE(256)).last.candidates, 1);
+    cr_expect_geq(tune_pair("ij,j->i", SHAPE(4096, 64), SHAPE(64)).last.candidates, 2);
+}
+
+Test(tuning, a_nested_step_is_tried_with_other_tiles_and_apart)
+{
+    struct reports reports =
+        tune_pair("id,jd->i; min[j](sum[d]((a - b)^2))", SHAPE(64, 3), SHAPE(8192, 3));
+    cr_expect_geq(reports.last.candidates, 3);
+}
+
 // Kernels that are one subgroup wide then leave half of each row out.
 static void misstate_subgroup_size(struct capabilities *capabilities)
 {
