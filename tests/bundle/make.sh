@@ -31,7 +31,7 @@ quietly flock "$folder" cmake --build "$folder" --target vkeinsum bundle_tests b
 staging=$(mktemp -d)
 trap 'rm -rf "$staging"' EXIT
 bundle=$staging/vkeinsum-bundle
-mkdir -p "$bundle"/{bin,lib/tests,tests/bench} "$(dirname "$archive")"
+mkdir -p "$bundle"/{bin,lib/tests,tests/bench,tests/bundle} "$(dirname "$archive")"
 cp "$folder"/tests/bundle/bundle_{tests,tune} "$bundle/bin"
 cp -L "$folder/libvkeinsum.so.0" "$bundle/lib"
 copy_libraries "$folder/libvkeinsum.so.0" "$bundle/lib"
@@ -40,6 +40,7 @@ mapfile -t binaries < <(find "$bundle/bin" "$bundle/lib" -type f)
 strip --strip-unneeded "${binaries[@]}"
 
 cp "$root"/tests/bench/*.py "$bundle/tests/bench"
+cp "$root"/tests/bundle/*.py "$bundle/tests/bundle"
 cp -r "$root/tests/vectors" "$bundle/tests"
 cp "$root/tests/bundle/measure" "$bundle"
 glibc=$(objdump -T "${binaries[@]}" | grep -oE 'GLIBC_[0-9.]+' | sort -uV | tail -n 1)

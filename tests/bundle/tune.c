@@ -8,7 +8,7 @@
 static bool print_result(void *context, const vke_tune_result *result)
 {
     *(int *)context += result->rejected;
-    printf("%-4s %-17s %-24s %10.3f %10.3f %6d %6d  %s\n", vke_dtype_name(result->dtype),
+    printf("%-4s %-21.21s %-24.24s %10.3f %10.3f %6d %6d  %s\n", vke_dtype_name(result->dtype),
            result->spec, result->shapes, result->untuned_seconds * 1e3, result->tuned_seconds * 1e3,
            result->candidates, result->rejected, result->kernel);
     return fflush(stdout) == 0;
@@ -17,7 +17,7 @@ static bool print_result(void *context, const vke_tune_result *result)
 static vke_status tune(vke_device *device, double max_seconds, int *rejected)
 {
     const vke_device_info *info = vke_device_get_info(device);
-    printf("%-47s %10s %10s %6s %6s  %s\n", "", "untuned ms", "tuned ms", "tried", "wrong",
+    printf("%-51s %10s %10s %6s %6s  %s\n", "", "untuned ms", "tuned ms", "tried", "wrong",
            "kernel");
     vke_tune_params params = {
         .struct_size = sizeof params,
