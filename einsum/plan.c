@@ -32,6 +32,7 @@ static vke_status read_options(vke_device *device, const vke_plan_params *params
         {memory, params->work_limit, params->min_slices, .describes_refused_work = true},
         {{params->effort_seconds, params->seed}, params->path, params->path_length},
         device->kernel_options};
+    options->kernels.may_narrow = params->allows_narrowing != 0;
     return VKE_OK;
 }
 

@@ -16,6 +16,7 @@ const char compiler_signature[] = "glslang " QUOTE_VALUE(GLSLANG_VERSION_MAJOR) 
 
 // Version 13 has the extension, but with enumerants that were changed later.
 const bool compiler_has_matrices = GLSLANG_VERSION_MAJOR >= 14;
+const bool compiler_has_bf16 = GLSLANG_VERSION_MAJOR * 100 + GLSLANG_VERSION_MINOR >= 1503;
 
 static bool is_started;
 

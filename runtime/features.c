@@ -73,4 +73,13 @@ void features_choose(const struct candidate *candidate, struct features *feature
         .cooperativeMatrix = VK_TRUE};
     enable(features, VK_KHR_COOPERATIVE_MATRIX_EXTENSION_NAME);
 #endif
+#ifdef VK_KHR_shader_bfloat16
+    if (!capabilities->matrix_takes_bf16)
+        return;
+    features->matrices.pNext = &features->bf16;
+    features->bf16 = (VkPhysicalDeviceShaderBfloat16FeaturesKHR){
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_BFLOAT16_FEATURES_KHR,
+        .shaderBFloat16Type = VK_TRUE, .shaderBFloat16CooperativeMatrix = VK_TRUE};
+    enable(features, VK_KHR_SHADER_BFLOAT16_EXTENSION_NAME);
+#endif
 }

@@ -14,6 +14,9 @@ struct features {
 #ifdef VK_KHR_cooperative_matrix
     VkPhysicalDeviceCooperativeMatrixFeaturesKHR matrices;
 #endif
+#ifdef VK_KHR_shader_bfloat16
+    VkPhysicalDeviceShaderBfloat16FeaturesKHR bf16;
+#endif
     const char *extensions[FEATURES_MAX_EXTENSIONS];
     uint32_t extension_count;
 };

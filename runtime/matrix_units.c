@@ -4,6 +4,8 @@
 #include "runtime/features.h"
 #include "runtime/numbers.h"
 
+#include <string.h>
+
 #ifdef VK_KHR_cooperative_matrix
 enum {
     MAX_SHAPES = 256,
@@ -27,9 +29,9 @@ static bool has_features(VkPhysicalDevice handle)
            version12.shaderFloat16 && version12.vulkanMemoryModel;
 }
 
-static bool is_usable(const VkCooperativeMatrixPropertiesKHR *shape)
+static bool is_usable(const VkCooperativeMatrixPropertiesKHR *shape, VkComponentTypeKHR type)
 {
-    return shape->AType == VK_COMPONENT_TYPE_FLOAT16_KHR && shape->BType == shape->AType &&
+    return shape->AType == type && shape->BType == shape->AType &&
            shape->CType == VK_COMPONENT_TYPE_FLOAT32_KHR && shape->ResultType == shape->CType &&
            shape->scope == VK_SCOPE_SUBGROUP_KHR && !shape->saturatingAccumulation &&
            (shape->MSize | shape->NSize | shape->KSize) % SIDE_MULTIPLE == 0;
@@ -41,7 +43,34 @@ static int64_t distance_from_best(struct matrix_shape shape)
            magnitude(shape.depth - BEST_SIDE);
 }
 
-static struct matrix_shape choose_shape(VkInstance instance, VkPhysicalDevice handle)
+static struct matrix_shape shape_of(const VkCooperativeMatrixPropertiesKHR *shape)
+{
+    return (struct matrix_shape){(int)shape->MSize, (int)shape->NSize, (int)shape->KSize};
+}
+
+static bool takes_bf16(VkPhysicalDevice handle, const VkCooperativeMatrixPropertiesKHR *shapes,
+                       uint32_t count, struct matrix_shape chosen)
+{
+    bool is_listed = false;
+#ifdef VK_KHR_shader_bfloat16
+    VkPhysicalDeviceShaderBfloat16FeaturesKHR bf16 = {
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_BFLOAT16_FEATURES_KHR};
+    VkPhysicalDeviceFeatures2 features = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, &bf16};
+    if (!compiler_has_bf16 || !has_extension(handle, VK_KHR_SHADER_BFLOAT16_EXTENSION_NAME))
+        return false;
+    vkGetPhysicalDeviceFeatures2(handle, &features);
+    for (uint32_t index = 0; index < count; index++) {
+        struct matrix_shape shape = shape_of(&shapes[index]);
+        is_listed |= is_usable(&shapes[index], VK_COMPONENT_TYPE_BFLOAT16_KHR) &&
+                     memcmp(&shape, &chosen, sizeof shape) == 0;
+    }
+    is_listed &= bf16.shaderBFloat16Type && bf16.shaderBFloat16CooperativeMatrix;
+#endif
+    return is_listed;
+}
+
+static void choose_shape(VkInstance instance, VkPhysicalDevice handle,
+                         struct capabilities *capabilities)
 {
     PFN_vkGetPhysicalDeviceCooperativeMatrixPropertiesKHR list =
         (PFN_vkGetPhysicalDeviceCooperativeMatrixPropertiesKHR)vkGetInstanceProcAddr(
@@ -53,15 +82,15 @@ static struct matrix_shape choose_shape(VkInstance instance, VkPhysicalDevice ha
             .sType = VK_STRUCTURE_TYPE_COOPERATIVE_MATRIX_PROPERTIES_KHR};
     struct matrix_shape best = {0};
     if (!list || list(handle, &count, shapes) < VK_SUCCESS)
-        return best;
+        return;
     for (uint32_t index = 0; index < count; index++) {
-        struct matrix_shape shape = {(int)shapes[index].MSize, (int)shapes[index].NSize,
-                                     (int)shapes[index].KSize};
-        if (is_usable(&shapes[index]) &&
+        struct matrix_shape shape = shape_of(&shapes[index]);
+        if (is_usable(&shapes[index], VK_COMPONENT_TYPE_FLOAT16_KHR) &&
             (best.rows == 0 || distance_from_best(shape) < distance_from_best(best)))
             best = shape;
     }
-    return best;
+    capabilities->matrix = best;
+    capabilities->matrix_takes_bf16 = takes_bf16(handle, shapes, count, best);
 }
 
 void matrix_units_probe(VkInstance instance, struct candidate *candidate)
@@ -83,7 +112,7 @@ void matrix_units_probe(VkInstance instance, struct candidate *candidate)
     // lavapipe lists them for wider subgroups too, and then crashes.
     if (driver.driverID == VK_DRIVER_ID_MESA_LLVMPIPE && capabilities->subgroup_size != 8)
         return;
-    capabilities->matrix = choose_shape(instance, candidate->handle);
+    choose_shape(instance, candidate->handle, capabilities);
     // As ggml found: AMD's own drivers list matrices without the hardware, and on Intel's GPUs
     // before Xe2, which alone have subgroups of 8, they lose to plain arithmetic.
     capabilities->matrix_is_slow =

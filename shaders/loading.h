@@ -14,6 +14,9 @@ struct rates {
     double cache_bytes;  // that each running invocation can count on
     double workgroup;
     double launch; // on the whole device
+    // What one more launch must save. A GPU's rates are a slow one's, but a fast one's launches
+    // take just as long.
+    double further_launch;
     // What a tiled kernel must save to be worth a shader of its own, on the whole device.
     double specialising;
     double code_limit; // instructions in an unrolled tile, beyond which compiling takes too long

@@ -18,6 +18,7 @@ struct kernel_options {
     vke_status (*observe)(void *context, const struct launch *launch,
                           const struct planned_launch *planned);
     void *context;
+    bool may_narrow; // as in the capabilities, where the kernels find it
 };
 
 struct chooser {

@@ -7,6 +7,7 @@
 
 enum {
     MAX_EVEN_GRANULE = 32, // the longest run that a kernel unrolls
+    MAX_GPU_GRANULE = 8,   // the longest that a GPU loads at once
     // To keep the device busy, a fold is cut to no less than this, or this share of its limit,
     // below which storing the partial results would cost more than the folding...
     SHORTEST_FOLD = 32,
@@ -17,8 +18,10 @@ enum {
     MAX_COUNTS_TRIED = 256,  // in search of a divisor, which bounds the time of planning
 };
 
-// In waves: what the launch for a remainder is taken to cost.
+// In waves: what the launch for a remainder is taken to cost. On a GPU its few threads take as long
+// as many would.
 #define REMAINDER_WAVES 0.25
+#define GPU_REMAINDER_WAVES 1.0
 // More pieces mean more partial results, so they must take at most this share of the time.
 #define FINER_SHARE 0.95
 
@@ -27,6 +30,8 @@ struct cutting {
     const struct step_axis *axis;
     int64_t wanted, shortest, longest;
     int64_t workgroups, wave; // for each piece; on the device at once
+    double remainder_waves;
+    int64_t granule;
 };
 
 // In the time that a wave takes for one position of the axis.
@@ -34,7 +39,7 @@ static double time_with(const struct cutting *cutting, int64_t length)
 {
     int64_t extent = cutting->axis->extent;
     int64_t waves = divide_up(extent / length * cutting->workgroups, cutting->wave);
-    return ((double)waves + (extent % length != 0) * REMAINDER_WAVES) * (double)length;
+    return ((double)waves + (extent % length != 0) * cutting->remainder_waves) * (double)length;
 }
 
 // As equal as alignment allows.
@@ -46,12 +51,13 @@ static int64_t aligned_length(const struct cutting *cutting)
     return smaller(round_up(divide_up(extent, divide_up(extent, most)), granule), extent);
 }
 
-static bool keeps_runs_aligned(const struct step_axis *axis, int64_t length)
+static bool keeps_runs_aligned(const struct cutting *cutting, int64_t length)
 {
+    const struct step_axis *axis = cutting->axis;
     bool has_runs = false;
     for (int tensor = 1; tensor < STEP_MAX_TENSORS; tensor++)
         has_runs |= magnitude(axis->strides[tensor]) == 1;
-    return !has_runs || length % smaller(split_granule(length), MAX_EVEN_GRANULE) == 0;
+    return !has_runs || length % smaller(split_granule(length), cutting->granule) == 0;
 }
 
 // Looks for a length without a remainder, within a factor of two of the wanted one.
@@ -63,7 +69,7 @@ static int64_t best_length(const struct cutting *cutting)
     int64_t last = smaller(2 * wanted_count, larger(wanted_count, extent / cutting->shortest));
     for (int64_t count = first; count <= smaller(last, first + MAX_COUNTS_TRIED); count++) {
         int64_t length = extent / count;
-        if (extent % count == 0 && keeps_runs_aligned(cutting->axis, length) &&
+        if (extent % count == 0 && keeps_runs_aligned(cutting, length) &&
             time_with(cutting, length) <
                 time_with(cutting, best) * (length < best && extent % best == 0 ? FINER_SHARE : 1))
             best = length;
@@ -83,7 +89,15 @@ static struct cutting start_cutting(struct arrangement *arrangement,
     if (pieces >= 2 && fold_size >= 2 * shortest &&
         launch->cost >= LAUNCHES_WORTH_SPLITTING * least_tiled_cost(capabilities))
         wanted = smaller(limit, larger(divide_up(fold_size, pieces), shortest));
-    return (struct cutting){step->axes, wanted, shortest, limit, launch->workgroups, launch->wave};
+    bool is_gpu = capabilities->kind != VKE_DEVICE_CPU;
+    return (struct cutting){step->axes,
+                            wanted,
+                            shortest,
+                            limit,
+                            launch->workgroups,
+                            launch->wave,
+                            is_gpu ? GPU_REMAINDER_WAVES : REMAINDER_WAVES,
+                            is_gpu ? MAX_GPU_GRANULE : MAX_EVEN_GRANULE};
 }
 
 // Whether a GPU's threads would each read a few bytes, far from their neighbours', unless the
@@ -109,6 +123,8 @@ bool choose_fold_pieces(struct arrangement *arrangement, const struct capabiliti
                         const struct step *step, struct fold_pieces *pieces)
 {
     struct cutting cutting = start_cutting(arrangement, capabilities, step);
+    bool is_given = arrangement->wanted_fold > 0 && arrangement->wanted_fold <= cutting.longest;
+    cutting.wanted = is_given ? arrangement->wanted_fold : cutting.wanted;
     if (step_size(step, true) <= larger(cutting.wanted, 1))
         return false;
     while (!cutting.axis->is_folded)
@@ -127,6 +143,7 @@ bool choose_fold_pieces(struct arrangement *arrangement, const struct capabiliti
     for (const struct step_axis *slower = cutting.axis + 1; slower < step->axes + step->axis_count;
          slower++)
         cutting.workgroups *= slower->extent;
-    *pieces = (struct fold_pieces){(int)(cutting.axis - step->axes), best_length(&cutting), true};
+    *pieces = (struct fold_pieces){(int)(cutting.axis - step->axes),
+                                   is_given ? cutting.wanted : best_length(&cutting), true};
     return true;
 }

@@ -399,10 +399,16 @@ static vke_status launch_all(struct launcher *launcher, struct arena *arena,
     return VKE_OK;
 }
 
-vke_status launches_from_steps(const struct capabilities *capabilities,
-                               const struct kernel_options *options, struct launch_limits limits,
+vke_status launches_from_steps(const struct capabilities *device,
+                               const struct kernel_options *given, struct launch_limits limits,
                                struct schedule *schedule)
 {
+    struct capabilities own_capabilities = *device, *capabilities = &own_capabilities;
+    struct kernel_options own_options = *given, *options = &own_options;
+    capabilities->may_narrow = given->may_narrow && device->matrix.rows > 0;
+    // Tuning has timed only the kernels that do not narrow, and would keep to them.
+    if (capabilities->may_narrow && !device->matrix_is_slow)
+        options->tuning = NULL;
     struct arena arena = {0};
     struct launcher launcher = {capabilities,
                                 limits,

@@ -65,8 +65,8 @@ struct launch_limits {
 };
 
 // Fills in a schedule that has only its steps.
-vke_status launches_from_steps(const struct capabilities *capabilities,
-                               const struct kernel_options *options, struct launch_limits limits,
+vke_status launches_from_steps(const struct capabilities *device,
+                               const struct kernel_options *given, struct launch_limits limits,
                                struct schedule *schedule);
 // The costliest launch of some steps, apart from those that pack, or null.
 const struct planned_launch *schedule_main_launch(const struct schedule *schedule, int first_step,

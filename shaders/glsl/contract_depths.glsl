@@ -6,12 +6,14 @@ void accumulate_all_depths() {
     ROLLED for (; first + DEPTH < size_of(DEPTH_AXES); first += DEPTH) {
         left_share();
         right_share();
-        barrier();
         left_fetch(first + DEPTH);
         right_fetch(first + DEPTH);
+        barrier();
         UNROLL for (uint depth = 0; depth < DEPTH; depth++)
             accumulate_depth(depth);
-        barrier();
+        own_buffer ^= BUFFERS - 1;
+        if (BUFFERS == 1)
+            barrier();
     }
     // The last slice may be short. It is not padded, as no padding suits every body and fold.
     left_share();

@@ -25,9 +25,9 @@ void accumulate_depth(uint depth) {
     RunOf(Left) left[THREAD_ROWS / RUN];
     RunOf(Right) right[THREAD_COLUMNS / RUN];
     UNROLL for (int run = 0; run < THREAD_ROWS / RUN; run++)
-        left[run] = left_slice[depth][own_row_run(run)];
+        left[run] = left_slices[own_buffer][depth][own_row_run(run)];
     UNROLL for (int run = 0; run < THREAD_COLUMNS / RUN; run++)
-        right[run] = right_slice[depth][own_column_run(run)];
+        right[run] = right_slices[own_buffer][depth][own_column_run(run)];
     UNROLL for (int row = 0; row < THREAD_ROWS; row++) {
         UNROLL for (int column = 0; column < THREAD_COLUMNS; column++) {
             Early pair = Early(left[row / RUN][row % RUN], right[column / RUN][column % RUN]);
@@ -38,6 +38,31 @@ void accumulate_depth(uint depth) {
 
 #include "contract_depths.glsl"
 
+#if STAGED_STRIDE > 0
+// One of each thread's rows at a time.
+#define STAGED_LINES THREADS_DOWN
+#define OUTPUT_AXES COLUMN_AXES
+#define OUTPUT_COLUMNS COLUMNS
+shared Total staged[STAGED_LINES * STAGED_STRIDE];
+uint row_of_line(uint line) { return line * RUN; }
+Total staged_total(uint index) { return staged[index]; }
+void staged_run(uint index, out Total run[RUN]) {
+    UNROLL for (int place = 0; place < RUN; place++)
+        run[place] = staged[index + place];
+}
+#include "contract_staged.glsl"
+
+void finish_tile(Offsets start, Tile tile) {
+    UNROLL for (int row = 0; row < THREAD_ROWS; row++) {
+        if (row > 0)
+            barrier();
+        UNROLL for (int column = 0; column < THREAD_COLUMNS; column++)
+            staged[staged_index(own_row_run(0), own_column(column))] = totals[row][column];
+        barrier();
+        finish_staged(start, tile.row * ROWS + row / RUN * THREADS_DOWN * RUN + row % RUN, tile.column * COLUMNS);
+    }
+}
+#else
 void finish_tile(Offsets start, Tile tile) {
     UNROLL for (int row = 0; row < THREAD_ROWS; row++) {
         uint row_index = tile.row * ROWS + own_row(row);
@@ -59,6 +84,7 @@ void finish_tile(Offsets start, Tile tile) {
         }
     }
 }
+#endif
 
 void main() {
     Tile tile = find_tile();

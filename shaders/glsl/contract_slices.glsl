@@ -3,11 +3,16 @@
 // A run in shared memory is a vector where GLSL has one, which tells the compiler its alignment.
 #if VECTOR_BITS == 32
 #define RunOf(Type) vec4
+#elif VECTOR_BITS == 64 && RUN == 2
+#define RunOf(Type) dvec2
 #elif VECTOR_BITS == 64
 #define RunOf(Type) dvec4
 #else
 #define RunOf(Type) Type[RUN]
 #endif
+
+// With two BUFFERS one slice is written while the last is still read, which saves a barrier.
+uint own_buffer = 0;
 
 // The two operands are fetched alike, so they share a file.
 #define Element Left

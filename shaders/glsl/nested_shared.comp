@@ -17,13 +17,15 @@ uint own_column_run() { return gl_LocalInvocationIndex % THREADS_ACROSS; }
 Total_0 inner_totals[RUN][RUN];
 Settled_0 inner_values[RUN][RUN];
 shared RunOf(Settled_0) inner_tile[COLUMNS][ROWS / RUN + 1];
+// Neighbouring threads write neighbouring lines, which are in different banks.
+uint line_of_column(uint column) { return column % RUN * THREADS_ACROSS + column / RUN; }
 
 Offsets rows[RUN], widths[OWN_RUNS];
 uint widths_remaining[OWN_RUNS];
 Total totals[RUN][OWN_RUNS][RUN];
 
 #if WEIGHS_BY_SOFTMAX || WIDTH_RUNS == 0
-shared Total row_parts[THREADS_ACROSS][ROWS];
+shared Total row_parts[THREADS_ACROSS][ROWS + 1];
 
 // Lets each thread see what the others of its rows have.
 void share_across(Total own[RUN]) {
@@ -44,8 +46,8 @@ void combine_across(inout Total own[RUN]) {
 #endif
 
 void accumulate_depth(uint depth) {
-    RunOf(Left) left = left_slice[depth][own_row_run()];
-    RunOf(Right) right = right_slice[depth][own_column_run()];
+    RunOf(Left) left = left_slices[own_buffer][depth][own_row_run()];
+    RunOf(Right) right = right_slices[own_buffer][depth][own_column_run()];
     UNROLL for (int row = 0; row < RUN; row++)
         UNROLL for (int column = 0; column < RUN; column++)
             inner_totals[row][column] = accumulate_0(inner_totals[row][column], Early_0(left[row], right[column]));
@@ -99,7 +101,7 @@ void share_inner_tile() {
         RunOf(Settled_0) run;
         UNROLL for (int row = 0; row < RUN; row++)
             run[row] = inner_values[row][column];
-        inner_tile[own_column_run() * RUN + column][own_row_run()] = run;
+        inner_tile[line_of_column(own_column_run() * RUN + column)][own_row_run()] = run;
     }
 }
 
@@ -113,7 +115,7 @@ void fold_outer(Offsets start, uint first_column, uint count) {
     const uint STEP = WIDTH_RUNS > 0 ? 1 : THREADS_ACROSS;
     ROLLED for (uint column = own_column_run() % STEP; column < count; column += STEP) {
         Offsets at = locate_clamped(start, COLUMN_AXES, first_column + column);
-        RunOf(Settled_0) values = inner_tile[column][own_row_run()];
+        RunOf(Settled_0) values = inner_tile[line_of_column(column)][own_row_run()];
         UNROLL for (int run = 0; run < OWN_RUNS; run++) {
             Early early[RUN];
             UNROLL for (int row = 0; row < RUN; row++) {
@@ -133,35 +135,41 @@ void fold_outer(Offsets start, uint first_column, uint count) {
 
 uint own_width_piece(Tile tile, int run) { return (tile.column * OWN_RUNS + run) * THREADS_ACROSS + own_column_run(); }
 
-void finish_tile(Offsets start, Tile tile) {
 #if WIDTH_RUNS == 0
-    Total own[RUN];
+// The first threads of a run of rows take one each, so that neighbours store neighbours.
+void finish_tile(Offsets start, Tile tile) {
+    Total own[RUN], total;
     UNROLL for (int row = 0; row < RUN; row++)
         own[row] = totals[row][0][0];
     combine_across(own);
+#if WEIGHS_BY_SOFTMAX
+    combine_across(sums);
     UNROLL for (int row = 0; row < RUN; row++)
-        totals[row][0][0] = own[row];
+        own[row] = divide(own[row], sums[row]);
 #endif
+    UNROLL for (int row = 0; row < RUN; row++)
+        total = row == 0 || own_column_run() == row ? own[row] : total;
+    uint row = tile.row * ROWS + own_row_run() * RUN + own_column_run();
+    if (own_column_run() < RUN && row < size_of(ROW_AXES))
+        finish(total, locate(start, ROW_AXES, row));
+}
+#else
+void finish_tile(Offsets start, Tile tile) {
 #if WEIGHS_BY_SOFTMAX
     combine_across(sums);
 #endif
     UNROLL for (int row = 0; row < RUN; row++) {
         UNROLL for (int run = 0; run < OWN_RUNS; run++) {
 #if WEIGHS_BY_SOFTMAX
-            UNROLL for (int index = 0; index < OWN_RUN; index++)
+            UNROLL for (int index = 0; index < RUN; index++)
                 totals[row][run][index] = divide(totals[row][run][index], sums[row]);
 #endif
-            if (tile.row * ROWS + own_row_run() * RUN + row >= size_of(ROW_AXES) || own_width_piece(tile, run) >= size_of(WIDTH_AXES))
-                continue;
-            Offsets at = advance(advance(start, rows[row]), widths[run]);
-#if WIDTH_RUNS == 0
-            finish(totals[row][0][0], at);
-#else
-            finish_run(totals[row][run], at, strides_of(WIDTH_AXES), widths_remaining[run]);
-#endif
+            if (tile.row * ROWS + own_row_run() * RUN + row < size_of(ROW_AXES) && own_width_piece(tile, run) < size_of(WIDTH_AXES))
+                finish_run(totals[row][run], advance(advance(start, rows[row]), widths[run]), strides_of(WIDTH_AXES), widths_remaining[run]);
         }
     }
 }
+#endif
 
 void main() {
     Tile tile = find_tile(); // whose column counts along the width

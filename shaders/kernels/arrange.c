@@ -91,7 +91,7 @@ bool kernel_arrange(const struct kernel *kernel, const struct tile *tile, const 
     arrangement->tile = tile;
     arrangement->weights = step_weights(step, capabilities->divides_exactly);
     arrangement->launch_count = arrangement->parts.count = arrangement->parts.temporary_count = 0;
-    arrangement->fold_limit = 0;
+    arrangement->fold_limit = arrangement->wanted_fold = 0;
     if (!kernel->arrange(step, capabilities, arrangement))
         return false;
     int64_t fold_size = step_size(step, true);

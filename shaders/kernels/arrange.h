@@ -45,6 +45,10 @@ bool arrange_permute_registers(const struct step *step, const struct capabilitie
                                struct arrangement *arrangement);
 bool arrange_permute_shared(const struct step *step, const struct capabilities *capabilities,
                             struct arrangement *arrangement);
+bool arrange_small_blocks(const struct step *step, const struct capabilities *capabilities,
+                          struct arrangement *arrangement);
+bool arrange_nested_matrices(const struct step *step, const struct capabilities *capabilities,
+                             struct arrangement *arrangement);
 bool arrange_reduce_columns(const struct step *step, const struct capabilities *capabilities,
                             struct arrangement *arrangement);
 bool arrange_reduce_rows(const struct step *step, const struct capabilities *capabilities,

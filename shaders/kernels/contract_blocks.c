@@ -1,11 +1,15 @@
 #include "shaders/kernels/contract_blocks.h"
 
+#include "shaders/kernels/sectors.h"
+
 #include <string.h>
 
 enum {
-    // Totals have no second level, which would double their registers, so the depth is split here.
-    MAX_DEPTH = 16384,
     BAND_ROWS = 1024,
+    BANKS = 32,
+    // Of the result's neighbours, that a block holds where an operand's come first: a sector of
+    // f32.
+    STAGED_NEIGHBOURS = 8,
 };
 
 bool group_has_whole_runs(const struct group *group, int run)
@@ -22,24 +26,36 @@ static int fastest_in_group(const struct group *group, int tensor)
     return fastest;
 }
 
-// For a closed group whose order suits one tensor while `other` runs fastest along another of its
-// axes. Cuts the lead axis short and puts that axis next, so that a block holds neighbours in both
-// tensors and neither wastes most of each cache line.
-static void interleave(struct group *group, int other)
+// The longest piece of at most `best` that a group's lead axis can be cut into, or 0. One that
+// divides `best` comes first if it is a sector of `tensor`, as a block then has whole pieces.
+static int64_t piece_length(const struct launch *launch, const struct group *group, int tensor,
+                            int best)
 {
-    static const int lengths[] = {16, 8, 12, 24, 20, 28, 4};
+    static const int others[] = {12, 24, 20, 28, 4};
+    int least = SECTOR_BYTES / (int)larger(type_facts[launch->step->tensors[tensor].type].bytes, 4);
+    for (int length = best; length >= least; length /= 2)
+        if (group->axes[0].extent % length == 0)
+            return length;
+    for (int place = 0; place < COUNT_OF(others); place++)
+        if (group->axes[0].extent % others[place] == 0)
+            return others[place];
+    return 0;
+}
+
+// For a closed group whose order suits one tensor while `other` runs fastest along another of its
+// axes. Cuts the lead axis to `length` and puts that axis next, so that a block holds neighbours in
+// both tensors and neither wastes most of each sector.
+static void interleave(struct group *group, int other, int64_t length)
+{
     int second = fastest_in_group(group, other);
     if (second == 0 || group->rank == GROUP_MAX_RANK)
         return;
     struct step_axis lead = group->axes[0];
-    int place = 0;
-    while (place < COUNT_OF(lengths) && lead.extent % lengths[place] != 0)
-        place++;
-    if (place < COUNT_OF(lengths) && lead.extent > lengths[place]) {
+    if (length > 0 && lead.extent > length) {
         struct step_axis *rest = &group->axes[1];
         memmove(rest + 1, rest, (size_t)(group->rank++ - 1) * sizeof *rest);
         second++;
-        lead.extent = lengths[place];
+        lead.extent = length;
         *rest = (struct step_axis){group->axes[0].extent / lead.extent, {0}, lead.is_folded};
         for (int tensor = 0; tensor < STEP_MAX_TENSORS; tensor++)
             rest->strides[tensor] = lead.strides[tensor] * lead.extent;
@@ -74,10 +90,14 @@ static void add_groups(struct launch *launch, struct step *step, struct block bl
     launch_add_named_groups(launch, CONTRACTION_GROUPS);
     for (int group = BATCH; group <= DEPTH; group++)
         group_close(&launch->groups[group]);
+    struct group *columns = &launch->groups[COLUMNS], *depth = &launch->groups[DEPTH];
+    int widest = (int)larger(block.columns / STAGED_NEIGHBOURS, STAGED_NEIGHBOURS);
     if (right_leads_columns)
-        interleave(&launch->groups[COLUMNS], RIGHT - by[COLUMNS]);
+        interleave(columns, RIGHT - by[COLUMNS],
+                   piece_length(launch, columns, by[COLUMNS], widest));
     if (left.is_folded && right.is_folded)
-        interleave(&launch->groups[DEPTH], LEFT + RIGHT - by[DEPTH]);
+        interleave(depth, LEFT + RIGHT - by[DEPTH],
+                   piece_length(launch, depth, by[DEPTH], block.depth));
 }
 
 const struct group *block_fetch_direction(const struct launch *launch, int tensor)
@@ -97,27 +117,28 @@ void block_define(struct launch *launch, struct block block)
     launch_define(launch, "RIGHT_ALONG_DEPTH", block_fetch_direction(launch, RIGHT) == depth);
 }
 
-static void choose_fetch(struct launch *launch, int tensor, int64_t slice_elements)
+static void choose_fetch(struct launch *launch, int tensor)
 {
     const struct group *along = block_fetch_direction(launch, tensor);
-    bool is_wide = launch_allows_wide(launch, along, tensor) &&
-                   group_has_whole_runs(along, launch->run) &&
-                   slice_elements % ((int64_t)launch->threads * launch->run) == 0;
+    bool is_wide =
+        launch_allows_wide(launch, along, tensor) && group_has_whole_runs(along, launch->run);
     launch->access[tensor] = is_wide ? RUN_WIDE : RUN_STRIDED;
     launch_define(launch, tensor == LEFT ? "LEFT_RUN" : "RIGHT_RUN", is_wide ? launch->run : 1);
 }
 
-void block_define_slices(struct launch *launch, struct block block, enum value_type other)
+void block_define_slices(struct launch *launch, struct block block, enum value_type other,
+                         int buffers)
 {
     bool is_alike = type_facts[launch->step->tensors[LEFT].type].loaded == other &&
                     type_facts[launch->step->tensors[RIGHT].type].loaded == other;
     block_define(launch, block);
+    launch_define(launch, "BUFFERS", buffers);
     launch_define(launch, "VECTOR_BITS",
                   is_alike && other == TYPE_F32   ? 32
                   : is_alike && other == TYPE_F64 ? 64
                                                   : 0);
-    choose_fetch(launch, LEFT, (int64_t)block.rows * block.depth);
-    choose_fetch(launch, RIGHT, (int64_t)block.columns * block.depth);
+    choose_fetch(launch, LEFT);
+    choose_fetch(launch, RIGHT);
 }
 
 double block_fetch_cost(const struct launch *launch, const struct rates *rates, struct block block)
@@ -125,45 +146,62 @@ double block_fetch_cost(const struct launch *launch, const struct rates *rates, 
     // Most of what a block reads again comes from the cache.
     const double cached_share = 0.25;
     double cost = 0;
-    for (int tensor = LEFT; tensor <= RIGHT; tensor++)
-        cost += (tensor == LEFT ? block.rows : block.columns) *
-                access_cost(launch, rates, block_fetch_direction(launch, tensor), 1U << tensor);
+    for (int tensor = LEFT; tensor <= RIGHT; tensor++) {
+        const struct group *along = block_fetch_direction(launch, tensor),
+                           *depth = &launch->groups[DEPTH],
+                           *outer = &launch->groups[tensor == LEFT ? ROWS : COLUMNS];
+        int lines = tensor == LEFT ? block.rows : block.columns;
+        int each = launch->access[tensor] == RUN_WIDE ? block.run : 1;
+        int64_t count = (int64_t)vector_loading.warp * each;
+        struct request_shape shape = {along, along == depth ? outer : depth,
+                                      smaller(along == depth ? block.depth : lines, count), count};
+        cost += lines * request_cost(launch, rates, tensor, shape, each);
+    }
     return cached_share * cost;
 }
 
-struct launch *block_launch_add(struct arrangement *arrangement, const struct step *step,
+// How far apart the result's neighbours are among a block's columns.
+static int output_gap(const struct group *along, int columns)
+{
+    int64_t lead = along->axes[0].extent;
+    bool comes_second = along->rank > 1 && magnitude(along->axes[1].strides[0]) == 1;
+    return comes_second && columns % lead == 0 && lead < columns ? (int)lead : 1;
+}
+
+int block_define_output(struct launch *launch, const struct group *along, int columns,
+                        bool is_always_staged)
+{
+    int bytes = type_facts[launch->step->tensors[0].type].bytes, gap = output_gap(along, columns);
+    int edge = SECTOR_BYTES / bytes;
+    bool is_next_door = along->axes[0].strides[0] == 1;
+    bool is_wide = group_has_whole_runs(along, launch->run) && launch_allows_wide(launch, along, 0);
+    // A warp's single elements of 4 bytes are enough to use most of their sectors.
+    bool is_peeled = !is_wide && is_next_door && along->rank == 1 && bytes < 4 &&
+                     launch->run == 4 && columns >= 2 * edge;
+    unsigned late = ~(launch->early_tensors | step_inner_tensors(launch->step));
+    if (is_wide)
+        launch_choose_access(launch, along, late);
+    launch->access[0] = is_wide || is_peeled ? RUN_WIDE : RUN_STRIDED;
+    launch_define(launch, "OUTPUT_RUN", is_wide || is_peeled ? launch->run : 1);
+    launch_define(launch, "OUTPUT_GAP", gap);
+    launch_define(launch, "OUTPUT_EDGE", is_peeled ? edge : 0);
+
+    // An odd number of runs of four, so that the lines of a matrix are in different banks.
+    int stride = (columns + (gap > 1 ? columns / BANKS * 4 : 0)) | 4;
+    bool is_staged = is_always_staged || gap > 1 || (is_next_door && !is_wide && launch->run > 1);
+    launch_define(launch, "STAGED_STRIDE", is_staged ? stride : 0);
+    return is_staged ? stride : 0;
+}
+
+struct launch *block_launch_add(struct arrangement *arrangement, struct step *contraction,
                                 const struct capabilities *capabilities, const char *template_name,
                                 struct block block)
 {
-    // Neighbouring threads hold neighbouring columns, so those should be the output's fastest axis.
-    struct step *own = contraction_copy(parts_next(&arrangement->parts), step,
-                                        step->axes[fastest_axis(step, 0)].strides[RIGHT] == 0);
-    struct launch *launch = arrangement_add(arrangement, own, capabilities, template_name);
-    add_groups(launch, own, block);
-    const struct group *columns = &launch->groups[COLUMNS];
-    bool stores_runs = group_has_whole_runs(columns, launch->run);
-    launch_define(launch, "OUTPUT_RUN", stores_runs ? launch->run : 1);
-    if (stores_runs)
-        launch_choose_access(launch, columns, ~launch->early_tensors);
+    struct launch *launch = arrangement_add(arrangement, contraction, capabilities, template_name);
+    launch->threads = block.threads;
+    add_groups(launch, contraction, block);
     contraction_set_tiles(launch, divide_up(group_size(&launch->groups[ROWS]), block.rows),
-                          divide_up(group_size(columns), block.columns), BAND_ROWS / block.rows);
+                          divide_up(group_size(&launch->groups[COLUMNS]), block.columns),
+                          BAND_ROWS / block.rows);
     return launch;
-}
-
-void block_launch_estimate(struct arrangement *arrangement, const struct capabilities *capabilities,
-                           struct block block, double speed)
-{
-    const struct rates *rates = rates_of(capabilities);
-    struct launch *launch = arrangement_main(arrangement);
-    // Each depth of each slice is a loop trip where the driver counts unrolled ones too.
-    arrangement->fold_limit = smaller(MAX_DEPTH, capabilities->max_loop_trips / 4);
-
-    double fetching = block_fetch_cost(launch, rates, block), outputs = block.rows * block.columns;
-    double folding = outputs * instruction_cost(launch, rates, launch->weights.body);
-    double finishing =
-        outputs * (access_cost(launch, rates, &launch->groups[COLUMNS], ~launch->early_tensors) +
-                   instruction_cost(launch, rates, launch->weights.finish));
-    int64_t depth = group_size(&launch->groups[DEPTH]);
-    double one_block = (double)depth * (folding / speed + fetching) + finishing;
-    launch_set_cost(launch, capabilities, (double)launch->workgroups * one_block, depth);
 }

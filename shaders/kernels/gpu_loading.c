@@ -10,6 +10,7 @@ static const struct rates gpu_rates = {
     .cache_bytes = 64,
     .workgroup = 100,
     .launch = 4e3,
+    .further_launch = 60e3,
     .specialising = 1e3,
     .code_limit = 20000,
 };

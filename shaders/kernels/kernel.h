@@ -24,6 +24,7 @@ struct tile {
     int rows, columns, depth;
     int thread_rows, thread_columns;
     int subgroup_columns; // a subgroup's tile is this wide, and as high as its lanes reach
+    bool fits_rows;       // it leaves out the threads of rows that the step does not have
     unsigned makes;       // that use it without tuning; 0: all
     int bytes;            // the size of value that it is meant for; 0: any
     double speed;         // relative to the kernel's best tile; 0: the same
@@ -45,6 +46,9 @@ struct arrangement {
     // A longer fold would be inaccurate, or outlast a loop limit or a submit, and must be split.
     // 0: no fold.
     int64_t fold_limit;
+    // The kernel's own choice of how much of the fold each piece takes, which its cost counts on.
+    // 0: it has none.
+    int64_t wanted_fold;
     struct launch launches[MAX_PARTS];
     struct step_parts parts;
 };
@@ -58,7 +62,7 @@ struct kernel {
                     struct arrangement *arrangement);
     const struct tile *tiles;
     int tile_count;
-    bool uses_matrix_units; // and so takes only sums of f16 products
+    bool uses_matrix_units; // and so takes only sums of f16 or bf16 products
     bool can_broadcast;     // it also takes a STEP_BROADCAST, and a chain of folds over one row
 };
 

@@ -1,35 +1,16 @@
 // Arranges a step for nested_shared.comp.
-#include "shaders/kernels/contract_blocks.h"
-#include "shaders/kernels/nested.h"
-
-enum { WIDTH = CONTRACTION_GROUPS };
+#include "shaders/kernels/nested_blocks.h"
 
 enum {
     MAX_DEPTH = 16384, // as the inner totals have no second level
     MAX_TILES = 4096,  // of the outer fold, each summed on its own
+    // For each value of the inner fold, on its way through shared memory and past the barriers.
+    INSTRUCTIONS_TO_PASS_ON = 16,
 };
 
-// Copies the step, with the operand of the inner fold that is the same throughout a row on the
-// left.
-static struct step *copy_in_order(struct part *part, const struct step *step)
+static struct block block_of(const struct tile *tile)
 {
-    unsigned fixed = nested_fixed_tensors(step) & (1U << LEFT | 1U << RIGHT);
-    if (step->inner_count != 1 || !reads_two_operands(step, &step->inner[0].body) ||
-        __builtin_popcount(fixed) != 1)
-        return NULL;
-    struct step *copy = part_copy(part, step);
-    if (fixed == 1U << RIGHT)
-        exchange_operands(part, step, &copy->inner[0].body);
-    for (struct step_axis *axis = copy->axes; axis < copy->axes + copy->axis_count; axis++)
-        axis->group = axis->is_folded                    ? COLUMNS
-                      : nested_axis_is_width(copy, axis) ? WIDTH
-                      : axis->strides[RIGHT] == 0        ? ROWS
-                                                         : BATCH;
-    axes_sort(copy->axes, copy->axis_count,
-              (const int[]){[ROWS] = LEFT,
-                            [COLUMNS] = RIGHT,
-                            [WIDTH] = largest_tensor(copy, formula_tensors(&copy->body))});
-    return copy;
+    return (struct block){tile->rows, tile->columns, tile->depth, tile->threads, tile->run};
 }
 
 static bool fits(const struct step *step, const struct capabilities *capabilities,
@@ -39,7 +20,7 @@ static bool fits(const struct step *step, const struct capabilities *capabilitie
     const struct weights *weights = &arrangement->weights;
     int slices = (tile->rows + tile->columns + 2 * tile->run) * tile->depth,
         inner_tile = (tile->rows + tile->run) * tile->columns,
-        row_parts = tile->rows * tile->columns / tile->run;
+        row_parts = (tile->rows + 1) * tile->columns / tile->run;
     int weight =
         tile->run * ((tile->depth + 1) * weights->inner_bodies[0] + weights->inner_finishes) +
         own_width * (weights->body + weights->finish);
@@ -62,13 +43,12 @@ static void estimate(struct arrangement *arrangement, const struct capabilities 
     int64_t tiles = capabilities->max_loop_trips / 4 / (depth + 2 * (int64_t)tile->columns);
     arrangement->fold_limit = smaller(MAX_TILES, tiles) * tile->columns;
 
-    double fetching = block_fetch_cost(launch, rates, (struct block){tile->rows, tile->columns}) /
-                      tile->rows / tile->columns;
+    double fetching = block_fetch_cost(launch, rates, block_of(tile)) / tile->rows / tile->columns;
     double inner =
         (double)depth *
             (instruction_cost(launch, rates, launch->weights.inner_bodies[0]) / tile_speed(tile) +
              fetching) +
-        instruction_cost(launch, rates, launch->weights.inner_finishes) +
+        instruction_cost(launch, rates, launch->weights.inner_finishes + INSTRUCTIONS_TO_PASS_ON) +
         access_cost(launch, rates, &launch->groups[COLUMNS],
                     formula_tensors(&step->inner[0].finish));
     double outer =
@@ -85,14 +65,11 @@ bool arrange_nested_shared(const struct step *step, const struct capabilities *c
                            struct arrangement *arrangement)
 {
     const struct tile *tile = arrangement->tile;
-    const struct step *own = copy_in_order(parts_next(&arrangement->parts), step);
-    if (!own)
+    struct launch *launch =
+        nested_block_launch_add(arrangement, step, capabilities, "nested_shared.comp");
+    if (!launch)
         return false;
-    struct launch *launch = arrangement_add(arrangement, own, capabilities, "nested_shared.comp");
-    launch_add_named_groups(launch, WIDTH + 1);
-    launch->groups[DEPTH].axes[launch->groups[DEPTH].rank++] = own->depths[0];
-    for (int group = BATCH; group <= WIDTH; group++)
-        group_close(&launch->groups[group]);
+    const struct step *own = launch->step;
     struct group *rows = &launch->groups[ROWS], *width = &launch->groups[WIDTH];
     width->width = launch->run;
     int64_t across = tile->columns / tile->run, pieces = group_pieces(width);
@@ -104,8 +81,7 @@ bool arrange_nested_shared(const struct step *step, const struct capabilities *c
     for (int index = 0; index < rows->rank; index++)
         body_has_rows |= axis_moves(&rows->axes[index], launch->early_tensors);
     launch_choose_access(launch, width, ~step_inner_tensors(own));
-    block_define_slices(launch, (struct block){tile->rows, tile->columns, tile->depth},
-                        formula_root(&own->inner[0].finish)->type);
+    block_define_slices(launch, block_of(tile), formula_root(&own->inner[0].finish)->type, 1);
     launch_define(launch, "WIDTH_RUNS", runs);
     launch_define(launch, "BODY_HAS_ROWS", body_has_rows);
     nested_define_softmax(launch);

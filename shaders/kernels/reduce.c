@@ -190,9 +190,7 @@ bool arrange_reduce_rows(const struct step *step, const struct capabilities *cap
                          launch->weights.broadcast);
     launch_set_cost(launch, capabilities, (double)(launch->workgroups * rows) * (row + combining),
                     step_needs_whole_rows(step) ? 0 : fold_size);
-    // The rates are a slow GPU's, but a fast one takes as long to start the launch that combines.
-    enum { LAUNCHES_PER_SPLIT = 16 };
-    if (launch->loading == &vector_loading && fold_size > arrangement->fold_limit)
-        launch->cost += LAUNCHES_PER_SPLIT * rates->launch;
+    if (fold_size > arrangement->fold_limit)
+        launch->cost += rates->further_launch;
     return true;
 }

@@ -18,6 +18,10 @@ static const struct tile permute_shared[] = {
     {.threads = 64, .rows = 16},
 };
 
+// A block has `repeat` elements for each thread.
+static const struct tile permute_blocks[] = {{.threads = 128, .repeat = 8}, {.threads = 64, .repeat = 4}};
+static const struct tile reduce_blocks[] = {{.threads = 128, .repeat = 8}, {.threads = 64, .repeat = 4}};
+
 static const struct tile columns_scalar[] = {{.threads = 64}};
 static const struct tile columns_vector[] = {{.threads = 64, .run = 1, .depth = 8}, {.threads = 64, .run = 4, .depth = 4}};
 
@@ -34,11 +38,12 @@ static const struct tile rows_vector[] = {
 #define THREAD(down, across) .thread_rows = (down), .thread_columns = (across)
 
 static const struct tile contract_shared[] = {
-    {.threads = 256, BLOCK(128, 128, 16), .subgroup_columns = 64, THREAD(8, 8), .bytes = 4, .makes = MAKE_NVIDIA},
-    {.threads = 256, BLOCK(128, 128, 8),  .subgroup_columns = 64, THREAD(8, 8), .bytes = 4, .makes = MAKE_AMD},
+    {.threads = 256, BLOCK(128, 128, 8),  .subgroup_columns = 64, THREAD(8, 8), .bytes = 4, .makes = LARGE},
+    {.threads = 128, BLOCK(64, 128, 8),   .subgroup_columns = 64, THREAD(8, 8), .bytes = 4, .makes = LARGE},
     {.threads = 128, BLOCK(64, 64, 16),   .subgroup_columns = 32, THREAD(8, 4), .bytes = 4, .makes = MEDIUM, .speed = 0.8},
     {.threads = 128, BLOCK(128, 32, 16),  .subgroup_columns = 32, THREAD(8, 4), .bytes = 4, .makes = MEDIUM, .speed = 0.8},
-    {.threads = 128, BLOCK(32, 128, 16),  .subgroup_columns = 64, THREAD(4, 8), .bytes = 4, .makes = MEDIUM, .speed = 0.8},
+    {.threads = 384, BLOCK(96, 128, 16),  .subgroup_columns = 128, THREAD(4, 8), .bytes = 4, .makes = MEDIUM, .speed = 0.8, .fits_rows = true},
+    {.threads = 128, BLOCK(32, 64, 16),   .subgroup_columns = 32, THREAD(4, 4), .bytes = 4, .speed = 0.6},
     {.threads = 256, BLOCK(64, 64, 16),   .subgroup_columns = 32, THREAD(4, 4), .bytes = 4, .speed = 0.6},
     {.threads = 128, BLOCK(64, 64, 8),    .subgroup_columns = 32, THREAD(8, 4), .bytes = 8, .makes = LARGE},
     {.threads = 64,  BLOCK(32, 32, 8),    .subgroup_columns = 32, THREAD(4, 4), .speed = 0.5},
@@ -46,8 +51,7 @@ static const struct tile contract_shared[] = {
 
 // Counted in the device's matrices, and a "thread" is a subgroup.
 static const struct tile contract_matrices[] = {
-    {BLOCK(8, 16, 2), THREAD(4, 4), .makes = MAKE_NVIDIA},
-    {BLOCK(8, 8, 2),  THREAD(4, 4), .makes = LARGE, .speed = 0.9},
+    {BLOCK(8, 8, 2),  THREAD(4, 4), .makes = LARGE},
     {BLOCK(4, 4, 2),  THREAD(2, 2), .speed = 0.6},
     {BLOCK(2, 2, 2),  THREAD(1, 1), .speed = 0.3},
 };
@@ -55,7 +59,8 @@ static const struct tile contract_matrices[] = {
 // `depth` is how many folded elements are taken together.
 static const struct tile nested_vector[] = {
     {.threads = 64, .run = 4, .depth = 2},
-    {.threads = 64, .run = 4, .depth = 1, .speed = 0.8},
+    {.threads = 64, .run = 1, .depth = 4},
+    {.threads = 64, .run = 1, .depth = 1, .speed = 0.7},
 };
 
 // A thread has 4 × 4 of the inner fold, and up to `repeat` runs of the width.
@@ -65,15 +70,22 @@ static const struct tile nested_shared[] = {
     {.threads = 16,  BLOCK(16, 16, 8),  .repeat = 1, .speed = 0.2},
 };
 
+// Counted in the device's matrices. A subgroup has one of the rows, and up to `repeat` of the width.
+static const struct tile nested_matrices[] = {
+    {BLOCK(4, 4, 4), .repeat = 8, .speed = 0.7, .makes = LARGE},
+    {BLOCK(2, 2, 2), .repeat = 4, .speed = 0.4},
+};
+
 #define TILES(tiles) tiles, COUNT_OF(tiles)
 
-// Between them the two scalar rows take every step that cannot be taken apart, on every device.
+// The families come in order. Between them the two scalar rows take every step that cannot be taken apart, on every device.
 const struct kernel kernels[] = {
     {"map_scalar",       FAMILY_MAP,      LOADS_SCALAR,  arrange_map,                TILES(map_scalar)},
     {"map_vector",       FAMILY_MAP,      LOADS_VECTOR,  arrange_map,                TILES(map_vector)},
     {"map_texel",        FAMILY_MAP,      LOADS_TEXEL,   arrange_map,                TILES(map_texel)},
     {"map_uniform",      FAMILY_MAP,      LOADS_UNIFORM, arrange_map,                TILES(map_uniform)},
     {"permute_shared",   FAMILY_PERMUTE,  LOADS_VECTOR,  arrange_permute_shared,     TILES(permute_shared)},
+    {"permute_blocks",   FAMILY_PERMUTE,  LOADS_VECTOR,  arrange_small_blocks,       TILES(permute_blocks)},
     {"permute_texel",    FAMILY_PERMUTE,  LOADS_TEXEL,   arrange_permute_registers,  TILES(permute_texel)},
     {"permute_uniform",  FAMILY_PERMUTE,  LOADS_UNIFORM, arrange_permute_registers,  TILES(permute_uniform)},
     {"columns_scalar",   FAMILY_REDUCE,   LOADS_SCALAR,  arrange_reduce_columns,     TILES(columns_scalar)},
@@ -83,12 +95,14 @@ const struct kernel kernels[] = {
     {"rows_vector",      FAMILY_REDUCE,   LOADS_VECTOR,  arrange_reduce_rows,        TILES(rows_vector), .can_broadcast = true},
     {"rows_texel",       FAMILY_REDUCE,   LOADS_TEXEL,   arrange_reduce_rows,        TILES(rows_texel), .can_broadcast = true},
     {"rows_uniform",     FAMILY_REDUCE,   LOADS_UNIFORM, arrange_reduce_rows,        TILES(rows_uniform), .can_broadcast = true},
+    {"reduce_blocks",    FAMILY_REDUCE,   LOADS_VECTOR,  arrange_small_blocks,       TILES(reduce_blocks)},
     {"contract_shared",  FAMILY_CONTRACT, LOADS_VECTOR,  arrange_contract_shared,    TILES(contract_shared)},
     {"contract_matrices", FAMILY_CONTRACT, LOADS_VECTOR, arrange_contract_matrices,  TILES(contract_matrices), .uses_matrix_units = true},
     {"contract_texel",   FAMILY_CONTRACT, LOADS_TEXEL,   arrange_contract_texel,     TILES(contract_texel)},
     {"contract_uniform", FAMILY_CONTRACT, LOADS_UNIFORM, arrange_contract_uniform,   TILES(contract_uniform)},
     {"nested_vector",    FAMILY_NESTED,   LOADS_VECTOR,  arrange_nested_rows,        TILES(nested_vector)},
     {"nested_shared",    FAMILY_NESTED,   LOADS_VECTOR,  arrange_nested_shared,      TILES(nested_shared)},
+    {"nested_matrices",  FAMILY_NESTED,   LOADS_VECTOR,  arrange_nested_matrices,    TILES(nested_matrices), .uses_matrix_units = true},
     {"nested_texel",     FAMILY_NESTED,   LOADS_TEXEL,   arrange_nested_rows,        TILES(nested_texel)},
     {"nested_uniform",   FAMILY_NESTED,   LOADS_UNIFORM, arrange_nested_rows,        TILES(nested_uniform)},
 };

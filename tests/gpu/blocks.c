@@ -3,11 +3,14 @@
 #include "runtime/numbers.h"
 #include "runtime/parts.h"
 #include "tests/support/forced.h"
+#include "tests/support/kept.h"
 #include "tests/support/reference.h"
 
 #include <criterion/parameterized.h>
 #include <math.h>
 #include <string.h>
+
+TestSuite(blocks, .fini = release_kept);
 
 struct product {
     const char *spec;
@@ -23,35 +26,44 @@ static const struct product products[] = {
     {"adb,cd->cba", 2, {{3, {5, 24, 32}}, {2, {3, 24}}}},
     {"adb,cd->cba", 2, {{3, {32, 2, 3}}, {2, {7, 2}}}},
     {"ikl,jlk->ij", 2, {{3, {9, 3, 48}}, {3, {5, 48, 3}}}},
+    // Rows of the result that are not aligned, and lines of the operands that are but end in a part of a run.
+    {"ik,kj->ij", 2, {{2, {19, 5}}, {2, {5, 75}}}},
     // A split depth, a batch, and an input that only the finish reads.
     {"bik,bkj,j->bij; sum(a * b) / 64 - c", 3, {{3, {2, 3, 16400}}, {3, {2, 16400, 5}}, {1, {5}}}},
 };
 // clang-format on
 
-static const struct kernel *force_smallest_tile(const char *name)
+static const struct kernel *kernel_named(const char *name)
 {
     const struct kernel *kernel = kernels;
     while (strcmp(kernel->name, name) != 0)
         kernel++;
+    return kernel;
+}
+
+static const struct kernel *force_smallest_tile(const char *name)
+{
+    const struct kernel *kernel = kernel_named(name);
     if (!kernel_runs_on(kernel, test_capabilities()))
         cr_skip_test("this device, or this build, cannot run %s", name);
     test_force_kernel(kernel, &kernel->tiles[kernel->tile_count - 1]);
     return kernel;
 }
 
+static void check_product(const struct product *product, vke_dtype dtype)
+{
+    vke_tensor *operands[COUNT_OF(product->shapes)] = {0};
+    for (int index = 0; index < product->count; index++)
+        operands[index] = kept_whole(dtype, product->shapes[index]);
+    cr_expect(test_reaches_forced_tile(product->spec, product->count, operands), "%s",
+              product->spec);
+    expect_like_reference(product->spec, product->count, operands, 0);
+}
+
 static void check_products(vke_dtype dtype, int count)
 {
-    uint64_t state = 1;
-    for (const struct product *product = products; product < products + count; product++) {
-        vke_tensor *operands[COUNT_OF(product->shapes)] = {0};
-        for (int index = 0; index < product->count; index++)
-            operands[index] = small_whole_tensor(dtype, product->shapes[index], &state);
-        cr_expect(test_reaches_forced_tile(product->spec, product->count, operands), "%s",
-                  product->spec);
-        expect_like_reference(product->spec, product->count, operands, 0);
-        for (int index = 0; index < product->count; index++)
-            vke_tensor_release(operands[index]);
-    }
+    for (int index = 0; index < count; index++)
+        check_product(&products[index], dtype);
 }
 
 // Of two 2 × 3 matrices, which leave most of a tile to padding.
@@ -75,6 +87,72 @@ Test(blocks, layouts_on_matrix_units)
 {
     force_smallest_tile("contract_matrices");
     check_products(VKE_F16, COUNT_OF(products));
+}
+
+// With one unit, a copy is worth its launch at small sizes.
+static void leave_one_unit(struct capabilities *capabilities)
+{
+    capabilities->compute_units = 1;
+}
+
+// Where the reference would take too long, the scalar kernels stand in for it.
+static void expect_like_scalar_kernels(const char *spec, int count, vke_tensor *const operands[],
+                                       double tolerance)
+{
+    struct choice forced = test_device()->kernel_options.forced;
+    cr_expect(test_reaches_forced_tile(spec, count, operands), "%s", spec);
+    vke_tensor *result = KEPT(vke_einsum, spec, count, operands);
+    test_force_kernel(kernel_named("columns_scalar"), NULL);
+    element *expected = tensor_elements(KEPT(vke_einsum, spec, count, operands));
+    expect_elements(spec, result, expected, tolerance);
+    free(expected);
+    test_force_kernel(forced.kernel, forced.tile);
+}
+
+static void check_copied(const char *spec, vke_tensor *left, vke_tensor *right, int copies)
+{
+    cr_expect_geq(test_count_launches(spec, OPERANDS(left, right)), 1 + copies, "%s", spec);
+    expect_like_scalar_kernels(spec, OPERANDS(left, right), 0);
+}
+
+static void check_copies(vke_dtype dtype, int unaligned_copies)
+{
+    check_copied("ik,kj->ij", kept_whole(dtype, SHAPE(797, 67)), kept_whole(dtype, SHAPE(67, 805)),
+                 unaligned_copies);
+    check_copied("bdac,becd->bea", kept_whole(dtype, SHAPE(2, 16, 40, 24)),
+                 kept_whole(dtype, SHAPE(2, 70, 24, 16)), 1);
+}
+
+Test(blocks, operands_that_are_fetched_badly_are_copied_first)
+{
+    test_device_narrow(leave_one_unit);
+    force_smallest_tile("contract_shared");
+    check_copies(VKE_F32, 1);
+}
+
+Test(blocks, operands_are_copied_for_the_matrix_units)
+{
+    test_device_narrow(leave_one_unit);
+    force_smallest_tile("contract_matrices");
+    check_copies(VKE_F16, 2);
+}
+
+// Runs of two elements, a result of 16 bits, and the tile that leaves out rows.
+Test(blocks, staged_stores_of_other_tiles_and_dtypes)
+{
+    const struct kernel *kernel = force_smallest_tile("contract_shared");
+    static const vke_dtype dtypes[] = {VKE_F64, VKE_BF16};
+    for (int index = 0; index < COUNT_OF(dtypes); index++)
+        if (test_has_dtype(dtypes[index]))
+            for (int place = 1; place <= 4; place += 3)
+                check_product(&products[place], dtypes[index]);
+    const struct tile *tile = kernel->tiles;
+    while (!tile->fits_rows)
+        tile++;
+    if (tile->threads <= test_capabilities()->max_workgroup_size) {
+        test_force_kernel(kernel, tile);
+        check_product(&products[1], VKE_F32);
+    }
 }
 
 static struct matrix_shape borrowed_shape;
@@ -128,4 +206,48 @@ Test(blocks, matrices_never_narrow_f32)
     force_smallest_tile("contract_matrices");
     check_values(VKE_F32, "ik,jk->ij", (element[]){4097, 1, 1, 70001, 2, 3},
                  (element[]){1, 1, 0, 3, 1, 2});
+}
+
+// The first product's 2049 is exact in f32, and 2048 in f16.
+static void expect_chain(double expected)
+{
+    force_smallest_tile("contract_matrices");
+    vke_tensor *first = keep(tensor_of(VKE_F16, SHAPE(2, 2), (element[]){2048, 1, 2048, 1}));
+    vke_tensor *ones = kept_full(VKE_F16, SHAPE(2, 2), 1), *result = NULL;
+    const char *spec = "ik,kj,jl->il; sum[j](abs(sum[k](a * b)) * c) - 4096";
+    MUST(vke_einsum(spec, OPERANDS(first, ones, ones), &result));
+    expect_elements(spec, keep(result), (element[]){expected, expected, expected, expected}, 0);
+}
+
+Test(blocks, an_intermediate_is_not_narrowed_unasked)
+{
+    expect_chain(2);
+}
+
+Test(blocks, an_intermediate_is_narrowed_where_that_is_allowed)
+{
+    test_device()->kernel_options.may_narrow = true;
+    expect_chain(0);
+}
+
+static void check_nested(const char *spec, struct shape queries, struct shape keys,
+                         struct shape values, double tolerance)
+{
+    vke_tensor *operands[] = {kept_whole(VKE_F16, queries), kept_whole(VKE_F16, keys),
+                              kept_whole(VKE_F16, values)};
+    expect_like_scalar_kernels(spec, 3, operands, tolerance);
+}
+
+// Whole weights below 2049 are exact. Those of a softmax are rounded to 11 bits, as the result is.
+Test(blocks, both_products_of_attention_on_matrix_units)
+{
+    const char *attention = "hqd,kd,kv->hqv; sum[k](softmax[k](where(index(k) + 20 >= index(q), "
+                            "sum[d](a * b) / 4, -inf)) * c)";
+    test_device()->kernel_options.may_narrow = true;
+    const struct kernel *kernel = force_smallest_tile("nested_matrices");
+    check_nested(attention, SHAPE(2, 41, 19), SHAPE(53, 19), SHAPE(53, 37), 0x1p-10);
+    check_nested("bdq,bkd,bvk->bqv; sum[k](maximum(sum[d](a * b), 1) * c) / 8", SHAPE(2, 8, 24),
+                 SHAPE(2, 40, 8), SHAPE(2, 5, 40), 0);
+    test_force_kernel(kernel, kernel->tiles);
+    check_nested(attention, SHAPE(2, 70, 72), SHAPE(75, 72), SHAPE(75, 80), 0x1p-10);
 }

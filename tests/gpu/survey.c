@@ -16,6 +16,7 @@ const struct survey_case survey_cases[] = {
     {FAMILY_PERMUTE, VKE_F32, "ij->ji", 1, {{4096, 4096}}},
     {FAMILY_PERMUTE, VKE_F64, "abcde->ecadb", 1, {{24, 12, 28, 20, 6}}},
     {FAMILY_REDUCE, VKE_F32, "ij->i", 1, {{4096, 512}}},
+    {FAMILY_REDUCE, VKE_F32, "bik,bkj->bij", 2, {{65536, 4, 4}, {65536, 4, 4}}},
     {FAMILY_REDUCE, VKE_F32, "ij->j", 1, {{512, 4096}}},
     {FAMILY_REDUCE, VKE_F32, "ij->i; logsumexp(a)", 1, {{4096, 512}}},
     {FAMILY_REDUCE, VKE_F32, "ij->ij; softmax[j](a)", 1, {{4096, 4096}}},
@@ -27,9 +28,12 @@ const struct survey_case survey_cases[] = {
     {FAMILY_CONTRACT, VKE_F64, "ik,kj->ij", 2, {{4096, 4096}, {4096, 4096}}},
     {FAMILY_CONTRACT, VKE_F16, "ik,jk->ij", 2, {{4096, 4096}, {4096, 4096}}},
     {FAMILY_CONTRACT, VKE_F16, "ik,kj->ij", 2, {{4095, 4095}, {4095, 4095}}},
+    {FAMILY_CONTRACT, VKE_BF16, "ik,kj->ij", 2, {{4096, 4096}, {4096, 4096}}},
     {FAMILY_CONTRACT, VKE_C128, "ik,kj->ij", 2, {{2048, 2048}, {2048, 2048}}},
     {FAMILY_REDUCE, VKE_F32, "ij,j->ij; (a - mean[j](a)) / sqrt(mean[j]((a - mean[j](a))^2)) * b", 2, {{4096, 4096}, {4096}}},
     {FAMILY_NESTED, VKE_F32, "hqd,hkd,hkv->hqv; sum[k](softmax[k](sum[d](a * b) / 8) * c)", 3, {{16, 4096, 128}, {16, 4096, 128}, {16, 4096, 128}}},
+    {FAMILY_NESTED, VKE_F16, "hqd,hkd,hkv->hqv; sum[k](softmax[k](sum[d](a * b) / 8) * c)", 3, {{16, 4096, 128}, {16, 4096, 128}, {16, 4096, 128}}},
+    {FAMILY_NESTED, VKE_BF16, "hqd,hkd,hkv->hqv; sum[k](softmax[k](sum[d](a * b) / 8) * c)", 3, {{16, 4096, 64}, {16, 4096, 64}, {16, 4096, 64}}},
     {FAMILY_NESTED, VKE_F32, "id,jd,j->i; sum[j](exp(-sum[d]((a - b)^2)) * c)", 3, {{100000, 3}, {10000, 3}, {10000}}},
     {FAMILY_NESTED, VKE_F64, "id,jd->i; argmin[j](sum[d]((a - b)^2))", 2, {{100000, 3}, {10000, 3}}},
 };
@@ -59,6 +63,7 @@ vke_status survey_named_device(const char *name, struct capabilities *capabiliti
     capabilities->heap_bytes = (is_nvidia ? 80 : 24) * GIB;
     capabilities->max_workgroups = INT32_MAX;
     capabilities->matrix = (struct matrix_shape){16, 16, 16};
+    capabilities->matrix_takes_bf16 = is_nvidia && compiler_has_bf16;
     return VKE_OK;
 }
 

@@ -43,11 +43,13 @@ static vke_status write_tile(const char *folder, const struct kernel *kernel,
         is_for_lavapipe ? made_up_cpu(kernel->loads) : survey_device(VENDOR_NVIDIA, 32);
     if (kernel->uses_matrix_units)
         capabilities.matrix = (struct matrix_shape){16, 16, 16};
+    capabilities.matrix_takes_bf16 = compiler_has_bf16;
     bool takes_all = tile == &kernel->tiles[kernel->tile_count - 1], is_reached = false;
     for (int index = 0; index < survey_case_count && (takes_all || !is_reached); index++) {
         struct schedule schedule;
         struct plan_options options = {.kernels.forced.kernel = kernel,
-                                       .kernels.forced.tile = tile};
+                                       .kernels.forced.tile = tile,
+                                       .kernels.may_narrow = true};
         vke_status status = survey_plan(&survey_cases[index], &capabilities, &options, &schedule);
         bool is_used = status == VKE_OK && survey_find_shader(&schedule, tile);
         for (int shader = 0; is_used && status == VKE_OK && shader < schedule.shader_count;

@@ -28,11 +28,13 @@ static const struct trial trials[] = {
     {FAMILY_PERMUTE, "ij->ji", 1, {{2, {65, 33}}}},
     {FAMILY_PERMUTE, "ij->ji", 1, {{2, {2, 3}}}},
     {FAMILY_PERMUTE, "ij,ji->ji; a - b", 2, {{2, {64, 132}}, {2, {132, 64}}}},
+    {FAMILY_PERMUTE, "nic,ci,c->nci; a * b + c + index(i)", 3, {{3, {2, 401, 3}}, {2, {3, 401}}, {1, {3}}}},
     {FAMILY_PERMUTE, "abcde->ecadb", 1, {{5, {3, 2, 7, 5, 4}}}},
     {FAMILY_REDUCE, "ij->i", 1, {{2, {37, 1031}}}},
     {FAMILY_REDUCE, "ij->j", 1, {{2, {531, 132}}}},
     {FAMILY_REDUCE, "ij,j,i->i; sum(a * b) - c", 3, {{2, {5, 68}}, {1, {68}}, {1, {5}}}},
     {FAMILY_REDUCE, "ijk->j", 1, {{3, {19, 3, 2}}}, 1},
+    {FAMILY_REDUCE, "bik,bkj->bij", 2, {{3, {131, 3, 4}}, {3, {131, 4, 5}}}},
     {FAMILY_CONTRACT, "ik,kj->ij", 2, {{2, {132, 20}}, {2, {20, 136}}}},
     {FAMILY_CONTRACT, "ik,kj->ij", 2, {{2, {33, 261}}, {2, {261, 35}}}, 1},
     {FAMILY_CONTRACT, "bki,bjk,j->bji; sum((a - b)^2) + c", 3, {{3, {3, 8, 7}}, {3, {3, 2, 8}}, {1, {2}}}},
@@ -109,6 +111,7 @@ static const struct kernel *force(struct forced forced)
 {
     const struct kernel *kernel = &kernels[forced.kernel];
     const struct tile *tile = &kernel->tiles[forced.tile];
+    test_device()->kernel_options.may_narrow = kernel->uses_matrix_units;
     if (!kernel_runs_on(kernel, test_capabilities()) ||
         tile->threads > test_capabilities()->max_workgroup_size)
         cr_skip_test("this device cannot run tile %d of %s", forced.tile, kernel->name);

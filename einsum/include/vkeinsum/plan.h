@@ -56,6 +56,11 @@ typedef struct vke_plan_params {
 
     // With `shapes`: a dtype for each operand. NULL: they all have `dtype`.
     const vke_dtype *dtypes;
+
+    // Other than 0: an f32 value that is multiplied by an f16 or bf16 operand, such as a weight of
+    // attention, may first be rounded to that dtype, where a GPU's matrix units can then do the
+    // sum.
+    int64_t allows_narrowing;
 } vke_plan_params;
 
 // Orders, slices and chooses kernels. It compiles nothing, which the first run does, and keeps no

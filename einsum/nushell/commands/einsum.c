@@ -35,6 +35,7 @@ static bool read_options(struct call *call, vke_plan_params *params)
         params->effort_seconds = 1e-9 * (double)effort->integer;
     if (limit)
         params->memory_limit = (uint64_t)limit->integer;
+    params->allows_narrowing = call_switch(call, "narrow");
     return !path || read_path(call, path, params);
 }
 
@@ -82,7 +83,7 @@ static bool run_einsum(struct call *call, struct value *result)
     vke_tensor *made = NULL;
     TRY(gather_operands(call, 1, &operands));
     if (operands.count == 0 || call_flag(call, "effort") || call_flag(call, "memory-limit") ||
-        call_flag(call, "path"))
+        call_flag(call, "path") || call_switch(call, "narrow"))
         TRY(plan_operands(call, &operands, &plan));
     vke_status status = plan ? vke_plan_run(plan, operands.count, operands.tensors, NULL, &made)
                              : vke_einsum(spec->text, operands.count, operands.tensors, &made);
@@ -181,6 +182,8 @@ static bool run_explain(struct call *call, struct value *result)
         {FLAG, "effort", TYPE_DURATION, "How long to search for a good order of contraction"},     \
         {FLAG, "memory-limit", TYPE_FILESIZE,                                                      \
          "Work in slices that need no more memory than this"},                                     \
+        {FLAG, "narrow", TYPE_NOTHING,                                                             \
+         "Let f32 intermediates be rounded to 16 bits for matrix units"},                          \
         {FLAG, "path", TYPE_LIST, "The order of contraction, as `explain` gives it"}, DEVICE_FLAG, \
         DTYPE_FLAG
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 sys.path.append(str(Path(__file__).resolve().parents[2] / "bench"))
@@ -26,6 +26,7 @@ class Call:
     dtype: str
     shapes: list[tuple[int, ...]]
     least_sector_use: float = AWKWARD
+    narrows: bool = False  # it lets intermediates be rounded for the matrix units
 
     @property
     def least_fill(self) -> float:
@@ -81,6 +82,8 @@ SHAPES = [
     sized("sm", "hqk->hqk; softmax[k](a)", "f16", ALIGNED, **HEADS),
     sized("pv", "hqk,hkd->hqd", "f16", ALIGNED, **HEADS),
     sized("att", ATTENTION, "f16", AWKWARD, **HEADS),
+    replace(sized("att_narrow", ATTENTION, "f16", ALIGNED, **HEADS), narrows=True),
+    replace(sized("chain_narrow", "ik,kj,jl->il", "f16", ALIGNED, **cube(2048), l=2048), narrows=True),
     sized("dqk", "hd,hkd->hk", "f16", ALIGNED, h=32, k=4096, d=128),
     sized("dpv", "hk,hkd->hd", "f16", ALIGNED, h=32, k=4096, d=128),
     sized("copy", "ij->ij", "f32", ALIGNED, **SQUARE),
@@ -96,6 +99,7 @@ SHAPES = [
     sized("rows_odd", "ij->i", "f32", AWKWARD, i=8191, j=8191),
     sized("add_odd", "ij,j->ij; a + b", "f32", AWKWARD, i=8191, j=8191),
     sized("nhwc", "nhwc->nchw", "f32", AWKWARD, n=256, h=224, w=224, c=3),
+    sized("nchw", "nchw->nhwc", "f32", AWKWARD, n=256, h=224, w=224, c=3),
     sized("b4", "bik,bkj->bij", "f32", AWKWARD, b=100000, **cube(4)),
     sized("b16", "bik,bkj->bij", "f32", AWKWARD, b=10000, **cube(16)),
 ]

@@ -24,6 +24,7 @@ struct launch_sizes {
     const void *parameters; // which tell the launch
     int64_t kept, folded, elements[STEP_MAX_TENSORS];
     int64_t tile_outputs; // of a contraction, else 0
+    unsigned once_a_row;  // bits: what a thread of a nested fold moves before or after its loop
 };
 
 struct tracer {
@@ -66,6 +67,8 @@ static vke_status note_sizes(void *context, const struct launch *launch,
         sizes.elements[tensor] = elements_of(launch->step, tensor);
     if (planned->kernel->family == FAMILY_CONTRACT)
         sizes.tile_outputs = (int64_t)defined_as(launch, "ROWS") * defined_as(launch, "COLUMNS");
+    if (strcmp(launch->template_name, "nested_rows.comp") == 0)
+        sizes.once_a_row = (unsigned)defined_as(launch, "FIXED_TENSORS") | 1;
     TRY(ARENA_GROW(&call->arena, call->sizes, call->size_count));
     call->sizes[call->size_count++] = sizes;
     return VKE_OK;
@@ -125,11 +128,13 @@ static json_t *describe_tensors(const struct planned_launch *launch,
             if (own->requests + own->broadcasts > 0)
                 json_array_append_new(
                     list,
-                    json_pack("{si sb sI si sI sI sI si}", "tensor", tensor, "is_store", is_store,
-                              "bytes", sizes->elements[tensor] * binding->range.element_bytes,
-                              "width", commonest_width(own->bytes_by_width), "moved",
+                    json_pack("{si sb sI si sI sI sI si sb}", "tensor", tensor, "is_store",
+                              is_store, "bytes",
+                              sizes->elements[tensor] * binding->range.element_bytes, "width",
+                              commonest_width(own->bytes_by_width), "moved",
                               own->sectors * SECTOR_BYTES, "used", own->used_bytes, "lane_bytes",
-                              own->lane_bytes, "element_bytes", binding->range.element_bytes));
+                              own->lane_bytes, "element_bytes", binding->range.element_bytes,
+                              "is_once_a_row", sizes->once_a_row >> tensor & 1));
         }
     }
     return list;
@@ -227,11 +232,12 @@ static vke_status trace_call(struct tracer *tracer, json_t *request, struct call
 {
     const char *device = NULL, *dtype = NULL, *kernel = NULL;
     json_t *shapes = NULL;
-    int tile = -1;
+    int tile = -1, narrows = 0;
     struct survey_case read = {0};
     struct plan_options options = {.kernels.observe = note_sizes, .kernels.context = call};
-    if (json_unpack(request, "{ss ss ss so s?s s?i}", "device", &device, "spec", &read.spec,
-                    "dtype", &dtype, "shapes", &shapes, "kernel", &kernel, "tile", &tile) != 0)
+    if (json_unpack(request, "{ss ss ss so s?s s?i s?b}", "device", &device, "spec", &read.spec,
+                    "dtype", &dtype, "shapes", &shapes, "kernel", &kernel, "tile", &tile, "narrows",
+                    &narrows) != 0)
         return fail(VKE_ERROR_ARGUMENT, "a call needs a device, a spec, a dtype and shapes");
     while (dtype_is_valid(read.dtype) && strcmp(dtype, dtype_facts[read.dtype].name) != 0)
         read.dtype++;
@@ -240,6 +246,7 @@ static vke_status trace_call(struct tracer *tracer, json_t *request, struct call
     TRY(read_shapes(shapes, &read));
     TRY(kernel ? read_choice(kernel, tile, &options.kernels.forced) : VKE_OK);
     TRY(survey_named_device(device, &call->capabilities));
+    options.kernels.may_narrow = narrows;
     TRY(survey_plan(&read, &call->capabilities, &options, &call->schedule));
 
     json_t *launches = json_array();

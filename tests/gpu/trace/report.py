@@ -15,6 +15,9 @@ Facts = dict[str, Any]
 # that its warps ask for, against all that the call's warps do. The first finds what memory must
 # deliver, and the second a small tensor that is read many times over.
 LARGE_SHARE = 0.02
+# A thread that keeps a row of a nested fold in registers loads and stores that row once. Beside a
+# loop over this many pairs, those few requests are not large, however small the call's bytes are.
+LONG_FOLD = 128
 
 
 @dataclass
@@ -52,6 +55,8 @@ def asked_for(launch: Facts, access: Facts) -> float:
 
 
 def is_large(answer: Facts, launch: Facts, access: Facts) -> bool:
+    if access["is_once_a_row"] and launch["folded"] >= LONG_FOLD:
+        return False
     asked = sum(asked_for(each, own) for each in answer["launches"] for own in each["accesses"])
     return (
         access["bytes"] * launch["times"] >= LARGE_SHARE * answer["bytes"]

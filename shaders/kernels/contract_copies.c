@@ -1,0 +1,157 @@
+// Copying an operand before a contraction, where that costs less than fetching it as it is for
+// every block. The copy's lines start at sectors, its depth is in the order of the other operand's,
+// and its other axes are in the order of the result's.
+#include "shaders/kernels/contract_blocks.h"
+#include "shaders/kernels/sectors.h"
+
+#include <math.h>
+
+// Gives the axes of a group that the operand has consecutive strides, and returns the next.
+static int64_t lay_out(struct step *step, int group, int tensor, int64_t stride)
+{
+    for (struct step_axis *axis = step->axes; axis < step->axes + step->axis_count; axis++) {
+        if (axis->group == group && axis->strides[tensor] != 0) {
+            axis->strides[tensor] = stride;
+            stride *= axis->extent;
+        }
+    }
+    return stride;
+}
+
+static const struct step *add_copy(struct step_parts *parts, struct step *contraction, int tensor,
+                                   struct copies copies)
+{
+    int other = LEFT + RIGHT - tensor, outer = tensor == LEFT ? ROWS : COLUMNS;
+    bool is_along_depth = contraction->axes[fastest_axis(contraction, tensor)].is_folded;
+    bool follows_other = contraction->axes[fastest_axis(contraction, other)].is_folded &&
+                         (tensor == RIGHT || !(copies.tensors >> other & 1));
+    axes_sort(contraction->axes, contraction->axis_count,
+              (const int[]){[DEPTH] = follows_other ? other : tensor});
+
+    struct part *part = parts_next(parts);
+    struct step *copy = part_start(part, contraction, STEP_MAP);
+    copy->kind = STEP_PACK;
+    part_read(part, REGION_FINISH, contraction->tensors[tensor]);
+    part_take_tensor(part, 1, contraction, tensor);
+    enum value_type own = copy->tensors[1].type, type = copies.narrows ? copies.narrowed : own;
+    int64_t line = lay_out(contraction, is_along_depth ? DEPTH : outer, tensor, 1);
+    line = round_up(line, SECTOR_BYTES / type_facts[type].bytes);
+    int64_t matrix = lay_out(contraction, is_along_depth ? outer : DEPTH, tensor, line);
+    contraction->tensors[tensor] =
+        parts_add_temporary(parts, type, lay_out(contraction, BATCH, tensor, matrix));
+    part_take_tensor(part, 0, contraction, tensor);
+    if (type == own)
+        copy->finish.nodes[0].type = copy->tensors[0].type = copy->tensors[1].type = type_bits(own);
+
+    copy->axis_count = 0;
+    for (int index = 0; index < contraction->axis_count; index++)
+        if (copy->axes[index].strides[0] != 0)
+            copy->axes[copy->axis_count++] = copy->axes[index];
+    return copy;
+}
+
+// Adds the launch of the cheapest kernel for a map. The one that is tried first takes any.
+static void arrange_copy(const struct step *copy, const struct capabilities *capabilities,
+                         struct arrangement *arrangement)
+{
+    const struct kernel *own_kernel = arrangement->kernel, *best_kernel = kernels;
+    const struct tile *own_tile = arrangement->tile, *best_tile = kernels->tiles;
+    struct weights own_weights = arrangement->weights;
+    double best_cost = INFINITY;
+    arrangement->weights = (struct weights){0};
+    for (const struct kernel *kernel = kernels; kernel->family < FAMILY_REDUCE; kernel++) {
+        for (int index = 0; kernel->loads == LOADS_VECTOR && index < kernel->tile_count; index++) {
+            const struct tile *tile = &kernel->tiles[index];
+            arrangement->kernel = kernel;
+            arrangement->tile = tile;
+            if (tile->bytes != 0 || tile->threads > capabilities->max_workgroup_size ||
+                !kernel->arrange(copy, capabilities, arrangement))
+                continue;
+            if (arrangement->launches[--arrangement->launch_count].cost < best_cost) {
+                best_cost = arrangement->launches[arrangement->launch_count].cost;
+                best_kernel = kernel;
+                best_tile = tile;
+            }
+        }
+    }
+    arrangement->kernel = best_kernel;
+    arrangement->tile = best_tile;
+    best_kernel->arrange(copy, capabilities, arrangement);
+    arrangement_main(arrangement)->cost += rates_of(capabilities)->further_launch;
+    arrangement->kernel = own_kernel;
+    arrangement->tile = own_tile;
+    arrangement->weights = own_weights;
+}
+
+struct step *start_copied_contraction(const struct step *step,
+                                      const struct capabilities *capabilities, struct copies copies,
+                                      struct arrangement *arrangement)
+{
+    struct step_parts *parts = &arrangement->parts;
+    arrangement->launch_count = parts->count = parts->temporary_count = 0;
+    struct step *contraction = contraction_copy(&parts->each[__builtin_popcount(copies.tensors)],
+                                                step, block_exchanges(step));
+    for (int tensor = LEFT; tensor <= RIGHT; tensor++)
+        if (copies.tensors >> tensor & 1)
+            arrange_copy(add_copy(parts, contraction, tensor, copies), capabilities, arrangement);
+    parts_next(parts);
+    return contraction;
+}
+
+// Scratch memory stays within the size of the operands and the result.
+static bool copies_fit(const struct step *step, const struct capabilities *capabilities,
+                       const struct step_parts *parts)
+{
+    double room = step_bytes(step, 1U << LEFT | 1U << RIGHT | (step->partial_bytes == 0)) -
+                  (double)step->partial_bytes;
+    for (int index = 0; index < parts->temporary_count; index++) {
+        struct temporary copy = parts->temporaries[index];
+        double bytes = (double)copy.elements * type_facts[copy.type].bytes;
+        room -= bytes;
+        if (bytes >
+            (double)smaller(capabilities->max_span_bytes, capabilities->max_allocation_bytes))
+            return false;
+    }
+    return parts->temporary_count == 0 || room >= -(double)NEGLIGIBLE_SCRATCH_BYTES;
+}
+
+// Bits: the operands that are not fetched in wide loads of whole sectors.
+static unsigned badly_fetched(const struct launch *launch)
+{
+    unsigned tensors = 0;
+    for (int tensor = LEFT; tensor <= RIGHT; tensor++) {
+        int bytes = type_facts[launch->step->tensors[tensor].type].bytes;
+        struct request_shape sector = {block_fetch_direction(launch, tensor), NULL,
+                                       SECTOR_BYTES / bytes};
+        if ((launch->access[tensor] != RUN_WIDE && launch->run > 1) ||
+            request_bytes(launch, tensor, sector) > bytes)
+            tensors |= 1U << tensor;
+    }
+    return tensors;
+}
+
+bool arrange_best_copies(const struct step *step, const struct capabilities *capabilities,
+                         struct copies needed, struct arrangement *arrangement,
+                         arrange_copied *arrange)
+{
+    if (!arrange(step, capabilities, needed, arrangement) ||
+        !copies_fit(step, capabilities, &arrangement->parts))
+        return false;
+    double best_cost = arrangement_cost(arrangement, capabilities);
+    if (best_cost < rates_of(capabilities)->further_launch ||
+        !badly_fetched(arrangement_main(arrangement)))
+        return true;
+    // A copy of either operand can mend the other's fetching.
+    struct copies best = needed, tried = needed;
+    for (tried.tensors = 1U << LEFT; tried.tensors <= (1U << LEFT | 1U << RIGHT);
+         tried.tensors += 1U << LEFT) {
+        if ((tried.tensors & needed.tensors) == needed.tensors &&
+            arrange(step, capabilities, tried, arrangement) &&
+            copies_fit(step, capabilities, &arrangement->parts) &&
+            arrangement_cost(arrangement, capabilities) < best_cost) {
+            best = tried;
+            best_cost = arrangement_cost(arrangement, capabilities);
+        }
+    }
+    return arrange(step, capabilities, best, arrangement);
+}
