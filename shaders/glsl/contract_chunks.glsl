@@ -53,7 +53,7 @@ void NAME(fetch)(uint first) {
 }
 
 void NAME(share)(uint base, uint first) {
-    if (first + INNER > size_of(INNER_AXES)) {
+    if (IS_RAGGED != 0 && first + INNER > size_of(INNER_AXES)) {
         UNROLL for (int fetch = 0; fetch < FETCHES; fetch++) {
             uvec4 kept = uvec4(0);
             UNROLL for (int index = 0; index < 8; index++)
@@ -92,5 +92,6 @@ Matrix NAME(matrix)(uint base, uint outer, uint inner) {
 #undef OUTER
 #undef INNER_AXES
 #undef INNER
+#undef IS_RAGGED
 #undef ALONG_INNER
 #undef NAME

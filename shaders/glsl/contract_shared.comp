@@ -78,7 +78,7 @@ void finish_tile(Offsets start, Tile tile) {
                 Total run[RUN];
                 UNROLL for (int index = 0; index < RUN; index++)
                     run[index] = totals[row][first + index];
-                finish_run(run, at, strides_of(COLUMN_AXES), remaining);
+                finish_run(run, at, strides_of(COLUMN_AXES), OUTPUT_WHOLE_RUNS != 0 ? RUN : remaining);
 #endif
             }
         }

@@ -32,7 +32,7 @@ void finish_staged(Offsets start, uint first_row, uint first_column) {
 #else
         Total run[RUN];
         staged_run(staged_index(line, column), run);
-        finish_run(run, at, strides_of(OUTPUT_AXES), remaining);
+        finish_run(run, at, strides_of(OUTPUT_AXES), OUTPUT_WHOLE_RUNS != 0 ? RUN : remaining);
 #endif
     }
 #if OUTPUT_EDGE > 0

@@ -36,6 +36,7 @@ void staged_run(uint index, out float run[RUN]) {
 #define OUTER ROWS
 #define INNER_AXES DEPTH_AXES
 #define INNER DEPTH
+#define IS_RAGGED RAGGED_DEPTH
 #define ALONG_INNER LEFT_ALONG_DEPTH
 #define NAME(name) left_##name
 #include "contract_chunks.glsl"
@@ -47,6 +48,7 @@ void staged_run(uint index, out float run[RUN]) {
 #define OUTER COLUMNS
 #define INNER_AXES DEPTH_AXES
 #define INNER DEPTH
+#define IS_RAGGED RAGGED_DEPTH
 #define ALONG_INNER RIGHT_ALONG_DEPTH
 #define NAME(name) right_##name
 #include "contract_chunks.glsl"

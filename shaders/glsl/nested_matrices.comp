@@ -13,6 +13,7 @@ const Group WIDTH_AXES = GROUP_4;
 #define OUTER WIDTH
 #define INNER_AXES COLUMN_AXES
 #define INNER COLUMNS
+#define IS_RAGGED RAGGED_COLUMNS
 #define ALONG_INNER VALUES_ALONG_COLUMNS
 #define NAME(name) values_##name
 #include "contract_chunks.glsl"
@@ -62,7 +63,7 @@ void finish_inner(Offsets row, uint first_column) {
         UNROLL for (int index = 0; index < 4; index++) {
             uint column = first_column + place + index;
             float value = settle_0(scores[index], load_late_0(locate_clamped(row, COLUMN_AXES, column)));
-            inner_values[first + index] = column < size_of(COLUMN_AXES) ? value : ABSENT;
+            inner_values[first + index] = RAGGED_COLUMNS == 0 || column < size_of(COLUMN_AXES) ? value : ABSENT;
         }
     }
     subgroupBarrier();

@@ -183,6 +183,7 @@ int block_define_output(struct launch *launch, const struct group *along, int co
         launch_choose_access(launch, along, late);
     launch->access[0] = is_wide || is_peeled ? RUN_WIDE : RUN_STRIDED;
     launch_define(launch, "OUTPUT_RUN", is_wide || is_peeled ? launch->run : 1);
+    launch_define(launch, "OUTPUT_WHOLE_RUNS", is_wide && along->axes[0].extent % launch->run == 0);
     launch_define(launch, "OUTPUT_GAP", gap);
     launch_define(launch, "OUTPUT_EDGE", is_peeled ? edge : 0);
 

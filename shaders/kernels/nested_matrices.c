@@ -105,6 +105,7 @@ bool arrange_nested_matrices(const struct step *step, const struct capabilities 
     matrices_define(launch, capabilities, block, (int)pool);
     launch_define(launch, "WIDTH", width);
     launch_define(launch, "VALUES", values);
+    launch_define(launch, "RAGGED_COLUMNS", group_size(columns) % block.columns != 0);
     launch_define(launch, "VALUES_ALONG_COLUMNS", is_along_columns);
     nested_define_softmax(launch);
     contraction_set_tiles(launch, divide_up(group_size(rows), block.rows),

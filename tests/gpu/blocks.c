@@ -249,5 +249,5 @@ Test(blocks, both_products_of_attention_on_matrix_units)
     check_nested("bdq,bkd,bvk->bqv; sum[k](maximum(sum[d](a * b), 1) * c) / 8", SHAPE(2, 8, 24),
                  SHAPE(2, 40, 8), SHAPE(2, 5, 40), 0);
     test_force_kernel(kernel, kernel->tiles);
-    check_nested(attention, SHAPE(2, 70, 72), SHAPE(75, 72), SHAPE(75, 80), 0x1p-10);
+    check_nested(attention, SHAPE(2, 70, 40), SHAPE(75, 40), SHAPE(75, 72), 0x1p-10);
 }
