@@ -9,8 +9,9 @@ void accumulate_all_depths() {
         left_fetch(first + DEPTH);
         right_fetch(first + DEPTH);
         barrier();
-        UNROLL for (uint depth = 0; depth < DEPTH; depth++)
-            accumulate_depth(depth);
+        ROLLED for (uint part = 0; part < DEPTH; part += UNROLLED_DEPTHS)
+            UNROLL for (uint depth = 0; depth < UNROLLED_DEPTHS; depth++)
+                accumulate_depth(part + depth);
         own_buffer ^= BUFFERS - 1;
         if (BUFFERS == 1)
             barrier();

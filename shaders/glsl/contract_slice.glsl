@@ -31,7 +31,8 @@ void NAME(fetch)(uint first) {
         if (!EXISTS(fetch))
             continue;
         uint depth = first + (ALONG_DEPTH != 0 ? ALONG(fetch) : ACROSS(fetch));
-        depth = min(depth, LAST(DEPTH_AXES, ALONG_DEPTH != 0));
+        if (RAGGED_DEPTH != 0)
+            depth = min(depth, LAST(DEPTH_AXES, ALONG_DEPTH != 0));
         uint at = NAME(offsets)[fetch] + offset_in(locate(NO_OFFSETS, DEPTH_AXES, depth), OPERAND);
 #if FETCH_RUN == 1
         NAME(fetched)[fetch][0] = LOAD(at, 0);

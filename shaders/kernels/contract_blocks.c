@@ -113,6 +113,7 @@ void block_define(struct launch *launch, struct block block)
     launch_define(launch, "ROWS", block.rows);
     launch_define(launch, "COLUMNS", block.columns);
     launch_define(launch, "DEPTH", block.depth);
+    launch_define(launch, "RAGGED_DEPTH", group_size(depth) % block.depth != 0);
     launch_define(launch, "LEFT_ALONG_DEPTH", block_fetch_direction(launch, LEFT) == depth);
     launch_define(launch, "RIGHT_ALONG_DEPTH", block_fetch_direction(launch, RIGHT) == depth);
 }

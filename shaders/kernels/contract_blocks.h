@@ -46,7 +46,7 @@ struct launch *block_launch_add(struct arrangement *arrangement, struct step *co
 // contract_staged.glsl. Returns its STAGED_STRIDE, which is 0 if the totals need not be staged.
 int block_define_output(struct launch *launch, const struct group *along, int columns,
                         bool is_always_staged);
-// Gives the macros ROWS, COLUMNS, DEPTH, LEFT_ALONG_DEPTH and RIGHT_ALONG_DEPTH.
+// Gives the macros ROWS, COLUMNS, DEPTH, RAGGED_DEPTH, LEFT_ALONG_DEPTH and RIGHT_ALONG_DEPTH.
 void block_define(struct launch *launch, struct block block);
 // Those, and the rest that contract_slices.glsl needs, with the operands' access. Runs of the type
 // `other` pass through shared memory too.

@@ -2,7 +2,7 @@
 #include "shaders/kernels/contract_blocks.h"
 #include "shaders/kernels/sectors.h"
 
-enum { RUN_BYTES = 16, LEAST_THREADS = 64 };
+enum { RUN_BYTES = 16, LEAST_THREADS = 64, MANY_TOTAL_BYTES = 256 };
 
 // The tile, with runs of 16 bytes in registers, a depth of at least a sector of each operand, and
 // perhaps fewer rows.
@@ -44,6 +44,11 @@ static bool arrange_with(const struct step *step, const struct capabilities *cap
         tile->thread_rows * tile->thread_columns * weight > rates_of(capabilities)->code_limit)
         return false;
 
+    // NVIDIA's compiler reads ahead as far as it can see, into registers that a second workgroup
+    // on the unit would need.
+    int total_bytes = tile->thread_rows * tile->thread_columns * widest_value_bytes(step);
+    bool is_crowded = capabilities->vendor == VENDOR_NVIDIA && total_bytes >= MANY_TOTAL_BYTES;
+    launch_define(launch, "UNROLLED_DEPTHS", is_crowded ? 2 : block.depth);
     launch_define(launch, "SUBGROUP_COLUMNS", tile->subgroup_columns);
     launch_define(launch, "THREAD_ROWS", tile->thread_rows);
     launch_define(launch, "THREAD_COLUMNS", tile->thread_columns);

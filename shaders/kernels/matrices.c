@@ -52,7 +52,6 @@ void matrices_define(struct launch *launch, const struct capabilities *capabilit
     for (int tensor = LEFT; tensor < launch->step->tensor_count; tensor++)
         wide_tensors |= (unsigned)(launch->access[tensor] == RUN_WIDE) << tensor;
     block_define(launch, block);
-    launch_define(launch, "RAGGED_DEPTH", group_size(&launch->groups[DEPTH]) % block.depth != 0);
     launch_define(launch, "WIDE_TENSORS", (int)wide_tensors);
     launch_define(launch, "MATRICES_OF_BF16", launch->step->tensors[LEFT].type == TYPE_BF16);
     launch_define(launch, "MATRIX_ROWS", capabilities->matrix.rows);

@@ -82,6 +82,7 @@ bool arrange_nested_shared(const struct step *step, const struct capabilities *c
         body_has_rows |= axis_moves(&rows->axes[index], launch->early_tensors);
     launch_choose_access(launch, width, ~step_inner_tensors(own));
     block_define_slices(launch, block_of(tile), formula_root(&own->inner[0].finish)->type, 1);
+    launch_define(launch, "UNROLLED_DEPTHS", tile->depth);
     launch_define(launch, "WIDTH_RUNS", runs);
     launch_define(launch, "BODY_HAS_ROWS", body_has_rows);
     nested_define_softmax(launch);
