@@ -12,6 +12,7 @@ enum {
     // below which storing the partial results would cost more than the folding...
     SHORTEST_FOLD = 32,
     SHORTEST_FOLD_SHARE = 16,
+    SHORTEST_GPU_NEST = 256, // where each element is a fold, and a row is one thread
     // ...and only if it would take this many times as long as the extra launch.
     LAUNCHES_WORTH_SPLITTING = 4,
     INTERLEAVED_LENGTH = 64, // short, as each piece is the work of only a few threads
@@ -85,11 +86,13 @@ static struct cutting start_cutting(struct arrangement *arrangement,
     const struct launch *launch = arrangement_main(arrangement);
     int64_t limit = arrangement->fold_limit, fold_size = step_size(step, true);
     int64_t shortest = larger(limit / SHORTEST_FOLD_SHARE, SHORTEST_FOLD);
+    bool is_gpu = capabilities->kind != VKE_DEVICE_CPU;
+    if (is_gpu && step->kind == STEP_NESTED)
+        shortest = smaller(shortest, SHORTEST_GPU_NEST);
     int64_t wanted = limit, pieces = launch->wave / launch->workgroups;
     if (pieces >= 2 && fold_size >= 2 * shortest &&
         launch->cost >= LAUNCHES_WORTH_SPLITTING * least_tiled_cost(capabilities))
         wanted = smaller(limit, larger(divide_up(fold_size, pieces), shortest));
-    bool is_gpu = capabilities->kind != VKE_DEVICE_CPU;
     return (struct cutting){step->axes,
                             wanted,
                             shortest,

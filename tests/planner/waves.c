@@ -48,14 +48,14 @@ Test(waves, no_dispatch_outlasts_a_submit_however_heavy_its_formula)
     }
 }
 
-Test(waves, a_split_product_fills_most_of_one_wave_and_no_more)
+Test(waves, a_split_product_fills_its_last_wave_and_leaves_no_remainder)
 {
     struct plan plan;
     MUST(try_planning("dca,cbd->ba", "a=384 b=376 c=376 d=384", large_gpu(), NULL, &plan));
     const struct schedule *schedule = plan.schedules;
     cr_assert_eq(schedule->launch_count, 2);
-    cr_assert_eq(schedule->launches[0].tile->threads, 256);
-    cr_expect(schedule->launches[0].workgroups > 100 && schedule->launches[0].workgroups <= 132);
+    int64_t workgroups = schedule->launches[0].workgroups;
+    cr_expect_geq(10 * workgroups, 9 * round_up(workgroups, large_gpu().compute_units));
     plan_free(&plan);
 }
 
