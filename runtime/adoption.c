@@ -65,6 +65,7 @@ vke_status adoption_probe(const struct adoption *adoption, const VkDeviceCreateI
         created->pEnabledFeatures ? created->pEnabledFeatures : &chained->features;
     capabilities->float64 &= core->shaderFloat64;
     capabilities->int64 &= core->shaderInt64;
+    capabilities->converts_to_f16 &= version12->shaderFloat16;
     capabilities->storage16 =
         version11->storageBuffer16BitAccess || storage->storageBuffer16BitAccess;
     candidate->can_ask_full_subgroups = enables_full_subgroups(created);

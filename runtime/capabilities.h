@@ -50,6 +50,9 @@ struct capabilities {
     // the same of both.
     bool float16_subnormals, subnormals_go_together;
     bool unpacks_f16_exactly; // when told that, or always
+    // It has f16 values in registers, and converts to them as IEEE 754 does once it has been told
+    // to round to even and to keep subnormal and special values.
+    bool converts_to_f16;
     // Its `/` and sqrt() are known to be those of IEEE 754. Vulkan promises far less.
     bool divides_exactly;
     // The driver compiles a pipeline when it is first run, on a thread of its own, and crashes if

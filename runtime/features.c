@@ -46,6 +46,7 @@ void features_choose(const struct candidate *candidate, struct features *feature
                       .pNext = &features->version12,
                       .storageBuffer16BitAccess = capabilities->storage16},
         .version12 = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES,
+                      .shaderFloat16 = capabilities->converts_to_f16,
                       .bufferDeviceAddress = VK_TRUE,
                       .timelineSemaphore = VK_TRUE},
     };

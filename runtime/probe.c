@@ -70,6 +70,7 @@ static bool read_features(struct candidate *candidate)
     vkGetPhysicalDeviceFeatures2(candidate->handle, &features);
     candidate->capabilities.float64 = features.features.shaderFloat64;
     candidate->capabilities.int64 = features.features.shaderInt64;
+    candidate->capabilities.converts_to_f16 = version12.shaderFloat16;
     candidate->capabilities.storage16 = version11.storageBuffer16BitAccess;
     candidate->capabilities.full_subgroups = candidate->can_ask_full_subgroups =
         size_control.computeFullSubgroups;
@@ -163,6 +164,9 @@ static void read_subnormals(const VkPhysicalDeviceVulkan12Properties *version12,
         version12->shaderDenormPreserveFloat16 &&
         (independence == VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_ALL ||
          (capabilities->subnormals_go_together && version12->shaderDenormPreserveFloat64));
+    capabilities->converts_to_f16 &= capabilities->float16_subnormals &&
+                                     version12->shaderRoundingModeRTEFloat16 &&
+                                     version12->shaderSignedZeroInfNanPreserveFloat16;
 }
 
 static void read_properties(struct candidate *candidate)

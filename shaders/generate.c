@@ -57,6 +57,7 @@ static void define_arithmetic(const struct capabilities *capabilities, struct te
     define(source, "KEEPS_F16_SUBNORMALS", capabilities->float16_subnormals);
     define(source, "SUBNORMALS_GO_TOGETHER", capabilities->subnormals_go_together);
     define(source, "UNPACKS_F16_EXACTLY", capabilities->unpacks_f16_exactly);
+    define(source, "CONVERTS_TO_F16", capabilities->converts_to_f16);
     define(source, "DIVIDES_EXACTLY", capabilities->divides_exactly);
 }
 

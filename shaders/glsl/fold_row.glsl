@@ -31,15 +31,14 @@ bool OWN(combine_in_workgroup)(inout OWN(Total) total) {
     total = OWN(combine_in_subgroup)(total, lanes);
     uint own = (gl_SubgroupInvocationID & lanes - 1) == 0 ? gl_SubgroupID & count - 1 : THREADS;
 #else
-    uint count = ROW_THREADS, own = gl_LocalInvocationIndex % ROW_THREADS;
+    uint count = ROW_THREADS, own = ROWS == 1 ? gl_LocalInvocationIndex : row_team();
 #endif
-    uint first = own_row() * ROW_THREADS;
     for (; count > 1; count /= 2) {
         if (own >= count / 2 && own < count)
-            OWN(found)[first + own] = total;
+            OWN(found)[own * ROWS + own_row()] = total;
         barrier();
         if (own < count / 2)
-            total = OWN(combine)(total, OWN(found)[first + own + count / 2]);
+            total = OWN(combine)(total, OWN(found)[(own + count / 2) * ROWS + own_row()]);
     }
     return own == 0;
 }
@@ -47,9 +46,9 @@ bool OWN(combine_in_workgroup)(inout OWN(Total) total) {
 // Combining leaves a row's first place unused.
 OWN(Total) OWN(share_total)(bool holds_whole, OWN(Total) total) {
     if (holds_whole)
-        OWN(found)[own_row() * ROW_THREADS] = total;
+        OWN(found)[own_row()] = total;
     barrier();
-    return OWN(found)[own_row() * ROW_THREADS];
+    return OWN(found)[own_row()];
 }
 #endif
 
@@ -57,7 +56,7 @@ OWN(Total) OWN(share_total)(bool holds_whole, OWN(Total) total) {
 int OWN(load_in_block)(Offsets start, uint first, uint depth, out OWN(Early) run[RUN]) {
     uint piece = first + depth * ROW_TEAMS + row_team(), remaining;
     bool exists = WHOLE_BLOCKS != 0 || piece < size_of(FOLDED);
-    Offsets at = locate(start, FOLDED, min(piece, size_of(FOLDED) - 1), remaining);
+    Offsets at = locate(start, FOLDED, WHOLE_BLOCKS != 0 ? piece : min(piece, size_of(FOLDED) - 1), remaining);
     OWN(load_early_run)(at, strides_of(FOLDED), remaining, run);
     return exists ? int(remaining) : 0;
 }

@@ -3,7 +3,7 @@
 
 layout(buffer_reference, std430, buffer_reference_align = 2) buffer Memory_16 { uint16_t elements[]; };
 
-uint unpack_16(uvec4 words, int place) { return bitfieldExtract(words[place / 2], place % 2 * 16, 16); }
+uint unpack_16(uvec4 words, int place) { return place % 2 == 0 ? words[place / 2] & 0xffffu : words[place / 2] >> 16; }
 void pack_16(inout uvec4 words, int place, uint stored) { words[place / 2] |= stored << (place % 2 * 16); }
 
 // Drops the low `count` bits, rounding to nearest and ties to even.
@@ -41,6 +41,10 @@ uint encode_f16(float value) {
     uint stored = size < 113 << 23 ? floatBitsToUint(lifted) - floatBitsToUint(0.5) : normal;
     return (size > 0x7f800000 ? 0x7e00u : stored) | bits >> 16 & 0x8000u;
 }
+#elif CONVERTS_TO_F16
+#extension GL_EXT_shader_explicit_arithmetic_types_float16 : require
+spirv_execution_mode(capabilities = [4466], 4461, 16); // SignedZeroInfNanPreserve
+uint encode_f16(float value) { return packFloat2x16(f16vec2(float16_t(value), 0)); }
 #else
 uint encode_f16(float value) {
     uint bits = floatBitsToUint(value), size = bits & 0x7fffffffu, exponent = size >> 23;

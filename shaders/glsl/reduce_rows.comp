@@ -9,6 +9,10 @@ const uint ROW_THREADS = THREADS / ROWS, ROW_TEAMS = TEAMS / ROWS;
 #if ROWS == 1
 uint own_row() { return 0; }
 uint row_team() { return team_index(); }
+#elif ROWS_ARE_NEIGHBOURS
+// For a fold down columns, where it is the rows that lie side by side in memory.
+uint own_row() { return gl_LocalInvocationIndex % ROWS; }
+uint row_team() { return gl_LocalInvocationIndex / ROWS; }
 #else
 // Counted so that the lanes of a subgroup are neighbours.
 uint own_place() { return SHUFFLES != 0 ? gl_SubgroupID * (THREADS / gl_NumSubgroups) + gl_SubgroupInvocationID : gl_LocalInvocationIndex; }
@@ -44,13 +48,14 @@ void broadcast_over_row(Settled total, Offsets start) {
         uint remaining[DEPTH];
         Late late[DEPTH][RUN];
         UNROLL for (uint depth = 0; depth < DEPTH; depth++) {
-            uint piece = min(first + depth * ROW_TEAMS + row_team(), size_of(FOLDED) - 1);
-            at[depth] = locate(start, FOLDED, piece, remaining[depth]);
+            uint piece = first + depth * ROW_TEAMS + row_team();
+            bool exists = WHOLE_BLOCKS != 0 || piece < size_of(FOLDED);
+            at[depth] = locate(start, FOLDED, exists ? piece : size_of(FOLDED) - 1, remaining[depth]);
             load_late_run(at[depth], strides_of(FOLDED), remaining[depth], late[depth]);
+            remaining[depth] = WHOLE_BLOCKS != 0 ? FOLDED.width : exists ? remaining[depth] : 0;
         }
         UNROLL for (uint depth = 0; depth < DEPTH; depth++)
-            if (first + depth * ROW_TEAMS + row_team() < size_of(FOLDED))
-                finish_loaded_run(totals, late[depth], at[depth], strides_of(FOLDED), remaining[depth]);
+            finish_loaded_run(totals, late[depth], at[depth], strides_of(FOLDED), remaining[depth]);
         first += DEPTH * ROW_TEAMS;
     } while ((left -= int(DEPTH * ROW_TEAMS)) > 0);
 }

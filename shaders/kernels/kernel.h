@@ -23,11 +23,12 @@ struct tile {
     int run, repeat;
     int rows, columns, depth;
     int thread_rows, thread_columns;
-    int subgroup_columns; // a subgroup's tile is this wide, and as high as its lanes reach
-    bool fits_rows;       // it leaves out the threads of rows that the step does not have
-    unsigned makes;       // that use it without tuning; 0: all
-    int bytes;            // the size of value that it is meant for; 0: any
-    double speed;         // relative to the kernel's best tile; 0: the same
+    int subgroup_columns;     // a subgroup's tile is this wide, and as high as its lanes reach
+    bool fits_rows;           // it leaves out the threads of rows that the step does not have
+    bool rows_are_neighbours; // neighbouring threads have neighbouring rows, not parts of one
+    unsigned makes;           // that use it without tuning; 0: all
+    int bytes;                // the size of value that it is meant for; 0: any
+    double speed;             // relative to the kernel's best tile; 0: the same
 };
 
 static inline double tile_speed(const struct tile *tile)

@@ -82,15 +82,17 @@ static unsigned reread_tensors(const struct step *step, unsigned tensors)
 
 // For one team to go through one run of a row, of which earlier passes have left some in the cache.
 // More threads to a row mean fewer rows under way at once, and so more of each there.
-static double pass_cost(const struct launch *launch, const struct rates *rates, int row_threads,
-                        unsigned tensors, int weight)
+static double pass_cost(const struct launch *launch, const struct rates *rates,
+                        const struct tile *tile, unsigned tensors, int weight)
 {
-    const struct group *folded = &launch->groups[1];
-    double row_bytes = (double)group_size(folded) * type_facts[launch->step->tensors[1].type].bytes;
+    const struct group *along = &launch->groups[tile->rows_are_neighbours ? 0 : 1];
+    double row_bytes =
+        (double)group_size(&launch->groups[1]) * type_facts[launch->step->tensors[1].type].bytes;
+    double row_threads = launch->threads / fmax(tile->rows, 1);
     double cached = fmin(row_threads * rates->cache_bytes / row_bytes, 1);
-    return run_cost(launch, rates, folded, tensors, weight) -
-           (double)folded->width * cached * CACHE_SAVING *
-               access_cost(launch, rates, folded, reread_tensors(launch->step, tensors));
+    return run_cost(launch, rates, along, tensors, weight) -
+           (double)along->width * cached * CACHE_SAVING *
+               access_cost(launch, rates, along, reread_tensors(launch->step, tensors));
 }
 
 // A CPU fetches ahead only along a few series of neighbouring addresses, so where it walks down a
@@ -148,17 +150,20 @@ bool arrange_reduce_rows(const struct step *step, const struct capabilities *cap
         return false;
     struct group *folded = &launch->groups[1];
     bool broadcasts = step->kind == STEP_BROADCAST;
+    bool are_neighbours = arrangement->tile->rows_are_neighbours;
     launch_choose_runs(launch, folded, body_tensors(step) | broadcast_tensors(step));
     launch_define(launch, "SHUFFLES",
-                  capabilities->subgroup_shuffle && capabilities->full_subgroups &&
+                  !are_neighbours && capabilities->subgroup_shuffle &&
+                      capabilities->full_subgroups &&
                       launch->threads % capabilities->subgroup_size == 0);
     launch_define(launch, "ONE_SUBGROUP", arrangement->tile->threads == 0);
     launch_define(launch, "BROADCASTS", broadcasts);
     int rows = (int)larger(arrangement->tile->rows, 1);
     launch_define(launch, "ROWS", rows);
+    launch_define(launch, "ROWS_ARE_NEIGHBOURS", are_neighbours);
 
     int64_t teams = launch->threads / launch->lanes / rows, fold_size = group_size(folded);
-    launch->threads_along = (int)smaller(teams, launch->loading->warp);
+    launch->threads_along = (int)smaller(are_neighbours ? rows : teams, launch->loading->warp);
     launch->workgroups = divide_up(group_size(&launch->groups[0]), rows);
     int64_t block = teams * depth_of(arrangement);
     arrangement->fold_limit = block * BLOCKS * smaller(folded->width, folded->axes[0].extent);
@@ -176,17 +181,17 @@ bool arrange_reduce_rows(const struct step *step, const struct capabilities *cap
 
     double combining = (double)(teams * launch->lanes) *
                        (finish_cost(launch, rates) + rates->load * (1 + step->inner_count));
-    double folding = pass_cost(launch, rates, launch->threads / rows, launch->early_tensors,
-                               launch->weights.body);
+    double folding =
+        pass_cost(launch, rates, arrangement->tile, launch->early_tensors, launch->weights.body);
     for (int inner = 0; inner < step->inner_count; inner++)
-        folding += pass_cost(launch, rates, launch->threads / rows,
-                             formula_tensors(&step->inner[inner].body),
-                             launch->weights.inner_bodies[inner]);
+        folding +=
+            pass_cost(launch, rates, arrangement->tile, formula_tensors(&step->inner[inner].body),
+                      launch->weights.inner_bodies[inner]);
     double row =
         (double)round_up(group_pieces(folded), block) * folding / tile_speed(arrangement->tile);
     if (broadcasts)
         row += (double)round_up(group_pieces(folded), teams) *
-               pass_cost(launch, rates, launch->threads / rows, broadcast_tensors(step),
+               pass_cost(launch, rates, arrangement->tile, broadcast_tensors(step),
                          launch->weights.broadcast);
     launch_set_cost(launch, capabilities, (double)(launch->workgroups * rows) * (row + combining),
                     step_needs_whole_rows(step) ? 0 : fold_size);

@@ -29,6 +29,7 @@ static const struct tile rows_vector[] = {
     {.threads = 512, .run = 4, .depth = 4, .makes = LARGE},
     {.threads = 256, .run = 4, .depth = 4},
     {.threads = 128, .run = 4, .depth = 4},
+    {.threads = 256, .rows = 32, .run = 1, .depth = 4, .speed = 0.9, .rows_are_neighbours = true},
     {.threads = 128, .rows = 4, .run = 4, .depth = 2, .speed = 0.9}, // these keep fewer loads in flight
     {.threads = 128, .rows = 16, .run = 4, .depth = 2, .speed = 0.9},
     {.threads = 64, .rows = 16, .run = 4, .speed = 0.7},

@@ -19,6 +19,7 @@ struct capabilities made_up_gpu(void)
         .float64_rounds_to_even = true,
         .float16_subnormals = true,
         .unpacks_f16_exactly = true,
+        .converts_to_f16 = true,
         .float32_specials = true,
         .float64_specials = true,
         .subgroup_size = 32,
