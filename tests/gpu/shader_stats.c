@@ -201,9 +201,10 @@ static vke_status report_tile(struct compiler *compiler, const struct kernel *ke
         return compiler->may_skip ? VKE_OK
                                   : fail(VKE_ERROR_UNSUPPORTED, "%s was skipped", kernel->name);
     }
-    return report_cases(
-        compiler, &capabilities,
-        &(struct plan_options){.kernels.forced.kernel = kernel, .kernels.forced.tile = tile});
+    return report_cases(compiler, &capabilities,
+                        &(struct plan_options){.kernels.forced.kernel = kernel,
+                                               .kernels.forced.tile = tile,
+                                               .kernels.may_narrow = true});
 }
 
 static vke_status report_all(struct compiler *compiler)

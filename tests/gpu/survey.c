@@ -103,7 +103,7 @@ vke_status survey_plan(const struct survey_case *call, const struct capabilities
 const char *survey_find_shader(const struct schedule *schedule, const struct tile *tile)
 {
     for (int index = 0; index < schedule->launch_count; index++)
-        if (schedule->launches[index].tile == tile)
+        if (schedule->launches[index].tile == tile && !schedule->launches[index].is_packing)
             return schedule->shaders[schedule->launches[index].shader].source;
     return NULL;
 }

@@ -24,5 +24,5 @@ vke_status survey_named_device(const char *name, struct capabilities *capabiliti
 // The schedule of its first slice, which must be freed even if this fails.
 vke_status survey_plan(const struct survey_case *call, const struct capabilities *capabilities,
                        const struct plan_options *options, struct schedule *schedule);
-// The source of the first launch that uses the tile, or null.
+// The source of the first launch that uses the tile, but for one that packs, or null.
 const char *survey_find_shader(const struct schedule *schedule, const struct tile *tile);
