@@ -14,7 +14,10 @@ enum {
     BUSY_THREADS = 512, // on a compute unit, which then always has a warp that is ready
     RUN_GRANULE = 8,    // a piece of an operand's fastest axis stays aligned at multiples of this
 };
-// As much as the planner lets one split fold store without taking fewer rows at a time.
+// The planner takes fewer rows at a time for partial results of more than half the size of the
+// tensors, and so would undo the choice, but it allows the first of these and never more than the
+// second.
+#define FREE_PARTIAL_BYTES (8 * MIB)
 #define MAX_PARTIAL_BYTES (64 * MIB)
 
 // Nanoseconds for one block: for each depth, and once.
@@ -39,7 +42,8 @@ static void choose_pieces(struct arrangement *arrangement, const struct step *st
     int64_t blocks = arrangement_main(arrangement)->workgroups, slower = 1;
     int64_t faster = step_size(step, true);
     double partial = (double)step_size(step, false) * type_facts[step->finish.nodes[0].type].bytes;
-    double room = fmin(step_bytes(step, 1U << LEFT | 1U << RIGHT | 1U), MAX_PARTIAL_BYTES);
+    double bytes = step_bytes(step, 1U << LEFT | 1U << RIGHT | 1U);
+    double room = fmin(fmax(bytes / 2, fmin(bytes, FREE_PARTIAL_BYTES)), MAX_PARTIAL_BYTES);
     int64_t most = (int64_t)fmin(room / partial, MAX_PIECES);
     for (int index = step->axis_count - 1; index >= 0 && slower <= most; index--) {
         const struct step_axis *axis = &step->axes[index];

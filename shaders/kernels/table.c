@@ -53,6 +53,7 @@ static const struct tile contract_shared[] = {
 // Counted in the device's matrices, and a "thread" is a subgroup.
 static const struct tile contract_matrices[] = {
     {BLOCK(8, 8, 2),  THREAD(4, 4), .makes = LARGE},
+    {BLOCK(1, 8, 4),  THREAD(1, 2), .makes = LARGE, .speed = 0.5},
     {BLOCK(4, 4, 2),  THREAD(2, 2), .speed = 0.6},
     {BLOCK(2, 2, 2),  THREAD(1, 1), .speed = 0.3},
 };
