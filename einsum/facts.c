@@ -57,7 +57,8 @@ vke_status vke_dtype_from_name(const char *name, vke_dtype *dtype)
             return VKE_OK;
         }
     }
-    return fail(VKE_ERROR_DTYPE,
-                "unknown dtype '%s': the dtypes are f16, bf16, f32, f64, i32, i64, c64 and c128",
-                name);
+    return fail(
+        VKE_ERROR_DTYPE,
+        "unknown dtype '%s': the dtypes are f16, bf16, f32, f64, u8, i8, i32, i64, c64 and c128",
+        name);
 }

@@ -3,6 +3,7 @@
 #include "einsum/tensor.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
 static vke_status allocate_checked(vke_device *device, vke_dtype dtype, int rank,
                                    const int64_t *shape, vke_tensor **tensor)
@@ -16,7 +17,9 @@ static vke_status fill_with_zeros(vke_tensor *tensor)
     int64_t size = vke_tensor_size(tensor);
     vke_tensor *flat = NULL;
     TRY(vke_tensor_view(tensor, 1, &size, (int64_t[]){1}, 0, &flat));
-    vke_status status = vke_einsum_into("i->i; 0", 1, &flat, flat);
+    char spec[48];
+    (void)snprintf(spec, sizeof spec, "->i; i=%" PRId64 "; 0", size);
+    vke_status status = vke_einsum_into(spec, 0, NULL, flat);
     vke_tensor_release(flat);
     return status;
 }

@@ -45,6 +45,7 @@ static vke_status check_dtypes(const vke_device *device, const struct bound_spec
         TRY(device_check_dtype(device, problem->operands[operand].dtype));
     TRY(check_widening(device, bound->widenings.for_fractions, VKE_F64,
                        "integers that need fractions", "f32"));
+    TRY(check_widening(device, bound->widenings.of_bytes, VKE_I64, "bytes in arithmetic", "i32"));
     bool gives_positions =
         root->kind == NODE_REDUCTION && reductions[root->reduction].form == FORM_RANKED;
     return gives_positions && problem->operand_count > 0

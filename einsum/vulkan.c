@@ -57,6 +57,10 @@ static vke_status check_range(const vke_device *device, const vke_vulkan_tensor_
         return fail(VKE_ERROR_ARGUMENT,
                     "the offset %" PRIu64 " is no multiple of the %zu bytes of an element",
                     (uint64_t)params->offset, vke_dtype_size(params->dtype));
+    if (dtype_is_byte(params->dtype) && (params->offset | params->size) % sizeof(uint32_t) != 0)
+        return fail(VKE_ERROR_ARGUMENT,
+                    "bytes are reached through words, so their `offset` and `size` must be "
+                    "multiples of 4; vke_tensor_view() can then start and end anywhere");
     return VKE_OK;
 }
 

@@ -43,6 +43,9 @@ typedef enum vke_dtype {
     VKE_I64 = 5,
     VKE_C64 = 6,
     VKE_C128 = 7,
+    // These two are for storage. Arithmetic on them alone is in i64.
+    VKE_U8 = 8,
+    VKE_I8 = 9,
 } vke_dtype;
 
 // In order of preference when no device is named.

@@ -89,6 +89,10 @@ const struct function functions[FUNCTION_COUNT] = {
     [FUNCTION_SQUARE]        = {"",        NOTATION_NONE,     1, FLOATING,  "square_of",      7, .enters_fold = true},
     [FUNCTION_ADD_SQUARES]   = {"",        NOTATION_NONE,     2, KIND_REAL, "add_squares",    10},
     [FUNCTION_ROOT_OF_SQUARES] = {"",        NOTATION_NONE,     1, KIND_REAL, "root_of",        24, .correcting_weight = 22},
+    [FUNCTION_LONE_MOMENTS]  = {"",        NOTATION_NONE,     1, KIND_REAL, "lone_moments",   2, .enters_fold = true},
+    [FUNCTION_ADD_MOMENTS]   = {"",        NOTATION_NONE,     2, KIND_REAL, "add_moments",    56, .correcting_weight = 14},
+    [FUNCTION_VARIANCE_OF]   = {"",        NOTATION_NONE,     1, KIND_REAL, "variance_of",    14, .correcting_weight = 44},
+    [FUNCTION_DEVIATION_OF]  = {"",        NOTATION_NONE,     1, KIND_REAL, "deviation_of",   30, .correcting_weight = 66},
     [FUNCTION_LONE_PEAK]     = {"",        NOTATION_NONE,     1, KIND_REAL, "lone_peak",      0, FURTHER, .enters_fold = true},
     [FUNCTION_ADD_BESIDE_PEAK] = {"",        NOTATION_NONE,     2, KIND_REAL, "add_beside_peak", 2},
     [FUNCTION_LOG_BESIDE_PEAK] = {"",        NOTATION_NONE,     1, KIND_REAL, "logarithm_beside_peak", 60, FURTHER, .correcting_weight = 28},
@@ -129,5 +133,9 @@ const struct reduction reductions[REDUCTION_COUNT] = {
                              FUNCTION_TRUTH, .changes_lone_element = true, .makes_real = true},
     [REDUCTION_NORM]      = {"norm",      FLOATING,  FORM_SQUARED,    FUNCTION_ADD_SQUARES,   "set_zero",    0,
                              FUNCTION_SQUARE, FUNCTION_ROOT_OF_SQUARES, .changes_lone_element = true, .makes_real = true},
+    [REDUCTION_VAR]       = {"var",       FLOATING,  FORM_CENTRED,    FUNCTION_ADD_MOMENTS,   "set_zero",    NAN,
+                             FUNCTION_LONE_MOMENTS, FUNCTION_VARIANCE_OF, .changes_lone_element = true, .makes_real = true},
+    [REDUCTION_STD]       = {"std",       FLOATING,  FORM_CENTRED,    FUNCTION_ADD_MOMENTS,   "set_zero",    NAN,
+                             FUNCTION_LONE_MOMENTS, FUNCTION_DEVIATION_OF, .changes_lone_element = true, .makes_real = true},
 };
 // clang-format on

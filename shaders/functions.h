@@ -83,6 +83,10 @@ enum function_id {
     FUNCTION_SQUARE,
     FUNCTION_ADD_SQUARES,
     FUNCTION_ROOT_OF_SQUARES,
+    FUNCTION_LONE_MOMENTS,
+    FUNCTION_ADD_MOMENTS,
+    FUNCTION_VARIANCE_OF,
+    FUNCTION_DEVIATION_OF,
     FUNCTION_LONE_PEAK,
     FUNCTION_ADD_BESIDE_PEAK,
     FUNCTION_LOG_BESIDE_PEAK,
@@ -136,6 +140,8 @@ enum reduction_id {
     REDUCTION_ANY,
     REDUCTION_ALL,
     REDUCTION_NORM,
+    REDUCTION_VAR,
+    REDUCTION_STD,
     REDUCTION_COUNT,
 };
 
@@ -148,6 +154,7 @@ enum reduction_form {
     FORM_SCALED,     // leave(fold(enter(x)))
     FORM_NORMALISED, // leave(settle(fold(enter(x))), x); keeps its labels
     FORM_SQUARED,    // leave(fold(enter(x))), through a sum of squares
+    FORM_CENTRED,    // likewise, around the mean; each part of complex numbers is folded by itself
 };
 
 struct reduction {

@@ -12,6 +12,7 @@ static const struct {
     const char *macro, *file;
 } libraries[] = {
     {USES_16_BIT, "USES_16_BIT", "half.glsl"},
+    {USES_BYTES, "USES_BYTES", "bytes.glsl"},
     {USES_F64, "USES_F64", NULL},
     {USES_I64, "USES_I64", NULL},
     {USES_DIVISION, "USES_DIVISION", "division.glsl"},
@@ -23,6 +24,7 @@ static const struct {
     {USES_PIECEWISE, "USES_PIECEWISE", "piecewise.glsl"},
     {USES_QUOTIENTS, "USES_QUOTIENTS", "quotients.glsl"},
     {USES_SQUARES, "USES_SQUARES", "squares.glsl"},
+    {USES_MOMENTS, "USES_MOMENTS", "moments.glsl"},
     {USES_RANKED, "USES_RANKED", "ranked.glsl"},
     {USES_SCALED, "USES_SCALED", "scaled.glsl"},
     {USES_RANDOM, "USES_RANDOM", "random.glsl"},

@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-enum { WIDE_BYTES = 16, WIDE_MAX_ELEMENTS = 4 };
+enum { WORD_BYTES = 4, WIDE_BYTES = 16, WIDE_MAX_ELEMENTS = 4 };
 
 void launch_define(struct launch *launch, const char *name, int value)
 {
@@ -76,6 +76,17 @@ static bool has_aligned_runs(const struct launch *launch, const struct group *al
     return is_aligned;
 }
 
+// Whether a way of loading that has no wide stores can put neighbours into one store all the same.
+static bool stores_together(const struct loading *loading, const struct group *along, int bytes)
+{
+    if (loading->stores != STORES_PAIRS)
+        return false;
+    if (bytes == 1)
+        return along->width % WORD_BYTES == 0 || along->axes[0].extent % WORD_BYTES == 0;
+    return along->axes[0].extent % 2 == 0 &&
+           (bytes == 4 || (bytes == 2 && loading->lanes_share_runs));
+}
+
 bool launch_allows_wide(const struct launch *launch, const struct group *along, int tensor)
 {
     const struct step_tensor *facts = &launch->step->tensors[tensor];
@@ -88,28 +99,40 @@ bool launch_allows_wide(const struct launch *launch, const struct group *along, 
     if (launch->reads_exactly && tensor > 0 && along->axes[0].extent % widest != 0)
         return false;
     int bytes = type_facts[facts->type].bytes;
-    bool stores_pairs = loading->stores == STORES_PAIRS && along->axes[0].extent % 2 == 0 &&
-                        (bytes == 4 || (bytes == 2 && loading->lanes_share_runs));
-    if (tensor == 0 && loading->stores != STORES_WIDE && !stores_pairs)
+    if (tensor == 0 && loading->stores != STORES_WIDE && !stores_together(loading, along, bytes))
         return false;
+    // Bytes that are not aligned take one more word, which may be past the end.
     if (loading->lanes_share_runs && tensor > 0)
-        return true;
+        return bytes > 1 || !launch->reads_exactly ||
+               has_aligned_runs(launch, along, tensor, WORD_BYTES);
+    if (loading->lanes_share_runs)
+        return has_aligned_runs(launch, along, tensor, bytes == 1 ? WORD_BYTES : 2);
 
     int64_t together = smaller(WIDE_BYTES / bytes, WIDE_MAX_ELEMENTS);
-    return loading->lanes_share_runs
-               ? has_aligned_runs(launch, along, tensor, 2)
-               : launch->run % together == 0 && has_aligned_runs(launch, along, tensor, together);
+    return together > 0 && launch->run % together == 0 &&
+           has_aligned_runs(launch, along, tensor, together);
+}
+
+// How many narrow elements a shader would rather take at once, or 0.
+static int elements_in_words(const struct launch *launch, const struct group *along, int tensor)
+{
+    enum value_type type = launch->step->tensors[tensor].type;
+    int bytes = type_facts[type].bytes;
+    if (bytes >= WORD_BYTES)
+        return 0;
+    if (launch->lanes == 1)
+        return launch->run % (WIDE_BYTES / bytes) == 0 ? WIDE_BYTES / bytes : 0;
+    if (bytes == 1)
+        return WORD_BYTES;
+    if (tensor == 0)
+        return along->axes[0].extent % 4 == 0 ? 4 : 0;
+    return type == TYPE_BF16 && (launch->run % 2 == 0 || !launch->reads_exactly) ? 2 : 0;
 }
 
 void launch_note_words(struct launch *launch, const struct group *along, int tensor)
 {
-    enum value_type type = launch->step->tensors[tensor].type;
-    int together = launch->lanes == 1 ? WIDE_BYTES / 2 : tensor == 0 ? 4 : 2;
-    bool gains = launch->lanes == 1 ? launch->run % together == 0
-                 : tensor == 0
-                     ? along->axes[0].extent % together == 0
-                     : type == TYPE_BF16 && (launch->run % 2 == 0 || !launch->reads_exactly);
-    if (type_facts[type].bytes == 2 && launch->access[tensor] == RUN_WIDE && gains &&
+    int together = elements_in_words(launch, along, tensor);
+    if (together > 0 && launch->access[tensor] == RUN_WIDE &&
         has_aligned_runs(launch, along, tensor, together))
         launch->word_tensors |= 1U << tensor;
 }
@@ -117,7 +140,9 @@ void launch_note_words(struct launch *launch, const struct group *along, int ten
 static bool can_shift(const struct launch *launch, const struct group *along, int tensor)
 {
     return launch->loading->warp > 0 && launch_has_runs(launch) && !launch->reads_exactly &&
-           along->axes[0].strides[tensor] == 1 && tensor_has_memory(&launch->step->tensors[tensor]);
+           along->axes[0].strides[tensor] == 1 &&
+           tensor_has_memory(&launch->step->tensors[tensor]) &&
+           type_facts[launch->step->tensors[tensor].type].bytes <= WIDE_BYTES;
 }
 
 void launch_choose_access(struct launch *launch, const struct group *along, unsigned tensors)
@@ -159,7 +184,7 @@ static int leading_bytes(const struct launch *launch, const struct group *along,
 void launch_choose_runs(struct launch *launch, struct group *along, unsigned tensors)
 {
     if (launch->loading->warp > 0 && launch->run > 1)
-        launch->run = WIDE_BYTES / leading_bytes(launch, along, tensors);
+        launch->run = (int)larger(WIDE_BYTES / leading_bytes(launch, along, tensors), 1);
     along->width = (int64_t)launch->lanes * launch->run;
     launch_choose_access(launch, along, tensors);
     along->is_peeled = tensors & 1 && launch->access[0] != RUN_WIDE &&

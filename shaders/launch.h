@@ -38,7 +38,7 @@ struct launch {
     struct weights weights;
     enum run_access access[STEP_MAX_TENSORS];
     unsigned early_tensors; // bits: the inputs that the template loads itself, before the finish
-    unsigned word_tensors;  // likewise: the 16-bit ones that are aligned for wider words
+    unsigned word_tensors;  // likewise: the narrow ones that are aligned for wider words
     unsigned unit_tensors;  // likewise: those of members.glsl
 
     int group_count, define_count;

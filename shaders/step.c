@@ -37,11 +37,20 @@ int step_count_constants(const struct step *step)
     return count;
 }
 
+// An integer is converted once for each load, however often a tile then uses it.
+static bool converts_load(const struct formula *formula, const struct node *node)
+{
+    const struct node *source = &formula->nodes[node->arguments[0]];
+    return node->function == FUNCTION_CAST && source->kind == NODE_OPERAND &&
+           source->type == TYPE_I32 && node != formula_root(formula);
+}
+
 static int weight_of(const struct formula *formula, bool divides_exactly)
 {
     int weight = 0;
     for (int index = 0; index < formula->count; index++)
-        weight += node_weight(&formula->nodes[index], divides_exactly);
+        if (!converts_load(formula, &formula->nodes[index]))
+            weight += node_weight(&formula->nodes[index], divides_exactly);
     return weight;
 }
 

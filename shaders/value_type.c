@@ -2,6 +2,7 @@
 
 #define SCALED (USES_SCALED | USES_ELEMENTARY)
 #define SQUARES (USES_SQUARES | USES_DIVISION)
+#define MOMENTS (USES_MOMENTS | SQUARES)
 
 const struct type_facts type_facts[TYPE_COUNT] = {
     [TYPE_F16] = {"f16", "float", "16", 2, TYPE_F32, USES_16_BIT},
@@ -12,6 +13,8 @@ const struct type_facts type_facts[TYPE_COUNT] = {
     [TYPE_I64] = {"i64", "int64_t", "64", 8, TYPE_I64, USES_I64},
     [TYPE_C64] = {"c64", "vec2", "64", 8, TYPE_C64, USES_COMPLEX},
     [TYPE_C128] = {"c128", "dvec2", "128", 16, TYPE_C128, USES_COMPLEX | USES_F64},
+    [TYPE_U8] = {"u8", "int", "8", 1, TYPE_I32, USES_BYTES},
+    [TYPE_I8] = {"i8", "int", "8", 1, TYPE_I32, USES_BYTES},
     [TYPE_POSITION] = {"position", "uvec2", "64", 8, TYPE_POSITION, 0},
     [TYPE_WHOLE] = {"whole", "ivec2", "64", 8, TYPE_WHOLE, USES_WHOLE},
     [TYPE_RANKED_F32] = {"ranked_f32", "RankedF32", "64", 8, TYPE_RANKED_F32, USES_RANKED},
@@ -25,6 +28,10 @@ const struct type_facts type_facts[TYPE_COUNT] = {
     [TYPE_SQUARES_F32] = {"squares_f32", "SquaresF32", "64", 8, TYPE_SQUARES_F32, SQUARES},
     [TYPE_SQUARES_F64] = {"squares_f64", "SquaresF64", "128", 16, TYPE_SQUARES_F64,
                           SQUARES | USES_F64},
+    [TYPE_MOMENTS_F32] = {"moments_f32", "MomentsF32", "128", 16, TYPE_MOMENTS_F32, MOMENTS},
+    [TYPE_MOMENTS_F64] = {"moments_f64", "MomentsF64", "256", 32, TYPE_MOMENTS_F64,
+                          MOMENTS | USES_F64},
+    [TYPE_BITS8] = {"bits", "uint", "8", 1, TYPE_BITS8, USES_BYTES},
     [TYPE_BITS16] = {"bits", "uint", "16", 2, TYPE_BITS16, USES_16_BIT},
     [TYPE_BITS32] = {"bits", "uint", "32", 4, TYPE_BITS32, 0},
     [TYPE_BITS64] = {"bits", "uvec2", "64", 8, TYPE_BITS64, 0},
@@ -43,5 +50,5 @@ enum value_type type_scaled(enum value_type type)
 
 enum value_type type_bits(enum value_type type)
 {
-    return (enum value_type)(TYPE_BITS16 + __builtin_ctz((unsigned)type_facts[type].bytes / 2));
+    return (enum value_type)(TYPE_BITS8 + __builtin_ctz((unsigned)type_facts[type].bytes));
 }

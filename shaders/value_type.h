@@ -12,6 +12,8 @@ enum value_type {
     TYPE_I64 = VKE_I64,
     TYPE_C64 = VKE_C64,
     TYPE_C128 = VKE_C128,
+    TYPE_U8 = VKE_U8,
+    TYPE_I8 = VKE_I8,
     TYPE_POSITION, // an i64 of zero or more, held in two words so that any device can store it
     TYPE_WHOLE,    // any i64, likewise in two words: arithmetic on positions that outgrows i32
     // A value with its position: the state of argmax and argmin.
@@ -25,7 +27,11 @@ enum value_type {
     // A sum of squares with its unit: the state of norm.
     TYPE_SQUARES_F32,
     TYPE_SQUARES_F64,
+    // A count, a mean and the squares around that: the state of var and std.
+    TYPE_MOMENTS_F32,
+    TYPE_MOMENTS_F64,
     // What a plain copy moves, so that it keeps every bit and needs no feature for the dtype.
+    TYPE_BITS8,
     TYPE_BITS16,
     TYPE_BITS32,
     TYPE_BITS64,
@@ -51,6 +57,8 @@ enum shader_use {
     USES_PIECEWISE = 1 << 13,
     USES_QUOTIENTS = 1 << 14,
     USES_SQUARES = 1 << 15,
+    USES_MOMENTS = 1 << 16,
+    USES_BYTES = 1 << 17,
 };
 
 struct type_facts {

@@ -38,7 +38,8 @@ VKE_API const char *vke_dtype_name(vke_dtype dtype);
 // Bytes in an element, or 0 for a value that is no dtype.
 VKE_API size_t vke_dtype_size(vke_dtype dtype);
 VKE_API vke_status vke_dtype_from_name(const char *name, vke_dtype *dtype);
-// The dtype that operands of these two are converted to, as PyTorch's promote_types() gives it.
+// The dtype that operands of these two are converted to, as PyTorch's promote_types() gives it. For
+// u8 with i8 that is i64.
 VKE_API vke_status vke_dtype_promote(vke_dtype left, vke_dtype right, vke_dtype *promoted);
 
 // Devices

@@ -54,7 +54,7 @@ typedef struct vke_vulkan_tensor_params {
     size_t struct_size;
     VkBuffer buffer;
     // The range, in bytes, to which the tensor and its views keep. The first element is at
-    // `offset`, which is a multiple of the element's size.
+    // `offset`, which is a multiple of the element's size. For bytes, both are multiples of 4.
     VkDeviceSize offset, size;
     VkBufferUsageFlags usage; // that the buffer was created with
     vke_dtype dtype;

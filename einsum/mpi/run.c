@@ -121,7 +121,8 @@ static vke_status reduce_all(struct sharing *sharing)
     const MPI_Datatype types[] = {
         [VKE_F32] = MPI_FLOAT,           [VKE_F64] = MPI_DOUBLE,
         [VKE_I32] = MPI_UINT32_T,        [VKE_I64] = MPI_UINT64_T,
-        [VKE_C64] = MPI_C_FLOAT_COMPLEX, [VKE_C128] = MPI_C_DOUBLE_COMPLEX};
+        [VKE_C64] = MPI_C_FLOAT_COMPLEX, [VKE_C128] = MPI_C_DOUBLE_COMPLEX,
+        [VKE_U8] = MPI_UINT8_T,          [VKE_I8] = MPI_UINT8_T};
     MPI_Datatype type = types[vke_tensor_dtype(sharing->partial)];
     return sharing->info->combines_by_adding ? reduce_with(sharing, type, MPI_SUM)
                                              : reduce_on_device(sharing, type);

@@ -8,13 +8,23 @@
 
 // The first row for a dtype is the one that it is saved as.
 static const struct npy_type types[] = {
-    {"f2", "e", "float16", 2, VKE_F16},       {"f4", "f", "float32", 4, VKE_F32},
-    {"f8", "d", "float64", 8, VKE_F64},       {"i4", "i", "int32", 4, VKE_I32},
-    {"i8", "q", "int64", 8, VKE_I64},         {"c8", "F", "complex64", 8, VKE_C64},
-    {"c16", "D", "complex128", 16, VKE_C128}, {"b1", "?", "bool", 1, VKE_I32},
-    {"i1", "b", "int8", 1, VKE_I32},          {"u1", "B", "uint8", 1, VKE_I32},
-    {"i2", "h", "int16", 2, VKE_I32},         {"u2", "H", "uint16", 2, VKE_I32},
-    {"u4", "I", "uint32", 4, VKE_I64},        {"u8", "Q", "uint64", 8, VKE_I64},
+    {"f2", "e", "float16", 2, VKE_F16},
+    {"f4", "f", "float32", 4, VKE_F32},
+    {"f8", "d", "float64", 8, VKE_F64},
+    {"i4", "i", "int32", 4, VKE_I32},
+    {"i8", "q", "int64", 8, VKE_I64},
+    {"c8", "F", "complex64", 8, VKE_C64},
+    {"c16", "D", "complex128", 16, VKE_C128},
+    {"b1", "?", "bool", 1, VKE_I32},
+    {"i1", "b", "int8", 1, VKE_I32},
+    {"u1", "B", "uint8", 1, VKE_I32},
+    {"i2", "h", "int16", 2, VKE_I32},
+    {"u2", "H", "uint16", 2, VKE_I32},
+    {"u4", "I", "uint32", 4, VKE_I64},
+    {"u8", "Q", "uint64", 8, VKE_I64},
+    // The rows above are found first, so bytes are widened unless they are asked for.
+    {"u1", "B", "uint8", 1, VKE_U8},
+    {"i1", "b", "int8", 1, VKE_I8},
 };
 
 // What other types hold, by how their `descr` starts.

@@ -97,8 +97,8 @@ vke_status npy_header_format(const struct npy_type *type, int rank, const int64_
                              struct text *text)
 {
     text_append(text, MAGIC "\1\0\0\0", (size_t)dictionary_offset(1));
-    text_format(text, "{'descr': '%c%s', 'fortran_order': False, 'shape': (", NPY_HOST_ORDER,
-                type->code);
+    text_format(text, "{'descr': '%c%s', 'fortran_order': False, 'shape': (",
+                type->bytes > 1 ? NPY_HOST_ORDER : '|', type->code);
     for (int axis = 0; axis < rank; axis++)
         text_format(text, "%s%" PRId64, axis > 0 ? ", " : "", shape[axis]);
     text_format(text, "%s), }", rank == 1 ? "," : "");

@@ -1,4 +1,4 @@
-// vke_npy_load().
+// vke_npy_load() and vke_npy_load_as().
 #include "einsum/npy/file.h"
 #include "einsum/npy/header.h"
 #include "einsum/npy/mapping.h"
@@ -111,6 +111,15 @@ static bool can_be_mapped(const struct npy_header *header)
            header->data_offset % header->encoding.type->bytes == 0;
 }
 
+// Where a dtype is asked for, bytes need not be widened on the way. A bool is 0 or 1 in every file
+// that NumPy writes, but is widened all the same, which makes sure of that.
+static void keep_bytes(struct npy_encoding *encoding, vke_dtype wanted)
+{
+    const struct npy_type *type = encoding->type;
+    if (type->bytes == 1 && type->code[0] != 'b' && wanted != type->dtype)
+        encoding->type = npy_type_of(type->code[0] == 'u' ? VKE_U8 : VKE_I8);
+}
+
 static vke_status load_mapped(vke_device *device, const struct source *source, vke_tensor **tensor)
 {
     const struct npy_header *header = &source->header;
@@ -124,9 +133,11 @@ static vke_status load_mapped(vke_device *device, const struct source *source, v
 }
 
 static vke_status load_source(vke_device *device, struct source *source, bool is_shared,
-                              vke_tensor **tensor)
+                              const vke_dtype *wanted, vke_tensor **tensor)
 {
     TRY(read_header(source));
+    if (wanted)
+        keep_bytes(&source->header.encoding, *wanted);
     describe_layout(source);
     TRY(device_check_dtype(device, source->layout.dtype));
     if (is_shared && can_be_mapped(&source->header)) {
@@ -137,15 +148,28 @@ static vke_status load_source(vke_device *device, struct source *source, bool is
     return load_copy(device, source, is_shared, tensor);
 }
 
-static vke_status load(vke_device *device, const char *path, uint32_t flags, vke_tensor **tensor)
+// Replaces `*tensor`, and keeps whether it is read-only.
+static vke_status cast_loaded(vke_dtype dtype, vke_tensor **tensor)
+{
+    vke_tensor *loaded = *tensor;
+    vke_status status = vke_cast(loaded, dtype, tensor);
+    if (status == VKE_OK)
+        (*tensor)->storage->is_read_only = loaded->storage->is_read_only;
+    vke_tensor_release(loaded);
+    return status;
+}
+
+static vke_status load(vke_device *device, const char *path, uint32_t flags,
+                       const vke_dtype *wanted, vke_tensor **tensor)
 {
     if (flags & ~(uint32_t)VKE_NPY_SHARED)
         return fail(VKE_ERROR_ARGUMENT, "the flags %#x are not those of vke_npy_load_flags", flags);
     struct source source = {0};
     TRY(file_open(path, &source.file, &source.bytes));
-    vke_status status = load_source(device, &source, flags & VKE_NPY_SHARED, tensor);
+    vke_status status = load_source(device, &source, flags & VKE_NPY_SHARED, wanted, tensor);
     close(source.file);
-    return status;
+    TRY(status);
+    return wanted && (*tensor)->dtype != *wanted ? cast_loaded(*wanted, tensor) : VKE_OK;
 }
 
 vke_status vke_npy_load(vke_device *device, const char *path, uint32_t flags, vke_tensor **tensor)
@@ -154,5 +178,16 @@ vke_status vke_npy_load(vke_device *device, const char *path, uint32_t flags, vk
     *tensor = NULL;
     REQUIRE(device);
     REQUIRE(path);
-    return file_explain(load(device, path, flags, tensor), "load", path);
+    return file_explain(load(device, path, flags, NULL, tensor), "load", path);
+}
+
+vke_status vke_npy_load_as(vke_device *device, const char *path, uint32_t flags, vke_dtype dtype,
+                           vke_tensor **tensor)
+{
+    REQUIRE(tensor);
+    *tensor = NULL;
+    REQUIRE(device);
+    REQUIRE(path);
+    TRY(device_check_dtype(device, dtype));
+    return file_explain(load(device, path, flags, &dtype, tensor), "load", path);
 }

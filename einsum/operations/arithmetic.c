@@ -143,10 +143,8 @@ static vke_status write_bound(vke_tensor *tensor, vke_scalar bound, double open,
     vke_dtype dtype = vke_tensor_dtype(tensor);
     double real = 0;
     TRY(scalar_as_real("clip", bound, &real));
-    if (real == open && dtype_facts[dtype].kind == KIND_INTEGER) {
-        int64_t highest = dtype == VKE_I32 ? INT32_MAX : INT64_MAX;
-        bound = vke_integer(open > 0 ? highest : -highest - 1);
-    }
+    if (real == open && dtype_facts[dtype].kind == KIND_INTEGER)
+        bound = vke_integer(open > 0 ? dtype_facts[dtype].greatest : dtype_facts[dtype].least);
     TRY(scalar_operand_create("clip", vke_tensor_device(tensor), scalar_dtype_beside(bound, dtype),
                               bound, 'b', &operand));
     *literal = operand.literal;

@@ -67,10 +67,10 @@ static vke_status join(int count, vke_tensor *const tensors[], int axis, vke_ten
     TRY(check_tensors(count, tensors, NULL, &device));
     TRY(resolve_axis("concat", tensors[0]->rank, &axis));
     TRY(find_joined_shape(count, tensors, axis, shape));
-    vke_dtype dtype = tensors[0]->dtype;
-    for (int index = 1; index < count; index++)
-        dtype = dtype_promoted(dtype, tensors[index]->dtype);
-    TRY(tensor_allocate(device, dtype, tensors[0]->rank, shape, joined));
+    uint32_t dtypes = 0;
+    for (int index = 0; index < count; index++)
+        dtypes |= 1U << tensors[index]->dtype;
+    TRY(tensor_allocate(device, dtypes_promoted(dtypes), tensors[0]->rank, shape, joined));
     return tensor_keep_if(fill_joined(count, tensors, axis, *joined), joined);
 }
 

@@ -117,7 +117,7 @@ static vke_status measure_integers(vke_dtype dtype, const vke_scalar range[3],
         return fail_too_long();
     // Every element fits, so a step that wraps still leads to it.
     *progression = (struct progression){literal_of_integer(start),
-                                        literal_of_integer(dtype == VKE_I32 ? (int32_t)step : step),
+                                        literal_of_integer(dtype == VKE_I64 ? step : (int32_t)step),
                                         (int64_t)count};
     return VKE_OK;
 }

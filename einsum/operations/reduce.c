@@ -1,8 +1,10 @@
 // Reductions over any set of axes.
+#include "einsum/operations/scalar.h"
 #include "einsum/operations/writing.h"
 #include "shaders/functions.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 // What follows the input's subscripts.
 static void write_reduction(struct text *spec, const struct reduction *row, int rank,
@@ -79,8 +81,21 @@ static vke_status normalise(vke_tensor *tensor, axis_set folded, vke_tensor **re
     return run_written(&spec, 1, &tensor, result);
 }
 
-static vke_status reduce(enum reduction_id reduction, vke_tensor *tensor, int axis_count,
-                         const int *axes, bool keep_axes, vke_tensor **result)
+// Has a variance or a deviation divide by the count less the correction.
+static void write_correction(struct text *spec, enum reduction_id reduction,
+                             const vke_tensor *tensor, axis_set folded, double correction)
+{
+    double count = 1;
+    for (int axis = 0; axis < vke_tensor_rank(tensor); axis++)
+        count *= axes_contain(folded, axis) ? (double)vke_tensor_shape(tensor)[axis] : 1;
+    double share = fmax(count - correction, 0) / count;
+    text_format(spec, " / %s",
+                literal_of_real(reduction == REDUCTION_STD ? sqrt(share) : share).text);
+}
+
+static vke_status reduce_corrected(enum reduction_id reduction, vke_tensor *tensor, int axis_count,
+                                   const int *axes, bool keep_axes, double correction,
+                                   vke_tensor **result)
 {
     const struct reduction *row = &reductions[reduction];
     if (result)
@@ -92,14 +107,27 @@ static vke_status reduce(enum reduction_id reduction, vke_tensor *tensor, int ax
     axis_set folded = 0;
     TRY(check_operand_kind(row->name, tensor, row->kinds));
     TRY(resolve_axes(row->name, rank, axis_count, axes, &folded));
+    if (!isfinite(correction))
+        return fail(VKE_ERROR_ARGUMENT, "%s: the correction must be finite", row->name);
     if (row->form == FORM_RANKED)
         return find_positions(row, tensor, folded, keep_axes, result);
     if (row->form == FORM_NORMALISED)
         return normalise(tensor, folded, result);
+    // Over no axes a variance is 0, which only a divisor of 0 changes.
+    if (!folded && correction >= 1)
+        return without_position(vke_einsum("...->...; var(a * nan)", 1, &tensor, result));
     struct text spec = {0};
     write_labels(&spec, rank, 0, "");
     write_reduction(&spec, row, rank, folded, keep_axes);
+    if (correction != 0 && folded)
+        write_correction(&spec, reduction, tensor, folded, correction);
     return run_written(&spec, 1, &tensor, result);
+}
+
+static vke_status reduce(enum reduction_id reduction, vke_tensor *tensor, int axis_count,
+                         const int *axes, bool keep_axes, vke_tensor **result)
+{
+    return reduce_corrected(reduction, tensor, axis_count, axes, keep_axes, 0, result);
 }
 
 vke_status vke_sum(vke_tensor *tensor, int axis_count, const int *axes, bool keep_axes,
@@ -124,6 +152,18 @@ vke_status vke_norm(vke_tensor *tensor, int axis_count, const int *axes, bool ke
                     vke_tensor **result)
 {
     return reduce(REDUCTION_NORM, tensor, axis_count, axes, keep_axes, result);
+}
+
+vke_status vke_var(vke_tensor *tensor, int axis_count, const int *axes, bool keep_axes,
+                   double correction, vke_tensor **result)
+{
+    return reduce_corrected(REDUCTION_VAR, tensor, axis_count, axes, keep_axes, correction, result);
+}
+
+vke_status vke_std(vke_tensor *tensor, int axis_count, const int *axes, bool keep_axes,
+                   double correction, vke_tensor **result)
+{
+    return reduce_corrected(REDUCTION_STD, tensor, axis_count, axes, keep_axes, correction, result);
 }
 
 vke_status vke_any(vke_tensor *tensor, int axis_count, const int *axes, bool keep_axes,

@@ -77,9 +77,9 @@ vke_status scalar_as_integer(const char *operation, vke_scalar scalar, vke_dtype
                     "%s: %.*g is not a whole number that %s holds: use a floating-point dtype",
                     operation, DBL_DIG, real, dtype_facts[dtype].name);
     *integer = scalar.is_integer ? scalar.integer : (int64_t)real;
-    if (dtype == VKE_I32 && (*integer < INT32_MIN || *integer > INT32_MAX))
-        return fail(VKE_ERROR_DTYPE, "%s: %" PRId64 " is beyond the range of i32: use i64",
-                    operation, *integer);
+    if (*integer < dtype_facts[dtype].least || *integer > dtype_facts[dtype].greatest)
+        return fail(VKE_ERROR_DTYPE, "%s: %" PRId64 " is beyond the range of %s: use i64",
+                    operation, *integer, dtype_facts[dtype].name);
     return VKE_OK;
 }
 
@@ -89,6 +89,8 @@ vke_dtype scalar_dtype_beside(vke_scalar scalar, vke_dtype dtype)
         scalar.is_integer || (isfinite(scalar.real) && scalar.real == floor(scalar.real));
     if (dtype_facts[dtype].kind == KIND_INTEGER && (!is_whole || has_imaginary_part(scalar)))
         dtype = VKE_F64;
+    if (dtype_is_byte(dtype))
+        return VKE_I64;
     return has_imaginary_part(scalar) ? dtype_promoted(dtype, VKE_C64) : dtype;
 }
 

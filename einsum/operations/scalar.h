@@ -17,7 +17,7 @@ vke_status scalar_as_integer(const char *operation, vke_scalar scalar, vke_dtype
                              int64_t *integer);
 
 // The dtype in which a scalar meets a tensor's: that, unless it has a fraction or an imaginary part
-// which that lacks.
+// which that lacks, or that is one of bytes.
 vke_dtype scalar_dtype_beside(vke_scalar scalar, vke_dtype dtype);
 
 // A formula has no imaginary literal, so a scalar that needs one becomes a tensor without axes.

@@ -130,12 +130,19 @@ static vke_status take_target(const struct layout *target, struct layout *result
                     "the result has shape %s, but the tensor to write into has shape %s",
                     shape_text(result->rank, result->shape).text,
                     shape_text(target->rank, target->shape).text);
-    if (dtype_facts[result->dtype].kind == KIND_COMPLEX &&
+    *result = *target;
+    return VKE_OK;
+}
+
+// The formula gives `dtype`, which is cast if there is a target.
+static vke_status settle_dtype(const struct layout *target, vke_dtype dtype, struct layout *result)
+{
+    if (target && dtype_facts[dtype].kind == KIND_COMPLEX &&
         dtype_facts[target->dtype].kind != KIND_COMPLEX)
         return fail(VKE_ERROR_DTYPE,
                     "a cast from %s to %s would drop the imaginary part: say real(a) or abs(a)",
-                    dtype_facts[result->dtype].name, dtype_facts[target->dtype].name);
-    *result = *target;
+                    dtype_facts[dtype].name, dtype_facts[target->dtype].name);
+    result->dtype = target ? target->dtype : dtype;
     return VKE_OK;
 }
 
@@ -145,7 +152,7 @@ vke_status spec_bind(struct arena *arena, struct spec *spec, const struct reques
     struct problem *problem = &bound->problem;
     struct binder binder = {arena, spec, request, .problem = problem,
                             .widenings = &bound->widenings};
-    vke_dtype dtype = VKE_F32;
+    vke_dtype dtype = VKE_F32, given = VKE_F32;
     bound->widenings = (struct widenings){0};
     TRY(bind_extents(&binder));
     TRY(spec->has_output ? check_output_labels(&binder) : imply_output(&binder));
@@ -162,11 +169,13 @@ vke_status spec_bind(struct arena *arena, struct spec *spec, const struct reques
     bound->has_integer_labels = spec->has_integer_labels;
 
     TRY(find_result_shape(&binder, &bound->result));
-    TRY(bind_formula_types(&binder, &dtype, &bound->result.dtype));
     if (request->target)
         TRY(take_target(request->target, &bound->result));
     TRY(label_axes(&binder, &spec->output, &bound->result, &problem->result));
     TRY(bind_formula_labels(&binder));
+    TRY(bind_formula_types(&binder, &dtype, &given));
+    TRY(settle_dtype(request->target, given, &bound->result));
+    problem->result.dtype = bound->result.dtype;
     TRY(bind_positions(&binder));
     TRY(bind_literals(&binder, dtype));
     return bind_whole_numbers(&binder, dtype);

@@ -29,6 +29,7 @@ struct widening {
 
 struct widenings {
     struct widening for_fractions; // to f64
+    struct widening of_bytes;      // to i64
 };
 
 struct bound_spec {

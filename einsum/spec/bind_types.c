@@ -1,5 +1,5 @@
 // Finds the dtype that a formula computes in, and types its nodes. That is what its operands are
-// promoted to, unless they are integers and the formula needs fractions.
+// promoted to, unless they are integers and the formula needs fractions, or bytes in arithmetic.
 #include "einsum/spec/binder.h"
 
 #include <math.h>
@@ -53,11 +53,21 @@ static vke_status keep_whole_divisions(const struct binder *binder)
 
 static vke_dtype promote_operands(const struct binder *binder)
 {
-    const struct layout *operands = binder->request->operands;
-    vke_dtype dtype = binder->spec->input_count > 0 ? operands[0].dtype : binder->request->dtype;
-    for (int operand = 1; operand < binder->spec->input_count; operand++)
-        dtype = dtype_promoted(dtype, operands[operand].dtype);
-    return dtype;
+    uint32_t dtypes = 0;
+    for (int operand = 0; operand < binder->spec->input_count; operand++)
+        dtypes |= 1U << binder->request->operands[operand].dtype;
+    return dtypes ? dtypes_promoted(dtypes) : binder->request->dtype;
+}
+
+// Whatever the sizes are, each element of the result is one of an operand.
+static bool only_moves(const struct binder *binder)
+{
+    const struct formula *formula = &binder->problem->formula;
+    const struct node *node = formula_root(formula);
+    if (node->kind == NODE_REDUCTION && node->reduction == REDUCTION_SUM && node->folded.count == 0)
+        node = &formula->nodes[node->arguments[0]];
+    return node->kind == NODE_OPERAND ||
+           (node->kind == NODE_ALL_OPERANDS && binder->spec->input_count == 1);
 }
 
 static vke_status settle_integers(struct binder *binder, vke_dtype *dtype)
@@ -70,7 +80,18 @@ static vke_status settle_integers(struct binder *binder, vke_dtype *dtype)
             return keep_whole_divisions(binder);
         }
     }
-    return keep_integers(formula, *dtype);
+    // Without operands, bytes are only what the result is stored as.
+    const struct spec *spec = binder->spec;
+    bool has_only_bytes = spec->input_count > 0;
+    for (int operand = 0; operand < spec->input_count; operand++)
+        has_only_bytes &= dtype_is_byte(binder->request->operands[operand].dtype);
+    if (has_only_bytes && !(dtype_is_byte(*dtype) && only_moves(binder))) {
+        struct span root = formula_root(formula)->span;
+        *dtype = VKE_I64;
+        binder->widenings->of_bytes =
+            (struct widening){true, root.end > 0 ? root : spec->inputs[0].span};
+    }
+    return keep_integers(formula, dtype_facts[*dtype].compute);
 }
 
 vke_status bind_formula_types(struct binder *binder, vke_dtype *dtype, vke_dtype *result)

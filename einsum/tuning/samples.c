@@ -13,6 +13,8 @@ static void store(vke_dtype real, void *parts, int64_t index, int value)
         ((float *)parts)[index] = (float)value;
     else if (real == VKE_F64)
         ((double *)parts)[index] = value;
+    else if (dtype_is_byte(real))
+        ((int8_t *)parts)[index] = (int8_t)value;
     else if (real == VKE_I32)
         ((int32_t *)parts)[index] = value;
     else

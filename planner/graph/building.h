@@ -18,10 +18,14 @@ vke_status graph_call(struct graph *graph, enum function_id function, enum value
 vke_status graph_cast(struct graph *graph, enum value_type type, int *value);
 // Replaces `*value` by function(*value, other), promoting a real one of them to complex.
 vke_status graph_combine(struct graph *graph, enum function_id function, int other, int *value);
-// Replaces `*value` by its reduction, for any form but FORM_AVERAGED. `positions` is for
-// FORM_RANKED.
+
+// reductions.c: replaces `*value` by its reduction, for any form but FORM_AVERAGED. `positions` is
+// for FORM_RANKED.
 vke_status graph_reduce(struct graph *graph, enum reduction_id reduction, struct label_set folded,
                         int positions, int *value);
+// The same, but it stops at the fold's state.
+vke_status graph_fold(struct graph *graph, enum reduction_id reduction, struct label_set folded,
+                      int positions, int *value);
 
 // functions.c: these replace `*value` too. The exponent is not 0.
 vke_status graph_reciprocal(struct graph *graph, int *value);

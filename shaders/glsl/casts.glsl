@@ -69,6 +69,8 @@ float odd_f32(double x) {
 }
 #endif
 
+#define to_u8 to_i32
+#define to_i8 to_i32
 #define to_f16 odd_f32
 #define to_bf16 odd_f32
 

@@ -2,13 +2,19 @@
 // `ahead` is a constant added to `at`, which a compiler can fold into the instruction.
 //
 // A way of loading supplies READ_ELEMENT, which gives an element as it is stored. Where one invocation
-// has a run to itself, it also supplies READ_WORDS and READ_HALF_WORDS, for 16 and 8 aligned bytes.
+// has a run to itself, it also supplies READ_WORDS, READ_HALF_WORDS and READ_WORD, for 16, 8 and 4
+// aligned bytes.
 #if LOADS == LOADS_UNIFORM
 #include "lavapipe/input_uniform.glsl"
 #elif LOADS == LOADS_TEXEL
 #include "lavapipe/input_texel.glsl"
 #else
+#if BYTES == 1
+#define READ_ELEMENT(at, ahead) (READ_WORD(((at) + (ahead)) / 4) >> ((at) + (ahead)) % 4 * 8)
+#else
 #define READ_ELEMENT(at, ahead) to_stored(WIDENED(Memory(tensors[TENSOR].xy).elements[(at) + (ahead)]))
+#endif
+#define READ_WORD(index) Memory_32(tensors[TENSOR].xy).elements[index]
 #define READ_WORDS(index) Memory_128(tensors[TENSOR].xy).elements[index]
 #define READ_HALF_WORDS(index) Memory_64(tensors[TENSOR].xy).elements[index]
 #endif
@@ -61,12 +67,18 @@ void LOAD_RUN(uint at, uint ahead, uint stride, uint remaining, out Value run[RU
         UNROLL for (int place = 0; place < AT_ONCE; place++)
             run[first + place] = DECODE(UNPACK(words, place));
     }
+#elif LANES > 1 && BYTES == 1
+#include "lavapipe/bytes_in_lanes.glsl"
 #elif LANES > 1
 #include "lavapipe/run_in_lanes.glsl"
-#elif BYTES == 2 && !HAS_WHOLE_WORDS
-    // Four elements are 8 bytes, and aligned only to that.
+#elif BYTES < 4 && !HAS_WHOLE_WORDS
+    // Four elements are fewer than 16 bytes, and aligned only to their own size.
     UNROLL for (int first = 0; first < RUN; first += 4) {
+#if BYTES == 1
+        uvec4 words = uvec4(READ_WORD((at + ahead + first) / 4), 0, 0, 0);
+#else
         uvec4 words = uvec4(READ_HALF_WORDS((at + ahead + first) / 4), 0, 0);
+#endif
         UNROLL for (int place = 0; place < 4; place++)
             run[first + place] = DECODE(UNPACK(words, place));
     }
@@ -81,6 +93,8 @@ void LOAD_RUN(uint at, uint ahead, uint stride, uint remaining, out Value run[RU
 
 #undef WIDENED
 #undef READ_ELEMENT
+#undef READ_MOVED
+#undef READ_WORD
 #undef READ_WORDS
 #undef READ_HALF_WORDS
 #undef DECODE

@@ -1,7 +1,9 @@
 // Writing tensor 0.
 
 void store(uint at, Value value) {
-#if BYTES == 2
+#if BYTES == 1
+    store_byte(Memory(tensors[0].xy), at, ENCODE(value));
+#elif BYTES == 2
     Memory(tensors[0].xy).elements[at] = uint16_t(ENCODE(value));
 #else
     Memory(tensors[0].xy).elements[at] = to_moved(ENCODE(value));
@@ -13,7 +15,9 @@ void store(uint at, Value value) {
 #else
 // Stores the first `remaining` elements of a run.
 void store_run(uint at, uint stride, uint remaining, Value run[RUN]) {
-#if ACCESS == RUN_WIDE && LOADS == LOADS_TEXEL
+#if ACCESS == RUN_WIDE && LOADS == LOADS_TEXEL && BYTES == 1
+#include "lavapipe/store_bytes.glsl"
+#elif ACCESS == RUN_WIDE && LOADS == LOADS_TEXEL
 #include "lavapipe/store_pairs.glsl"
 #elif ACCESS == RUN_WIDE
     if (remaining >= RUN) {
@@ -22,10 +26,12 @@ void store_run(uint at, uint stride, uint remaining, Value run[RUN]) {
             uvec4 words = uvec4(0);
             UNROLL for (int place = 0; place < AT_ONCE; place++)
                 PACK(words, place, ENCODE(run[first + place]));
-#if BYTES == 2 && !HAS_WHOLE_WORDS
+#if BYTES == 1 && !HAS_WHOLE_WORDS
+            Memory_32(tensors[0].xy).elements[(at + first) / AT_ONCE] = words.x;
+#elif BYTES == 2 && !HAS_WHOLE_WORDS
             Memory_64(tensors[0].xy).elements[(at + first) / AT_ONCE] = words.xy;
 #else
-            Memory_128(tensors[0].xy).elements[(at + first) / AT_ONCE] = words;
+            Memory_128(tensors[0].xy).elements[(at + first) / AT_ONCE] = to_moved(words);
 #endif
         }
         return;

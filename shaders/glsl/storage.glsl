@@ -70,6 +70,13 @@ double decode_f64(uvec2 stored) { return packDouble2x32(stored); }
 double decode_f64(double stored) { return stored; }
 double encode_f64(double value) { return value; }
 
+#if USES_MOMENTS
+// No way of loading but one element at a time knows this layout.
+layout(buffer_reference, std430, buffer_reference_align = 32) buffer Memory_256 { dvec4 elements[]; };
+dvec4 to_stored(dvec4 moved) { return moved; }
+dvec4 to_moved(dvec4 stored) { return stored; }
+#endif
+
 dvec2 decode_two_doubles(uvec4 stored) { return dvec2(unpack_double(stored, 0), unpack_double(stored, 1)); }
 uvec4 encode_two_doubles(dvec2 pair) { return uvec4(unpackDouble2x32(pair.x), unpackDouble2x32(pair.y)); }
 #endif

@@ -141,12 +141,23 @@ bool arrange_reduce_columns(const struct step *step, const struct capabilities *
     return true;
 }
 
+// Of one total of each fold, which each thread has room for in shared memory.
+static int64_t total_bytes(const struct step *step)
+{
+    int64_t bytes = type_facts[step->finish.nodes[0].type].bytes;
+    for (int inner = 0; inner < step->inner_count; inner++)
+        bytes += type_facts[step->inner[inner].finish.nodes[0].type].bytes;
+    return bytes;
+}
+
 bool arrange_reduce_rows(const struct step *step, const struct capabilities *capabilities,
                          struct arrangement *arrangement)
 {
     const struct rates *rates = rates_of(capabilities);
     struct launch *launch = start(step, capabilities, arrangement, "reduce_rows.comp");
     if (!launch)
+        return false;
+    if (arrangement->tile->threads * total_bytes(step) > capabilities->max_shared_bytes)
         return false;
     struct group *folded = &launch->groups[1];
     bool broadcasts = step->kind == STEP_BROADCAST;

@@ -224,7 +224,7 @@ Test(bad_input, impossible_shapes_and_values_out_of_range)
     refuse_creation(VKE_F32, 1, (int64_t[]){test_capabilities()->max_allocation_bytes / 4 + 1},
                     VKE_ERROR_LIMIT, "one allocation");
 
-    static const int no_dtypes[] = {-1, VKE_C128 + 1, 32, INT32_MAX};
+    static const int no_dtypes[] = {-1, VKE_I8 + 1, 32, INT32_MAX};
     vke_tensor *tensor = kept_counting(VKE_F32, SHAPE(3), 0);
     for (int index = 0; index < COUNT_OF(no_dtypes); index++) {
         vke_dtype dtype = (vke_dtype)no_dtypes[index];

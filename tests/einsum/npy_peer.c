@@ -9,6 +9,7 @@
 #include <glob.h>
 #include <limits.h>
 #include <stdio.h>
+#include <string.h>
 
 #define SCRIPT (TESTS_FOLDER "/einsum/npy_peer.py")
 
@@ -21,6 +22,12 @@ static void copy_file(const char *path, uint32_t flags, const char *suffix)
     if (status == VKE_ERROR_UNSUPPORTED)
         return; // The check asks for every dtype that the device has.
     MUST(status);
+    MUST(vke_npy_save(tensor, copy, 0));
+    vke_tensor_release(tensor);
+    if (strncmp(path, "u1-", 3) != 0 && strncmp(path, "i1-", 3) != 0)
+        return;
+    snprintf(copy, sizeof copy, "%s%s.bytes", path, suffix);
+    MUST(vke_npy_load_as(test_device(), path, flags, *path == 'u' ? VKE_U8 : VKE_I8, &tensor));
     MUST(vke_npy_save(tensor, copy, 0));
     vke_tensor_release(tensor);
 }

@@ -43,6 +43,9 @@ def check(codes: list[str]) -> None:
                 actual = np.load(f"{path}{suffix}")
                 assert (actual.dtype, actual.shape) == (expected.dtype, expected.shape), path
                 assert actual.tobytes() == expected.tobytes(), path
+                if code in ("u1", "i1"):
+                    kept = np.load(f"{path}{suffix}.bytes")
+                    assert kept.dtype == code and np.array_equal(kept, expected), path
 
 
 if sys.argv[1] == "write":

@@ -137,6 +137,10 @@ static vke_status run_call(const struct call *call, vke_tensor **result)
                                          json_is_true(argument(call, "keep_axes")), result);
     if (is(call, "softmax"))
         return vke_softmax(call->first, call->axis_count, call->axes, result);
+    if (is(call, "var") || is(call, "std"))
+        return (is(call, "var") ? vke_var
+                                : vke_std)(call->first, call->axis_count, call->axes, false,
+                                           json_number_value(argument(call, "correction")), result);
     if (is(call, "clip"))
         return vke_clip(call->first, scalar(call, "low"), scalar(call, "high"), result);
     if (is(call, "apply_scalar"))

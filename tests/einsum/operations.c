@@ -218,7 +218,7 @@ static void refuse_creation(vke_device *device)
     vke_scalar zero = vke_integer(0), one = vke_integer(1);
     REFUSES(ARGUMENT, "vke_zeros: `device` is null", vke_zeros, NULL, VKE_F32, 0, NULL);
     REFUSES(SHAPE, "negative", vke_full, device, VKE_F32, 1, (int64_t[]){-1}, one);
-    REFUSES(DTYPE, "is not a dtype", vke_full, device, 8, 0, NULL, one);
+    REFUSES(DTYPE, "is not a dtype", vke_full, device, VKE_I8 + 1, 0, NULL, one);
     REFUSES(LIMIT, "2^58", vke_identity, device, VKE_F32, 1LL << 30);
     REFUSES(ARGUMENT, "the step is 0", vke_arange, device, VKE_F32, zero, one, zero);
     REFUSES(ARGUMENT, "the step is 0", vke_arange, device, VKE_I32, zero, one, zero);

@@ -10,15 +10,18 @@ TestSuite(promotion, .fini = release_kept);
 
 Test(promotion, follows_pytorch)
 {
-    // The upper half of torch.promote_types(), row by row in the order of vke_dtype.
-    const char *expected = "f16 f32 f32 f64 f16 f16 c64 c128 "
-                           "bf16 f32 f64 bf16 bf16 c64 c128 "
-                           "f32 f64 f32 f32 c64 c128 "
-                           "f64 f64 f64 c128 c128 "
-                           "i32 i64 c64 c128 "
-                           "i64 c64 c128 "
-                           "c64 c128 "
-                           "c128 ";
+    // The upper half of torch.promote_types(), row by row in the order of vke_dtype. But there
+    // is no i16 for u8 with i8.
+    const char *expected = "f16 f32 f32 f64 f16 f16 c64 c128 f16 f16 "
+                           "bf16 f32 f64 bf16 bf16 c64 c128 bf16 bf16 "
+                           "f32 f64 f32 f32 c64 c128 f32 f32 "
+                           "f64 f64 f64 c128 c128 f64 f64 "
+                           "i32 i64 c64 c128 i32 i32 "
+                           "i64 c64 c128 i64 i64 "
+                           "c64 c128 c64 c64 "
+                           "c128 c128 c128 "
+                           "u8 i64 "
+                           "i8 ";
     for (vke_dtype left = 0; dtype_is_valid(left); left++) {
         for (vke_dtype right = left; dtype_is_valid(right); right++) {
             vke_dtype one = 0, other = 0;
@@ -46,7 +49,7 @@ static vke_plan_params product_of(const char *spec, int right_rank, const vke_dt
 
 Test(promotion, mixed_operands_keep_their_kernel_and_are_not_copied)
 {
-    static const vke_dtype narrow[] = {VKE_F16, VKE_BF16, VKE_I32};
+    static const vke_dtype narrow[] = {VKE_F16, VKE_BF16, VKE_I32, VKE_I8};
     for (int rank = 1; rank <= 2; rank++) {
         const char *spec = rank == 1 ? "ik,k->i" : "ik,kj->ij";
         vke_plan *plain = NULL, *mixed = NULL;
@@ -102,4 +105,10 @@ Test(promotion, one_that_the_device_cannot_hold_is_blamed_on_its_cause)
                    VKE_ERROR_UNSUPPORTED, "cannot compute with f64: cast an operand to f32", 9, 13);
     expect_refusal("argmax", vke_einsum("i->; argmax(a * 0.5)", 1, &counts, next_kept()),
                    VKE_ERROR_UNSUPPORTED, "integers that need fractions", 16, 19);
+    vke_tensor *bytes = KEPT(vke_cast, counts, VKE_U8);
+    expect_refusal("bytes", vke_einsum("i->i; a + 1", 1, &bytes, next_kept()),
+                   VKE_ERROR_UNSUPPORTED, "cannot compute with i64: cast an operand to i32", 8, 9);
+    expect_elements("beside i32", KEPT(vke_einsum, "i,i", OPERANDS(bytes, counts)), (element[]){14},
+                    0);
+    expect_elements("zeros", KEPT(vke_zeros, test_device(), VKE_I8, 0, NULL), (element[]){0}, 0);
 }

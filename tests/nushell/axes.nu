@@ -13,6 +13,8 @@ let commands = {
     norm: {|axis| $t | vulkan matrix norm --axis $axis }
     any: {|axis| $t | vulkan matrix any --axis $axis }
     all: {|axis| $t | vulkan matrix all --axis $axis }
+    var: {|axis| $t | vulkan matrix var --axis $axis }
+    std: {|axis| $t | vulkan matrix std --axis $axis }
     softmax: {|axis| $t | vulkan matrix softmax --axis $axis }
     reduce: {|axis| $t | vulkan matrix reduce 'sum(a * a)' --axis $axis --fold 2 }
     'reduce sum': {|axis| $t | vulkan matrix reduce sum --axis $axis }

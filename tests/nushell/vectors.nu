@@ -11,7 +11,7 @@ def element [value: any] {
 }
 
 def close [actual: any, expected: any, tolerance: number] {
-    let size = match $expected { {re: $re, im: $im} => ($re * $re + $im * $im | math sqrt), _ => ($expected | math abs) }
+    let size = match $expected { {re: $re, im: $im} => ($re * $re + $im * $im | math sqrt), _ => ($expected | into float | math abs) }
     let parts = match $expected { {re: $re, im: $im} => [[$actual.re $re] [$actual.im $im]], _ => [[$actual $expected]] }
     $parts | all {|pair|
         if ($pair.1 | into string) in ['NaN' 'inf' '-inf'] or ($pair.0 | into string) == 'NaN' {

@@ -114,7 +114,8 @@ static unsigned draw(struct drawing *drawing, int depth, bool must_be_exact)
 static void check_random_formulas(vke_dtype dtype, int rounds, double tolerance)
 {
     for (int round = 0; round < rounds; round++) {
-        struct drawing drawing = {(uint64_t)round * DTYPE_COUNT + dtype, dtype_facts[dtype].kind};
+        struct drawing drawing = {(uint64_t)round * (VKE_C128 + 1) + dtype,
+                                  dtype_facts[dtype].kind};
         int64_t i = 1 + random_below(&drawing.state, 4), j = 1 + random_below(&drawing.state, 4);
         int64_t k = 1 + random_below(&drawing.state, 4);
         // One operand in three is broadcast along an axis.

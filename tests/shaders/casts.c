@@ -11,8 +11,10 @@ static element cast_on_host(vke_dtype dtype, element value)
 {
     if (dtype_facts[dtype].kind != KIND_INTEGER)
         return element_rounded(dtype, value);
-    long double end = ldexpl(1, format_of(dtype).precision), real = creall(value);
-    return isnan(real) ? 0 : fminl(fmaxl(truncl(real), -end), end - 1);
+    long double real = creall(value);
+    return isnan(real)
+               ? 0
+               : fminl(fmaxl(truncl(real), dtype_facts[dtype].least), dtype_facts[dtype].greatest);
 }
 
 // Halfway between two numbers of the target, or one step of the source to either side. Rounding
@@ -126,7 +128,7 @@ Test(casts, of_positions)
         if (!test_has_dtype(target))
             continue;
         element *last = einsum_elements_as(target, SCALAR, "i->; argmax(a)", 1, &operand);
-        cr_expect(*last == element_rounded(target, LENGTH - 1), "%s", vke_dtype_name(target));
+        cr_expect(*last == cast_on_host(target, LENGTH - 1), "%s", vke_dtype_name(target));
         free(last);
     }
     vke_tensor_release(operand);

@@ -226,7 +226,7 @@ Test(reductions, in_the_contraction_kernel)
     test_force_tiled("contract");
     for (enum reduction_id reduction = 0; reduction < REDUCTION_COUNT; reduction++) {
         const struct reduction *row = &reductions[reduction];
-        if (row->form == FORM_RANKED || row->form == FORM_NORMALISED ||
+        if (row->form == FORM_RANKED || row->form == FORM_NORMALISED || row->form == FORM_CENTRED ||
             reduction == REDUCTION_NANMEAN)
             continue;
         struct trial trial = {reduction, VKE_F32, false, reduction};

@@ -103,6 +103,14 @@ static long double sum_of_squares(const element *values, int64_t count, element 
     return sum;
 }
 
+static long double variance(const element *values, int64_t count)
+{
+    element sum = 0;
+    for (int64_t index = 0; index < count; index++)
+        sum += values[index];
+    return sum_of_squares(values, count, sum / count) / count;
+}
+
 static element fold(struct evaluation *evaluation, const struct node *node, const element *values,
                     int64_t count)
 {
@@ -118,6 +126,9 @@ static element fold(struct evaluation *evaluation, const struct node *node, cons
     }
     if (row->form == FORM_SQUARED)
         return sqrtl(sum_of_squares(values, count, 0));
+    if (row->form == FORM_CENTRED)
+        return node->reduction == REDUCTION_VAR ? variance(values, count)
+                                                : sqrtl(variance(values, count));
     element total = neutral_of(node);
     int64_t counted = count;
     for (int64_t index = 0; index < count; index++) {

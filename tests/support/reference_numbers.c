@@ -13,7 +13,9 @@ struct format format_of(vke_dtype dtype)
                                                        [VKE_F32] = {24, -126, 127},
                                                        [VKE_F64] = {53, -1022, 1023},
                                                        [VKE_I32] = {31},
-                                                       [VKE_I64] = {63}};
+                                                       [VKE_I64] = {63},
+                                                       [VKE_U8] = {8},
+                                                       [VKE_I8] = {7}};
     return formats[dtype_facts[dtype].real];
 }
 

@@ -41,7 +41,7 @@ element *einsum_elements_as(vke_dtype dtype, struct shape shape, const char *spe
 // The first `rows` × `columns` of a matrix, as a view.
 vke_tensor *corner_of(vke_tensor *matrix, int64_t rows, int64_t columns);
 
-// Declares a test whose body runs once for each `dtype`, and is skipped for those
+// Declares a test whose body runs once for each `dtype` but the bytes, and is skipped for those
 // that the device lacks.
 #define TEST_EACH_DTYPE(suite, name)                                                               \
     static void suite##_##name##_in(vke_dtype dtype);                                              \
@@ -49,7 +49,7 @@ vke_tensor *corner_of(vke_tensor *matrix, int64_t rows, int64_t columns);
     {                                                                                              \
         static vke_dtype all[] = {VKE_F16, VKE_BF16, VKE_F32, VKE_F64,                             \
                                   VKE_I32, VKE_I64,  VKE_C64, VKE_C128};                           \
-        return cr_make_param_array(vke_dtype, all, DTYPE_COUNT);                                   \
+        return cr_make_param_array(vke_dtype, all, sizeof all / sizeof *all);                      \
     }                                                                                              \
     ParameterizedTest(const vke_dtype *dtype, suite, name)                                         \
     {                                                                                              \

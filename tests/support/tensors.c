@@ -46,6 +46,8 @@ static long double decode_half(struct half_format format, uint16_t bits)
 }
 
 union stored {
+    uint8_t u8;
+    int8_t i8;
     uint16_t half;
     float floats[2];
     double doubles[2];
@@ -62,6 +64,9 @@ static union stored encode(vke_dtype dtype, element value)
     case VKE_F32:
     case VKE_C64:
         return (union stored){.floats = {(float)creall(value), (float)cimagl(value)}};
+    case VKE_U8:
+    case VKE_I8:
+        return (union stored){.u8 = (uint8_t)(int64_t)creall(value)};
     case VKE_I32:
         return (union stored){.i32 = (int32_t)(int64_t)creall(value)};
     case VKE_I64:
@@ -82,6 +87,10 @@ static element decode(vke_dtype dtype, const void *bytes)
     case VKE_F32:
     case VKE_C64:
         return __builtin_complex((long double)stored.floats[0], (long double)stored.floats[1]);
+    case VKE_U8:
+        return stored.u8;
+    case VKE_I8:
+        return stored.i8;
     case VKE_I32:
         return stored.i32;
     case VKE_I64:

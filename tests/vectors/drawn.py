@@ -30,11 +30,12 @@ from vector import (
 DTYPES = ["f32"] * 5 + ["i32", "c64"] * 2 + ["f64", "f16", "bf16", "i64", "c128"]
 CHANCE_OF_TENTHS = {"f16": 0.5, "bf16": 0.5, "f32": 0.03, "f64": 0.1}
 # The dtypes that yield to each, and the pairs of others that give it.
-YIELDING = {"i32": [], "i64": ["i32"], "f16": ["i32", "i64"], "bf16": ["i32", "i64"]}
-YIELDING["f32"] = ["i32", "i64", "f16", "bf16"]
+YIELDING = {"i32": ["u8", "i8"], "i64": ["u8", "i8", "i32"]}
+YIELDING["f16"] = YIELDING["bf16"] = [*YIELDING["i64"], "i64"]
+YIELDING["f32"] = [*YIELDING["f16"], "f16", "bf16"]
 YIELDING["f64"] = YIELDING["c64"] = [*YIELDING["f32"], "f32"]
 YIELDING["c128"] = [*YIELDING["f64"], "f64", "c64"]
-MAKING_UP = {"f32": [["f16", "bf16"]], "c128": [["f64", "c64"]]}
+MAKING_UP = {"i64": [["u8", "i8"]], "f32": [["f16", "bf16"]], "c128": [["f64", "c64"]]}
 KINDS = {"i": "integer", "f": "real", "b": "real", "c": "complex"}
 
 
@@ -43,6 +44,8 @@ def draw_operand(random: Random, shape: Shape, dtype: str, has_tenths: bool) -> 
         return rounded(whole(*shape) / 10, dtype)
     if dtype[0] == "c":
         return rounded(whole(*shape) + 1j * whole(*shape), dtype)
+    if dtype in ("u8", "i8"):
+        return rounded(generator.randint(0, random.choice([5, 256]), shape), dtype)
     if dtype[0] != "i":
         return rounded(whole(*shape) / random.choice([1, 1, 2, 8]), dtype)
     # Products of two such wrap, but no sum of the operands does, which `min(add(...))` assumes.
@@ -55,7 +58,9 @@ def draw_dtypes(random: Random, dtype: str, count: int) -> list[str]:
     if count < 2 or random.random() < 0.7:
         return [dtype] * count
     dtypes = random.choice([[dtype], *MAKING_UP.get(dtype, [])])
-    dtypes = dtypes + random.choices([dtype, *YIELDING[dtype]], k=count - len(dtypes))
+    # The two bytes only make up i64 by themselves: i32 would hold both.
+    others = dtypes if "u8" in dtypes else [dtype, *YIELDING[dtype]]
+    dtypes = dtypes + random.choices(others, k=count - len(dtypes))
     return random.sample(dtypes, count)
 
 

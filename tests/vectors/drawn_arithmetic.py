@@ -211,6 +211,12 @@ def apply_fold(
             return summed
         result = summed.array / total(is_number)
         return Value(result, summed.error + np.nan_to_num(1.5 * epsilon * abs(result)))
+    if name in ("var", "std"):
+        deviation = np.sqrt(total(abs(array - total(array) / count) ** 2) / count)
+        error = np.nan_to_num(worst + 3 * epsilon * deviation)
+        if name == "std":
+            return Value(deviation, error)
+        return Value(deviation**2, np.nan_to_num(error * (2 * deviation + error)))
     if name == "norm":
         result = np.sqrt(total(abs(array) ** 2))
         return Value(result, total(body.error) + epsilon * result * (1 + count**0.5))

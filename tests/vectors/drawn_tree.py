@@ -12,7 +12,7 @@ POSITIONS = ["argmax", "argmin"]
 EXTREMES = ["max", "min", "nanmax", "nanmin"]
 NORMALISED = ["softmax", "logsoftmax"]
 # These give real numbers for complex ones.
-MEASURES = ["norm", "any", "all"]
+MEASURES = ["norm", "var", "std", "any", "all"]
 REDUCTIONS = ["sum", "prod", "mean", "nansum", "nanmean", "logsumexp"]
 REDUCTIONS += [*NORMALISED, *MEASURES, *EXTREMES, *POSITIONS]
 DRAWS = ["uniform", "normal"]

@@ -137,6 +137,8 @@ def formulas() -> Iterator[Case]:
 
 def every_dtype() -> Iterator[Case]:
     for dtype in NUMPY_TYPES:
+        if dtype in ("u8", "i8"):  # they give i64, which promotions.py checks
+            continue
         a, b = whole(2, 3), whole(3, 2)
         if dtype.startswith("c"):
             a, b = a + 1j * whole(2, 3), b + 1j * whole(3, 2)

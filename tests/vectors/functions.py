@@ -32,6 +32,10 @@ def functions() -> Iterator[Case]:
     scales = np.array([5e30, 5e-30, 1, 1, 1, 3e38])
     yield F32.roughly().spec("ij,i->i; norm(a) / b", [extremes, scales], [1, 1, 0, INF, NAN, 1])
     yield C64.giving("f32").spec("i->; norm(a) + any(a) + all(a)", [np.array([3j, 4, 0])], 6)
+    waves = np.array([1 + 2j, -1j, 3])
+    yield (
+        C64.giving("f32").roughly().spec("i->; var(a) + std(a)", [waves], waves.var() + waves.std())
+    )
     rows = np.array([[0, -30], [-20, 0], [3e38, 3e38]])
     shares = np.array([[-np.exp(-30), -30], [-20, -np.exp(-20)], [-np.log(2)] * 2])
     yield F32.roughly().spec("ij,ij->ij; logsoftmax[j](a) / b", [rows, shares], np.ones((3, 2)))

@@ -77,6 +77,10 @@ def reductions() -> Iterator[Case]:
     for name in ("prod", "mean", "max", "min", "nanmax", "nanmin"):
         yield F32.operation(name, [holed], getattr(np, name)(holed, 1), axes=[1])
     yield F32.roughly().operation("norm", [a], np.linalg.norm(a, axis=1), axes=[1])
+    yield F32.roughly().operation("var", [a], a.var((0, 1), ddof=1), axes=[0, 1], correction=1)
+    yield F32.roughly().operation("std", [a], a.std(ddof=1.5), axes=None, correction=1.5)
+    yield F32.operation("var", [counting(2)], INF, axes=[0], correction=3)
+    yield F32.operation("std", [counting(2)], [NAN, NAN], axes=[], correction=1)
     for name in ("any", "all"):
         yield I32.operation(name, [a // 3], getattr(np, name)(a // 3, -1), axes=[-1])
     positions = F32.giving("i64")

@@ -1,4 +1,4 @@
-"""Operands of different dtypes, and integers that need fractions."""
+"""Operands of different dtypes, integers that need fractions, and bytes."""
 
 from collections.abc import Iterator
 
@@ -68,6 +68,25 @@ def integer_powers() -> Iterator[Case]:
     )
 
 
+def bytes_alone() -> Iterator[Case]:
+    image, signed = np.array([[255, 200, 0], [1, 128, 255]]), np.array([-128, 127, -1])
+    u8 = Typed("u8")
+    yield u8.einsum("ij->ji", image)
+    yield u8.spec("ij,j->ji; b", [image, image[0]], np.tile(image[0], (2, 1)).T)
+    yield u8.giving("i64").einsum("ij->", image)
+    yield u8.giving("i64").einsum("ij->i", image[:, :1])
+    yield u8.giving("i64").spec("ij->ij; -a * 16777216", [image], -image * 2**24)
+    yield u8.giving("f64").spec("ij->j; mean(a)", [image], image.mean(0))
+    yield Typed("u8 i8", "i64").einsum("ij,j->i", image, signed)
+    yield Typed("u8 i8 i32", "i32").einsum("ij,j,j->i", image, signed, signed)
+    yield Typed("i8 f16", "f16").einsum("j,j->j", signed, signed / 128)
+    yield u8.operation("concat", [image, image], np.tile(image, 2), axis=1)
+    yield u8.operation("arange", [], [255, 155, 55], start=255, stop=-1, step=-100)
+    yield u8.giving("i64").operation(
+        "apply_scalar", [image], image - 300, arithmetic="add", scalar=-300
+    )
+
+
 def promotions() -> Iterator[Case]:
-    for group in (mixed, fractions, integer_powers):
+    for group in (mixed, fractions, integer_powers, bytes_alone):
         yield from group()

@@ -33,6 +33,8 @@ NUMPY_TYPES = {
     "f32": "float32",
     "bf16": "float32",
     "f64": "float64",
+    "u8": "uint8",
+    "i8": "int8",
     "i32": "int32",
     "i64": "int64",
     "c64": "complex64",

@@ -23,6 +23,10 @@ typedef enum vke_npy_save_flags {
 // `flags` is 0 or any of vke_npy_load_flags.
 VKE_API vke_status vke_npy_load(vke_device *device, const char *path, uint32_t flags,
                                 vke_tensor **tensor);
+// Gives `dtype`, by the rules of vke_cast() if the file holds another. A file of bytes that is
+// asked for as such is never widened, and can be mapped.
+VKE_API vke_status vke_npy_load_as(vke_device *device, const char *path, uint32_t flags,
+                                   vke_dtype dtype, vke_tensor **tensor);
 // Waits, and writes the elements in row-major order. The file appears whole or not at all: a
 // failure leaves what was at `path` as it was. NPY has no bf16, so that is VKE_ERROR_DTYPE. `flags`
 // is 0 or any of vke_npy_save_flags.

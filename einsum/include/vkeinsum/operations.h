@@ -100,6 +100,13 @@ VKE_API vke_status vke_mean(vke_tensor *tensor, int axis_count, const int *axes,
 // The next give real numbers for complex ones. This is the root of the sum of the squares.
 VKE_API vke_status vke_norm(vke_tensor *tensor, int axis_count, const int *axes, bool keep_axes,
                             vke_tensor **result);
+// The mean squared distance from the mean, and its root. The divisor is the count less
+// `correction`, which is finite: 1 gives a sample's variance. If that leaves none, the result is
+// infinite or NaN.
+VKE_API vke_status vke_var(vke_tensor *tensor, int axis_count, const int *axes, bool keep_axes,
+                           double correction, vke_tensor **result);
+VKE_API vke_status vke_std(vke_tensor *tensor, int axis_count, const int *axes, bool keep_axes,
+                           double correction, vke_tensor **result);
 // 1 if any element, or every one, is other than 0, and else 0.
 VKE_API vke_status vke_any(vke_tensor *tensor, int axis_count, const int *axes, bool keep_axes,
                            vke_tensor **result);

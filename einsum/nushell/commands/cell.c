@@ -82,22 +82,28 @@ bool number_from_text(const struct value *text, vke_scalar *number)
 
 vke_dtype host_dtype(vke_dtype dtype)
 {
-    return dtype == VKE_F16 || dtype == VKE_BF16 ? VKE_F32 : dtype;
+    return dtype == VKE_F16 || dtype == VKE_BF16 ? VKE_F32 : dtype_is_byte(dtype) ? VKE_I32 : dtype;
+}
+
+bool dtype_holds(vke_dtype dtype, double whole)
+{
+    double span = ldexp(1, 8 * (int)vke_dtype_size(dtype)), least = dtype == VKE_U8 ? 0 : -span / 2;
+    return whole >= least && whole < least + span;
 }
 
 static const char *store_integer(vke_scalar number, vke_dtype dtype, void *numbers, int64_t index)
 {
     if (!number.is_integer && number.real != trunc(number.real))
         return "is not a whole number";
-    if (!number.is_integer && !(number.real >= -0x1p63 && number.real < 0x1p63))
+    if (!number.is_integer && !dtype_holds(VKE_I64, number.real))
         return "is too large";
     int64_t integer = number.is_integer ? number.integer : (int64_t)number.real;
     if (dtype == VKE_I64)
         ((int64_t *)numbers)[index] = integer;
-    else if (integer >= INT32_MIN && integer <= INT32_MAX)
+    else if (dtype_holds(dtype, (double)integer))
         ((int32_t *)numbers)[index] = (int32_t)integer;
     else
-        return "is too large";
+        return dtype == VKE_U8 && integer < 0 ? "is negative" : "is too large";
     return NULL;
 }
 

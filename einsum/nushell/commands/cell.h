@@ -13,7 +13,9 @@ bool number_from(const struct value *value, vke_scalar *number);
 // From decimal text, `inf` or `nan`, with spaces around it. Nothing ambiguous is taken.
 bool number_from_text(const struct value *text, vke_scalar *number);
 
-// The dtype in which the host holds numbers of `dtype`: f32 for the 16-bit ones.
+// The dtype in which the host holds numbers of `dtype`: f32 for the 16-bit ones, and i32 for bytes.
 vke_dtype host_dtype(vke_dtype dtype);
+// Whether a whole number is within the range of an integer dtype.
+bool dtype_holds(vke_dtype dtype, double whole);
 // Writes element `index` of an array of host_dtype(dtype). Returns null, or why it does not fit.
 const char *store_number(vke_scalar number, vke_dtype dtype, void *numbers, int64_t index);

@@ -20,5 +20,6 @@ bool compare_equal(struct call *call, vke_tensor *left, vke_tensor *right, struc
     }
 #define DTYPE_FLAG                                                                                 \
     {                                                                                              \
-        FLAG, "dtype", TYPE_STRING, "f16, bf16, f32, f64 (the default), i32, i64, c64 or c128"     \
+        FLAG, "dtype", TYPE_STRING,                                                                \
+            "f16, bf16, f32, f64 (the default), u8, i8, i32, i64, c64 or c128"                     \
     }

@@ -32,7 +32,11 @@ static bool run_from_npy(struct call *call, struct value *result)
     vke_tensor *tensor = NULL;
     uint32_t flags = call_switch(call, "shared") ? VKE_NPY_SHARED : 0;
     TRY(absolute_path(call, &path) && choose_device(call, &device));
-    TRY(file_succeeded(call, vke_npy_load(device, path, flags, &tensor)));
+    const struct value *name = call_flag(call, "dtype");
+    vke_dtype dtype = VKE_F64;
+    TRY(!name || dtype_from(call, name, &dtype));
+    TRY(file_succeeded(call, name ? vke_npy_load_as(device, path, flags, dtype, &tensor)
+                                  : vke_npy_load(device, path, flags, &tensor)));
     return give_made(call, VKE_OK, &tensor, result);
 }
 
@@ -60,6 +64,8 @@ const struct command file_commands[] = {
      .output = TYPE_CUSTOM,
      .parameters = {{REQUIRED, "path", TYPE_PATH, "The file to read"},
                     DEVICE_FLAG,
+                    {FLAG, "dtype", TYPE_STRING,
+                     "The dtype to give, such as u8 to keep bytes as they are"},
                     {FLAG, "shared", TYPE_NOTHING,
                      "Use the mapped file without a copy, where the device allows it"}},
      .examples = {{"Save a matrix and load it again",

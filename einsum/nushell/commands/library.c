@@ -160,7 +160,12 @@ bool dtype_from(struct call *call, const struct value *name, vke_dtype *dtype)
 
 bool dtype_is_integer(vke_dtype dtype)
 {
-    return dtype == VKE_I32 || dtype == VKE_I64;
+    return dtype == VKE_I32 || dtype == VKE_I64 || dtype_is_byte(dtype);
+}
+
+bool dtype_is_byte(vke_dtype dtype)
+{
+    return dtype == VKE_U8 || dtype == VKE_I8;
 }
 
 bool dtype_is_complex(vke_dtype dtype)

@@ -43,4 +43,5 @@ bool shape_from_arguments(struct call *call, int first, struct shape *shape);
 int axis_from(int64_t number);
 bool dtype_from(struct call *call, const struct value *name, vke_dtype *dtype);
 bool dtype_is_integer(vke_dtype dtype);
+bool dtype_is_byte(vke_dtype dtype);
 bool dtype_is_complex(vke_dtype dtype);

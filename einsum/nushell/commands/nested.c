@@ -14,6 +14,7 @@ struct walk {
     void *numbers; // null while only checking
     int64_t count;
     bool has_complex, has_fractions;
+    double least, greatest;
 };
 
 // In a list, nulls may be meant for --fill, so there only empty texts make an empty row. Skipping
@@ -145,6 +146,8 @@ static bool visit_cell(struct walk *walk, const struct value *cell)
         walk->has_complex = true;
     if (!number.is_integer && !(number.real - trunc(number.real) == 0))
         walk->has_fractions = true;
+    walk->least = fmin(walk->least, real_part(number));
+    walk->greatest = fmax(walk->greatest, real_part(number));
     const char *misfit =
         walk->numbers ? store_number(number, walk->dtype, walk->numbers, walk->count) : NULL;
     walk->count++;
@@ -316,6 +319,8 @@ bool nested_measure(struct call *call, struct nested *nested)
     nested->size = walk.count;
     nested->has_complex = walk.has_complex;
     nested->has_fractions = walk.has_fractions;
+    nested->least = walk.least;
+    nested->greatest = walk.greatest;
     return true;
 }
 

@@ -21,6 +21,7 @@ struct nested {
     struct shape shape;
     int64_t size;
     bool has_complex, has_fractions; // an infinity or a NaN counts as a fraction
+    double least, greatest;          // of the real parts and 0
     const struct value *header;      // a table's first row
     bool *is_ignored;                // for each of its fields
 };

@@ -45,6 +45,9 @@ static vke_dtype dtype_beside(const struct nested *nested, vke_dtype dtype)
 {
     if (dtype_is_integer(dtype) && (nested->has_fractions || nested->has_complex))
         dtype = VKE_F64;
+    if (dtype_is_byte(dtype) &&
+        !(dtype_holds(dtype, nested->least) && dtype_holds(dtype, nested->greatest)))
+        dtype = VKE_I64;
     return nested->has_complex ? promoted(dtype, VKE_C64) : dtype;
 }
 

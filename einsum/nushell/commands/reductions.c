@@ -1,4 +1,5 @@
 // Reductions, over everything to give a number, or along --axis to give a matrix.
+#include "commands/cell.h"
 #include "commands/commands.h"
 #include "commands/elementwise.h"
 #include "commands/operands.h"
@@ -138,6 +139,20 @@ static bool run_named(struct call *call, struct value *result)
            reduce_with(call, find_reducer(command_name(call)), &target, result);
 }
 
+static bool run_spread(struct call *call, struct value *result)
+{
+    const struct value *flag = call_flag(call, "correction");
+    vke_scalar correction = vke_integer(0);
+    struct target target;
+    vke_tensor *made = NULL;
+    if (flag && !(number_from(flag, &correction) && correction.imaginary == 0))
+        return refuse(call, flag->span, "Invalid argument", "expected a number");
+    TRY(find_target(call, &target));
+    vke_status status = (strcmp(command_name(call), "var") == 0 ? vke_var : vke_std)(
+        target.tensor, target.axis_count, &target.axis, false, real_part(correction), &made);
+    return keep(call, status, &made) && give_reduced(call, made, result);
+}
+
 static bool run_softmax(struct call *call, struct value *result)
 {
     struct target target;
@@ -224,6 +239,10 @@ static bool run_reduce(struct call *call, struct value *result)
     {                                                                                              \
         FLAG, "axis", TYPE_INT, "Give a matrix, reduced along this axis only; not negative", 'a'   \
     }
+#define CORRECTION_FLAG                                                                            \
+    {                                                                                              \
+        FLAG, "correction", TYPE_NUMBER, "Divide by the count less this: 0, or 1 for a sample"     \
+    }
 #define TEST_DETAILS "It gives a bool, or with --axis a matrix of 0 and 1."
 #define TOTAL_DETAILS                                                                              \
     "Integers are taken in 64 bits. With --axis the result keeps their dtype, and wraps in it."
@@ -254,6 +273,24 @@ const struct command reduction_commands[] = {
                    "[[1 2] [3 4]] | vulkan matrix mean --axis 1 | vulkan matrix into-nu",
                    "[1.5 3.5]"}},
      .run = run_named},
+    {.name = "vulkan matrix var",
+     .description = "Take the variance: the mean squared distance from the mean.",
+     .search_terms = "variance spread ddof aggregate",
+     .parameters = {AXIS_FLAG, CORRECTION_FLAG},
+     .examples =
+         {{"Of everything", "[1 2 3 4] | vulkan matrix var", "1.25"},
+          {"Of each column, as a sample",
+           "[[1 2] [3 8]] | vulkan matrix var --axis 0 --correction 1 | vulkan matrix into-nu",
+           "[2.0 18.0]"}},
+     .run = run_spread},
+    {.name = "vulkan matrix std",
+     .description = "Take the standard deviation: the root of the variance.",
+     .search_terms = "stddev deviation spread ddof aggregate",
+     .parameters = {AXIS_FLAG, CORRECTION_FLAG},
+     .examples = {{"Of each row",
+                   "[[1 3] [2 8]] | vulkan matrix std --axis 1 | vulkan matrix into-nu",
+                   "[1.0 3.0]"}},
+     .run = run_spread},
     {.name = "vulkan matrix norm",
      .description = "Take the Euclidean length: the root of the sum of the squares.",
      .search_terms = "length magnitude frobenius l2 aggregate",

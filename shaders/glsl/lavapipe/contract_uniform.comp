@@ -110,6 +110,9 @@ void fold_tile() {
 uint64_t any_bits(uint64_t moved) { return moved; }
 uint64_t any_bits(u64vec2 moved) { return moved.x | moved.y; }
 uint any_bits(uint moved) { return moved; }
+#if TOTAL_BYTES == 32
+uint64_t any_bits(dvec4 moved) { return to_moved(moved.x + moved.y + moved.z + moved.w); }
+#endif
 
 // Zero, but only known once all totals are. A store is a series of branches, and LLVM would otherwise put
 // off each total's multiply-adds until its own store, with every operand kept on the stack till then.

@@ -1,6 +1,10 @@
 // Loads from an address that all lanes share. The sum is made in 64 bits so that LLVM can see that
 // neighbouring elements are neighbours.
+#if BYTES == 1
+#define READ_MOVED(at, ahead) (Memory_32(packUint2x32(tensors[TENSOR].xy) + uint64_t((at) + (ahead) & ~3u)).elements[0] >> ((at) + (ahead)) % 4 * 8)
+#else
 #define READ_MOVED(at, ahead) WIDENED(Memory(packUint2x32(tensors[TENSOR].xy) + uint64_t(at) * BYTES).elements[ahead])
+#endif
 #if IS_C64
 // Each part by itself, so that it can be broadcast straight from memory.
 #define READ_PART(at, ahead) Memory_32(packUint2x32(tensors[TENSOR].xy) + uint64_t(at) * BYTES).elements[ahead]
@@ -13,6 +17,8 @@
 #define Moved uint
 #elif BYTES == 8
 #define Moved Moved_64
-#else
+#elif BYTES == 16
 #define Moved Moved_128
+#else
+#define Moved dvec4
 #endif

@@ -11,7 +11,7 @@ Stored stored_in_run(Value0 value, uint at, uint stride, uint remaining, int ind
     return Stored(value, at + place_in_run(index) * (ACCESS == RUN_WIDE ? 1 : stride), int(remaining - place_in_run(index)));
 }
 
-#if ACCESS == RUN_WIDE
+#if ACCESS == RUN_WIDE && BYTES > 1
 struct Words {
     uvec2 words;
     uint at;
@@ -53,7 +53,16 @@ void store_pair(Words pair, int place, int count) {
 
 // Takes vector number `place` of `count`, which may wait for the next.
 void store_in_turn(inout Stored waiting, Stored next, int place, int count) {
-#if ACCESS == RUN_WIDE
+#if ACCESS == RUN_WIDE && BYTES == 1
+    // The first of each four lanes stores their word, unless the run ends within it.
+    uint word = (ENCODE(next.value) & 0xffu) << lane_index % 4 * 8;
+    word |= subgroupShuffleXor(word, 1);
+    word |= subgroupShuffleXor(word, 2);
+    bool is_whole = next.room + int(lane_index % 4) >= 4;
+    if (all(bvec2(is_whole, lane_index % 4 == 0)))
+        Memory_32(tensors[0].xy).elements[next.at / 4] = word;
+    next.room = is_whole ? 0 : next.room;
+#elif ACCESS == RUN_WIDE
     if (place % 2 == 1)
         store_pair(pair_up(words_of(waiting), words_of(next), is_odd_lane, 1), place / 2, count / 2);
     waiting = next;

@@ -106,6 +106,7 @@ static double depth_instructions(const struct launch *launch, const struct tile 
                                  const struct capabilities *capabilities)
 {
     enum { LATENCY_INSTRUCTIONS = 9, DECODING_INSTRUCTIONS = 2, PARTING_INSTRUCTIONS = 4 };
+    enum { BYTE_INSTRUCTIONS = 12 }; // to take one out of its word, and broadcast it
     const struct step_tensor *tensors = launch->step->tensors;
     // Where there are more than 16 registers, they are twice as wide too.
     int registers = capabilities->vector_registers,
@@ -119,7 +120,9 @@ static double depth_instructions(const struct launch *launch, const struct tile 
     if (type_facts[tensors[LEFT].type].bytes == 2)
         arithmetic += tile->rows * DECODING_INSTRUCTIONS *
                       (tensors[LEFT].type == TYPE_F16 && launch->access[LEFT] != RUN_WIDE ? 3 : 1);
-    if (type_facts[tensors[RIGHT].type].bytes == 2)
+    if (type_facts[tensors[LEFT].type].bytes == 1)
+        arithmetic += tile->rows * BYTE_INSTRUCTIONS;
+    if (type_facts[tensors[RIGHT].type].bytes <= 2)
         arithmetic += tile->run * DECODING_INSTRUCTIONS;
     int spare = launch->weights.body > words ? 2 * SPARE_REGISTERS - 2 : SPARE_REGISTERS;
     // There an instruction can also broadcast its own operand. LLVM has it do so for an element

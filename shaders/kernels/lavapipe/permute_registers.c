@@ -8,7 +8,9 @@ bool arrange_permute_registers(const struct step *step, const struct capabilitie
     const struct tile *tile = arrangement->tile;
     int input = 0, weight = arrangement->weights.finish;
     unsigned inputs = crossing_inputs(step, &input);
-    if (!inputs || weight * tile->run * tile->rows > rates->code_limit)
+    // This stores one element at a time, which for bytes takes two atomics.
+    if (!inputs || type_facts[step->tensors[0].type].bytes == 1 ||
+        weight * tile->run * tile->rows > rates->code_limit)
         return false;
 
     struct launch *launch =

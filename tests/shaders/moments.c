@@ -1,0 +1,86 @@
+// var and std where the plain formulas cancel, overflow or vanish.
+#include "runtime/numbers.h"
+#include "tests/support/forced.h"
+#include "tests/support/kept.h"
+#include "tests/support/reference_numbers.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+TestSuite(moments, .fini = release_kept);
+
+enum line { CLOSE, NEIGHBOURS, OUTLIER_FIRST, HUGE, TINY, CONSTANT, LINES };
+
+static long double draw(enum line line, vke_dtype dtype, int64_t index, uint64_t *state)
+{
+    struct format format = format_of(dtype);
+    long double any = random_between(state, -1, 1);
+    const long double choices[LINES] = {
+        [CLOSE] = 1e4L + (index % 3 > 0),
+        [NEIGHBOURS] = ldexpl(1, format.precision - 1) + (index % 3 > 0),
+        [OUTLIER_FIRST] = index == 0 ? 1e6L : any,
+        [HUGE] = ldexpl(any, format.max_exponent + 1) * 0.99L,
+        [TINY] = ldexpl(any, format.least_exponent + 40),
+        [CONSTANT] = 0.1L,
+    };
+    return creall(element_rounded(dtype, choices[line]));
+}
+
+// Around the first element, where even the neighbours of f64 have bits to spare.
+static long double deviation_of(const element *values, int64_t length)
+{
+    long double mean = 0, squares = 0;
+    for (int64_t index = 0; index < length; index++)
+        mean += creall(values[index] - values[0]);
+    for (int64_t index = 0; index < length; index++)
+        squares += powl(creall(values[index] - values[0]) - mean / length, 2);
+    return sqrtl(squares / length);
+}
+
+static void check_lines(vke_dtype dtype, int64_t length)
+{
+    uint64_t state = 1;
+    element *values = calloc((size_t)(LINES * length), sizeof *values);
+    cr_assert_not_null(values);
+    for (int64_t at = 0; at < LINES * length; at++)
+        values[at] = draw((enum line)(at / length), dtype, at % length, &state);
+    vke_tensor *lines = keep(tensor_of(dtype, SHAPE(LINES, length), values));
+    element *actual = einsum_elements("ij->i; std(a)", 1, &lines);
+    for (enum line line = 0; line < LINES; line++) {
+        // In f32 the mean has 40 bits, 16 more than those in which neighbours agree.
+        double limit = line == NEIGHBOURS && dtype == VKE_F32 ? 512 : 8;
+        double error =
+            error_in_ulp(dtype, creall(actual[line]), deviation_of(values + line * length, length));
+        cr_expect(error <= limit, "line %d of %lld in %s is %.1f ulp off", line, (long long)length,
+                  vke_dtype_name(dtype), error);
+    }
+    free(actual);
+    free(values);
+}
+
+static void check_lengths(vke_dtype dtype)
+{
+    test_require_dtype(dtype);
+    test_force_tiled("rows");
+    check_lines(dtype, 3);
+    check_lines(dtype, 70001);
+}
+
+Test(moments, in_f32)
+{
+    check_lengths(VKE_F32);
+}
+
+Test(moments, in_f64)
+{
+    check_lengths(VKE_F64);
+}
+
+Test(moments, of_f64_in_the_contraction_kernel)
+{
+    test_require_dtype(VKE_F64);
+    test_force_tiled("contract");
+    expect_like_reference(
+        "ik,jk->ij; var(a * b)",
+        OPERANDS(kept_whole(VKE_F64, SHAPE(9, 7)), kept_whole(VKE_F64, SHAPE(10, 7))), 4e-15);
+}
