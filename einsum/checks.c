@@ -42,6 +42,36 @@ vke_status check_tensors(int count, vke_tensor *const operands[], const vke_tens
     return VKE_OK;
 }
 
+vke_status check_result_array(int count, vke_tensor *const results[])
+{
+    if (count < 1)
+        return fail(VKE_ERROR_ARGUMENT, "the count of results is %d, but must be 1 or more", count);
+    if (count > SPEC_MAX_RESULTS)
+        return fail(VKE_ERROR_LIMIT, "%d results are beyond the limit of %d", count,
+                    SPEC_MAX_RESULTS);
+    return results ? VKE_OK : fail(VKE_ERROR_ARGUMENT, "the array of results is null");
+}
+
+vke_status copy_targets(int count, vke_tensor *const given[], vke_tensor *targets[])
+{
+    TRY(check_result_array(count, given));
+    for (int index = 0; index < count; index++) {
+        if (!(targets[index] = given[index]))
+            return fail(VKE_ERROR_ARGUMENT, "result %d is null", index);
+        vke_device *device = NULL;
+        TRY(check_tensors(0, NULL, given[index], &device));
+        if (device != given[0]->storage->device)
+            return fail(VKE_ERROR_ARGUMENT, "result %d is on another device than result 0", index);
+        for (int earlier = 0; earlier < index; earlier++)
+            if (tensor_layout(given[earlier], given[index]).overlap == OVERLAP_SAME_START &&
+                vke_tensor_size(given[index]) > 0)
+                return fail(VKE_ERROR_ARGUMENT,
+                            "results %d and %d would be written to the same memory", earlier,
+                            index);
+    }
+    return VKE_OK;
+}
+
 vke_status read_sized_struct(const void *given, void *own, size_t own_bytes, const char *name)
 {
     size_t bytes = *(const size_t *)given;

@@ -160,13 +160,16 @@ vke_status dispatch_schedule(struct run *run, int variant, const struct place *p
     return status;
 }
 
-vke_status dispatch_whole(struct run *run, vke_tensor *const operands[], const vke_tensor *result)
+vke_status dispatch_whole(struct run *run, vke_tensor *const operands[],
+                          vke_tensor *const results[])
 {
-    int count = run->program->plan.schedules[0].steps.operand_count;
-    struct place *places = calloc((size_t)STORAGE_OPERANDS + (size_t)count, sizeof *places);
+    int given = run->program->plan.schedules[0].steps.operand_count,
+        count = given - (run->program->result_count - 1);
+    struct place *places = calloc((size_t)STORAGE_OPERANDS + (size_t)given, sizeof *places);
     if (!places)
         return fail_host_memory();
-    places[STORAGE_RESULT] = place_of(result, 0);
+    for (int result = 0; result < run->program->result_count; result++)
+        places[result_storage(count, result)] = place_of(results[result], 0);
     for (int operand = 0; operand < count; operand++)
         places[STORAGE_OPERANDS + operand] = place_of(operands[operand], 0);
     vke_status status = dispatch_schedule(run, 0, places, NULL);

@@ -32,9 +32,11 @@ static inline vke_status run_note_scratch(struct run *run, vke_status status)
 double dispatch_cost(const struct schedule *schedule);
 // `shift` counts elements from the tensor's first.
 struct place place_of(const vke_tensor *tensor, int64_t shift);
-// Queues one of the schedules. `places` has those of the result and the operands. `first_positions`
-// has what each of the problem's positions starts at, or is null if they all start at 0.
+// Queues one of the schedules. `places` has those of the results and the operands, by storage.
+// `first_positions` has what each of the problem's positions starts at, or is null if they all
+// start at 0.
 vke_status dispatch_schedule(struct run *run, int variant, const struct place *places,
                              const int64_t *first_positions);
 // Queues a program that is not sliced.
-vke_status dispatch_whole(struct run *run, vke_tensor *const operands[], const vke_tensor *result);
+vke_status dispatch_whole(struct run *run, vke_tensor *const operands[],
+                          vke_tensor *const results[]);

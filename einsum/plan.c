@@ -105,13 +105,14 @@ static vke_status describe(vke_plan *plan, const struct bound_spec *bound, struc
 {
     const struct program *program = plan->program;
     const struct step_list *steps = &program->plan.schedules[0].steps;
-    plan->info = (vke_plan_info){.dtype = program->dtype,
-                                 .rank = program->rank,
-                                 .shape = program->shape,
+    plan->info = (vke_plan_info){.dtype = program->results[0].dtype,
+                                 .rank = program->results[0].rank,
+                                 .shape = program->results[0].shape,
                                  .multiply_adds = program->plan.multiply_adds,
                                  .largest_intermediate = steps->largest_intermediate,
                                  .peak_memory = program->plan.peak_bytes,
-                                 .step_count = steps->count};
+                                 .step_count = steps->count,
+                                 .result_count = program->result_count};
     TRY(describe_path(plan, &bound->problem));
     TRY(describe_slicing(plan, bound));
     return describe_steps(&plan->arena, program, watch, &plan->steps);
@@ -122,9 +123,10 @@ static vke_status describe(vke_plan *plan, const struct bound_spec *bound, struc
 static vke_status plan_within_budget(vke_device *device, const struct bound_spec *bound,
                                      struct plan_options options, struct program **program)
 {
-    double result_bytes = (double)shape_size(bound->result.rank, bound->result.shape) *
-                          dtype_facts[bound->result.dtype].bytes;
-    double room = (double)device_available_bytes(device->runtime) - result_bytes;
+    double room = (double)device_available_bytes(device->runtime);
+    for (int result = 0; result < bound->problem.result_count; result++)
+        room -= problem_result_size(&bound->problem, result) *
+                dtype_facts[bound->results[result].dtype].bytes;
     bool is_short =
         room < (double)device_capabilities(device->runtime)->heap_bytes * PLAN_DEFAULT_HEAP_SHARE;
     if (options.limits.memory == 0 && !options.limits.slicing_is_final && room > 0 && is_short) {
@@ -151,7 +153,7 @@ static vke_status build(vke_plan *plan, const vke_plan_params *params, struct ar
     struct progress progress = device_progress(plan->recipe.device);
     options.watch = &(struct watch){progress.function, progress.context};
     TRY(watch_check(options.watch));
-    TRY(request_bind(arena, &plan->request, operands, NULL, &bound));
+    TRY(request_bind(arena, &plan->request, operands, (struct destination){0}, &bound));
     TRY(read_slicing(arena, params, &bound, &options.limits));
     TRY(plan_within_budget(plan->recipe.device, &bound, options, &plan->program));
     plan->program->keeps_sources = true;
@@ -164,7 +166,8 @@ static vke_status build(vke_plan *plan, const vke_plan_params *params, struct ar
                                                  {.known = first->orders},
                                                  options.kernels};
     plan->recipe.first = plan->program;
-    TRY(request_digest(&plan->request, operands, NULL, &plan->recipe.first_layouts));
+    TRY(request_digest(&plan->request, operands, (struct destination){bound.problem.result_count},
+                       &plan->recipe.first_layouts));
     return describe(plan, &bound, options.watch);
 }
 
@@ -210,12 +213,20 @@ vke_status vke_plan_check(const vke_plan *plan)
         return fail(VKE_ERROR_LIMIT, "%s", plan->program->plan.refusal);
     for (int operand = 0; operand < plan->request.operand_count; operand++)
         TRY(shape_check(plan->request.ranks[operand], plan->request.shapes[operand]));
-    return shape_check(plan->info.rank, plan->info.shape);
+    for (int index = 0; index < plan->info.result_count; index++)
+        TRY(shape_check(plan->program->results[index].rank, plan->program->results[index].shape));
+    return VKE_OK;
 }
 
 const vke_plan_info *vke_plan_get_info(const vke_plan *plan)
 {
     return plan ? &plan->info : NULL;
+}
+
+const vke_plan_result *vke_plan_get_result(const vke_plan *plan, int index)
+{
+    return plan && index >= 0 && index < plan->info.result_count ? &plan->program->results[index]
+                                                                 : NULL;
 }
 
 const vke_plan_step *vke_plan_get_step(const vke_plan *plan, int index)

@@ -57,45 +57,70 @@ static vke_status read_run_params(const vke_plan *plan, const vke_run_params *gi
 
 // Whether writing into the target is the same as writing a new result.
 static bool is_like_new(const vke_plan *plan, vke_tensor *const operands[],
-                        const vke_tensor *target)
+                        const vke_plan_result *result, const vke_tensor *target)
 {
-    bool is_like = target->dtype == plan->info.dtype && tensor_is_row_major(target) &&
-                   shapes_equal(target->rank, target->shape, plan->info.rank, plan->info.shape) &&
+    bool is_like = target->dtype == result->dtype && tensor_is_row_major(target) &&
+                   shapes_equal(target->rank, target->shape, result->rank, result->shape) &&
                    tensor_layout(target, NULL).misalignment == 0;
     for (int index = 0; is_like && index < plan->request.operand_count; index++)
         is_like = tensor_layout(operands[index], target).overlap == OVERLAP_NONE;
     return is_like;
 }
 
-// Makes `*result` if it is null.
+// Makes the results if they are null.
 static vke_status run(vke_plan *plan, int count, vke_tensor *const operands[],
-                      const vke_run_params *params, vke_tensor **result)
+                      const vke_run_params *params, int result_count, vke_tensor *results[])
 {
     struct run_options options;
     TRY(vke_plan_check(plan));
-    TRY(check_operands(plan, count, operands, *result));
+    if (result_count != plan->info.result_count)
+        return fail(VKE_ERROR_ARGUMENT, "the plan has %d result%s, but this call gives %d%s",
+                    plan->info.result_count, plan->info.result_count == 1 ? "" : "s", result_count,
+                    result_count == 1 ? ": use vke_plan_run_many()" : "");
+    TRY(check_operands(plan, count, operands, results[0]));
     TRY(read_run_params(plan, params, &options));
-    options.target_is_like_new = *result && is_like_new(plan, operands, *result);
+    options.targets_are_like_new = true;
+    for (int index = 0; index < result_count; index++)
+        options.targets_are_like_new &=
+            results[index] &&
+            is_like_new(plan, operands, &plan->program->results[index], results[index]);
     // Other layouts may need more memory. Only a whole run can be sliced further to fit.
     struct recipe recipe = plan->recipe;
     recipe.options.limits.slicing_is_final = options.first_slice > 0 || options.slice_count > 0;
-    return run_recipe(recipe, operands, &options, result);
+    return run_recipe(recipe, operands, &options, result_count, results);
 }
 
 vke_status vke_plan_run(vke_plan *plan, int count, vke_tensor *const operands[],
                         const vke_run_params *params, vke_tensor **result)
 {
     REQUIRE(result);
-    // `result` may point into `operands`, so it is written last.
-    vke_tensor *made = NULL;
-    vke_status status = run(plan, count, operands, params, &made);
-    *result = made;
-    return status;
+    return vke_plan_run_many(plan, count, operands, params, 1, result);
 }
 
 vke_status vke_plan_run_into(vke_plan *plan, int count, vke_tensor *const operands[],
                              const vke_run_params *params, vke_tensor *result)
 {
     REQUIRE(result);
-    return run(plan, count, operands, params, &result);
+    return run(plan, count, operands, params, 1, &result);
+}
+
+vke_status vke_plan_run_many(vke_plan *plan, int count, vke_tensor *const operands[],
+                             const vke_run_params *params, int result_count, vke_tensor *results[])
+{
+    TRY(check_result_array(result_count, results));
+    // `results` may point into `operands`, so it is written last.
+    vke_tensor *made[SPEC_MAX_RESULTS] = {0};
+    vke_status status = run(plan, count, operands, params, result_count, made);
+    for (int index = 0; index < result_count; index++)
+        results[index] = made[index];
+    return status;
+}
+
+vke_status vke_plan_run_many_into(vke_plan *plan, int count, vke_tensor *const operands[],
+                                  const vke_run_params *params, int result_count,
+                                  vke_tensor *const results[])
+{
+    vke_tensor *targets[SPEC_MAX_RESULTS] = {0};
+    TRY(copy_targets(result_count, results, targets));
+    return run(plan, count, operands, params, result_count, targets);
 }

@@ -38,7 +38,6 @@ static vke_status check_widening(const vke_device *device, struct widening widen
 static vke_status check_dtypes(const vke_device *device, const struct bound_spec *bound)
 {
     const struct problem *problem = &bound->problem;
-    const struct node *root = formula_root(&problem->formula);
     if (problem_only_rearranges(problem))
         return VKE_OK;
     for (int operand = 0; operand < problem->operand_count; operand++)
@@ -46,11 +45,14 @@ static vke_status check_dtypes(const vke_device *device, const struct bound_spec
     TRY(check_widening(device, bound->widenings.for_fractions, VKE_F64,
                        "integers that need fractions", "f32"));
     TRY(check_widening(device, bound->widenings.of_bytes, VKE_I64, "bytes in arithmetic", "i32"));
-    bool gives_positions =
-        root->kind == NODE_REDUCTION && reductions[root->reduction].form == FORM_RANKED;
-    return gives_positions && problem->operand_count > 0
-               ? VKE_OK
-               : device_check_dtype(device, problem->result.dtype);
+    for (int result = 0; result < problem->result_count; result++) {
+        const struct node *node = problem_result_node(problem, result);
+        bool gives_positions =
+            node->kind == NODE_REDUCTION && reductions[node->reduction].form == FORM_RANKED;
+        if (!gives_positions || problem->operand_count == 0)
+            TRY(device_check_dtype(device, problem->results[result].dtype));
+    }
+    return VKE_OK;
 }
 
 static vke_status copy_names(struct arena *arena, const struct bound_spec *bound,
@@ -75,9 +77,13 @@ static vke_status copy_names(struct arena *arena, const struct bound_spec *bound
 static vke_status copy_facts(const struct bound_spec *bound, struct program *program)
 {
     struct arena *arena = &program->plan.arena;
-    program->dtype = bound->result.dtype;
-    program->rank = bound->result.rank;
-    TRY(ARENA_COPY(arena, program->shape, bound->result.shape, program->rank));
+    TRY(ARENA_NEW(arena, program->results, bound->problem.result_count));
+    for (; program->result_count < bound->problem.result_count; program->result_count++) {
+        const struct layout *layout = &bound->results[program->result_count];
+        vke_plan_result *result = &program->results[program->result_count];
+        *result = (vke_plan_result){layout->dtype, layout->rank};
+        TRY(ARENA_COPY(arena, result->shape, layout->shape, layout->rank));
+    }
     return copy_names(arena, bound, &program->names);
 }
 
@@ -85,8 +91,9 @@ vke_status program_plan(vke_device *device, const struct bound_spec *bound,
                         const struct plan_options *options, struct program **created)
 {
     TRY(device_check_process(device->runtime));
-    if (!options->limits.describes_refused_work)
-        TRY(shape_check(bound->result.rank, bound->result.shape));
+    for (int result = 0;
+         !options->limits.describes_refused_work && result < bound->problem.result_count; result++)
+        TRY(shape_check(bound->results[result].rank, bound->results[result].shape));
     TRY(check_dtypes(device, bound));
     struct program *program = calloc(1, sizeof *program);
     if (!program)

@@ -8,9 +8,8 @@
 struct program {
     struct shared shared;
     struct plan plan;
-    vke_dtype dtype; // of the result
-    int rank;
-    int64_t *shape;
+    int result_count;
+    vke_plan_result *results;
     struct label_names names; // for descriptions
     bool keeps_sources;       // of its shaders, once they are compiled
 

@@ -6,12 +6,12 @@
 #include <string.h>
 
 static vke_status plan_program(const struct recipe *recipe, const struct plan_options *options,
-                               vke_tensor *const operands[], const vke_tensor *target,
+                               vke_tensor *const operands[], struct destination destination,
                                struct program **program)
 {
     struct arena arena = {0};
     struct bound_spec bound;
-    vke_status status = request_bind(&arena, recipe->request, operands, target, &bound);
+    vke_status status = request_bind(&arena, recipe->request, operands, destination, &bound);
     if (status == VKE_OK)
         status = program_plan(recipe->device, &bound, options, program);
     arena_free(&arena);
@@ -22,15 +22,15 @@ static vke_status plan_program(const struct recipe *recipe, const struct plan_op
 
 // `*program` is the one to try first, or null. It may be left set on failure.
 static vke_status make_program(const struct recipe *recipe, vke_tensor *const operands[],
-                               const vke_tensor *target, struct program **program)
+                               struct destination destination, struct program **program)
 {
     enum { REASON_BYTES = 256 };
     char reason[REASON_BYTES] = "";
     struct plan_options options = recipe->options;
-    options.limits.result_is_given = target != NULL;
+    options.limits.result_is_given = destination.targets != NULL;
     for (;;) {
         vke_status status =
-            *program ? VKE_OK : plan_program(recipe, &options, operands, target, program);
+            *program ? VKE_OK : plan_program(recipe, &options, operands, destination, program);
         if (status == VKE_ERROR_UNSUPPORTED && *reason)
             return fail(VKE_ERROR_DEVICE, "no kernel is left to try: %s", reason);
         TRY(status);
@@ -47,11 +47,11 @@ static vke_status make_program(const struct recipe *recipe, vke_tensor *const op
 }
 
 vke_status recipe_obtain(const struct recipe *recipe, vke_tensor *const operands[],
-                         const vke_tensor *target, struct program **program)
+                         struct destination destination, struct program **program)
 {
     const struct plan_limits *limits = &recipe->options.limits;
     struct digest layouts;
-    TRY(request_digest(recipe->request, operands, target, &layouts));
+    TRY(request_digest(recipe->request, operands, destination, &layouts));
     // These two are all that differs between the calls that share a cache.
     struct digest key = {layouts.low ^ limits->slicing_is_final,
                          layouts.high ^ (uint64_t)limits->room};
@@ -60,7 +60,7 @@ vke_status recipe_obtain(const struct recipe *recipe, vke_tensor *const operands
     if (recipe->first && limits->room == 0 &&
         memcmp(&layouts, &recipe->first_layouts, sizeof layouts) == 0)
         shared_retain(&(*program = recipe->first)->shared);
-    vke_status status = make_program(recipe, operands, target, program);
+    vke_status status = make_program(recipe, operands, destination, program);
     if (status == VKE_OK) {
         cache_insert(recipe->programs, key, &(*program)->shared, program_weight(*program));
     } else {

@@ -21,7 +21,7 @@ static inline struct recipe recipe_of(vke_device *device, const vke_plan_params 
     return (struct recipe){device, request, &device->programs, {.kernels = device->kernel_options}};
 }
 
-// Finds or makes the compiled program for checked tensors. The target may be null. Where the driver
-// rejects a shader, it plans again without that kernel's tile.
+// Finds or makes the compiled program for checked tensors. Where the driver rejects a shader, it
+// plans again without that kernel's tile.
 vke_status recipe_obtain(const struct recipe *recipe, vke_tensor *const operands[],
-                         const vke_tensor *target, struct program **program);
+                         struct destination destination, struct program **program);

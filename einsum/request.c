@@ -138,23 +138,26 @@ static vke_status parse_request(struct arena *arena, const vke_plan_params *requ
     int count = request->operand_count;
     if (request->spec)
         return spec_parse(arena, request->spec, count, spec);
-    *spec = (struct spec){.input_count = count, .has_output = true, .has_integer_labels = true};
+    *spec = (struct spec){
+        .input_count = count, .output_count = 1, .has_output = true, .has_integer_labels = true};
     TRY(ARENA_NEW(arena, spec->inputs, count));
     for (int operand = 0; operand < count; operand++)
         TRY(make_term(arena, request->labels[operand], request->ranks[operand],
                       &spec->inputs[operand]));
-    TRY(make_term(arena, request->output_labels, request->output_rank, &spec->output));
+    TRY(ARENA_NEW(arena, spec->outputs, 1));
+    TRY(make_term(arena, request->output_labels, request->output_rank, spec->outputs));
     if (request->formula)
         TRY(scanner_check_text(request->formula));
     return formula_parse(arena, (struct scanner){request->formula}, spec);
 }
 
 static vke_status layout_of(struct arena *arena, const vke_plan_params *request,
-                            vke_tensor *const operands[], int operand, const vke_tensor *target,
-                            struct layout *layout)
+                            vke_tensor *const operands[], int operand,
+                            struct destination destination, struct layout *layout)
 {
     if (operands) {
-        *layout = tensor_layout(operands[operand], target);
+        *layout =
+            tensor_layout(operands[operand], destination.targets ? destination.targets[0] : NULL);
         return VKE_OK;
     }
     int64_t *strides = NULL;
@@ -165,27 +168,40 @@ static vke_status layout_of(struct arena *arena, const vke_plan_params *request,
     return VKE_OK;
 }
 
+static vke_status check_result_count(const struct spec *spec, int count)
+{
+    if (count == 0 || count == spec->output_count)
+        return VKE_OK;
+    return fail_at(VKE_ERROR_SPEC, spec->outputs_span,
+                   "the spec has %d output%s, but this call gives %d result%s%s",
+                   spec->output_count, spec->output_count == 1 ? "" : "s", count,
+                   count == 1 ? "" : "s",
+                   count == 1 ? ": leave out the commas, or use vke_einsum_many()" : "");
+}
+
 static vke_status bind_as_given(struct arena *arena, const vke_plan_params *request,
-                                vke_tensor *const operands[], const vke_tensor *target,
+                                vke_tensor *const operands[], struct destination destination,
                                 struct bound_spec *bound)
 {
     struct spec spec;
-    struct layout *layouts = NULL, target_layout;
+    struct layout *layouts = NULL, *targets = NULL;
     TRY(parse_request(arena, request, &spec));
+    TRY(check_result_count(&spec, destination.count));
     TRY(ARENA_NEW(arena, layouts, request->operand_count));
     for (int operand = 0; operand < request->operand_count; operand++)
-        TRY(layout_of(arena, request, operands, operand, target, &layouts[operand]));
-    if (target)
-        target_layout = tensor_layout(target, NULL);
+        TRY(layout_of(arena, request, operands, operand, destination, &layouts[operand]));
+    if (destination.targets)
+        TRY(ARENA_NEW(arena, targets, destination.count));
+    for (int result = 0; targets && result < destination.count; result++)
+        targets[result] = tensor_layout(destination.targets[result], NULL);
     // Without operands, a plan has a dtype of its own, and a lone spec takes the target's.
-    vke_dtype dtype = target && !request->shapes ? target->dtype : request->dtype;
     return spec_bind(arena, &spec,
-                     &(struct request){layouts, target ? &target_layout : NULL, dtype}, bound);
+                     &(struct request){layouts, targets, request->dtype, !request->shapes}, bound);
 }
 
 // Whether the spec would be right with its subscripts in braces. This may replace the last error.
 static bool fits_as_words(struct arena *arena, vke_plan_params request,
-                          vke_tensor *const operands[], const vke_tensor *target)
+                          vke_tensor *const operands[], struct destination destination)
 {
     struct text braced = {0};
     struct bound_spec bound;
@@ -193,16 +209,16 @@ static bool fits_as_words(struct arena *arena, vke_plan_params request,
     text_format(&braced, "{%.*s}%s", length, request.spec, request.spec + length);
     request.spec = braced.data;
     bool fits =
-        !braced.failed && bind_as_given(arena, &request, operands, target, &bound) == VKE_OK;
+        !braced.failed && bind_as_given(arena, &request, operands, destination, &bound) == VKE_OK;
     text_free(&braced);
     return fits;
 }
 
 vke_status request_bind(struct arena *arena, const vke_plan_params *request,
-                        vke_tensor *const operands[], const vke_tensor *target,
+                        vke_tensor *const operands[], struct destination destination,
                         struct bound_spec *bound)
 {
-    vke_status status = bind_as_given(arena, request, operands, target, bound);
+    vke_status status = bind_as_given(arena, request, operands, destination, bound);
     if ((status != VKE_ERROR_SPEC && status != VKE_ERROR_SHAPE) || !request->spec ||
         strchr(request->spec, '{'))
         return status;
@@ -214,7 +230,7 @@ vke_status request_bind(struct arena *arena, const vke_plan_params *request,
     if (position)
         *position = '\0';
     error_set("%s%s", cause,
-              fits_as_words(arena, *request, operands, target)
+              fits_as_words(arena, *request, operands, destination)
                   ? ". Each letter is a label here; for words as labels, which would fit, put the "
                     "subscripts in braces: {... -> ...}"
                   : "");
@@ -232,7 +248,7 @@ static void append_layout(struct text *key, struct layout layout)
 }
 
 vke_status request_digest(const vke_plan_params *request, vke_tensor *const operands[],
-                          const vke_tensor *target, struct digest *digest)
+                          struct destination destination, struct digest *digest)
 {
     struct text key = {0};
     struct arena arena = {0};
@@ -242,11 +258,12 @@ vke_status request_digest(const vke_plan_params *request, vke_tensor *const oper
     text_append(&key, &request->operand_count, sizeof request->operand_count);
     for (int operand = 0; !key.failed && operand < request->operand_count; operand++) {
         struct layout layout = {0};
-        key.failed = layout_of(&arena, request, operands, operand, target, &layout) != VKE_OK;
+        key.failed = layout_of(&arena, request, operands, operand, destination, &layout) != VKE_OK;
         append_layout(&key, layout);
     }
-    if (target)
-        append_layout(&key, tensor_layout(target, NULL));
+    text_append(&key, &destination.count, sizeof destination.count);
+    for (int result = 0; destination.targets && result < destination.count; result++)
+        append_layout(&key, tensor_layout(destination.targets[result], NULL));
     *digest = digest_of(key.data, key.length);
     vke_status status = text_status(&key);
     text_free(&key);

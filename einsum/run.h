@@ -9,13 +9,13 @@ struct run_options {
     int64_t first_slice, slice_count; // a count of 0 means all the rest
     double *step_seconds;             // any steps beyond `step_count` are added to the last
     int step_count;
-    bool target_is_like_new; // so that the program for a new result serves
+    bool targets_are_like_new; // so that the program for new results serves
 };
 
 // Queues a compiled program. The tensors have the layouts that it was made for.
 vke_status run_program(const struct program *program, vke_tensor *const operands[],
-                       vke_tensor *result, const struct run_options *options);
-// Queues a recipe on checked tensors. It writes into `*result`, or makes that if it is null.
+                       vke_tensor *const results[], const struct run_options *options);
+// Queues a recipe on checked tensors. It writes into the `results`, or makes them if they are null.
 // Where the device is short of scratch memory, it plans again within less.
 vke_status run_recipe(struct recipe recipe, vke_tensor *const operands[],
-                      const struct run_options *options, vke_tensor **result);
+                      const struct run_options *options, int result_count, vke_tensor *results[]);

@@ -8,7 +8,8 @@ struct sliced_run {
     struct run *run;
     const struct slicing *slicing;
     vke_tensor *const *operands;
-    vke_tensor *result; // or the detour
+    vke_tensor *const *results;
+    vke_tensor *result; // the first, or the detour
     struct problem_tensor result_axes;
     vke_tensor *detour;
     int64_t *firsts, *extents; // of each label, in the slice in hand
@@ -19,6 +20,7 @@ struct sliced_run {
     vke_tensor *tiles[SLICING_MAX_LEVELS + 1];
     int64_t counts[SLICING_MAX_LEVELS + 1];
     int levels;
+    vke_tensor **further_tiles; // by result; several are never combined, and so have one level
 };
 
 // Staging, combining and storing are einsums too. They need no scratch memory, and so no slices.
@@ -28,9 +30,9 @@ static vke_status run_inner(const char *spec, int count, vke_tensor *const opera
     vke_plan_params request = request_of(spec, count);
     struct recipe recipe = recipe_of(target->storage->device, &request);
     struct program *program = NULL;
-    TRY(recipe_obtain(&recipe, operands, target, &program));
+    TRY(recipe_obtain(&recipe, operands, (struct destination){1, &target}, &program));
     vke_status status =
-        dispatch_whole(&(struct run){program, recipe.device->runtime}, operands, target);
+        dispatch_whole(&(struct run){program, recipe.device->runtime}, operands, &target);
     shared_release(&program->shared);
     return status;
 }
@@ -104,6 +106,10 @@ static vke_status collect(struct sliced_run *sliced, bool ends_tile)
     if (!ends_tile)
         return VKE_OK;
     sliced->counts[top] = 0;
+    const struct problem *problem = &sliced->slicing->problem;
+    for (int result = 1; result < problem->result_count; result++)
+        TRY(copy_slice(sliced, &problem->results[result], sliced->results[result],
+                       sliced->further_tiles[result], false));
     return copy_slice(sliced, &sliced->result_axes, sliced->result, sliced->tiles[top], false);
 }
 
@@ -121,6 +127,9 @@ static vke_status run_slice(struct sliced_run *sliced, int64_t slice)
             staged ? place_of(staged, 0) : place_of(whole, shift_of(sliced, labelled));
     }
     places[STORAGE_RESULT] = place_of(sliced->tiles[0], 0);
+    for (int result = 1; result < problem->result_count; result++)
+        places[result_storage(problem->operand_count, result)] =
+            place_of(sliced->further_tiles[result], 0);
     for (int slot = 0; slot < problem->positions_count; slot++)
         sliced->first_positions[slot] = shift_of(sliced, &problem->positions[slot]);
     return dispatch_schedule(sliced->run, variant, places, sliced->first_positions);
@@ -141,7 +150,7 @@ static vke_status run_range(struct sliced_run *sliced, int64_t first, int64_t en
     const struct problem *problem = &slicing->problem;
     TRY(ARENA_NEW(&sliced->arena, sliced->firsts, problem->label_count));
     TRY(ARENA_COPY(&sliced->arena, sliced->extents, problem->extents, problem->label_count));
-    TRY(ARENA_NEW(&sliced->arena, sliced->places, STORAGE_OPERANDS + problem->operand_count));
+    TRY(ARENA_NEW(&sliced->arena, sliced->places, problem->operand_count + problem->result_count));
     TRY(ARENA_NEW(&sliced->arena, sliced->first_positions, problem->positions_count));
     TRY(ARENA_NEW(&sliced->arena, sliced->staged, problem->operand_count));
     for (int operand = 0; operand < problem->operand_count; operand++)
@@ -149,8 +158,12 @@ static vke_status run_range(struct sliced_run *sliced, int64_t first, int64_t en
             TRY(allocate_dense(sliced, &problem->operands[operand],
                                problem->operands[operand].dtype, &sliced->staged[operand]));
     for (; sliced->levels < slicing_levels(slicing); sliced->levels++)
-        TRY(allocate_dense(sliced, &problem->result, slicing->tile_dtype,
+        TRY(allocate_dense(sliced, &problem->results[0], slicing_tile_dtype(slicing, 0),
                            &sliced->tiles[sliced->levels]));
+    TRY(ARENA_NEW(&sliced->arena, sliced->further_tiles, problem->result_count));
+    for (int result = 1; result < problem->result_count; result++)
+        TRY(allocate_dense(sliced, &problem->results[result], slicing_tile_dtype(slicing, result),
+                           &sliced->further_tiles[result]));
 
     for (int64_t slice = first; slice < end; slice++) {
         TRY(run_slice(sliced, slice));
@@ -187,25 +200,37 @@ static vke_status take_detour(struct sliced_run *sliced)
     return VKE_OK;
 }
 
-vke_status run_slices(struct run *run, vke_tensor *const operands[], vke_tensor *result,
+static vke_status fill_all_neutral(const struct run *run, vke_tensor *first,
+                                   vke_tensor *const results[])
+{
+    for (int result = 0; result < run->program->result_count; result++)
+        TRY(fill_neutral(run->program->plan.slicing.reduction,
+                         result == 0 ? first : results[result]));
+    return VKE_OK;
+}
+
+vke_status run_slices(struct run *run, vke_tensor *const operands[], vke_tensor *const results[],
                       int64_t first, int64_t count)
 {
     const struct slicing *slicing = &run->program->plan.slicing;
     if (count == 0)
-        return fill_neutral(slicing->reduction, result);
-    struct sliced_run sliced = {{0}, run, slicing, operands, result, slicing->problem.result};
+        return fill_all_neutral(run, results[0], results);
+    struct sliced_run sliced = {
+        {0}, run, slicing, operands, results, results[0], slicing->problem.results[0]};
     vke_status status = take_detour(&sliced);
     if (status == VKE_OK && count < slicing->slices)
-        status = fill_neutral(slicing->reduction, sliced.result);
+        status = fill_all_neutral(run, sliced.result, results);
     if (status == VKE_OK)
         status = run_range(&sliced, first, first + count);
     if (status == VKE_OK && sliced.detour)
-        status = copy_into(sliced.detour, result);
+        status = copy_into(sliced.detour, results[0]);
 
     for (int operand = 0; sliced.staged && operand < slicing->problem.operand_count; operand++)
         vke_tensor_release(sliced.staged[operand]);
     for (int level = 0; level < sliced.levels; level++)
         vke_tensor_release(sliced.tiles[level]);
+    for (int result = 1; sliced.further_tiles && result < slicing->problem.result_count; result++)
+        vke_tensor_release(sliced.further_tiles[result]);
     vke_tensor_release(sliced.detour);
     arena_free(&sliced.arena);
     return status;

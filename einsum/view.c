@@ -16,11 +16,11 @@ static int64_t stride_in(const struct problem_tensor *tensor, int label)
 static bool find_strides(const struct bound_spec *bound, int64_t *strides)
 {
     const struct problem *problem = &bound->problem;
-    int next = problem->result.axis_count - 1;
-    for (int axis = bound->result.rank - 1; axis >= 0; axis--) {
+    int next = problem->results->axis_count - 1;
+    for (int axis = bound->results->rank - 1; axis >= 0; axis--) {
         strides[axis] = 0;
-        for (int64_t covered = 1; covered < bound->result.shape[axis]; next--) {
-            int label = problem->result.axes[next].label;
+        for (int64_t covered = 1; covered < bound->results->shape[axis]; next--) {
+            int label = problem->results->axes[next].label;
             int64_t stride = stride_in(&problem->operands[0], label);
             if (covered == 1)
                 strides[axis] = stride;
@@ -39,12 +39,13 @@ static vke_status try_view(struct arena *arena, const char *spec, vke_tensor *op
     struct bound_spec bound;
     int64_t strides[VKE_MAX_RANK];
     vke_plan_params request = request_of(spec, 1);
-    TRY(request_bind(arena, &request, &operand, NULL, &bound));
-    TRY(shape_check(bound.result.rank, bound.result.shape));
+    TRY(request_bind(arena, &request, &operand, (struct destination){1}, &bound));
+    TRY(shape_check(bound.results->rank, bound.results->shape));
     if (!problem_only_rearranges(&bound.problem) ||
-        shape_size(bound.result.rank, bound.result.shape) == 0 || !find_strides(&bound, strides))
+        shape_size(bound.results->rank, bound.results->shape) == 0 ||
+        !find_strides(&bound, strides))
         return VKE_OK;
-    return vke_tensor_view(operand, bound.result.rank, bound.result.shape, strides, 0, view);
+    return vke_tensor_view(operand, bound.results->rank, bound.results->shape, strides, 0, view);
 }
 
 vke_status vke_einsum_view(const char *spec, vke_tensor *operand, vke_tensor **result)

@@ -59,20 +59,31 @@ static double bytes_spanned(const struct problem *problem, const struct problem_
     return span * dtype_facts[tensor->dtype].bytes;
 }
 
-// Strides saturate in tensors that only a plan describes, so this goes by the extents.
-static double result_bytes(const struct problem *problem)
+static double result_bytes(const struct problem *problem, int result)
 {
-    double size = dtype_facts[problem->result.dtype].bytes;
-    for (int index = 0; index < problem->result.axis_count; index++) {
-        int64_t extent = problem->extents[problem->result.axes[index].label];
-        size = extent == 0 || size == 0 ? 0 : size * (double)extent;
-    }
-    return buffer_rounded(size);
+    return buffer_rounded(problem_result_size(problem, result) *
+                          dtype_facts[problem->results[result].dtype].bytes);
+}
+
+static double all_result_bytes(const struct problem *problem)
+{
+    double bytes = 0;
+    for (int result = 0; result < problem->result_count; result++)
+        bytes += result_bytes(problem, result);
+    return bytes;
+}
+
+static double largest_result_bytes(const struct problem *problem)
+{
+    double bytes = 0;
+    for (int result = 0; result < problem->result_count; result++)
+        bytes = fmax(bytes, result_bytes(problem, result));
+    return bytes;
 }
 
 static double largest_tensor_bytes(const struct planning *planning)
 {
-    double bytes = result_bytes(planning->problem);
+    double bytes = largest_result_bytes(planning->problem);
     for (int operand = 0; operand < planning->problem->operand_count; operand++)
         bytes =
             fmax(bytes, bytes_spanned(planning->problem, &planning->problem->operands[operand]));
@@ -175,7 +186,7 @@ static vke_status word_refusal(struct planning *planning)
     double needed = planning->least_largest_bytes, allowed = allocation;
     if (is_hopeless(planning)) {
         needed = largest_tensor_bytes(planning);
-        what = needed > result_bytes(planning->problem) ? "an operand" : "the result";
+        what = needed > largest_result_bytes(planning->problem) ? "an operand" : "the result";
     } else if (needed <= allocation) {
         bool is_result = planning->result_bytes > planning->limits.memory;
         what = is_result                    ? "the result alone"
@@ -273,7 +284,7 @@ static double tensor_bytes(const struct problem *problem, const struct problem_t
 static vke_status slice_frugally(struct planning *planning, bool *is_planned)
 {
     const struct problem *problem = planning->problem;
-    double tensors = result_bytes(problem);
+    double tensors = all_result_bytes(problem);
     for (int operand = 0; operand < problem->operand_count; operand++)
         tensors += tensor_bytes(problem, &problem->operands[operand]);
     struct plan_limits given = planning->limits, *limits = &planning->limits;
@@ -327,9 +338,10 @@ vke_status plan_create(const struct problem *problem, const struct capabilities 
     *plan = (struct plan){.orders = options->order.known};
     slicing_start(&plan->slicing);
     bool counts_result = !options->limits.result_is_given || problem_overwrites_operand(problem);
-    struct planning planning = {problem, options,         capabilities,
-                                plan,    options->limits, counts_result ? result_bytes(problem) : 0,
-                                false,   INFINITY,        INFINITY};
+    struct planning planning = {
+        problem, options,         capabilities,
+        plan,    options->limits, counts_result ? all_result_bytes(problem) : 0,
+        false,   INFINITY,        INFINITY};
     if (planning.limits.work == 0)
         planning.limits.work = DEFAULT_WORK_LIMIT;
     if (planning.limits.memory == 0)

@@ -3,9 +3,31 @@
 #include "planner/labels.h"
 #include "runtime/numbers.h"
 
+const struct node *problem_result_node(const struct problem *problem, int result)
+{
+    const struct node *nodes = problem->formula.nodes, *root = formula_root(&problem->formula);
+    for (const struct node *node = nodes; node <= root; node++)
+        if (node->kind == NODE_RESULT && node->slot == result)
+            return &nodes[node->arguments[0]];
+    return root;
+}
+
+double problem_result_size(const struct problem *problem, int result)
+{
+    double size = 1;
+    for (int index = 0; index < problem->results[result].axis_count; index++) {
+        int64_t extent = problem->extents[problem->results[result].axes[index].label];
+        if (extent == 0)
+            return 0;
+        size *= (double)extent;
+    }
+    return size;
+}
+
 bool problem_only_rearranges(const struct problem *problem)
 {
-    if (problem->operand_count != 1 || problem->operands[0].dtype != problem->result.dtype)
+    if (problem->operand_count != 1 || problem->result_count != 1 ||
+        problem->operands[0].dtype != problem->results[0].dtype)
         return false;
     const struct node *node = formula_root(&problem->formula);
     if (node->kind == NODE_REDUCTION && node->reduction == REDUCTION_SUM &&

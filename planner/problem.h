@@ -4,8 +4,8 @@
 #include "runtime/arena.h"
 #include "shaders/formula.h"
 
-// How tensors are numbered as storages: the result, the operands, and then blocks of scratch
-// memory. Positions number N are STORAGE_POSITIONS - N.
+// How tensors are numbered as storages: the first result, the operands, any further results, and
+// then blocks of scratch memory. Positions number N are STORAGE_POSITIONS - N.
 enum { STORAGE_RESULT = 0, STORAGE_OPERANDS = 1 };
 
 // A label may occur more than once, which is a diagonal, and has stride 0 where it is broadcast.
@@ -14,7 +14,7 @@ struct labelled_axis {
     int64_t stride; // in elements
 };
 
-// How an operand's memory relates to the result's.
+// How an operand's memory relates to the result's. Where there are several, none overlaps.
 enum overlap {
     OVERLAP_NONE,
     OVERLAP_SAME_START, // their first elements have the same address
@@ -30,21 +30,29 @@ struct problem_tensor {
     bool is_moved; // of positions: each slice starts them somewhere else
 };
 
-// Labels are numbered from 0. The result lists each of its labels once, the slowest first, and they
-// include every label that the formula leaves unfolded.
+// Labels are numbered from 0. A result lists each of its labels once, the slowest first, and they
+// include every label that its formula leaves unfolded.
 struct problem {
-    int label_count, operand_count;
+    int label_count, operand_count, result_count;
     const int64_t *extents;
-    const struct problem_tensor *operands;
-    struct problem_tensor result;
-    struct formula formula;
+    const struct problem_tensor *operands, *results;
+    struct formula formula; // several results have a NODE_RESULT each, and the last is the root
     // Tensors without memory, whose elements are their offsets: what index() gives, what random
     // numbers are drawn from, and what argmax, whose `slot` also names one, ranks by.
     int positions_count;
     const struct problem_tensor *positions;
 };
 
-// Whether each element of the result is an element of the only operand, unchanged.
+static inline int result_storage(int operand_count, int result)
+{
+    return result == 0 ? STORAGE_RESULT : STORAGE_OPERANDS + operand_count + result - 1;
+}
+
+// The node that a result is computed by.
+const struct node *problem_result_node(const struct problem *problem, int result);
+// Strides saturate in tensors that only a plan describes, so this goes by the extents.
+double problem_result_size(const struct problem *problem, int result);
+// Whether each element of the only result is an element of the only operand, unchanged.
 bool problem_only_rearranges(const struct problem *problem);
 bool problem_has_empty_label(const struct problem *problem);
 bool problem_overwrites_operand(const struct problem *problem);

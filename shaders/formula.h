@@ -28,6 +28,7 @@ enum node_kind {
     NODE_INDEX,        // the problem's positions number `slot`
     NODE_RANDOM,       // `function` of the seed in `number`, and of those positions
     NODE_ALL_OPERANDS, // `function` over every operand
+    NODE_RESULT,       // its argument is result number `slot`, of several
     NODE_SIZE,         // the extent of a label; binding already replaces it
 };
 

@@ -126,6 +126,13 @@ VKE_API vke_status vke_einsum(const char *spec, int count, vke_tensor *const ope
 // out of memory part way, `result` may be partly written; no other tensor changes.
 VKE_API vke_status vke_einsum_into(const char *spec, int count, vke_tensor *const operands[],
                                    vke_tensor *result);
+// For a spec with several outputs, as in "ij->i,i; min(a), argmin(a)". `result_count` is their
+// number, from 1 to 64. If the call fails, all of `results` are NULL.
+VKE_API vke_status vke_einsum_many(const char *spec, int count, vke_tensor *const operands[],
+                                   int result_count, vke_tensor *results[]);
+// Writes each by the rules of vke_einsum_into(). They may interleave, but must share no element.
+VKE_API vke_status vke_einsum_many_into(const char *spec, int count, vke_tensor *const operands[],
+                                        int result_count, vke_tensor *const results[]);
 // As vke_einsum() on one operand, but where the spec only rearranges and the strides allow it, the
 // result is a view of the operand.
 VKE_API vke_status vke_einsum_view(const char *spec, vke_tensor *operand, vke_tensor **result);

@@ -7,24 +7,25 @@
 // As in NumPy: the ellipsis, then the labels that occur once, in order of their names.
 static vke_status imply_output(struct binder *binder)
 {
-    struct spec *spec = binder->spec;
+    const struct spec *spec = binder->spec;
+    struct term *output = binder->output;
     int *occurrences = NULL;
     TRY(ARENA_NEW(binder->arena, occurrences, binder->names.count));
-    TRY(ARENA_NEW(binder->arena, spec->output.subscripts, binder->names.count + 1));
+    TRY(ARENA_NEW(binder->arena, output->subscripts, binder->names.count + 1));
     for (const struct term *term = spec->inputs; term < spec->inputs + spec->input_count; term++)
         for (int index = 0; index < term->count; index++)
             if (term->subscripts[index].name >= 0)
                 occurrences[labels_find(binder->names, term->subscripts[index].name)]++;
-    spec->output.subscripts[spec->output.count++].name = NAME_ELLIPSIS;
+    output->subscripts[output->count++].name = NAME_ELLIPSIS;
     for (int label = 0; label < binder->names.count; label++)
         if (occurrences[label] == 1)
-            spec->output.subscripts[spec->output.count++].name = binder->names.labels[label];
+            output->subscripts[output->count++].name = binder->names.labels[label];
     return VKE_OK;
 }
 
 static vke_status check_output_labels(struct binder *binder)
 {
-    const struct term *output = &binder->spec->output;
+    const struct term *output = binder->output;
     bool *seen = NULL;
     TRY(ARENA_NEW(binder->arena, seen, binder->names.count));
     for (int index = 0; index < output->count; index++) {
@@ -51,7 +52,7 @@ static int64_t extent_of(const struct binder *binder, const struct subscript *su
 
 static vke_status find_result_shape(struct binder *binder, struct layout *result)
 {
-    const struct term *output = &binder->spec->output;
+    const struct term *output = binder->output;
     int64_t *shape = NULL, *strides = NULL;
     TRY(ARENA_NEW(binder->arena, shape, output->count + binder->ellipsis_rank));
     TRY(ARENA_NEW(binder->arena, strides, output->count + binder->ellipsis_rank));
@@ -146,37 +147,85 @@ static vke_status settle_dtype(const struct layout *target, vke_dtype dtype, str
     return VKE_OK;
 }
 
+// Leaves the result's formula in the problem.
+static vke_status bind_result(struct binder *binder, const struct layout *target,
+                              struct layout *layout, struct problem_tensor *result)
+{
+    vke_dtype dtype = VKE_F32, given = VKE_F32;
+    binder->result = result;
+    TRY(binder->spec->has_output ? check_output_labels(binder) : imply_output(binder));
+    TRY(find_result_shape(binder, layout));
+    if (target)
+        TRY(take_target(target, layout));
+    TRY(label_axes(binder, binder->output, layout, result));
+    TRY(bind_formula_labels(binder));
+    TRY(bind_formula_types(binder, &dtype, &given));
+    TRY(settle_dtype(target, given, layout));
+    result->dtype = layout->dtype;
+    TRY(bind_positions(binder));
+    TRY(bind_literals(binder, dtype));
+    return bind_whole_numbers(binder, dtype);
+}
+
+static vke_status append_result(struct arena *arena, struct formula own, int result,
+                                struct formula *all)
+{
+    for (int index = 0, first = all->count; index <= own.count; index++) {
+        struct node node =
+            index < own.count ? own.nodes[index]
+                              : (struct node){NODE_RESULT, formula_root(&own)->type, .slot = result,
+                                              .argument_count = 1, .arguments = {own.count - 1}};
+        for (int place = 0; place < node.argument_count; place++)
+            node.arguments[place] += first;
+        TRY(ARENA_GROW(arena, all->nodes, all->count));
+        all->nodes[all->count++] = node;
+    }
+    return VKE_OK;
+}
+
+// Each result means what it would in a spec of its own. The planner finds what they share.
+static vke_status bind_results(struct binder *binder, struct bound_spec *bound)
+{
+    struct problem *problem = binder->problem;
+    struct problem_tensor *results = NULL;
+    struct formula all = {0};
+    TRY(ARENA_NEW(binder->arena, results, problem->result_count));
+    TRY(ARENA_NEW(binder->arena, bound->results, problem->result_count));
+    TRY(ARENA_NEW(binder->arena, binder->is_used, problem->label_count));
+    problem->results = results;
+    for (int index = 0; index < problem->result_count; index++) {
+        const struct layout *target =
+            binder->request.targets ? &binder->request.targets[index] : NULL;
+        binder->output = &binder->spec->outputs[index];
+        problem->formula = binder->spec->formulas[index];
+        if (target && binder->request.takes_target_dtype)
+            binder->request.dtype = target->dtype;
+        TRY(bind_result(binder, target, &bound->results[index], &results[index]));
+        if (problem->result_count == 1)
+            return VKE_OK;
+        TRY(append_result(binder->arena, problem->formula, index, &all));
+    }
+    problem->formula = all;
+    return VKE_OK;
+}
+
 vke_status spec_bind(struct arena *arena, struct spec *spec, const struct request *request,
                      struct bound_spec *bound)
 {
-    struct problem *problem = &bound->problem;
-    struct binder binder = {arena, spec, request, .problem = problem,
+    struct binder binder = {arena, spec, *request, .problem = &bound->problem,
                             .widenings = &bound->widenings};
-    vke_dtype dtype = VKE_F32, given = VKE_F32;
     bound->widenings = (struct widenings){0};
     TRY(bind_extents(&binder));
-    TRY(spec->has_output ? check_output_labels(&binder) : imply_output(&binder));
 
     struct problem_tensor *operands = NULL;
     TRY(ARENA_NEW(arena, operands, spec->input_count));
     for (int operand = 0; operand < spec->input_count; operand++)
         TRY(label_axes(&binder, &spec->inputs[operand], &request->operands[operand],
                        &operands[operand]));
-    *problem = (struct problem){binder.names.count + binder.ellipsis_rank, spec->input_count,
-                                binder.extents, operands, .formula = spec->formula};
+    bound->problem = (struct problem){binder.names.count + binder.ellipsis_rank, spec->input_count,
+                                      spec->output_count, binder.extents, operands};
     bound->names = binder.names;
     bound->vocabulary = spec->vocabulary;
     bound->has_integer_labels = spec->has_integer_labels;
-
-    TRY(find_result_shape(&binder, &bound->result));
-    if (request->target)
-        TRY(take_target(request->target, &bound->result));
-    TRY(label_axes(&binder, &spec->output, &bound->result, &problem->result));
-    TRY(bind_formula_labels(&binder));
-    TRY(bind_formula_types(&binder, &dtype, &given));
-    TRY(settle_dtype(request->target, given, &bound->result));
-    problem->result.dtype = bound->result.dtype;
-    TRY(bind_positions(&binder));
-    TRY(bind_literals(&binder, dtype));
-    return bind_whole_numbers(&binder, dtype);
+    return bind_results(&binder, bound);
 }

@@ -16,9 +16,10 @@ struct layout {
 
 struct request {
     const struct layout *operands; // one for each input of the spec
-    // What the result is written into. Null asks for a new row-major tensor.
-    const struct layout *target;
-    vke_dtype dtype; // what the formula computes with if there is no operand
+    // What the results are written into, one for each output. Null asks for new row-major tensors.
+    const struct layout *targets;
+    vke_dtype dtype;         // what a formula computes with if there is no operand
+    bool takes_target_dtype; // instead of that
 };
 
 // A formula may compute in a dtype that none of its operands has, and that the device may lack.
@@ -34,7 +35,7 @@ struct widenings {
 
 struct bound_spec {
     struct problem problem;
-    struct layout result;
+    struct layout *results;
     struct label_set names;  // label N has name N; the labels after those are the ellipsis's
     bool has_integer_labels; // the names are then no characters
     struct vocabulary vocabulary;
@@ -51,6 +52,6 @@ static inline int bound_label_number(const struct bound_spec *bound, int label)
     return bound->vocabulary.text ? (int)bound->vocabulary.words[name].start : name;
 }
 
-// The outcome lives in the arena and takes over the spec's formula.
+// The outcome lives in the arena and takes over the spec's formulas.
 vke_status spec_bind(struct arena *arena, struct spec *spec, const struct request *request,
                      struct bound_spec *bound);

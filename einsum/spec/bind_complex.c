@@ -11,7 +11,7 @@ static enum part join_arguments(const struct binder *binder, const struct node *
                                 const enum part *parts)
 {
     if (node->kind == NODE_OPERAND)
-        return dtype_facts[binder->request->operands[node->slot].dtype].kind == KIND_COMPLEX
+        return dtype_facts[binder->request.operands[node->slot].dtype].kind == KIND_COMPLEX
                    ? PART_COMPLEX
                    : PART_PROMOTED;
     enum part part = node->kind == NODE_ALL_OPERANDS ? PART_COMPLEX : PART_LITERAL;

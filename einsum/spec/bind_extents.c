@@ -28,13 +28,16 @@ static void collect_names(const struct term *term, int *names, int *count)
 static vke_status number_labels(struct binder *binder)
 {
     const struct spec *spec = binder->spec;
-    int room = spec->output.count + spec->size_count, count = 0, *names = NULL;
+    int room = spec->size_count, count = 0, *names = NULL;
+    for (int output = 0; output < spec->output_count; output++)
+        room += spec->outputs[output].count;
     for (int operand = 0; operand < spec->input_count; operand++)
         room += spec->inputs[operand].count;
     TRY(ARENA_NEW(binder->arena, names, room));
     for (int operand = 0; operand < spec->input_count; operand++)
         collect_names(&spec->inputs[operand], names, &count);
-    collect_names(&spec->output, names, &count);
+    for (int output = 0; output < spec->output_count; output++)
+        collect_names(&spec->outputs[output], names, &count);
     for (int index = 0; index < spec->size_count; index++)
         names[count++] = spec->sizes[index].name;
     binder->names = labels_from(names, count);
@@ -47,7 +50,7 @@ static vke_status check_ranks(struct binder *binder)
         const struct term *term = &binder->spec->inputs[operand];
         bool has_ellipsis = false;
         int named = term_named_rank(term, &has_ellipsis),
-            rank = binder->request->operands[operand].rank;
+            rank = binder->request.operands[operand].rank;
         if (rank < named || (rank > named && !has_ellipsis))
             return fail_at(VKE_ERROR_SHAPE, term->span,
                            "operand %d has %d %s, but its subscripts name %s%d", operand, rank,
@@ -87,7 +90,7 @@ static vke_status learn_from_operand(struct solver *solver, int operand)
 {
     const struct binder *binder = solver->binder;
     const struct term *term = &binder->spec->inputs[operand];
-    const struct layout *layout = &binder->request->operands[operand];
+    const struct layout *layout = &binder->request.operands[operand];
     for (int index = 0, axis = 0; index < term->count;
          index += 1 + term->subscripts[index].group_size) {
         const struct subscript *subscript = &term->subscripts[index];
@@ -172,7 +175,8 @@ vke_status bind_extents(struct binder *binder)
         binder->extents[label] = -1;
 
     bool has_groups = false;
-    mark_rigid_labels(&solver, &spec->output);
+    for (int output = 0; output < spec->output_count; output++)
+        mark_rigid_labels(&solver, &spec->outputs[output]);
     for (int operand = 0; operand < spec->input_count; operand++)
         has_groups |= mark_rigid_labels(&solver, &spec->inputs[operand]);
     for (int operand = 0; operand < spec->input_count; operand++)
@@ -183,5 +187,7 @@ vke_status bind_extents(struct binder *binder)
         TRY(bind_groups(binder));
     for (int operand = 0; has_groups && operand < spec->input_count; operand++)
         TRY(check_settled(binder, &spec->inputs[operand], "is not settled by the shapes"));
-    return check_settled(binder, &spec->output, "is in the output but in no input");
+    for (int output = 0; output < spec->output_count; output++)
+        TRY(check_settled(binder, &spec->outputs[output], "is in the output but in no input"));
+    return VKE_OK;
 }

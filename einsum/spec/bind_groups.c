@@ -58,7 +58,7 @@ static vke_status add_group(struct solver *solver, struct group found)
 static vke_status add_groups_of(struct solver *solver, int operand)
 {
     const struct term *term = &solver->binder->spec->inputs[operand];
-    const struct layout *layout = &solver->binder->request->operands[operand];
+    const struct layout *layout = &solver->binder->request.operands[operand];
     for (int index = 0, axis = 0; index < term->count;
          index += 1 + term->subscripts[index].group_size) {
         const struct subscript *subscript = &term->subscripts[index];

@@ -17,7 +17,6 @@ struct checker {
     struct binder *binder;
     struct carried *carried; // by each node
     struct carried output, all_operands;
-    bool *is_used; // for each label
     int reduction_count;
 };
 
@@ -44,7 +43,7 @@ static vke_status resolve_name(struct checker *checker, int name, struct span sp
         return fail_at(VKE_ERROR_SPEC, span,
                        "label %s is in no input, not in the output, and has no size",
                        quote_name(checker->binder->spec, name).text);
-    checker->is_used[*label] = true;
+    checker->binder->is_used[*label] = true;
     return VKE_OK;
 }
 
@@ -218,10 +217,12 @@ static vke_status check_nothing_is_left(const struct checker *checker)
                        "%s is neither folded nor in the output: put it in the output, or under a "
                        "reduction such as sum(...)",
                        describe_label(binder, left.labels[0]).text);
-    for (int index = 0; index < binder->spec->size_count; index++) {
+    for (int index = 0; index < checker->output.labels.count; index++)
+        binder->is_used[checker->output.labels.labels[index]] = true;
+    bool is_last = binder->output == &binder->spec->outputs[binder->spec->output_count - 1];
+    for (int index = 0; is_last && index < binder->spec->size_count; index++) {
         int label = labels_find(binder->names, binder->spec->sizes[index].name);
-        if (!checker->is_used[label] && !labels_contain(checker->output.labels, label) &&
-            !labels_contain(checker->all_operands.labels, label))
+        if (!binder->is_used[label] && !labels_contain(checker->all_operands.labels, label))
             return fail_at(VKE_ERROR_SPEC, binder->spec->sizes[index].span,
                            "%s is given a size, but nothing uses it",
                            describe_label(binder, label).text);
@@ -234,8 +235,7 @@ vke_status bind_formula_labels(struct binder *binder)
     const struct problem *problem = binder->problem;
     struct checker checker = {binder};
     TRY(ARENA_NEW(binder->arena, checker.carried, problem->formula.count));
-    TRY(ARENA_NEW(binder->arena, checker.is_used, problem->label_count));
-    TRY(carried_by(binder, &problem->result, &binder->spec->output, 1, &checker.output));
+    TRY(carried_by(binder, binder->result, binder->output, 1, &checker.output));
     TRY(carried_by(binder, problem->operands, binder->spec->inputs, problem->operand_count,
                    &checker.all_operands));
     for (int index = 0; index < problem->formula.count; index++)

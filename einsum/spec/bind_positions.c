@@ -7,7 +7,6 @@ enum { OUTSIDE = -1 };
 
 struct lister {
     struct binder *binder;
-    struct problem_tensor *positions;
     int *around;     // for each node, the innermost reduction around it, or OUTSIDE
     int *labels;     // room for all
     int *listed_for; // for each label, the last draw that listed it, plus one
@@ -23,10 +22,11 @@ static bool counts_along(const struct problem_tensor *positions, const int *labe
 
 static vke_status find_or_add(struct lister *lister, const int *labels, int count, int *slot)
 {
-    struct problem *problem = lister->binder->problem;
+    struct binder *binder = lister->binder;
+    struct problem *problem = binder->problem;
     int found = 0;
-    while (lister->positions && found < problem->positions_count &&
-           !counts_along(&lister->positions[found], labels, count))
+    while (binder->positions && found < problem->positions_count &&
+           !counts_along(&binder->positions[found], labels, count))
         found++;
     if (found == problem->positions_count) {
         struct labelled_axis *axes = NULL;
@@ -36,10 +36,10 @@ static vke_status find_or_add(struct lister *lister, const int *labels, int coun
             axes[index] = (struct labelled_axis){labels[index], stride};
             stride = saturating_product(stride, problem->extents[labels[index]]);
         }
-        TRY(ARENA_GROW(lister->binder->arena, lister->positions, problem->positions_count));
-        lister->positions[problem->positions_count++] =
+        TRY(ARENA_GROW(lister->binder->arena, binder->positions, problem->positions_count));
+        binder->positions[problem->positions_count++] =
             (struct problem_tensor){.axis_count = count, .axes = axes};
-        problem->positions = lister->positions;
+        problem->positions = binder->positions;
     }
     *slot = found;
     return VKE_OK;
@@ -52,8 +52,9 @@ static int list_open_labels(struct lister *lister, int draw)
     int reductions_around[FORMULA_MAX_DEPTH], depth = 0, count = 0;
     for (int node = lister->around[draw]; node != OUTSIDE; node = lister->around[node])
         reductions_around[depth++] = node;
-    for (; count < problem->result.axis_count; count++)
-        lister->listed_for[lister->labels[count] = problem->result.axes[count].label] = draw + 1;
+    for (const struct problem_tensor *result = lister->binder->result; count < result->axis_count;
+         count++)
+        lister->listed_for[lister->labels[count] = result->axes[count].label] = draw + 1;
     while (depth > 0) {
         struct label_set folded = problem->formula.nodes[reductions_around[--depth]].folded;
         for (int index = 0; index < folded.count; index++)

@@ -55,8 +55,8 @@ static vke_dtype promote_operands(const struct binder *binder)
 {
     uint32_t dtypes = 0;
     for (int operand = 0; operand < binder->spec->input_count; operand++)
-        dtypes |= 1U << binder->request->operands[operand].dtype;
-    return dtypes ? dtypes_promoted(dtypes) : binder->request->dtype;
+        dtypes |= 1U << binder->request.operands[operand].dtype;
+    return dtypes ? dtypes_promoted(dtypes) : binder->request.dtype;
 }
 
 // Whatever the sizes are, each element of the result is one of an operand.
@@ -84,7 +84,7 @@ static vke_status settle_integers(struct binder *binder, vke_dtype *dtype)
     const struct spec *spec = binder->spec;
     bool has_only_bytes = spec->input_count > 0;
     for (int operand = 0; operand < spec->input_count; operand++)
-        has_only_bytes &= dtype_is_byte(binder->request->operands[operand].dtype);
+        has_only_bytes &= dtype_is_byte(binder->request.operands[operand].dtype);
     if (has_only_bytes && !(dtype_is_byte(*dtype) && only_moves(binder))) {
         struct span root = formula_root(formula)->span;
         *dtype = VKE_I64;

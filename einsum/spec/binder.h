@@ -8,11 +8,16 @@
 struct binder {
     struct arena *arena;
     struct spec *spec;
-    const struct request *request;
+    struct request request;
     struct label_set names;
     int ellipsis_rank;
     int64_t *extents; // -1 while unknown
+    bool *is_used;    // for each label, by any result so far
+    struct problem_tensor *positions;
+    // The passes over a formula see one result at a time, and the problem has its formula alone.
     struct problem *problem;
+    struct term *output;
+    const struct problem_tensor *result;
     struct widenings *widenings;
 };
 

@@ -322,32 +322,63 @@ static vke_status refuse_late_size(struct scanner ahead)
     return VKE_OK;
 }
 
-static vke_status parse_all(struct parser *parser)
+static vke_status end_formula(struct parser *parser, const struct spec *spec, int parsed_count)
 {
     struct scanner *scanner = &parser->scanner;
-    while (scanner_accept_word(scanner, "let")) {
-        TRY(parse_definition(parser));
-        TRY(refuse_late_size(*scanner));
-    }
-    TRY(parse_level(parser, LEVEL_LOOSEST));
-    if (scanner_peek(scanner) == ';')
+    char next = scanner_peek(scanner);
+    bool is_last = parsed_count == spec->output_count;
+    if (!is_last && scanner_accept(scanner, ","))
+        return VKE_OK;
+    if (next == ';')
         return fail_at(VKE_ERROR_SPEC, scanner_next_span(scanner),
                        "the formula ends the spec: put sizes before it, and names too");
-    return scanner_peek(scanner) ? scanner_expected(scanner, "an operator") : VKE_OK;
+    if (next == ',')
+        return scanner_expected(scanner, "an operator, as there is no output for another formula");
+    if (next)
+        return scanner_expected(scanner, is_last ? "an operator" : "an operator or ','");
+    if (is_last)
+        return VKE_OK;
+    return fail_at(VKE_ERROR_SPEC, spec->outputs_span,
+                   "the spec has %d outputs, but %d formula%s: give one for each, with commas "
+                   "between them",
+                   spec->output_count, parsed_count, parsed_count == 1 ? "" : "s");
+}
+
+static vke_status parse_names(struct parser *parser)
+{
+    while (scanner_accept_word(&parser->scanner, "let")) {
+        TRY(parse_definition(parser));
+        TRY(refuse_late_size(parser->scanner));
+    }
+    return VKE_OK;
 }
 
 static vke_status add_default(struct parser *parser)
 {
     TRY(add_node(parser, &(struct node){NODE_ALL_OPERANDS, .function = FUNCTION_MULTIPLY}));
-    return add_node(
-        parser, &(struct node){NODE_REDUCTION, .reduction = REDUCTION_SUM, .argument_count = 1});
+    return add_node(parser, &(struct node){NODE_REDUCTION, .reduction = REDUCTION_SUM,
+                                           .argument_count = 1, .arguments = {last(parser)}});
 }
 
 vke_status formula_parse(struct arena *arena, struct scanner scanner, struct spec *spec)
 {
     struct formula parsed = {0};
     struct parser parser = {arena, scanner, &parsed, spec->input_count, .names = {scanner.text}};
-    TRY(scanner.text ? parse_all(&parser) : add_default(&parser));
-    return formula_extract(arena, &parsed, last(&parser), &spec->formula);
+    TRY(ARENA_NEW(arena, spec->formulas, spec->output_count));
+    if (scanner.text)
+        TRY(parse_names(&parser));
+    for (int output = 0, nodes = 0; output < spec->output_count; output++) {
+        struct formula *formula = &spec->formulas[output];
+        TRY(scanner.text ? parse_level(&parser, LEVEL_LOOSEST) : add_default(&parser));
+        if (scanner.text)
+            TRY(end_formula(&parser, spec, output + 1));
+        TRY(formula_extract(arena, &parsed, last(&parser), formula));
+        if ((nodes += formula->count) > FORMULA_MAX_NODES)
+            return fail_at(VKE_ERROR_LIMIT, formula_root(formula)->span,
+                           "the formulas are beyond the limit of %d nodes, of which each has those "
+                           "of the names that it uses",
+                           FORMULA_MAX_NODES);
+    }
+    return VKE_OK;
 }
 // NOLINTEND(misc-no-recursion)

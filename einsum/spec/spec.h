@@ -7,6 +7,7 @@
 enum {
     SPEC_MAX_BYTES = 16 << 20,
     SPEC_MAX_OPERANDS = 100000,
+    SPEC_MAX_RESULTS = 64,
     TERM_MAX_SUBSCRIPTS = 4096,
     FORMULA_MAX_NODES = 4096,
     FORMULA_MAX_DEPTH = 128,
@@ -43,13 +44,14 @@ struct given_size {
 // in parentheses `is_one_term`, and no node has a type. A node that a name stands for may have
 // several users.
 struct spec {
-    int input_count, size_count;
-    struct term *inputs, output;
-    bool has_output;
+    int input_count, output_count, size_count;
+    struct term *inputs, *outputs;
+    bool has_output; // or else binding fills in the only one
+    struct span outputs_span;
     bool has_integer_labels; // messages show names as numbers
     struct vocabulary vocabulary;
     struct given_size *sizes;
-    struct formula formula;
+    struct formula *formulas; // one for each output, with its own copy of the names that it uses
 };
 
 static inline struct span subscript_span(const struct subscript *subscript)

@@ -177,6 +177,27 @@ static vke_status parse_inputs(struct parser *parser, int operand_count)
     return VKE_OK;
 }
 
+static vke_status parse_outputs(struct parser *parser)
+{
+    struct spec *spec = parser->spec;
+    struct scanner *scanner = &parser->scanner;
+    spec->has_output = scanner_accept(scanner, "->");
+    spec->outputs_span = (struct span){scanner->position, scanner->position};
+    do {
+        if (spec->output_count == SPEC_MAX_RESULTS)
+            return fail_at(VKE_ERROR_LIMIT, scanner_next_span(scanner),
+                           "the outputs are beyond the limit of %d", SPEC_MAX_RESULTS);
+        TRY(ARENA_GROW(parser->arena, spec->outputs, spec->output_count));
+        struct term *output = &spec->outputs[spec->output_count++];
+        *output = (struct term){0};
+        if (!spec->has_output)
+            return VKE_OK;
+        TRY(parse_term(parser, output, true));
+        spec->outputs_span.end = scanner->position;
+    } while (scanner_accept(scanner, ","));
+    return VKE_OK;
+}
+
 // Leaves the scanner where it was if no size comes next.
 static vke_status parse_size(struct parser *parser, bool *found)
 {
@@ -234,8 +255,7 @@ vke_status spec_parse(struct arena *arena, const char *text, int operand_count, 
         scanner->position = 0;
     }
     TRY(parse_inputs(&parser, operand_count));
-    if ((spec->has_output = scanner_accept(scanner, "->")))
-        TRY(parse_term(&parser, &spec->output, true));
+    TRY(parse_outputs(&parser));
     TRY(scanner->vocabulary ? end_words(&parser) : end_letters(&parser));
 
     while (scanner_accept(scanner, ";")) {

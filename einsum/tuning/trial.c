@@ -45,14 +45,14 @@ vke_status trial_compile(const struct trial *trial, const struct tuning *tuning,
     cache_initialise(&none, 0);
     vke_plan_params request = request_of(trial->spec, trial->count);
     struct recipe recipe = {trial->device, &request, &none, {.kernels.tuning = tuning}};
-    vke_status status = recipe_obtain(&recipe, trial->operands, NULL, program);
+    vke_status status = recipe_obtain(&recipe, trial->operands, (struct destination){1}, program);
     cache_destroy(&none);
     return status;
 }
 
 static vke_status run(const struct trial *trial, const struct program *program)
 {
-    return run_program(program, trial->operands, trial->result,
+    return run_program(program, trial->operands, &trial->result,
                        &(struct run_options){device_progress(trial->device)});
 }
 
@@ -70,8 +70,8 @@ static vke_status run_and_read(const struct trial *trial, const struct program *
 
 static vke_status find_expected(struct trial *trial, const struct program *program)
 {
-    TRY(tensor_allocate(trial->device, program->dtype, program->rank, program->shape,
-                        &trial->result));
+    TRY(tensor_allocate(trial->device, program->results->dtype, program->results->rank,
+                        program->results->shape, &trial->result));
     trial->result_bytes = (size_t)tensor_bytes(trial->result);
     trial->expected = malloc(trial->result_bytes + 1);
     trial->found = malloc(trial->result_bytes + 1);

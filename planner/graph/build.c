@@ -2,10 +2,11 @@
 
 vke_status graph_build(struct graph *graph)
 {
-    const struct problem *problem = graph->problem;
-    for (int index = 0; index < problem->result.axis_count; index++)
-        if (problem->extents[problem->result.axes[index].label] == 0)
-            return VKE_OK;
+    bool has_elements = false;
+    for (int result = 0; result < graph->problem->result_count; result++)
+        has_elements |= problem_result_size(graph->problem, result) > 0;
+    if (!has_elements)
+        return VKE_OK;
     TRY(graph_lower(graph));
     TRY(graph_fuse(graph));
     return graph_measure(graph);

@@ -34,6 +34,9 @@ vke_status graph_whole_power(struct graph *graph, int64_t exponent, int *value);
 vke_status graph_add_or_subtract(struct graph *graph, enum function_id function, int other,
                                  int *value);
 
+// results.c: has `value` written to a result that has elements, whose step becomes the last.
+vke_status graph_add_result(struct graph *graph, int result, int value);
+
 // lower.c: fills in an empty graph whose arena, problem and options are set.
 vke_status graph_lower(struct graph *graph);
 

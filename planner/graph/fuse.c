@@ -114,6 +114,8 @@ static void survey(const struct graph *graph, struct notes *notes)
     notes[graph->root].users = 1;
     for (int index = graph->root; index >= 0; index--) {
         notes[index].host = UNUSED;
+        if (graph->values[index].node.kind == NODE_RESULT)
+            notes[index].users = 1;
         for (int place = arguments_of(&graph->values[index], arguments) - 1; place >= 0; place--)
             notes[arguments[place]].users += notes[index].users > 0;
     }

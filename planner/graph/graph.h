@@ -1,6 +1,9 @@
 // In: a problem. Out: its graph, of values made by functions and plain folds alone, with networks
 // ordered, repeated subexpressions shared, and the values marked that get a step of their own.
 // Arguments come before their users. No device is known here.
+//
+// Of several results, each that has elements is a NODE_RESULT with that result's labels and
+// placement. The last of them is the root, and the others are stored.
 #pragma once
 
 #include "planner/order/order.h"
@@ -14,7 +17,8 @@ struct placement {
 };
 
 struct value {
-    struct node node; // a reduction, or of a kind that steps have; its arguments are values
+    struct node
+        node; // a reduction, a result, or of a kind that steps have; its arguments are values
     // The labels along which it varies, so none of extent 1 and none that is broadcast.
     struct label_set labels;
     struct placement placement; // of an operand, and of a stored value once it has its step
@@ -54,8 +58,8 @@ struct graph {
     double largest_bytes, live_bytes; // of the stored values: one, and the most alive at once
 };
 
-// Fills in a graph whose arena, problem, options and orders are set. A result without elements
-// leaves it without steps.
+// Fills in a graph whose arena, problem, options and orders are set. Results without elements
+// leave it without steps.
 vke_status graph_build(struct graph *graph);
 
 // The values at which a step's formula is cut into regions. Each is -1 where the step has none.

@@ -10,6 +10,7 @@ struct lowered {
     bool is_needed;
     bool is_beside_argument; // a reduction that is added to its own argument, or subtracted
     int value;
+    int state;               // of a reduction whose fold serves others too: that fold's value, or 0
     struct term_nodes terms; // of a reduction that is a network
 };
 
@@ -111,6 +112,9 @@ static vke_status find_needed(struct lowering *lowering)
     lowered_of(lowering, root)->is_needed = true;
     for (int index = root; index >= 0; index--) {
         const struct node *node = &lowering->nodes[index];
+        if (node->kind == NODE_RESULT)
+            lowering->lowered[index].is_needed =
+                problem_result_size(lowering->problem, node->slot) > 0;
         if (!lowering->lowered[index].is_needed || is_trivial(lowering, node))
             continue;
         bool is_network = node->kind == NODE_REDUCTION && may_reorder(lowering, node);
@@ -362,11 +366,68 @@ static vke_status count_averaged(struct lowering *lowering, const struct node *n
     return graph_reduce(graph, REDUCTION_SUM, folded, 0, count);
 }
 
+// What takes a reduction out of the state of another's fold, or FUNCTION_NONE if that lacks it.
+static enum function_id part_of_state(enum reduction_id wanted, enum reduction_id host)
+{
+    if (reductions[host].form == FORM_CENTRED && reductions[wanted].form == FORM_CENTRED)
+        return reductions[wanted].leave;
+    if (reductions[host].form == FORM_CENTRED)
+        return wanted == REDUCTION_MEAN ? FUNCTION_MEAN_OF : FUNCTION_NONE;
+    if (reductions[host].form == FORM_RANKED && wanted == host)
+        return reductions[host].leave;
+    bool is_extreme = (wanted == REDUCTION_MAX && host == REDUCTION_ARGMAX) ||
+                      (wanted == REDUCTION_MIN && host == REDUCTION_ARGMIN);
+    return is_extreme ? FUNCTION_VALUE_OF : FUNCTION_NONE;
+}
+
+// The first reduction whose fold also gives this one, which it may be itself, or -1. A single
+// result takes none: its folds of one row share a step as they are.
+static int find_host(const struct lowering *lowering, const struct node *node)
+{
+    const struct problem *problem = lowering->problem;
+    const struct lowered *argument = lowered_of(lowering, node->arguments[0]);
+    if (problem->result_count == 1 || is_trivial(lowering, node) ||
+        type_is_complex(lowering->nodes[node->arguments[0]].type))
+        return -1;
+    for (int index = 0; index < problem->formula.count; index++) {
+        const struct node *host = &lowering->nodes[index];
+        if (lowering->lowered[index].is_needed && host->kind == NODE_REDUCTION &&
+            part_of_state(node->reduction, host->reduction) && host->type == node->type &&
+            lowered_of(lowering, host->arguments[0]) == argument &&
+            labels_equal(host->folded, node->folded))
+            return index;
+    }
+    return -1;
+}
+
+static vke_status lower_from_host(struct lowering *lowering, const struct node *node, int index,
+                                  int *value)
+{
+    struct graph *graph = lowering->graph;
+    const struct node *host = &lowering->nodes[index];
+    int *state = &lowering->lowered[index].state, positions = 0;
+    if (*state == 0) {
+        struct label_set folded = host->folded;
+        TRY(drop_unit_labels(graph, &folded));
+        if (reductions[host->reduction].form == FORM_RANKED)
+            TRY(lower_positions(lowering, host->slot, &positions));
+        *state = lowered_of(lowering, host->arguments[0])->value;
+        TRY(graph_fold(graph, host->reduction, folded, positions, state));
+    }
+    bool is_ranked = reductions[node->reduction].form == FORM_RANKED;
+    return graph_call(graph, part_of_state(node->reduction, host->reduction),
+                      is_ranked ? TYPE_POSITION : node->type, (int[NODE_MAX_ARGUMENTS]){*state},
+                      value);
+}
+
 static vke_status lower_reduction(struct lowering *lowering, int index, int *value)
 {
     const struct node *node = &lowering->nodes[index];
     struct graph *graph = lowering->graph;
     const struct reduction *row = &reductions[node->reduction];
+    int host = find_host(lowering, node);
+    if (host >= 0)
+        return lower_from_host(lowering, node, host, value);
     TRY(lower_fold(lowering, index, value));
     if (row->form != FORM_AVERAGED)
         return VKE_OK;
@@ -397,24 +458,11 @@ static vke_status lower_node(struct lowering *lowering, int index, int *value)
                                           : graph_whole_power(graph, node->number.whole, value);
     case NODE_FUNCTION:
         return lower_function(lowering, node, value);
+    case NODE_RESULT:
+        return graph_add_result(graph, node->slot, lowered_of(lowering, node->arguments[0])->value);
     default:
         return lower_reduction(lowering, index, value);
     }
-}
-
-// A result that is just uniform() must not be rounded up to 1 by a dtype with fewer bits.
-static vke_status keep_uniform_below_one(struct graph *graph)
-{
-    static const double below_one[DTYPE_COUNT] = {
-        [VKE_F16] = 1 - 0x1p-11, [VKE_BF16] = 1 - 0x1p-8, [VKE_F32] = 1 - 0x1p-24};
-    const struct node *root = &graph->values[graph->root].node;
-    vke_dtype dtype = dtype_facts[graph->problem->result.dtype].real;
-    if (root->function != FUNCTION_UNIFORM || root->type == type_of_dtype(dtype) ||
-        below_one[dtype] == 0)
-        return VKE_OK;
-    int bound = 0;
-    TRY(graph_constant(graph, root->type, below_one[dtype], &bound));
-    return graph_combine(graph, FUNCTION_MINIMUM, bound, &graph->root);
 }
 
 vke_status graph_lower(struct graph *graph)
@@ -430,17 +478,12 @@ vke_status graph_lower(struct graph *graph)
         struct lowered *own = &lowering.lowered[index];
         if (own->is_needed)
             TRY(lower_node(&lowering, index, &own->value));
-        if (own->is_needed && type_is_complex(lowering.nodes[index].type))
+        if (own->is_needed && type_is_complex(lowering.nodes[index].type) &&
+            lowering.nodes[index].kind != NODE_RESULT)
             TRY(graph_cast(graph, lowering.nodes[index].type, &own->value));
     }
-    graph->root = lowered_of(&lowering, problem->formula.count - 1)->value;
-    TRY(keep_uniform_below_one(graph));
-
-    struct step_tensor result = {type_of_dtype(problem->result.dtype), STORAGE_RESULT,
-                                 problem->result.misalignment};
-    if (result.type == TYPE_I64 && graph->values[graph->root].node.type == TYPE_POSITION)
-        result.type = TYPE_POSITION;
-    TRY(graph_cast(graph, result.type, &graph->root));
-    return graph_place(graph, problem->result.axes, problem->result.axis_count, result,
-                       &graph->result);
+    return problem->result_count > 1
+               ? VKE_OK
+               : graph_add_result(graph, 0,
+                                  lowered_of(&lowering, problem->formula.count - 1)->value);
 }

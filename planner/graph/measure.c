@@ -40,7 +40,7 @@ vke_status graph_measure(struct graph *graph)
         if (!value->is_stored)
             continue;
         count_step(graph, value);
-        double bytes = value_bytes(graph, value);
+        double bytes = value->node.kind == NODE_RESULT ? 0 : value_bytes(graph, value);
         graph->largest_bytes = fmax(graph->largest_bytes, bytes);
         graph->live_bytes = fmax(graph->live_bytes, alive + bytes);
         alive += bytes - freed[index];

@@ -57,9 +57,11 @@ static void take_survey(const struct slicing *slicing, const struct graph *graph
                                  (counts_operands || slicing_stages(slicing, operand))))
             add_memory(survey, value->labels, value_bytes(graph, value));
     }
-    add_memory(survey, graph->result.labels,
-               labels_size(graph->result.labels, graph->problem->extents) *
-                   dtype_facts[slicing->tile_dtype].bytes * slicing_levels(slicing));
+    add_memory(
+        survey, graph->result.labels,
+        labels_size(graph->result.labels, graph->problem->extents) *
+            dtype_facts[slicing_tile_dtype(slicing, slicing->problem.result_count - 1)].bytes *
+            slicing_levels(slicing));
 }
 
 static int64_t next_piece(const struct slicing *slicing, int label)

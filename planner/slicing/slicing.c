@@ -26,16 +26,27 @@ void slicing_start(struct slicing *slicing)
     *slicing = (struct slicing){.slices = 1, .slices_per_tile = 1, .reduction = REDUCTION_SUM};
 }
 
-// A label can be sliced unless it is folded by another reduction than the outermost.
+static bool all_results_have(const struct problem *problem, int label)
+{
+    int count = 0;
+    for (int result = 0; result < problem->result_count; result++)
+        for (int index = 0; index < problem->results[result].axis_count; index++)
+            count += problem->results[result].axes[index].label == label;
+    return count == problem->result_count;
+}
+
+// A label can be sliced unless it is folded by another reduction than the outermost. Several
+// results have no outermost one, and must all have the label.
 static void find_roles(const struct problem *problem, enum label_role *roles)
 {
     const struct node *root = formula_root(&problem->formula);
     bool combines = root->kind == NODE_REDUCTION && slicing_combine_spec(root->reduction);
     for (int index = 0; combines && index < root->folded.count; index++)
         roles[root->folded.labels[index]] = ROLE_FOLDED;
-    for (int index = 0; index < problem->result.axis_count; index++) {
-        int label = problem->result.axes[index].label;
-        roles[label] = roles[label] == ROLE_FOLDED ? ROLE_WHOLE : ROLE_KEPT;
+    for (int index = 0; index < problem->results[0].axis_count; index++) {
+        int label = problem->results[0].axes[index].label;
+        bool is_kept = roles[label] != ROLE_FOLDED && all_results_have(problem, label);
+        roles[label] = is_kept ? ROLE_KEPT : ROLE_WHOLE;
     }
     for (const struct node *node = problem->formula.nodes; node <= root; node++)
         for (int index = 0; node->kind == NODE_REDUCTION && (node != root || !combines) &&
@@ -64,13 +75,12 @@ vke_status slicing_prepare(struct arena *arena, const struct problem *problem,
     *own = *problem;
     own->formula = (struct formula){0};
     TRY(copy_tensors(arena, &own->operands, own->operand_count));
+    TRY(copy_tensors(arena, &own->results, own->result_count));
     TRY(copy_tensors(arena, &own->positions, own->positions_count));
     TRY(ARENA_COPY(arena, own->extents, problem->extents, problem->label_count));
-    TRY(ARENA_COPY(arena, own->result.axes, own->result.axes, own->result.axis_count));
     TRY(ARENA_COPY(arena, slicing->pieces, problem->extents, problem->label_count));
     TRY(ARENA_NEW(arena, slicing->sliced, SLICING_MAX_LABELS));
     TRY(ARENA_NEW(arena, slicing->roles, problem->label_count));
-    slicing->tile_dtype = problem->result.dtype;
     if (!problem_has_empty_label(problem))
         find_roles(problem, slicing->roles);
     return VKE_OK;
@@ -123,7 +133,7 @@ vke_status slicing_set(struct slicing *slicing, const struct problem *problem,
     slicing->pieces[cut.label] = cut.piece;
     if (is_folded) {
         slicing->reduction = formula_root(&problem->formula)->reduction;
-        slicing->tile_dtype = (vke_dtype)formula_root(&problem->formula)->type;
+        slicing->folded_dtype = (vke_dtype)formula_root(&problem->formula)->type;
     }
     return count_slices(slicing);
 }
@@ -202,9 +212,11 @@ double slicing_buffer_bytes(const struct slicing *slicing)
     if (slicing->count == 0)
         return 0;
     const struct problem *problem = &slicing->problem;
-    double bytes =
-        slicing_levels(slicing) * buffer_rounded(slicing_dense_size(slicing, &problem->result) *
-                                                 dtype_facts[slicing->tile_dtype].bytes);
+    double bytes = 0;
+    for (int result = 0; result < problem->result_count; result++)
+        bytes += slicing_levels(slicing) *
+                 buffer_rounded(slicing_dense_size(slicing, &problem->results[result]) *
+                                dtype_facts[slicing_tile_dtype(slicing, result)].bytes);
     for (int operand = 0; operand < problem->operand_count; operand++)
         if (slicing_stages(slicing, operand))
             bytes += buffer_rounded(slicing_dense_size(slicing, &problem->operands[operand]) *
@@ -235,7 +247,7 @@ vke_status slicing_problem(struct arena *arena, const struct slicing *slicing,
     if (slicing->count == 0)
         return VKE_OK;
     int64_t *extents = NULL;
-    struct problem_tensor *operands = NULL, *positions = NULL;
+    struct problem_tensor *operands = NULL, *positions = NULL, *results = NULL;
     TRY(ARENA_COPY(arena, extents, whole->extents, whole->label_count));
     TRY(ARENA_COPY(arena, operands, whole->operands, whole->operand_count));
     slice->extents = extents;
@@ -252,8 +264,12 @@ vke_status slicing_problem(struct arena *arena, const struct slicing *slicing,
             own->is_moved |=
                 extents[own->axes[index].label] < whole->extents[own->axes[index].label];
     slice->positions = positions;
-    slice->result.dtype = slicing->tile_dtype;
-    TRY(problem_make_dense(arena, slicing->pieces, &slice->result));
+    TRY(ARENA_COPY(arena, results, whole->results, whole->result_count));
+    for (int result = 0; result < whole->result_count; result++) {
+        results[result].dtype = slicing_tile_dtype(slicing, result);
+        TRY(problem_make_dense(arena, slicing->pieces, &results[result]));
+    }
+    slice->results = results;
     return slicing->reduction == REDUCTION_MEAN ? share_mean(arena, whole, &slice->formula)
                                                 : VKE_OK;
 }

@@ -37,7 +37,7 @@ struct slicing {
     int count, ragged_count;
     int64_t slices, slices_per_tile;
     enum reduction_id reduction; // what combines slices: a sum unless folded labels are sliced
-    vke_dtype tile_dtype;
+    vke_dtype folded_dtype;      // what that computes in
 };
 
 // Starts with nothing sliced. Unless something is, only the counts and `reduction` are set.
@@ -75,6 +75,12 @@ const char *slicing_combine_spec(enum reduction_id reduction);
 static inline double buffer_rounded(double bytes)
 {
     return ceil(bytes / BUFFER_ALIGNMENT) * BUFFER_ALIGNMENT;
+}
+
+static inline vke_dtype slicing_tile_dtype(const struct slicing *slicing, int result)
+{
+    return slicing->slices_per_tile > 1 ? slicing->folded_dtype
+                                        : slicing->problem.results[result].dtype;
 }
 
 static inline bool slicing_has_axis(const struct slicing *slicing, struct labelled_axis axis)

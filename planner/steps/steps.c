@@ -45,6 +45,8 @@ static int add_node(struct builder *builder, int index)
         if (builder->node_values[earlier] == index)
             return earlier;
     const struct value *value = &builder->graph->values[index];
+    if (value->node.kind == NODE_RESULT)
+        return add_node(builder, value->node.arguments[0]);
     if (is_read(builder, index)) {
         int slot = builder->step->tensor_count++;
         builder->tensor_values[slot] = value;
@@ -198,7 +200,7 @@ static vke_status add_step(struct arena *arena, struct builder *builder, struct 
     TRY(add_regions(arena, builder, output->is_stored ? builder->target : builder->graph->root,
                     &folded));
     TRY(add_axes(arena, builder, output->labels, folded, listed));
-    if (output->is_stored) {
+    if (output->is_stored && output->node.kind != NODE_RESULT) {
         int64_t *strides = NULL;
         TRY(ARENA_NEW(builder->graph->arena, strides, output->labels.count));
         list->temporaries[list->count] =
@@ -218,7 +220,8 @@ static vke_status add_step(struct arena *arena, struct builder *builder, struct 
 
 vke_status steps_from_graph(struct arena *arena, struct graph *graph, struct step_list *list)
 {
-    *list = (struct step_list){.operand_count = graph->problem->operand_count,
+    const struct problem *problem = graph->problem;
+    *list = (struct step_list){.operand_count = problem->operand_count + problem->result_count - 1,
                                .multiply_adds = graph->multiply_adds,
                                .largest_intermediate = graph->largest_intermediate};
     if (graph->step_count == 0)

@@ -14,10 +14,11 @@ struct listed_step {
     bool overwrites_input; // that another invocation may still have to read
 };
 
-// Step N writes temporary N + 1, but for the last, which writes the result.
+// Step N writes temporary N + 1 or a result, as the last always does.
 struct step_list {
     struct listed_step *each;
-    int count, operand_count;
+    int count;
+    int operand_count; // with the further results, whose storages follow theirs
     struct temporary *temporaries;
     int *last_readers; // the step, for each temporary
     double multiply_adds, largest_intermediate;

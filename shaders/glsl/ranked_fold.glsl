@@ -7,6 +7,7 @@ struct Ranked {
 };
 
 Ranked rank(Ordered value, uvec2 position) { return Ranked(value, position.x); }
+Ordered value_of(Ranked x) { return x.value; }
 uvec2 position_of(Ranked x) { return uvec2(x.position, 0); }
 
 Ranked winner(Ranked x, Ranked y, bool y_is_better) {

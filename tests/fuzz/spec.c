@@ -52,16 +52,20 @@ static vke_status bind(struct trial *trial, const struct layout *target, vke_dty
                      &trial->bound);
 }
 
-static vke_status bind_to_target(struct trial *trial, vke_dtype dtype)
+static vke_status bind_to_targets(struct trial *trial, vke_dtype dtype)
 {
-    struct layout target = trial->bound.result;
-    target.dtype = choose(&trial->choices, 2) ? choose_dtype(trial) : target.dtype;
-    trial->is_possible = invent_strides(&trial->choices, &trial->arena, false,
-                                        trial->capabilities.max_allocation_bytes, &target);
-    for (int index = 0; index < trial->count && target.dtype == trial->operands[index].dtype;
+    struct layout *targets = trial->bound.results;
+    int count = trial->bound.problem.result_count;
+    for (struct layout *target = targets; target < targets + count; target++) {
+        target->dtype = choose(&trial->choices, 2) ? choose_dtype(trial) : target->dtype;
+        trial->is_possible &= invent_strides(&trial->choices, &trial->arena, false,
+                                             trial->capabilities.max_allocation_bytes, target);
+    }
+    for (int index = 0;
+         count == 1 && index < trial->count && targets->dtype == trial->operands[index].dtype;
          index++)
         trial->operands[index].overlap = (enum overlap)choose(&trial->choices, OVERLAP_ANY + 1);
-    return trial->is_possible ? bind(trial, &target, dtype) : VKE_OK;
+    return trial->is_possible ? bind(trial, targets, dtype) : VKE_OK;
 }
 
 static vke_status bind_to_inventions(struct trial *trial)
@@ -85,11 +89,14 @@ static vke_status bind_to_inventions(struct trial *trial)
     }
     TRY(bind(trial, NULL, dtype));
 
-    const struct layout *result = &trial->bound.result;
-    TRY(shape_check(result->rank, result->shape));
-    trial->is_possible =
-        shape_size(result->rank, result->shape) * dtype_facts[result->dtype].bytes <= max_bytes;
-    return trial->is_possible && has_target ? bind_to_target(trial, dtype) : VKE_OK;
+    trial->is_possible = true;
+    for (int index = 0; index < trial->bound.problem.result_count; index++) {
+        const struct layout *result = &trial->bound.results[index];
+        TRY(shape_check(result->rank, result->shape));
+        trial->is_possible &=
+            shape_size(result->rank, result->shape) * dtype_facts[result->dtype].bytes <= max_bytes;
+    }
+    return trial->is_possible && has_target ? bind_to_targets(trial, dtype) : VKE_OK;
 }
 
 static void check_within_tensor(const struct planned_binding *binding, const struct layout *layout)
@@ -106,7 +113,9 @@ static void check_within_tensor(const struct planned_binding *binding, const str
 static void check_binding(const struct trial *trial, const struct schedule *schedule,
                           const struct planned_binding *binding)
 {
-    int operand = binding->storage - STORAGE_OPERANDS, block = operand - trial->count;
+    int operand = binding->storage - STORAGE_OPERANDS,
+        block = operand - schedule->steps.operand_count;
+    int result = operand < 0 ? 0 : operand - trial->count + 1;
     if (binding->storage <= STORAGE_POSITIONS)
         return;
     FUZZ_CHECK(binding->storage >= 0 && block < schedule->scratch_count);
@@ -116,8 +125,9 @@ static void check_binding(const struct trial *trial, const struct schedule *sche
         FUZZ_CHECK(binding->range.offset >= 0 &&
                    binding->range.offset + binding->range.bytes <= schedule->scratch_bytes[block]);
     else if (!trial->is_sliced)
-        check_within_tensor(binding,
-                            operand >= 0 ? &trial->operands[operand] : &trial->bound.result);
+        check_within_tensor(binding, operand >= 0 && operand < trial->count
+                                         ? &trial->operands[operand]
+                                         : &trial->bound.results[result]);
 }
 
 // Where the binding lies when the repeats around a launch have moved it furthest in one direction.
@@ -140,8 +150,14 @@ static struct planned_binding furthest(const struct schedule *schedule, int inde
 
 static void check_plan(const struct trial *trial, const struct schedule *schedule)
 {
-    const struct layout *result = &trial->bound.result;
-    FUZZ_CHECK((schedule->launch_count > 0) == (shape_size(result->rank, result->shape) > 0));
+    const struct problem *problem = &trial->bound.problem;
+    for (int result = 0; result < problem->result_count; result++) {
+        bool is_written = false;
+        for (int index = 0; index < schedule->launch_count; index++)
+            is_written |= schedule->launches[index].bindings[0].storage ==
+                          result_storage(trial->count, result);
+        FUZZ_CHECK(is_written == (problem_result_size(problem, result) > 0));
+    }
     FUZZ_CHECK(isfinite(schedule->cost) && schedule->cost >= 0);
     for (int block = 0; block < schedule->scratch_count; block++)
         FUZZ_CHECK(schedule->scratch_bytes[block] <= trial->capabilities.max_allocation_bytes);

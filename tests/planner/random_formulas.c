@@ -2,7 +2,7 @@
 // as they are written.
 #include "runtime/numbers.h"
 #include "runtime/text.h"
-#include "tests/support/reference.h"
+#include "tests/support/several.h"
 
 enum { LABELS = 3, DEPTH = 4 };
 
@@ -10,6 +10,8 @@ struct drawing {
     uint64_t state;
     enum number_kind kind;
     struct text formula;
+    const char *name; // a further leaf, or null, and its labels
+    unsigned name_labels;
 };
 
 #define ANY (KIND_REAL | KIND_INTEGER | KIND_COMPLEX)
@@ -89,6 +91,10 @@ static unsigned draw_fold(struct drawing *drawing, int depth, bool must_be_exact
 static unsigned draw(struct drawing *drawing, int depth, bool must_be_exact)
 {
     if (depth == 0 || (depth < DEPTH && random_below(&drawing->state, 4) == 0)) {
+        if (drawing->name && random_below(&drawing->state, 2) == 0) {
+            text_format(&drawing->formula, "%s", drawing->name);
+            return drawing->name_labels;
+        }
         int64_t leaf = random_below(&drawing->state, COUNT_OF(leaves));
         text_format(&drawing->formula, "%s", leaves[leaf].text);
         return leaves[leaf].labels;
@@ -111,7 +117,48 @@ static unsigned draw(struct drawing *drawing, int depth, bool must_be_exact)
 }
 // NOLINTEND(misc-no-recursion)
 
-static void check_random_formulas(vke_dtype dtype, int rounds, double tolerance)
+static void check_one(struct drawing *drawing, int count, vke_tensor *const operands[],
+                      double tolerance)
+{
+    unsigned labels = draw(drawing, DEPTH, false);
+    struct text spec = {0};
+    text_format(&spec, "ij,jk,k,ki->");
+    write_labels(labels | (unsigned)random_below(&drawing->state, 2), &spec);
+    text_format(&spec, "; %s", drawing->formula.data);
+    expect_like_reference(spec.data, count, operands, tolerance);
+    text_free(&spec);
+    text_free(&drawing->formula);
+}
+
+// Results that share a name.
+static void check_several(struct drawing *drawing, int count, vke_tensor *const operands[],
+                          double tolerance)
+{
+    enum { RESULTS = 3 };
+    struct text outputs[RESULTS] = {0}, formulas[RESULTS];
+    text_format(&drawing->formula, "let x = ");
+    drawing->name_labels = draw(drawing, 2, true);
+    drawing->name = "x";
+    struct text declaration = drawing->formula;
+    struct several several = {"ij,jk,k,ki", .declarations = declaration.data};
+    for (int index = 0; index < RESULTS; index++) {
+        drawing->formula = (struct text){0};
+        unsigned labels = draw(drawing, 2, false);
+        write_labels(labels | (unsigned)random_below(&drawing->state, 2), &outputs[index]);
+        formulas[index] = drawing->formula;
+        several.results[index].output = outputs[index].data ? outputs[index].data : "";
+        several.results[index].formula = formulas[index].data;
+    }
+    expect_like_single_specs(&several, count, operands, tolerance);
+    for (int index = 0; index < RESULTS; index++) {
+        text_free(&outputs[index]);
+        text_free(&formulas[index]);
+    }
+    text_free(&declaration);
+}
+
+static void check_random_formulas(vke_dtype dtype, int rounds, double tolerance,
+                                  __typeof__(check_one) check)
 {
     for (int round = 0; round < rounds; round++) {
         struct drawing drawing = {(uint64_t)round * (VKE_C128 + 1) + dtype,
@@ -124,30 +171,28 @@ static void check_random_formulas(vke_dtype dtype, int rounds, double tolerance)
                                   small_whole_tensor(dtype, SHAPE(j, repeated), &drawing.state),
                                   small_whole_tensor(dtype, SHAPE(k), &drawing.state),
                                   small_whole_tensor(dtype, SHAPE(k, i), &drawing.state)};
-        unsigned labels = draw(&drawing, DEPTH, false);
-        struct text spec = {0};
-        text_format(&spec, "ij,jk,k,ki->");
-        write_labels(labels | (unsigned)random_below(&drawing.state, 2), &spec);
-        text_format(&spec, "; %s", drawing.formula.data);
-        expect_like_reference(spec.data, COUNT_OF(operands), operands, tolerance);
+        check(&drawing, COUNT_OF(operands), operands, tolerance);
         for (int index = 0; index < COUNT_OF(operands); index++)
             vke_tensor_release(operands[index]);
-        text_free(&spec);
-        text_free(&drawing.formula);
     }
 }
 
 Test(random_formulas, in_f64)
 {
-    check_random_formulas(VKE_F64, 12, 1e-10);
+    check_random_formulas(VKE_F64, 12, 1e-10, check_one);
 }
 
 Test(random_formulas, in_i32)
 {
-    check_random_formulas(VKE_I32, 12, 0);
+    check_random_formulas(VKE_I32, 12, 0, check_one);
 }
 
 Test(random_formulas, in_c128)
 {
-    check_random_formulas(VKE_C128, 12, 1e-10);
+    check_random_formulas(VKE_C128, 12, 1e-10, check_one);
+}
+
+Test(random_formulas, with_several_results)
+{
+    check_random_formulas(VKE_F64, 6, 1e-10, check_several);
 }

@@ -24,7 +24,7 @@ static struct plan plan_call(const char *spec, int count, vke_tensor *const oper
     struct plan plan;
     vke_plan_params request = request_of(spec, count);
     struct plan_options options = {.kernels = test_device()->kernel_options};
-    MUST(request_bind(&arena, &request, operands, NULL, &bound));
+    MUST(request_bind(&arena, &request, operands, (struct destination){0}, &bound));
     MUST(plan_create(&bound.problem, test_capabilities(), &options, &plan));
     arena_free(&arena);
     return plan;

@@ -228,13 +228,13 @@ static element *evaluate_all(struct arena *arena, const struct bound_spec *bound
     MUST(ARENA_NEW(arena, evaluation.coordinates, problem->label_count));
 
     int *output = NULL;
-    MUST(ARENA_NEW(arena, output, problem->result.axis_count));
-    for (int axis = 0; axis < problem->result.axis_count; axis++)
-        output[axis] = problem->result.axes[axis].label;
-    int64_t size = shape_size(bound->result.rank, bound->result.shape);
+    MUST(ARENA_NEW(arena, output, problem->results->axis_count));
+    for (int axis = 0; axis < problem->results->axis_count; axis++)
+        output[axis] = problem->results->axes[axis].label;
+    int64_t size = shape_size(bound->results->rank, bound->results->shape);
     element *result = calloc((size_t)size + 1, sizeof *result);
     for (int64_t index = 0; result && index < size; index++) {
-        move_to(&evaluation, (struct label_set){output, problem->result.axis_count}, index);
+        move_to(&evaluation, (struct label_set){output, problem->results->axis_count}, index);
         result[index] = evaluate(&evaluation, formula_root(&problem->formula));
     }
     for (int index = 0; index < count; index++)
@@ -259,11 +259,11 @@ vke_status reference_tensor(const char *spec, int count, vke_tensor *const opera
     struct bound_spec bound = {0};
     vke_status status = bind_row_major(&arena, spec, count, operands, dtype, &bound);
     if (status == VKE_OK) {
-        struct shape shape = {bound.result.rank};
+        struct shape shape = {bound.results->rank};
         for (int axis = 0; axis < shape.rank; axis++)
-            shape.extents[axis] = bound.result.shape[axis];
+            shape.extents[axis] = bound.results->shape[axis];
         element *values = evaluate_all(&arena, &bound, count, operands);
-        *result = tensor_of(bound.result.dtype, shape, values);
+        *result = tensor_of(bound.results->dtype, shape, values);
         free(values);
     }
     arena_free(&arena);

@@ -99,12 +99,19 @@ VKE_API vke_status vke_plan_run(vke_plan *plan, int count, vke_tensor *const ope
 // Writes into a tensor, by the rules of vke_einsum_into().
 VKE_API vke_status vke_plan_run_into(vke_plan *plan, int count, vke_tensor *const operands[],
                                      const vke_run_params *params, vke_tensor *result);
+// For a spec with several outputs, as vke_einsum_many() and vke_einsum_many_into().
+VKE_API vke_status vke_plan_run_many(vke_plan *plan, int count, vke_tensor *const operands[],
+                                     const vke_run_params *params, int result_count,
+                                     vke_tensor *results[]);
+VKE_API vke_status vke_plan_run_many_into(vke_plan *plan, int count, vke_tensor *const operands[],
+                                          const vke_run_params *params, int result_count,
+                                          vke_tensor *const results[]);
 
 // Inspection. Only the library allocates these structs, and may add fields at their ends. They, and
 // all that they point to, are valid as long as the plan. Costs are doubles, as they can pass 2^64.
 
 typedef struct vke_plan_info {
-    vke_dtype dtype; // of the result
+    vke_dtype dtype; // of the first result
     int rank;
     const int64_t *shape;
 
@@ -126,7 +133,15 @@ typedef struct vke_plan_info {
     int sliced_label_count;
     const char *combine_spec; // joins two partial results, as in "...,...->...; a + b"
     bool combines_by_adding;
+
+    int result_count;
 } vke_plan_info;
+
+typedef struct vke_plan_result {
+    vke_dtype dtype;
+    int rank;
+    const int64_t *shape;
+} vke_plan_result;
 
 // One pass over the data. Each slice runs every step.
 typedef struct vke_plan_step {
@@ -140,7 +155,8 @@ typedef struct vke_plan_step {
 
 // NULL for NULL.
 VKE_API const vke_plan_info *vke_plan_get_info(const vke_plan *plan);
-// NULL if the index is out of range.
+// Both give NULL if the index is out of range.
+VKE_API const vke_plan_result *vke_plan_get_result(const vke_plan *plan, int index);
 VKE_API const vke_plan_step *vke_plan_get_step(const vke_plan *plan, int index);
 
 #ifdef __cplusplus

@@ -75,18 +75,40 @@ static bool plan_shapes(struct call *call, const struct value *flag, vke_plan **
     return create_plan(call, shapes.placement, params, plan);
 }
 
+// The library refuses a spec for which this is wrong.
+static int count_outputs(const char *spec)
+{
+    int count = 1;
+    for (const char *next = strstr(spec, "->"); next && *next && *next != ';'; next++)
+        count += *next == ',';
+    return count;
+}
+
+static bool give_results(struct call *call, int count, vke_tensor *made[], struct value *result)
+{
+    bool are_kept = true;
+    for (int index = 0; index < count; index++)
+        are_kept &= keep(call, VKE_OK, &made[index]);
+    TRY(are_kept && (count == 1 || call_list(call, count, result)));
+    for (int index = 0; index < count; index++)
+        TRY(give_result(call, made[index], count == 1 ? result : &result->items[index]));
+    return true;
+}
+
 static bool run_einsum(struct call *call, struct value *result)
 {
     const struct value *spec = call_argument(call, 0);
     struct operands operands;
     vke_plan *plan = NULL;
-    vke_tensor *made = NULL;
-    TRY(gather_operands(call, 1, &operands));
+    vke_tensor **made = NULL;
+    int count = count_outputs(spec->text);
+    TRY(CALL_NEW(call, made, count) && gather_operands(call, 1, &operands));
     if (operands.count == 0 || call_flag(call, "effort") || call_flag(call, "memory-limit") ||
         call_flag(call, "path") || call_switch(call, "narrow"))
         TRY(plan_operands(call, &operands, &plan));
-    vke_status status = plan ? vke_plan_run(plan, operands.count, operands.tensors, NULL, &made)
-                             : vke_einsum(spec->text, operands.count, operands.tensors, &made);
+    vke_status status =
+        plan ? vke_plan_run_many(plan, operands.count, operands.tensors, NULL, count, made)
+             : vke_einsum_many(spec->text, operands.count, operands.tensors, count, made);
     if (!spec_succeeded(call, status, spec, 0)) {
         // Inside `each`, the item is piped in without a pipe being written.
         bool is_piped = operands.count >= (int)call->request->arguments.count;
@@ -94,22 +116,23 @@ static bool run_einsum(struct call *call, struct value *result)
                advise(call,
                       "piped input is the first operand; start with `null |` to leave it out");
     }
-    TRY(keep(call, status, &made));
-    return give_result(call, made, result);
+    return give_results(call, count, made, result);
 }
 
 static bool profile(struct call *call, vke_plan *plan, const struct operands *operands,
                     double **seconds)
 {
-    int steps = vke_plan_get_info(plan)->step_count;
+    int steps = vke_plan_get_info(plan)->step_count, count = vke_plan_get_info(plan)->result_count;
     double total = 0;
+    vke_tensor **made = NULL;
+    TRY(CALL_NEW(call, made, count));
     for (int run = 0; run < 2 && total < REPEATED_PROFILE_SECONDS; run++) {
-        vke_tensor *made = NULL;
         TRY(CALL_NEW(call, *seconds, steps));
         vke_run_params params = {.struct_size = sizeof params, .step_seconds = *seconds};
-        TRY(succeeded(call,
-                      vke_plan_run(plan, operands->count, operands->tensors, &params, &made)));
-        vke_tensor_release(made);
+        TRY(succeeded(call, vke_plan_run_many(plan, operands->count, operands->tensors, &params,
+                                              count, made)));
+        for (int index = 0; index < count; index++)
+            vke_tensor_release(made[index]);
         for (int step = 0; step < steps; step++)
             total += (*seconds)[step];
     }
@@ -191,7 +214,8 @@ const struct command einsum_commands[] = {
     {.name = "vulkan matrix einsum",
      .description = "Contract, reduce, rearrange or combine tensors by an einsum spec.",
      .details = "Piped input is the first operand. Plain operands take the device and dtype of the "
-                "resident ones, which may differ in dtype.\nA result without axes is a number.",
+                "resident ones, which may differ in dtype.\nA result without axes is a number, and "
+                "several results are a list.",
      .search_terms = "contraction tensordot einops rearrange formula network",
      .parameters = {PLAN_PARAMETERS},
      .examples =
@@ -204,6 +228,8 @@ const struct command einsum_commands[] = {
            "vulkan matrix einsum 'nd,kd->n; argmin[k](sum[d]((a - b)^2))' [[0 1] [9 9]] [[8 "
            "8] [0 0]] | vulkan matrix into-nu",
            "[1 0]"},
+          {"Several results, from one pass",
+           "[4 1 3] | vulkan matrix einsum 'i->,; min(a), argmin(a)'", "[1.0 1]"},
           {"Without operands",
            "vulkan matrix einsum '->ij; i=2; j=2; index(i) >= index(j)' | vulkan matrix "
            "into-nu",

@@ -35,7 +35,7 @@ struct example {
     const char *result; // in the notation of parse_literal(); null if it depends on the machine
 };
 
-enum { MAX_PARAMETERS = 12, MAX_EXAMPLES = 4 };
+enum { MAX_PARAMETERS = 12, MAX_EXAMPLES = 5 };
 
 struct command {
     const char *name, *description;
