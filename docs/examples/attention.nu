@@ -6,7 +6,9 @@ def main []: nothing -> string {
     let keys: any = $queries
     let values: any = [[10] [20] [30]] | vulkan matrix from-nu
     # Leading axes, such as batches and heads, pass through the ellipsis.
-    let spec: string = '...qd,...kd,...kv->...qv;
-        sum[k](softmax[k](where(index(k) <= index(q), sum[d](a * b) / sqrt(size(d)), -inf)) * c)'
+    let spec: string = '{... query dim, ... key dim, ... key value -> ... query value};
+        let score = sum[dim](a * b) / sqrt(size(dim));
+        let weight = softmax[key](where(index(key) <= index(query), score, -inf));
+        sum(weight * c)'
     vulkan matrix einsum $spec $queries $keys $values | vulkan matrix into-nu | to nuon
 }

@@ -7,9 +7,7 @@ def main [file: path = $SAMPLE]: nothing -> string {
     let table: table = open $file
     let names: list<string> = $table | columns
     # Each column is centred and scaled to length 1. Correlations are then dot products.
-    let unit: any = $table
-        | vulkan matrix einsum 'nc->nc; a - mean[n](a)'
-        | vulkan matrix einsum 'nc->nc; a / sqrt(sum[n](a^2))'
+    let unit: any = $table | vulkan matrix einsum 'nc->nc; let d = a - mean[n](a); d / norm[n](d)'
     vulkan matrix einsum 'ni,nj->ij' $unit $unit
     | vulkan matrix into-nu --columns $names
     | zip $names

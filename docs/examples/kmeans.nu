@@ -7,11 +7,11 @@ def main [--rounds: int = 20]: nothing -> string {
     mut labels: any = null
     for round in 1..$rounds {
         $labels = vulkan matrix einsum 'nd,kd->n; argmin[k](sum[d]((a - b)^2))' $points $centres
-        let members: any = $labels
-            | vulkan matrix cast $points.dtype
-            | vulkan matrix einsum $"n->nk; k=($centres.shape.0); a == index\(k)"
         # A centre that has no members stays where it is.
-        let moved: any = vulkan matrix einsum 'nk,nd,kd->kd; where(sum[n](a) > 0, sum[n](a * b) / sum[n](a), c)' $members $points $centres
+        let moved: any = vulkan matrix einsum 'nd,kd,n->kd;
+            let is_member = c == index(k);
+            let members = sum(is_member);
+            where(members > 0, sum(is_member * a) / members, b)' $points $centres $labels
         if $moved == $centres { break }
         $centres = $moved
     }
