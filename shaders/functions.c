@@ -95,13 +95,15 @@ const struct function functions[FUNCTION_COUNT] = {
     [FUNCTION_VARIANCE_OF]   = {"",        NOTATION_NONE,     1, KIND_REAL, "variance_of",    14, .correcting_weight = 44},
     [FUNCTION_DEVIATION_OF]  = {"",        NOTATION_NONE,     1, KIND_REAL, "deviation_of",   30, .correcting_weight = 66},
     [FUNCTION_MEAN_OF]       = {"centre",  NOTATION_NONE,     1, KIND_REAL, "mean_of",        0},
+    [FUNCTION_MAXIMA]        = {"",        NOTATION_NONE,     2, KIND_COMPLEX, "maxima",      2},
+    [FUNCTION_ADD_AND_MAXIMUM] = {"",      NOTATION_NONE,     2, KIND_COMPLEX, "add_and_maximum", 1},
     [FUNCTION_LONE_PEAK]     = {"",        NOTATION_NONE,     1, KIND_REAL, "lone_peak",      0, FURTHER, .enters_fold = true},
     [FUNCTION_ADD_BESIDE_PEAK] = {"",        NOTATION_NONE,     2, KIND_REAL, "add_beside_peak", 2},
     [FUNCTION_LOG_BESIDE_PEAK] = {"",        NOTATION_NONE,     1, KIND_REAL, "logarithm_beside_peak", 60, FURTHER, .correcting_weight = 28},
     [FUNCTION_LOG_SHARE]     = {"",        NOTATION_NONE,     2, KIND_REAL, "logarithm_of_share", 2, FURTHER},
 };
 
-const struct reduction reductions[REDUCTION_COUNT] = {
+const struct reduction reductions[FOLD_COUNT] = {
     [REDUCTION_SUM]       = {"sum",       ANY,       FORM_PLAIN,      FUNCTION_ADD,           "set_zero",    0,
                              .distributes_over = FUNCTION_MULTIPLY},
     [REDUCTION_PROD]      = {"prod",      ANY,       FORM_PLAIN,      FUNCTION_MULTIPLY,      "set_one",     1},
@@ -139,5 +141,7 @@ const struct reduction reductions[REDUCTION_COUNT] = {
                              FUNCTION_LONE_MOMENTS, FUNCTION_VARIANCE_OF, .changes_lone_element = true, .makes_real = true},
     [REDUCTION_STD]       = {"std",       FLOATING,  FORM_CENTRED,    FUNCTION_ADD_MOMENTS,   "set_zero",    NAN,
                              FUNCTION_LONE_MOMENTS, FUNCTION_DEVIATION_OF, .changes_lone_element = true, .makes_real = true},
+    [REDUCTION_MAXIMA]    = {"max_and_max", KIND_COMPLEX, FORM_PLAIN, FUNCTION_MAXIMA,        "set_lowest"},
+    [REDUCTION_SUM_AND_MAX] = {"sum_and_max", KIND_COMPLEX, FORM_PLAIN, FUNCTION_ADD_AND_MAXIMUM, "set_zero_and_lowest"},
 };
 // clang-format on

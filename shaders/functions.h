@@ -89,6 +89,8 @@ enum function_id {
     FUNCTION_VARIANCE_OF,
     FUNCTION_DEVIATION_OF,
     FUNCTION_MEAN_OF,
+    FUNCTION_MAXIMA,
+    FUNCTION_ADD_AND_MAXIMUM,
     FUNCTION_LONE_PEAK,
     FUNCTION_ADD_BESIDE_PEAK,
     FUNCTION_LOG_BESIDE_PEAK,
@@ -145,6 +147,10 @@ enum reduction_id {
     REDUCTION_VAR,
     REDUCTION_STD,
     REDUCTION_COUNT,
+    // No spec has these. They fold the two parts of a complex number, each by itself.
+    REDUCTION_MAXIMA = REDUCTION_COUNT,
+    REDUCTION_SUM_AND_MAX,
+    FOLD_COUNT,
 };
 
 // A reduction of x is leave(fold(enter(x))), and a fold is one associative function, so that any
@@ -174,4 +180,4 @@ struct reduction {
     enum function_id settle;
 };
 
-extern const struct reduction reductions[REDUCTION_COUNT];
+extern const struct reduction reductions[FOLD_COUNT];

@@ -1,32 +1,8 @@
 // From the formula's tree to the graph. A pass from the root finds the nodes that are needed as
 // values, which those inside a network are not, and a pass from the leaves makes each of them once.
-#include "planner/graph/building.h"
-#include "planner/graph/terms.h"
+#include "planner/graph/lowering.h"
 
 #include <string.h>
-
-struct lowered {
-    int first_equal; // the first node that computes the same, which alone has the rest
-    bool is_needed;
-    bool is_beside_argument; // a reduction that is added to its own argument, or subtracted
-    int value;
-    int state;               // of a reduction whose fold serves others too: that fold's value, or 0
-    struct term_nodes terms; // of a reduction that is a network
-};
-
-struct lowering {
-    struct graph *graph;
-    const struct problem *problem;
-    const struct node *nodes;
-    struct lowered *lowered; // for each node
-    int *tensor_values;      // for each operand and then each of the positions, its value plus one
-    int listed_terms;
-};
-
-static struct lowered *lowered_of(const struct lowering *lowering, int index)
-{
-    return &lowering->lowered[lowering->lowered[index].first_equal];
-}
 
 static bool nodes_equal(const struct lowering *lowering, const struct node *left,
                         const struct node *right)
@@ -99,13 +75,6 @@ static bool is_sum_or_difference(const struct node *node)
            (node->function == FUNCTION_ADD || node->function == FUNCTION_SUBTRACT);
 }
 
-// Whether the node's value is the same whatever its argument: an empty fold, or a power of 0.
-static bool is_trivial(const struct lowering *lowering, const struct node *node)
-{
-    return node->kind == NODE_REDUCTION ? labels_size(node->folded, lowering->problem->extents) == 0
-                                        : node->kind == NODE_WHOLE_POWER && node->number.whole == 0;
-}
-
 static vke_status find_needed(struct lowering *lowering)
 {
     int root = lowering->problem->formula.count - 1;
@@ -117,7 +86,8 @@ static vke_status find_needed(struct lowering *lowering)
                 problem_result_size(lowering->problem, node->slot) > 0;
         if (!lowering->lowered[index].is_needed || is_trivial(lowering, node))
             continue;
-        bool is_network = node->kind == NODE_REDUCTION && may_reorder(lowering, node);
+        bool is_network = node->kind == NODE_REDUCTION && may_reorder(lowering, node) &&
+                          !lowering->lowered[index].host;
         if (is_network)
             TRY(need_terms(lowering, index));
         for (int place = 0; !is_network && place < node->argument_count; place++) {
@@ -338,10 +308,13 @@ static vke_status lower_fold(struct lowering *lowering, int index, int *value)
         return graph_constant(graph, node->type, row->when_empty, value);
     TRY(drop_unit_labels(graph, &gathered.folded));
 
+    const struct node *host = lowering->lowered[index].host, *folder = host ? host : node;
+    int positions = 0;
+    if (reductions[folder->reduction].form == FORM_RANKED)
+        TRY(lower_positions(lowering, folder->slot, &positions));
+    if (host)
+        return lower_shared_fold(lowering, index, gathered.folded, positions, value);
     if (!may_reorder(lowering, node)) {
-        int positions = 0;
-        if (row->form == FORM_RANKED)
-            TRY(lower_positions(lowering, node->slot, &positions));
         *value = lowered_of(lowering, node->arguments[0])->value;
         return graph_reduce(graph, reduction, gathered.folded, positions, value);
     }
@@ -366,70 +339,14 @@ static vke_status count_averaged(struct lowering *lowering, const struct node *n
     return graph_reduce(graph, REDUCTION_SUM, folded, 0, count);
 }
 
-// What takes a reduction out of the state of another's fold, or FUNCTION_NONE if that lacks it.
-static enum function_id part_of_state(enum reduction_id wanted, enum reduction_id host)
-{
-    if (reductions[host].form == FORM_CENTRED && reductions[wanted].form == FORM_CENTRED)
-        return reductions[wanted].leave;
-    if (reductions[host].form == FORM_CENTRED)
-        return wanted == REDUCTION_MEAN ? FUNCTION_MEAN_OF : FUNCTION_NONE;
-    if (reductions[host].form == FORM_RANKED && wanted == host)
-        return reductions[host].leave;
-    bool is_extreme = (wanted == REDUCTION_MAX && host == REDUCTION_ARGMAX) ||
-                      (wanted == REDUCTION_MIN && host == REDUCTION_ARGMIN);
-    return is_extreme ? FUNCTION_VALUE_OF : FUNCTION_NONE;
-}
-
-// The first reduction whose fold also gives this one, which it may be itself, or -1. A single
-// result takes none: its folds of one row share a step as they are.
-static int find_host(const struct lowering *lowering, const struct node *node)
-{
-    const struct problem *problem = lowering->problem;
-    const struct lowered *argument = lowered_of(lowering, node->arguments[0]);
-    if (problem->result_count == 1 || is_trivial(lowering, node) ||
-        type_is_complex(lowering->nodes[node->arguments[0]].type))
-        return -1;
-    for (int index = 0; index < problem->formula.count; index++) {
-        const struct node *host = &lowering->nodes[index];
-        if (lowering->lowered[index].is_needed && host->kind == NODE_REDUCTION &&
-            part_of_state(node->reduction, host->reduction) && host->type == node->type &&
-            lowered_of(lowering, host->arguments[0]) == argument &&
-            labels_equal(host->folded, node->folded))
-            return index;
-    }
-    return -1;
-}
-
-static vke_status lower_from_host(struct lowering *lowering, const struct node *node, int index,
-                                  int *value)
-{
-    struct graph *graph = lowering->graph;
-    const struct node *host = &lowering->nodes[index];
-    int *state = &lowering->lowered[index].state, positions = 0;
-    if (*state == 0) {
-        struct label_set folded = host->folded;
-        TRY(drop_unit_labels(graph, &folded));
-        if (reductions[host->reduction].form == FORM_RANKED)
-            TRY(lower_positions(lowering, host->slot, &positions));
-        *state = lowered_of(lowering, host->arguments[0])->value;
-        TRY(graph_fold(graph, host->reduction, folded, positions, state));
-    }
-    bool is_ranked = reductions[node->reduction].form == FORM_RANKED;
-    return graph_call(graph, part_of_state(node->reduction, host->reduction),
-                      is_ranked ? TYPE_POSITION : node->type, (int[NODE_MAX_ARGUMENTS]){*state},
-                      value);
-}
-
 static vke_status lower_reduction(struct lowering *lowering, int index, int *value)
 {
     const struct node *node = &lowering->nodes[index];
     struct graph *graph = lowering->graph;
     const struct reduction *row = &reductions[node->reduction];
-    int host = find_host(lowering, node);
-    if (host >= 0)
-        return lower_from_host(lowering, node, host, value);
+    const struct node *host = lowering->lowered[index].host;
     TRY(lower_fold(lowering, index, value));
-    if (row->form != FORM_AVERAGED)
+    if (row->form != FORM_AVERAGED || (host && reductions[host->reduction].form == FORM_CENTRED))
         return VKE_OK;
     int count = 0;
     TRY(count_averaged(lowering, node, &count));
@@ -465,6 +382,21 @@ static vke_status lower_node(struct lowering *lowering, int index, int *value)
     }
 }
 
+// Those that are `early`, or else the others.
+static vke_status lower_needed(struct lowering *lowering, bool early)
+{
+    for (int index = 0; index < lowering->problem->formula.count; index++) {
+        const struct node *node = &lowering->nodes[index];
+        struct lowered *own = &lowering->lowered[index];
+        if (!own->is_needed || own->is_early != early)
+            continue;
+        TRY(lower_node(lowering, index, &own->value));
+        if (type_is_complex(node->type) && node->kind != NODE_RESULT)
+            TRY(graph_cast(lowering->graph, node->type, &own->value));
+    }
+    return VKE_OK;
+}
+
 vke_status graph_lower(struct graph *graph)
 {
     const struct problem *problem = graph->problem;
@@ -474,16 +406,14 @@ vke_status graph_lower(struct graph *graph)
                   problem->operand_count + problem->positions_count));
     find_equal_nodes(&lowering);
     TRY(find_needed(&lowering));
-    for (int index = 0; index < problem->formula.count; index++) {
-        struct lowered *own = &lowering.lowered[index];
-        if (own->is_needed)
-            TRY(lower_node(&lowering, index, &own->value));
-        if (own->is_needed && type_is_complex(lowering.nodes[index].type) &&
-            lowering.nodes[index].kind != NODE_RESULT)
-            TRY(graph_cast(graph, lowering.nodes[index].type, &own->value));
+    if (problem->result_count == 1) {
+        TRY(lower_needed(&lowering, false));
+        return graph_add_result(graph, 0, lowered_of(&lowering, problem->formula.count - 1)->value);
     }
-    return problem->result_count > 1
-               ? VKE_OK
-               : graph_add_result(graph, 0,
-                                  lowered_of(&lowering, problem->formula.count - 1)->value);
+    // A shared fold is no network, and so needs its argument whole.
+    TRY(find_shared_folds(&lowering));
+    lowering.listed_terms = 0;
+    TRY(find_needed(&lowering));
+    TRY(lower_needed(&lowering, true));
+    return lower_needed(&lowering, false);
 }

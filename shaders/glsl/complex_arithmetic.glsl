@@ -42,6 +42,12 @@ Real magnitude(Complex x) {
 
 Complex conjugate(Complex x) { return Complex(x.x, -x.y); }
 Complex pair_of(Real x, Real y) { return Complex(x, y); }
+
+// Two real folds at once.
+Complex maxima(Complex x, Complex y) { return Complex(maximum(x.x, y.x), maximum(x.y, y.y)); }
+Complex add_and_maximum(Complex x, Complex y) { return Complex(add(x.x, y.x), maximum(x.y, y.y)); }
+void set_lowest(out Complex x) { x = Complex(-INFINITY); }
+void set_zero_and_lowest(out Complex x) { x = Complex(0, -INFINITY); }
 Real real_part(Complex x) { return x.x; }
 Real imaginary_part(Complex x) { return x.y; }
 

@@ -12,6 +12,8 @@ TestSuite(results, .fini = release_kept);
 
 static const struct several extremes = {"ij", {{"i", "min(a)"}, {"i", "argmin(a)"}}};
 static const struct several moments = {"ij", {{"j", "mean(a)"}, {"j", "var(a)"}, {".j", "std(a)"}}};
+static const struct several range = {"ij", {{"i", "min(a)"}, {"i", "max(a)"}}};
+static const struct several sum_and_least = {"ij", {{"i", "min(a)"}, {"i", "sum(a)"}}};
 
 Test(results, are_those_of_single_specs)
 {
@@ -43,6 +45,8 @@ Test(results, that_share_a_fold_keep_their_special_values)
     const element values[] = {1, NAN, -2, INFINITY, 3, 4, INFINITY, -INFINITY, 0, 5, 5, 7};
     vke_tensor *operand = keep(tensor_of(VKE_F32, SHAPE(4, 3), values));
     expect_like_single_specs(&extremes, 1, &operand, 0);
+    expect_like_single_specs(&range, 1, &operand, 0);
+    expect_like_single_specs(&sum_and_least, 1, &operand, 0);
     expect_like_single_specs(&(struct several){"ij", {{"i", "var(a)"}, {"i", "mean(a)"}}}, 1,
                              &operand, 1e-6);
 }
@@ -65,7 +69,8 @@ Test(results, that_share_a_pass_take_one)
 {
     static const struct several product = {
         "ij", {{"ij", "p"}, {"ij", "relu(p)"}}, "let p = sum[i](a * a)"};
-    const struct several *cases[] = {&extremes, &moments, &product};
+    static const struct several sums = {"ij", {{"i", "mean(a)"}, {"i", "mean(a^2) - mean(a)^2"}}};
+    const struct several *cases[] = {&extremes, &moments, &product, &range, &sums, &sum_and_least};
     vke_tensor *operand = kept_whole(VKE_F32, SHAPE(40, 600));
     for (int index = 0; index < COUNT_OF(cases); index++) {
         vke_plan *plan = plan_of(cases[index], 1, &operand, (vke_plan_params){0});

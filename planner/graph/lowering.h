@@ -1,0 +1,46 @@
+// What lower.c and sharing.c have in common.
+#pragma once
+
+#include "planner/graph/building.h"
+#include "planner/graph/terms.h"
+
+struct lowered {
+    int first_equal; // the first node that computes the same, which alone has the rest
+    bool is_needed;
+    bool is_early;           // it has no fold, and is made before any, which may then take it along
+    bool is_beside_argument; // a reduction that is added to its own argument, or subtracted
+    int value;
+    struct term_nodes terms; // of a reduction that is a network
+
+    // A reduction may be taken from the fold of a host, which may be itself.
+    const struct node *host;
+    const struct node *partner; // of a host that folds two reductions at once: the second
+    int state;                  // of a host: its fold's value, or 0 until that is made
+};
+
+struct lowering {
+    struct graph *graph;
+    const struct problem *problem;
+    const struct node *nodes;
+    struct lowered *lowered; // for each node
+    int *tensor_values;      // for each operand and then each of the positions, its value plus one
+    int listed_terms;
+};
+
+static inline struct lowered *lowered_of(const struct lowering *lowering, int index)
+{
+    return &lowering->lowered[lowering->lowered[index].first_equal];
+}
+
+// Whether the node's value is the same whatever its argument: an empty fold, or a power of 0.
+static inline bool is_trivial(const struct lowering *lowering, const struct node *node)
+{
+    return node->kind == NODE_REDUCTION ? labels_size(node->folded, lowering->problem->extents) == 0
+                                        : node->kind == NODE_WHOLE_POWER && node->number.whole == 0;
+}
+
+// sharing.c: gives hosts to those of the needed reductions that can share a pass.
+vke_status find_shared_folds(struct lowering *lowering);
+// Makes the host's fold, once, from these. `positions` is for a ranked one.
+vke_status lower_shared_fold(struct lowering *lowering, int index, struct label_set folded,
+                             int positions, int *value);
