@@ -83,8 +83,8 @@ static bool stores_together(const struct loading *loading, const struct group *a
         return false;
     if (bytes == 1)
         return along->width % WORD_BYTES == 0 || along->axes[0].extent % WORD_BYTES == 0;
-    return along->axes[0].extent % 2 == 0 &&
-           (bytes == 4 || (bytes == 2 && loading->lanes_share_runs));
+    int together = bytes == 2 && !loading->lanes_share_runs ? 4 : 2;
+    return bytes <= WORD_BYTES && along->axes[0].extent % together == 0;
 }
 
 bool launch_allows_wide(const struct launch *launch, const struct group *along, int tensor)

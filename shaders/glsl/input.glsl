@@ -25,6 +25,13 @@
 #define WIDENED
 #endif
 
+// A GPU converts either half of a word as it lies.
+#if IS_F16 && UNPACKS_F16_EXACTLY && !ON_LAVAPIPE
+#define TAKE(words, place) unpackHalf2x16(words[place / 2])[place % 2]
+#else
+#define TAKE(words, place) DECODE(UNPACK(words, place))
+#endif
+
 Value LOAD(uint at, uint ahead) {
 #if IS_POSITIONS
     uint carry, low = uaddCarry(tensors[TENSOR].x, at + ahead, carry);
@@ -65,7 +72,7 @@ void LOAD_RUN(uint at, uint ahead, uint stride, uint remaining, out Value run[RU
         uint start = at + ahead + min(first, remaining - 1), last = at + ahead + min(first + AT_ONCE, remaining) - 1;
         uvec4 words = shift_words(READ_WORDS(start / (16 / BYTES)), READ_WORDS(last / (16 / BYTES)), start * BYTES);
         UNROLL for (int place = 0; place < AT_ONCE; place++)
-            run[first + place] = DECODE(UNPACK(words, place));
+            run[first + place] = TAKE(words, place);
     }
 #elif LANES > 1 && BYTES == 1
 #include "lavapipe/bytes_in_lanes.glsl"
@@ -80,18 +87,19 @@ void LOAD_RUN(uint at, uint ahead, uint stride, uint remaining, out Value run[RU
         uvec4 words = uvec4(READ_HALF_WORDS((at + ahead + first) / 4), 0, 0);
 #endif
         UNROLL for (int place = 0; place < 4; place++)
-            run[first + place] = DECODE(UNPACK(words, place));
+            run[first + place] = TAKE(words, place);
     }
 #else
     UNROLL for (int first = 0; first < RUN; first += 16 / BYTES) {
         uvec4 words = READ_WORDS(at / (16 / BYTES) + (ahead + first) / (16 / BYTES));
         UNROLL for (int place = 0; place < 16 / BYTES; place++)
-            run[first + place] = DECODE(UNPACK(words, place));
+            run[first + place] = TAKE(words, place);
     }
 #endif
 }
 
 #undef WIDENED
+#undef TAKE
 #undef READ_ELEMENT
 #undef READ_MOVED
 #undef READ_WORD

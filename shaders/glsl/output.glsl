@@ -24,8 +24,13 @@ void store_run(uint at, uint stride, uint remaining, Value run[RUN]) {
         const int AT_ONCE = HAS_WHOLE_WORDS != 0 ? 16 / BYTES : min(16 / BYTES, 4);
         UNROLL for (int first = 0; first < RUN; first += AT_ONCE) {
             uvec4 words = uvec4(0);
+#if IS_F16 && CONVERTS_TO_F16
+            UNROLL for (int place = 0; place < AT_ONCE; place += 2)
+                words[place / 2] = packFloat2x16(f16vec2(run[first + place], run[first + place + 1]));
+#else
             UNROLL for (int place = 0; place < AT_ONCE; place++)
                 PACK(words, place, ENCODE(run[first + place]));
+#endif
 #if BYTES == 1 && !HAS_WHOLE_WORDS
             Memory_32(tensors[0].xy).elements[(at + first) / AT_ONCE] = words.x;
 #elif BYTES == 2 && !HAS_WHOLE_WORDS

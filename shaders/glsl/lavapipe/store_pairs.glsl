@@ -1,5 +1,10 @@
-    // Two elements of four bytes at a time. `remaining` is even.
-    UNROLL for (int index = 0; index < RUN; index += 2)
-        if (index < remaining)
-            Memory_64(tensors[0].xy).elements[(at + index) / 2] = to_moved(uvec2(ENCODE(run[index]), ENCODE(run[index + 1])));
+    // Two words at a time. `remaining` is a multiple of the elements in them.
+    const int AT_ONCE = 8 / BYTES;
+    UNROLL for (int first = 0; first < RUN; first += AT_ONCE) {
+        uvec4 words = uvec4(0);
+        UNROLL for (int place = 0; place < AT_ONCE; place++)
+            PACK(words, place, ENCODE(run[first + place]));
+        if (first < remaining)
+            Memory_64(tensors[0].xy).elements[(at + first) / AT_ONCE] = to_moved(words.xy);
+    }
     return;
