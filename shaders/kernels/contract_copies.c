@@ -50,35 +50,37 @@ static const struct step *add_copy(struct step_parts *parts, struct step *contra
     return copy;
 }
 
-// Adds the launch of the cheapest kernel for a map. The one that is tried first takes any.
+// The ways to copy, with tiles that any device has room for. The first takes every copy.
+static const struct copier {
+    bool (*arrange)(const struct step *step, const struct capabilities *capabilities,
+                    struct arrangement *arrangement);
+    struct tile tile;
+} copiers[] = {
+    {arrange_map, {.threads = 128, .run = 4, .repeat = 2}},
+    {arrange_permute_shared, {.threads = 128, .rows = 32}},
+    {arrange_small_blocks, {.threads = 128, .repeat = 8}},
+};
+
+// Adds the launch of the cheapest.
 static void arrange_copy(const struct step *copy, const struct capabilities *capabilities,
                          struct arrangement *arrangement)
 {
-    const struct kernel *own_kernel = arrangement->kernel, *best_kernel = kernels;
-    const struct tile *own_tile = arrangement->tile, *best_tile = kernels->tiles;
+    const struct tile *own_tile = arrangement->tile;
     struct weights own_weights = arrangement->weights;
+    const struct copier *best = copiers;
     double best_cost = INFINITY;
     arrangement->weights = (struct weights){0};
-    for (const struct kernel *kernel = kernels; kernel->family < FAMILY_REDUCE; kernel++) {
-        for (int index = 0; kernel->loads == LOADS_VECTOR && index < kernel->tile_count; index++) {
-            const struct tile *tile = &kernel->tiles[index];
-            arrangement->kernel = kernel;
-            arrangement->tile = tile;
-            if (tile->bytes != 0 || tile->threads > capabilities->max_workgroup_size ||
-                !kernel->arrange(copy, capabilities, arrangement))
-                continue;
-            if (arrangement->launches[--arrangement->launch_count].cost < best_cost) {
-                best_cost = arrangement->launches[arrangement->launch_count].cost;
-                best_kernel = kernel;
-                best_tile = tile;
-            }
-        }
+    for (const struct copier *copier = copiers; copier < copiers + COUNT_OF(copiers); copier++) {
+        arrangement->tile = &copier->tile;
+        if (!copier->arrange(copy, capabilities, arrangement))
+            continue;
+        double cost = arrangement->launches[--arrangement->launch_count].cost;
+        best = cost < best_cost ? copier : best;
+        best_cost = fmin(cost, best_cost);
     }
-    arrangement->kernel = best_kernel;
-    arrangement->tile = best_tile;
-    best_kernel->arrange(copy, capabilities, arrangement);
+    arrangement->tile = &best->tile;
+    best->arrange(copy, capabilities, arrangement);
     arrangement_main(arrangement)->cost += rates_of(capabilities)->further_launch;
-    arrangement->kernel = own_kernel;
     arrangement->tile = own_tile;
     arrangement->weights = own_weights;
 }

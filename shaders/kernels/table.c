@@ -80,7 +80,7 @@ static const struct tile nested_matrices[] = {
 
 #define TILES(tiles) tiles, COUNT_OF(tiles)
 
-// The families come in order. Between them the two scalar rows take every step that cannot be taken apart, on every device.
+// Between them the two scalar rows take every step that cannot be taken apart, on every device.
 const struct kernel kernels[] = {
     {"map_scalar",       FAMILY_MAP,      LOADS_SCALAR,  arrange_map,                TILES(map_scalar)},
     {"map_vector",       FAMILY_MAP,      LOADS_VECTOR,  arrange_map,                TILES(map_vector)},

@@ -83,7 +83,9 @@ SHAPES = [
     sized("pv", "hqk,hkd->hqd", "f16", ALIGNED, **HEADS),
     sized("att", ATTENTION, "f16", AWKWARD, **HEADS),
     replace(sized("att_narrow", ATTENTION, "f16", ALIGNED, **HEADS), narrows=True),
-    replace(sized("chain_narrow", "ik,kj,jl->il", "f16", ALIGNED, **cube(2048), l=2048), narrows=True),
+    replace(
+        sized("chain_narrow", "ik,kj,jl->il", "f16", ALIGNED, **cube(2048), l=2048), narrows=True
+    ),
     sized("dqk", "hd,hkd->hk", "f16", ALIGNED, h=32, k=4096, d=128),
     sized("dpv", "hk,hkd->hd", "f16", ALIGNED, h=32, k=4096, d=128),
     sized("copy", "ij->ij", "f32", ALIGNED, **SQUARE),
