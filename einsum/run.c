@@ -113,6 +113,16 @@ static vke_status run_within_memory(struct recipe *recipe, vke_tensor *const ope
     }
 }
 
+static vke_status allocate_results(vke_device *device, const struct program *program,
+                                   vke_tensor *results[])
+{
+    const vke_plan_result *result = program->results;
+    do
+        TRY(tensor_allocate(device, result->dtype, result->rank, result->shape, results++));
+    while (++result < program->results + program->result_count);
+    return VKE_OK;
+}
+
 static vke_status run_directly(struct recipe recipe, vke_tensor *const operands[],
                                const struct run_options *options, int count, vke_tensor *results[])
 {
@@ -122,12 +132,7 @@ static vke_status run_directly(struct recipe recipe, vke_tensor *const operands[
                                       are_new || options->targets_are_like_new ? NULL : results};
     recipe.options.watch = &(struct watch){options->progress.function, options->progress.context};
     TRY(recipe_obtain(&recipe, operands, destination, &program));
-    vke_status status = VKE_OK;
-    for (int index = 0; are_new && status == VKE_OK && index < count; index++) {
-        const vke_plan_result *result = &program->results[index];
-        status = tensor_allocate(recipe.device, result->dtype, result->rank, result->shape,
-                                 &results[index]);
-    }
+    vke_status status = are_new ? allocate_results(recipe.device, program, results) : VKE_OK;
     if (status == VKE_OK)
         status = run_within_memory(&recipe, operands, destination, results, options, &program);
     shared_release(&program->shared);

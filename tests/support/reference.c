@@ -133,7 +133,7 @@ static element fold(struct evaluation *evaluation, const struct node *node, cons
     int64_t counted = count;
     for (int64_t index = 0; index < count; index++) {
         element value = row->enter ? apply(row->enter, node, values[index], 0) : values[index];
-        counted -= row->enter && values[index] != values[index];
+        counted -= row->enter && element_is_nan(values[index]);
         total = index == 0 && !row->changes_lone_element ? value
                                                          : apply(row->combine, node, total, value);
     }
@@ -246,8 +246,9 @@ element *reference_einsum(const char *spec, int count, vke_tensor *const operand
 {
     struct arena arena = {0};
     struct bound_spec bound = {0};
-    MUST(bind_row_major(&arena, spec, count, operands, VKE_F32, &bound));
-    element *result = evaluate_all(&arena, &bound, count, operands);
+    vke_status status = bind_row_major(&arena, spec, count, operands, VKE_F32, &bound);
+    MUST(status);
+    element *result = status == VKE_OK ? evaluate_all(&arena, &bound, count, operands) : NULL;
     arena_free(&arena);
     return result;
 }

@@ -6,12 +6,19 @@
 #include "shaders/formula.h"
 #include "tests/support/tensors.h"
 
+#include <math.h>
+
 // The row-major result, not yet rounded to its dtype. The caller frees it.
 element *reference_einsum(const char *spec, int count, vke_tensor *const operands[]);
 // The same as a tensor of the shape and dtype that the binder gives it. `dtype` is what a spec
 // without operands computes in.
 vke_status reference_tensor(const char *spec, int count, vke_tensor *const operands[],
                             vke_dtype dtype, vke_tensor **result);
+
+static inline bool element_is_nan(element value)
+{
+    return isnan(creall(value)) || isnan(cimagl(value));
+}
 
 // Whether a value is within `tolerance` × max(1, |expected|). NaN matches only NaN, and an infinity
 // only itself.

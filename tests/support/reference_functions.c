@@ -202,9 +202,9 @@ element reference_function(enum function_id function, enum value_type type,
     case FUNCTION_TRUTH:
         return x != 0;
     case FUNCTION_ISNAN:
-        return x != x;
+        return element_is_nan(x);
     case FUNCTION_NAN_TO_ZERO:
-        return x != x ? 0 : x;
+        return element_is_nan(x) ? 0 : x;
     case FUNCTION_ISFINITE:
         return isfinite(creall(x)) && isfinite(cimagl(x));
     case FUNCTION_ANGLE:

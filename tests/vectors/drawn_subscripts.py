@@ -12,7 +12,9 @@ LETTERS = "ijkabBZαé"
 # The labels of the axes that `...` stands for. No spec can name them.
 UNNAMED = "01"
 # What each letter is called in a spec of words. They keep the letters' order, by which draws count.
-WORDS = dict(zip(sorted(LETTERS), ["B", "Z_9", "a", "abs", "i", "in", "inf", "é", "αβ"], strict=True))
+WORDS = dict(
+    zip(sorted(LETTERS), ["B", "Z_9", "a", "abs", "i", "in", "inf", "é", "αβ"], strict=True)
+)
 
 
 def spelled(labels: str, has_words: bool) -> str:
@@ -149,7 +151,9 @@ def draw_subscripts(random: Random, count: int, has_formula: bool) -> Subscripts
         label: 0 if random.random() < 0.03 else random.choice([1, 2, 2, 2, 3, 3, 4])
         for label in [*named, *unnamed]
     }
-    subscripts = Subscripts(sizes, inputs, output, is_implicit, not is_implicit and random.random() < 0.25)
+    subscripts = Subscripts(
+        sizes, inputs, output, is_implicit, not is_implicit and random.random() < 0.25
+    )
     draw_broadcasts(random, subscripts)
     return subscripts
 

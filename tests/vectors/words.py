@@ -41,14 +41,19 @@ def names() -> Iterator[Case]:
     centred = a - a.mean(1, keepdims=True)
     for formula, result in [
         ("let m = max[j](a); a - m", a - a.max(1, keepdims=True)),
-        ("let c = a - mean[j](a); let _μ2 = sum[j](c * c); c * _μ2", centred * (centred**2).sum(1, keepdims=True)),
+        (
+            "let c = a - mean[j](a); let _μ2 = sum[j](c * c); c * _μ2",
+            centred * (centred**2).sum(1, keepdims=True),
+        ),
         ("let s = a + b; let unused = sum[z](a); -s^2 * s", -((a + b) ** 3)),
         ("let n = 3; let i = -n; let a7 = a; a7^n + i * n + index(i)", a**3 - 9 + [[0], [1]]),
         ("let u = uniform(1); let lets = u - uniform(1); a + lets", a),
     ]:
         yield F32.spec(f"ij,j->ij; {formula}", [a, b], result)
     yield F32.spec("{(row let) -> row}; let=2; let row = sum(a); row", [b], b.reshape(2, 2).sum(1))
-    yield C64.roughly().spec("i->i; let r = sqrt(-1); a * r + where(abs(a) * r == 0, 1, 2)", [b], b * 1j + 2)
+    yield C64.roughly().spec(
+        "i->i; let r = sqrt(-1); a * r + where(abs(a) * r == 0, 1, 2)", [b], b * 1j + 2
+    )
     # Each step uses the last twice, so as a tree this would have 2^30 nodes.
     steps = "".join(f"let x{step + 1} = (x{step} + a / x{step}) / 2; " for step in range(30))
     squares = np.array([4.0, 9.0, 1e6])
