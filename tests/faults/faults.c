@@ -31,6 +31,19 @@ static vke_status use_formula(vke_tensor *input, vke_tensor **result)
     return vke_einsum("ij->ji; a - 0.5 * max[j](a)", 1, &input, result);
 }
 
+// The second result takes a detour, as it overwrites the operand.
+static vke_status give_several(vke_tensor *input, vke_tensor **result)
+{
+    vke_tensor *pair[2];
+    TRY(vke_einsum_many("ij->ij,ji; a, a", 1, &input, 2, pair));
+    vke_status status = vke_einsum_many_into("ij->ij,ij; 2 * a, a + 1", 1, &pair[1], 2, pair);
+    vke_tensor_release(pair[1]);
+    if (status != VKE_OK)
+        vke_tensor_release(pair[0]);
+    *result = status == VKE_OK ? pair[0] : NULL;
+    return status;
+}
+
 static vke_status use_operations(vke_tensor *input, vke_tensor **result)
 {
     vke_tensor *rolled = NULL, *turned = NULL;
@@ -94,6 +107,7 @@ static vke_status list_and_copy(vke_tensor *input, vke_tensor **result)
 
 static const struct work contraction = {contract, {37, 54, 81, 118}, true},
                          formula = {use_formula, {0, 1, 1, 2}},
+                         several = {give_several, {2, 6, 4, 8}},
                          operations = {use_operations, {6, 2, 8, 4}},
                          plan = {use_plan, {37, 54, 81, 118}}, files = {use_files, {2, 4, 6, 8}},
                          listing = {list_and_copy, {1, 2, 3, 4}};
@@ -189,6 +203,11 @@ Test(out_of_memory, in_a_contraction)
 Test(out_of_memory, in_a_formula)
 {
     exhaust_memory_during(&formula);
+}
+
+Test(out_of_memory, in_several_results)
+{
+    exhaust_memory_during(&several);
 }
 
 Test(out_of_memory, in_named_operations)
