@@ -98,7 +98,7 @@ const struct function functions[FUNCTION_COUNT] = {
     [FUNCTION_MAXIMA]        = {"",        NOTATION_NONE,     2, KIND_COMPLEX, "maxima",      2},
     [FUNCTION_ADD_AND_MAXIMUM] = {"",      NOTATION_NONE,     2, KIND_COMPLEX, "add_and_maximum", 1},
     [FUNCTION_LONE_PEAK]     = {"",        NOTATION_NONE,     1, KIND_REAL, "lone_peak",      0, FURTHER, .enters_fold = true},
-    [FUNCTION_ADD_BESIDE_PEAK] = {"",        NOTATION_NONE,     2, KIND_REAL, "add_beside_peak", 2},
+    [FUNCTION_ADD_BESIDE_PEAK] = {"",        NOTATION_NONE,     2, KIND_REAL, "add_beside_peak", 2, FURTHER},
     [FUNCTION_LOG_BESIDE_PEAK] = {"",        NOTATION_NONE,     1, KIND_REAL, "logarithm_beside_peak", 60, FURTHER, .correcting_weight = 28},
     [FUNCTION_LOG_SHARE]     = {"",        NOTATION_NONE,     2, KIND_REAL, "logarithm_of_share", 2, FURTHER},
 };

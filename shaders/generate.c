@@ -40,6 +40,8 @@ static unsigned uses_of(const struct launch *launch)
         uses |= type_facts[node->type].uses | functions[node->function].uses;
         uses |= node->kind == NODE_WHOLE_POWER ? USES_WHOLE_POWER | USES_DIVISION : 0;
     }
+    // A pass over partial results may have no node of its fold's library.
+    uses |= functions[reductions[launch->step->fold].combine].uses;
     uses |= launch->step->weighs_by_softmax ? USES_ELEMENTARY : 0;
     return uses | (uses & (USES_COMPLEX | USES_ELEMENTARY) ? USES_DIVISION : 0);
 }
