@@ -119,8 +119,8 @@ static void check_copies(vke_dtype dtype, int unaligned_copies)
 {
     check_copied("ik,kj->ij", kept_whole(dtype, SHAPE(797, 67)), kept_whole(dtype, SHAPE(67, 805)),
                  unaligned_copies);
-    check_copied("bdac,becd->bea", kept_whole(dtype, SHAPE(2, 16, 40, 24)),
-                 kept_whole(dtype, SHAPE(2, 70, 24, 16)), 1);
+    check_copied("bdac,becd->bea", kept_whole(dtype, SHAPE(2, 16, 130, 24)),
+                 kept_whole(dtype, SHAPE(2, 190, 24, 16)), 1);
 }
 
 Test(blocks, operands_that_are_fetched_badly_are_copied_first)

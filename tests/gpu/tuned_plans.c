@@ -66,7 +66,7 @@ static struct survey_case product_of(int64_t side, int64_t depth)
 
 Test(tuned_plans, a_split_fold_gets_more_pieces_or_fewer)
 {
-    struct survey_case call = product_of(128, 1 << 15);
+    struct survey_case call = product_of(128, 1 << 18);
     int64_t usual = plan_doubled(&call, 0).pieces;
     cr_assert_geq(usual, 8);
     for (int doublings = -2; doublings <= 2; doublings++) {
@@ -80,7 +80,7 @@ Test(tuned_plans, a_split_fold_gets_more_pieces_or_fewer)
 
 Test(tuned_plans, a_whole_fold_can_be_split_but_none_can_pass_its_limit)
 {
-    struct survey_case whole = product_of(1024, 1024), longest = product_of(2048, 1 << 16);
+    struct survey_case whole = product_of(1280, 1024), longest = product_of(2048, 1 << 16);
     cr_expect_eq(plan_doubled(&whole, 0).launches, 1);
     cr_expect_eq(plan_doubled(&whole, -1).launches, 1);
     cr_expect_eq(plan_doubled(&whole, 1).pieces, 2);

@@ -69,11 +69,16 @@ Test(broadcasts, keeps_no_intermediate_alive_for_longer)
     cr_expect_eq(count_on(made_up_gpu(), spec, "i=512 j=512 k=512", NULL).steps, 3);
 }
 
+Test(broadcasts, a_softmax_down_columns_is_one_launch_on_a_gpu)
+{
+    cr_expect_eq(count_on(made_up_gpu(), "ij->ij; softmax[i](a)", "i=1024 j=4096", NULL).launches,
+                 1);
+}
+
 Test(broadcasts, is_taken_apart_where_a_workgroup_for_each_row_would_be_slow)
 {
     static const char *const cases[][2] = {
-        {"ij->ij; softmax[i](a)", "i=4096 j=4096"}, // the rows are strided
-        {"ij->ji; softmax[j](a)", "i=4096 j=4096"}, // they are in the output
+        {"ij->ji; softmax[j](a)", "i=4096 j=4096"}, // the rows are strided in the output alone
         {softmax, "i=1000000 j=4"},                 // most threads would idle
         {softmax, "i=2 j=100000"},                  // most of the device would
         {softmax, "i=50 j=5000000"},                // the sum would be inaccurate
