@@ -139,7 +139,9 @@ void launch_note_words(struct launch *launch, const struct group *along, int ten
 
 static bool can_shift(const struct launch *launch, const struct group *along, int tensor)
 {
-    return launch->loading->warp > 0 && launch_has_runs(launch) && !launch->reads_exactly &&
+    bool has_wide_loads =
+        launch->loading->warp > 0 || (launch->loading->reads_texels && tensor > 0);
+    return has_wide_loads && launch_has_runs(launch) && !launch->reads_exactly &&
            along->axes[0].strides[tensor] == 1 &&
            tensor_has_memory(&launch->step->tensors[tensor]) &&
            type_facts[launch->step->tensors[tensor].type].bytes <= WIDE_BYTES;
@@ -196,7 +198,8 @@ void launch_choose_runs(struct launch *launch, struct group *along, unsigned ten
     }
     // Shifting is also better than two loads that each take half of a run.
     for (int tensor = 1; tensor < launch->step->tensor_count; tensor++) {
-        bool is_halved = !(launch->word_tensors >> tensor & 1) && launch->run > WIDE_MAX_ELEMENTS &&
+        bool is_halved = launch->loading->warp > 0 && !(launch->word_tensors >> tensor & 1) &&
+                         launch->run > WIDE_MAX_ELEMENTS &&
                          type_facts[launch->step->tensors[tensor].type].bytes < 4;
         if (tensors >> tensor & 1 && can_shift(launch, along, tensor) &&
             (along->is_peeled || is_halved))

@@ -121,6 +121,12 @@ bool arrange_reduce_columns(const struct step *step, const struct capabilities *
     struct launch *launch = start(step, capabilities, arrangement, "reduce_columns.comp");
     if (!launch)
         return false;
+    // The longest run of texels is for narrow elements, where it is still one line of the cache.
+    enum { LONG_RUN = 32 };
+    int input = largest_tensor(step, launch->early_tensors);
+    if (launch->loading->reads_texels && launch->run >= LONG_RUN &&
+        launch->run * type_facts[step->tensors[input].type].bytes > CACHE_LINE_BYTES)
+        return false;
     struct group *kept = &launch->groups[0];
     launch_choose_runs(launch, kept, ALL_TENSORS);
     launch_define(launch, "BLOCK", BLOCK);

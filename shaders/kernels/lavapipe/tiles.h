@@ -8,7 +8,7 @@ static const struct tile map_texel[] = {{.run = 16, .repeat = 32}, {.run = 4, .r
 static const struct tile map_uniform[] = {{.run = 8, .repeat = 64}, {.run = 2, .repeat = 256}};
 static const struct tile permute_texel[] = {{.run = 4, .rows = 8, .repeat = 8}};
 static const struct tile permute_uniform[] = {{.run = 2, .rows = 8, .repeat = 8}};
-static const struct tile columns_texel[] = {{.run = 16, .depth = 4}, {.run = 4}};
+static const struct tile columns_texel[] = {{.run = 32, .depth = 2, .bytes = 4}, {.run = 16, .depth = 4}, {.run = 4}};
 static const struct tile columns_uniform[] = {
     {.run = 8, .depth = 8},
     {.run = 32, .depth = 8, .bytes = 4},
