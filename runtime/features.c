@@ -67,6 +67,8 @@ void features_choose(const struct candidate *candidate, struct features *feature
     if (capabilities->matrix.rows == 0)
         return;
     features->version12.shaderFloat16 = features->version12.vulkanMemoryModel = VK_TRUE;
+    // With that model, the atomics that store bytes need this too.
+    features->version12.vulkanMemoryModelDeviceScope = VK_TRUE;
     features->size_control.subgroupSizeControl = VK_TRUE;
     features->size_control.pNext = &features->matrices;
     features->matrices = (VkPhysicalDeviceCooperativeMatrixFeaturesKHR){

@@ -26,7 +26,8 @@ static bool has_features(VkPhysicalDevice handle)
     VkPhysicalDeviceFeatures2 features = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, &version12};
     vkGetPhysicalDeviceFeatures2(handle, &features);
     return matrices.cooperativeMatrix && size_control.subgroupSizeControl &&
-           version12.shaderFloat16 && version12.vulkanMemoryModel;
+           version12.shaderFloat16 && version12.vulkanMemoryModel &&
+           version12.vulkanMemoryModelDeviceScope;
 }
 
 static bool is_usable(const VkCooperativeMatrixPropertiesKHR *shape, VkComponentTypeKHR type)
