@@ -7,12 +7,22 @@ add_library(test_support OBJECT ${support_sources})
 target_link_libraries(test_support PUBLIC vkeinsum_objects PkgConfig::criterion PkgConfig::jansson)
 target_compile_definitions(test_support PUBLIC TESTS_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")
 
+# These suites spend their time compiling many shaders to check their arithmetic. They are not run
+# again with a GPU's least limits, nor those of shaders under a sanitizer, which cannot see into one.
+set(arithmetic_of_shaders "elementary|functions|whole_powers|moments|halves")
+set(arithmetic_of_einsum "formula_peer|random_formulas|random_specs|vectors|npy_peer")
+set(shaders_left_unsanitized "${arithmetic_of_shaders}|reductions|division|casts|tile_dtypes")
+
 # One Criterion program for each folder of the engine.
 foreach(suite runtime shaders planner einsum)
   file(GLOB sources CONFIGURE_DEPENDS ${suite}/*.c)
   add_executable(test_${suite} ${sources} $<TARGET_OBJECTS:vkeinsum_objects>)
   target_link_libraries(test_${suite} PRIVATE test_support)
-  add_test(NAME ${suite} COMMAND test_${suite})
+  set(filter "")
+  if(VKE_SANITIZE AND suite STREQUAL shaders)
+    set(filter --filter "!(${shaders_left_unsanitized})/*")
+  endif()
+  add_test(NAME ${suite} COMMAND test_${suite} ${filter})
 endforeach()
 
 # Folders that build in a way of their own.

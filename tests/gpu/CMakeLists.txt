@@ -25,8 +25,10 @@ add_executable(write_shaders write_shaders.c ../support/profiles.c
 target_link_libraries(write_shaders PRIVATE gpu_survey)
 find_program(VKE_SPIRV_VAL spirv-val REQUIRED)
 set(VKE_OLD_GLSLANG "" CACHE STRING "An older glslangValidator, whose SPIR-V is validated too")
-add_test(NAME spirv COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/validate_spirv.sh
-         $<TARGET_FILE:write_shaders> ${VKE_SPIRV_VAL} ${VKE_OLD_GLSLANG})
+if(NOT VKE_SANITIZE)
+  add_test(NAME spirv COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/validate_spirv.sh
+           $<TARGET_FILE:write_shaders> ${VKE_SPIRV_VAL} ${VKE_OLD_GLSLANG})
+endif()
 
 add_library(rough_arithmetic MODULE rough_arithmetic.c)
 target_include_directories(rough_arithmetic SYSTEM PRIVATE ${VKE_VULKAN_HEADERS})
@@ -45,7 +47,11 @@ endfunction()
 set(VKE_TEST_PROFILES "minimal;gpu" CACHE STRING "The profiles under which the suite runs again")
 foreach(profile IN LISTS VKE_TEST_PROFILES)
   foreach(program einsum shaders gpu planner runtime)
-    add_profile_test(${program}_as_${profile} ${program} ${profile} "")
+    set(filter "")
+    if(profile STREQUAL minimal AND DEFINED arithmetic_of_${program})
+      set(filter --filter "!(${arithmetic_of_${program}})/*")
+    endif()
+    add_profile_test(${program}_as_${profile} ${program} ${profile} "" ${filter})
   endforeach()
 endforeach()
 

@@ -124,15 +124,15 @@ static const vke_dtype dtypes[] = {VKE_F32,  VKE_F64, VKE_C128, VKE_F16,
                                    VKE_BF16, VKE_I32, VKE_I64,  VKE_C64};
 
 // A tile gets its family's trials in the first dtype that it takes. A kernel made for another
-// version of lavapipe gets one trial here, and the rest on that version.
+// kind of device gets one trial here, and the rest on that lavapipe or under the profile of a GPU.
 ParameterizedTest(struct forced *forced, kernels, every_tile)
 {
     const struct kernel *kernel = force(*forced);
     bool is_last = forced->tile == kernel->tile_count - 1;
-    bool is_foreign = (kernel->loads == LOADS_TEXEL || kernel->loads == LOADS_UNIFORM) &&
-                      kernel->loads != test_capabilities()->fast_loads;
+    bool is_foreign =
+        kernel->loads != LOADS_SCALAR && kernel->loads != test_capabilities()->fast_loads;
     if (is_foreign && !is_last)
-        cr_skip_test("tile %d of %s is tested on the lavapipe that uses it", forced->tile,
+        cr_skip_test("tile %d of %s is tested on the devices that use it", forced->tile,
                      kernel->name);
     int trials_run = 0, limit = is_foreign ? 1 : trials_for(kernel, forced->tile);
     for (int place = 0; place < COUNT_OF(dtypes) && trials_run == 0; place++)
