@@ -58,6 +58,17 @@ static void narrow_all(struct capabilities *capabilities)
         narrow_further(capabilities);
 }
 
+// How glibc registers the destructor of a thread's variable.
+int at_thread_exit(void (*destructor)(void *), void *object,
+                   void *module) __asm__("__cxa_thread_atexit_impl");
+
+// The library finishes queued work at exit, but by then the validation layer may have destroyed
+// globals that it made later, and would crash or hang. A thread's destructors run before all that.
+static void finish_work(void *opened)
+{
+    (void)vke_device_wait(opened);
+}
+
 vke_device *test_device(void)
 {
     if (device)
@@ -71,6 +82,7 @@ vke_device *test_device(void)
     if (!validation || strcmp(validation, "0") != 0)
         options.on_validation_message = fail_on_message;
     MUST(device_open_with(NULL, &options, &device));
+    at_thread_exit(finish_work, device, &device);
     const char *lanes = getenv("VKE_TEST_SUBGROUP_SIZE");
     if (lanes)
         cr_assert_eq(device_capabilities(device->runtime)->subgroup_size, strtol(lanes, NULL, 10));
