@@ -25,7 +25,8 @@ configure() {
     esac
     # Neither another stack nor a sanitizer changes what these show, so once is enough.
     case $kind in
-    current | sanitize) options+=("-DVKE_TESTS_LEFT_OUT=fuzz;packaging;replay;threads") ;;
+    current) options+=("-DVKE_TESTS_LEFT_OUT=fuzz;nushell;packaging;replay;threads") ;;
+    sanitize) options+=("-DVKE_TESTS_LEFT_OUT=fuzz;packaging;replay;threads") ;;
     esac
     # The current stack has the matrix units that the gpu profile uses. Profiles mostly vary the
     # shaders, which no sanitizer sees.

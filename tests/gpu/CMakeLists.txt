@@ -6,7 +6,13 @@ add_subdirectory(trace)
 add_executable(test_gpu blocks.c other_devices.c tracing.c tuned_plans.c tuning.c
                $<TARGET_OBJECTS:vkeinsum_objects>)
 target_link_libraries(test_gpu PRIVATE test_support gpu_survey gpu_tracer)
-add_test(NAME gpu COMMAND test_gpu)
+# The suite `blocks` is all GPU kernels, so a run under that profile stands for it.
+set(VKE_TEST_PROFILES "minimal;gpu" CACHE STRING "The profiles under which the suite runs again")
+set(filter "")
+if(gpu IN_LIST VKE_TEST_PROFILES)
+  set(filter --filter "!(blocks)/*")
+endif()
+add_test(NAME gpu COMMAND test_gpu ${filter})
 
 add_executable(print_shader_stats shader_stats.c ../support/profiles.c
                $<TARGET_OBJECTS:vkeinsum_objects>)
@@ -43,13 +49,14 @@ function(add_profile_test name program profile environment)
 endfunction()
 
 # Where a CPU emulates a GPU's kernels this is slow, so each build takes the profiles that it is
-# asked for.
-set(VKE_TEST_PROFILES "minimal;gpu" CACHE STRING "The profiles under which the suite runs again")
+# asked for. Of this folder's suites, the others make up their own devices or try every tile again.
 foreach(profile IN LISTS VKE_TEST_PROFILES)
   foreach(program einsum shaders gpu planner runtime)
     set(filter "")
     if(profile STREQUAL minimal AND DEFINED arithmetic_of_${program})
-      set(filter --filter "!(${arithmetic_of_${program}})/*")
+      set(filter --filter "!(${arithmetic_of_${program}}|tile_dtypes)/*")
+    elseif(program STREQUAL gpu)
+      set(filter --filter "@(blocks|tuned_plans)/*")
     endif()
     add_profile_test(${program}_as_${profile} ${program} ${profile} "" ${filter})
   endforeach()

@@ -9,10 +9,14 @@ trap 'rm -rf "$folder"' EXIT
 
 "$write_shaders" "$folder"
 if [[ $old_glslang ]]; then
+    # It is slow to start, so it gets a few shaders of each kernel.
+    declare -A counts
     for source in "$folder"/*.comp; do
+        kernel=${source%.*.comp}
         # Cooperative matrices are left out of a build with an old glslang.
-        grep -q GL_KHR_cooperative_matrix "$source" ||
+        if ! grep -q GL_KHR_cooperative_matrix "$source" && ((++counts[$kernel] <= 3)); then
             "$old_glslang" --quiet --target-env vulkan1.2 -o "$source.old.spv" "$source"
+        fi
     done
 fi
 modules=("$folder"/*.spv)

@@ -5,6 +5,7 @@
 #include "tests/support/reference.h"
 
 #include <criterion/parameterized.h>
+#include <stdlib.h>
 
 struct forced {
     int kernel, tile;
@@ -131,6 +132,9 @@ ParameterizedTest(struct forced *forced, kernels, every_tile)
     bool is_last = forced->tile == kernel->tile_count - 1;
     bool is_foreign =
         kernel->loads != LOADS_SCALAR && kernel->loads != test_capabilities()->fast_loads;
+    // Only the kernels for rows and for matrix units use subgroups.
+    is_foreign |=
+        getenv("VKE_TEST_SUBGROUP_SIZE") && !kernel->can_broadcast && !kernel->uses_matrix_units;
     if (is_foreign && !is_last)
         cr_skip_test("tile %d of %s is tested on the devices that use it", forced->tile,
                      kernel->name);
