@@ -209,25 +209,30 @@ Test(blocks, matrices_never_narrow_f32)
 }
 
 // The first product's 2049 is exact in f32, and 2048 in f16.
-static void expect_chain(double expected)
+static void expect_chain(bool allows_narrowing, double expected)
 {
     force_smallest_tile("contract_matrices");
     vke_tensor *first = keep(tensor_of(VKE_F16, SHAPE(2, 2), (element[]){2048, 1, 2048, 1}));
     vke_tensor *ones = kept_full(VKE_F16, SHAPE(2, 2), 1), *result = NULL;
     const char *spec = "ik,kj,jl->il; sum[j](abs(sum[k](a * b)) * c) - 4096";
-    MUST(vke_einsum(spec, OPERANDS(first, ones, ones), &result));
+    vke_tensor *operands[] = {first, ones, ones};
+    vke_plan_params params = {sizeof params, spec, .operand_count = 3, .operands = operands,
+                              .allows_narrowing = allows_narrowing};
+    vke_plan *plan = NULL;
+    MUST(vke_plan_create(test_device(), &params, &plan));
+    MUST(vke_plan_run(plan, 3, operands, NULL, &result));
+    vke_plan_release(plan);
     expect_elements(spec, keep(result), (element[]){expected, expected, expected, expected}, 0);
 }
 
 Test(blocks, an_intermediate_is_not_narrowed_unasked)
 {
-    expect_chain(2);
+    expect_chain(false, 2);
 }
 
 Test(blocks, an_intermediate_is_narrowed_where_that_is_allowed)
 {
-    test_device()->kernel_options.may_narrow = true;
-    expect_chain(0);
+    expect_chain(true, 0);
 }
 
 static void check_nested(const char *spec, struct shape queries, struct shape keys,

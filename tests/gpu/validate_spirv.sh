@@ -14,7 +14,9 @@ if [[ $old_glslang ]]; then
     for source in "$folder"/*.comp; do
         kernel=${source%.*.comp}
         # Cooperative matrices are left out of a build with an old glslang.
-        if ! grep -q GL_KHR_cooperative_matrix "$source" && ((++counts[$kernel] <= 3)); then
+        ! grep -q GL_KHR_cooperative_matrix "$source" || continue
+        counts[$kernel]=$((${counts[$kernel]-0} + 1))
+        if [[ ${counts[$kernel]} -le 3 ]]; then
             "$old_glslang" --quiet --target-env vulkan1.2 -o "$source.old.spv" "$source"
         fi
     done
