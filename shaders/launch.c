@@ -64,9 +64,8 @@ int64_t group_pieces(const struct group *group)
     return group_size(group) / group->axes[0].extent * group_lead_pieces(group);
 }
 
-// Whether every run along the lead axis of `along` starts at a multiple of `alignment` elements.
-static bool has_aligned_runs(const struct launch *launch, const struct group *along, int tensor,
-                             int64_t alignment)
+bool launch_aligns_runs(const struct launch *launch, const struct group *along, int tensor,
+                        int64_t alignment)
 {
     bool is_aligned = tensor_is_aligned(&launch->step->tensors[tensor], alignment);
     for (const struct group *group = launch->groups; group < launch->groups + launch->group_count;
@@ -104,13 +103,13 @@ bool launch_allows_wide(const struct launch *launch, const struct group *along, 
     // Bytes that are not aligned take one more word, which may be past the end.
     if (loading->lanes_share_runs && tensor > 0)
         return bytes > 1 || !launch->reads_exactly ||
-               has_aligned_runs(launch, along, tensor, WORD_BYTES);
+               launch_aligns_runs(launch, along, tensor, WORD_BYTES);
     if (loading->lanes_share_runs)
-        return has_aligned_runs(launch, along, tensor, bytes == 1 ? WORD_BYTES : 2);
+        return launch_aligns_runs(launch, along, tensor, bytes == 1 ? WORD_BYTES : 2);
 
     int64_t together = smaller(WIDE_BYTES / bytes, WIDE_MAX_ELEMENTS);
     return together > 0 && launch->run % together == 0 &&
-           has_aligned_runs(launch, along, tensor, together);
+           launch_aligns_runs(launch, along, tensor, together);
 }
 
 // How many narrow elements a shader would rather take at once, or 0.
@@ -133,7 +132,7 @@ void launch_note_words(struct launch *launch, const struct group *along, int ten
 {
     int together = elements_in_words(launch, along, tensor);
     if (together > 0 && launch->access[tensor] == RUN_WIDE &&
-        has_aligned_runs(launch, along, tensor, together))
+        launch_aligns_runs(launch, along, tensor, together))
         launch->word_tensors |= 1U << tensor;
 }
 

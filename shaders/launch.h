@@ -76,6 +76,9 @@ int64_t group_size(const struct group *group);
 int64_t group_pieces(const struct group *group);
 int64_t group_lead_pieces(const struct group *group);
 
+// Whether every run along the lead axis of `along` starts at a multiple of `alignment` elements.
+bool launch_aligns_runs(const struct launch *launch, const struct group *along, int tensor,
+                        int64_t alignment);
 // Whether a tensor allows wide loads along the lead axis of `along`.
 bool launch_allows_wide(const struct launch *launch, const struct group *along, int tensor);
 // Adds a tensor with wide access to the `word_tensors`, if it belongs there.

@@ -1,9 +1,14 @@
 // Turning a step into smaller ones, which run one after another and together do its work.
 #pragma once
 
+#include "runtime/numbers.h"
 #include "shaders/step.h"
 
 enum { MAX_PARTS = 3, MAX_TEMPORARIES = 2 };
+
+// The most that may wait in scratch memory between the parts of one step: enough to fill any
+// device.
+#define MAX_PARTIAL_BYTES (64 * MIB)
 
 // A step with room for what it points to. It is large, and cannot be copied by assignment.
 struct part {

@@ -18,9 +18,6 @@ enum {
     MAX_PIECES = 32,
 };
 
-// The most that may wait in scratch memory between the parts of one step: enough to fill any
-// device.
-#define MAX_PARTIAL_BYTES (64 * MIB)
 // Of nested values, where they are stored a block of rows at a time: about the last cache. Much
 // less would not pay for the launches, or keep the cores busy. It may be twice a split fold's
 // share.

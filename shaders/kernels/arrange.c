@@ -156,14 +156,19 @@ int largest_tensor(const struct step *step, unsigned tensors)
     return largest;
 }
 
+int fastest_other_axis(const struct step *step, int tensor, uint64_t taken)
+{
+    int next = -1;
+    for (int index = 0; index < step->axis_count; index++)
+        if (!(taken >> index & 1) && step->axes[index].strides[tensor] != 0 &&
+            (next < 0 || axis_is_faster(&step->axes[index], &step->axes[next], tensor)))
+            next = index;
+    return next;
+}
+
 int fastest_axis(const struct step *step, int tensor)
 {
-    int fastest = -1;
-    for (int index = 0; index < step->axis_count; index++)
-        if (fastest < 0 ? step->axes[index].strides[tensor] != 0
-                        : axis_is_faster(&step->axes[index], &step->axes[fastest], tensor))
-            fastest = index;
-    return fastest;
+    return fastest_other_axis(step, tensor, 0);
 }
 
 int widest_value_bytes(const struct step *step)

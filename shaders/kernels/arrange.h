@@ -36,6 +36,8 @@ struct group *launch_add_axes(struct launch *launch, const struct step *step, bo
 int largest_tensor(const struct step *step, unsigned tensors);
 // The index of the axis with the tensor's smallest stride other than 0, or -1.
 int fastest_axis(const struct step *step, int tensor);
+// The same among the axes that are not `taken`, which are bits.
+int fastest_other_axis(const struct step *step, int tensor, uint64_t taken);
 // The size of the largest value that the step computes with.
 int widest_value_bytes(const struct step *step);
 

@@ -117,19 +117,18 @@ static bool copies_fit(const struct step *step, const struct capabilities *capab
     return parts->temporary_count == 0 || room >= -(double)NEGLIGIBLE_SCRATCH_BYTES;
 }
 
-// Bits: the operands that are not fetched in wide loads of whole sectors.
-static unsigned badly_fetched(const struct launch *launch)
+// Whether either operand is fetched other than in wide loads of whole sectors.
+static bool fetches_badly(const struct launch *launch)
 {
-    unsigned tensors = 0;
     for (int tensor = LEFT; tensor <= RIGHT; tensor++) {
         int bytes = type_facts[launch->step->tensors[tensor].type].bytes;
         struct request_shape sector = {block_fetch_direction(launch, tensor), NULL,
                                        SECTOR_BYTES / bytes};
         if ((launch->access[tensor] != RUN_WIDE && launch->run > 1) ||
             request_bytes(launch, tensor, sector) > bytes)
-            tensors |= 1U << tensor;
+            return true;
     }
-    return tensors;
+    return false;
 }
 
 bool arrange_best_copies(const struct step *step, const struct capabilities *capabilities,
@@ -141,7 +140,7 @@ bool arrange_best_copies(const struct step *step, const struct capabilities *cap
         return false;
     double best_cost = arrangement_cost(arrangement, capabilities);
     if (best_cost < rates_of(capabilities)->further_launch ||
-        !badly_fetched(arrangement_main(arrangement)))
+        !fetches_badly(arrangement_main(arrangement)))
         return true;
     // A copy of either operand can mend the other's fetching.
     struct copies best = needed, tried = needed;

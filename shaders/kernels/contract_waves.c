@@ -15,10 +15,8 @@ enum {
     RUN_GRANULE = 8,    // a piece of an operand's fastest axis stays aligned at multiples of this
 };
 // The planner takes fewer rows at a time for partial results of more than half the size of the
-// tensors, and so would undo the choice, but it allows the first of these and never more than the
-// second.
+// tensors, and so would undo the choice, but it always allows this much.
 #define FREE_PARTIAL_BYTES (8 * MIB)
-#define MAX_PARTIAL_BYTES (64 * MIB)
 
 // Nanoseconds for one block: for each depth, and once.
 struct block_time {

@@ -15,14 +15,9 @@ bool sums_plain_products(enum reduction_id fold, const struct formula *body, enu
 // Whether each chunk of a tensor is 16 aligned bytes, within one line of the lead axis.
 static bool has_wide_chunks(const struct launch *launch, const struct group *along, int tensor)
 {
-    bool is_wide = along->axes[0].strides[tensor] == 1 && group_has_whole_runs(along, CHUNK) &&
-                   (!launch->reads_exactly || along->axes[0].extent % CHUNK == 0) &&
-                   tensor_is_aligned(&launch->step->tensors[tensor], CHUNK);
-    for (const struct group *group = launch->groups; group < launch->groups + launch->group_count;
-         group++)
-        for (int index = group == along; index < group->rank; index++)
-            is_wide &= group->axes[index].strides[tensor] % CHUNK == 0;
-    return is_wide;
+    return along->axes[0].strides[tensor] == 1 && group_has_whole_runs(along, CHUNK) &&
+           (!launch->reads_exactly || along->axes[0].extent % CHUNK == 0) &&
+           launch_aligns_runs(launch, along, tensor, CHUNK);
 }
 
 int matrices_choose_fetch(struct launch *launch, int tensor, const struct group *along, int line,

@@ -22,17 +22,6 @@ struct block_choice {
     int64_t length;
 };
 
-// The tensor's fastest axis that is not among the `taken`, or -1.
-static int next_axis(const struct step *step, int tensor, uint64_t taken)
-{
-    int next = -1;
-    for (int index = 0; index < step->axis_count; index++)
-        if (!(taken >> index & 1) && step->axes[index].strides[tensor] != 0 &&
-            (next < 0 || axis_is_faster(&step->axes[index], &step->axes[next], tensor)))
-            next = index;
-    return next;
-}
-
 // How many times the whole axes fit the slots: in each copy that has the axis `along`, and in the
 // result.
 static int64_t room_left(const struct step *step, const struct block_choice *choice, int along,
@@ -59,12 +48,12 @@ static void choose_block(const struct step *step, int slots, struct block_choice
     const int tensors[] = {choice->copied[0], choice->copied[1], 0};
     for (int place = 0; place < COUNT_OF(tensors); place++) {
         int next = 0;
-        while ((next = next_axis(step, tensors[place], choice->whole)) >= 0 &&
+        while ((next = fastest_other_axis(step, tensors[place], choice->whole)) >= 0 &&
                step->axes[next].extent <=
                    smaller(SHORT_AXIS, room_left(step, choice, next, slots) / 2))
             choice->whole |= (uint64_t)1 << next;
     }
-    while ((choice->cut = next_axis(step, choice->copied[0], choice->whole)) >= 0 &&
+    while ((choice->cut = fastest_other_axis(step, choice->copied[0], choice->whole)) >= 0 &&
            step->axes[choice->cut].extent <= room_left(step, choice, choice->cut, slots))
         choice->whole |= (uint64_t)1 << choice->cut;
     int64_t room = choice->cut < 0 ? 1 : room_left(step, choice, choice->cut, slots);

@@ -8,7 +8,6 @@ enum {
     // Copied by one workgroup, where the operand runs along the depth and where it runs across.
     PACK_LONG_DEPTH = 256,
     PACK_SHORT_DEPTH = 32,
-    NEGLIGIBLE_BYTES = 64 * 1024, // of panels, which even the smallest product may take
 };
 
 // The groups of the templates.
@@ -108,7 +107,7 @@ static bool panels_fit(const struct step *step, const struct capabilities *capab
         room += (double)step_tensor_size(step, tensor) *
                 type_facts[type_facts[step->tensors[tensor].type].loaded].bytes;
     }
-    return taken <= fmax(room, NEGLIGIBLE_BYTES);
+    return taken <= fmax(room, NEGLIGIBLE_SCRATCH_BYTES);
 }
 
 static void arrange_pack(const struct step *step, bool is_right,
