@@ -11,8 +11,14 @@ enum { STORAGE_RESULT = 0, STORAGE_OPERANDS = 1 };
 // A label may occur more than once, which is a diagonal, and has stride 0 where it is broadcast.
 struct labelled_axis {
     int label;
-    int64_t stride; // in elements
+    int64_t stride;   // in elements
+    bool is_distinct; // its stride is 0, but each position has a gradient of its own
 };
+
+static inline bool axis_varies(struct labelled_axis axis)
+{
+    return axis.stride != 0 || axis.is_distinct;
+}
 
 // How an operand's memory relates to the result's. Where there are several, none overlaps.
 enum overlap {
@@ -41,6 +47,10 @@ struct problem {
     // numbers are drawn from, and what argmax, whose `slot` also names one, ranks by.
     int positions_count;
     const struct problem_tensor *positions;
+    // Null unless gradients are asked for. The formula then gives the first result alone, and each
+    // result N after that is the gradient by operand `gradient_of[N - 1]`.
+    const int *gradient_of;
+    bool has_cotangent; // the last operand weighs the first result, and the formula does not see it
 };
 
 static inline int result_storage(int operand_count, int result)

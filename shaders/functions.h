@@ -91,6 +91,8 @@ enum function_id {
     FUNCTION_MEAN_OF,
     FUNCTION_MAXIMA,
     FUNCTION_ADD_AND_MAXIMUM,
+    FUNCTION_ADD_TIES,
+    FUNCTION_ADD_LOG_TIES,
     FUNCTION_LONE_PEAK,
     FUNCTION_ADD_BESIDE_PEAK,
     FUNCTION_LOG_BESIDE_PEAK,
@@ -150,6 +152,9 @@ enum reduction_id {
     // No spec has these. They fold the two parts of a complex number, each by itself.
     REDUCTION_MAXIMA = REDUCTION_COUNT,
     REDUCTION_SUM_AND_MAX,
+    // These fold a maximum, with how many elements tie for it, or with the logarithm of that.
+    REDUCTION_TIES,
+    REDUCTION_LOG_TIES,
     FOLD_COUNT,
 };
 

@@ -24,7 +24,7 @@ static vke_status labels_of_tensor(struct rewriter *rewriter, const struct probl
     int *labels = NULL, count = 0;
     TRY(ARENA_NEW(rewriter->arena, labels, tensor->axis_count));
     for (int index = 0; index < tensor->axis_count; index++)
-        if (tensor->axes[index].stride != 0)
+        if (axis_varies(tensor->axes[index]))
             labels[count++] = tensor->axes[index].label;
     *set = labels_from(labels, count);
     return VKE_OK;

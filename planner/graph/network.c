@@ -132,7 +132,7 @@ vke_status graph_contract(struct graph *graph, enum reduction_id reduction,
     const int *terms = given->values, term_count = given->count;
     enum function_id joint = reductions[reduction].distributes_over;
     struct contraction contraction = {graph, reduction, folded, given->factors};
-    int *values = NULL;
+    int *values = NULL, first_made = graph->count;
     struct pair *pairs = NULL;
     if (must_fold_as_written(graph, reduction, terms, term_count)) {
         TRY(find_order(&contraction, terms, term_count, &pairs));
@@ -162,5 +162,7 @@ vke_status graph_contract(struct graph *graph, enum reduction_id reduction,
         values[term_count + index] = joined;
     }
     *value = values[2 * term_count - 2];
+    for (int made = first_made; made < *value; made++)
+        graph->values[made].is_in_network = true;
     return VKE_OK;
 }

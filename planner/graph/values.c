@@ -8,7 +8,7 @@ vke_status graph_place(const struct graph *graph, const struct labelled_axis *ax
     TRY(ARENA_NEW(graph->arena, labels, axis_count));
     TRY(ARENA_NEW(graph->arena, strides, axis_count));
     for (int index = 0; index < axis_count; index++)
-        if (axes[index].stride != 0 && graph->problem->extents[axes[index].label] != 1)
+        if (axis_varies(axes[index]) && graph->problem->extents[axes[index].label] != 1)
             labels[count++] = axes[index].label;
     placed->labels = labels_from(labels, count);
     for (int index = 0; index < axis_count; index++) {

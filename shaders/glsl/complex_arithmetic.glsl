@@ -48,6 +48,15 @@ Complex maxima(Complex x, Complex y) { return Complex(maximum(x.x, y.x), maximum
 Complex add_and_maximum(Complex x, Complex y) { return Complex(add(x.x, y.x), maximum(x.y, y.y)); }
 void set_lowest(out Complex x) { x = Complex(-INFINITY); }
 void set_zero_and_lowest(out Complex x) { x = Complex(0, -INFINITY); }
+
+// A maximum, and how many elements tie for it.
+Complex add_ties(Complex x, Complex y) {
+    Real peak = maximum(x.x, y.x);
+    Real count = add(mix(x.y, Real(0), x.x < y.x), mix(y.y, Real(0), y.x < x.x));
+    return Complex(peak, mix(count, peak, isnan(peak)));
+}
+void set_no_ties(out Complex x) { x = Complex(-INFINITY, 0); }
+
 Real real_part(Complex x) { return x.x; }
 Real imaginary_part(Complex x) { return x.y; }
 

@@ -35,3 +35,11 @@ Pair logarithm(Pair z) {
     size = mix(with_logarithm_limits(large, size), Real(INFINITY), any(isinf(z)));
     return Pair(size, angle_of(z));
 }
+
+// As add_ties(), with the logarithms of counts that may be beyond the type's range.
+Pair add_log_ties(Pair x, Pair y) {
+    Real gap = mix(abs(subtract(x.y, y.y)), Real(0), x.y == y.y);
+    Real both = add(maximum(x.y, y.y), logarithm(add(Real(1), decay(gap))));
+    Real peak = maximum(x.x, y.x), count = mix(mix(both, y.y, x.x < y.x), x.y, y.x < x.x);
+    return Pair(peak, mix(count, peak, isnan(peak)));
+}
