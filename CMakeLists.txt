@@ -30,6 +30,7 @@ endif()
 include(GNUInstallDirs)
 find_package(Threads REQUIRED)
 include(runtime/dependencies.cmake)
+include(einsum/archives/dependencies.cmake)
 
 file(GLOB_RECURSE shader_files CONFIGURE_DEPENDS shaders/glsl/*)
 add_custom_command(

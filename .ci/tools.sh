@@ -2,8 +2,8 @@
 # shellcheck shell=bash disable=SC2034 # the variables are for the scripts that source this
 
 build_packages=(build-essential cmake ninja-build pkg-config libvulkan-dev mesa-vulkan-drivers
-    glslang-dev spirv-tools uthash-dev libxxhash-dev libmpack-dev)
-test_packages=(libcriterion-dev libjansson-dev vulkan-validationlayers glslang-tools python3-numpy
+    glslang-dev spirv-tools uthash-dev libxxhash-dev libzip-dev libjansson-dev libmpack-dev)
+test_packages=(libcriterion-dev vulkan-validationlayers glslang-tools python3-numpy
     clang libclang-rt-dev mpich libmpich-dev git file spirv-headers)
 lint_packages=(clang-format clang-tidy shellcheck jq)
 bench_packages=(python3-numpy libopenblas0-pthread python3-threadpoolctl)

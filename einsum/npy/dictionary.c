@@ -5,7 +5,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-enum { END = -1, STRING_BYTES = 32 };
+enum { END = -1 };
 
 struct reader {
     const unsigned char *file;
@@ -47,7 +47,7 @@ static vke_status expected(const struct reader *reader, const char *what)
 }
 
 // Keeps only the start of a long string, and only printable ASCII, as messages quote it.
-static vke_status read_string(struct reader *reader, char text[STRING_BYTES])
+static vke_status read_string(struct reader *reader, char text[NPY_STRING_BYTES])
 {
     (void)accept(reader, "u"); // Python 2's mark of Unicode
     int quote = peek(reader), length = 0;
@@ -57,7 +57,7 @@ static vke_status read_string(struct reader *reader, char text[STRING_BYTES])
         int byte = current(reader);
         if (byte == END)
             return expected(reader, "a closing quote");
-        if (length < STRING_BYTES - 1)
+        if (length < NPY_STRING_BYTES - 1)
             text[length++] = (char)(byte >= ' ' && byte <= '~' ? byte : '_');
     }
     reader->place++;
@@ -67,12 +67,12 @@ static vke_status read_string(struct reader *reader, char text[STRING_BYTES])
 
 static vke_status read_encoding(struct reader *reader)
 {
-    if (peek(reader) == '[' || peek(reader) == '(' || peek(reader) == '{')
-        return fail(VKE_ERROR_FILE, "it holds a structured array, which no tensor can: save each "
-                                    "field to a file of its own");
-    char text[STRING_BYTES];
-    TRY(read_string(reader, text));
-    return npy_encoding_from_text(text, &reader->header->encoding);
+    if (peek(reader) != '[' && peek(reader) != '(' && peek(reader) != '{')
+        return read_string(reader, reader->header->descr);
+    *reader->header =
+        (struct npy_header){.rank = -1, .descr = "structured", .has_foreign_type = true};
+    return fail(VKE_ERROR_FILE, "it holds a structured array, which no tensor can: save each "
+                                "field to a file of its own");
 }
 
 static vke_status read_order(struct reader *reader)
@@ -125,7 +125,7 @@ static const struct {
 // Sets the bit in `found` for the key's row.
 static vke_status read_entry(struct reader *reader, unsigned *found)
 {
-    char name[STRING_BYTES];
+    char name[NPY_STRING_BYTES];
     TRY(read_string(reader, name));
     if (!accept(reader, ":"))
         return expected(reader, "':'");

@@ -22,6 +22,8 @@ static const struct npy_type types[] = {
     {"u2", "H", "uint16", 2, VKE_I32},
     {"u4", "I", "uint32", 4, VKE_I64},
     {"u8", "Q", "uint64", 8, VKE_I64},
+    // What numpy.save() makes of the bfloat16 of ml_dtypes.
+    {"V2", "V2", "void16", 2, VKE_BF16},
     // The rows above are found first, so bytes are widened unless they are asked for.
     {"u1", "B", "uint8", 1, VKE_U8},
     {"i1", "b", "int8", 1, VKE_I8},
@@ -71,6 +73,22 @@ const struct npy_type *npy_type_of(vke_dtype dtype)
         if (types[index].dtype == dtype)
             return &types[index];
     return NULL;
+}
+
+vke_status npy_check_saved(vke_dtype dtype)
+{
+    return dtype == VKE_BF16
+               ? fail(VKE_ERROR_DTYPE, "NPY has no bf16: cast the tensor to f32 first")
+               : VKE_OK;
+}
+
+// A bool is 0 or 1 in every file that NumPy writes, but is widened all the same, which makes sure
+// of that.
+void npy_keep_bytes(struct npy_encoding *encoding)
+{
+    const struct npy_type *type = encoding->type;
+    if (type->bytes == 1 && type->code[0] != 'b')
+        encoding->type = npy_type_of(type->code[0] == 'u' ? VKE_U8 : VKE_I8);
 }
 
 bool npy_encoding_is_plain(struct npy_encoding encoding)

@@ -7,42 +7,13 @@
 #include <inttypes.h>
 #include <string.h>
 
-#define MAGIC "\x93NUMPY"
-
 enum {
-    MAJOR_AT = sizeof MAGIC - 1,
+    MAJOR_AT = sizeof NPY_MAGIC - 1,
     MINOR_AT,
     LENGTH_AT,
     NEWEST_MAJOR = 3,
     DATA_ALIGNMENT = 64,
 };
-
-// Files that are mistaken for NPY.
-static const struct {
-    const char *start, *message;
-} other_formats[] = {
-    {"PK", "it is a zip or .npz archive: unzip it, and load the .npy files inside"},
-    {"\x80", "it is a Python pickle, not an NPY file"},
-    {"\x1f\x8b", "it is compressed with gzip: decompress it first"},
-};
-
-static bool starts_with(const unsigned char *start, int64_t file_bytes, const char *text)
-{
-    return file_bytes >= (int64_t)strlen(text) && memcmp(start, text, strlen(text)) == 0;
-}
-
-static vke_status check_magic(const unsigned char *start, int64_t file_bytes)
-{
-    if (file_bytes == 0)
-        return fail(VKE_ERROR_FILE, "it is empty");
-    // What there is of a file that ends within the magic string.
-    if (memcmp(start, MAGIC, (size_t)smaller(file_bytes, MAJOR_AT)) == 0)
-        return VKE_OK;
-    for (int index = 0; index < COUNT_OF(other_formats); index++)
-        if (starts_with(start, file_bytes, other_formats[index].start))
-            return fail(VKE_ERROR_FILE, "%s", other_formats[index].message);
-    return fail(VKE_ERROR_FILE, "it is not an NPY file");
-}
 
 static int dictionary_offset(int major)
 {
@@ -51,7 +22,7 @@ static int dictionary_offset(int major)
 
 vke_status npy_header_measure(const unsigned char *start, int64_t file_bytes, int64_t *bytes)
 {
-    TRY(check_magic(start, file_bytes));
+    TRY(file_check_format(start, file_bytes, FILE_NPY));
     if (file_bytes < NPY_PREAMBLE_BYTES)
         return fail(VKE_ERROR_FILE, "it is truncated: it ends within its header");
     int major = start[MAJOR_AT], minor = start[MINOR_AT];
@@ -80,6 +51,9 @@ vke_status npy_header_parse(const unsigned char *start, int64_t file_bytes,
     TRY(npy_header_measure(start, file_bytes, &header->data_offset));
     TRY(npy_dictionary_parse(start, dictionary_offset(start[MAJOR_AT]), header->data_offset,
                              header));
+    header->has_foreign_type = npy_encoding_from_text(header->descr, &header->encoding) != VKE_OK;
+    if (header->has_foreign_type)
+        return VKE_ERROR_FILE;
     TRY(shape_check(header->rank, header->shape));
     header->data_bytes = shape_size(header->rank, header->shape) * header->encoding.type->bytes;
     // More than that is fine: numpy.save() can append one array to another.
@@ -96,7 +70,7 @@ vke_status npy_header_parse(const unsigned char *start, int64_t file_bytes,
 vke_status npy_header_format(const struct npy_type *type, int rank, const int64_t *shape,
                              struct text *text)
 {
-    text_append(text, MAGIC "\1\0\0\0", (size_t)dictionary_offset(1));
+    text_append(text, NPY_MAGIC "\1\0\0\0", (size_t)dictionary_offset(1));
     text_format(text, "{'descr': '%c%s', 'fortran_order': False, 'shape': (",
                 type->bytes > 1 ? NPY_HOST_ORDER : '|', type->code);
     for (int axis = 0; axis < rank; axis++)

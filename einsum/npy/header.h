@@ -2,11 +2,13 @@
 #pragma once
 
 #include "einsum/npy/elements.h"
+#include "einsum/npy/formats.h"
 #include "runtime/text.h"
 
 enum {
-    NPY_PREAMBLE_BYTES = 12, // enough to tell how long the header is
+    NPY_PREAMBLE_BYTES = FILE_START_BYTES, // enough to tell how long the header is
     NPY_MAX_HEADER_BYTES = 1 << 20,
+    NPY_STRING_BYTES = 32, // what is kept of a string in the dictionary
 };
 
 struct npy_header {
@@ -15,6 +17,9 @@ struct npy_header {
     int rank;
     int64_t shape[VKE_MAX_RANK];
     int64_t data_offset, data_bytes; // in the file
+    char descr[NPY_STRING_BYTES];
+    // Set where a header is refused for its element type. A rank of -1 then means no known shape.
+    bool has_foreign_type;
 };
 
 // Says how long the header is, which is within the file and the limit. `start` holds the file's

@@ -21,6 +21,6 @@ set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
 # A driver may also come from outside the package manager, as NVIDIA's often does.
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "mesa-vulkan-drivers | vulkan-icd")
 # For linking the static library, and for vkeinsum_vulkan.h.
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "glslang-dev, libvulkan-dev")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "glslang-dev, libvulkan-dev, libzip-dev, libjansson-dev")
 
 include(CPack)

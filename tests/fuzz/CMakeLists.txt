@@ -2,7 +2,7 @@
 # them, so that they keep up with the engine.
 option(VKE_BUILD_FUZZERS "Link the fuzz targets with libFuzzer, which needs clang" OFF)
 
-set(targets spec npy)
+set(targets spec npy safetensors)
 if(TARGET nushell_protocol)
   list(APPEND targets message)
 endif()
@@ -18,7 +18,7 @@ endif()
 # The part of the engine that needs no device: instrumenting all of it takes twice as long.
 set(sources ${engine_sources})
 list(FILTER sources INCLUDE REGEX "/(planner|shaders|einsum/spec)/.*\\.c$|/einsum/shape\\.c$|\
-/einsum/npy/(dictionary|elements|header)\\.c$|\
+/einsum/npy/(dictionary|elements|formats|header)\\.c$|/einsum/archives/(contents|safetensors)\\.c$|\
 /runtime/(arena|cache|capabilities|dtype|process|status|text|utf8)\\.c$")
 add_library(fuzz_engine STATIC ${sources} ${shared_sources} ../support/profiles.c shader_files.c)
 add_custom_command(
@@ -31,7 +31,7 @@ target_include_directories(fuzz_engine PUBLIC
   $<TARGET_PROPERTY:vkeinsum_objects,INTERFACE_INCLUDE_DIRECTORIES>)
 set(sanitizers -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
 target_compile_options(fuzz_engine PUBLIC ${sanitizers})
-target_link_libraries(fuzz_engine PUBLIC ${sanitizers} m)
+target_link_libraries(fuzz_engine PUBLIC ${sanitizers} m ${VKE_JANSSON_LIBRARY})
 
 add_custom_target(fuzzers)
 foreach(target IN LISTS targets)

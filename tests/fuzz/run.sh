@@ -12,7 +12,7 @@ root=$(cd "$here/../.." && pwd)
 build=$root/build/fuzz
 
 # Executions in the short run: a few seconds each.
-declare -A short_runs=([spec]=4000 [npy]=100000 [message]=20000)
+declare -A short_runs=([spec]=4000 [npy]=100000 [safetensors]=30000 [message]=20000)
 
 write_seeds() {
     local target=$1 folder=$2 count=0 line

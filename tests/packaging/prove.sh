@@ -144,10 +144,11 @@ prove_deb() {
     local depends package
     depends=$(dpkg-deb --field packages/vkeinsum_*.deb Depends)
     echo "Depends: $depends"
-    for package in libc6 libstdc++6 libvulkan1; do
+    for package in libc6 libstdc++6 libvulkan1 libjansson4; do
         [[ $depends == *"$package "* ]] || fail "The package does not depend on $package."
     done
-    [[ ! $depends =~ mpi|criterion|jansson|vkeinsum ]] || fail "The package depends on too much."
+    [[ $depends == *libzip* ]] || fail "The package does not depend on libzip."
+    [[ ! $depends =~ mpi|criterion|vkeinsum ]] || fail "The package depends on too much."
     dpkg-deb --extract packages/vkeinsum_*.deb unpacked
     use_unpacked "$scratch/unpacked/usr"
 }

@@ -24,7 +24,8 @@ typedef enum vke_npy_save_flags {
 VKE_API vke_status vke_npy_load(vke_device *device, const char *path, uint32_t flags,
                                 vke_tensor **tensor);
 // Gives `dtype`, by the rules of vke_cast() if the file holds another. A file of bytes that is
-// asked for as such is never widened, and can be mapped.
+// asked for as such is never widened, and can be mapped. The two-byte void type, in which ml_dtypes
+// saves bfloat16, is read as bf16, and only here.
 VKE_API vke_status vke_npy_load_as(vke_device *device, const char *path, uint32_t flags,
                                    vke_dtype dtype, vke_tensor **tensor);
 // Waits, and writes the elements in row-major order. The file appears whole or not at all: a
