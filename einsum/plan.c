@@ -166,8 +166,10 @@ static vke_status build(vke_plan *plan, const vke_plan_params *params, struct ar
                                                  {.known = first->orders},
                                                  options.kernels};
     plan->recipe.first = plan->program;
-    TRY(request_digest(&plan->request, operands, (struct destination){bound.problem.result_count},
-                       &plan->recipe.first_layouts));
+    struct destination destination = {bound.problem.result_count,
+                                      .cotangent =
+                                          bound.problem.has_cotangent ? bound.results : NULL};
+    TRY(request_digest(&plan->request, operands, destination, &plan->recipe.first_layouts));
     return describe(plan, &bound, options.watch);
 }
 

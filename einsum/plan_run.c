@@ -1,7 +1,6 @@
 // Running plans.
 #include "einsum/checks.h"
 #include "einsum/plan.h"
-#include "einsum/run.h"
 #include "einsum/shape.h"
 
 #include <inttypes.h>
@@ -55,6 +54,18 @@ static vke_status read_run_params(const vke_plan *plan, const vke_run_params *gi
     return VKE_OK;
 }
 
+vke_status plan_prepare_run(const vke_plan *plan, int count, vke_tensor *const operands[],
+                            const vke_tensor *target, const vke_run_params *params,
+                            struct recipe *recipe, struct run_options *options)
+{
+    TRY(check_operands(plan, count, operands, target));
+    TRY(read_run_params(plan, params, options));
+    // Other layouts may need more memory. Only a whole run can be sliced further to fit.
+    *recipe = plan->recipe;
+    recipe->options.limits.slicing_is_final = options->first_slice > 0 || options->slice_count > 0;
+    return VKE_OK;
+}
+
 // Whether writing into the target is the same as writing a new result.
 static bool is_like_new(const vke_plan *plan, vke_tensor *const operands[],
                         const vke_plan_result *result, const vke_tensor *target)
@@ -71,22 +82,21 @@ static bool is_like_new(const vke_plan *plan, vke_tensor *const operands[],
 static vke_status run(vke_plan *plan, int count, vke_tensor *const operands[],
                       const vke_run_params *params, int result_count, vke_tensor *results[])
 {
+    struct recipe recipe;
     struct run_options options;
     TRY(vke_plan_check(plan));
+    if (plan->request.gives_gradients)
+        return fail(VKE_ERROR_ARGUMENT, "the plan has gradients: use vke_plan_run_gradient()");
     if (result_count != plan->info.result_count)
         return fail(VKE_ERROR_ARGUMENT, "the plan has %d result%s, but this call gives %d%s",
                     plan->info.result_count, plan->info.result_count == 1 ? "" : "s", result_count,
                     result_count == 1 ? ": use vke_plan_run_many()" : "");
-    TRY(check_operands(plan, count, operands, results[0]));
-    TRY(read_run_params(plan, params, &options));
+    TRY(plan_prepare_run(plan, count, operands, results[0], params, &recipe, &options));
     options.targets_are_like_new = true;
     for (int index = 0; index < result_count; index++)
         options.targets_are_like_new &=
             results[index] &&
             is_like_new(plan, operands, &plan->program->results[index], results[index]);
-    // Other layouts may need more memory. Only a whole run can be sliced further to fit.
-    struct recipe recipe = plan->recipe;
-    recipe.options.limits.slicing_is_final = options.first_slice > 0 || options.slice_count > 0;
     return run_recipe(recipe, operands, &options, result_count, results);
 }
 

@@ -78,11 +78,16 @@ static vke_status copy_facts(const struct bound_spec *bound, struct program *pro
 {
     struct arena *arena = &program->plan.arena;
     TRY(ARENA_NEW(arena, program->results, bound->problem.result_count));
+    TRY(ARENA_NEW(arena, program->leaves_zeros, bound->problem.result_count));
     for (; program->result_count < bound->problem.result_count; program->result_count++) {
         const struct layout *layout = &bound->results[program->result_count];
         vke_plan_result *result = &program->results[program->result_count];
         *result = (vke_plan_result){layout->dtype, layout->rank};
         TRY(ARENA_COPY(arena, result->shape, layout->shape, layout->rank));
+        program->leaves_zeros[program->result_count] =
+            bound->problem.gradient_of &&
+            problem_result_size(&bound->problem, program->result_count) <
+                (double)shape_size(layout->rank, layout->shape);
     }
     return copy_names(arena, bound, &program->names);
 }

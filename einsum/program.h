@@ -10,6 +10,7 @@ struct program {
     struct plan plan;
     int result_count;
     vke_plan_result *results;
+    bool *leaves_zeros; // for each: it is written only in part, as the gradient of a diagonal is
     struct label_names names; // for descriptions
     bool keeps_sources;       // of its shaders, once they are compiled
 

@@ -2,6 +2,7 @@
 
 #include "einsum/checks.h"
 #include "einsum/shape.h"
+#include "einsum/spec/bind_gradients.h"
 #include "runtime/text.h"
 
 #include <inttypes.h>
@@ -89,6 +90,34 @@ static vke_status copy_dtypes(struct arena *arena, const vke_plan_params *given,
     return VKE_OK;
 }
 
+// The copy always lists them.
+static vke_status copy_wanted_gradients(struct arena *arena, const vke_plan_params *given,
+                                        vke_plan_params *copy)
+{
+    const bool *asked = given->wanted_gradients;
+    if (!given->gives_gradients)
+        return asked ? fail(VKE_ERROR_ARGUMENT, "`wanted_gradients` goes with `gives_gradients`")
+                     : VKE_OK;
+    bool *wanted = NULL;
+    TRY(ARENA_NEW(arena, wanted, given->operand_count));
+    copy->wanted_gradients = wanted;
+    for (int operand = 0; operand < given->operand_count; operand++) {
+        const struct dtype_facts *facts = &dtype_facts[copy->dtypes[operand]];
+        if (asked && asked[operand] && facts->kind == KIND_INTEGER)
+            return fail(VKE_ERROR_DTYPE,
+                        "operand %d is %s, and integers have no gradient: cast it first", operand,
+                        facts->name);
+        wanted[operand] = asked ? asked[operand] : facts->kind != KIND_INTEGER;
+        copy->gives_gradients |= wanted[operand];
+    }
+    if (copy->gives_gradients)
+        return VKE_OK;
+    return asked || given->operand_count == 0
+               ? fail(VKE_ERROR_ARGUMENT, "there is no operand to give the gradient of")
+               : fail(VKE_ERROR_DTYPE,
+                      "all operands are integers, which have no gradient: cast one first");
+}
+
 // NOLINTBEGIN(bugprone-sizeof-expression): arrays of pointers
 vke_status request_copy(struct arena *arena, const vke_plan_params *given, vke_plan_params *copy)
 {
@@ -109,6 +138,7 @@ vke_status request_copy(struct arena *arena, const vke_plan_params *given, vke_p
                               .ranks = ranks,
                               .shapes = shapes};
     TRY(copy_dtypes(arena, given, copy));
+    TRY(copy_wanted_gradients(arena, given, copy));
     for (int operand = 0; operand < count; operand++) {
         ranks[operand] = tensors ? tensors[operand]->rank : given->ranks[operand];
         TRY(copy_shape(arena, tensors ? tensors[operand]->shape : given->shapes[operand],
@@ -179,6 +209,19 @@ static vke_status check_result_count(const struct spec *spec, int count)
                    count == 1 ? ": leave out the commas, or use vke_einsum_many()" : "");
 }
 
+static vke_status bind_with_gradients(struct arena *arena, const vke_plan_params *request,
+                                      struct spec *spec, struct gradient_request gradients,
+                                      struct bound_spec *bound)
+{
+    if (spec->output_count > 1)
+        return fail_at(VKE_ERROR_SPEC, spec->outputs_span,
+                       "a gradient is of one output, but the spec has %d", spec->output_count);
+    struct spec twin;
+    TRY(spec_bind(arena, spec, &(struct request){gradients.operands}, bound));
+    TRY(parse_request(arena, request, &twin));
+    return spec_bind_gradients(arena, &twin, gradients, bound);
+}
+
 static vke_status bind_as_given(struct arena *arena, const vke_plan_params *request,
                                 vke_tensor *const operands[], struct destination destination,
                                 struct bound_spec *bound)
@@ -186,10 +229,16 @@ static vke_status bind_as_given(struct arena *arena, const vke_plan_params *requ
     struct spec spec;
     struct layout *layouts = NULL, *targets = NULL;
     TRY(parse_request(arena, request, &spec));
-    TRY(check_result_count(&spec, destination.count));
     TRY(ARENA_NEW(arena, layouts, request->operand_count));
     for (int operand = 0; operand < request->operand_count; operand++)
         TRY(layout_of(arena, request, operands, operand, destination, &layouts[operand]));
+    if (request->gives_gradients)
+        return bind_with_gradients(arena, request, &spec,
+                                   (struct gradient_request){layouts, request->wanted_gradients,
+                                                             destination.cotangent,
+                                                             destination.count == 0},
+                                   bound);
+    TRY(check_result_count(&spec, destination.count));
     if (destination.targets)
         TRY(ARENA_NEW(arena, targets, destination.count));
     for (int result = 0; targets && result < destination.count; result++)
@@ -264,6 +313,10 @@ vke_status request_digest(const vke_plan_params *request, vke_tensor *const oper
     text_append(&key, &destination.count, sizeof destination.count);
     for (int result = 0; destination.targets && result < destination.count; result++)
         append_layout(&key, tensor_layout(destination.targets[result], NULL));
+    if (request->gives_gradients)
+        text_append(&key, request->wanted_gradients, (size_t)request->operand_count);
+    if (destination.cotangent)
+        append_layout(&key, *destination.cotangent);
     *digest = digest_of(key.data, key.length);
     vke_status status = text_status(&key);
     text_free(&key);

@@ -10,6 +10,8 @@ struct destination {
     int count; // of results, or 0 for as many as the spec has
     vke_tensor *const
         *targets; // to write them into, or null. Of several, none overlaps an operand.
+    // For gradients, or null for 1. With a count of 0, a value that has axes gets a row-major one.
+    const struct layout *cotangent;
 };
 
 // Checks it, and keeps all of that in the arena.

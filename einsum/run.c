@@ -116,10 +116,11 @@ static vke_status run_within_memory(struct recipe *recipe, vke_tensor *const ope
 static vke_status allocate_results(vke_device *device, const struct program *program,
                                    vke_tensor *results[])
 {
-    const vke_plan_result *result = program->results;
-    do
-        TRY(tensor_allocate(device, result->dtype, result->rank, result->shape, results++));
-    while (++result < program->results + program->result_count);
+    for (int index = 0; index < program->result_count; index++) {
+        const vke_plan_result *result = &program->results[index];
+        TRY((program->leaves_zeros[index] ? vke_tensor_create : tensor_allocate)(
+            device, result->dtype, result->rank, result->shape, &results[index]));
+    }
     return VKE_OK;
 }
 
@@ -128,8 +129,8 @@ static vke_status run_directly(struct recipe recipe, vke_tensor *const operands[
 {
     struct program *program = NULL;
     bool are_new = !results[0];
-    struct destination destination = {count,
-                                      are_new || options->targets_are_like_new ? NULL : results};
+    struct destination destination = {
+        count, are_new || options->targets_are_like_new ? NULL : results, options->cotangent};
     recipe.options.watch = &(struct watch){options->progress.function, options->progress.context};
     TRY(recipe_obtain(&recipe, operands, destination, &program));
     vke_status status = are_new ? allocate_results(recipe.device, program, results) : VKE_OK;

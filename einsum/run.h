@@ -9,7 +9,8 @@ struct run_options {
     int64_t first_slice, slice_count; // a count of 0 means all the rest
     double *step_seconds;             // any steps beyond `step_count` are added to the last
     int step_count;
-    bool targets_are_like_new; // so that the program for new results serves
+    bool targets_are_like_new;      // so that the program for new results serves
+    const struct layout *cotangent; // for gradients: of the tensor behind the operands, or null
 };
 
 // Queues a compiled program. The tensors have the layouts that it was made for.

@@ -21,6 +21,7 @@ struct sliced_run {
     int64_t counts[SLICING_MAX_LEVELS + 1];
     int levels;
     vke_tensor **further_tiles; // by result; several are never combined, and so have one level
+    vke_tensor **sums;          // by result: where the slices of a gradient are added up
 };
 
 // Staging, combining and storing are einsums too. They need no scratch memory, and so no slices.
@@ -40,6 +41,12 @@ static vke_status run_inner(const char *spec, int count, vke_tensor *const opera
 static vke_status copy_into(vke_tensor *source, vke_tensor *target)
 {
     return run_inner("...->...", 1, &source, target);
+}
+
+static vke_status add_into(vke_tensor *source, vke_tensor *target)
+{
+    return run_inner(slicing_combine_spec(REDUCTION_SUM), 2, (vke_tensor *[]){target, source},
+                     target);
 }
 
 static int64_t shift_of(const struct sliced_run *sliced, const struct problem_tensor *labelled)
@@ -70,15 +77,19 @@ static vke_status view_slice(const struct sliced_run *sliced, const struct probl
                            view);
 }
 
+enum passage { COPY_TO_DENSE, COPY_TO_WHOLE, ADD_TO_WHOLE };
+
 static vke_status copy_slice(const struct sliced_run *sliced, const struct problem_tensor *labelled,
-                             vke_tensor *whole, vke_tensor *dense, bool is_to_dense)
+                             vke_tensor *whole, vke_tensor *dense, enum passage passage)
 {
     vke_tensor *in_whole = NULL, *in_dense = NULL;
     vke_status status = view_slice(sliced, labelled, whole, false, &in_whole);
     if (status == VKE_OK)
         status = view_slice(sliced, labelled, dense, true, &in_dense);
     if (status == VKE_OK)
-        status = is_to_dense ? copy_into(in_whole, in_dense) : copy_into(in_dense, in_whole);
+        status = passage == COPY_TO_DENSE   ? copy_into(in_whole, in_dense)
+                 : passage == COPY_TO_WHOLE ? copy_into(in_dense, in_whole)
+                                            : add_into(in_dense, in_whole);
     vke_tensor_release(in_whole);
     vke_tensor_release(in_dense);
     return status;
@@ -98,6 +109,11 @@ static vke_status pass_up(struct sliced_run *sliced, int level)
 
 static vke_status collect(struct sliced_run *sliced, bool ends_tile)
 {
+    const struct problem *problem = &sliced->slicing->problem;
+    for (int result = 1; result < problem->result_count; result++)
+        TRY(copy_slice(sliced, &problem->results[result],
+                       sliced->sums ? sliced->sums[result] : sliced->results[result],
+                       sliced->further_tiles[result], sliced->sums ? ADD_TO_WHOLE : COPY_TO_WHOLE));
     int top = sliced->levels - 1;
     sliced->counts[0] = SLICES_PER_BLOCK;
     for (int level = 0; level < top; level++)
@@ -106,11 +122,8 @@ static vke_status collect(struct sliced_run *sliced, bool ends_tile)
     if (!ends_tile)
         return VKE_OK;
     sliced->counts[top] = 0;
-    const struct problem *problem = &sliced->slicing->problem;
-    for (int result = 1; result < problem->result_count; result++)
-        TRY(copy_slice(sliced, &problem->results[result], sliced->results[result],
-                       sliced->further_tiles[result], false));
-    return copy_slice(sliced, &sliced->result_axes, sliced->result, sliced->tiles[top], false);
+    return copy_slice(sliced, &sliced->result_axes, sliced->result, sliced->tiles[top],
+                      COPY_TO_WHOLE);
 }
 
 static vke_status run_slice(struct sliced_run *sliced, int64_t slice)
@@ -122,7 +135,7 @@ static vke_status run_slice(struct sliced_run *sliced, int64_t slice)
         const struct problem_tensor *labelled = &problem->operands[operand];
         vke_tensor *whole = sliced->operands[operand], *staged = sliced->staged[operand];
         if (staged)
-            TRY(copy_slice(sliced, labelled, whole, staged, true));
+            TRY(copy_slice(sliced, labelled, whole, staged, COPY_TO_DENSE));
         places[STORAGE_OPERANDS + operand] =
             staged ? place_of(staged, 0) : place_of(whole, shift_of(sliced, labelled));
     }
@@ -200,6 +213,34 @@ static vke_status take_detour(struct sliced_run *sliced)
     return VKE_OK;
 }
 
+static vke_status start_sums(struct sliced_run *sliced)
+{
+    const struct slicing *slicing = sliced->slicing;
+    TRY(ARENA_NEW(&sliced->arena, sliced->sums, slicing->problem.result_count));
+    for (int result = 1; result < slicing->problem.result_count; result++) {
+        vke_tensor *gradient = sliced->results[result], **sum = &sliced->sums[result];
+        if (slicing_sums_apart(slicing, result))
+            TRY(run_note_scratch(sliced->run,
+                                 tensor_allocate(gradient->storage->device,
+                                                 slicing_tile_dtype(slicing, result),
+                                                 gradient->rank, gradient->shape, sum)));
+        else
+            *sum = vke_tensor_retain(gradient);
+        TRY(fill_neutral(REDUCTION_SUM, *sum));
+    }
+    return VKE_OK;
+}
+
+static vke_status end_sums(struct sliced_run *sliced, vke_status status)
+{
+    for (int result = 1; sliced->sums && result < sliced->slicing->problem.result_count; result++) {
+        if (status == VKE_OK && sliced->sums[result] != sliced->results[result])
+            status = copy_into(sliced->sums[result], sliced->results[result]);
+        vke_tensor_release(sliced->sums[result]);
+    }
+    return status;
+}
+
 static vke_status fill_all_neutral(const struct run *run, vke_tensor *first,
                                    vke_tensor *const results[])
 {
@@ -220,8 +261,11 @@ vke_status run_slices(struct run *run, vke_tensor *const operands[], vke_tensor 
     vke_status status = take_detour(&sliced);
     if (status == VKE_OK && count < slicing->slices)
         status = fill_all_neutral(run, sliced.result, results);
+    if (status == VKE_OK && slicing->problem.gradient_of)
+        status = start_sums(&sliced);
     if (status == VKE_OK)
         status = run_range(&sliced, first, first + count);
+    status = end_sums(&sliced, status);
     if (status == VKE_OK && sliced.detour)
         status = copy_into(sliced.detour, results[0]);
 

@@ -61,7 +61,7 @@ static double bytes_spanned(const struct problem *problem, const struct problem_
 
 static double result_bytes(const struct problem *problem, int result)
 {
-    return buffer_rounded(problem_result_size(problem, result) *
+    return buffer_rounded(problem_result_room(problem, result) *
                           dtype_facts[problem->results[result].dtype].bytes);
 }
 

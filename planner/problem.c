@@ -24,6 +24,18 @@ double problem_result_size(const struct problem *problem, int result)
     return size;
 }
 
+double problem_result_room(const struct problem *problem, int result)
+{
+    const struct problem_tensor *tensor = &problem->results[result];
+    double size = problem_result_size(problem, result), span = 1;
+    if (!problem->gradient_of || size == 0)
+        return size;
+    for (int index = 0; index < tensor->axis_count; index++)
+        span += (double)tensor->axes[index].stride *
+                (double)(problem->extents[tensor->axes[index].label] - 1);
+    return span > size ? span : size;
+}
+
 bool problem_only_rearranges(const struct problem *problem)
 {
     if (problem->operand_count != 1 || problem->result_count != 1 ||

@@ -51,6 +51,7 @@ struct problem {
     // result N after that is the gradient by operand `gradient_of[N - 1]`.
     const int *gradient_of;
     bool has_cotangent; // the last operand weighs the first result, and the formula does not see it
+    const bool *stays_whole; // with gradients: for each label, whether it cannot be sliced
 };
 
 static inline int result_storage(int operand_count, int result)
@@ -62,6 +63,8 @@ static inline int result_storage(int operand_count, int result)
 const struct node *problem_result_node(const struct problem *problem, int result);
 // Strides saturate in tensors that only a plan describes, so this goes by the extents.
 double problem_result_size(const struct problem *problem, int result);
+// The elements of the tensor that receives it. The gradient of a diagonal leaves zeros in between.
+double problem_result_room(const struct problem *problem, int result);
 // Whether each element of the only result is an element of the only operand, unchanged.
 bool problem_only_rearranges(const struct problem *problem);
 bool problem_has_empty_label(const struct problem *problem);

@@ -146,5 +146,7 @@ VKE_API vke_status vke_einsum_view(const char *spec, vke_tensor *operand, vke_te
 #include "vkeinsum/operations.h"
 #include "vkeinsum/plan.h"
 #include "vkeinsum/tuning.h"
+// It needs plans.
+#include "vkeinsum/gradient.h"
 
 #endif

@@ -1,4 +1,4 @@
-#include "planner/graph/building.h"
+#include "planner/gradient/gradient.h"
 
 vke_status graph_build(struct graph *graph)
 {
@@ -7,7 +7,7 @@ vke_status graph_build(struct graph *graph)
         has_elements |= problem_result_size(graph->problem, result) > 0;
     if (!has_elements)
         return VKE_OK;
-    TRY(graph_lower(graph));
+    TRY(graph->problem->gradient_of ? graph_lower_with_gradients(graph) : graph_lower(graph));
     TRY(graph_fuse(graph));
     return graph_measure(graph);
 }

@@ -36,16 +36,20 @@ static bool all_results_have(const struct problem *problem, int label)
 }
 
 // A label can be sliced unless it is folded by another reduction than the outermost. Several
-// results have no outermost one, and must all have the label.
+// results have no outermost one, and must all have the label. Gradients need not: each is the sum
+// of those of the slices, as long as the value is.
 static void find_roles(const struct problem *problem, enum label_role *roles)
 {
     const struct node *root = formula_root(&problem->formula);
-    bool combines = root->kind == NODE_REDUCTION && slicing_combine_spec(root->reduction);
+    bool combines = root->kind == NODE_REDUCTION && slicing_combine_spec(root->reduction) &&
+                    (!problem->gradient_of ||
+                     reductions[root->reduction].distributes_over == FUNCTION_MULTIPLY);
     for (int index = 0; combines && index < root->folded.count; index++)
         roles[root->folded.labels[index]] = ROLE_FOLDED;
     for (int index = 0; index < problem->results[0].axis_count; index++) {
         int label = problem->results[0].axes[index].label;
-        bool is_kept = roles[label] != ROLE_FOLDED && all_results_have(problem, label);
+        bool is_kept = roles[label] != ROLE_FOLDED &&
+                       (problem->gradient_of || all_results_have(problem, label));
         roles[label] = is_kept ? ROLE_KEPT : ROLE_WHOLE;
     }
     for (const struct node *node = problem->formula.nodes; node <= root; node++)
@@ -74,6 +78,9 @@ vke_status slicing_prepare(struct arena *arena, const struct problem *problem,
     struct problem *own = &slicing->problem;
     *own = *problem;
     own->formula = (struct formula){0};
+    own->stays_whole = NULL;
+    if (own->gradient_of)
+        TRY(ARENA_COPY(arena, own->gradient_of, problem->gradient_of, problem->result_count - 1));
     TRY(copy_tensors(arena, &own->operands, own->operand_count));
     TRY(copy_tensors(arena, &own->results, own->result_count));
     TRY(copy_tensors(arena, &own->positions, own->positions_count));
@@ -213,10 +220,13 @@ double slicing_buffer_bytes(const struct slicing *slicing)
         return 0;
     const struct problem *problem = &slicing->problem;
     double bytes = 0;
-    for (int result = 0; result < problem->result_count; result++)
-        bytes += slicing_levels(slicing) *
-                 buffer_rounded(slicing_dense_size(slicing, &problem->results[result]) *
-                                dtype_facts[slicing_tile_dtype(slicing, result)].bytes);
+    for (int result = 0; result < problem->result_count; result++) {
+        double element = dtype_facts[slicing_tile_dtype(slicing, result)].bytes;
+        bytes += (result == 0 ? slicing_levels(slicing) : 1) *
+                 buffer_rounded(slicing_dense_size(slicing, &problem->results[result]) * element);
+        if (slicing_sums_apart(slicing, result))
+            bytes += buffer_rounded(problem_result_room(problem, result) * element);
+    }
     for (int operand = 0; operand < problem->operand_count; operand++)
         if (slicing_stages(slicing, operand))
             bytes += buffer_rounded(slicing_dense_size(slicing, &problem->operands[operand]) *

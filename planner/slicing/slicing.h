@@ -79,8 +79,17 @@ static inline double buffer_rounded(double bytes)
 
 static inline vke_dtype slicing_tile_dtype(const struct slicing *slicing, int result)
 {
-    return slicing->slices_per_tile > 1 ? slicing->folded_dtype
-                                        : slicing->problem.results[result].dtype;
+    vke_dtype dtype = slicing->problem.results[result].dtype;
+    if (slicing->problem.gradient_of && result > 0)
+        return dtype_facts[dtype].compute;
+    return slicing->slices_per_tile > 1 ? slicing->folded_dtype : dtype;
+}
+
+// Whether the slices of a gradient are summed in a dense buffer, which is wider than its dtype.
+static inline bool slicing_sums_apart(const struct slicing *slicing, int result)
+{
+    return result > 0 &&
+           slicing_tile_dtype(slicing, result) != slicing->problem.results[result].dtype;
 }
 
 static inline bool slicing_has_axis(const struct slicing *slicing, struct labelled_axis axis)

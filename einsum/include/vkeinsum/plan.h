@@ -61,6 +61,10 @@ typedef struct vke_plan_params {
     // attention, may first be rounded to that dtype, where a GPU's matrix units can then do the
     // sum.
     int64_t allows_narrowing;
+
+    // Other than 0: the plan has the backward pass too, and is for vke_plan_run_gradient().
+    int64_t gives_gradients;
+    const bool *wanted_gradients; // one for each operand. NULL: all that are not integers
 } vke_plan_params;
 
 // Orders, slices and chooses kernels. It compiles nothing, which the first run does, and keeps no

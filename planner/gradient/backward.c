@@ -1,0 +1,173 @@
+// Reverse mode: each value passes its cotangent on to its arguments, once all its users have done
+// so. Steps run in the order of the graph, so the sweep goes depth first and ends short branches
+// before long ones, which frees large cotangents early.
+#include "planner/gradient/expressions.h"
+#include "planner/gradient/gradient.h"
+#include "planner/gradient/links.h"
+
+struct notes {
+    bool is_active; // it depends on an operand whose gradient is asked for
+    int height;     // the most links between it and such an operand
+    int waiting;    // how many uses have yet to add to its cotangent
+    int result;     // that is its gradient, or 0
+    bool has_cotangent;
+    struct cotangent cotangent;
+};
+
+struct sweep {
+    struct graph *graph;
+    struct notes *notes; // for each value of the forward pass
+    int *ready, ready_count;
+    bool *is_written; // for each result
+};
+
+static bool passes_to(const struct sweep *sweep, const struct link *link, int place)
+{
+    return sweep->notes[link->arguments[place]].is_active &&
+           link_depends_on(sweep->graph, link, place);
+}
+
+static vke_status find_active(struct sweep *sweep, int forward)
+{
+    struct graph *graph = sweep->graph;
+    const struct problem *problem = graph->problem;
+    int *results = NULL; // for each operand
+    TRY(ARENA_NEW(graph->arena, results, problem->operand_count));
+    for (int result = 1; result < problem->result_count; result++)
+        results[problem->gradient_of[result - 1]] = result;
+    for (int index = 0; index <= forward; index++) {
+        const struct value *value = &graph->values[index];
+        struct notes *own = &sweep->notes[index];
+        if (value->node.kind == NODE_OPERAND && tensor_has_memory(&value->placement.tensor))
+            own->result = results[value->placement.tensor.storage - STORAGE_OPERANDS];
+        struct link link = link_of(graph, index);
+        for (int place = 0; place < link.argument_count; place++)
+            if (passes_to(sweep, &link, place) &&
+                own->height <= sweep->notes[link.arguments[place]].height)
+                own->height = sweep->notes[link.arguments[place]].height + 1;
+        own->is_active = own->result > 0 || own->height > 0;
+    }
+    for (int index = forward; index >= 0; index--) {
+        struct link link = link_of(graph, index);
+        for (int place = 0; place < link.argument_count; place++)
+            sweep->notes[link.arguments[place]].waiting +=
+                (index == forward || sweep->notes[index].waiting > 0) &&
+                passes_to(sweep, &link, place);
+    }
+    return VKE_OK;
+}
+
+static vke_status conjugate(struct graph *graph, int *value)
+{
+    return expression_call(graph, FUNCTION_CONJ, (int[NODE_MAX_ARGUMENTS]){*value}, value);
+}
+
+static vke_status add_seed(struct graph *graph, int forward, int *seed)
+{
+    const struct problem *problem = graph->problem;
+    enum value_type type = graph->values[forward].node.type;
+    if (!problem->has_cotangent)
+        return graph_constant(graph, type, 1, seed);
+    int operand = problem->operand_count - 1;
+    const struct problem_tensor *given = &problem->operands[operand], *result = problem->results;
+    struct step_tensor tensor = {type_of_dtype(given->dtype), STORAGE_OPERANDS + operand,
+                                 given->misalignment};
+    struct value read = {{NODE_OPERAND, type_facts[tensor.type].loaded}}, written = {0};
+    TRY(graph_place(graph, given->axes, given->axis_count, tensor, &read));
+    TRY(graph_place(graph, result->axes, result->axis_count, tensor, &written));
+    TRY(graph_add(graph, read, seed));
+    TRY(conjugate(graph, seed));
+    TRY(graph_cast(graph, type, seed));
+    return cotangent_gather(graph, written.labels, forward, seed);
+}
+
+static vke_status accumulate(struct sweep *sweep, int index, struct cotangent added)
+{
+    struct notes *own = &sweep->notes[index];
+    own->waiting--;
+    if (own->has_cotangent) {
+        added.is_masked &= own->cotangent.is_masked;
+        TRY(graph_combine(sweep->graph, FUNCTION_ADD, own->cotangent.value, &added.value));
+    }
+    own->has_cotangent = true;
+    own->cotangent = added;
+    return VKE_OK;
+}
+
+// Among those from `first` on, the lowest comes out first.
+static void push_ready(struct sweep *sweep, int index, int first)
+{
+    int place = sweep->ready_count++;
+    for (;
+         place > first && sweep->notes[sweep->ready[place - 1]].height < sweep->notes[index].height;
+         place--)
+        sweep->ready[place] = sweep->ready[place - 1];
+    sweep->ready[place] = index;
+}
+
+// The steps of a network's backward pass are cut where those of its forward pass are.
+static void mirror_network(struct graph *graph, const struct link *link, int cotangent)
+{
+    struct value *own = &graph->values[cotangent];
+    const struct value *forward = &graph->values[link->value],
+                       *fold = link->fold < 0 ? forward : &graph->values[link->fold];
+    if (cotangent < link->value || own->node.argument_count == 0)
+        return;
+    own->is_stored |= forward->is_stored || fold->is_stored;
+    own->is_partial |= forward->is_in_network;
+}
+
+static vke_status pass_on(struct sweep *sweep, int index)
+{
+    struct graph *graph = sweep->graph;
+    struct notes own = sweep->notes[index];
+    if (own.result > 0) {
+        sweep->is_written[own.result] = true;
+        TRY(conjugate(graph, &own.cotangent.value));
+        return graph_add_result(graph, own.result, own.cotangent.value);
+    }
+    struct link link = link_of(graph, index);
+    mirror_network(graph, &link, own.cotangent.value);
+    for (int place = 0, first = sweep->ready_count; place < link.argument_count; place++) {
+        struct cotangent passed = own.cotangent;
+        if (!passes_to(sweep, &link, place))
+            continue;
+        TRY(link_pull_back(graph, &link, place, &passed));
+        TRY(accumulate(sweep, link.arguments[place], passed));
+        if (sweep->notes[link.arguments[place]].waiting == 0)
+            push_ready(sweep, link.arguments[place], first);
+    }
+    return VKE_OK;
+}
+
+static vke_status sweep_from(struct sweep *sweep, int forward)
+{
+    struct graph *graph = sweep->graph;
+    TRY(ARENA_NEW(graph->arena, sweep->notes, forward + 1));
+    TRY(ARENA_NEW(graph->arena, sweep->ready, forward + 1));
+    TRY(find_active(sweep, forward));
+    if (!sweep->notes[forward].is_active)
+        return VKE_OK;
+    TRY(add_seed(graph, forward, &sweep->notes[forward].cotangent.value));
+    push_ready(sweep, forward, 0);
+    while (sweep->ready_count > 0)
+        TRY(pass_on(sweep, sweep->ready[--sweep->ready_count]));
+    return VKE_OK;
+}
+
+vke_status graph_add_gradients(struct graph *graph, int forward)
+{
+    const struct problem *problem = graph->problem;
+    struct sweep sweep = {graph};
+    TRY(ARENA_NEW(graph->arena, sweep.is_written, problem->result_count));
+    if (forward >= 0)
+        TRY(sweep_from(&sweep, forward));
+    for (int result = 1, zero = 0; result < problem->result_count; result++) {
+        if (sweep.is_written[result] || problem_result_size(problem, result) == 0)
+            continue;
+        enum value_type type = type_facts[type_of_dtype(problem->results[result].dtype)].loaded;
+        TRY(graph_constant(graph, type, 0, &zero));
+        TRY(graph_add_result(graph, result, zero));
+    }
+    return VKE_OK;
+}

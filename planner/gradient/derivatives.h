@@ -1,0 +1,57 @@
+// The derivative of each row of the tables of functions and reductions, as an expression that gives
+// an argument's cotangent from the result's.
+//
+// Complex cotangents are kept conjugated throughout the backward pass. A function that is
+// holomorphic then has the rule that it has for real numbers, and a network stays a plain product.
+#pragma once
+
+#include "shaders/formula.h"
+
+// What an expression may read.
+enum given {
+    GIVEN_X, // the arguments of a function, or the element of a reduction
+    GIVEN_Y,
+    GIVEN_Z,
+    GIVEN_RESULT,
+    GIVEN_COTANGENT, // of the result
+    GIVEN_STATE,     // of a reduction: what its fold came to
+    GIVEN_SIZE,      // of a reduction: how many elements it folds
+    GIVEN_COUNT,
+};
+
+struct expression {
+    enum { EXPRESSION_NUMBER, EXPRESSION_GIVEN, EXPRESSION_CALL, EXPRESSION_FOLD } kind;
+    union {
+        double number;
+        enum given given;
+        enum function_id function;
+        enum reduction_id reduction; // over the labels that the differentiated one folds
+    };
+    const struct expression *arguments[NODE_MAX_ARGUMENTS];
+};
+
+// A zeroed row has no derivative. In any other, a null expression says that it is 0.
+struct derivative {
+    const struct expression *by[NODE_MAX_ARGUMENTS];
+    const struct expression *by_complex; // replaces `by[0]` where that argument is complex
+    bool is_flat;                        // it is 0 by every argument
+    bool is_lowered;                     // the graph has it only as other rows
+    // It leaves elements out, and those get nothing, whatever their own derivatives are.
+    bool masks;
+    bool only_routes; // it multiplies by nothing that could be NaN, so a cotangent of 0 stays 0
+};
+
+extern const struct derivative function_derivatives[FUNCTION_COUNT];
+extern const struct derivative reduction_derivatives[FOLD_COUNT];
+
+// Of x * x.
+extern const struct derivative square_derivative;
+// Of a NODE_WHOLE_POWER. GIVEN_Y is the exponent, and GIVEN_Z the next lower power.
+extern const struct derivative whole_power_derivative;
+// Of a logsumexp within a network, which keeps its result and not its state.
+extern const struct derivative partial_logsumexp_derivative;
+
+static inline bool derivative_exists(const struct derivative *row)
+{
+    return row->by[0] || row->by[1] || row->by_complex || row->is_flat;
+}

@@ -1,0 +1,110 @@
+// A fold that is far larger than what it is made of, such as the scores of attention, is not stored
+// by a forward pass: it is nested in the one step that reads it. A backward pass reads it in
+// several.
+//
+// Where slicing can make it small, those steps share each slice of it, which takes the least work.
+// Otherwise each gets a copy of its own here, so that it is nested again.
+#include "planner/gradient/gradient.h"
+
+// With fewer elements, storing it costs less than the shaders that would not.
+enum { LEAST_RECOMPUTED = 1 << 15 };
+
+struct notes {
+    bool is_wide;     // it is such a fold, or is computed from one element by element
+    bool is_compared; // for equality with a maximum, which another kernel's bits could miss
+    double sources;   // the elements of the largest operand or fold that it is computed from
+    int copied_for;   // the reader that its latest copy is for
+};
+
+static bool compares_elements(const struct node *node)
+{
+    return node->kind == NODE_REDUCTION &&
+           (node->reduction == REDUCTION_TIES || node->reduction == REDUCTION_LOG_TIES ||
+            node->reduction == REDUCTION_NANMAX || node->reduction == REDUCTION_NANMIN);
+}
+
+static void find_compared(const struct graph *graph, struct notes *notes)
+{
+    for (int index = graph->count - 1; index >= 0; index--) {
+        const struct node *node = &graph->values[index].node;
+        for (int place = 0; place < node->argument_count; place++)
+            notes[node->arguments[place]].is_compared |=
+                node->kind == NODE_REDUCTION ? compares_elements(node) : notes[index].is_compared;
+    }
+}
+
+// Its elements when every label that can be sliced has been.
+static double least_size(const struct problem *problem, struct label_set labels)
+{
+    double size = 1;
+    for (int index = 0; index < labels.count; index++)
+        if (problem->stays_whole[labels.labels[index]])
+            size *= (double)problem->extents[labels.labels[index]];
+    return size;
+}
+
+// Returns whether there is any.
+static bool find_wide(const struct graph *graph, struct notes *notes)
+{
+    bool is_found = false;
+    for (int index = 0; index < graph->count; index++) {
+        const struct value *value = &graph->values[index];
+        struct notes *own = &notes[index];
+        for (int place = 0; place < value->node.argument_count; place++) {
+            const struct notes *argument = &notes[value->node.arguments[place]];
+            own->is_wide |= argument->is_wide;
+            own->sources = own->sources > argument->sources ? own->sources : argument->sources;
+        }
+        double size = least_size(graph->problem, value->labels);
+        // Only a fold of one label can be nested, and not within another.
+        if (value->node.kind == NODE_REDUCTION)
+            own->is_wide = !own->is_wide && !value->is_partial && !own->is_compared &&
+                           value->node.folded.count == 1 && size >= LEAST_RECOMPUTED &&
+                           size > 2 * own->sources;
+        if (value->node.kind == NODE_REDUCTION || value->node.kind == NODE_OPERAND)
+            own->sources = size;
+        own->is_wide &= !value->is_stored && value->node.kind != NODE_RESULT;
+        is_found |= own->is_wide;
+    }
+    return is_found;
+}
+
+// Copies the wide values that `reader` needs. `list` has room for all values.
+static vke_status copy_for(struct remaking *remaking, struct notes *notes, int reader, int *list)
+{
+    int count = 0;
+    for (int next = -1; next < count; next++) {
+        const struct node *node = &remaking->old[next < 0 ? reader : list[next]].node;
+        for (int place = 0; place < node->argument_count; place++) {
+            struct notes *argument = &notes[node->arguments[place]];
+            if (argument->is_wide && argument->copied_for != reader)
+                list[count++] = node->arguments[place];
+            argument->copied_for = reader;
+        }
+    }
+    labels_from(list, count); // sorts them, so that arguments come before their users
+    for (int index = 0; index < count; index++)
+        TRY(remaking_copy(remaking, list[index]));
+    return VKE_OK;
+}
+
+vke_status graph_recompute(struct graph *graph)
+{
+    struct remaking remaking;
+    struct notes *notes = NULL;
+    int *list = NULL;
+    TRY(ARENA_NEW(graph->arena, notes, graph->count));
+    find_compared(graph, notes);
+    if (!find_wide(graph, notes))
+        return VKE_OK;
+    TRY(ARENA_NEW(graph->arena, list, graph->count));
+    TRY(remaking_start(graph, &remaking));
+    for (int index = 0; index < remaking.old_count; index++) {
+        if (notes[index].is_wide)
+            continue;
+        TRY(copy_for(&remaking, notes, index, list));
+        TRY(remaking_copy(&remaking, index));
+    }
+    graph->root = remaking.moved[graph->root];
+    return VKE_OK;
+}

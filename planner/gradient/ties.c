@@ -1,0 +1,101 @@
+// A maximum shares its gradient evenly among the elements that tie for it. In a network those are
+// whole assignments, so each partial maximum carries how many reach it, and a join multiplies those
+// counts. The count is folded in the same pass, as the second part of a complex number.
+#include "planner/gradient/gradient.h"
+
+// Beyond so many elements, a count could overflow f32 and is kept as its logarithm.
+#define MOST_COUNTED 0x1p100
+
+struct count {
+    int value;   // 0 where it is 1 throughout
+    double most; // how many elements it counts among
+};
+
+static bool is_logarithm(struct count count)
+{
+    return count.most > MOST_COUNTED;
+}
+
+static vke_status call_on(struct graph *graph, enum function_id function, enum value_type type,
+                          int *value)
+{
+    return graph_call(graph, function, type, (int[NODE_MAX_ARGUMENTS]){*value}, value);
+}
+
+// Has it count among `times` as many elements.
+static vke_status widen(struct graph *graph, double times, struct count *count)
+{
+    bool was_logarithm = is_logarithm(*count);
+    count->most *= times;
+    return count->value && !was_logarithm && is_logarithm(*count)
+               ? call_on(graph, FUNCTION_LOG, graph->values[count->value].node.type, &count->value)
+               : VKE_OK;
+}
+
+static vke_status join_counts(struct graph *graph, struct count left, struct count right,
+                              struct count *joined)
+{
+    *joined = left.value ? left : right;
+    if (!left.value || !right.value)
+        return VKE_OK;
+    TRY(widen(graph, right.most, joined));
+    TRY(widen(graph, left.most, &right));
+    return graph_combine(graph, is_logarithm(right) ? FUNCTION_ADD : FUNCTION_MULTIPLY, right.value,
+                         &joined->value);
+}
+
+// A minimum is the negated maximum of the negated elements. `*count` is first that of the elements.
+static vke_status fold_with_ties(struct graph *graph, const struct value *fold, int element,
+                                 struct count *count, int *value)
+{
+    enum value_type type = fold->node.type;
+    bool is_minimum = fold->node.reduction == REDUCTION_MIN;
+    count->most = count->value ? count->most : 1;
+    TRY(widen(graph, labels_size(fold->node.folded, graph->problem->extents), count));
+    int parts[NODE_MAX_ARGUMENTS] = {element, count->value}, state = 0;
+    if (is_minimum)
+        TRY(call_on(graph, FUNCTION_NEGATE, type, &parts[0]));
+    if (!count->value)
+        TRY(graph_constant(graph, type, !is_logarithm(*count), &parts[1]));
+    TRY(graph_call(graph, FUNCTION_PAIR, type == TYPE_F64 ? TYPE_C128 : TYPE_C64, parts, &state));
+    TRY(graph_fold(graph, is_logarithm(*count) ? REDUCTION_LOG_TIES : REDUCTION_TIES,
+                   fold->node.folded, 0, &state));
+    graph->values[state].is_stored = fold->is_stored;
+    graph->values[state].is_partial = fold->is_partial;
+    *value = count->value = state;
+    TRY(call_on(graph, FUNCTION_IMAG, type, &count->value));
+    TRY(call_on(graph, FUNCTION_REAL, type, value));
+    return is_minimum ? call_on(graph, FUNCTION_NEGATE, type, value) : VKE_OK;
+}
+
+static bool is_extreme(const struct node *node)
+{
+    return node->kind == NODE_REDUCTION && (node->type == TYPE_F32 || node->type == TYPE_F64) &&
+           (node->reduction == REDUCTION_MAX || node->reduction == REDUCTION_MIN);
+}
+
+vke_status graph_count_ties(struct graph *graph)
+{
+    struct remaking remaking;
+    struct count *counts = NULL; // of the old values that a network has on the way to its result
+    TRY(remaking_start(graph, &remaking));
+    TRY(ARENA_NEW(graph->arena, counts, remaking.old_count));
+    for (int index = 0; index < remaking.old_count; index++) {
+        const struct value *old = &remaking.old[index];
+        const int *arguments = old->node.arguments;
+        struct count count = {0};
+        if (is_extreme(&old->node)) {
+            count = counts[arguments[0]];
+            TRY(fold_with_ties(graph, old, remaking.moved[arguments[0]], &count,
+                               &remaking.moved[index]));
+        } else {
+            TRY(remaking_copy(&remaking, index));
+            if (old->node.function == FUNCTION_ADD)
+                TRY(join_counts(graph, counts[arguments[0]], counts[arguments[1]], &count));
+        }
+        if (old->is_in_network)
+            counts[index] = count;
+    }
+    graph->root = remaking.moved[graph->root];
+    return VKE_OK;
+}
