@@ -325,8 +325,10 @@ static vke_status plan_within_limits(struct planning *planning)
     if (planning->limits.sliced_count > 0)
         TRY(build_slice(planning, 0, false));
     bool is_planned = false;
-    if (options->limits.memory == 0 && options->limits.sliced_count == 0 &&
-        options->limits.min_slices <= 1 && !options->limits.slicing_is_final &&
+    // A backward pass keeps to blocks of what the forward pass would not store, under any limit.
+    if ((options->limits.memory == 0 || planning->problem->gradient_of) &&
+        options->limits.sliced_count == 0 && options->limits.min_slices <= 1 &&
+        !options->limits.slicing_is_final &&
         planning->problem->operand_count <= FRUGAL_MAX_OPERANDS)
         TRY(slice_frugally(planning, &is_planned));
     return is_planned ? VKE_OK : slice_to_fit(planning);

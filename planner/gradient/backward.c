@@ -126,13 +126,14 @@ static vke_status pass_on(struct sweep *sweep, int index)
         TRY(conjugate(graph, &own.cotangent.value));
         return graph_add_result(graph, own.result, own.cotangent.value);
     }
-    struct link link = link_of(graph, index);
+    struct link link = link_of(graph, index), simpler = link;
     mirror_network(graph, &link, own.cotangent.value);
+    TRY(link_simplify_mask(graph, &simpler, &own.cotangent));
     for (int place = 0, first = sweep->ready_count; place < link.argument_count; place++) {
         struct cotangent passed = own.cotangent;
         if (!passes_to(sweep, &link, place))
             continue;
-        TRY(link_pull_back(graph, &link, place, &passed));
+        TRY(link_pull_back(graph, &simpler, place, &passed));
         TRY(accumulate(sweep, link.arguments[place], passed));
         if (sweep->notes[link.arguments[place]].waiting == 0)
             push_ready(sweep, link.arguments[place], first);

@@ -145,4 +145,10 @@ const struct derivative square_derivative = {{TIMES(G, PLUS(X, X))}};
 const struct derivative whole_power_derivative = {{TIMES(G, TIMES(Y, Z))}};
 // What cannot happen has a logarithm of -inf and a cotangent of 0, and passes on nothing.
 const struct derivative partial_logsumexp_derivative = {{WHERE(G, TIMES(G, EXP(MINUS(X, R))), ZERO)}, .only_routes = true};
+
+#define FINITE(x)  WHERE(CALL(FUNCTION_ISFINITE, x), x, ZERO)
+#define TAINT(x)   SUM(TIMES(x, ZERO))
+const struct expression *const finite_factors[2] = {FINITE(X), FINITE(Y)};
+const struct expression *const tainted_cotangent = WHERE(G, PLUS(PLUS(G, TAINT(X)), TAINT(Y)), ZERO);
+const struct derivative finite_product_derivative = {{TIMES(G, Y), TIMES(G, X)}, .only_routes = true};
 // clang-format on

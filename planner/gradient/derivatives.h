@@ -51,6 +51,11 @@ extern const struct derivative whole_power_derivative;
 // Of a logsumexp within a network, which keeps its result and not its state.
 extern const struct derivative partial_logsumexp_derivative;
 
+// Of a matrix product under a mask, which then needs no test for each multiply-add. Its factors are
+// made finite, and its cotangent is made NaN wherever it is not 0 and one of them was not.
+extern const struct expression *const finite_factors[2], *const tainted_cotangent;
+extern const struct derivative finite_product_derivative;
+
 static inline bool derivative_exists(const struct derivative *row)
 {
     return row->by[0] || row->by[1] || row->by_complex || row->is_flat;

@@ -23,6 +23,9 @@ struct cotangent {
 struct link link_of(const struct graph *graph, int value);
 // False if the derivative by that argument is 0 everywhere.
 bool link_depends_on(const struct graph *graph, const struct link *link, int place);
+// Where the link is a masked matrix product, replaces it and its cotangent by ones that give the
+// same from plain multiply-adds.
+vke_status link_simplify_mask(struct graph *graph, struct link *link, struct cotangent *cotangent);
 // Replaces the cotangent of the link's value by what it adds to that of an argument.
 vke_status link_pull_back(struct graph *graph, const struct link *link, int place,
                           struct cotangent *cotangent);

@@ -132,6 +132,19 @@ int expect_like_differences(const char *spec, int count, vke_tensor *const opera
     return compared;
 }
 
+vke_plan *gradient_plan(const char *spec, int count, vke_tensor *const operands[],
+                        vke_plan_params params)
+{
+    vke_plan *plan = NULL;
+    params.struct_size = sizeof params;
+    params.spec = spec;
+    params.operand_count = count;
+    params.operands = operands;
+    params.gives_gradients = true;
+    MUST(vke_plan_create(test_device(), &params, &plan));
+    return plan;
+}
+
 vke_plan_params lattice_params(struct lattice *lattice, int side, const char *formula)
 {
     static const int64_t shape[] = {2, 2, 2, 2};

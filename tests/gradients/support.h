@@ -22,6 +22,10 @@ struct shape shape_of(const vke_tensor *tensor);
 // compared: it leaves out those whose differences are not finite or do not settle.
 int expect_like_differences(const char *spec, int count, vke_tensor *const operands[]);
 
+// Fills in the rest of `params`. The spec is null where they have labels.
+vke_plan *gradient_plan(const char *spec, int count, vke_tensor *const operands[],
+                        vke_plan_params params);
+
 // A square lattice: a tensor for each site, and a label for each bond.
 struct lattice {
     int count, ranks[MAX_OPERANDS], labels[MAX_OPERANDS][4];

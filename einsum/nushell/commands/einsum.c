@@ -1,79 +1,10 @@
-// Running a spec, and explaining how it would run.
+// Running a spec, differentiating it, and explaining how it would run.
 #include "commands/commands.h"
-#include "commands/operands.h"
+#include "commands/gradient.h"
+#include "commands/plans.h"
 
 // A first run also compiles. A profile that took less than this is taken again.
 #define REPEATED_PROFILE_SECONDS 2.0
-
-static bool read_path(struct call *call, const struct value *path, vke_plan_params *params)
-{
-    int *positions = NULL;
-    TRY(CALL_NEW(call, positions, 2 * (size_t)path->count));
-    params->path = positions;
-    params->path_length = (int)path->count;
-    for (const struct value *pair = path->items; pair < path->items + path->count; pair++) {
-        if (pair->kind != VALUE_LIST || pair->count != 2 || pair->items[0].kind != VALUE_INT ||
-            pair->items[1].kind != VALUE_INT)
-            return refuse(call, pair->span, "Invalid path",
-                          "expected pairs of positions, as in [[1 2] [0 1]]");
-        *positions++ = axis_from(pair->items[0].integer);
-        *positions++ = axis_from(pair->items[1].integer);
-    }
-    return true;
-}
-
-static bool read_options(struct call *call, vke_plan_params *params)
-{
-    const struct value *effort = call_flag(call, "effort");
-    const struct value *limit = call_flag(call, "memory-limit");
-    const struct value *path = call_flag(call, "path");
-    if (effort && effort->integer < 0)
-        return refuse(call, effort->span, "Invalid argument", "the effort must not be negative");
-    if (limit && limit->integer <= 0)
-        return refuse(call, limit->span, "Invalid argument", "the memory limit must be positive");
-    if (effort)
-        params->effort_seconds = 1e-9 * (double)effort->integer;
-    if (limit)
-        params->memory_limit = (uint64_t)limit->integer;
-    params->allows_narrowing = call_switch(call, "narrow");
-    return !path || read_path(call, path, params);
-}
-
-static void release_plan(void *plan)
-{
-    vke_plan_release(plan);
-}
-
-// `params` describes the operands. The rest of it comes from the call.
-static bool create_plan(struct call *call, struct placement placement, vke_plan_params params,
-                        vke_plan **plan)
-{
-    const struct value *spec = call_argument(call, 0);
-    params.struct_size = sizeof params;
-    params.spec = spec->text;
-    params.dtype = placement.dtype;
-    TRY(read_options(call, &params));
-    TRY(spec_succeeded(call, vke_plan_create(placement.device, &params, plan), spec, 0));
-    return call_defer(call, release_plan, *plan);
-}
-
-static bool plan_operands(struct call *call, const struct operands *operands, vke_plan **plan)
-{
-    vke_plan_params params = {.operand_count = operands->count, .operands = operands->tensors};
-    return create_plan(call, operands->placement, params, plan);
-}
-
-static bool plan_shapes(struct call *call, const struct value *flag, vke_plan **plan)
-{
-    struct shapes shapes;
-    TRY(shapes_from_flag(call, flag, &shapes));
-    vke_plan_params params = {.operand_count = shapes.count,
-                              .ranks = shapes.ranks,
-                              .shapes = (const int64_t *const *)shapes.extents,
-                              .dtypes = shapes.dtypes,
-                              .memory_limit = VKE_NO_MEMORY_LIMIT};
-    return create_plan(call, shapes.placement, params, plan);
-}
 
 // The library refuses a spec for which this is wrong.
 static int count_outputs(const char *spec)
@@ -103,36 +34,42 @@ static bool run_einsum(struct call *call, struct value *result)
     vke_tensor **made = NULL;
     int count = count_outputs(spec->text);
     TRY(CALL_NEW(call, made, count) && gather_operands(call, 1, &operands));
-    if (operands.count == 0 || call_flag(call, "effort") || call_flag(call, "memory-limit") ||
-        call_flag(call, "path") || call_switch(call, "narrow"))
-        TRY(plan_operands(call, &operands, &plan));
+    if (operands.count == 0 || needs_plan(call))
+        TRY(plan_operands(call, &operands, false, &plan));
     vke_status status =
         plan ? vke_plan_run_many(plan, operands.count, operands.tensors, NULL, count, made)
              : vke_einsum_many(spec->text, operands.count, operands.tensors, count, made);
-    if (!spec_succeeded(call, status, spec, 0)) {
-        // Inside `each`, the item is piped in without a pipe being written.
-        bool is_piped = operands.count >= (int)call->request->arguments.count;
-        return is_piped && strstr(vke_last_error(), "subscripts for") &&
-               advise(call,
-                      "piped input is the first operand; start with `null |` to leave it out");
-    }
-    return give_results(call, count, made, result);
+    return run_succeeded(call, status, &operands) && give_results(call, count, made, result);
+}
+
+static bool explains_gradients(const struct call *call)
+{
+    return call_switch(call, "gradient") || call_flag(call, "of");
+}
+
+static bool try_plan(struct call *call, vke_plan *plan, const struct operands *operands,
+                     const vke_run_params *params)
+{
+    int count = vke_plan_get_info(plan)->result_count;
+    vke_tensor **made = NULL;
+    TRY(CALL_NEW(call, made, count));
+    TRY(succeeded(
+        call, vke_plan_run_many(plan, operands->count, operands->tensors, params, count, made)));
+    for (int index = 0; index < count; index++)
+        vke_tensor_release(made[index]);
+    return true;
 }
 
 static bool profile(struct call *call, vke_plan *plan, const struct operands *operands,
                     double **seconds)
 {
-    int steps = vke_plan_get_info(plan)->step_count, count = vke_plan_get_info(plan)->result_count;
+    int steps = vke_plan_get_info(plan)->step_count;
     double total = 0;
-    vke_tensor **made = NULL;
-    TRY(CALL_NEW(call, made, count));
     for (int run = 0; run < 2 && total < REPEATED_PROFILE_SECONDS; run++) {
         TRY(CALL_NEW(call, *seconds, steps));
         vke_run_params params = {.struct_size = sizeof params, .step_seconds = *seconds};
-        TRY(succeeded(call, vke_plan_run_many(plan, operands->count, operands->tensors, &params,
-                                              count, made)));
-        for (int index = 0; index < count; index++)
-            vke_tensor_release(made[index]);
+        TRY((explains_gradients(call) ? try_gradient_plan : try_plan)(call, plan, operands,
+                                                                      &params));
         for (int step = 0; step < steps; step++)
             total += (*seconds)[step];
     }
@@ -188,8 +125,9 @@ static bool run_explain(struct call *call, struct value *result)
     if (!shapes && call_flag(call, "dtypes"))
         return refuse(call, call_flag(call, "dtypes")->span, "Invalid argument",
                       "--dtypes goes with --shapes: operands have their own");
-    TRY(shapes ? plan_shapes(call, shapes, &plan)
-               : gather_operands(call, 1, &operands) && plan_operands(call, &operands, &plan));
+    TRY(shapes ? plan_shapes(call, shapes, explains_gradients(call), &plan)
+               : gather_operands(call, 1, &operands) &&
+                     plan_operands(call, &operands, explains_gradients(call), &plan));
     if (call_switch(call, "profile")) {
         TRY(succeeded(call, vke_plan_check(plan)));
         TRY(!shapes || operands_from_shapes(call, shapes, &operands));
@@ -235,6 +173,24 @@ const struct command einsum_commands[] = {
            "into-nu",
            "[[1.0 0.0] [1.0 1.0]]"}},
      .run = run_einsum},
+    {.name = "vulkan matrix gradient",
+     .description = "Give the value of an einsum spec, and its gradient by each operand.",
+     .details =
+         "Operands are as for `einsum`. Each gradient has its operand's shape and dtype, and "
+         "is a number\nwhere that has no axes. Integer operands have none.",
+     .search_terms = "derivative autograd backward differentiate marginals environments",
+     .output = TYPE_RECORD,
+     .parameters = {PLAN_PARAMETERS,
+                    {FLAG, "cotangent", TYPE_ANY,
+                     "A weight for each element of the value; needed if that has axes"},
+                    {FLAG, "of", TYPE_INTS, "The operands to differentiate by, counted from 0"}},
+     .examples = {{"A function and its slope", "vulkan matrix gradient '->; a^3' 2",
+                   "{value: 8.0 gradients: [12.0]}"},
+                  {"By the vector of a product, with weights for its rows",
+                   "vulkan matrix gradient 'ij,j->i' [[1 2] [3 4]] [5 6] --cotangent [1 10] --of "
+                   "[1] | get gradients.0 | vulkan matrix into-nu",
+                   "[31.0 42.0]"}},
+     .run = run_gradient},
     {.name = "vulkan matrix explain",
      .description = "Show the order, cost and kernels of an einsum, without running it.",
      .details = "Costs count multiply-adds, `largest_intermediate` elements and `peak_memory` "

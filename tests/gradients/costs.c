@@ -1,0 +1,111 @@
+// The work and the memory of plans with gradients, and that slices give what the whole does.
+#include "runtime/numbers.h"
+#include "tests/gradients/support.h"
+
+#include <stdlib.h>
+
+#define ATTENTION "qd,kd,kv->qv; sum(softmax[k](sum[d](a * b) / 8) * c)"
+// No label of it can be sliced.
+#define KERNEL_NORM "id,jd,j->; sqrt(sum[i](sum[j](exp(-sum[d]((a - b)^2)) * c)^2))"
+
+static vke_plan_info figures_of(vke_plan_params params, bool gives_gradients)
+{
+    vke_plan *plan = NULL;
+    params.gives_gradients = gives_gradients;
+    MUST(vke_plan_create(test_device(), &params, &plan));
+    MUST(vke_plan_check(plan));
+    vke_plan_info info = *vke_plan_get_info(plan);
+    vke_plan_release(plan);
+    return info;
+}
+
+static double work_ratio(vke_plan_params params)
+{
+    return figures_of(params, true).multiply_adds / figures_of(params, false).multiply_adds;
+}
+
+Test(costs, a_network_takes_three_times_its_value_and_a_little)
+{
+    static const char *const formulas[] = {NULL, "max(add(...))", "logsumexp(add(...))"};
+    static struct lattice lattice;
+    for (int index = 0; index < COUNT_OF(formulas); index++) {
+        cr_expect_lt(work_ratio(lattice_params(&lattice, 2, formulas[index])), 3.2);
+        cr_expect_lt(work_ratio(lattice_params(&lattice, 12, formulas[index])), 3.2);
+    }
+}
+
+static vke_plan_params params_of(const char *spec, const int *ranks, const int64_t *const *shapes)
+{
+    return (vke_plan_params){sizeof(vke_plan_params), spec,
+                             .operand_count = 3,      .ranks = ranks,
+                             .shapes = shapes,        .dtype = VKE_F32};
+}
+
+Test(costs, attention_never_stores_its_matrix)
+{
+    const int64_t shape[] = {8192, 64};
+    vke_plan_params params =
+        params_of(ATTENTION, (int[]){2, 2, 2}, (const int64_t *[]){shape, shape, shape});
+    cr_expect_lt(work_ratio(params), 3.2);
+    cr_expect_leq(figures_of(params, true).peak_memory, 40 << 20);
+    params.memory_limit = VKE_NO_MEMORY_LIMIT;
+    cr_expect_leq(figures_of(params, true).peak_memory, 40 << 20);
+    params.memory_limit = 14 << 20;
+    cr_expect_leq(figures_of(params, true).peak_memory, 14 << 20);
+}
+
+Test(costs, distances_that_cannot_be_sliced_are_recomputed)
+{
+    const int64_t shape[] = {20000, 3};
+    vke_plan_info info = figures_of(
+        params_of(KERNEL_NORM, (int[]){2, 2, 1}, (const int64_t *[]){shape, shape, shape}), true);
+    cr_expect_eq(info.largest_intermediate, 20000 * 3);
+}
+
+static void run_planned(const char *spec, int count, vke_tensor *const operands[],
+                        vke_tensor *cotangent, int64_t min_slices, struct outcome *outcome)
+{
+    vke_plan *plan =
+        gradient_plan(spec, count, operands, (vke_plan_params){.min_slices = min_slices});
+    cr_expect_geq(vke_plan_get_info(plan)->slices, min_slices, "%s", spec);
+    MUST(vke_plan_run_gradient(plan, count, operands, cotangent, NULL, &outcome->value,
+                               outcome->gradients));
+    vke_plan_release(plan);
+}
+
+// The elements are whole numbers, so that every order of summing gives the same.
+Test(costs, slices_add_up_to_the_whole)
+{
+    const char *spec = "iij,jk,k->i; mean(a * b * c)";
+    uint64_t state = 1;
+    vke_tensor *operands[] = {small_whole_tensor(VKE_F32, SHAPE(4, 4, 8), &state),
+                              small_whole_tensor(VKE_F16, SHAPE(8, 4), &state),
+                              small_whole_tensor(VKE_F32, SHAPE(1), &state)},
+               *cotangent = small_whole_tensor(VKE_F32, SHAPE(4), &state);
+    struct outcome whole = {0}, sliced = {0};
+    run_planned(spec, 3, operands, cotangent, 1, &whole);
+    run_planned(spec, 3, operands, cotangent, 128, &sliced);
+    for (int index = -1; index < 3; index++) {
+        element *expected = tensor_elements(index < 0 ? whole.value : whole.gradients[index]);
+        expect_elements(spec, index < 0 ? sliced.value : sliced.gradients[index], expected, 0);
+        vke_tensor_release(index < 0 ? cotangent : operands[index]);
+        free(expected);
+    }
+    outcome_release(&whole);
+    outcome_release(&sliced);
+}
+
+Test(recomputed, distances_give_the_right_gradients)
+{
+    test_require_dtype(VKE_F64);
+    uint64_t state = 1;
+    vke_tensor *operands[] = {uniform_tensor(VKE_F64, SHAPE(190, 2), -1, 1, &state),
+                              uniform_tensor(VKE_F64, SHAPE(180, 2), -1, 1, &state),
+                              uniform_tensor(VKE_F64, SHAPE(180), -1, 1, &state)};
+    vke_plan *plan = gradient_plan(KERNEL_NORM, 3, operands, (vke_plan_params){0});
+    cr_expect_eq(vke_plan_get_info(plan)->largest_intermediate, 190 * 2);
+    cr_expect_eq(expect_like_differences(KERNEL_NORM, 3, operands), 3);
+    vke_plan_release(plan);
+    for (int index = 0; index < 3; index++)
+        vke_tensor_release(operands[index]);
+}
