@@ -189,7 +189,7 @@ static vke_status describe_entry(const struct entry *entry, struct npy_header *h
 vke_status safetensors_add(struct contents *contents, const char *name, const json_t *object,
                            int64_t data_offset, int64_t part)
 {
-    struct entry entry;
+    struct entry entry = {0};
     TRY(member_explain(read_entry(object, &entry), name));
     struct npy_header header = {.rank = -1, .data_offset = data_offset + entry.start};
     vke_status status = describe_entry(&entry, &header);

@@ -51,8 +51,9 @@ static json_t *describe_tensor(const vke_tensor *tensor, int64_t start)
             return NULL;
         }
     }
+    json_int_t first = start, end = start + tensor_bytes(tensor);
     return json_pack("{sssos[II]}", "dtype", safetensors_type_name(tensor->dtype), "shape", shape,
-                     "data_offsets", (json_int_t)start, (json_int_t)(start + tensor_bytes(tensor)));
+                     "data_offsets", first, end);
 }
 
 // The header has the caller's order, whatever that of the elements is.

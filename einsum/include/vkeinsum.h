@@ -142,6 +142,7 @@ VKE_API vke_status vke_einsum_view(const char *spec, vke_tensor *operand, vke_te
 #endif
 
 #include "vkeinsum/archives.h"
+#include "vkeinsum/glossary.h"
 #include "vkeinsum/npy.h"
 #include "vkeinsum/operations.h"
 #include "vkeinsum/plan.h"

@@ -11,8 +11,7 @@ static const struct format {
     const char *name, *remedy;
 } formats[] = {
     [FILE_NPY] = {NPY_MAGIC, 0, "an NPY file", "load it as one"},
-    [FILE_ZIP] = {"PK", 0, "a zip or .npz archive",
-                  "open it as NPZ, unless it is a PyTorch checkpoint, which is a pickle"},
+    [FILE_ZIP] = {"PK", 0, "a zip or .npz archive", "open it as NPZ"},
     [FILE_SAFETENSORS] = {"{", 8, "a safetensors file", "open it as one"},
     {"\x80", 0, "a Python pickle", "only Python can open it"},
     {"\x1f\x8b", 0, "compressed with gzip", "decompress it first"},

@@ -17,7 +17,7 @@ const CASES = [
     '$a | matrix set-row 1 $row' '$v | matrix set-row 1 [9]' '$a | matrix set-row $rows $row' '$a | matrix set-row 0 [1]'
     '$a | matrix set-row 0 (opaque 5)' '$a | matrix set-row 0 (opaque [true])' '$v | matrix set-row 0 [1 2]'
     '$a | matrix set-row 0 (opaque ($row | into string))' '$a | matrix set-row 99 [1]'
-    '$a | matrix set-row 0 (opaque ($row | each { true }))'
+    '$a | matrix set-row 0 (opaque ($row | each { 0x[01] }))'
     '$a | matrix set-col 1 $column' '$a | matrix set-col $columns $column' '$a | matrix set-col 0 [1]' '$v | matrix set-col 0 [1]'
     '$a | matrix set-row 0 $row | ignore; $a'
     '$a | matrix add $b' '$a | matrix add 2' '$a | matrix add $v --broadcast' '$t | matrix add -b $a'
@@ -41,7 +41,7 @@ const CASES = [
     '$a * 0 == 0' '$a * 0 == 1e-17' '$a * 0 != 1e-17' '$a == 1' '$a != 1' '$n * 0 == 0' '$n * 0 != 0' '$e == 1' '$e < 1'
     '$a in [$b $a]' '[$a] == [$b]'
     '$t.shape' '$t.ndim' '$t.size' '$a.1' '$a.1.0' '$v.1' '$t.1' '$a.99' '$a.99?' '$s.0' '$a.zz' '$a.zz?' '$e.0'
-    'from-rows [[1 2] [3]]' 'from-rows [{a: 1, b: 2} {a: 3}]' 'from-rows [{a: 1, b: true}]' 'from-rows [{a: 1, b: "2.5"} {b: 3, a: 4}]'
+    'from-rows [[1 2] [3]]' 'from-rows [{a: 1, b: 2} {a: 3}]' 'from-rows [{a: 1, b: 0x[01]}]' 'from-rows [{a: 1, b: "2.5"} {b: 3, a: 4}]'
     'from-rows [[] []]'
 ]
 

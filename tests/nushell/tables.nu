@@ -53,24 +53,52 @@ refuses { [1 [2]] | vulkan matrix from-nu } "can't convert list" 'row 1'
 for text in ['0x10' '1_0' '1 000' '1e999' '12%' '--1' "\u{2212}-1" "1\u{0}2" '.'] {
     refuses { [$text] | vulkan matrix from-nu } 'not a number'
 }
-for value in [1kb 1sec 2020-01-01 true 0x[01] 1..2] {
+for value in [2020-01-01 0x[01] 1..2] {
     refuses { [$value] | vulkan matrix from-nu } "can't convert"
 }
 
-# The advice for commas and points, run as it is given.
-def advised [action: closure] { (error-of $action).text | parse --regex '`(?<code>[^`]+)`' | get code }
-"price;count\n1,5;1.250\n1.250,75;1.250.000\n-0,125;1.000\n12\u{a0}500,5;-10.500\n0.125;1.5\n" | save data.csv
-let steps = advised { open --raw data.csv | from csv --separator ';' | vulkan matrix from-nu }
-let decimal = '[[1.5 1250.0] [1250.75 1250000.0] [-0.125 1000.0] [12500.5 -10500.0] [0.125 1.5]]'
-run-source $'($steps.0) | ($steps.1) | vulkan matrix into-nu | expect ($decimal)' 'the advice for a decimal comma'
-# Cells that `from csv` has made numbers are beyond repair, and must not pass.
-refuses { run-source $"open --raw data.csv | from csv --separator ';' | ($steps.1) | vulkan matrix into-nu" 'it' } 'it failed'
-"a,b\n\"1,250\",1.250\n\"1,250,000.5\",7\n" | save thousands.csv
-run-source $'open thousands.csv | ($steps.2) | vulkan matrix into-nu | expect [[1250.0 1.25] [1250000.5 7.0]]' 'the advice for thousands'
-for list in [[['1,5' '1.250'] [1.5 1250.0]] [[['1,5' '1.250']] [[1.5 1250.0]]]] {
-    let step = (advised { $list.0 | vulkan matrix from-nu }).1
-    run-source $'($list.0 | to nuon) | ($step) | vulkan matrix into-nu | expect ($list.1 | to nuon)' 'the advice for a list'
+# Columns of text, missing values, and what else counts as a number.
+def numbers [--missing: list, --fill: number, --decimal-comma] {
+    vulkan matrix from-nu --numeric --missing $missing --fill $fill --decimal-comma=$decimal_comma | vulkan matrix into-nu
 }
+let towns = "town,founded,rain,note,coastal\nOslo,1040-01-01,763,,true\nBern,1191-01-01, na ,, FALSE\nLima,1535-01-18,-,,True\n" | from csv
+$towns | numbers --missing [NA '-'] --fill NaN | expect [[763.0 1.0] [NaN 0.0] [NaN 1.0]]
+$towns | vulkan matrix numeric-columns --missing [NA '-'] | expect [rain coastal]
+refuses { $towns | numbers } "row 1, column 'rain'" mixes '--missing'
+refuses { $towns | numbers --missing [NA '-'] } "row 1, column 'rain' is empty" '--fill'
+refuses { $towns | select town | numbers } 'no column holds numbers'
+refuses { "a;b\n1;2" | from csv | numbers } '--separator'
+[[x y]; [-999 '-999.0'] [1 2]] | numbers --missing [-999] --fill 0 | expect [[0.0 0.0] [1.0 2.0]]
+[[x y]; [NA NA] [1 2]] | vulkan matrix from-nu --missing [NA] --skip-empty-rows | get data | expect [[1.0 2.0]]
+[true false 1500ms 2kB 'TRUE'] | round-trip i64 | expect [1 0 1500000000 2000 1]
+# Numbers that we do not read must not pass for text.
+for text in ['1,5' '$20' '12 %' "3,50\u{a0}€" '(7)' "1'000" "'5"] { refuses { [[x y]; [$text 1]] | numbers } "column 'x'" }
+
+['1.250,5' '-0,125' "12\u{a0}500" '1.250.000' ',5' '1,5e3' 'inf' 7 0.5] | numbers --decimal-comma
+| expect [1250.5 -0.125 12500.0 1250000.0 0.5 1500.0 inf 7.0 0.5]
+for text in ['1.5' '0.125' '1250.500' '1.2500' '1,250.5' '1,2,3' '1,250 000'] { refuses { [$text] | numbers --decimal-comma } 'not a number' }
+refuses { "a;b\n1,5;1.250" | from csv --separator ';' | numbers --decimal-comma } "row 0, column 'b'" '--no-infer'
+
+let born = [[name on]; [ann 2020-01-01] [bob 2021-02-03]]
+[[1 2] [3 4]] | vulkan matrix into-nu --columns [x y] --labels $born | expect ($born | merge [[x y]; [1.0 2.0] [3.0 4.0]])
+[5 6] | vulkan matrix into-nu --labels [a null] | expect [[label col0]; [a 5.0] [null 6.0]]
+refuses { [5 6] | vulkan matrix into-nu --labels [a] } '1 labels for 2 rows'
+refuses { [5] | vulkan matrix into-nu --labels [a] --columns [label] } 'names both'
+refuses { [5] | vulkan matrix into-nu --labels [[a]] } 'cannot be a list'
+
+# The advice, run as it is given.
+def advised [action: closure] { (error-of $action).text | parse --regex '`(?<code>[^`]+)`' | get code }
+"price;count\n1,5;1.250\n1.250,75;1.250.000\n-0,125;1.000\n12\u{a0}500,5;-10.500\n" | save data.csv
+let steps = advised { open --raw data.csv | from csv --separator ';' | vulkan matrix from-nu }
+let decimal = '[[1.5 1250.0] [1250.75 1250000.0] [-0.125 1000.0] [12500.5 -10500.0]]'
+run-source $'($steps.0) | ($steps.1) | vulkan matrix into-nu | expect ($decimal)' 'the advice for a decimal comma'
+"a,b\n\"1,250\",1.250\n\"1,250,000.5\",1'007\n" | save thousands.csv
+run-source $'open thousands.csv | ($steps.2) | vulkan matrix into-nu | expect [[1250.0 1.25] [1250000.5 1007.0]]' 'the advice for thousands'
+let step = (advised { [[x]; ['$5']] | numbers }).0
+run-source $"[[x]; ['$5'] ['\(2.5%)'] [3]] | ($step) | vulkan matrix into-nu | expect [[5.0] [-2.5] [3.0]]" 'the advice for currencies'
+"Rainfall,\n\n,\nyear,rain\n2020,763\n" | save --force data.csv
+let step = advised { open data.csv | numbers } | last
+run-source $'($step) | vulkan matrix into-nu | expect [[2020.0 763.0]]' 'the advice for a title'
 for text in ['1.250.000' '1 250' "1\u{202f}250,5"] { refuses { [[x]; [$text]] | vulkan matrix from-nu } '--no-infer' }
 refuses { [[x]; ['12.03.2020']] | vulkan matrix from-nu } "reject 'x'"
 

@@ -241,7 +241,7 @@ const struct command arithmetic_commands[] = {
      .details = "A vector on either side loses its axis, so two vectors give a number, for which "
                 "integers are taken in 64 bits.\nLeading axes "
                 "are batches, and broadcast.",
-     .search_terms = "matmul dot product gemm batch",
+     .search_terms = "matmul dot inner product gemm batch bmm",
      .parameters = {{REQUIRED, "other", TYPE_ANY, "The right factor"},
                     {REST, "rest", TYPE_ANY, "Further factors, which count only with --multall"},
                     {FLAG, "swap", TYPE_NOTHING, "Exchange the first two factors", 's'},
@@ -254,9 +254,10 @@ const struct command arithmetic_commands[] = {
     {.name = "vulkan matrix map",
      .description = "Apply a formula to every element.",
      .details = "The element is `a`. Further operands are `b`, `c` and so on, and broadcast.",
-     .search_terms = "each apply elementwise function",
+     .search_terms = "each apply elementwise function ufunc vectorize where exp log sqrt abs power",
      .output = TYPE_CUSTOM,
-     .parameters = {{REQUIRED, "formula", TYPE_ANY, "A formula, or a function's name"},
+     .parameters = {{REQUIRED, "formula", TYPE_ANY, "A formula, or a function's name",
+                     .complete = complete_function},
                     {REST, "operands", TYPE_ANY, "Further operands"}},
      .examples = {{"A formula", "[-1 2] | vulkan matrix map 'relu(a) + 1' | vulkan matrix into-nu",
                    "[1.0 3.0]"},

@@ -3,6 +3,9 @@
 #include <errno.h>
 #include <math.h>
 #include <stdlib.h>
+#include <strings.h>
+
+enum { MAX_NUMBER_BYTES = 512 };
 
 // Spreadsheets pad numbers with no-break and thin spaces too.
 static const char *const spaces[] = {" ", "\t", "\r", "\n", "\u00a0", "\u2009", "\u202f", "\ufeff"};
@@ -23,6 +26,14 @@ bool is_empty_cell(const struct value *cell)
 {
     return cell->kind == VALUE_NOTHING ||
            (cell->kind == VALUE_STRING && skip_spaces(cell->text) == cell->text + cell->count);
+}
+
+static bool is_word(const struct value *cell, const char *word)
+{
+    size_t length = strlen(word);
+    const char *start = cell->kind == VALUE_STRING ? skip_spaces(cell->text) : NULL;
+    return start && strncasecmp(start, word, length) == 0 &&
+           skip_spaces(start + length) == cell->text + cell->count;
 }
 
 bool is_complex_record(const struct value *value)
@@ -78,6 +89,62 @@ bool number_from_text(const struct value *text, vke_scalar *number)
     errno = 0;
     *number = vke_real(sign * strtod(start, &end));
     return end > start && skip_spaces(end) == limit && !(errno == ERANGE && isinf(number->real));
+}
+
+// What follows one point or space that stands before a group of exactly three figures, or null.
+static const char *skip_group_mark(const char *text)
+{
+    const char *next = *text == '.' ? text + 1 : skip_spaces(text);
+    return next > text && strspn(next, FIGURES) == 3 ? next : NULL;
+}
+
+// Groups must be regular, so that a point that was meant as a decimal mark is not dropped.
+static bool number_from_comma_text(const struct value *text, vke_scalar *number)
+{
+    char plain[MAX_NUMBER_BYTES];
+    TRY(text->count < sizeof plain && strlen(text->text) == text->count);
+    const char *figures = text->text + strcspn(text->text, FIGURES ",.");
+    size_t first_group = strspn(figures, FIGURES);
+    const char *rest = figures + first_group;
+    char *end = mempcpy(plain, text->text, (size_t)(rest - text->text));
+    bool has_groups = first_group >= 1 && first_group <= 3 && *figures != '0';
+    for (const char *group = NULL; has_groups && (group = skip_group_mark(rest)); rest = group + 3)
+        end = mempcpy(end, group, 3);
+    TRY(!strchr(rest, '.'));
+    memcpy(end, rest, strlen(rest) + 1);
+    if (*end == ',')
+        *end = '.';
+    struct value rewritten = value_string(plain);
+    return number_from_text(&rewritten, number);
+}
+
+bool number_from_cell(const struct value *cell, bool has_decimal_comma, vke_scalar *number)
+{
+    if (cell->kind == VALUE_BOOL)
+        *number = vke_integer(cell->truth);
+    else if (cell->kind == VALUE_DURATION || cell->kind == VALUE_FILESIZE)
+        *number = vke_integer(cell->integer);
+    else if (cell->kind != VALUE_STRING)
+        return number_from(cell, number);
+    else if (!(has_decimal_comma ? number_from_comma_text : number_from_text)(cell, number)) {
+        *number = vke_integer(is_word(cell, "true"));
+        return number->integer || is_word(cell, "false");
+    }
+    return true;
+}
+
+bool is_named_cell(const struct value *cell, const struct value *names)
+{
+    for (const struct value *name = names->items; name < names->items + names->count; name++) {
+        vke_scalar named, held;
+        if (name->kind == VALUE_STRING && is_word(cell, name->text))
+            return true;
+        if (number_from_cell(name, false, &named) && number_from_cell(cell, false, &held) &&
+            (named.is_integer && held.is_integer ? named.integer == held.integer
+                                                 : real_part(named) == real_part(held)))
+            return true;
+    }
+    return false;
 }
 
 vke_dtype host_dtype(vke_dtype dtype)

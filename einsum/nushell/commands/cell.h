@@ -3,8 +3,12 @@
 
 #include "commands/library.h"
 
+#define FIGURES "0123456789"
+
 // Null, or text that is all spaces.
 bool is_empty_cell(const struct value *cell);
+// Whether the cell is among `names`: the same number, or the same text but for case and spaces.
+bool is_named_cell(const struct value *cell, const struct value *names);
 // A record of exactly `re` and `im`.
 bool is_complex_record(const struct value *value);
 double real_part(vke_scalar number);
@@ -12,6 +16,9 @@ double real_part(vke_scalar number);
 bool number_from(const struct value *value, vke_scalar *number);
 // From decimal text, `inf` or `nan`, with spaces around it. Nothing ambiguous is taken.
 bool number_from_text(const struct value *text, vke_scalar *number);
+// From any of those, a bool or its name, a duration or a file size. With `has_decimal_comma`, text
+// is as in 1.250,5.
+bool number_from_cell(const struct value *cell, bool has_decimal_comma, vke_scalar *number);
 
 // The dtype in which the host holds numbers of `dtype`: f32 for the 16-bit ones, and i32 for bytes.
 vke_dtype host_dtype(vke_dtype dtype);

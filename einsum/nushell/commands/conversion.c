@@ -1,5 +1,6 @@
 // Between Nushell's values and matrices, and between dtypes.
 #include "commands/commands.h"
+#include "commands/labels.h"
 #include "commands/operands.h"
 
 #include <inttypes.h>
@@ -36,10 +37,17 @@ static bool choose_empty_rows(struct call *call, enum empty_rows *choice)
     return true;
 }
 
+static struct nested nested_from_flags(const struct call *call, const struct value *input)
+{
+    return (struct nested){input, call_flag(call, "fill"), .missing = call_flag(call, "missing"),
+                           .has_decimal_comma = call_switch(call, "decimal-comma"),
+                           .leaves_out_text = call_switch(call, "numeric")};
+}
+
 static bool convert_plain(struct call *call, const struct value *input, const struct value *dtype,
                           vke_tensor **tensor)
 {
-    struct nested nested = {input, call_flag(call, "fill")};
+    struct nested nested = nested_from_flags(call, input);
     struct placement placement;
     TRY(choose_empty_rows(call, &nested.empty_rows) && nested_measure(call, &nested));
     if (dtype && dtype->kind == VALUE_STRING && !call_flag(call, "dtype")) {
@@ -78,6 +86,23 @@ static bool run_from_nu(struct call *call, struct value *result)
            give_matrix(call, tensor, result);
 }
 
+static bool run_numeric_columns(struct call *call, struct value *result)
+{
+    const struct value *input = NULL;
+    TRY(require_input(call, &input));
+    struct nested nested = nested_from_flags(call, input);
+    nested.leaves_out_text = true;
+    TRY(nested_measure_shape(call, &nested));
+    if (!nested.header || nested.shape.rank != 2)
+        return refuse(call, input->span, "Invalid input", "expected a table with rows");
+    TRY(call_list(call, nested.shape.extents[1], result));
+    struct value *next = result->items;
+    for (uint32_t index = 0; index < nested.header->count; index++)
+        if (!nested.is_ignored[index])
+            *next++ = value_string(nested.header->fields[index].name);
+    return true;
+}
+
 static bool check_columns(struct call *call, const struct value *names, int64_t count)
 {
     if (names->count != count)
@@ -95,16 +120,19 @@ static bool check_columns(struct call *call, const struct value *names, int64_t 
 
 static bool run_into_nu(struct call *call, struct value *result)
 {
-    const struct value *names = call_flag(call, "columns");
-    bool has_records = names || call_switch(call, "as-records");
+    const struct value *names = call_flag(call, "columns"), *labels = call_flag(call, "labels");
     vke_tensor *tensor = NULL;
     struct array *array = NULL;
     TRY(input_operand(call, &tensor));
+    vke_tensor *given = tensor;
+    if (labels && vke_tensor_rank(given) == 1)
+        TRY(keep(call, vke_unsqueeze(given, 1, &tensor), &tensor));
     int rank = vke_tensor_rank(tensor);
     TRY(!names || check_columns(call, names, rank > 0 ? vke_tensor_shape(tensor)[rank - 1] : 0));
     TRY(download_array(call, tensor, &array));
-    array->has_records = has_records;
+    array->has_records = names || labels || call_switch(call, "as-records");
     array->columns = names ? names->items : NULL;
+    TRY(!labels || attach_labels(call, labels, array));
     *result = (struct value){VALUE_ARRAY, .array = array};
     return true;
 }
@@ -118,20 +146,29 @@ static bool run_cast(struct call *call, struct value *result)
     return give_made(call, vke_cast(tensor, dtype, &cast), &cast, result);
 }
 
+#define CELL_FLAGS                                                                                 \
+    {FLAG, "missing", TYPE_LIST, "Texts and numbers that count as empty cells, such as [NA '-']"}, \
+    {                                                                                              \
+        FLAG, "decimal-comma", TYPE_NOTHING, "Read text such as 1.250,5 as 1250.5"                 \
+    }
+
 const struct command conversion_commands[] = {
     {.name = "vulkan matrix from-nu",
      .description = "Put a number, nested lists or a table on a device.",
-     .details = "A table's columns are those of its first row. Numbers may be written as text.\nAn "
+     .details = "A table's columns are those of its first row. Numbers may be written as text. "
+                "Booleans are 1 and 0, durations nanoseconds, and file sizes bytes.\nAn "
                 "empty cell is an error without --fill. Wholly empty rows are skipped, unless the "
                 "table has one column.\nA complex number is a record {re, im}. A matrix is moved, "
                 "cast or reshaped as the flags say.",
-     .search_terms = "upload convert into csv table tensor",
+     .search_terms = "upload convert into csv table tensor asarray loadtxt genfromtxt to_numpy",
      .output = TYPE_CUSTOM,
      .parameters = {DEVICE_FLAG,
                     DTYPE_FLAG,
                     {FLAG, "shape", TYPE_INTS,
                      "The shape to give the elements, in row-major order"},
                     {FLAG, "fill", TYPE_NUMBER, "The number that empty cells stand for"},
+                    {FLAG, "numeric", TYPE_NOTHING, "Leave out the columns that hold no numbers"},
+                    CELL_FLAGS,
                     {FLAG, "skip-empty-rows", TYPE_NOTHING,
                      "Leave out wholly empty rows, even of one column or of a flat list"},
                     {FLAG, "keep-empty-rows", TYPE_NOTHING,
@@ -142,6 +179,10 @@ const struct command conversion_commands[] = {
            "[[x y]; [1 ' 2.5'] [3 '']] | vulkan matrix from-nu --fill 0 | vulkan matrix "
            "into-nu",
            "[[1.0 2.5] [3.0 0.0]]"},
+          {"From a table with names and missing values",
+           "[[city rain]; [Oslo 763] [Lima NA]] | vulkan matrix from-nu --numeric --missing [NA] "
+           "--fill 0 | get data",
+           "[[763.0] [0.0]]"},
           {"From one column, without its empty cells",
            "[[x]; [5] [''] [7]] | vulkan matrix from-nu --skip-empty-rows | vulkan matrix into-nu",
            "[[5.0] [7.0]]"},
@@ -150,16 +191,31 @@ const struct command conversion_commands[] = {
            "into-nu",
            "[[1 2] [3 4]]"}},
      .run = run_from_nu},
+    {.name = "vulkan matrix numeric-columns",
+     .description = "Name the columns of a table that `from-nu --numeric` takes.",
+     .search_terms = "select_dtypes header names csv table",
+     .output = TYPE_STRINGS,
+     .parameters = {CELL_FLAGS},
+     .examples = {{"All but the column of text",
+                   "[[city rain sun]; [Oslo 763 1668]] | vulkan matrix numeric-columns",
+                   "[rain sun]"}},
+     .run = run_numeric_columns},
     {.name = "vulkan matrix into-nu",
      .description = "Fetch a matrix as lists that nest as its shape does.",
-     .search_terms = "download convert export list table",
+     .search_terms = "download convert export list table tolist dataframe",
      .parameters = {{FLAG, "as-records", TYPE_NOTHING,
                      "Make the last axis a record of col0, col1, ...", 'r'},
-                    {FLAG, "columns", TYPE_STRINGS, "Make the last axis a record of these names"}},
-     .examples = {{"As lists", "vulkan matrix identity 2 | vulkan matrix into-nu",
-                   "[[1.0 0.0] [0.0 1.0]]"},
-                  {"As a table", "vulkan matrix identity 2 | vulkan matrix into-nu --columns [x y]",
-                   "[{x: 1.0 y: 0.0} {x: 0.0 y: 1.0}]"}},
+                    {FLAG, "columns", TYPE_STRINGS, "Make the last axis a record of these names"},
+                    {FLAG, "labels", TYPE_LIST,
+                     "Start each row with its label. A list becomes the column `label`, and a "
+                     "table keeps its columns"}},
+     .examples =
+         {{"As lists", "vulkan matrix identity 2 | vulkan matrix into-nu", "[[1.0 0.0] [0.0 1.0]]"},
+          {"As a table", "vulkan matrix identity 2 | vulkan matrix into-nu --columns [x y]",
+           "[{x: 1.0 y: 0.0} {x: 0.0 y: 1.0}]"},
+          {"With a column of labels",
+           "[763 16] | vulkan matrix into-nu --columns [rain] --labels [[city]; [Oslo] [Lima]]",
+           "[{city: Oslo rain: 763.0} {city: Lima rain: 16.0}]"}},
      .run = run_into_nu},
     {.name = "vulkan matrix cast",
      .description = "Convert a matrix to another dtype.",
@@ -168,7 +224,8 @@ const struct command conversion_commands[] = {
      .search_terms = "astype dtype precision convert",
      .output = TYPE_CUSTOM,
      .parameters = {{REQUIRED, "dtype", TYPE_STRING,
-                     "f16, bf16, f32, f64, u8, i8, i32, i64, c64 or c128"}},
+                     "f16, bf16, f32, f64, u8, i8, i32, i64, c64 or c128",
+                     .complete = complete_dtype}},
      .examples = {{"To integers", "[1.9 -2.5] | vulkan matrix cast i32 | vulkan matrix into-nu",
                    "[1 -2]"}},
      .run = run_cast},

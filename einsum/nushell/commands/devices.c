@@ -122,6 +122,16 @@ const char *device_selector(const vke_tensor *tensor)
     return vke_device_get_info(vke_tensor_device(tensor))->selector;
 }
 
+bool complete_device(struct call *call, struct value *choices)
+{
+    TRY(find_devices(call) && call_open_record(call, vke_device_list_count(list), choices));
+    for (int index = 0; index < vke_device_list_count(list); index++) {
+        const vke_device_info *info = vke_device_list_get(list, index);
+        value_add_field(choices, info->selector, value_string(info->name));
+    }
+    return true;
+}
+
 static struct value bytes_in_use(int index)
 {
     struct value used = {VALUE_FILESIZE};

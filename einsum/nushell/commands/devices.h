@@ -15,4 +15,5 @@ bool choose_device(struct call *call, vke_device **device);
 bool choose_placement(struct call *call, struct placement *placement);
 struct placement placement_of(const vke_tensor *tensor);
 const char *device_selector(const vke_tensor *tensor);
+bool complete_device(struct call *call, struct value *choices);
 void devices_close(void);

@@ -17,10 +17,7 @@ static int count_outputs(const char *spec)
 
 static bool give_results(struct call *call, int count, vke_tensor *made[], struct value *result)
 {
-    bool are_kept = true;
-    for (int index = 0; index < count; index++)
-        are_kept &= keep(call, VKE_OK, &made[index]);
-    TRY(are_kept && (count == 1 || call_list(call, count, result)));
+    TRY(keep_all(call, count, made) && (count == 1 || call_list(call, count, result)));
     for (int index = 0; index < count; index++)
         TRY(give_result(call, made[index], count == 1 ? result : &result->items[index]));
     return true;
@@ -148,13 +145,33 @@ static bool run_explain(struct call *call, struct value *result)
         {FLAG, "path", TYPE_LIST, "The order of contraction, as `explain` gives it"}, DEVICE_FLAG, \
         DTYPE_FLAG
 
+// The tests plan each indented spec.
+static const char spec_lesson[] =
+    "A spec is `subscripts; sizes; names; formula`. Only the subscripts are needed.\n"
+    "They label each operand's axes, and after -> the result's. Labels that the\n"
+    "result lacks are summed over the product, unless a formula says otherwise.\n"
+    "  ik,kj->ij                      a matrix product\n"
+    "  ii->i                          the diagonal\n"
+    "  ...ij->...ji                   transpose; ... stands for any further axes\n"
+    "  (hu)->hu; u=2                  split an axis; (hu) in the result joins two\n"
+    "  {row col -> col}               in braces, labels are words\n"
+    "In a formula the operands are a, b, c, ... See `vulkan matrix functions`.\n"
+    "  ij,j->ij; a + b                add b to every row\n"
+    "  ij->i; max(a)                  a reduction folds what the result lacks\n"
+    "  ij->ij; a - mean[j](a)         or the labels in its brackets\n"
+    "  ik,kj->ij; min(a + b)          all fused: no array of three axes is stored\n"
+    "  i->i; let d = a - 1; d * d     a name, computed once\n"
+    "  ij->i,i; min(a), argmin(a)     several results, which come as a list\n"
+    "  ij->ij; a * (index(i) > 0)     index(i) is the position along i\n"
+    "Piped input is the first operand. Plain operands take the device and dtype of\n"
+    "the resident ones. A result without axes is a number.";
+
 const struct command einsum_commands[] = {
     {.name = "vulkan matrix einsum",
      .description = "Contract, reduce, rearrange or combine tensors by an einsum spec.",
-     .details = "Piped input is the first operand. Plain operands take the device and dtype of the "
-                "resident ones, which may differ in dtype.\nA result without axes is a number, and "
-                "several results are a list.",
-     .search_terms = "contraction tensordot einops rearrange formula network",
+     .details = spec_lesson,
+     .search_terms = "contraction tensordot einops rearrange formula network trace diag outer kron "
+                     "cdist tril repeat tile",
      .parameters = {PLAN_PARAMETERS},
      .examples =
          {{"A matrix product",

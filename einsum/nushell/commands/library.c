@@ -42,6 +42,14 @@ bool keep(struct call *call, vke_status status, vke_tensor **tensor)
     return succeeded(call, status) && call_defer(call, release_tensor, *tensor);
 }
 
+bool keep_all(struct call *call, int count, vke_tensor *tensors[])
+{
+    bool are_kept = true;
+    for (int index = 0; index < count; index++)
+        are_kept &= keep(call, VKE_OK, &tensors[index]);
+    return are_kept;
+}
+
 static size_t clamp_into(size_t position, size_t offset, size_t length)
 {
     size_t within = position < offset ? 0 : position - offset;

@@ -17,6 +17,8 @@ static inline bool succeeded(struct call *call, vke_status status)
 
 // For a function that made `*tensor`, which is then released when the call ends.
 bool keep(struct call *call, vke_status status, vke_tensor **tensor);
+// The same for several that were made.
+bool keep_all(struct call *call, int count, vke_tensor *tensors[]);
 // All the elements along one axis, kept likewise.
 bool flatten(struct call *call, vke_tensor *tensor, vke_tensor **flat);
 // As succeeded(), for a spec that holds the user's `text` from byte `offset` on. An error

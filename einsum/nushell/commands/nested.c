@@ -1,6 +1,7 @@
 #include "commands/nested.h"
 
 #include "commands/cell.h"
+#include "commands/remedies.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -17,17 +18,23 @@ struct walk {
     double least, greatest;
 };
 
+static bool is_missing(const struct nested *nested, const struct value *cell)
+{
+    return is_empty_cell(cell) || (nested->missing && is_named_cell(cell, nested->missing));
+}
+
 // In a list, nulls may be meant for --fill, so there only empty texts make an empty row. Skipping
-// that was asked for takes nulls too, and the empty cells of a flat list.
+// that was asked for takes nulls too, cells that are named as missing, and those of a flat list.
 static bool is_empty_row(const struct nested *nested, const struct value *row)
 {
     bool takes_any_cell = nested->empty_rows == EMPTY_ROWS_SKIPPED;
     if (row->kind != VALUE_RECORD && row->kind != VALUE_LIST)
-        return takes_any_cell && is_empty_cell(row);
+        return takes_any_cell && is_missing(nested, row);
     for (uint32_t index = 0; index < row->count; index++) {
         bool is_record = row->kind == VALUE_RECORD;
         const struct value *cell = is_record ? &row->fields[index].value : &row->items[index];
-        TRY(is_empty_cell(cell) && (is_record || takes_any_cell || cell->kind == VALUE_STRING));
+        TRY(takes_any_cell ? is_missing(nested, cell)
+                           : is_empty_cell(cell) && (is_record || cell->kind == VALUE_STRING));
     }
     return row->count > 0;
 }
@@ -52,59 +59,12 @@ static const char *cell_place(const struct walk *walk)
     return place_text(walk, walk->nested->shape.rank);
 }
 
-// Figures with a comma among them, or that end in a group of three after a point or a space.
-static bool has_local_marks(const char *text)
-{
-    static const char figures[] = "0123456789";
-    static const char marks[] = ". \u00a0\u2009\u202f";
-    bool ends_in_group = false;
-    for (const char *next = text; *next; next++) {
-        TRY(strchr(figures, *next) || strchr(marks, *next) || strchr("+-,eE\u2212", *next));
-        if (strchr(marks, *next) && strspn(next + 1, figures) > 0)
-            ends_in_group = next > text && strspn(next + 1, figures) == 3;
-    }
-    return ends_in_group || strchr(text, ',');
-}
-
-// Where a comma is the decimal mark, 1.250 is 1250, and `from csv` has already made it 1.25. Only a
-// mark before three figures is dropped, so that a stray 1.5 or 0.125 keeps its value.
-static const char *remedy_for_marks(const struct walk *walk)
-{
-    static const char decimal[] =
-        "str replace --all --regex '(?<!\\b0)[.\\s](?=\\d{3}\\b)' '' | str replace ',' '.'";
-    static const char thousands[] = "into string | str replace --all ',' ''";
-    const char *each = walk->column ? "update cells" : "each";
-    return call_print(
-        walk->call,
-        "say what the commas and points mean.\n"
-        "For a decimal comma, as in 1.250,5: keep every cell as text, or 1.250 becomes 1.25. Read "
-        "the file again with its separator, as in `open --raw data.csv | from csv --separator ';' "
-        "--no-infer`, and then use `%s { %s }`.\n"
-        "For commas that group thousands, as in 1,250.5: use `%s { %s }`",
-        each, decimal, each, thousands);
-}
-
-static const char *remedy_for_text(const struct walk *walk, const char *text)
-{
-    if (walk->column && strpbrk(walk->column, ";\t|") && strpbrk(text, ";\t|"))
-        return "the columns were not split: name the separator, as in "
-               "`open --raw data.csv | from csv --separator ';'`, or use `from tsv`";
-    if (has_local_marks(text))
-        return remedy_for_marks(walk);
-    if (!walk->column)
-        return "convert the text to a number first";
-    return call_print(walk->call,
-                      "leave out a column of text with `reject '%s'`, or rows of titles and units "
-                      "with `skip`; or make such cells numbers, "
-                      "or make them empty and pass --fill",
-                      walk->column);
-}
-
 static bool is_in_empty_row(const struct walk *walk)
 {
     return walk->nested->shape.rank > 0 &&
-           is_empty_row(&(struct nested){.empty_rows = EMPTY_ROWS_SKIPPED},
-                        &walk->nested->value->items[walk->place[0]]);
+           is_empty_row(
+               &(struct nested){.empty_rows = EMPTY_ROWS_SKIPPED, .missing = walk->nested->missing},
+               &walk->nested->value->items[walk->place[0]]);
 }
 
 static bool refuse_cell(const struct walk *walk, const struct value *cell)
@@ -112,7 +72,7 @@ static bool refuse_cell(const struct walk *walk, const struct value *cell)
     struct call *call = walk->call;
     if (cell->kind == VALUE_ERROR)
         return call_pass_on(call, cell->failure);
-    if (is_empty_cell(cell))
+    if (is_missing(walk->nested, cell))
         return refuse(call, cell->span, "Empty cell", "%s is empty", cell_place(walk)) ||
                advise(call,
                       "pass --fill <number> to `vulkan matrix from-nu`, such as --fill 0 or "
@@ -122,25 +82,44 @@ static bool refuse_cell(const struct walk *walk, const struct value *cell)
     if (cell->kind == VALUE_STRING)
         return refuse(call, cell->span, "Not a number", "%s holds '%.80s', which is not a number",
                       cell_place(walk), cell->text) ||
-               advise(call, "%s", remedy_for_text(walk, cell->text));
+               advise(
+                   call, "%s",
+                   remedy_for_text(call, walk->nested, walk->place[0], walk->column, cell->text));
     const char *remedy = "convert it to a number, or leave it out";
     if (cell->kind == VALUE_RANGE)
         remedy = "use `vulkan matrix arange`, or make it a list with `each {}`";
-    else if (cell->kind == VALUE_OTHER && strcmp(cell->text, "byte stream") == 0)
-        remedy = "parse it first, for instance with `from csv`, or use `vulkan matrix from-npy`";
+    else if (cell->kind == VALUE_BINARY ||
+             (cell->kind == VALUE_OTHER && strcmp(cell->text, "byte stream") == 0))
+        remedy = "parse it first, for instance with `from csv`, or use `vulkan matrix from-npy` or "
+                 "`vulkan matrix from-binary`";
     return refuse(call, cell->span, "Can't convert to float.", "can't convert %s to float",
                   value_type_name(cell)) ||
            advise(call, "at %s: %s", cell_place(walk), remedy);
 }
 
+// `from csv` reads 1.250 as 1.25, and 1.000 as 1.0.
+static bool may_have_been_grouped(const struct value *cell)
+{
+    return cell->kind == VALUE_FLOAT && fabs(cell->real) >= 1 && fabs(cell->real) < 1000 &&
+           round(cell->real * 1000) / 1000 == cell->real;
+}
+
 static bool visit_cell(struct walk *walk, const struct value *cell)
 {
+    const struct nested *nested = walk->nested;
     vke_scalar number;
     TRY(call_goes_on(walk->call));
-    if (walk->nested->fill && is_empty_cell(cell))
-        cell = walk->nested->fill;
-    if (!(cell->kind == VALUE_STRING ? number_from_text(cell, &number)
-                                     : number_from(cell, &number)))
+    if ((nested->fill || nested->missing) && is_missing(nested, cell)) {
+        if (!nested->fill)
+            return refuse_cell(walk, cell);
+        cell = nested->fill;
+    } else if (nested->has_decimal_comma && may_have_been_grouped(cell)) {
+        return refuse(walk->call, cell->span, "Ambiguous number",
+                      "%s has already been read as %g, but may have been written %.3f for %.0f",
+                      cell_place(walk), cell->real, cell->real, cell->real * 1000) ||
+               advise(walk->call, "keep every cell as text: add --no-infer to `from csv`");
+    }
+    if (!number_from_cell(cell, nested->has_decimal_comma, &number))
         return refuse_cell(walk, cell);
     if (cell->kind == VALUE_RECORD)
         walk->has_complex = true;
@@ -253,6 +232,22 @@ static bool has_one_column(const struct value *table, const struct value *row)
     return count == 1;
 }
 
+// A column that mixes text with numbers is kept, and so refused at its first text. So is one of
+// numbers in a form that we do not read, which must not be lost in silence.
+static bool holds_numbers(const struct nested *nested, uint32_t position)
+{
+    const char *name = nested->header->fields[position].name;
+    for (uint32_t row = 0; row < nested->value->count; row++) {
+        const struct value *cell = find_column(&nested->value->items[row], name, position);
+        if (cell && !is_missing(nested, cell) &&
+            (number_from_cell(cell, nested->has_decimal_comma, &(vke_scalar){0}) ||
+             cell->kind == VALUE_ERROR ||
+             (cell->kind == VALUE_STRING && looks_numeric(cell->text))))
+            return true;
+    }
+    return false;
+}
+
 static bool measure_columns(struct call *call, struct nested *nested, const struct value *header)
 {
     int64_t count = 0;
@@ -262,10 +257,17 @@ static bool measure_columns(struct call *call, struct nested *nested, const stru
     for (uint32_t index = 0; index < header->count; index++) {
         struct value name = value_string(header->fields[index].name);
         nested->is_ignored[index] =
-            nested->shape.rank == 1 && is_stray_column(nested->value, header, index);
+            nested->shape.rank == 1 &&
+            (nested->leaves_out_text ? !holds_numbers(nested, index)
+                                     : is_stray_column(nested->value, header, index));
         count += !nested->is_ignored[index];
-        named_by_numbers += number_from_text(&name, &(vke_scalar){0});
+        named_by_numbers += !nested->is_ignored[index] &&
+                            number_from_cell(&name, nested->has_decimal_comma, &(vke_scalar){0});
+        TRY(call_goes_on(call));
     }
+    if (count == 0 && header->count > 0 && nested->leaves_out_text)
+        return refuse(call, header->span, "No numbers", "no column holds numbers") ||
+               advise(call, "%s", remedy_for_columns(call, header->fields[0].name));
     if (count > 0 && named_by_numbers == count)
         return refuse(call, header->span, "No header",
                       "every column is named by a number, such as '%s': a row of data may have "
@@ -299,7 +301,7 @@ static const struct value *measure_rows(struct nested *nested, int64_t *rows)
 }
 
 // The first item at each depth gives the shape that all must have.
-static bool measure_shape(struct call *call, struct nested *nested)
+bool nested_measure_shape(struct call *call, struct nested *nested)
 {
     if (nested->value->kind != VALUE_LIST)
         return true;
@@ -315,7 +317,7 @@ static bool measure_shape(struct call *call, struct nested *nested)
 bool nested_measure(struct call *call, struct nested *nested)
 {
     struct walk walk = {call, nested};
-    TRY(measure_shape(call, nested) && visit(&walk, nested->value, 0));
+    TRY(nested_measure_shape(call, nested) && visit(&walk, nested->value, 0));
     nested->size = walk.count;
     nested->has_complex = walk.has_complex;
     nested->has_fractions = walk.has_fractions;

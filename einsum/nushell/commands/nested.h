@@ -16,6 +16,9 @@ struct nested {
     const struct value *value;
     const struct value *fill; // stands in for empty cells; may be null
     enum empty_rows empty_rows;
+    const struct value *missing; // a list of further cells that count as empty; may be null
+    bool has_decimal_comma;
+    bool leaves_out_text; // a table's columns that hold no numbers
     // What nested_measure() finds.
     bool skips_empty_rows;
     struct shape shape;
@@ -26,7 +29,9 @@ struct nested {
     bool *is_ignored;                // for each of its fields
 };
 
-// Checks all that does not depend on a dtype.
+// Finds the shape and a table's columns, without checking the cells.
+bool nested_measure_shape(struct call *call, struct nested *nested);
+// Does that, and checks all that does not depend on a dtype.
 bool nested_measure(struct call *call, struct nested *nested);
 // `numbers` has room for `size` elements of host_dtype(dtype).
 bool nested_store(struct call *call, const struct nested *nested, vke_dtype dtype, void *numbers);

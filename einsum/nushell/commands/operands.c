@@ -108,13 +108,18 @@ bool require_input(struct call *call, const struct value **input)
     return *input || refuse(call, call->head, "Pipeline empty", "no input value was piped in");
 }
 
+bool operand_from(struct call *call, const struct value *value, vke_tensor **tensor)
+{
+    struct operands operands = {1};
+    TRY(resolve(call, value, &operands));
+    *tensor = operands.tensors[0];
+    return true;
+}
+
 bool input_operand(struct call *call, vke_tensor **tensor)
 {
     const struct value *input = NULL;
-    struct operands operands = {1};
-    TRY(require_input(call, &input) && resolve(call, input, &operands));
-    *tensor = operands.tensors[0];
-    return true;
+    return require_input(call, &input) && operand_from(call, input, tensor);
 }
 
 bool operand_beside(struct call *call, const struct value *value, const vke_tensor *partner,

@@ -21,6 +21,7 @@ struct shapes {
 
 // The piped input, which must be there.
 bool require_input(struct call *call, const struct value **input);
+bool operand_from(struct call *call, const struct value *value, vke_tensor **tensor);
 bool input_operand(struct call *call, vke_tensor **tensor);
 // One more operand, which may be of another dtype than `partner`.
 bool operand_beside(struct call *call, const struct value *value, const vke_tensor *partner,

@@ -40,7 +40,7 @@ static bool read_part(struct call *call, const vke_tensor *tensor, void *numbers
     return call_goes_on(call) && succeeded(call, vke_tensor_to_host(tensor, numbers, bytes));
 }
 
-static bool read_numbers(struct call *call, vke_tensor *tensor, void **numbers)
+bool read_numbers(struct call *call, vke_tensor *tensor, void **numbers)
 {
     vke_dtype dtype = vke_tensor_dtype(tensor);
     int64_t size = vke_tensor_size(tensor);

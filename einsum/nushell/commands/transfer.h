@@ -11,6 +11,8 @@ bool upload(struct call *call, const struct nested *nested, struct placement pla
 bool cast_if_needed(struct call *call, vke_dtype dtype, vke_tensor **tensor);
 bool move_to(struct call *call, vke_device *device, vke_tensor **tensor);
 
+// The elements as they are stored, in row-major order.
+bool read_numbers(struct call *call, vke_tensor *tensor, void **numbers);
 // How many numbers and lists the tensor is in Nushell.
 double count_values(const vke_tensor *tensor);
 bool download_array(struct call *call, vke_tensor *tensor, struct array **array);

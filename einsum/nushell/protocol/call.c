@@ -92,10 +92,16 @@ bool call_list(struct call *call, int64_t count, struct value *list)
     return CALL_NEW(call, list->items, count);
 }
 
+bool call_open_record(struct call *call, size_t count, struct value *record)
+{
+    *record = (struct value){VALUE_RECORD};
+    return CALL_NEW(call, record->fields, count);
+}
+
 bool call_record(struct call *call, size_t count, const struct field *fields, struct value *record)
 {
-    *record = (struct value){VALUE_RECORD, (uint32_t)count};
-    TRY(CALL_NEW(call, record->fields, count));
+    TRY(call_open_record(call, count, record));
     memcpy(record->fields, fields, count * sizeof *fields);
+    record->count = (uint32_t)count;
     return true;
 }

@@ -74,6 +74,8 @@ bool call_switch(const struct call *call, const char *name);
 // Values that last as long as the call.
 struct value call_text(struct call *call, const char *text);
 bool call_list(struct call *call, int64_t count, struct value *list);
+// A record of no fields yet, with room for `count` of them.
+bool call_open_record(struct call *call, size_t count, struct value *record);
 bool call_record(struct call *call, size_t count, const struct field *fields, struct value *record);
 #define CALL_RECORD(call, record, ...)                                                             \
     call_record(call, sizeof((struct field[]){__VA_ARGS__}) / sizeof(struct field),                \

@@ -18,6 +18,7 @@ enum type {
     TYPE_LIST,
     TYPE_RECORD,
     TYPE_TABLE,
+    TYPE_BINARY,
     TYPE_PATH,   // parameters only
     TYPE_CUSTOM, // input and output only
 };
@@ -28,6 +29,8 @@ struct parameter {
     enum type type;
     const char *description;
     char letter; // a flag's short form, or 0
+    // What Tab offers: a record of descriptions, by the text to insert. May be null.
+    bool (*complete)(struct call *call, struct value *choices);
 };
 
 struct example {

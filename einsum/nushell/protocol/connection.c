@@ -2,9 +2,11 @@
 
 #include "protocol/response.h"
 #include "protocol/send_array.h"
+#include "protocol/write_value.h"
 
 #include <fcntl.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 #include <utlist.h>
@@ -110,9 +112,56 @@ static void free_messages(struct message *messages)
     }
 }
 
-bool call_ask(struct call *call, const char *question, const char *argument, struct value *answer)
+// Moves the chunks that have come so far into `memory`.
+static bool take_chunks(struct call *call, FILE *memory)
 {
-    // A call asks one thing at a time, so its own id serves for the question.
+    for (struct message *chunk = NULL; (chunk = call->kept); message_free(chunk)) {
+        const struct value *bytes = &chunk->input;
+        if (bytes->kind == VALUE_ERROR)
+            return call_pass_on(call, bytes->failure);
+        if (bytes->kind == VALUE_BINARY &&
+            fwrite(bytes->text, 1, bytes->count, memory) < bytes->count)
+            return refuse_memory(call);
+        DL_DELETE(call->kept, chunk);
+    }
+    return fflush(memory) == 0 || refuse_memory(call);
+}
+
+static bool gather_bytes(struct call *call, size_t most, const void **bytes, size_t *count)
+{
+    char *gathered = NULL;
+    FILE *memory = open_memstream(&gathered, count);
+    TRY(memory || refuse_memory(call));
+    bool has_more = true, is_sound = true;
+    for (size_t chunks = 0; has_more && is_sound;) {
+        has_more = take_items(call, &chunks);
+        is_sound = take_chunks(call, memory);
+        has_more = has_more && *count <= most;
+    }
+    is_sound = (fclose(memory) == 0 || refuse_memory(call)) && is_sound;
+    *bytes = gathered;
+    return call_defer(call, free, gathered) && is_sound && call_goes_on(call);
+}
+
+bool call_input_bytes(struct call *call, size_t most, const void **bytes, size_t *count)
+{
+    if (call->request->stream == STREAM_BYTES)
+        return gather_bytes(call, most, bytes, count);
+    const struct value *input = &call->request->input;
+    if (input->kind == VALUE_ERROR)
+        return call_pass_on(call, input->failure);
+    if (input->kind != VALUE_BINARY && input->kind != VALUE_STRING)
+        return refuse(call, input->span, "Invalid input", "expected bytes, not %s",
+                      call->request->stream == STREAM_LIST ? "list" : value_type_name(input)) ||
+               advise(call, "pipe in a binary, the output of a program, or `open --raw`");
+    *bytes = input->text;
+    *count = input->count;
+    return true;
+}
+
+// A call asks one thing at a time, so its own id serves for the question, which is to follow.
+static struct writer *begin_question(const struct call *call)
+{
     struct writer *writer = writer_begin();
     write_variant(writer, "EngineCall");
     write_map(writer, 3);
@@ -121,11 +170,11 @@ bool call_ask(struct call *call, const char *question, const char *argument, str
     write_text(writer, "id");
     write_integer(writer, call->request->id);
     write_text(writer, "call");
-    if (argument)
-        write_variant(writer, question);
-    write_text(writer, argument ? argument : question);
-    writer_end(writer);
+    return writer;
+}
 
+static bool await_answer(struct call *call, struct value *answer)
+{
     pthread_mutex_lock(&lock);
     while (!call->reply && !is_closing)
         pthread_cond_wait(&call->arrival, &lock);
@@ -139,6 +188,27 @@ bool call_ask(struct call *call, const char *question, const char *argument, str
     pool_adopt(&call->pool, &reply->pool);
     message_free(reply);
     return answer->kind != VALUE_ERROR || call_pass_on(call, answer->failure);
+}
+
+bool call_ask(struct call *call, const char *question, const char *argument, struct value *answer)
+{
+    struct writer *writer = begin_question(call);
+    if (argument)
+        write_variant(writer, question);
+    write_text(writer, argument ? argument : question);
+    writer_end(writer);
+    return await_answer(call, answer);
+}
+
+bool call_run(struct call *call, const char *command, struct value *answer)
+{
+    TRY(call_ask(call, "FindDecl", command, answer));
+    if (answer->kind != VALUE_INT)
+        return refuse(call, call->head, "Unknown command", "Nushell has no `%s`", command);
+    struct writer *writer = begin_question(call);
+    write_bare_call(writer, answer->integer, call->head);
+    writer_end(writer);
+    return await_answer(call, answer);
 }
 
 static void mark_as_done(struct crew *crew, struct call *call)

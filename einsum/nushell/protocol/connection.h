@@ -21,5 +21,10 @@ void connection_keep_alive(bool is_needed);
 struct call *call_current(void);
 // The piped input, a stream being gathered into a list. Null for none.
 bool call_input(struct call *call, const struct value **input);
+// The piped input as bytes, from a binary, a string or a stream. Once more than `most` have come,
+// the rest of a stream is left.
+bool call_input_bytes(struct call *call, size_t most, const void **bytes, size_t *count);
 // Asks the engine, for instance "GetCurrentDir". `argument` may be null. Only commands may ask.
 bool call_ask(struct call *call, const char *question, const char *argument, struct value *answer);
+// Runs one of Nushell's own commands, which takes no arguments and gives no stream.
+bool call_run(struct call *call, const char *command, struct value *answer);

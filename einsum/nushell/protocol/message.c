@@ -169,6 +169,32 @@ static void read_custom_operation(struct reader *reader, struct message *message
     }
 }
 
+static struct value read_completed_parameter(struct reader *reader)
+{
+    struct word tag;
+    if (!read_variant(reader, &tag))
+        return (struct value){VALUE_NOTHING};
+    if (word_is(&tag, "Flag") || word_is(&tag, "Positional"))
+        return word_is(&tag, "Flag") ? read_string_item(reader) : read_integer_item(reader);
+    read_past(reader);
+    return (struct value){VALUE_NOTHING};
+}
+
+static void read_completion(struct reader *reader, struct message *message)
+{
+    struct word key;
+    message->kind = MESSAGE_COMPLETION;
+    for (uint32_t left = read_map(reader); reader_has_more(reader, &left);) {
+        read_word(reader, &key);
+        if (word_is(&key, "name"))
+            message->name = read_text(reader, NULL);
+        else if (word_is(&key, "arg_type"))
+            message->operand = read_completed_parameter(reader);
+        else
+            read_past(reader);
+    }
+}
+
 static void read_call(struct reader *reader, struct message *message)
 {
     struct word tag;
@@ -182,9 +208,9 @@ static void read_call(struct reader *reader, struct message *message)
         read_run(reader, message);
     } else if (word_is(&tag, "CustomValueOp")) {
         read_custom_operation(reader, message);
+    } else if (word_is(&tag, "GetCompletion")) {
+        read_completion(reader, message);
     } else {
-        if (word_is(&tag, "GetCompletion"))
-            message->kind = MESSAGE_COMPLETION;
         read_past(reader);
     }
 }
@@ -210,8 +236,10 @@ static void read_item(struct reader *reader, struct message *message)
         return;
     if (word_is(&tag, "List"))
         message->input = read_value(reader);
-    else
+    else if (!word_is(&tag, "Raw"))
         read_past(reader);
+    else if (read_variant(reader, &tag))
+        message->input = word_is(&tag, "Ok") ? read_binary(reader) : read_failure(reader);
 }
 
 static void read_reply(struct reader *reader, struct message *message)
@@ -224,6 +252,8 @@ static void read_reply(struct reader *reader, struct message *message)
         read_pipeline(reader, message);
     else if (word_is(&tag, "Error"))
         message->input = read_failure(reader);
+    else if (word_is(&tag, "Identifier"))
+        message->input = read_integer_item(reader);
     else
         read_past(reader);
 }

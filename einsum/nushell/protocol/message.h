@@ -9,7 +9,7 @@ enum message_kind {
     MESSAGE_HELLO, // `name` is Nushell's version
     MESSAGE_GOODBYE,
     MESSAGE_INTERRUPT,
-    MESSAGE_DATA,  // `input` is an item of the stream `id`
+    MESSAGE_DATA,  // `input` is an item, or some bytes, of the stream `id`
     MESSAGE_END,   // of the stream `id`
     MESSAGE_DROP,  // of our own stream `id`
     MESSAGE_REPLY, // `input` answers the engine call `id`
@@ -17,8 +17,8 @@ enum message_kind {
     MESSAGE_UNKNOWN_CALL,
     MESSAGE_METADATA,
     MESSAGE_SIGNATURE,
-    MESSAGE_COMPLETION,
-    MESSAGE_RUN, // the command `name`, with `arguments`, `flags` and `input`
+    MESSAGE_COMPLETION, // for the command `name`; the operand is a flag's name, or a position
+    MESSAGE_RUN,        // the command `name`, with `arguments`, `flags` and `input`
     // These act on the custom value in `input`, some with an `operand`.
     MESSAGE_DROPPED,
     MESSAGE_BASE_VALUE,

@@ -52,6 +52,17 @@ static struct value read_record(struct reader *reader, int depth)
     return record;
 }
 
+// Nushell sends bytes as an array of integers.
+struct value read_binary(struct reader *reader)
+{
+    uint32_t count = read_array(reader);
+    char *bytes = reader_allocate(reader, count, 1);
+    struct value binary = {VALUE_BINARY, .text = bytes};
+    while (bytes && reader_has_more(reader, &count))
+        bytes[binary.count++] = (char)read_integer(reader);
+    return binary;
+}
+
 struct value read_custom(struct reader *reader)
 {
     uint8_t *ticket = reader_allocate(reader, 1, sizeof(struct ticket));
@@ -206,8 +217,8 @@ static struct value read_payload(struct reader *reader, const struct word *tag, 
         return read_list(reader, depth);
     if (word_is(tag, "Record") && depth < MAX_DEPTH)
         return read_record(reader, depth);
-    if (word_is(tag, "String") || word_is(tag, "Glob")) {
-        struct value string = {VALUE_STRING};
+    if (word_is(tag, "String") || word_is(tag, "Glob") || word_is(tag, "Date")) {
+        struct value string = {word_is(tag, "Date") ? VALUE_DATE : VALUE_STRING};
         string.text = read_text(reader, &string.count);
         return string;
     }
@@ -217,6 +228,8 @@ static struct value read_payload(struct reader *reader, const struct word *tag, 
         return (struct value){VALUE_FILESIZE, .integer = read_integer(reader)};
     if (word_is(tag, "Duration"))
         return (struct value){VALUE_DURATION, .integer = read_integer(reader)};
+    if (word_is(tag, "Binary"))
+        return read_binary(reader);
     if (word_is(tag, "Range"))
         return read_range(reader);
     if (word_is(tag, "Custom"))

@@ -27,14 +27,41 @@ static const struct command *command_at(const struct plugin *plugin, size_t inde
     return NULL;
 }
 
-static bool run_command(const struct plugin *plugin, struct call *call, struct value *result)
+// Null if the plugin has none of that name.
+static const struct command *find_command(const struct plugin *plugin, const char *name)
 {
     const struct command *command = NULL;
     for (size_t index = 0; (command = command_at(plugin, index)); index++)
-        if (strcmp(command->name, call->request->name) == 0)
-            return check_arguments(call, command) && command->run(call, result);
+        if (strcmp(command->name, name) == 0)
+            break;
+    return command;
+}
+
+static bool run_command(const struct plugin *plugin, struct call *call, struct value *result)
+{
+    const struct command *command = find_command(plugin, call->request->name);
+    if (command)
+        return check_arguments(call, command) && command->run(call, result);
     return refuse(call, call->head, "Unknown command", "the plugin has no such command") ||
            advise(call, "run `plugin add` again, to refresh Nushell's list of its commands");
+}
+
+// Leaves the result nothing where Nushell is to offer what it would without us.
+static bool complete(const struct plugin *plugin, struct call *call, struct value *result)
+{
+    const struct command *command = find_command(plugin, call->request->name);
+    const struct value *wanted = &call->request->operand;
+    int64_t position = 0;
+    for (int index = 0; command && index < MAX_PARAMETERS; index++) {
+        const struct parameter *parameter = &command->parameters[index];
+        bool is_wanted =
+            parameter->role == FLAG
+                ? wanted->kind == VALUE_STRING && strcmp(parameter->name, wanted->text) == 0
+                : wanted->kind == VALUE_INT && wanted->integer == position++;
+        if (is_wanted && parameter->complete)
+            return parameter->complete(call, result);
+    }
+    return true;
 }
 
 bool perform(const struct plugin *plugin, struct call *call, struct value *result)
@@ -44,6 +71,8 @@ bool perform(const struct plugin *plugin, struct call *call, struct value *resul
         return refuse(call, call->head, "Unsupported call", "the plugin does not know this call");
     if (kind == MESSAGE_RUN)
         return run_command(plugin, call, result);
+    if (kind == MESSAGE_COMPLETION)
+        return complete(plugin, call, result);
     return kind < MESSAGE_DROPPED || plugin->serve_value(call, result);
 }
 
@@ -76,6 +105,22 @@ static void write_pipeline(struct writer *writer, const struct call *call,
     write_nil(writer);
 }
 
+static void write_choices(struct writer *writer, const struct value *choices)
+{
+    write_variant(writer, "CompletionItems");
+    if (choices->kind == VALUE_NOTHING)
+        write_nil(writer);
+    else
+        write_array(writer, choices->count);
+    for (uint32_t index = 0; index < choices->count; index++) {
+        write_map(writer, 3);
+        write_entry(writer, "value", choices->fields[index].name);
+        write_entry(writer, "description", choices->fields[index].value.text);
+        write_text(writer, "append_whitespace");
+        write_bool(writer, true);
+    }
+}
+
 static void write_result(struct writer *writer, const struct plugin *plugin,
                          const struct call *call, const struct value *result)
 {
@@ -89,8 +134,7 @@ static void write_result(struct writer *writer, const struct plugin *plugin,
         write_commands(writer, plugin);
         break;
     case MESSAGE_COMPLETION:
-        write_variant(writer, "CompletionItems");
-        write_nil(writer);
+        write_choices(writer, result);
         break;
     case MESSAGE_ORDERING:
         write_variant(writer, "Ordering");

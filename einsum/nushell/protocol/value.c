@@ -39,7 +39,8 @@ const char *value_type_name(const struct value *value)
         [VALUE_FLOAT] = "float",       [VALUE_STRING] = "string", [VALUE_FILESIZE] = "filesize",
         [VALUE_DURATION] = "duration", [VALUE_RANGE] = "range",   [VALUE_LIST] = "list",
         [VALUE_RECORD] = "record",     [VALUE_ERROR] = "error",   [VALUE_CUSTOM] = CUSTOM_TYPE_NAME,
-        [VALUE_CLOSURE] = "closure",   [VALUE_ARRAY] = "list",
+        [VALUE_CLOSURE] = "closure",   [VALUE_ARRAY] = "list",    [VALUE_DATE] = "date",
+        [VALUE_BINARY] = "binary",
     };
     return value->kind == VALUE_OTHER ? value->text : names[value->kind];
 }

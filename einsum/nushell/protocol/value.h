@@ -46,6 +46,7 @@ struct array {
     int rank;
     const int64_t *shape;
     const void *numbers;
+    const struct value *labels; // for each of those records, one of fields to go first; may be null
 };
 
 enum value_kind {
@@ -56,6 +57,9 @@ enum value_kind {
     VALUE_STRING,
     VALUE_FILESIZE, // in bytes
     VALUE_DURATION, // in nanoseconds
+    VALUE_DATE,     // `text`, as RFC 3339 has it
+    VALUE_BINARY,   // `count` bytes at `text`
+    // The kinds above have no parts, and can be sent back as they came.
     VALUE_RANGE,
     VALUE_LIST,
     VALUE_RECORD,
@@ -94,6 +98,12 @@ struct value value_int(int64_t integer);
 struct value value_float(double real);
 struct value value_string(const char *text);
 struct value value_duration(double seconds); // null if no duration is that long
+
+// For a record that has room for one more.
+static inline void value_add_field(struct value *record, const char *name, struct value value)
+{
+    record->fields[record->count++] = (struct field){name, value};
+}
 
 // The last field of that name. Null if there is none, or the value is no record.
 const struct value *value_field(const struct value *record, const char *name);

@@ -27,14 +27,39 @@ bool can_declare_custom_type(void)
     return is_typed;
 }
 
-void write_span(struct writer *writer, struct source_span span)
+static void write_named_span(struct writer *writer, const char *key, struct source_span span)
 {
-    write_text(writer, "span");
+    write_text(writer, key);
     write_map(writer, 2);
     write_text(writer, "start");
     write_integer(writer, span.start);
     write_text(writer, "end");
     write_integer(writer, span.end);
+}
+
+void write_span(struct writer *writer, struct source_span span)
+{
+    write_named_span(writer, "span", span);
+}
+
+void write_bare_call(struct writer *writer, int64_t command, struct source_span head)
+{
+    write_variant(writer, "CallDecl");
+    write_map(writer, 5);
+    write_text(writer, "decl_id");
+    write_integer(writer, command);
+    write_text(writer, "call");
+    write_map(writer, 3);
+    write_named_span(writer, "head", head);
+    write_text(writer, "positional");
+    write_array(writer, 0);
+    write_text(writer, "named");
+    write_array(writer, 0);
+    write_entry(writer, "input", "Empty");
+    write_text(writer, "redirect_stdout");
+    write_bool(writer, true);
+    write_text(writer, "redirect_stderr");
+    write_bool(writer, false);
 }
 
 // What goes before a payload. write_span() follows it.
@@ -98,6 +123,14 @@ static void write_filler(struct writer *writer)
         write_value(writer, &(struct value){VALUE_NOTHING}, (struct source_span){0});
 }
 
+static void write_fields(struct writer *writer, const struct value *record, struct source_span span)
+{
+    for (uint32_t index = 0; index < record->count; index++) {
+        write_text(writer, record->fields[index].name);
+        write_value(writer, &record->fields[index].value, span);
+    }
+}
+
 void write_axes(struct writer *writer, struct array_cursor *cursor, int axis)
 {
     const struct array *array = cursor->array;
@@ -110,7 +143,11 @@ void write_axes(struct writer *writer, struct array_cursor *cursor, int axis)
     int64_t count = is_pair ? 2 : array->shape[axis];
     bool is_cut = false;
     begin_value(writer, is_record ? "Record" : "List");
-    (is_record ? write_map : write_array)(writer, (size_t)count);
+    struct value labels = {VALUE_RECORD};
+    if (is_record && !is_pair && array->labels)
+        labels = array->labels[cursor->next_label++];
+    (is_record ? write_map : write_array)(writer, (size_t)count + labels.count);
+    write_fields(writer, &labels, cursor->span);
     for (int64_t index = 0; index < count; index++) {
         if (is_pair)
             write_text(writer, index == 0 ? "re" : "im");
@@ -160,8 +197,13 @@ void write_value(struct writer *writer, const struct value *value, struct source
         write_integer(writer, value->integer);
         break;
     case VALUE_STRING:
-        begin_value(writer, "String");
+    case VALUE_DATE:
+        begin_value(writer, value->kind == VALUE_DATE ? "Date" : "String");
         write_sized_text(writer, value->text, value->count);
+        break;
+    case VALUE_BINARY:
+        begin_value(writer, "Binary");
+        write_bytes(writer, value->text, value->count);
         break;
     case VALUE_LIST:
         begin_value(writer, "List");
@@ -172,10 +214,7 @@ void write_value(struct writer *writer, const struct value *value, struct source
     case VALUE_RECORD:
         begin_value(writer, "Record");
         write_map(writer, value->count);
-        for (uint32_t index = 0; index < value->count; index++) {
-            write_text(writer, value->fields[index].name);
-            write_value(writer, &value->fields[index].value, span);
-        }
+        write_fields(writer, value, span);
         break;
     case VALUE_CUSTOM:
         write_custom(writer, value->ticket);

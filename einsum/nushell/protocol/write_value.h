@@ -12,6 +12,8 @@ void write_value(struct writer *writer, const struct value *value, struct source
 void write_failure(struct writer *writer, const struct failure *failure);
 // The entry "span" of a map.
 void write_span(struct writer *writer, struct source_span span);
+// The question to the engine that runs a command of Nushell's, without arguments or input.
+void write_bare_call(struct writer *writer, int64_t command, struct source_span head);
 // The error value that stands where Ctrl-C cut a list short.
 void write_interruption(struct writer *writer, struct source_span span);
 
@@ -21,7 +23,7 @@ struct array_cursor {
     // May be null. Once it holds, each open list or record ends in an interruption and nulls.
     bool (*is_interrupted)(const void *context);
     const void *context;
-    int64_t next; // among the numbers
+    int64_t next, next_label; // among the numbers, and the labels
 };
 
 // The next part of the array that spans `axis` and the axes after it, as one value.
