@@ -9,7 +9,6 @@ os.environ.pop("OPENBLAS_CORETYPE", None)
 os.environ.pop("OPENBLAS_L2_SIZE", None)
 
 import argparse
-import contextlib
 import dataclasses
 import importlib
 import json
@@ -19,10 +18,10 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
+import vkeinsum
 from cases import Case, all_cases
 from fixed_costs import measure_fixed_costs
-from library import Device
-from measure import Row, measure, measure_workload
+from measure import FAILURES, Row, measure, measure_workload
 from nushell import measure_nushell
 from peers import NumPy, Peer, PyTorch
 from workloads import WORKLOADS
@@ -39,7 +38,7 @@ AVX2_SETTINGS = {
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="./run bench", description=__doc__)
-    parser.add_argument("--library", required=True, help="libvkeinsum.so")
+    parser.add_argument("--from-c", help="bench_from_c; adds the row of Python against C")
     parser.add_argument("--plugin", help="the Nushell plugin; with --nu, adds the Nushell row")
     parser.add_argument("--nu", help="Nushell 0.115 or later")
     parser.add_argument("--device", help="such as d0 or c0:gpu (default: the best device)")
@@ -80,21 +79,20 @@ def selected_cases(arguments: argparse.Namespace, peer: Peer) -> Iterator[Case]:
 
 
 def measure_all(
-    arguments: argparse.Namespace, device: Device, peer: Peer, failures: list[str]
+    arguments: argparse.Namespace, device: vkeinsum.Device, peer: Peer, failures: list[str]
 ) -> Iterator[Row]:
     rounds = 2 if arguments.quick else arguments.rounds
     for case in selected_cases(arguments, peer):
         try:
             yield measure(case, device, peer, rounds)
-        except RuntimeError as error:
+        except FAILURES as error:
             failures.append(f"{case.title()}: {error}")
     for workload in WORKLOADS[:: 4 if arguments.quick else 1] if isinstance(peer, PyTorch) else []:
         if not re.search(arguments.only, f"workloads {workload.name}"):
             continue
         try:
-            with contextlib.closing(Device(arguments.library, None)) as own_device:
-                yield measure_workload(workload, own_device, peer, rounds)
-        except RuntimeError as error:
+            yield measure_workload(workload, vkeinsum.Device(), peer, rounds)
+        except FAILURES as error:
             failures.append(f"{workload.name}: {error}")
     if arguments.nu and arguments.plugin and re.search(arguments.only, "nushell"):
         yield measure_nushell(arguments.nu, arguments.plugin, rounds)
@@ -126,17 +124,16 @@ def shares_of_copy(rows: list[Row]) -> dict[str, float]:
 def main() -> int:
     arguments = parse_arguments()
     if arguments.networks:
-        importlib.import_module("networks").main(
-            arguments.library, arguments.networks, arguments.effort
-        )
+        importlib.import_module("networks").main(arguments.networks, arguments.effort)
         return 0
     if arguments.device:
         os.environ["VKE_DEVICE"] = arguments.device  # which the plugin sees too
     if arguments.avx2:
         os.environ.update(AVX2_SETTINGS)
-    device = Device(arguments.library, None)
+    device = vkeinsum.get_device()
+    description = f"{device}: {device.info.name}, {device.info.driver}"
     peer = PyTorch() if arguments.peer == "torch" else NumPy()
-    print(f"vkeinsum on {device.describe()}\nbeside {peer.describe()}\n")
+    print(f"vkeinsum on {description}\nbeside {peer.describe()}\n")
     print(
         f"{'group':17} {'case':52} {'ms':>9} {'peer ms':>9} "
         f"{'rate':>8} {'peer':>8} {'':8} {'ratio':>6}"
@@ -160,7 +157,7 @@ def main() -> int:
     for case, share in shares.items():
         print(f"share of the peer's copy bandwidth, {case}: {share:.2f}")
     fixed_costs = (
-        dict(measure_fixed_costs(device, arguments.library))
+        dict(measure_fixed_costs(device, arguments.from_c))
         if re.search(arguments.only, "fixed")
         else {}
     )
@@ -170,7 +167,7 @@ def main() -> int:
         print(f"failed: {failure}", file=sys.stderr)
     if arguments.json:
         report = {
-            "device": device.describe(),
+            "device": description,
             "peer": peer.describe(),
             "rows": [{**dataclasses.asdict(row), "ratio": row.ratio} for row in rows],
             "geometric_means": means,

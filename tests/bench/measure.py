@@ -4,16 +4,25 @@ from __future__ import annotations
 
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy
+import vkeinsum
 from cases import Case, Shape
-from library import DTYPES, Device
 from peers import Peer
 from workloads import Workload
 
+DTYPES = {
+    "f16": "float16",
+    "f32": "float32",
+    "f64": "float64",
+    "c64": "complex64",
+    "c128": "complex128",
+}
+# What the package raises for a call that the engine refuses or fails.
+FAILURES = (ValueError, TypeError, IndexError, MemoryError, RuntimeError)
 # A sample repeats its call until it has taken about this long, to even out the clock and wake-ups.
 SAMPLE_SECONDS = 0.02
 # A peer's threads spin for a while after a call, on the cores that lavapipe is about to need. They
@@ -87,16 +96,21 @@ def agree(ours: Any, theirs: Any, tolerance: float) -> bool:
     return bool(numpy.abs(ours - theirs).max() <= tolerance * numpy.abs(theirs).max())
 
 
-def upload_case(case: Case, device: Device) -> tuple[list[Any], list[Any]]:
+def prepare(spec: str, operands: Sequence[Any], result: Any) -> Callable[[], object]:
+    """A function that queues the spec once, into `result`."""
+    return lambda: vkeinsum.einsum(spec, *operands, out=result)
+
+
+def upload_case(case: Case, device: vkeinsum.Device) -> tuple[list[Any], list[Any]]:
     """Random operands and a zeroed result, on the host and on the device."""
     generator = numpy.random.default_rng(1)
     *shapes, result_shape = case.shapes()
     arrays = [random_array(generator, shape, case.dtype) for shape in shapes]
     arrays.append(numpy.zeros(result_shape, DTYPES[case.dtype]))
-    return arrays, [device.upload(array, case.dtype) for array in arrays]
+    return arrays, [vkeinsum.asarray(array, device=device) for array in arrays]
 
 
-def measure(case: Case, device: Device, peer: Peer, rounds: int) -> Row:
+def measure(case: Case, device: vkeinsum.Device, peer: Peer, rounds: int) -> Row:
     arrays, tensors = upload_case(case, device)
     *operands, result = tensors
     *peer_operands, peer_out = [peer.upload(array) for array in arrays]
@@ -106,14 +120,10 @@ def measure(case: Case, device: Device, peer: Peer, rounds: int) -> Row:
         nonlocal peer_result
         peer_result = peer.operation(case.peer_operation)(case.spec, peer_operands, peer_out)
 
-    try:
-        seconds, peer_seconds = best_times(
-            [(device.prepare(case.spec, operands, result), device.wait), (run_peer, peer.wait)],
-            rounds,
-        )
-        ours = device.download(result, arrays[-1].shape, case.dtype)
-    finally:
-        device.release(tensors)
+    seconds, peer_seconds = best_times(
+        [(prepare(case.spec, operands, result), device.wait), (run_peer, peer.wait)], rounds
+    )
+    ours = numpy.asarray(result)
     tolerance = 0 if case.peer_operation == "permute" else TOLERANCES[case.dtype]
     work = sum(array.nbytes for array in arrays) if case.counts_bytes else case.operations()
     unit = "GB/s" if case.counts_bytes else "GFLOP/s"
@@ -137,28 +147,23 @@ def workload_arrays(workload: Workload) -> list[Any]:
     return arrays
 
 
-def measure_workload(workload: Workload, device: Device, peer: Peer, rounds: int) -> Row:
+def measure_workload(workload: Workload, device: vkeinsum.Device, peer: Peer, rounds: int) -> Row:
     """The device is newly opened, so that its peak of memory is this workload's."""
     arrays = workload_arrays(workload)
     peer_operands = [peer.upload(array) for array in arrays]
-    operands = [device.upload(array, workload.dtype) for array in arrays]
-    tensors = list(operands)
+    operands = [vkeinsum.asarray(array, device=device) for array in arrays]
 
     def run_peer() -> Any:
         return workload.peer(peer.module, *peer_operands)
 
-    try:
-        tensors.append(result := device.einsum(workload.spec, operands))
-        device.wait()
-        memory = device.statistics()
-        seconds, peer_seconds = best_times(
-            [(device.prepare(workload.spec, operands, result), device.wait), (run_peer, peer.wait)],
-            rounds,
-        )
-        theirs = peer.download(run_peer())
-        ours = device.download(result, theirs.shape, workload.dtype)
-    finally:
-        device.release(tensors)
+    result = vkeinsum.einsum(workload.spec, *operands)
+    device.wait()
+    memory = device.statistics()
+    seconds, peer_seconds = best_times(
+        [(prepare(workload.spec, operands, result), device.wait), (run_peer, peer.wait)], rounds
+    )
+    theirs = peer.download(run_peer())
+    ours = numpy.asarray(result).reshape(theirs.shape)
     is_right = agree(ours, theirs, TOLERANCES[workload.dtype])
     scratch_bytes = memory.peak_bytes - memory.used_bytes
     return Row("workloads", workload.name, seconds, peer_seconds, 0, "", is_right, scratch_bytes)

@@ -26,17 +26,19 @@ copy_libraries() {
 }
 
 [[ -n $folder ]] || configure current
-quietly flock "$folder" cmake --build "$folder" --target vkeinsum bundle_tests bundle_tune
+quietly flock "$folder" cmake --build "$folder" --target vkeinsum vkeinsum_python bundle_tests \
+    bundle_tune bench_from_c
 
 staging=$(mktemp -d)
 trap 'rm -rf "$staging"' EXIT
 bundle=$staging/vkeinsum-bundle
-mkdir -p "$bundle"/{bin,lib/tests,tests/bench,tests/bundle} "$(dirname "$archive")"
-cp "$folder"/tests/bundle/bundle_{tests,tune} "$bundle/bin"
+mkdir -p "$bundle"/{bin,lib/tests,python/vkeinsum,tests/bench,tests/bundle} "$(dirname "$archive")"
+cp "$folder"/tests/bundle/bundle_{tests,tune} "$folder/tests/bench/bench_from_c" "$bundle/bin"
+cp "$root"/einsum/python/vkeinsum/*.py "$folder"/einsum/python/vkeinsum/*.so "$bundle/python/vkeinsum"
 cp -L "$folder/libvkeinsum.so.0" "$bundle/lib"
 copy_libraries "$folder/libvkeinsum.so.0" "$bundle/lib"
 copy_libraries "$folder/tests/bundle/bundle_tests" "$bundle/lib/tests"
-mapfile -t binaries < <(find "$bundle/bin" "$bundle/lib" -type f)
+mapfile -t binaries < <(find "$bundle/bin" "$bundle/lib" "$bundle"/python/*/*.so -type f)
 strip --strip-unneeded "${binaries[@]}"
 
 cp "$root"/tests/bench/*.py "$bundle/tests/bench"

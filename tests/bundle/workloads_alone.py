@@ -1,6 +1,6 @@
 """Times the benchmark's workloads where there is no PyTorch on CUDA to compare them with.
 
-Usage: workloads_alone.py LIBRARY. Their results are not checked.
+Their results are not checked.
 """
 
 import sys
@@ -8,32 +8,25 @@ from pathlib import Path
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "bench"))
 
-from library import Device
-from measure import best_times, workload_arrays
+import vkeinsum
+from measure import FAILURES, best_times, prepare, workload_arrays
 from workloads import WORKLOADS, Workload
 
 ROUNDS = 2
 
 
-def seconds_of(workload: Workload, device: Device) -> float:
-    tensors = []
-    try:
-        for array in workload_arrays(workload):
-            tensors.append(device.upload(array, workload.dtype))
-        tensors.append(device.einsum(workload.spec, tensors))
-        run = device.prepare(workload.spec, tensors[:-1], tensors[-1])
-        return best_times([(run, device.wait)], ROUNDS)[0]
-    finally:
-        device.release(tensors)
+def seconds_of(workload: Workload) -> float:
+    operands = [vkeinsum.asarray(array) for array in workload_arrays(workload)]
+    run = prepare(workload.spec, operands, vkeinsum.einsum(workload.spec, *operands))
+    return best_times([(run, vkeinsum.get_device().wait)], ROUNDS)[0]
 
 
 def main() -> int:
-    device = Device(sys.argv[1], None)
     failures = 0
     for workload in WORKLOADS:
         try:
-            figure = f"{seconds_of(workload, device) * 1e3:9.3f} ms"
-        except RuntimeError as error:
+            figure = f"{seconds_of(workload) * 1e3:9.3f} ms"
+        except FAILURES as error:
             is_refused = f"cannot compute with {workload.dtype}" in str(error)
             figure = f"{'skipped' if is_refused else 'FAILED'}: {error}"
             failures += not is_refused
