@@ -1,9 +1,11 @@
-// Slices one label at a time, adapting the order to each cut, until the plan fits its limits. The
-// graph's estimate of memory says when it is worth making the launches, which have the last word.
+// Takes the cuts that the search has made with the order, if any, and then slices one label at a
+// time until the plan fits its limits. The graph's estimate of memory says when it is worth making
+// the launches, which have the last word.
 #include "planner/plan.h"
 
 #include "planner/graph/algebra.h"
 #include "planner/graph/rewriting.h"
+#include "runtime/clock.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -35,6 +37,10 @@ struct planning {
     // Of the slicings that were tried: the least that the largest tensor came to, and the least
     // peak of those in which that could be allocated.
     double least_largest_bytes, least_peak_bytes;
+
+    struct order_options order;
+    struct confines confines;
+    bool order_is_cut; // it was searched for together with the slicing, and so is left as it is
 
     struct arena arena; // holds the rest, which is of the slicing in hand
     struct problem slice;
@@ -109,9 +115,9 @@ static vke_status build_slice(struct planning *planning, int variant, bool refin
                         &planning->slice));
     TRY(rewrite_formula(&planning->arena, &planning->slice, plan->orders.rewriting,
                         &planning->slice.formula));
-    planning->graph = (struct graph){&planning->arena,          &planning->slice,
-                                     &planning->options->order, planning->options->watch,
-                                     .orders = &plan->orders,   .order_arena = &plan->arena,
+    planning->graph = (struct graph){&planning->arena,         &planning->slice,
+                                     &planning->order,         planning->options->watch,
+                                     .orders = &plan->orders,  .order_arena = &plan->arena,
                                      .refines_orders = refines};
     return graph_build(&planning->graph);
 }
@@ -223,7 +229,8 @@ static vke_status advance(struct planning *planning, bool counts_operands, bool 
     TRY(slicing_prepare(&plan->arena, planning->problem, &plan->slicing));
     TRY(slicing_advance(&plan->slicing, planning->problem, &planning->graph, counts_operands,
                         has_advanced));
-    bool refines = !options->order.path && options->order.known.count == 0 && !planning->is_frugal;
+    bool refines = !options->order.path && options->order.known.count == 0 &&
+                   !planning->is_frugal && !planning->order_is_cut;
     return *has_advanced ? build_slice(planning, 0, refines) : VKE_OK;
 }
 
@@ -305,6 +312,53 @@ static vke_status slice_frugally(struct planning *planning, bool *is_planned)
     return build_slice(planning, 0, false);
 }
 
+// Tells the search of a large network what its order has to keep within.
+static vke_status set_confines(struct planning *planning)
+{
+    const struct problem *problem = planning->problem;
+    const struct plan_limits *limits = &planning->limits;
+    struct plan *plan = planning->plan;
+    if (problem->operand_count <= SUBTREE_MAX_LEAVES || limits->sliced_count > 0 ||
+        limits->slicing_is_final || planning->result_bytes > limits->memory ||
+        (isinf(limits->memory) && limits->min_slices <= 1))
+        return VKE_OK;
+    TRY(slicing_prepare(&plan->arena, problem, &plan->slicing));
+    double bytes = 1;
+    for (const struct node *node = problem->formula.nodes; node <= formula_root(&problem->formula);
+         node++)
+        bytes = node->kind == NODE_REDUCTION ? fmax(bytes, type_facts[node->type].bytes) : bytes;
+    double largest =
+        isinf(limits->memory) ? INFINITY : (double)planning->capabilities->max_allocation_bytes;
+    planning->confines =
+        (struct confines){largest / bytes, (limits->memory - planning->result_bytes) / bytes,
+                          limits->min_slices, plan->slicing.roles};
+    planning->order.confines = &planning->confines;
+    return VKE_OK;
+}
+
+// The caller's, or else those of the network that the search has cut the most.
+static vke_status take_first_cuts(struct planning *planning)
+{
+    struct plan *plan = planning->plan;
+    const struct sliced_label *sliced = planning->limits.sliced;
+    int count = planning->limits.sliced_count;
+    for (int index = 0;
+         planning->order.confines && planning->order.known.count == 0 && index < plan->orders.count;
+         index++) {
+        const struct cuts *cuts = plan->orders.networks[index].cuts;
+        if (cuts && cuts->count > count) {
+            sliced = cuts->each;
+            count = cuts->count;
+            planning->order_is_cut = true;
+        }
+    }
+    for (int index = 0; index < count; index++) {
+        TRY(slicing_prepare(&plan->arena, planning->problem, &plan->slicing));
+        TRY(slicing_set(&plan->slicing, planning->problem, sliced[index]));
+    }
+    return count > 0 ? build_slice(planning, 0, false) : VKE_OK;
+}
+
 static vke_status plan_within_limits(struct planning *planning)
 {
     const struct plan_options *options = planning->options;
@@ -312,18 +366,14 @@ static vke_status plan_within_limits(struct planning *planning)
     if (options->order.known.count == 0)
         TRY(choose_rewriting(planning->problem, &options->order, options->watch,
                              &plan->orders.rewriting));
+    TRY(set_confines(planning));
     TRY(build_slice(planning, 0, false));
     // Nothing is ordered over an empty label, so any path will do there.
     if (options->order.path && planning->graph.path_used != options->order.path_length &&
         !problem_has_empty_label(planning->problem))
         return fail(VKE_ERROR_ARGUMENT, "the path has %d pairs, but this contraction takes %d",
                     options->order.path_length, planning->graph.path_used);
-    for (int index = 0; index < planning->limits.sliced_count; index++) {
-        TRY(slicing_prepare(&plan->arena, planning->problem, &plan->slicing));
-        TRY(slicing_set(&plan->slicing, planning->problem, planning->limits.sliced[index]));
-    }
-    if (planning->limits.sliced_count > 0)
-        TRY(build_slice(planning, 0, false));
+    TRY(take_first_cuts(planning));
     bool is_planned = false;
     // A backward pass keeps to blocks of what the forward pass would not store, under any limit.
     if ((options->limits.memory == 0 || planning->problem->gradient_of) &&
@@ -334,16 +384,22 @@ static vke_status plan_within_limits(struct planning *planning)
     return is_planned ? VKE_OK : slice_to_fit(planning);
 }
 
-vke_status plan_create(const struct problem *problem, const struct capabilities *capabilities,
-                       const struct plan_options *options, struct plan *plan)
+// The search goes on from the orders of `start` for so many seconds, or is counted.
+static vke_status plan_once(const struct problem *problem, const struct capabilities *capabilities,
+                            const struct plan_options *options, struct orders start, double seconds,
+                            struct plan *plan)
 {
     *plan = (struct plan){.orders = options->order.known};
     slicing_start(&plan->slicing);
     bool counts_result = !options->limits.result_is_given || problem_overwrites_operand(problem);
-    struct planning planning = {
-        problem, options,         capabilities,
-        plan,    options->limits, counts_result ? all_result_bytes(problem) : 0,
-        false,   INFINITY,        INFINITY};
+    struct planning planning = {problem,         options,
+                                capabilities,    plan,
+                                options->limits, counts_result ? all_result_bytes(problem) : 0,
+                                false,           INFINITY,
+                                INFINITY,        options->order};
+    planning.order.effort.seconds = seconds;
+    planning.order.may_be_long = true;
+    planning.order.start = start;
     if (planning.limits.work == 0)
         planning.limits.work = DEFAULT_WORK_LIMIT;
     if (planning.limits.memory == 0)
@@ -354,6 +410,36 @@ vke_status plan_create(const struct problem *problem, const struct capabilities 
             fmin(planning.limits.memory, planning.result_bytes + planning.limits.room);
     vke_status status = plan_within_limits(&planning);
     arena_free(&planning.arena);
+    return status;
+}
+
+static bool is_better(const struct plan *plan, const struct plan *other)
+{
+    return !plan->refusal != !other->refusal ? !plan->refusal
+                                             : plan->multiply_adds < other->multiply_adds;
+}
+
+// An effort begins with the default plan, so that it never ends with a worse one.
+vke_status plan_create(const struct problem *problem, const struct capabilities *capabilities,
+                       const struct plan_options *options, struct plan *plan)
+{
+    double seconds = options->order.path ? 0 : options->order.effort.seconds;
+    double start = seconds > 0 ? seconds_now() : 0;
+    if (options->watch && seconds > 0) {
+        options->watch->start = start;
+        options->watch->seconds = seconds;
+    }
+    TRY(plan_once(problem, capabilities, options, (struct orders){0}, 0, plan));
+    if (seconds == 0 || (seconds -= seconds_now() - start) <= 0)
+        return VKE_OK;
+    struct plan other;
+    vke_status status = plan_once(problem, capabilities, options, plan->orders, seconds, &other);
+    if (status == VKE_OK && is_better(&other, plan)) {
+        plan_free(plan);
+        *plan = other;
+    } else {
+        plan_free(&other);
+    }
     return status;
 }
 

@@ -10,6 +10,8 @@ struct watch {
     void *context;
     double next_question; // on the clock
     bool is_cancelled;
+    double fraction;       // of a long search, which sets it
+    double start, seconds; // of a timed search, whose fraction they give; or 0
 };
 
 // Cheap, as it asks only ten times a second. Once it has failed it always does. A null watch never

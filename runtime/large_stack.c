@@ -1,6 +1,5 @@
 #include "runtime/large_stack.h"
 
-#include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
 
@@ -22,8 +21,7 @@ static void *run(void *argument)
     return NULL;
 }
 
-// The program's signals stay with its own threads.
-static bool start(struct call *call, pthread_t *thread)
+bool start_own_thread(void *(*function)(void *context), void *context, pthread_t *thread)
 {
     pthread_attr_t attributes;
     sigset_t blocked, before;
@@ -33,7 +31,7 @@ static bool start(struct call *call, pthread_t *thread)
     sigdelset(&blocked, SIGSEGV); // so that a crash still reaches the program's handler
     pthread_sigmask(SIG_SETMASK, &blocked, &before);
     bool is_started = pthread_attr_setstacksize(&attributes, STACK_BYTES) == 0 &&
-                      pthread_create(thread, &attributes, run, call) == 0;
+                      pthread_create(thread, &attributes, function, context) == 0;
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     pthread_attr_destroy(&attributes);
     return is_started;
@@ -43,7 +41,7 @@ vke_status call_with_large_stack(vke_status (*function)(void *context), void *co
 {
     struct call call = {function, context};
     pthread_t thread;
-    if (!start(&call, &thread))
+    if (!start_own_thread(run, &call, &thread))
         return function(context);
     pthread_join(thread, NULL);
     return call.status == VKE_OK ? VKE_OK : fail(call.status, "%s", call.message);

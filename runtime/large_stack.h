@@ -4,6 +4,10 @@
 
 #include "runtime/status.h"
 
+#include <pthread.h>
+
+// Starts a thread with such a stack, if one can be had. The program's signals stay with its own.
+bool start_own_thread(void *(*function)(void *context), void *context, pthread_t *thread);
 // Runs the function on a thread of its own and waits for it, passing on its status and message.
 // Where no thread can be had, it runs on this one.
 vke_status call_with_large_stack(vke_status (*function)(void *context), void *context);

@@ -1,6 +1,8 @@
 // Turns a fold of many terms into folds of one or two.
 #include "planner/graph/building.h"
 
+#include <string.h>
+
 // With more terms than this every pair is a step of its own. Fusing neighbours would save little,
 // and give each step a formula, and so a shader, of its own.
 enum { FUSED_MAX_TERMS = 3 };
@@ -85,6 +87,28 @@ static vke_status follow_path(struct graph *graph, struct factors factors, int c
     return path_to_pairs(graph->arena, factors, count, options->path + 2 * (size_t)first, pairs);
 }
 
+// For a network that the plan meets for the first time.
+static vke_status search_order(struct graph *graph, struct network *network, int index)
+{
+    const struct order_options *options = graph->options;
+    struct network_order *order = &graph->orders->networks[index];
+    if (!options->may_be_long || network->term_count <= SUBTREE_MAX_LEAVES)
+        return order_network(network, &options->effort, order->pairs);
+    struct cuts *cuts = NULL;
+    TRY(ARENA_NEW(graph->order_arena, cuts, 1));
+    const struct network_order *start =
+        index < options->start.count ? &options->start.networks[index] : NULL;
+    if (start && start->cuts && start->term_count == order->term_count) {
+        memcpy(order->pairs, start->pairs, (size_t)(order->term_count - 1) * sizeof *order->pairs);
+        *cuts = *start->cuts;
+    } else {
+        TRY(order_network(network, &options->effort, order->pairs));
+    }
+    order->cuts = cuts;
+    network->confines = options->confines;
+    return order_improve(network, &options->effort, order->pairs, cuts);
+}
+
 static vke_status find_order(const struct contraction *contraction, const int *values, int count,
                              struct pair **pairs)
 {
@@ -113,9 +137,11 @@ static vke_status find_order(const struct contraction *contraction, const int *v
         return VKE_OK;
     struct network network;
     TRY(describe_network(contraction, values, count, &network));
+    if (is_new)
+        return search_order(graph, &network, index);
     struct effort brief = {.seed = graph->options->effort.seed};
     return is_known ? order_refine(&network, brief.seed, *pairs)
-                    : order_network(&network, is_new ? &graph->options->effort : &brief, *pairs);
+                    : order_network(&network, &brief, *pairs);
 }
 
 // Wrapping integers do not keep their order under addition, so two terms are folded as written.

@@ -304,7 +304,7 @@ static vke_status join_the_rest(struct greedy *greedy)
     return VKE_OK;
 }
 
-static vke_status run_greedy(struct greedy *greedy)
+static vke_status start_greedy(struct greedy *greedy)
 {
     const struct network *network = greedy->network;
     TRY(ARENA_NEW(&greedy->arena, greedy->terms, 2 * network->term_count - 1));
@@ -318,15 +318,59 @@ static vke_status run_greedy(struct greedy *greedy)
             greedy->labels[labels.labels[index]].holder_count++;
     }
     greedy->order->cost = 0;
+    return VKE_OK;
+}
+
+static vke_status run_greedy(struct greedy *greedy)
+{
+    TRY(start_greedy(greedy));
     TRY(join_equal_terms(greedy));
     TRY(greedy->greed.eliminates_labels ? eliminate_labels(greedy) : join_connected_terms(greedy));
     return join_the_rest(greedy);
+}
+
+struct greed random_greed(uint64_t *random, bool eliminates_labels)
+{
+    struct greed greed = {eliminates_labels};
+    greed.input_weight = exp2(6 * random_fraction(random) - 3);
+    greed.noise = exp2(-8 * random_fraction(random));
+    greed.seed = random_next(random);
+    return greed;
 }
 
 vke_status order_greedily(const struct network *network, struct greed greed, struct order *order)
 {
     struct greedy greedy = {{0}, network, greed, order, .term_count = network->term_count};
     vke_status status = run_greedy(&greedy);
+    arena_free(&greedy.arena);
+    return status;
+}
+
+// Joins the pairs in a sequence in which that can be done, into an order of its own.
+static vke_status follow(struct greedy *greedy, struct order *given)
+{
+    int count = greedy->network->term_count, *sequence = NULL, *numbers = NULL;
+    TRY(order_allocate(&greedy->arena, count, greedy->order));
+    TRY(ARENA_NEW(&greedy->arena, sequence, 2 * count - 1));
+    TRY(ARENA_NEW(&greedy->arena, numbers, 2 * count - 1));
+    TRY(start_greedy(greedy));
+    order_list_nodes(count, given->pairs, sequence);
+    for (int index = 2 * count - 2; index >= 0; index--) {
+        int node = sequence[index];
+        numbers[node] = node < count ? node : greedy->term_count;
+        if (node >= count)
+            TRY(join(greedy, (struct pair){numbers[given->pairs[node - count].left],
+                                           numbers[given->pairs[node - count].right]}));
+    }
+    order_copy(count, greedy->order, given);
+    return VKE_OK;
+}
+
+vke_status order_measure(const struct network *network, struct order *order)
+{
+    struct greedy greedy = {
+        {0}, network, .order = &(struct order){0}, .term_count = network->term_count};
+    vke_status status = follow(&greedy, order);
     arena_free(&greedy.arena);
     return status;
 }

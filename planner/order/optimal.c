@@ -137,3 +137,20 @@ void tree_reconfigure(struct tree *tree, int node, int leaves, uint64_t *random)
     if (tree->subsets->costs[all] < subtree.cost)
         rebuild(&subtree, all, all);
 }
+
+double tree_polish(struct tree *tree, double moves, uint64_t *random)
+{
+    struct watch *watch = tree->network->watch;
+    double taken = 0, before = 0;
+    do {
+        before = tree->order.cost;
+        for (int node = tree->leaves;
+             node <= tree->root && taken < moves && watch_check(watch) == VKE_OK; node++) {
+            if (tree->costs[node] * tree->leaves * 4 < before)
+                continue;
+            tree_reconfigure(tree, node, RECONFIGURED_LEAVES, random);
+            taken += MOVES_PER_RECONFIGURATION;
+        }
+    } while (tree_add_up(tree) < before * 0.999);
+    return taken;
+}

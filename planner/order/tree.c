@@ -21,6 +21,12 @@ void order_copy(int term_count, const struct order *from, struct order *to)
     to->cost = from->cost;
 }
 
+void order_as_written(int term_count, struct pair *pairs)
+{
+    for (int index = 0; index < term_count - 1; index++)
+        pairs[index] = (struct pair){index == 0 ? 0 : term_count + index - 1, index + 1};
+}
+
 void order_list_nodes(int term_count, const struct pair *pairs, int *sequence)
 {
     sequence[0] = 2 * term_count - 2;
@@ -32,6 +38,49 @@ void order_list_nodes(int term_count, const struct pair *pairs, int *sequence)
     }
 }
 
+// Of two branches, the one that needs more room beyond its own result goes first.
+vke_status order_put_in_sequence(struct arena *arena, int count, const struct order *order,
+                                 struct pair *pairs, double *peak)
+{
+    int root = 2 * count - 2, *sequence = NULL;
+    struct branch {
+        double held, peak;
+        int steps, number;
+    } *branches = NULL;
+    TRY(ARENA_NEW(arena, sequence, root + 1));
+    TRY(ARENA_NEW(arena, branches, root + 1));
+    order_list_nodes(count, order->pairs, sequence);
+    for (int index = root; index >= 0; index--) {
+        int node = branches[sequence[index]].number = sequence[index];
+        if (node < count)
+            continue;
+        const struct branch *left = &branches[order->pairs[node - count].left];
+        const struct branch *right = &branches[order->pairs[node - count].right];
+        double before = fmin(fmax(left->peak, left->held + right->peak),
+                             fmax(right->peak, right->held + left->peak));
+        branches[node] = (struct branch){
+            order->sizes[node], fmax(before, left->held + right->held + order->sizes[node]),
+            left->steps + right->steps + 1, node};
+    }
+    for (int index = 0; index <= root; index++) {
+        if (sequence[index] < count)
+            continue;
+        struct branch *left = &branches[order->pairs[sequence[index] - count].left];
+        struct branch *right = &branches[order->pairs[sequence[index] - count].right];
+        int number = branches[sequence[index]].number;
+        bool left_leads = left->peak - left->held >= right->peak - right->held;
+        if (left->steps > 0)
+            left->number = number - 1 - (left_leads ? right->steps : 0);
+        if (right->steps > 0)
+            right->number = number - 1 - (left_leads ? 0 : left->steps);
+        pairs[number - count] = left->number < right->number
+                                    ? (struct pair){left->number, right->number}
+                                    : (struct pair){right->number, left->number};
+    }
+    *peak = branches[root].peak;
+    return VKE_OK;
+}
+
 bool tree_fits(const struct network *network)
 {
     return (int64_t)network->term_count * 2 * (network->label_count / 8) <= TREE_MAX_BYTES;
@@ -40,8 +89,11 @@ bool tree_fits(const struct network *network)
 vke_status tree_create(struct arena *arena, const struct network *network, struct tree *tree)
 {
     int nodes = 2 * network->term_count - 1;
-    *tree = (struct tree){network, .leaves = network->term_count, .root = nodes - 1,
-                          .words = network->label_count / 64 + 1};
+    *tree =
+        (struct tree){network, .leaves = network->term_count, .root = nodes - 1,
+                      .words = network->label_count / 64 + 1, .burden = {{1}, .width = INFINITY}};
+    TRY(ARENA_NEW(arena, tree->parents, nodes));
+    TRY(ARENA_NEW(arena, tree->levels, nodes));
     TRY(order_allocate(arena, tree->leaves, &tree->order));
     TRY(ARENA_NEW(arena, tree->bits, (int64_t)nodes * tree->words));
     TRY(ARENA_NEW(arena, tree->extents, network->label_count));
@@ -70,13 +122,15 @@ void tree_measure(struct tree *tree, int node)
     }
     tree->order.sizes[node] = size;
     tree->costs[node] = size * folded;
+    tree->parents[tree_children(tree, node)->left] = node;
+    tree->parents[tree_children(tree, node)->right] = node;
 }
 
 double tree_add_up(struct tree *tree)
 {
     double cost = 0;
     for (int node = tree->leaves; node <= tree->root; node++)
-        cost += tree->costs[node];
+        cost += tree_burden(tree, node);
     return tree->order.cost = cost;
 }
 

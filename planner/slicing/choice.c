@@ -2,20 +2,10 @@
 // halves the tensors that have it. The best adds the least work for the memory saved, both in
 // logarithms.
 #include "planner/slicing/slicing.h"
-#include "runtime/numbers.h"
 
 #include <math.h>
 
-enum {
-    // A long label is cut at multiples of this, which keeps its slices aligned.
-    PIECE_GRANULE = 8,
-    SHORTEST_RAGGED_PIECE = 16, // rounding a shorter one up would undo much of the halving
-    DIVISORS_TRIED = 4096,      // in search of equal pieces, so that a large prime ends the search
-};
-
-#define WORK_PER_LAUNCH 2e4 // starting a step is worth this many multiply-adds
-#define LEAST_OVERHEAD 0.01 // so that among free cuts the one that saves the most wins
-#define LEAST_SAVING 1e-6   // a label that only tiny tensors have is not worth a cut
+#define LEAST_SAVING 1e-6 // a label that only tiny tensors have is not worth a cut
 
 // Memory is weighed by the squares of sizes, so that the largest tensors decide.
 struct shares {
@@ -64,21 +54,6 @@ static void take_survey(const struct slicing *slicing, const struct graph *graph
             slicing_levels(slicing));
 }
 
-static int64_t next_piece(const struct slicing *slicing, int label)
-{
-    int64_t extent = slicing->problem.extents[label], half = divide_up(slicing->pieces[label], 2);
-    bool is_ragged = extent % slicing->pieces[label] != 0;
-    if (half >= SHORTEST_RAGGED_PIECE && (is_ragged || slicing->ragged_count < MAX_RAGGED_LABELS))
-        return round_up(half, PIECE_GRANULE);
-    if (is_ragged)
-        return half;
-    for (int64_t tried = 0, count = divide_up(extent, half); tried < DIVISORS_TRIED;
-         tried++, count++)
-        if (extent % count == 0)
-            return extent / count;
-    return 1;
-}
-
 vke_status slicing_advance(struct slicing *slicing, const struct problem *problem,
                            const struct graph *graph, bool counts_operands, bool *has_advanced)
 {
@@ -94,7 +69,8 @@ vke_status slicing_advance(struct slicing *slicing, const struct problem *proble
         if (slicing->roles[label] == ROLE_WHOLE || slicing->pieces[label] < 2 ||
             !(own.memory > survey.all.memory * LEAST_SAVING))
             continue;
-        int64_t piece = next_piece(slicing, label);
+        int64_t piece = finer_piece(problem->extents[label], slicing->pieces[label],
+                                    slicing->ragged_count < MAX_RAGGED_LABELS);
         double factor = (double)slicing->pieces[label] / (double)piece;
         double work = factor - (factor - 1) * own.work / survey.all.work;
         double memory = 1 - (1 - 1 / (factor * factor)) * fmin(own.memory / survey.all.memory, 1);

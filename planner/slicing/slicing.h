@@ -13,21 +13,10 @@
 #include <math.h>
 
 enum {
-    // Labels whose last piece is shorter. Each doubles the number of schedules.
-    MAX_RAGGED_LABELS = 2,
     // Slices are combined in blocks of this many, and the blocks likewise, to keep sums accurate.
     SLICES_PER_BLOCK = 32,
-    SLICING_MAX_LABELS = 62, // each at least doubles the slices, which are counted in 63 bits
-    SLICING_MAX_LEVELS = 13, // of blocks, which that many make
+    SLICING_MAX_LEVELS = 13, // of blocks, which SLICING_MAX_LABELS make
 };
-
-// One slice takes `piece` of a label's extent, or what is left of it.
-struct sliced_label {
-    int label;
-    int64_t piece;
-};
-
-enum label_role { ROLE_WHOLE, ROLE_KEPT, ROLE_FOLDED }; // how a label may be sliced
 
 struct slicing {
     struct problem problem;      // the whole, without its formula
