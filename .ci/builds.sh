@@ -1,6 +1,14 @@
 # The kinds of build, each in its own folder of build/. Sourced after tools.sh.
 # shellcheck shell=bash disable=SC2034,SC2154 # variables are shared with tools.sh and ./run
 
+python_packages=(python=3.11 numpy=2 opt_einsum=3.4 einops=0.8 pytest scikit-build-core pip)
+
+# Sets `python` to an interpreter with all that the Python package's tests need.
+need_python() {
+    need_environment "$downloads/python" "${python_packages[@]}"
+    python=$downloads/python/bin/python
+}
+
 # Obtains the tools for the kind of build $1, and configures it. Sets `folder` and `plugin`.
 configure() {
     local kind=$1 options=()
@@ -8,9 +16,10 @@ configure() {
     plugin=$folder/einsum/nushell/nu_plugin_vulkan_matrix
 
     case $kind in
-    release*) need_packages "${build_packages[@]}" ;;
+    release*) need_packages "${build_packages[@]}" python3-dev ;;
     *)
         need_test_tools
+        need_packages python3-dev
         options+=(-DVKE_BUILD_TESTS=ON -DVKE_WARNINGS_AS_ERRORS=ON "-DVKE_NU=$nu")
         ;;
     esac
@@ -31,7 +40,15 @@ configure() {
     # The current stack has the matrix units that the gpu profile uses. Profiles mostly vary the
     # shaders, which no sanitizer sees.
     case $kind in
-    test) options+=(-DVKE_TEST_PROFILES=minimal) ;;
+    test)
+        local python=""
+        if command -v micromamba >/dev/null; then
+            need_python
+        else
+            say "The Python package's tests are left out: their tools need micromamba."
+        fi
+        options+=(-DVKE_TEST_PROFILES=minimal "-DVKE_PYTHON=$python")
+        ;;
     current)
         options+=(-DVKE_TEST_PROFILES=gpu "-DVKE_TEST_SUBGROUPS=4;16;32"
             "-DVKE_OLD_GLSLANG=$(command -v glslangValidator)")

@@ -13,7 +13,7 @@
 #define BINDING(name) static PyObject *name(PyObject *Py_UNUSED(module), PyObject *arguments)
 
 extern PyMethodDef device_bindings[], tensor_bindings[], operation_bindings[], plan_bindings[],
-    file_bindings[];
+    gradient_bindings[], npy_bindings[], archive_bindings[];
 
 // Makes a call of the C API without the GIL. False if it failed, and then an exception is set,
 // which underlines `spec` where that is to blame.
@@ -46,14 +46,17 @@ struct list {
 bool list_create(struct list *list, Py_ssize_t count, size_t item_bytes);
 void list_free(struct list *list);
 
-// Converters for PyArg_ParseTuple's "O&".
+// Converters for PyArg_ParseTuple's "O&". Handles and texts are borrowed from the arguments.
 int to_device(PyObject *object, vke_device **device);
 int to_tensor(PyObject *object, vke_tensor **tensor);
 int to_plan(PyObject *object, vke_plan **plan);
 int to_dtype(PyObject *name, vke_dtype *dtype);
 int to_scalar(PyObject *number, vke_scalar *scalar);
+int to_int64(PyObject *object, void *integer);
 int to_tensors(PyObject *sequence, struct list *tensors);
 int to_dtypes(PyObject *sequence, struct list *dtypes);
+int to_texts(PyObject *sequence, struct list *texts);
+int to_bools(PyObject *sequence, struct list *flags);
 int to_ints(PyObject *sequence, struct list *ints);
 int to_int64s(PyObject *sequence, struct list *integers);
 

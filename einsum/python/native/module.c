@@ -7,8 +7,8 @@ PyMODINIT_FUNC PyInit__native(void);
 
 PyMODINIT_FUNC PyInit__native(void)
 {
-    PyMethodDef *tables[] = {device_bindings, tensor_bindings, operation_bindings,
-                             plan_bindings,   file_bindings,   NULL};
+    PyMethodDef *tables[] = {device_bindings,   tensor_bindings, operation_bindings, plan_bindings,
+                             gradient_bindings, npy_bindings,    archive_bindings,   NULL};
     PyObject *module = PyModule_Create(&definition);
     for (PyMethodDef **table = tables; module && *table; table++)
         if (PyModule_AddFunctions(module, *table) != 0)

@@ -18,14 +18,13 @@ BINDING(create_plan)
 {
     vke_device *device = NULL;
     vke_plan_params params = {sizeof params};
-    LIST ranks = {0}, extents = {0}, shapes = {0}, dtypes = {0}, path = {0};
+    LIST ranks = {0}, extents = {0}, shapes = {0}, dtypes = {0}, path = {0}, wanted = {0};
     unsigned long long seed = 0, memory_limit = 0;
-    long long min_slices = 0;
-    int allows_narrowing = false;
-    if (!PyArg_ParseTuple(arguments, "O&sO&O&O&O&O&dKKdLp", to_device, &device, &params.spec,
-                          to_ints, &ranks, to_int64s, &extents, to_dtypes, &dtypes, to_dtype,
-                          &params.dtype, to_ints, &path, &params.effort_seconds, &seed,
-                          &memory_limit, &params.work_limit, &min_slices, &allows_narrowing) ||
+    if (!PyArg_ParseTuple(arguments, "O&sO&O&O&O&(O&O&dKKdO&O&)", to_device, &device, &params.spec,
+                          to_ints, &ranks, to_int64s, &extents, to_dtypes, &dtypes, to_bools,
+                          &wanted, to_dtype, &params.dtype, to_ints, &path, &params.effort_seconds,
+                          &seed, &memory_limit, &params.work_limit, to_int64, &params.min_slices,
+                          to_int64, &params.allows_narrowing) ||
         !point_at_shapes(ranks, extents, &shapes))
         return NULL;
     params.operand_count = ranks.count;
@@ -36,8 +35,8 @@ BINDING(create_plan)
     params.path_length = path.count / 2;
     params.seed = seed;
     params.memory_limit = memory_limit;
-    params.min_slices = min_slices;
-    params.allows_narrowing = allows_narrowing;
+    params.gives_gradients = wanted.count > 0;
+    params.wanted_gradients = wanted.count > 0 ? wanted.items : NULL;
     vke_plan *plan = NULL;
     return CALL_ABOUT(params.spec, vke_plan_create(device, &params, &plan)) ? wrap_plan(plan)
                                                                             : NULL;
@@ -80,14 +79,14 @@ BINDING(run_plan)
 {
     vke_plan *plan = NULL;
     LIST operands = {0}, targets = {0}, results = {0};
-    long long first_slice = 0, slice_count = 0;
+    vke_run_params params = {sizeof params};
     const char *spec = NULL;
-    if (!PyArg_ParseTuple(arguments, "O&sO&O&LL", to_plan, &plan, &spec, to_tensors, &operands,
-                          to_tensors, &targets, &first_slice, &slice_count) ||
+    if (!PyArg_ParseTuple(arguments, "O&sO&O&O&O&", to_plan, &plan, &spec, to_tensors, &operands,
+                          to_tensors, &targets, to_int64, &params.first_slice, to_int64,
+                          &params.slice_count) ||
         !list_create(&results, targets.count > 0 ? 0 : vke_plan_get_info(plan)->result_count,
                      sizeof(vke_tensor *)))
         return NULL;
-    vke_run_params params = {sizeof params, first_slice, slice_count};
     bool succeeded = CALL_ABOUT(
         spec, targets.count > 0 ? vke_plan_run_many_into(plan, operands.count, operands.items,
                                                          &params, targets.count, targets.items)

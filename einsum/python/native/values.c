@@ -97,6 +97,12 @@ int to_scalar(PyObject *number, vke_scalar *scalar)
     return !PyErr_Occurred();
 }
 
+int to_int64(PyObject *object, void *integer)
+{
+    *(int64_t *)integer = PyLong_AsLongLong(object);
+    return !PyErr_Occurred();
+}
+
 bool list_create(struct list *list, Py_ssize_t count, size_t item_bytes)
 {
     list->count = (int)count;
@@ -139,10 +145,15 @@ static int int_item(PyObject *object, void *item)
     return PyArg_Parse(object, "i", item);
 }
 
-static int int64_item(PyObject *object, void *item)
+static int text_item(PyObject *object, void *item)
 {
-    *(int64_t *)item = PyLong_AsLongLong(object);
-    return !PyErr_Occurred();
+    return PyArg_Parse(object, "s", item);
+}
+
+static int bool_item(PyObject *object, void *item)
+{
+    *(bool *)item = object == Py_True;
+    return true;
 }
 
 int to_tensors(PyObject *sequence, struct list *tensors)
@@ -155,6 +166,16 @@ int to_dtypes(PyObject *sequence, struct list *dtypes)
     return to_list(sequence, dtypes, sizeof(vke_dtype), dtype_item);
 }
 
+int to_texts(PyObject *sequence, struct list *texts)
+{
+    return to_list(sequence, texts, sizeof(const char *), text_item);
+}
+
+int to_bools(PyObject *sequence, struct list *flags)
+{
+    return to_list(sequence, flags, sizeof(bool), bool_item);
+}
+
 int to_ints(PyObject *sequence, struct list *ints)
 {
     return to_list(sequence, ints, sizeof(int), int_item);
@@ -162,5 +183,5 @@ int to_ints(PyObject *sequence, struct list *ints)
 
 int to_int64s(PyObject *sequence, struct list *integers)
 {
-    return to_list(sequence, integers, sizeof(int64_t), int64_item);
+    return to_list(sequence, integers, sizeof(int64_t), to_int64);
 }

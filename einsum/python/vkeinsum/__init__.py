@@ -20,6 +20,7 @@ from ._dtypes import *
 from ._einsum import *
 from ._elementwise import *
 from ._files import *
+from ._gradient import *
 from ._indexing import *
 from ._plan import *
 from ._products import *

@@ -11,14 +11,15 @@ import numpy
 from . import _native
 from ._arguments import outline, pairs_of, path_in, spec_and_operands
 from ._device import Device, DeviceLike
-from ._dtypes import BYTES, DTYPES, DTypeLike, check_cast, name_of, name_to_hold, promoted
-from ._plan import Plan
+from ._dtypes import BYTES, DTYPES, DTypeLike, check_cast, name_of, name_to_hold, promoted, stored
+from ._plan import Options, Plan
 from ._results import hand_over, has_tensor, one_or_tuple, outs_of, targets_in
 from ._tensor import Tensor
 from ._transfer import as_tensors, convert, device_of, download, upload
 
 __all__ = ["einsum"]
 
+_CASTINGS = ("no", "equiv", "safe", "same_kind", "unsafe")
 _cached_plan = functools.lru_cache(maxsize=32)(Plan)
 
 
@@ -34,7 +35,9 @@ def _run(
     handles = [tensor._handle for tensor in tensors]
     if path is not None or not (tensors or targets):
         layouts = tuple((tensor.shape, tensor._dtype_name) for tensor in tensors)
-        plan = _cached_plan(spec, layouts, device, name_of(dtype), pairs_of(path or ()))
+        plan = _cached_plan(
+            spec, layouts, device, Options(stored(name_of(dtype)), pairs_of(path or ()))
+        )
         made = _native.run_plan(plan._handle, spec, handles, targets, 0, 0)
     elif targets:
         _native.einsum_into(spec, handles, targets)
@@ -124,6 +127,8 @@ def einsum(
     order = "K" if order is None else order.upper()
     if order not in ("C", "F", "A", "K"):
         raise ValueError(f"order is one of 'C', 'F', 'A' and 'K', not {order!r}")
+    if casting not in _CASTINGS:
+        raise ValueError(f"casting is one of {_CASTINGS}, not {casting!r}")
     stays = has_tensor([*given, *outs])
     device = device_of([*given, *outs], device)
     if is_plain and given and not stays and str(dtype) != "bfloat16":

@@ -110,12 +110,15 @@ def _apply(formula: str, outcome: str, operands: Sequence[Any], out: Any = None)
     ]
     tensors = [each for each in given if isinstance(each, Tensor)]
     own = promoted(tensor._dtype_name for tensor in tensors)
-    name = promoted([own], filter(is_number, given))
+    numbers = [each for each in given if not isinstance(each, Tensor)]
+    name = promoted([own], numbers)
     if outcome == _LOGIC and name != "bool":
         raise TypeError("vkeinsum has bitwise operations for bool alone")
     if name in WHOLE and outcome == _FRACTION:
         own = name = "f64"
-    elif name == "bool" and outcome == _ARITHMETIC:
+    elif (name == "bool" and outcome == _ARITHMETIC) or (
+        name == "i32" and outcome == _TEST and any(not -(2**31) < n.real < 2**31 for n in numbers)
+    ):
         name = "i64"
 
     # A literal takes the dtype of the tensors, so a number that changes it goes as an operand.

@@ -13,6 +13,7 @@ _EXCEPTIONS: dict[int, type[Exception]] = {
     6: TypeError,
     8: MemoryError,
     10: OSError,
+    13: IndexError,
 }
 _CHARACTERS_AROUND = 60
 

@@ -58,14 +58,8 @@ def create_plan(
     ranks: Integers,
     extents: Integers,
     dtypes: Sequence[str],
-    dtype_without_operands: str,
-    path: Integers,
-    effort_seconds: float,
-    seed: int,
-    memory_limit: int,
-    work_limit: float,
-    min_slices: int,
-    allows_narrowing: bool,
+    wanted_gradients: Sequence[bool],
+    options: tuple[str, Integers, float, int, int, float, int, bool],
     /,
 ) -> PlanHandle: ...
 def check_plan(plan: PlanHandle, /) -> None: ...
@@ -94,3 +88,32 @@ def load_npy(
     device: DeviceHandle, path: bytes, is_shared: bool, dtype: Sequence[str], /
 ) -> TensorHandle: ...
 def save_npy(tensor: TensorHandle, path: bytes, overwrites: bool, /) -> None: ...
+def gradient(
+    spec: str, operands: Tensors, cotangent: TensorHandle | None, wanted: Sequence[bool], /
+) -> list[TensorHandle]: ...
+def run_gradient_plan(
+    plan: PlanHandle,
+    operands: Tensors,
+    cotangent: TensorHandle | None,
+    first_slice: int,
+    slice_count: int,
+    /,
+) -> list[TensorHandle]: ...
+def list_archive(
+    path: bytes, is_npz: bool, /
+) -> tuple[
+    list[tuple[str, tuple[int, ...] | None, str, str, str | None, int]], list[tuple[str, str]]
+]: ...
+def load_archive(
+    path: bytes, is_npz: bool, device: DeviceHandle, names: Sequence[str], dtype: Sequence[str], /
+) -> list[TensorHandle]: ...
+def save_archive(
+    path: bytes,
+    is_npz: bool,
+    names: Sequence[str],
+    tensors: Tensors,
+    notes: Sequence[str],
+    overwrites: bool,
+    compresses: bool,
+    /,
+) -> None: ...

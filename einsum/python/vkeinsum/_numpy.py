@@ -1,4 +1,4 @@
-"""NumPy's functions and ufuncs on tensors. Those that we lack make NumPy raise TypeError."""
+"""NumPy's functions and ufuncs on tensors. Those that we lack raise TypeError."""
 
 from __future__ import annotations
 
@@ -78,21 +78,28 @@ def _counterpart(function: Any) -> Any:
     )
 
 
+def _refusal(name: str) -> TypeError:
+    return TypeError(
+        f"vkeinsum does not have {name}: to run it on the host, download with numpy.asarray first"
+    )
+
+
 def call_function(function: Any, types: Any, arguments: Any, options: dict[str, Any]) -> Any:
-    ours = _OTHERS.get(function) or _counterpart(function)
-    if ours is None or not all(issubclass(each, Tensor | numpy.ndarray) for each in types):
+    if not all(issubclass(each, Tensor | numpy.ndarray) for each in types):
         return NotImplemented
+    ours = _OTHERS.get(function) or _counterpart(function)
+    if ours is None:
+        raise _refusal(f"{function.__module__}.{function.__name__}")
     return ours(*arguments, **options)
 
 
 def call_ufunc(ufunc: Any, method: str, operands: Any, options: dict[str, Any]) -> Any:
+    for each in operands:
+        if hasattr(each, "__array_ufunc__") and not isinstance(each, Tensor | numpy.ndarray):
+            return NotImplemented
     ours = _counterpart(ufunc)
-    is_foreign = (
-        hasattr(each, "__array_ufunc__") and not isinstance(each, Tensor | numpy.ndarray)
-        for each in operands
-    )
-    if ours is None or any(is_foreign):
-        return NotImplemented
+    if ours is None:
+        raise _refusal(f"the ufunc {ufunc.__name__}")
     if "out" in options:
         (options["out"],) = options["out"]
     if method == "reduce" and ufunc.__name__ in _REDUCTIONS:
@@ -104,4 +111,6 @@ def call_ufunc(ufunc: Any, method: str, operands: Any, options: dict[str, Any]) 
         left, right = operands
         left = vkeinsum.asarray(left, device=vkeinsum._transfer.device_of(operands))
         return ours(left[(..., *[None] * numpy.ndim(right))], right, **options)
-    return ours(*operands, **options) if method == "__call__" else NotImplemented
+    if method != "__call__":
+        raise _refusal(f"{ufunc.__name__}.{method}")
+    return ours(*operands, **options)

@@ -13,6 +13,7 @@ from ._arguments import pairs_of, spec_and_operands
 from ._axes import integers
 from ._device import Device, DeviceLike
 from ._dtypes import DTYPES, DType, DTypeLike, name_of, name_to_hold, stored
+from ._gradient import chosen_operands, cotangent_handle, gradient_of, wanted_flags
 from ._results import hand_over, has_tensor, one_or_tuple, outs_of, targets_in
 from ._tensor import Tensor
 from ._transfer import asarray, device_of, is_number
@@ -39,6 +40,19 @@ class Step(NamedTuple):
     source: str
 
 
+class Options(NamedTuple):
+    """As the library takes them, so 0 is a default. `dtype_name` is for a spec without operands."""
+
+    dtype_name: str
+    pairs: tuple[int, ...]
+    effort_seconds: float = 0
+    seed: int = 0
+    memory_limit: int = 0
+    work_limit: float = 0
+    min_slices: int = 0
+    allows_narrowing: bool = False
+
+
 class Plan:
     """What `plan` makes. Call it with operands of its shapes and dtypes; print it to see its steps.
 
@@ -58,21 +72,20 @@ class Plan:
         spec: str,
         layouts: Sequence[tuple[tuple[int, ...], str]],
         device: Device,
-        dtype_name: str,
-        pairs: Sequence[int],
-        options: tuple[float, int, int, float, int, bool] = (0, 0, 0, 0, 0, False),
+        options: Options,
+        differentiated: Sequence[int] | None = None,
     ) -> None:
         self.spec, self.device = spec, device
         self._dtype_names = [name for _, name in layouts]
+        self._differentiated = differentiated
         self._handle = _native.create_plan(
             device._handle,
             spec,
             [len(shape) for shape, _ in layouts],
             [size for shape, _ in layouts for size in shape],
             [stored(name) for name in self._dtype_names],
-            stored(dtype_name),
-            pairs,
-            *options,
+            () if differentiated is None else wanted_flags(differentiated, len(layouts)),
+            options,
         )
         (
             results,
@@ -91,31 +104,41 @@ class Plan:
         """Raises what a run would, if the work or the memory is beyond its limit."""
         _native.check_plan(self._handle)
 
-    def __call__(self, *operands: Any, out: Any = None, slices: range | None = None) -> Any:
-        """Runs the plan, and returns as `einsum` does. `slices` gives a partial result."""
+    def __call__(
+        self, *operands: Any, out: Any = None, cotangent: Any = None, slices: range | None = None
+    ) -> Any:
+        """Runs the plan, and returns as `einsum` does, or with gradients as `gradient` does.
+
+        `slices` runs only those, for a partial result of the full shape.
+        """
         if slices is not None and (slices.step != 1 or not slices):
             raise ValueError(f"slices must be one or more in a row, not {slices}")
         if len(operands) != len(self._dtype_names):
             raise ValueError(
                 f"the plan is for {len(self._dtype_names)} operands, but is given {len(operands)}"
             )
-        handles = [
-            operand._handle if isinstance(operand, Tensor) else self._upload(operand, name)._handle
-            for operand, name in zip(operands, self._dtype_names, strict=True)
-        ]
+        tensors = [*map(self._tensor_of, operands, self._dtype_names)]
+        handles = [tensor._handle for tensor in tensors]
+        first, count = (slices.start, len(slices)) if slices else (0, 0)
+        if (cotangent if self._differentiated is None else out) is not None:
+            raise TypeError("a plan with gradients takes a cotangent, and one without takes out")
+        if self._differentiated is not None:
+            weights = cotangent_handle(cotangent, tensors, self.device)
+            made = _native.run_gradient_plan(self._handle, handles, weights, first, count)
+            stays = has_tensor([*operands, cotangent])
+            return gradient_of(made, self._differentiated, self.device, stays)
         outs = outs_of(out, len(self.results))
         targets = targets_in(outs)
-        first, count = (slices.start, len(slices)) if slices else (0, 0)
         made = _native.run_plan(self._handle, self.spec, handles, targets, first, count)
         if targets:
             return one_or_tuple(outs)
         results = [Tensor(handle, self.device) for handle in made]
         return one_or_tuple(hand_over(results, outs, has_tensor(operands)))
 
-    def _upload(self, operand: Any, name: str) -> Tensor:
-        if is_number(operand):
-            return asarray(operand, DTYPES[name], device=self.device)
-        return asarray(operand, device=self.device)
+    def _tensor_of(self, operand: Any, name: str) -> Tensor:
+        if isinstance(operand, Tensor):
+            return operand
+        return asarray(operand, DTYPES[name] if is_number(operand) else None, device=self.device)
 
     def __repr__(self) -> str:
         return f"<vkeinsum.Plan of {len(self.steps)} steps, {self.multiply_adds:.4g} multiply-adds>"
@@ -162,6 +185,7 @@ def plan(
     work_limit: float | None = None,
     min_slices: int = 1,
     allow_narrowing: bool = False,
+    gradients: bool | Sequence[int] = False,
 ) -> Plan:
     """Works out a spec, given as to `einsum`. An operand may be just its shape, as a tuple.
 
@@ -179,15 +203,29 @@ def plan(
         min_slices: Slices on until there are this many, to share out.
         allow_narrowing: Lets float32 values be rounded to the 16 bits of the operand that they are
             multiplied by, where a GPU's matrix units can then do the sum.
+        gradients: True adds the backward pass, and a list picks operands as `gradient`'s `of` does.
     """
     spec, given = spec_and_operands(operands)
     if memory_limit is not None and not memory_limit >= 1:
         raise ValueError(f"the memory limit is {memory_limit}, but must be 1 byte or more")
     memory = math.floor(min(memory_limit or 0, _NO_MEMORY_LIMIT))
     name = name_of(dtype)
-    options = (effort, seed, memory, work_limit or 0, min_slices, allow_narrowing)
+    options = Options(
+        stored(name),
+        pairs_of(path),
+        effort,
+        seed,
+        memory,
+        work_limit or 0,
+        min_slices,
+        allow_narrowing,
+    )
     layouts = [_layout(operand, name) for operand in given]
-    return Plan(spec, layouts, device_of(given, device), name, pairs_of(path), options)
+    differentiated = None
+    if gradients is not False:
+        of = None if gradients is True else gradients
+        differentiated = chosen_operands(of, [name for _, name in layouts])
+    return Plan(spec, layouts, device_of(given, device), options, differentiated)
 
 
 def explain(*operands: Any, **options: Any) -> str:

@@ -62,7 +62,7 @@ def evaluate_as(
 ) -> Tensor:
     """A formula of elements, into a new tensor of a narrower dtype, where integers wrap."""
     if name == "bool":
-        formula = f"({formula}) != 0"
+        formula = f"real(({formula}) != 0)"
     else:
         limits = numpy.iinfo(ON_HOST[name])
         formula = f"(({formula}) + {-limits.min}) % {2**limits.bits} - {-limits.min}"

@@ -1,4 +1,4 @@
-// Files of tensors.
+// NPY files.
 #include "binding.h"
 
 BINDING(load_npy)
@@ -29,7 +29,7 @@ BINDING(save_npy)
     Py_RETURN_NONE;
 }
 
-PyMethodDef file_bindings[] = {
+PyMethodDef npy_bindings[] = {
     {"load_npy", load_npy, METH_VARARGS},
     {"save_npy", save_npy, METH_VARARGS},
     {0},
