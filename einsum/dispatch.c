@@ -32,7 +32,7 @@ static void bind_tensor(const struct queueing *queueing, const struct planned_la
     struct planned_binding planned = launch->bindings[tensor];
     bool has_memory = planned.storage > STORAGE_POSITIONS;
     int64_t shift = queueing->tracks[planned.track];
-    if (!has_memory && queueing->first_positions)
+    if (!has_memory && planned.storage != STORAGE_OWN_POSITIONS && queueing->first_positions)
         shift += queueing->first_positions[STORAGE_POSITIONS - planned.storage];
     if (shift != 0 && dispatch->parameters == launch->parameters)
         dispatch->parameters =
@@ -40,13 +40,15 @@ static void bind_tensor(const struct queueing *queueing, const struct planned_la
     if (shift != 0)
         parameters_move(queueing->moved_parameters, tensor, has_memory, shift, &planned.range);
 
-    int block = planned.storage - STORAGE_OPERANDS - queueing->schedule->steps.operand_count;
+    int block = has_memory
+                    ? planned.storage - STORAGE_OPERANDS - queueing->schedule->steps.operand_count
+                    : -1;
     struct place place = {block >= 0 ? queueing->blocks[block] : NULL};
     if (block < 0 && has_memory)
         place = queueing->places[planned.storage];
     dispatch->bindings[tensor] =
         (struct binding){place.buffer, place.offset + planned.range.offset, planned.range.bytes,
-                         .is_written = tensor < launch->written_count};
+                         .is_written = launch->written >> tensor & 1};
 }
 
 struct place place_of(const vke_tensor *tensor, int64_t shift)

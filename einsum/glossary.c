@@ -84,6 +84,15 @@ static const char *const reduction_descriptions[FOLD_COUNT] = {
     [REDUCTION_NORM] = "Root of the sum of squares",
     [REDUCTION_VAR] = "Variance, over the count",
     [REDUCTION_STD] = "Standard deviation",
+    [REDUCTION_CUMSUM] = "Running sum",
+    [REDUCTION_CUMPROD] = "Running product",
+    [REDUCTION_CUMMAX] = "Greatest so far",
+    [REDUCTION_CUMMIN] = "Least so far",
+    [REDUCTION_LOGCUMSUMEXP] = "Running logsumexp",
+    [REDUCTION_SORT] = "Ascending and stable, NaN last",
+    [REDUCTION_ARGSORT] = "Positions that would sort",
+    [REDUCTION_TOPK] = "The greatest few, descending",
+    [REDUCTION_ARGTOPK] = "Positions of the greatest few",
 };
 
 // What the parser knows without a table's row.
@@ -133,8 +142,11 @@ static void add_function(enum function_id id)
 static void add_reduction(enum reduction_id id)
 {
     const struct reduction *reduction = &reductions[id];
-    bool leaves_axis = reduction->form == FORM_NORMALISED;
-    snprintf(examples[term_count], EXAMPLE_BYTES, leaves_axis ? "ij->ij; %s[j](a)" : "ij->i; %s(a)",
+    bool leaves_axis = reduction_keeps_labels(reduction);
+    snprintf(examples[term_count], EXAMPLE_BYTES,
+             reduction->descends ? "ij->ik; k=2; %s[j->k](a)"
+             : leaves_axis       ? "ij->ij; %s[j](a)"
+                                 : "ij->i; %s(a)",
              reduction->name);
     add_term((vke_term){reduction->name, leaves_axis ? VKE_TERM_ALONG : VKE_TERM_REDUCTION,
                         reduction_descriptions[id], NULL, 1, 2});
@@ -155,7 +167,7 @@ static void gather_terms(void)
     for (int index = 0; index < COUNT_OF(built_in); index++)
         add_term(built_in[index]);
     add_functions(NOTATION_SEEDED);
-    for (enum reduction_id id = 0; id < REDUCTION_COUNT; id++)
+    for (enum reduction_id id = 0; id < NAMED_FOLD_COUNT; id++)
         add_reduction(id);
 }
 

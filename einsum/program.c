@@ -1,6 +1,7 @@
 #include "einsum/program.h"
 
 #include "einsum/shape.h"
+#include "einsum/spec/checks.h"
 #include "runtime/numbers.h"
 
 #include <stdlib.h>
@@ -16,6 +17,8 @@ static void destroy_program(struct shared *object)
              program->pipelines[variant] && index < program->plan.schedules[variant].shader_count;
              index++)
             pipeline_release(program->pipelines[variant][index]);
+    for (int index = 0; index < program->check_count; index++)
+        shared_release((struct shared *)program->checks[index]);
     plan_free(&program->plan);
     pthread_mutex_destroy(&program->lock);
     free(program);
@@ -34,21 +37,22 @@ static vke_status check_widening(const vke_device *device, struct widening widen
 }
 
 // Tensors of a dtype that the device lacks exist in one case: the i64 that argmax gives. They can
-// be copied, but not computed with.
+// be copied and serve as indices, but not be computed with.
 static vke_status check_dtypes(const vke_device *device, const struct bound_spec *bound)
 {
     const struct problem *problem = &bound->problem;
     if (problem_only_rearranges(problem))
         return VKE_OK;
     for (int operand = 0; operand < problem->operand_count; operand++)
-        TRY(device_check_dtype(device, problem->operands[operand].dtype));
+        if (!problem->operands[operand].is_index)
+            TRY(device_check_dtype(device, problem->operands[operand].dtype));
     TRY(check_widening(device, bound->widenings.for_fractions, VKE_F64,
                        "integers that need fractions", "f32"));
     TRY(check_widening(device, bound->widenings.of_bytes, VKE_I64, "bytes in arithmetic", "i32"));
     for (int result = 0; result < problem->result_count; result++) {
         const struct node *node = problem_result_node(problem, result);
         bool gives_positions =
-            node->kind == NODE_REDUCTION && reductions[node->reduction].form == FORM_RANKED;
+            node->kind == NODE_REDUCTION && reduction_gives_positions(&reductions[node->reduction]);
         if (!gives_positions || problem->operand_count == 0)
             TRY(device_check_dtype(device, problem->results[result].dtype));
     }
@@ -92,14 +96,9 @@ static vke_status copy_facts(const struct bound_spec *bound, struct program *pro
     return copy_names(arena, bound, &program->names);
 }
 
-vke_status program_plan(vke_device *device, const struct bound_spec *bound,
-                        const struct plan_options *options, struct program **created)
+static vke_status make_program(vke_device *device, const struct bound_spec *bound,
+                               const struct plan_options *options, struct program **created)
 {
-    TRY(device_check_process(device->runtime));
-    for (int result = 0;
-         !options->limits.describes_refused_work && result < bound->problem.result_count; result++)
-        TRY(shape_check(bound->results[result].rank, bound->results[result].shape));
-    TRY(check_dtypes(device, bound));
     struct program *program = calloc(1, sizeof *program);
     if (!program)
         return fail_host_memory();
@@ -109,6 +108,52 @@ vke_status program_plan(vke_device *device, const struct bound_spec *bound,
         plan_create(&bound->problem, device_capabilities(device->runtime), options, &program->plan);
     if (status == VKE_OK)
         status = copy_facts(bound, program);
+    if (status == VKE_OK)
+        *created = program;
+    else
+        shared_release(&program->shared);
+    return status;
+}
+
+vke_status program_plan_check(vke_device *device, const struct bound_spec *check,
+                              const struct kernel_options *options, struct program **created)
+{
+    return make_program(device, check,
+                        &(struct plan_options){{.slicing_is_final = true}, .kernels = *options},
+                        created);
+}
+
+static vke_status plan_checks(vke_device *device, const struct bound_spec *bound,
+                              const struct kernel_options *options, struct arena *arena,
+                              struct program *program)
+{
+    const struct problem *problem = &bound->problem;
+    TRY(ARENA_NEW(&program->plan.arena, program->checks, problem->bracket_count));
+    for (; program->check_count < problem->bracket_count; program->check_count++) {
+        struct bound_spec check;
+        if (!bracket_is_checked(problem, &problem->brackets[program->check_count]))
+            continue;
+        TRY(check_of_bracket(arena, bound, program->check_count, &check));
+        TRY(program_plan_check(device, &check, options, &program->checks[program->check_count]));
+    }
+    return VKE_OK;
+}
+
+vke_status program_plan(vke_device *device, const struct bound_spec *bound,
+                        const struct plan_options *options, struct program **created)
+{
+    TRY(device_check_process(device->runtime));
+    for (int result = 0;
+         !options->limits.describes_refused_work && result < bound->problem.result_count; result++)
+        TRY(shape_check(bound->results[result].rank, bound->results[result].shape));
+    TRY(check_dtypes(device, bound));
+    struct program *program = NULL;
+    struct arena arena = {0};
+    TRY(make_program(device, bound, options, &program));
+    vke_status status = program->plan.refusal
+                            ? VKE_OK
+                            : plan_checks(device, bound, &options->kernels, &arena, program);
+    arena_free(&arena);
     if (status == VKE_OK)
         *created = program;
     else
@@ -166,6 +211,10 @@ vke_status program_compile(vke_device *device, struct program *program, struct w
     TRY(device_check_process(device->runtime));
     pthread_mutex_lock(&program->lock);
     vke_status status = obtain_pipelines(device, program, watch, rejected);
+    for (int index = 0; status == VKE_OK && index < program->check_count; index++)
+        if (program->checks[index] &&
+            (status = obtain_pipelines(device, program->checks[index], watch, rejected)) == VKE_OK)
+            drop_sources(program->checks[index]);
     if (status == VKE_OK && !program->keeps_sources)
         drop_sources(program);
     program->is_compiled = status == VKE_OK;

@@ -12,7 +12,10 @@ struct program {
     vke_plan_result *results;
     bool *leaves_zeros; // for each: it is written only in part, as the gradient of a diagonal is
     struct label_names names; // for descriptions
-    bool keeps_sources;       // of its shaders, once they are compiled
+    // For each of the problem's brackets, what must give 1 before this runs, or null.
+    int check_count;
+    struct program **checks;
+    bool keeps_sources; // of its shaders, once they are compiled
 
     pthread_mutex_t lock; // guards compiling
     atomic_bool is_compiled;
@@ -22,6 +25,9 @@ struct program {
 // The program must be released before its device is.
 vke_status program_plan(vke_device *device, const struct bound_spec *bound,
                         const struct plan_options *options, struct program **created);
+// The same for a problem of spec/checks.h, which any device can run, whole.
+vke_status program_plan_check(vke_device *device, const struct bound_spec *check,
+                              const struct kernel_options *options, struct program **created);
 // Does nothing the second time, but takes up where a failure left off. If the driver rejects a
 // shader,
 // `*rejected` is a launch that has it.

@@ -1,6 +1,7 @@
 #include "einsum/run.h"
 
 #include "einsum/describe.h"
+#include "einsum/indices.h"
 #include "einsum/slices.h"
 #include "runtime/log.h"
 #include "runtime/numbers.h"
@@ -133,7 +134,9 @@ static vke_status run_directly(struct recipe recipe, vke_tensor *const operands[
         count, are_new || options->targets_are_like_new ? NULL : results, options->cotangent};
     recipe.options.watch = &(struct watch){options->progress.function, options->progress.context};
     TRY(recipe_obtain(&recipe, operands, destination, &program));
-    vke_status status = are_new ? allocate_results(recipe.device, program, results) : VKE_OK;
+    vke_status status = check_indices(&recipe, program, operands, destination);
+    if (status == VKE_OK && are_new)
+        status = allocate_results(recipe.device, program, results);
     if (status == VKE_OK)
         status = run_within_memory(&recipe, operands, destination, results, options, &program);
     shared_release(&program->shared);

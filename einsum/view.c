@@ -6,9 +6,24 @@
 static int64_t stride_in(const struct problem_tensor *tensor, int label)
 {
     int64_t stride = 0;
-    for (int index = 0; index < tensor->axis_count; index++)
-        stride += tensor->axes[index].label == label ? tensor->axes[index].stride : 0;
+    for (const struct labelled_axis *axis = tensor->axes; axis < tensor->axes + tensor->axis_count;
+         axis++) {
+        const struct bracket *bracket = problem_bracket_of(tensor, axis->label);
+        stride += axis->label == label ? axis->stride : 0;
+        for (int index = 0; bracket && index < bracket->factor_count; index++)
+            if (bracket->factors[index].label == label)
+                stride += bracket->factors[index].stride * axis->stride;
+    }
     return stride;
+}
+
+static int64_t offset_in(const struct problem_tensor *tensor)
+{
+    int64_t offset = 0;
+    for (int number = 0; number < tensor->bracket_count; number++)
+        offset +=
+            tensor->brackets[number].constant * stride_in(tensor, tensor->brackets[number].label);
+    return offset;
 }
 
 // Each axis of the result is made of the next of its labels, which must be contiguous in the
@@ -21,7 +36,8 @@ static bool find_strides(const struct bound_spec *bound, int64_t *strides)
         strides[axis] = 0;
         for (int64_t covered = 1; covered < bound->results->shape[axis]; next--) {
             int label = problem->results->axes[next].label;
-            int64_t stride = stride_in(&problem->operands[0], label);
+            int64_t stride =
+                problem->extents[label] > 1 ? stride_in(&problem->operands[0], label) : 0;
             if (covered == 1)
                 strides[axis] = stride;
             else if (problem->extents[label] > 1 &&
@@ -45,7 +61,8 @@ static vke_status try_view(struct arena *arena, const char *spec, vke_tensor *op
         shape_size(bound.results->rank, bound.results->shape) == 0 ||
         !find_strides(&bound, strides))
         return VKE_OK;
-    return vke_tensor_view(operand, bound.results->rank, bound.results->shape, strides, 0, view);
+    return vke_tensor_view(operand, bound.results->rank, bound.results->shape, strides,
+                           offset_in(bound.problem.operands), view);
 }
 
 vke_status vke_einsum_view(const char *spec, vke_tensor *operand, vke_tensor **result)

@@ -41,11 +41,73 @@ bool problem_only_rearranges(const struct problem *problem)
     if (problem->operand_count != 1 || problem->result_count != 1 ||
         problem->operands[0].dtype != problem->results[0].dtype)
         return false;
+    for (int index = 0; index < problem->bracket_count; index++)
+        if (!bracket_stays_within(problem, &problem->brackets[index]))
+            return false;
     const struct node *node = formula_root(&problem->formula);
     if (node->kind == NODE_REDUCTION && node->reduction == REDUCTION_SUM &&
         labels_size(node->folded, problem->extents) == 1)
         node = &problem->formula.nodes[node->arguments[0]];
     return node->kind == NODE_OPERAND || node->kind == NODE_ALL_OPERANDS;
+}
+
+const struct bracket *problem_bracket_of(const struct problem_tensor *tensor, int label)
+{
+    for (int index = 0; index < tensor->bracket_count; index++)
+        if (tensor->brackets[index].label == label)
+            return &tensor->brackets[index];
+    return NULL;
+}
+
+vke_status problem_read_labels(struct arena *arena, const struct problem_tensor *tensor,
+                               bool has_broadcast, struct label_set *labels)
+{
+    int *own = NULL, count = 0;
+    TRY(ARENA_NEW(arena, own, tensor->axis_count));
+    for (int index = 0; index < tensor->axis_count; index++)
+        if ((has_broadcast || axis_varies(tensor->axes[index])) &&
+            !problem_bracket_of(tensor, tensor->axes[index].label))
+            own[count++] = tensor->axes[index].label;
+    *labels = labels_from(own, count);
+    for (int index = 0; index < tensor->bracket_count; index++)
+        TRY(labels_union(arena, *labels, tensor->brackets[index].labels, labels));
+    return VKE_OK;
+}
+
+bool bracket_stays_within(const struct problem *problem, const struct bracket *bracket)
+{
+    return bracket->index_count == 0 && bracket->low >= 0 &&
+           bracket->high < problem->extents[bracket->label];
+}
+
+bool bracket_is_checked(const struct problem *problem, const struct bracket *bracket)
+{
+    return bracket->index_count > 0 && bracket->border <= BORDER_FROM_END &&
+           labels_size(bracket->labels, problem->extents) > 0;
+}
+
+bool bracket_is_narrow(const struct problem *problem, const struct bracket *bracket)
+{
+    return larger(problem->extents[bracket->label], larger(-bracket->low, bracket->high)) <
+           INT32_MAX / 2;
+}
+
+bool bracket_is_lone_index(const struct bracket *bracket)
+{
+    return bracket->index_count == 1 && !bracket->indices->is_subtracted &&
+           bracket->factor_count == 0 && bracket->constant == 0;
+}
+
+struct number bracket_fill(const struct bracket *bracket, enum value_type type)
+{
+    return bracket->fill.is_whole ? bracket->fill : number_in_type(bracket->fill.real, type);
+}
+
+enum function_id border_function(enum border border)
+{
+    return border == BORDER_WRAP      ? FUNCTION_REMAINDER
+           : border == BORDER_REFLECT ? FUNCTION_REFLECT_INTO
+                                      : FUNCTION_CLAMP_INTO;
 }
 
 bool problem_has_empty_label(const struct problem *problem)

@@ -27,6 +27,42 @@ enum overlap {
     OVERLAP_ANY,
 };
 
+// What becomes of a position beyond the axis.
+enum border {
+    BORDER_NONE,     // it is an error, for which the binder or the run checks
+    BORDER_FROM_END, // likewise, but a negative one first counts from the end
+    BORDER_NUMBER,
+    BORDER_WRAP,
+    BORDER_CLAMP,
+    BORDER_REFLECT,
+    BORDER_DROP,
+};
+
+// An operand whose value is added to a position.
+struct index_operand {
+    int operand;
+    bool is_subtracted;
+};
+
+// An axis that is read, or scattered to, at a computed position: the sum of a constant, of the
+// labels' positions, each times its factor, and of the indices.
+struct bracket {
+    // The tensor has it as an axis with this label. In an input nothing else has that label.
+    int label;
+    int operand; // or -1 for a result
+    int axis;    // among those of the tensor's shape
+    int64_t constant;
+    int factor_count, index_count;
+    const struct labelled_axis *factors; // as strides; no label twice
+    const struct index_operand *indices;
+    enum border border;
+    struct number fill;      // of BORDER_NUMBER
+    int positions;           // which count as the factors do
+    int64_t low, high;       // of the position without the indices, in the whole problem
+    struct label_set labels; // that the position varies along, also through its indices
+    struct span span;
+};
+
 struct problem_tensor {
     vke_dtype dtype;
     int misalignment; // elements between the last multiple of 16 bytes and the first element
@@ -34,6 +70,9 @@ struct problem_tensor {
     int axis_count;
     const struct labelled_axis *axes;
     bool is_moved; // of positions: each slice starts them somewhere else
+    bool is_index; // a bracket has it, and so NODE_ALL_OPERANDS leaves it out
+    int bracket_count;
+    const struct bracket *brackets; // among the problem's
 };
 
 // Labels are numbered from 0. A result lists each of its labels once, the slowest first, and they
@@ -47,6 +86,8 @@ struct problem {
     // numbers are drawn from, and what argmax, whose `slot` also names one, ranks by.
     int positions_count;
     const struct problem_tensor *positions;
+    int bracket_count;
+    const struct bracket *brackets;
     // Null unless gradients are asked for. The formula then gives the first result alone, and each
     // result N after that is the gradient by operand `gradient_of[N - 1]`.
     const int *gradient_of;
@@ -67,6 +108,25 @@ double problem_result_size(const struct problem *problem, int result);
 double problem_result_room(const struct problem *problem, int result);
 // Whether each element of the only result is an element of the only operand, unchanged.
 bool problem_only_rearranges(const struct problem *problem);
+// The labels that the elements which are read of a tensor vary along: those of its other axes and
+// those of its brackets. `has_broadcast` adds the ones along which it is broadcast.
+vke_status problem_read_labels(struct arena *arena, const struct problem_tensor *tensor,
+                               bool has_broadcast, struct label_set *labels);
+// The bracket of the tensor's axis with this label, or null.
+const struct bracket *problem_bracket_of(const struct problem_tensor *tensor, int label);
+// Whether it has no indices and never leaves its axis.
+bool bracket_stays_within(const struct problem *problem, const struct bracket *bracket);
+// Whether a run has to check its indices first.
+bool bracket_is_checked(const struct problem *problem, const struct bracket *bracket);
+// Whether the axis is short enough to compute positions along it in i32, as are those of the
+// bracket without its indices.
+bool bracket_is_narrow(const struct problem *problem, const struct bracket *bracket);
+// Whether it is one operand's value and nothing else.
+bool bracket_is_lone_index(const struct bracket *bracket);
+// Its fill, as a constant of the type.
+struct number bracket_fill(const struct bracket *bracket, enum value_type type);
+// The function of a position and the axis's extent that gives the position to read at.
+enum function_id border_function(enum border border);
 bool problem_has_empty_label(const struct problem *problem);
 bool problem_overwrites_operand(const struct problem *problem);
 // Gives a tensor aligned, row-major axes of these extents, in the arena. A broadcast one stays so.

@@ -31,6 +31,7 @@ typedef enum vke_status {
     VKE_ERROR_FILE = 10,       // a file cannot be read, written or understood
     VKE_ERROR_CANCELLED = 11,  // a progress callback asked to stop
     VKE_ERROR_INTERNAL = 12,   // a defect in vkeinsum
+    VKE_ERROR_INDEX = 13,      // the value of an operand, read with `@`, is beyond its axis
 } vke_status;
 
 // Element types. Complex numbers are stored as a real part followed by an imaginary part.

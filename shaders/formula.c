@@ -1,6 +1,31 @@
 #include "shaders/formula.h"
 
+#include <math.h>
 #include <stdlib.h>
+
+struct number number_in_type(double real, enum value_type type)
+{
+    int64_t highest = type == TYPE_I32 ? INT32_MAX : INT64_MAX, whole = 0;
+    if (real >= (double)highest)
+        whole = highest;
+    else if (real <= -(double)highest)
+        whole = -highest - 1;
+    else if (!isnan(real))
+        whole = (int64_t)real;
+    return (struct number){real, whole, true};
+}
+
+bool number_fits(struct number number, vke_dtype dtype)
+{
+    enum { WHOLE_IN_16_BITS = 256 };
+    const struct dtype_facts *facts = &dtype_facts[dtype];
+    if (facts->kind == KIND_INTEGER)
+        return number.is_whole && number.whole >= facts->least && number.whole <= facts->greatest;
+    if (facts->real == VKE_F64 || !isfinite(number.real))
+        return true;
+    return facts->real == VKE_F32 ? (double)(float)number.real == number.real
+                                  : number.is_whole && fabs(number.real) <= WHOLE_IN_16_BITS;
+}
 
 static int plain_weight(const struct node *node, bool divides_exactly)
 {

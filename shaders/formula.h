@@ -16,6 +16,11 @@ struct number {
     bool is_whole;
 };
 
+// A constant of the type. An integer saturates, and NaN gives 0.
+struct number number_in_type(double real, enum value_type type);
+// Whether an element of the dtype is sure to be able to hold the number exactly.
+bool number_fits(struct number number, vke_dtype dtype);
+
 enum node_kind {
     NODE_OPERAND,     // tensor `slot`
     NODE_CONSTANT,    // `number`
@@ -29,6 +34,8 @@ enum node_kind {
     NODE_RANDOM,       // `function` of the seed in `number`, and of those positions
     NODE_ALL_OPERANDS, // `function` over every operand
     NODE_RESULT,       // its argument is result number `slot`, of several
+    NODE_SCATTER,      // `reduction` over `folded`, into the cells that result `slot` names
+    NODE_IS_WITHIN,    // whether the problem's bracket number `slot` is within its axis
     NODE_SIZE,         // the extent of a label; binding already replaces it
 };
 
@@ -44,6 +51,7 @@ struct node {
     int arguments[NODE_MAX_ARGUMENTS];
     struct number number;
     struct label_set folded;
+    int onto;         // of a reduction that has an order: the label of its places
     struct span span; // where the spec has it
     bool is_one_term; // a product or sum that a network must not take apart
 };

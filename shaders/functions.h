@@ -97,6 +97,12 @@ enum function_id {
     FUNCTION_ADD_BESIDE_PEAK,
     FUNCTION_LOG_BESIDE_PEAK,
     FUNCTION_LOG_SHARE,
+    FUNCTION_LOOK_UP,
+    FUNCTION_IS_WITHIN,
+    FUNCTION_FROM_END,
+    FUNCTION_CLAMP_INTO,
+    FUNCTION_REFLECT_INTO,
+    FUNCTION_FIRST_IN_ORDER,
     FUNCTION_COUNT,
 };
 
@@ -149,8 +155,19 @@ enum reduction_id {
     REDUCTION_VAR,
     REDUCTION_STD,
     REDUCTION_COUNT,
+    // These give an element for each place along a label; see `enum placing`.
+    REDUCTION_CUMSUM = REDUCTION_COUNT,
+    REDUCTION_CUMPROD,
+    REDUCTION_CUMMAX,
+    REDUCTION_CUMMIN,
+    REDUCTION_LOGCUMSUMEXP,
+    REDUCTION_SORT,
+    REDUCTION_ARGSORT,
+    REDUCTION_TOPK,
+    REDUCTION_ARGTOPK,
+    NAMED_FOLD_COUNT,
     // No spec has these. They fold the two parts of a complex number, each by itself.
-    REDUCTION_MAXIMA = REDUCTION_COUNT,
+    REDUCTION_MAXIMA = NAMED_FOLD_COUNT,
     REDUCTION_SUM_AND_MAX,
     // These fold a maximum, with how many elements tie for it, or with the logarithm of that.
     REDUCTION_TIES,
@@ -170,6 +187,14 @@ enum reduction_form {
     FORM_CENTRED,    // likewise, around the mean; each part of complex numbers is folded by itself
 };
 
+// How a fold puts its elements in places along some labels, instead of into one total.
+enum placing {
+    ORDER_NONE,
+    ORDER_SCAN,    // a place has the fold of the elements up to it
+    ORDER_SORT,    // place N has the element that comes Nth; there may be fewer places than those
+    ORDER_SCATTER, // a place has the fold of those that name it. No row has this, as any may do it
+};
+
 struct reduction {
     const char *name;
     unsigned kinds;
@@ -183,6 +208,19 @@ struct reduction {
     bool changes_lone_element; // reducing one element need not give that element
     bool makes_real;
     enum function_id settle;
+    enum placing order;
+    bool descends; // it takes the greatest elements, along a label of their own
 };
 
 extern const struct reduction reductions[FOLD_COUNT];
+
+// Whether the value of the reduction still varies along the labels that it folds.
+static inline bool reduction_keeps_labels(const struct reduction *row)
+{
+    return row->form == FORM_NORMALISED || (row->order != ORDER_NONE && !row->descends);
+}
+
+static inline bool reduction_gives_positions(const struct reduction *row)
+{
+    return row->leave == FUNCTION_POSITION_OF;
+}

@@ -23,9 +23,11 @@ static const struct {
     {USES_WHOLE, "USES_WHOLE", "whole.glsl"},
     {USES_PIECEWISE, "USES_PIECEWISE", "piecewise.glsl"},
     {USES_QUOTIENTS, "USES_QUOTIENTS", "quotients.glsl"},
+    {USES_BORDERS, "USES_BORDERS", "borders.glsl"},
     {USES_SQUARES, "USES_SQUARES", "squares.glsl"},
     {USES_MOMENTS, "USES_MOMENTS", "moments.glsl"},
     {USES_RANKED, "USES_RANKED", "ranked.glsl"},
+    {USES_ORDER, "USES_ORDER", "order.glsl"},
     {USES_SCALED, "USES_SCALED", "scaled.glsl"},
     {USES_RANDOM, "USES_RANDOM", "random.glsl"},
     {USES_CASTS, "USES_CASTS", "casts.glsl"},
@@ -77,6 +79,7 @@ static void define_shape(const struct launch *launch, struct text *source)
     int axes = 0;
     bool has_empty_runs = false;
     define(source, "INNER_FOLDS", launch->step->inner_count);
+    define(source, "DESCENDS", reductions[launch->step->fold].descends);
     define(source, "UNIT_TENSORS", (int)launch->unit_tensors);
     define(source, "CONSTANTS", (int)larger(step_count_constants(launch->step), 1));
     for (int index = 0; index < launch->group_count; index++) {
@@ -93,8 +96,10 @@ static void define_shape(const struct launch *launch, struct text *source)
 static void instantiate_tensor(const struct launch *launch, int tensor, struct text *source)
 {
     const struct type_facts *type = &type_facts[launch->step->tensors[tensor].type];
-    text_format(source, "\n#define Value%d %s\n#define Value Value%d\n", tensor, type->glsl,
-                tensor);
+    bool is_table = launch->step->tensors[tensor].table_elements > 0;
+    text_format(source, "\n#define Value%d %s\n#define Value Value%d\n", tensor,
+                is_table ? type_facts[TYPE_I32].glsl : type->glsl, tensor);
+    define(source, "IS_TABLE", is_table);
     define(source, "TENSOR", tensor);
     define(source, "BYTES", type->bytes);
     define(source, "ACCESS", (int)launch->access[tensor]);
@@ -109,6 +114,14 @@ static void instantiate_tensor(const struct launch *launch, int tensor, struct t
         source_append(source, "output.glsl");
         return;
     }
+    if (step_written_tensors(launch->step) >> tensor & 1) {
+        text_format(source, "#define ENCODE encode_%s\n#define STORE store_%d\n", type->name,
+                    tensor);
+        source_append(source, "further_output.glsl");
+        return;
+    }
+    if (is_table)
+        text_format(source, "#define Element %s\n#define LOOK_UP look_up_%d\n", type->glsl, tensor);
     text_format(source, "#define DECODE decode_%s\n#define UNPACK unpack_%s\n", type->name,
                 type->layout);
     text_format(source,
@@ -152,7 +165,7 @@ static void bundle_inputs(const char *type, const char *name, const char *suffix
 static void bundle_all_inputs(const struct launch *launch, struct text *source)
 {
     const struct step *step = launch->step;
-    unsigned inputs = ((1U << step->tensor_count) - 2) & ~step_inner_tensors(step);
+    unsigned inputs = formula_tensors(&step->finish) | formula_tensors(&step->broadcast);
     source_append(source, "members.glsl");
     for (int inner = 0; inner < step->inner_count; inner++) {
         const char *suffix = inner_suffix(inner);
@@ -214,6 +227,7 @@ void generate_key(const struct launch *launch, struct text *key)
          tensor++) {
         tensor->storage = tensor_has_memory(tensor);
         tensor->offset = tensor->drift = tensor->panel_elements = tensor->track = 0;
+        tensor->table_elements = tensor->table_elements > 0;
     }
     text_append(key, &step, sizeof step);
     FOR_EACH_NODE(node, launch->step) {

@@ -16,12 +16,15 @@ static bool must_disguise(const struct node *node, int place)
            node->function != FUNCTION_MULTIPLY;
 }
 
-static void write_call(const struct node *node, int first, struct text *source)
+static void write_call(const struct formula *region, const struct node *node, int first,
+                       struct text *source)
 {
     const struct function *function = &functions[node->function];
     text_format(source, "%s", function->glsl);
     if (function->is_named_by_result)
         text_format(source, "_%s", type_facts[node->type].name);
+    if (node->function == FUNCTION_LOOK_UP)
+        text_format(source, "_%d", region->nodes[node->arguments[0]].slot);
     for (int place = 0; place < node->argument_count; place++) {
         text_format(source, place == 0 ? "(" : ", ");
         text_format(source, must_disguise(node, place) ? "disguise(node%d)" : "node%d",
@@ -54,7 +57,7 @@ static int write_region(struct writer *writer, const struct formula *region)
         else if (node->kind == NODE_WHOLE_POWER)
             text_format(source, "whole_power(node%d, %d)", first + node->arguments[0], node->slot);
         else
-            write_call(node, first, source);
+            write_call(region, node, first, source);
         text_format(source, ";\n");
     }
     return first;

@@ -90,7 +90,7 @@ bool launch_allows_wide(const struct launch *launch, const struct group *along, 
 {
     const struct step_tensor *facts = &launch->step->tensors[tensor];
     if (!launch_has_runs(launch) || along->axes[0].strides[tensor] != 1 ||
-        !tensor_has_memory(facts))
+        !tensor_is_strided(facts))
         return false;
     const struct loading *loading = launch->loading;
     // No kernel takes more than this along an axis at once.
@@ -142,7 +142,7 @@ static bool can_shift(const struct launch *launch, const struct group *along, in
         launch->loading->warp > 0 || (launch->loading->reads_texels && tensor > 0);
     return has_wide_loads && launch_has_runs(launch) && !launch->reads_exactly &&
            along->axes[0].strides[tensor] == 1 &&
-           tensor_has_memory(&launch->step->tensors[tensor]) &&
+           tensor_is_strided(&launch->step->tensors[tensor]) &&
            type_facts[launch->step->tensors[tensor].type].bytes <= WIDE_BYTES;
 }
 
@@ -182,12 +182,17 @@ static int leading_bytes(const struct launch *launch, const struct group *along,
     return bytes > 0 ? bytes : WIDE_BYTES / WIDE_MAX_ELEMENTS;
 }
 
-void launch_choose_runs(struct launch *launch, struct group *along, unsigned tensors)
+void launch_choose_fixed_runs(struct launch *launch, struct group *along, unsigned tensors)
 {
     if (launch->loading->warp > 0 && launch->run > 1)
         launch->run = (int)larger(WIDE_BYTES / leading_bytes(launch, along, tensors), 1);
     along->width = (int64_t)launch->lanes * launch->run;
     launch_choose_access(launch, along, tensors);
+}
+
+void launch_choose_runs(struct launch *launch, struct group *along, unsigned tensors)
+{
+    launch_choose_fixed_runs(launch, along, tensors);
     along->is_peeled = tensors & 1 && launch->access[0] != RUN_WIDE &&
                        can_shift(launch, along, 0) &&
                        launch->run * type_facts[launch->step->tensors[0].type].bytes == WIDE_BYTES;
@@ -211,11 +216,12 @@ struct reach launch_reach(const struct launch *launch, int tensor)
     int64_t offset = launch->step->tensors[tensor].offset;
     if (launch->step->tensors[tensor].panel_elements > 0)
         return (struct reach){offset, offset + launch->step->tensors[tensor].panel_elements - 1};
+    struct reach reach = {offset,
+                          offset + larger(launch->step->tensors[tensor].table_elements - 1, 0)};
     if (launch->reaches_as_step) {
-        struct reach reach = step_reach(launch->step, tensor);
-        return (struct reach){offset + reach.low, offset + reach.high};
+        struct reach own = step_reach(launch->step, tensor);
+        return (struct reach){reach.low + own.low, reach.high + own.high};
     }
-    struct reach reach = {offset, offset};
     for (int index = 0; index < launch->group_count; index++) {
         const struct group *group = &launch->groups[index];
         struct reach part = axes_reach(group->axes, group->is_virtual ? 0 : group->rank, tensor);

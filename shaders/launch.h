@@ -88,5 +88,7 @@ void launch_choose_access(struct launch *launch, const struct group *along, unsi
 // The same for a kernel that goes through `along` in runs, and finds them with locate(). Sets the
 // group's width. On a GPU it may first change the run to 16 bytes, and may peel the group.
 void launch_choose_runs(struct launch *launch, struct group *along, unsigned tensors);
+// The same without peeling, for a kernel that writes each run along another group too.
+void launch_choose_fixed_runs(struct launch *launch, struct group *along, unsigned tensors);
 // The offsets that the launch reaches in a tensor, counted like the tensor's own offset.
 struct reach launch_reach(const struct launch *launch, int tensor);

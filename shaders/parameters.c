@@ -52,9 +52,9 @@ size_t parameters_size(const struct launch *launch)
 
 static void write_constant(const struct node *node, union constant *constant)
 {
-    if (node->type == TYPE_F32 || node->type == TYPE_C64)
+    if (node->type == TYPE_F32 || node->type == TYPE_C64 || node->type == TYPE_SCALED_F32)
         constant->f32 = (float)node->number.real;
-    else if (node->type == TYPE_F64 || node->type == TYPE_C128)
+    else if (node->type == TYPE_F64 || node->type == TYPE_C128 || node->type == TYPE_SCALED_F64)
         constant->f64 = node->number.real;
     else if (node->type == TYPE_I32)
         constant->i32 = (int32_t)node->number.whole;

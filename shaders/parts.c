@@ -24,7 +24,7 @@ struct step *part_copy(struct part *part, const struct step *step)
 struct step *part_start(struct part *part, const struct step *whole, enum step_kind kind)
 {
     part->step = (struct step){kind,
-                               .fold = whole->fold,
+                               .fold = kind == STEP_MAP ? REDUCTION_SUM : whole->fold,
                                .result_count = 1,
                                .tensor_count = 1,
                                .axis_count = whole->axis_count,
@@ -34,6 +34,7 @@ struct step *part_start(struct part *part, const struct step *whole, enum step_k
         const struct step_axis *axis = &whole->axes[index];
         part->axes[index] =
             (struct step_axis){axis->extent, {0}, axis->is_folded && kind != STEP_MAP, axis->group};
+        part->axes[index].place_stride = step_has_order(&part->step) ? axis->place_stride : 0;
     }
     return &part->step;
 }
@@ -79,6 +80,30 @@ void part_read(struct part *part, enum region region, struct step_tensor tensor)
                         .slot = part->step.tensor_count++};
     part->step.tensors[node.slot] = tensor;
     part_add_region(part, region, (struct formula){&node, 1});
+}
+
+int part_add_tensor(struct part *part, struct step_tensor tensor)
+{
+    part->step.tensors[part->step.tensor_count] = tensor;
+    return part->step.tensor_count++;
+}
+
+int part_join_total(struct part *part, struct step_tensor tensor)
+{
+    struct step *step = &part->step;
+    struct node *nodes = step->finish.nodes;
+    int slot = part_add_tensor(part, tensor);
+    for (int index = step->finish.count - 1; index > 0; index--) {
+        nodes[index + JOINING_NODES] = nodes[index];
+        for (int place = 0; place < nodes[index].argument_count; place++)
+            nodes[index + JOINING_NODES].arguments[place] += JOINING_NODES;
+    }
+    nodes[1] = (struct node){NODE_OPERAND, nodes->type, .slot = slot};
+    nodes[2] = (struct node){NODE_FUNCTION, nodes->type, reductions[step->fold].combine,
+                             .argument_count = 2, .arguments = {0, 1}};
+    step->finish.count += JOINING_NODES;
+    part->node_count += JOINING_NODES;
+    return slot;
 }
 
 struct step_tensor parts_add_temporary(struct step_parts *parts, enum value_type type,

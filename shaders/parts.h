@@ -4,7 +4,7 @@
 #include "runtime/numbers.h"
 #include "shaders/step.h"
 
-enum { MAX_PARTS = 3, MAX_TEMPORARIES = 2 };
+enum { MAX_PARTS = 4, MAX_TEMPORARIES = 2 };
 
 // The most that may wait in scratch memory between the parts of one step: enough to fill any
 // device.
@@ -47,6 +47,13 @@ struct formula *part_add_region(struct part *part, enum region region, struct fo
 // Makes a region one node that reads `tensor`, as the next input, whose strides are still to be
 // set.
 void part_read(struct part *part, enum region region, struct step_tensor tensor);
+
+// Makes a tensor one more input that no formula reads, and gives its slot.
+int part_add_tensor(struct part *part, struct step_tensor tensor);
+// Has the finish, which is the part's last region, start by combining its total with a tensor, as
+// the next input, whose strides are still to be set. Gives its slot.
+int part_join_total(struct part *part, struct step_tensor tensor);
+enum { JOINING_NODES = 2 }; // which that adds
 
 struct step_tensor parts_add_temporary(struct step_parts *parts, enum value_type type,
                                        int64_t elements);

@@ -99,6 +99,21 @@ int64_t step_tensor_size(const struct step *step, int tensor)
     return size;
 }
 
+int64_t step_tensor_footprint(const struct step *step, int tensor)
+{
+    struct reach reach = axes_reach(step->axes, step->axis_count, tensor);
+    return smaller(step_tensor_size(step, tensor), reach.high - reach.low + 1);
+}
+
+int64_t step_places(const struct step *step)
+{
+    int64_t size = 1;
+    for (int index = 0; index < step->axis_count; index++)
+        if (step->axes[index].place_stride != 0)
+            size = saturating_product(size, step->axes[index].extent);
+    return size;
+}
+
 bool axis_is_faster(const struct step_axis *axis, const struct step_axis *other, int tensor)
 {
     int64_t stride = magnitude(axis->strides[tensor]), rival = magnitude(other->strides[tensor]);
@@ -121,7 +136,8 @@ void axes_sort(struct step_axis *axes, int count, const int *by)
 bool axes_merge(struct step_axis *fast, const struct step_axis *slow)
 {
     int64_t extent = saturating_product(fast->extent, slow->extent);
-    if (fast->is_folded != slow->is_folded || extent == INT64_MAX)
+    if (fast->is_folded != slow->is_folded || extent == INT64_MAX ||
+        saturating_product(fast->place_stride, fast->extent) != slow->place_stride)
         return false;
     for (int tensor = 0; tensor < STEP_MAX_TENSORS; tensor++)
         if (saturating_product(fast->strides[tensor], fast->extent) != slow->strides[tensor])

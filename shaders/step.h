@@ -23,11 +23,35 @@ enum step_kind {
     STEP_BROADCAST, // those, and then a map over all axes that sees its row's finish, as in softmax
     STEP_NESTED,    // a fold whose body reads inner folds, as in attention
     STEP_PACK,      // a copy of a contraction's operand into panels; see kernels/lavapipe/pack.h
+    // These have a body, a fold and a finish too, but finish a total for each of several places.
+    STEP_SCAN,    // along its one folded axis, which the result has too
+    STEP_SORT,    // of its one folded axis, onto an axis of places
+    STEP_SCATTER, // onto its axes of places; see `enum scatter_slot`
+    // The passes of a radix sort, over the dense rows of tensor 1; see `struct digits`.
+    STEP_DIGITS, // tensors 0 and 1 take turns to receive the rows, in the order of one more digit
+    STEP_COUNT,  // how many elements of each chunk have each value of the digit
+    STEP_PLACE,  // moves each element to where tensor 2, the scan of those counts, puts it
+};
+
+// The last tensors of a STEP_SCATTER, counted back from `tensor_count`. As it is listed it only has
+// the cell of each folded element. A kernel gets those cells sorted, each with the number of its
+// element, and hands the totals that may go on in another tile to a further step.
+enum scatter_slot { SCATTER_HANDED_TOTALS = 1, SCATTER_HANDED_CELLS, SCATTER_SORTED_CELLS };
+enum { SCATTER_LISTED_CELLS = 1, SCATTER_TILE = 32 };
+
+// Rows are sorted by `bits` of their elements' keys from bit `first` on, `width` at a time.
+struct digits {
+    int first, bits, width;
+    int64_t chunk;  // elements of a row that are counted together
+    bool is_shared; // among the threads of a workgroup
 };
 
 // A tensor's storage, from zero up, is the planner's to give. From this one down they have no
 // memory: an element's value is its offset.
-enum { STORAGE_POSITIONS = -1 };
+enum {
+    STORAGE_POSITIONS = -1,
+    STORAGE_OWN_POSITIONS = INT32_MIN, // which start at the same number in every slice
+};
 
 struct step_tensor {
     enum value_type type;
@@ -39,6 +63,9 @@ struct step_tensor {
     int track;
     int64_t drift;
     int64_t panel_elements; // its size if it is packed, as the strides then do not tell
+    // Unless this is 0 it is a table, which a formula reads with FUNCTION_LOOK_UP, at fewer than so
+    // many elements past where the axes lead. Its NODE_OPERAND is that place, as an i32.
+    int64_t table_elements;
 };
 
 struct step_axis {
@@ -46,6 +73,8 @@ struct step_axis {
     int64_t strides[STEP_MAX_TENSORS]; // in elements; 0 where a tensor lacks the axis
     bool is_folded;
     int group; // set by whoever sorts them, such as the launch's group that counts through it
+    // Of a kept axis along which a sort or a scatter has its places: its stride in their numbers.
+    int64_t place_stride;
 };
 
 // Inner fold N has the regions 2N and 2N + 1.
@@ -71,6 +100,8 @@ struct step {
     // Of a STEP_NESTED. Its body is a product, one of whose factors is the last inner fold's value.
     // This makes that factor the softmax of the value, over the folded axes.
     bool weighs_by_softmax;
+    bool is_exclusive; // of a STEP_SCAN: a place leaves its own element out
+    struct digits digits;
     // The results come first, and then the inputs. The kernels so far take steps of one result.
     int result_count, tensor_count;
     struct step_tensor tensors[STEP_MAX_TENSORS];
@@ -88,21 +119,66 @@ struct step {
              node && node < region_->nodes + region_->count; node++)
 // NOLINTEND(bugprone-macro-parentheses)
 
+// The depths count as further axes.
+static inline const struct step_axis *step_axis_at(const struct step *step, int axis)
+{
+    return axis < step->axis_count ? &step->axes[axis] : &step->depths[axis - step->axis_count];
+}
+
 static inline bool step_folds(const struct step *step)
 {
     return step->body.count > 0;
 }
 
+// The kind of a step that has this fold and no inner one.
+static inline enum step_kind step_kind_of(enum placing order)
+{
+    return order == ORDER_NONE ? STEP_FOLD : (enum step_kind)(STEP_SCAN + (order - ORDER_SCAN));
+}
+
+// Whether the order of its elements matters, so that it is split in ways of its own.
+static inline bool step_has_order(const struct step *step)
+{
+    return step->kind >= STEP_SCAN ||
+           (step->kind == STEP_NESTED && reductions[step->fold].order != ORDER_NONE);
+}
+
+static inline bool step_writes_folded_axes(const struct step *step)
+{
+    return step->kind == STEP_BROADCAST || step->kind == STEP_SCAN;
+}
+
+// Bits: the tensors that a kernel writes.
+static inline unsigned step_written_tensors(const struct step *step)
+{
+    if (step->kind != STEP_SCATTER)
+        return 1U;
+    return 1U | 1U << (step->tensor_count - SCATTER_HANDED_CELLS) |
+           1U << (step->tensor_count - SCATTER_HANDED_TOTALS);
+}
+
 // A step that needs a whole row's total within the row cannot be split along its fold.
 static inline bool step_needs_whole_rows(const struct step *step)
 {
-    return step->kind == STEP_NESTED ? step->weighs_by_softmax
+    return step->kind == STEP_NESTED ? step->weighs_by_softmax || step_has_order(step)
                                      : step->kind == STEP_BROADCAST || step->inner_count > 0;
 }
 
 static inline bool tensor_has_memory(const struct step_tensor *tensor)
 {
     return tensor->storage > STORAGE_POSITIONS;
+}
+
+// Whether its elements are loaded from where the axes lead.
+static inline bool tensor_is_strided(const struct step_tensor *tensor)
+{
+    return tensor_has_memory(tensor) && tensor->table_elements == 0;
+}
+
+// Whether an i32 may give the offsets within a table.
+static inline bool table_is_narrow(const struct step_tensor *table)
+{
+    return table->table_elements <= INT32_MAX / type_facts[table->type].bytes;
 }
 
 // Whether it always starts at a multiple of `elements`, which is a power of two.
@@ -134,6 +210,11 @@ int64_t step_size(const struct step *step, bool is_folded);
 
 // How many elements of a tensor the step uses. Saturates.
 int64_t step_tensor_size(const struct step *step, int tensor);
+
+// The same, but elements that overlapping axes share, as those of a window do, count once.
+int64_t step_tensor_footprint(const struct step *step, int tensor);
+// The product of the extents of the axes of places.
+int64_t step_places(const struct step *step);
 
 // Compares strides in one tensor, in which a stride of 0 counts as the slowest.
 bool axis_is_faster(const struct step_axis *axis, const struct step_axis *other, int tensor);

@@ -59,6 +59,8 @@ enum shader_use {
     USES_SQUARES = 1 << 15,
     USES_MOMENTS = 1 << 16,
     USES_BYTES = 1 << 17,
+    USES_BORDERS = 1 << 18,
+    USES_ORDER = 1 << 19,
 };
 
 struct type_facts {

@@ -96,11 +96,13 @@ static int label_group(const struct binder *binder, const struct subscript *grou
     return count;
 }
 
+// `first_bracket` is the label of the axis of an input's first bracket.
 static vke_status label_axes(struct binder *binder, const struct term *term,
-                             const struct layout *layout, struct problem_tensor *tensor)
+                             const struct layout *layout, int first_bracket,
+                             struct problem_tensor *tensor)
 {
     struct labelled_axis *axes = NULL;
-    int count = 0, axis = 0;
+    int count = 0, axis = 0, brackets = 0;
     TRY(ARENA_NEW(binder->arena, axes, term->count + binder->ellipsis_rank));
     for (int index = 0; index < term->count; index += 1 + term->subscripts[index].group_size) {
         const struct subscript *subscript = &term->subscripts[index];
@@ -117,6 +119,8 @@ static vke_status label_axes(struct binder *binder, const struct term *term,
         if (subscript->name >= 0)
             axes[count++] =
                 (struct labelled_axis){labels_find(binder->names, subscript->name), stride};
+        if (subscript->name == NAME_BRACKET)
+            axes[count++] = (struct labelled_axis){first_bracket + brackets++, stride};
         count += label_group(binder, subscript, stride, axes + count);
     }
     *tensor =
@@ -157,14 +161,16 @@ static vke_status bind_result(struct binder *binder, const struct layout *target
     TRY(find_result_shape(binder, layout));
     if (target)
         TRY(take_target(target, layout));
-    TRY(label_axes(binder, binder->output, layout, result));
+    TRY(label_axes(binder, binder->output, layout, 0, result));
+    TRY(bind_result_brackets(binder, result));
     TRY(bind_formula_labels(binder));
     TRY(bind_formula_types(binder, &dtype, &given));
     TRY(settle_dtype(target, given, layout));
     result->dtype = layout->dtype;
     TRY(bind_positions(binder));
     TRY(bind_literals(binder, dtype));
-    return bind_whole_numbers(binder, dtype);
+    TRY(bind_whole_numbers(binder, dtype));
+    return result->bracket_count > 0 ? bind_scatter(binder) : VKE_OK;
 }
 
 static vke_status append_result(struct arena *arena, struct formula own, int result,
@@ -219,13 +225,18 @@ vke_status spec_bind(struct arena *arena, struct spec *spec, const struct reques
 
     struct problem_tensor *operands = NULL;
     TRY(ARENA_NEW(arena, operands, spec->input_count));
-    for (int operand = 0; operand < spec->input_count; operand++)
-        TRY(label_axes(&binder, &spec->inputs[operand], &request->operands[operand],
+    for (int operand = 0, label = binder.names.count + binder.ellipsis_rank;
+         operand < spec->input_count; operand++) {
+        TRY(label_axes(&binder, &spec->inputs[operand], &request->operands[operand], label,
                        &operands[operand]));
-    bound->problem = (struct problem){binder.names.count + binder.ellipsis_rank, spec->input_count,
-                                      spec->output_count, binder.extents, operands};
+        label += spec->inputs[operand].bracket_count;
+    }
+    bound->problem = (struct problem){binder.label_count, spec->input_count, spec->output_count,
+                                      binder.extents, operands};
     bound->names = binder.names;
     bound->vocabulary = spec->vocabulary;
     bound->has_integer_labels = spec->has_integer_labels;
-    return bind_results(&binder, bound);
+    TRY(bind_operand_brackets(&binder, operands));
+    TRY(bind_results(&binder, bound));
+    return bind_bracket_positions(&binder);
 }

@@ -36,7 +36,7 @@ struct widenings {
 struct bound_spec {
     struct problem problem;
     struct layout *results;
-    struct label_set names;  // label N has name N; the labels after those are the ellipsis's
+    struct label_set names;  // label N has name N; then come the ellipsis's, and the brackets'
     bool has_integer_labels; // the names are then no characters
     struct vocabulary vocabulary;
     struct widenings widenings;

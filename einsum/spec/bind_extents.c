@@ -23,6 +23,17 @@ static void collect_names(const struct term *term, int *names, int *count)
     for (int index = 0; index < term->count; index++)
         if (term->subscripts[index].name >= 0)
             names[(*count)++] = term->subscripts[index].name;
+    for (int number = 0; number < term->bracket_count; number++)
+        for (int index = 0; index < term->brackets[number].factor_count; index++)
+            names[(*count)++] = term->brackets[number].factors[index].label;
+}
+
+static int most_names(const struct term *term)
+{
+    int count = term->count;
+    for (int number = 0; number < term->bracket_count; number++)
+        count += term->brackets[number].factor_count;
+    return count;
 }
 
 static vke_status number_labels(struct binder *binder)
@@ -30,9 +41,9 @@ static vke_status number_labels(struct binder *binder)
     const struct spec *spec = binder->spec;
     int room = spec->size_count, count = 0, *names = NULL;
     for (int output = 0; output < spec->output_count; output++)
-        room += spec->outputs[output].count;
+        room += most_names(&spec->outputs[output]);
     for (int operand = 0; operand < spec->input_count; operand++)
-        room += spec->inputs[operand].count;
+        room += most_names(&spec->inputs[operand]);
     TRY(ARENA_NEW(binder->arena, names, room));
     for (int operand = 0; operand < spec->input_count; operand++)
         collect_names(&spec->inputs[operand], names, &count);
@@ -136,16 +147,26 @@ static vke_status learn_given_size(struct solver *solver, const struct given_siz
     return VKE_OK;
 }
 
+static vke_status check_has_size(const struct binder *binder, int name, struct span span,
+                                 const char *cause)
+{
+    int label = labels_find(binder->names, name);
+    if (label < 0 || binder->extents[label] >= 0)
+        return VKE_OK;
+    return fail_at(VKE_ERROR_SPEC, span, "%s %s, so it needs a size, in the form '; u=3'",
+                   describe_label(binder, label).text, cause);
+}
+
 static vke_status check_settled(const struct binder *binder, const struct term *term,
                                 const char *cause)
 {
-    for (int index = 0; index < term->count; index++) {
-        int label = labels_find(binder->names, term->subscripts[index].name);
-        if (label >= 0 && binder->extents[label] < 0)
-            return fail_at(VKE_ERROR_SPEC, subscript_span(&term->subscripts[index]),
-                           "%s %s, so it needs a size, in the form '; u=3'",
-                           describe_label(binder, label).text, cause);
-    }
+    for (int index = 0; index < term->count; index++)
+        TRY(check_has_size(binder, term->subscripts[index].name,
+                           subscript_span(&term->subscripts[index]), cause));
+    for (const struct bracket *bracket = term->brackets;
+         bracket && bracket < term->brackets + term->bracket_count; bracket++)
+        for (int index = 0; index < bracket->factor_count; index++)
+            TRY(check_has_size(binder, bracket->factors[index].label, bracket->span, cause));
     return VKE_OK;
 }
 
@@ -168,6 +189,10 @@ vke_status bind_extents(struct binder *binder)
     TRY(number_labels(binder));
     TRY(check_ranks(binder));
     int label_count = binder->names.count + binder->ellipsis_rank;
+    for (int operand = 0; operand < spec->input_count; operand++)
+        label_count += spec->inputs[operand].bracket_count;
+    bool has_brackets = label_count > binder->names.count + binder->ellipsis_rank;
+    binder->label_count = label_count;
     struct solver solver = {binder};
     TRY(ARENA_NEW(binder->arena, solver.facts, label_count));
     TRY(ARENA_NEW(binder->arena, binder->extents, label_count));
@@ -185,7 +210,11 @@ vke_status bind_extents(struct binder *binder)
         TRY(learn_given_size(&solver, &spec->sizes[index]));
     if (has_groups)
         TRY(bind_groups(binder));
-    for (int operand = 0; has_groups && operand < spec->input_count; operand++)
+    if (has_brackets)
+        TRY(bind_windows(binder));
+    if (has_brackets && has_groups)
+        TRY(bind_groups(binder));
+    for (int operand = 0; (has_groups || has_brackets) && operand < spec->input_count; operand++)
         TRY(check_settled(binder, &spec->inputs[operand], "is not settled by the shapes"));
     for (int output = 0; output < spec->output_count; output++)
         TRY(check_settled(binder, &spec->outputs[output], "is in the output but in no input"));

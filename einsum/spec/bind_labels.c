@@ -10,7 +10,7 @@ struct carried {
     bool has_ellipsis;  // which may stand for no axes at all
     bool has_open_draw; // a draw without brackets, which varies along whatever is folded around it
     int widest_term;    // the most labels that one term of this product or sum has
-    int own_label;      // of an index(), whose `slot` later names its positions
+    int own_label;      // of an index(), whose `slot` later names its positions, or of a topk
 };
 
 struct checker {
@@ -20,20 +20,40 @@ struct checker {
     int reduction_count;
 };
 
-static vke_status carried_by(const struct binder *binder, const struct problem_tensor *tensors,
-                             const struct term *terms, int count, struct carried *carried)
+static vke_status carried_by_output(const struct binder *binder, struct carried *carried)
 {
-    int *labels = NULL, label_count = 0;
-    for (int index = 0; index < count; index++)
-        label_count += tensors[index].axis_count;
-    TRY(ARENA_NEW(binder->arena, labels, label_count));
-    label_count = 0;
-    for (int index = 0; index < count; index++) {
-        term_named_rank(&terms[index], &carried->has_ellipsis);
-        for (int axis = 0; axis < tensors[index].axis_count; axis++)
-            labels[label_count++] = tensors[index].axes[axis].label;
+    struct problem_tensor whole = *binder->result;
+    whole.bracket_count = 0;
+    term_named_rank(binder->output, &carried->has_ellipsis);
+    return problem_read_labels(binder->arena, &whole, true, &carried->labels);
+}
+
+static vke_status carried_by_operand(const struct binder *binder, int operand,
+                                     struct carried *carried)
+{
+    carried->has_ellipsis = binder->reads_ellipsis[operand];
+    return problem_read_labels(binder->arena, &binder->problem->operands[operand], true,
+                               &carried->labels);
+}
+
+// Those that are no indices. The others' labels count as used all the same.
+static vke_status carried_by_all(const struct binder *binder, struct carried *carried)
+{
+    int *labels = NULL, count = 0;
+    for (int operand = 0; operand < binder->problem->operand_count; operand++) {
+        struct carried own = {0};
+        bool is_index = binder->problem->operands[operand].is_index;
+        TRY(carried_by_operand(binder, operand, &own));
+        carried->has_ellipsis |= own.has_ellipsis && !is_index;
+        for (int index = 0; index < own.labels.count; index++) {
+            binder->is_used[own.labels.labels[index]] = true;
+            if (is_index)
+                continue;
+            TRY(ARENA_GROW(binder->arena, labels, count));
+            labels[count++] = own.labels.labels[index];
+        }
     }
-    carried->labels = labels_from(labels, label_count);
+    carried->labels = labels_from(labels, count);
     return VKE_OK;
 }
 
@@ -61,7 +81,8 @@ static vke_status resolve_brackets(struct checker *checker, struct node *node,
             continue;
         }
         named->has_ellipsis = true;
-        for (int label = binder->names.count; label < binder->problem->label_count; label++)
+        for (int label = binder->names.count; label < binder->names.count + binder->ellipsis_rank;
+             label++)
             if (!among || labels_contain(*among, label))
                 labels[count++] = label;
     }
@@ -81,7 +102,7 @@ static vke_status fold_what_is_named(struct checker *checker, struct node *node,
     TRY(resolve_brackets(checker, node, lacks_ellipsis ? NULL : &carried->labels, &named));
     node->folded = named.labels;
     if (named.has_ellipsis)
-        carried->has_ellipsis = row->form == FORM_NORMALISED;
+        carried->has_ellipsis = reduction_keeps_labels(row);
     if (carried->has_open_draw)
         return labels_union(binder->arena, carried->labels, named.labels, &carried->labels);
     if (named.has_ellipsis && lacks_ellipsis)
@@ -94,6 +115,12 @@ static vke_status fold_what_is_named(struct checker *checker, struct node *node,
     return VKE_OK;
 }
 
+static bool scatters(const struct checker *checker, const struct node *node)
+{
+    return checker->binder->result->bracket_count > 0 &&
+           node == formula_root(&checker->binder->problem->formula);
+}
+
 static vke_status fold_what_output_lacks(struct checker *checker, struct node *node,
                                          struct carried *carried)
 {
@@ -104,45 +131,84 @@ static vke_status fold_what_output_lacks(struct checker *checker, struct node *n
     bool is_all =
         node == formula_root(&checker->binder->problem->formula) && checker->reduction_count == 1;
     // A softmax over nothing is 1 everywhere, which nobody means.
-    if (node->folded.count == 0 && !folds_ellipsis && (!is_all || row->form == FORM_NORMALISED))
+    if (node->folded.count == 0 && !folds_ellipsis && (!is_all || reduction_keeps_labels(row)) &&
+        !scatters(checker, node))
         return fail_at(
             VKE_ERROR_SPEC, node->span,
             "%s has nothing to fold, as the output has every label of its argument: name "
             "the labels, as in %s[j](...)",
             row->name, row->name);
-    carried->has_ellipsis &= !folds_ellipsis || row->form == FORM_NORMALISED;
+    carried->has_ellipsis &= !folds_ellipsis || reduction_keeps_labels(row);
     return VKE_OK;
 }
 
-static vke_status check_ranked(const struct binder *binder, const struct node *node)
+// For a reduction that goes by the positions along its label.
+static vke_status check_one_label(const struct binder *binder, const struct node *node)
 {
-    const char *name = reductions[node->reduction].name;
+    const struct reduction *row = &reductions[node->reduction];
+    const char *name = row->name;
     if (node->folded.count != 1)
-        return fail_at(VKE_ERROR_SPEC, node->span, "%s folds exactly one label, but here it has %d",
-                       name, node->folded.count);
+        return fail_at(VKE_ERROR_SPEC, node->span, "%s %s exactly one label, but here it has %d",
+                       name, reduction_keeps_labels(row) ? "runs along" : "folds",
+                       node->folded.count);
     int64_t extent = binder->extents[node->folded.labels[0]];
     struct quoted label = describe_label(binder, node->folded.labels[0]);
-    if (extent == 0)
+    if (extent == 0 && row->order == ORDER_NONE)
         return fail_at(VKE_ERROR_SHAPE, node->span, "%s has no answer, as %s is empty", name,
                        label.text);
-    if (extent > UINT32_MAX)
+    if (extent > UINT32_MAX && row->form == FORM_RANKED)
         return fail_at(VKE_ERROR_LIMIT, node->span,
                        "%s is %" PRId64 ", beyond the limit of 2^32 - 1 for %s", label.text, extent,
                        name);
     return VKE_OK;
 }
 
+// Gives topk the label that its elements lie along. `carried` has lost the folded one.
+static vke_status check_onto(struct checker *checker, struct node *node, struct carried *carried)
+{
+    const struct binder *binder = checker->binder;
+    const char *name = reductions[node->reduction].name;
+    TRY(resolve_name(checker, node->onto, node->span, &node->onto));
+    struct quoted onto = describe_label(binder, node->onto);
+    int folded = node->folded.labels[0];
+    if (labels_contain(carried->labels, node->onto))
+        return fail_at(VKE_ERROR_SPEC, node->span,
+                       "%s is to lay its elements along %s, which its argument has already", name,
+                       onto.text);
+    if (binder->extents[node->onto] > binder->extents[folded])
+        return fail_at(VKE_ERROR_SHAPE, node->span,
+                       "%s cannot take %" PRId64 " elements along %s, as %s has only %" PRId64,
+                       name, binder->extents[node->onto], onto.text,
+                       describe_label(binder, folded).text, binder->extents[folded]);
+    carried->own_label = node->onto;
+    return labels_union(binder->arena, carried->labels, (struct label_set){&carried->own_label, 1},
+                        &carried->labels);
+}
+
+// A scatter also folds those labels of its brackets that the output lacks, whether named or not.
 static vke_status check_reduction(struct checker *checker, struct node *node,
                                   struct carried *carried)
 {
-    enum reduction_form form = reductions[node->reduction].form;
+    struct binder *binder = checker->binder;
+    const struct reduction *row = &reductions[node->reduction];
+    struct label_set scattered = {0};
+    if (scatters(checker, node)) {
+        TRY(bind_scattered_labels(binder, carried->labels, &scattered));
+        TRY(labels_union(binder->arena, carried->labels, scattered, &carried->labels));
+        TRY(labels_without(binder->arena, scattered, checker->output.labels, &scattered));
+    }
     TRY(node->folded.labels ? fold_what_is_named(checker, node, carried)
                             : fold_what_output_lacks(checker, node, carried));
-    if (form == FORM_RANKED)
-        TRY(check_ranked(checker->binder, node));
-    if (form == FORM_NORMALISED)
+    if (scattered.count > 0)
+        TRY(labels_union(binder->arena, node->folded, scattered, &node->folded));
+    if (row->form == FORM_RANKED || row->order != ORDER_NONE)
+        TRY(check_one_label(binder, node));
+    if (row->order != ORDER_NONE && !row->descends)
+        node->onto = node->folded.labels[0];
+    if (reduction_keeps_labels(row))
         return VKE_OK;
-    return labels_without(checker->binder->arena, carried->labels, node->folded, &carried->labels);
+    TRY(labels_without(binder->arena, carried->labels, node->folded, &carried->labels));
+    return row->descends ? check_onto(checker, node, carried) : VKE_OK;
 }
 
 static vke_status check_node(struct checker *checker, struct node *node, struct carried *carried)
@@ -159,15 +225,16 @@ static vke_status check_node(struct checker *checker, struct node *node, struct 
     if (node->kind == NODE_INDEX)
         *carried = (struct carried){{&carried->own_label, 1}, .own_label = node->slot};
     else if (node->kind == NODE_RANDOM && node->folded.labels)
-        return resolve_brackets(checker, node, NULL, carried);
+        TRY(resolve_brackets(checker, node, NULL, carried));
     else if (node->kind == NODE_RANDOM)
         *carried = (struct carried){checker->output.labels, checker->output.has_ellipsis, true};
     else if (node->kind == NODE_ALL_OPERANDS)
         *carried = checker->all_operands;
     else if (node->kind == NODE_OPERAND)
-        return carried_by(binder, &binder->problem->operands[node->slot],
-                          &binder->spec->inputs[node->slot], 1, carried);
-    return node->kind == NODE_REDUCTION ? check_reduction(checker, node, carried) : VKE_OK;
+        TRY(carried_by_operand(binder, node->slot, carried));
+    return node->kind == NODE_REDUCTION || scatters(checker, node)
+               ? check_reduction(checker, node, carried)
+               : VKE_OK;
 }
 
 static enum function_id joint_of(const struct node *node)
@@ -203,6 +270,10 @@ static struct span span_of_label(const struct binder *binder, int label)
         for (int index = 0; index < term->count; index++)
             if (term->subscripts[index].name == name)
                 return subscript_span(&term->subscripts[index]);
+        const struct problem_tensor *tensor = &binder->problem->operands[operand];
+        for (int number = 0; number < tensor->bracket_count; number++)
+            if (labels_contain(tensor->brackets[number].labels, label))
+                return tensor->brackets[number].span;
     }
     return formula_root(&binder->problem->formula)->span;
 }
@@ -222,7 +293,7 @@ static vke_status check_nothing_is_left(const struct checker *checker)
     bool is_last = binder->output == &binder->spec->outputs[binder->spec->output_count - 1];
     for (int index = 0; is_last && index < binder->spec->size_count; index++) {
         int label = labels_find(binder->names, binder->spec->sizes[index].name);
-        if (!binder->is_used[label] && !labels_contain(checker->all_operands.labels, label))
+        if (!binder->is_used[label])
             return fail_at(VKE_ERROR_SPEC, binder->spec->sizes[index].span,
                            "%s is given a size, but nothing uses it",
                            describe_label(binder, label).text);
@@ -235,9 +306,8 @@ vke_status bind_formula_labels(struct binder *binder)
     const struct problem *problem = binder->problem;
     struct checker checker = {binder};
     TRY(ARENA_NEW(binder->arena, checker.carried, problem->formula.count));
-    TRY(carried_by(binder, binder->result, binder->output, 1, &checker.output));
-    TRY(carried_by(binder, problem->operands, binder->spec->inputs, problem->operand_count,
-                   &checker.all_operands));
+    TRY(carried_by_output(binder, &checker.output));
+    TRY(carried_by_all(binder, &checker.all_operands));
     for (int index = 0; index < problem->formula.count; index++)
         checker.reduction_count += problem->formula.nodes[index].kind == NODE_REDUCTION;
     for (int index = 0; index < problem->formula.count; index++) {

@@ -55,19 +55,49 @@ static vke_dtype promote_operands(const struct binder *binder)
 {
     uint32_t dtypes = 0;
     for (int operand = 0; operand < binder->spec->input_count; operand++)
-        dtypes |= 1U << binder->request.operands[operand].dtype;
-    return dtypes ? dtypes_promoted(dtypes) : binder->request.dtype;
+        if (!binder->problem->operands[operand].is_index)
+            dtypes |= 1U << binder->request.operands[operand].dtype;
+    return dtypes                          ? dtypes_promoted(dtypes)
+           : binder->spec->input_count > 0 ? VKE_I64
+                                           : binder->request.dtype;
+}
+
+// How many operands are no indices, and with `are_bytes`, are bytes too.
+static int count_elements(const struct problem *problem, bool are_bytes)
+{
+    int count = 0;
+    for (int operand = 0; operand < problem->operand_count; operand++)
+        count += !problem->operands[operand].is_index &&
+                 (!are_bytes || dtype_is_byte(problem->operands[operand].dtype));
+    return count;
+}
+
+// The first border of a number that `dtype` lacks, of an operand that is no index, or null.
+// Infinities saturate, unless the dtype is a byte.
+static const struct bracket *find_foreign_border(const struct problem *problem, vke_dtype dtype)
+{
+    for (const struct bracket *bracket = problem->brackets;
+         bracket < problem->brackets + problem->bracket_count; bracket++)
+        if (bracket->border == BORDER_NUMBER && !problem->operands[bracket->operand].is_index &&
+            !number_fits(bracket->fill, dtype) &&
+            (!isinf(bracket->fill.real) || dtype_is_byte(dtype)))
+            return bracket;
+    return NULL;
 }
 
 // Whatever the sizes are, each element of the result is one of an operand.
-static bool only_moves(const struct binder *binder)
+static bool only_moves(const struct binder *binder, vke_dtype dtype)
 {
     const struct formula *formula = &binder->problem->formula;
     const struct node *node = formula_root(formula);
-    if (node->kind == NODE_REDUCTION && node->reduction == REDUCTION_SUM && node->folded.count == 0)
+    if (node->kind == NODE_REDUCTION &&
+        ((node->reduction == REDUCTION_SUM && node->folded.count == 0) ||
+         reductions[node->reduction].order == ORDER_SORT))
         node = &formula->nodes[node->arguments[0]];
-    return node->kind == NODE_OPERAND ||
-           (node->kind == NODE_ALL_OPERANDS && binder->spec->input_count == 1);
+    return !find_foreign_border(binder->problem, dtype) &&
+           (node->kind == NODE_OPERAND
+                ? !binder->problem->operands[node->slot].is_index
+                : node->kind == NODE_ALL_OPERANDS && count_elements(binder->problem, false) == 1);
 }
 
 static vke_status settle_integers(struct binder *binder, vke_dtype *dtype)
@@ -80,18 +110,26 @@ static vke_status settle_integers(struct binder *binder, vke_dtype *dtype)
             return keep_whole_divisions(binder);
         }
     }
+    const struct bracket *foreign = find_foreign_border(binder->problem, VKE_I64);
+    if (foreign && !(fabs(foreign->fill.real) >= 0x1p63)) {
+        *dtype = VKE_F64;
+        binder->widenings->for_fractions = (struct widening){true, foreign->span};
+        return keep_whole_divisions(binder);
+    }
     // Without operands, bytes are only what the result is stored as.
     const struct spec *spec = binder->spec;
-    bool has_only_bytes = spec->input_count > 0;
-    for (int operand = 0; operand < spec->input_count; operand++)
-        has_only_bytes &= dtype_is_byte(binder->request.operands[operand].dtype);
-    if (has_only_bytes && !(dtype_is_byte(*dtype) && only_moves(binder))) {
+    int bytes = count_elements(binder->problem, true);
+    bool has_only_bytes = bytes > 0 && bytes == count_elements(binder->problem, false);
+    if (has_only_bytes && !(dtype_is_byte(*dtype) && only_moves(binder, *dtype))) {
         struct span root = formula_root(formula)->span;
         *dtype = VKE_I64;
         binder->widenings->of_bytes =
             (struct widening){true, root.end > 0 ? root : spec->inputs[0].span};
     }
-    return keep_integers(formula, dtype_facts[*dtype].compute);
+    vke_dtype compute = dtype_facts[*dtype].compute;
+    if ((foreign = find_foreign_border(binder->problem, compute)))
+        return fail_at(VKE_ERROR_DTYPE, foreign->span, NOT_AN_INTEGER, dtype_facts[compute].name);
+    return keep_integers(formula, compute);
 }
 
 vke_status bind_formula_types(struct binder *binder, vke_dtype *dtype, vke_dtype *result)
@@ -102,7 +140,8 @@ vke_status bind_formula_types(struct binder *binder, vke_dtype *dtype, vke_dtype
     if (dtype_facts[*dtype].kind == KIND_INTEGER)
         TRY(settle_integers(binder, dtype));
     for (struct node *node = formula->nodes; node <= formula_root(formula); node++) {
-        is_ranked = node->kind == NODE_REDUCTION && reductions[node->reduction].form == FORM_RANKED;
+        is_ranked =
+            node->kind == NODE_REDUCTION && reduction_gives_positions(&reductions[node->reduction]);
         if (is_ranked && node != formula_root(formula))
             return fail_at(VKE_ERROR_SPEC, node->span,
                            "%s must stand outermost, as it gives positions rather than values",

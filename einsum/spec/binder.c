@@ -1,5 +1,7 @@
 #include "einsum/spec/binder.h"
 
+#include "runtime/numbers.h"
+
 #include <stdio.h>
 
 struct quoted quote_name(const struct spec *spec, int name)
@@ -33,6 +35,31 @@ unsigned node_kinds(const struct node *node)
     if (node->kind == NODE_REDUCTION)
         return reductions[node->reduction].kinds;
     return node->function ? functions[node->function].kinds : ~0U;
+}
+
+vke_status bracket_range(const struct binder *binder, const struct bracket *written, int left_out,
+                         int64_t *low, int64_t *high)
+{
+    *low = *high = written->constant;
+    for (int index = 0; index < written->factor_count; index++) {
+        int label = labels_find(binder->names, written->factors[index].label);
+        int64_t factor = written->factors[index].stride;
+        int64_t steps = label == left_out ? 0 : larger(binder->extents[label] - 1, 0);
+        if (saturating_product(magnitude(factor), steps) > BRACKET_MAX_POSITION)
+            return fail_far_position(written->span);
+        *(factor < 0 ? low : high) += factor * steps;
+    }
+    return larger(-*low, *high) > BRACKET_MAX_POSITION ? fail_far_position(written->span) : VKE_OK;
+}
+
+int term_bracket_axis(const struct term *term, int rank, int number)
+{
+    int axis = 0;
+    for (const struct subscript *subscript = term->subscripts;
+         subscript->start != term->brackets[number].span.start;
+         subscript += 1 + subscript->group_size)
+        axis += subscript->name == NAME_ELLIPSIS ? rank - term_named_rank(term, NULL) : 1;
+    return axis;
 }
 
 int term_named_rank(const struct term *term, bool *has_ellipsis)

@@ -103,6 +103,23 @@ static vke_status parse_brackets(struct parser *parser, struct node *node)
     return VKE_OK;
 }
 
+// The brackets of topk.
+static vke_status parse_arrow(struct parser *parser, struct node *node)
+{
+    static const char form[] = "two labels with an arrow between them, as in topk[j->k](x)";
+    struct scanner *scanner = &parser->scanner;
+    int *name = NULL;
+    struct span span;
+    TRY(ARENA_NEW(parser->arena, name, 1));
+    if (!scanner_accept(scanner, "[") || !scanner_accept_label(scanner, name, &span) ||
+        !scanner_accept(scanner, "->") || !scanner_accept_label(scanner, &node->onto, &span) ||
+        !scanner_accept(scanner, "]"))
+        return scanner_expected(scanner, form);
+    node->span.end = scanner->position;
+    node->folded = (struct label_set){name, 1};
+    return VKE_OK;
+}
+
 static vke_status parse_arguments(struct parser *parser, struct node *node)
 {
     bool is_reduction = node->kind == NODE_REDUCTION;
@@ -146,7 +163,10 @@ static vke_status parse_named(struct parser *parser)
     TRY(scan_name(scanner, parser->operand_count, &node));
     if (node.kind == NODE_OPERAND || node.kind == NODE_CONSTANT)
         return add_node(parser, &node);
-    if ((node.kind == NODE_REDUCTION || node.kind == NODE_RANDOM) && scanner_accept(scanner, "["))
+    if (node.kind == NODE_REDUCTION && reductions[node.reduction].descends)
+        TRY(parse_arrow(parser, &node));
+    else if ((node.kind == NODE_REDUCTION || node.kind == NODE_RANDOM) &&
+             scanner_accept(scanner, "["))
         TRY(parse_brackets(parser, &node));
 
     TRY(expect(parser, "(", "'('"));

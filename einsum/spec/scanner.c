@@ -53,6 +53,15 @@ bool scanner_accept_label(struct scanner *scanner, int *name, struct span *span)
     return true;
 }
 
+bool scanner_read_digits(struct scanner *scanner, int64_t *whole)
+{
+    bool overflows = false;
+    for (*whole = 0; is_digit(scanner->text[scanner->position]); scanner->position++)
+        overflows = overflows || __builtin_mul_overflow(*whole, 10, whole) ||
+                    __builtin_add_overflow(*whole, scanner->text[scanner->position] - '0', whole);
+    return !overflows;
+}
+
 struct span scanner_next_span(struct scanner *scanner)
 {
     size_t start =

@@ -25,6 +25,8 @@ bool scanner_accept(struct scanner *scanner, const char *expected);
 bool scanner_accept_word(struct scanner *scanner, const char *expected);
 // Skips spaces, and then a label if one comes next.
 bool scanner_accept_label(struct scanner *scanner, int *name, struct span *span);
+// Reads the digits that it is at. Returns false if they are beyond 2^63 - 1.
+bool scanner_read_digits(struct scanner *scanner, int64_t *whole);
 // The next character, or the last if there is none.
 struct span scanner_next_span(struct scanner *scanner);
 // Fails with "expected ..., but found" the next character.

@@ -7,6 +7,7 @@ struct parser {
     struct arena *arena;
     struct scanner scanner;
     struct spec *spec;
+    int operand_count;
     struct span first_extension; // the first thing that NumPy lacks, all of which need "->"
 };
 
@@ -52,11 +53,7 @@ static vke_status parse_dots(struct parser *parser, struct term *term)
 // The scanner is at a digit.
 static vke_status parse_digits(struct scanner *scanner, struct given_size *given)
 {
-    bool overflows = false;
-    for (; is_digit(scanner->text[scanner->position]); scanner->position++)
-        overflows = overflows || __builtin_mul_overflow(given->size, 10, &given->size) ||
-                    __builtin_add_overflow(given->size, scanner->text[scanner->position] - '0',
-                                           &given->size);
+    bool overflows = !scanner_read_digits(scanner, &given->size);
     given->span.end = scanner->position;
     return overflows
                ? fail_at(VKE_ERROR_LIMIT, given->span, "a size is beyond the limit of 2^63 - 1")
@@ -133,6 +130,20 @@ static vke_status parse_group(struct parser *parser, struct term *term, bool is_
     return VKE_OK;
 }
 
+// After its '['.
+static vke_status parse_bracket(struct parser *parser, struct term *term, bool is_output)
+{
+    struct bracket bracket;
+    TRY(bracket_parse(parser->arena, &parser->scanner, parser->operand_count, is_output, &bracket));
+    if (term->bracket_count == TERM_MAX_BRACKETS)
+        return fail_at(VKE_ERROR_LIMIT, bracket.span, "one term is beyond the limit of %d brackets",
+                       TERM_MAX_BRACKETS);
+    note_extension(parser, bracket.span);
+    TRY(ARENA_GROW(parser->arena, term->brackets, term->bracket_count));
+    term->brackets[term->bracket_count++] = bracket;
+    return add_subscript(parser, term, is_output ? bracket.label : NAME_BRACKET, bracket.span);
+}
+
 static vke_status parse_term(struct parser *parser, struct term *term, bool is_output)
 {
     struct scanner *scanner = &parser->scanner;
@@ -148,9 +159,24 @@ static vke_status parse_term(struct parser *parser, struct term *term, bool is_o
             TRY(parse_dots(parser, term));
         else if (scanner_peek(scanner) == '(')
             TRY(parse_group(parser, term, is_output));
+        else if (scanner_accept(scanner, "["))
+            TRY(parse_bracket(parser, term, is_output));
         else
             return VKE_OK;
         term->span.end = scanner->position;
+    }
+}
+
+// Up to the arrow, or whatever else ends the inputs. A bracket may hold a minus.
+static size_t inputs_length(const char *text, bool is_braced)
+{
+    size_t length = 0;
+    for (bool is_in_bracket = false;; length++) {
+        length += strcspn(text + length, is_braced ? "[]-;}" : "[]-;");
+        if (text[length] == '[' || text[length] == ']')
+            is_in_bracket = text[length] == '[';
+        else if (text[length] != '-' || !is_in_bracket || text[length + 1] == '>')
+            return length;
     }
 }
 
@@ -158,7 +184,7 @@ static vke_status parse_inputs(struct parser *parser, int operand_count)
 {
     struct spec *spec = parser->spec;
     const char *text = parser->scanner.text;
-    size_t start = parser->scanner.position, length = strcspn(text, start > 0 ? "-;}" : "-;");
+    size_t start = parser->scanner.position, length = inputs_length(text, start > 0);
     int count = 1;
     for (size_t position = 0; position < length; position++)
         count += text[position] == ',';
@@ -224,8 +250,9 @@ static vke_status end_letters(struct parser *parser)
         return scanner_expected(scanner, has_output ? "a label (a letter) or ';'"
                                                     : "a label (a letter), ',' or '->'");
     if (!has_output && parser->first_extension.end > 0)
-        return fail_at(VKE_ERROR_SPEC, parser->first_extension,
-                       "a spec with a formula, group, lone dot or size needs '->' and its output");
+        return fail_at(
+            VKE_ERROR_SPEC, parser->first_extension,
+            "a spec with a formula, group, bracket, lone dot or size needs '->' and its output");
     return VKE_OK;
 }
 
@@ -246,7 +273,7 @@ vke_status spec_parse(struct arena *arena, const char *text, int operand_count, 
 {
     *spec = (struct spec){0};
     TRY(scanner_check_text(text));
-    struct parser parser = {arena, {text, 0}, spec};
+    struct parser parser = {arena, {text, 0}, spec, operand_count};
     struct scanner *scanner = &parser.scanner;
     if (scanner_accept(scanner, "{")) {
         TRY(vocabulary_gather(arena, text, &spec->vocabulary));

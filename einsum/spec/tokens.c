@@ -25,13 +25,13 @@ static const struct keyword {
     {"multiply", {.kind = NODE_ALL_OPERANDS, .function = FUNCTION_MULTIPLY}},
 };
 
-enum { KEYWORD_COUNT = FUNCTION_COUNT + REDUCTION_COUNT + COUNT_OF(other_keywords) };
+enum { KEYWORD_COUNT = FUNCTION_COUNT + NAMED_FOLD_COUNT + COUNT_OF(other_keywords) };
 
 // The name is null for a function that formulas do not call by name.
 static struct keyword keyword_at(int index)
 {
-    if (index >= FUNCTION_COUNT + REDUCTION_COUNT)
-        return other_keywords[index - FUNCTION_COUNT - REDUCTION_COUNT];
+    if (index >= FUNCTION_COUNT + NAMED_FOLD_COUNT)
+        return other_keywords[index - FUNCTION_COUNT - NAMED_FOLD_COUNT];
     if (index >= FUNCTION_COUNT) {
         enum reduction_id reduction = (enum reduction_id)(index - FUNCTION_COUNT);
         return (struct keyword){reductions[reduction].name,
@@ -46,7 +46,7 @@ static struct keyword keyword_at(int index)
 
 // Whether one slip of the finger makes `typed` of `name`: two letters exchanged, or one left out,
 // doubled or, in a long name, added or replaced. Short names lie too close together for those two:
-// gelu is no slip for relu, nor sort for sqrt. Letter case is ignored.
+// gelu is no slip for relu. Letter case is ignored.
 static bool is_slip_for(const char *typed, const char *name)
 {
     enum { LONG_NAME = 5 };
@@ -107,9 +107,12 @@ static bool is_spelled(const char *keyword, const char *name, size_t length)
 bool is_keyword(const char *name, size_t length)
 {
     bool is_found = is_spelled("let", name, length);
-    for (int index = 0; index < KEYWORD_COUNT; index++)
-        is_found |= is_spelled(
-            index < FUNCTION_COUNT ? functions[index].name : keyword_at(index).name, name, length);
+    for (int index = 0; index < KEYWORD_COUNT; index++) {
+        struct keyword word = keyword_at(index);
+        is_found |=
+            reductions[word.node.reduction].order == ORDER_NONE &&
+            is_spelled(index < FUNCTION_COUNT ? functions[index].name : word.name, name, length);
+    }
     return is_found;
 }
 

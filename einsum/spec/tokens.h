@@ -9,7 +9,8 @@
 vke_status scan_name(struct scanner *scanner, int operand_count, struct node *node);
 vke_status scan_number(struct scanner *scanner, struct node *node);
 
-// Whether the language has a meaning of its own for this name, other than as an operand.
+// Whether the language has a meaning of its own for this name, other than as an operand. A `let`
+// may hide the scans and sorts, so that specs which use those words as names keep their meaning.
 bool is_keyword(const char *name, size_t length);
 // The operand that a name such as `c` or `a12` stands for, or -1.
 int64_t operand_named(const char *name, size_t length);

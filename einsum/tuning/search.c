@@ -55,7 +55,8 @@ static void observe_step(void *context, const struct step *step, struct choice c
         if (step_class_distance(&search->steps[index], &steps) == 0)
             return;
     search->steps[search->step_count] = steps;
-    search->may_be_split = step_folds(step) && !step_needs_whole_rows(step);
+    search->may_be_split =
+        step_folds(step) && !step_needs_whole_rows(step) && !step_has_order(step);
     search->candidates[search->candidate_count++] = chosen;
     if (chosen.kernel && (step->kind == STEP_BROADCAST || step->inner_count > 0))
         search->candidates[search->candidate_count++] = (struct choice){.cost = chosen.cost};

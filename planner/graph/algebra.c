@@ -18,18 +18,6 @@ struct rewriter {
     bool has_changed;
 };
 
-static vke_status labels_of_tensor(struct rewriter *rewriter, const struct problem_tensor *tensor,
-                                   struct label_set *set)
-{
-    int *labels = NULL, count = 0;
-    TRY(ARENA_NEW(rewriter->arena, labels, tensor->axis_count));
-    for (int index = 0; index < tensor->axis_count; index++)
-        if (axis_varies(tensor->axes[index]))
-            labels[count++] = tensor->axes[index].label;
-    *set = labels_from(labels, count);
-    return VKE_OK;
-}
-
 static bool is_product(const struct node *node)
 {
     return node->kind == NODE_FUNCTION &&
@@ -55,16 +43,23 @@ static vke_status add(struct rewriter *rewriter, struct node node, int *index)
     const struct problem *problem = rewriter->problem;
     struct facts facts = {0};
     if (node.kind == NODE_OPERAND)
-        TRY(labels_of_tensor(rewriter, &problem->operands[node.slot], &facts.labels));
+        TRY(problem_read_labels(rewriter->arena, &problem->operands[node.slot], false,
+                                &facts.labels));
     if (node.kind == NODE_INDEX || node.kind == NODE_RANDOM)
-        TRY(labels_of_tensor(rewriter, &problem->positions[node.slot], &facts.labels));
+        TRY(problem_read_labels(rewriter->arena, &problem->positions[node.slot], false,
+                                &facts.labels));
     for (int place = 0; place < node.argument_count; place++) {
         const struct facts *argument = &rewriter->facts[node.arguments[place]];
         TRY(labels_union(rewriter->arena, facts.labels, argument->labels, &facts.labels));
         facts.widest = facts.widest > argument->widest ? facts.widest : argument->widest;
     }
-    if (node.kind == NODE_REDUCTION && reductions[node.reduction].form != FORM_NORMALISED)
+    if (node.kind == NODE_REDUCTION && !reduction_keeps_labels(&reductions[node.reduction]))
         TRY(labels_without(rewriter->arena, facts.labels, node.folded, &facts.labels));
+    if (node.kind == NODE_REDUCTION && reductions[node.reduction].order != ORDER_NONE) {
+        struct label_set onto = {NULL, 1};
+        TRY(ARENA_COPY(rewriter->arena, onto.labels, &node.onto, 1));
+        TRY(labels_union(rewriter->arena, facts.labels, onto, &facts.labels));
+    }
     if (!is_product(&node))
         facts.widest = facts.labels.count;
     *index = rewriter->made.count++;

@@ -11,6 +11,9 @@ vke_status graph_place(const struct graph *graph, const struct labelled_axis *ax
                        struct step_tensor tensor, struct value *placed);
 vke_status graph_add(struct graph *graph, struct value added, int *value);
 vke_status graph_constant(struct graph *graph, enum value_type type, double number, int *value);
+vke_status graph_number(struct graph *graph, enum value_type type, struct number number,
+                        int *value);
+vke_status graph_whole(struct graph *graph, enum value_type type, int64_t whole, int *value);
 // Takes as many of the `arguments` as the function has.
 vke_status graph_call(struct graph *graph, enum function_id function, enum value_type type,
                       const int arguments[], int *value);
@@ -18,6 +21,30 @@ vke_status graph_call(struct graph *graph, enum function_id function, enum value
 vke_status graph_cast(struct graph *graph, enum value_type type, int *value);
 // Replaces `*value` by function(*value, other), promoting a real one of them to complex.
 vke_status graph_combine(struct graph *graph, enum function_id function, int other, int *value);
+// The same with a whole number as the second argument.
+vke_status graph_combine_whole(struct graph *graph, enum function_id function, int64_t whole,
+                               int *value);
+// Leaves out the labels of extent 1.
+vke_status graph_drop_unit_labels(const struct graph *graph, struct label_set *set);
+
+// operands.c: an operand's elements in a type, read at the positions that its brackets give.
+vke_status graph_operand(struct graph *graph, int operand, enum value_type type, int *value);
+// The problem's positions number `slot`.
+vke_status graph_positions(struct graph *graph, int slot, int *value);
+// Where a bracket reads or scatters, as an i32 or a TYPE_WHOLE. That is within the axis whatever
+// the indices hold. `*is_within` is an i32 that tells whether it had to be clamped, or -1 for a
+// border that makes any position a good one.
+vke_status graph_locate(struct graph *graph, const struct bracket *bracket, int *position,
+                        int *is_within);
+
+// ordering.c: these replace `*value`. A scan or a sort along the label `folded`, onto `onto`.
+// `positions` is for FORM_RANKED.
+vke_status graph_order(struct graph *graph, enum reduction_id reduction, int folded, int onto,
+                       int positions, int *value);
+// Folds the labels of a tensor's brackets into the cells that those name. The outcome has the
+// labels of the brackets' own axes, and keeps those that the tensor also has as axes.
+vke_status graph_scatter(struct graph *graph, enum reduction_id reduction,
+                         const struct problem_tensor *tensor, int *value);
 
 // reductions.c: replaces `*value` by its reduction, for any form but FORM_AVERAGED. `positions` is
 // for FORM_RANKED.

@@ -2,6 +2,8 @@
 // that cannot be that step's own, would be computed many times over, or makes the step too large.
 #include "planner/graph/building.h"
 
+#include "shaders/parts.h"
+
 #include <stdlib.h>
 
 enum {
@@ -16,7 +18,7 @@ enum {
     REPEATS_WORTH_SCALING_FIRST = 64,
 };
 
-enum { UNUSED = -1, SEVERAL = -2, MAX_LEAVES = STEP_MAX_TENSORS - 1 };
+enum { UNUSED = -1, SEVERAL = -2, MAX_LEAVES = STEP_MAX_TENSORS - 1, HANDOVER_SLOTS = 2 };
 
 // What a step would have to hold to compute a value. `nodes` and `constants` may be overestimates.
 struct cone {
@@ -105,6 +107,13 @@ static struct cone measure_cone(const struct graph *graph, const struct notes *n
     // A split fold hands its partial results over in a slot.
     if (is_fold && cone.leaf_count == 0)
         add_leaf(&cone, -1);
+    // So do a scan and a scatter, in further ones, and they add to the finish.
+    bool hands_over = value->order == ORDER_SCAN || value->order == ORDER_SCATTER;
+    for (int slot = 0; hands_over && slot < HANDOVER_SLOTS; slot++) {
+        add_leaf(&cone, INT32_MIN / 2 - slot);
+        cone.nodes += JOINING_NODES;
+    }
+    cone.constants += value->order == ORDER_SCATTER;
     return cone;
 }
 
@@ -172,7 +181,7 @@ static void pass_to_arguments(const struct graph *graph, struct notes *notes, in
         notes[passed.host].has_fold = true;
         passed = (struct notes){.host = index,
                                 .is_in_body = true,
-                                .repeats = passed.repeats * size_of(graph, value->node.folded)};
+                                .repeats = passed.repeats * value_folds_each(graph, value)};
     }
     for (int place = 0; place < value->node.argument_count; place++) {
         struct notes *argument = &notes[value->node.arguments[place]];

@@ -33,7 +33,12 @@ struct value {
     int reader_fold;    // the fold in whose body alone it is read, or 0
     bool is_join;       // it combines two terms of a network, and nothing is folded after that
     bool is_in_network; // a network made it, and it is not that network's result
-    double step_work;   // the multiply-adds of its step, if it has one
+    bool has_window;    // an operand whose brackets are left to its steps; see steps/windows.h
+    // A fold with an order gives the labels `onto`, even those that it folds. A scatter's second
+    // argument is each element's cell: its row-major place along them, or else their size.
+    enum placing order;
+    struct label_set onto;
+    double step_work; // the multiply-adds of its step, if it has one
 };
 
 struct graph {
@@ -43,6 +48,7 @@ struct graph {
     struct watch *watch;
     struct value *values;
     int count;
+    int *tensor_values;  // for each operand and then each of the positions, its value plus one
     int term_count;      // of all networks so far
     int root;            // has the result's type
     struct value result; // only its labels and placement, and the work of its step
@@ -77,6 +83,8 @@ bool landmarks_are_nested(const struct graph *graph, const struct landmarks *lan
 
 // The multiply-adds of a value itself: 0 unless it is a fold or a join.
 double value_work(const struct graph *graph, int index);
+// How many elements a fold takes in for each that it gives.
+double value_folds_each(const struct graph *graph, const struct value *value);
 double value_bytes(const struct graph *graph, const struct value *value);
 
 static inline bool value_is_leaf(const struct value *value)

@@ -9,7 +9,8 @@ static bool nodes_equal(const struct lowering *lowering, const struct node *left
 {
     bool equal = left->kind == right->kind && left->function == right->function &&
                  left->slot == right->slot && left->type == right->type &&
-                 left->reduction == right->reduction && left->number.whole == right->number.whole;
+                 left->reduction == right->reduction && left->onto == right->onto &&
+                 left->number.whole == right->number.whole;
     for (int place = 0; equal && place < left->argument_count; place++)
         equal = lowered_of(lowering, left->arguments[place]) ==
                 lowered_of(lowering, right->arguments[place]);
@@ -99,68 +100,28 @@ static vke_status find_needed(struct lowering *lowering)
     return VKE_OK;
 }
 
-static vke_status lower_tensor(struct lowering *lowering, int number,
-                               const struct problem_tensor *source, struct step_tensor tensor,
-                               int *value)
-{
-    if (!lowering->tensor_values[number]) {
-        struct value added = {
-            .node = {.kind = NODE_OPERAND, .type = type_facts[tensor.type].loaded},
-            .overlap = source->overlap};
-        TRY(graph_place(lowering->graph, source->axes, source->axis_count, tensor, &added));
-        TRY(graph_add(lowering->graph, added, value));
-        lowering->tensor_values[number] = *value + 1;
-    }
-    *value = lowering->tensor_values[number] - 1;
-    return VKE_OK;
-}
-
-// In the type that the formula has for it.
-static vke_status lower_operand(struct lowering *lowering, int operand, enum value_type type,
-                                int *value)
-{
-    const struct problem_tensor *source = &lowering->problem->operands[operand];
-    struct step_tensor tensor = {type_of_dtype(source->dtype), STORAGE_OPERANDS + operand,
-                                 source->misalignment};
-    TRY(lower_tensor(lowering, operand, source, tensor, value));
-    return graph_cast(lowering->graph, type, value);
-}
-
-static vke_status lower_positions(struct lowering *lowering, int slot, int *value)
-{
-    const struct problem *problem = lowering->problem;
-    const struct problem_tensor *source = &problem->positions[slot];
-    struct step_tensor tensor = {TYPE_POSITION, STORAGE_POSITIONS - slot,
-                                 .drift = source->is_moved};
-    return lower_tensor(lowering, problem->operand_count + slot, source, tensor, value);
-}
-
-static vke_status add_number(struct graph *graph, enum value_type type, struct number number,
-                             int *value)
-{
-    struct node node = {.kind = NODE_CONSTANT, .type = type, .number = number};
-    return graph_add(graph, (struct value){.node = node}, value);
-}
-
 static vke_status lower_random(struct lowering *lowering, const struct node *node, int *value)
 {
     int arguments[NODE_MAX_ARGUMENTS] = {0};
-    TRY(add_number(lowering->graph, TYPE_POSITION, node->number, &arguments[0]));
-    TRY(lower_positions(lowering, node->slot, &arguments[1]));
+    TRY(graph_number(lowering->graph, TYPE_POSITION, node->number, &arguments[0]));
+    TRY(graph_positions(lowering->graph, node->slot, &arguments[1]));
     return graph_call(lowering->graph, node->function, node->type, arguments, value);
 }
 
 static vke_status lower_all_operands(struct lowering *lowering, const struct node *node, int *value)
 {
-    if (lowering->problem->operand_count == 0)
-        return graph_constant(lowering->graph, node->type, node->function == FUNCTION_MULTIPLY,
-                              value);
-    TRY(lower_operand(lowering, 0, node->type, value));
-    for (int operand = 1, other = 0; operand < lowering->problem->operand_count; operand++) {
-        TRY(lower_operand(lowering, operand, node->type, &other));
-        TRY(graph_combine(lowering->graph, node->function, other, value));
+    struct graph *graph = lowering->graph;
+    int count = 0;
+    for (int operand = 0, other = 0; operand < lowering->problem->operand_count; operand++) {
+        if (lowering->problem->operands[operand].is_index)
+            continue;
+        TRY(graph_operand(graph, operand, node->type, count == 0 ? value : &other));
+        if (count++ > 0)
+            TRY(graph_combine(graph, node->function, other, value));
     }
-    return VKE_OK;
+    return count > 0
+               ? VKE_OK
+               : graph_constant(graph, node->type, node->function == FUNCTION_MULTIPLY, value);
 }
 
 static vke_status lower_function(struct lowering *lowering, const struct node *node, int *value)
@@ -221,13 +182,15 @@ static vke_status gather_term(struct lowering *lowering, struct term_node term,
 {
     struct graph *graph = lowering->graph;
     enum value_type type = lowering->nodes[term.cast].type;
-    int value = lowered_of(lowering, term.node)->value;
+    int value = lowered_of(lowering, term.node)->value, before = gathered->terms.count;
     for (int operand = 0; term.kind == TERM_OPERANDS && operand < lowering->problem->operand_count;
          operand++) {
-        TRY(lower_operand(lowering, operand, type, &value));
+        if (lowering->problem->operands[operand].is_index)
+            continue;
+        TRY(graph_operand(graph, operand, type, &value));
         TRY(add_term(graph, value, &gathered->terms));
     }
-    if (term.kind == TERM_OPERANDS && lowering->problem->operand_count > 0)
+    if (gathered->terms.count > before)
         return VKE_OK;
     if (term.kind == TERM_OPERANDS)
         TRY(lower_all_operands(lowering, &lowering->nodes[term.node], &value));
@@ -283,17 +246,6 @@ static vke_status gather_terms(struct lowering *lowering, struct term_nodes node
     return VKE_OK;
 }
 
-static vke_status drop_unit_labels(const struct graph *graph, struct label_set *set)
-{
-    int *labels = NULL, count = 0;
-    TRY(ARENA_NEW(graph->arena, labels, set->count));
-    for (int index = 0; index < set->count; index++)
-        if (graph->problem->extents[set->labels[index]] != 1)
-            labels[count++] = set->labels[index];
-    *set = (struct label_set){labels, count};
-    return VKE_OK;
-}
-
 // The reduction, but for the division of a mean.
 static vke_status lower_fold(struct lowering *lowering, int index, int *value)
 {
@@ -306,16 +258,19 @@ static vke_status lower_fold(struct lowering *lowering, int index, int *value)
     struct gathered gathered = {.folded = node->folded, .divisor = -1};
     if (is_trivial(lowering, node))
         return graph_constant(graph, node->type, row->when_empty, value);
-    TRY(drop_unit_labels(graph, &gathered.folded));
+    TRY(graph_drop_unit_labels(graph, &gathered.folded));
 
     const struct node *host = lowering->lowered[index].host, *folder = host ? host : node;
     int positions = 0;
     if (reductions[folder->reduction].form == FORM_RANKED)
-        TRY(lower_positions(lowering, folder->slot, &positions));
+        TRY(graph_positions(lowering->graph, folder->slot, &positions));
     if (host)
         return lower_shared_fold(lowering, index, gathered.folded, positions, value);
     if (!may_reorder(lowering, node)) {
         *value = lowered_of(lowering, node->arguments[0])->value;
+        if (row->order != ORDER_NONE)
+            return graph_order(graph, reduction, node->folded.labels[0], node->onto, positions,
+                               value);
         return graph_reduce(graph, reduction, gathered.folded, positions, value);
     }
     TRY(gather_terms(lowering, lowering->lowered[index].terms, &gathered));
@@ -333,7 +288,7 @@ static vke_status count_averaged(struct lowering *lowering, const struct node *n
         return graph_constant(graph, node->type, labels_size(folded, graph->problem->extents),
                               count);
     int tested[NODE_MAX_ARGUMENTS] = {lowered_of(lowering, node->arguments[0])->value};
-    TRY(drop_unit_labels(graph, &folded));
+    TRY(graph_drop_unit_labels(graph, &folded));
     TRY(graph_call(graph, FUNCTION_ISNAN, type_real(node->type), tested, tested));
     TRY(graph_call(graph, FUNCTION_NOT, type_real(node->type), tested, count));
     return graph_reduce(graph, REDUCTION_SUM, folded, 0, count);
@@ -353,17 +308,27 @@ static vke_status lower_reduction(struct lowering *lowering, int index, int *val
     return graph_combine(graph, row->leave, count, value);
 }
 
+static vke_status lower_scatter(struct lowering *lowering, const struct node *node, int *value)
+{
+    if (is_trivial(lowering, node))
+        return graph_constant(lowering->graph, node->type, reductions[node->reduction].when_empty,
+                              value);
+    *value = lowered_of(lowering, node->arguments[0])->value;
+    return graph_scatter(lowering->graph, node->reduction, &lowering->problem->results[node->slot],
+                         value);
+}
+
 static vke_status lower_node(struct lowering *lowering, int index, int *value)
 {
     struct graph *graph = lowering->graph;
     const struct node *node = &lowering->nodes[index];
     switch (node->kind) {
     case NODE_OPERAND:
-        return lower_operand(lowering, node->slot, node->type, value);
+        return graph_operand(lowering->graph, node->slot, node->type, value);
     case NODE_CONSTANT:
-        return add_number(graph, node->type, node->number, value);
+        return graph_number(graph, node->type, node->number, value);
     case NODE_INDEX:
-        TRY(lower_positions(lowering, node->slot, value));
+        TRY(graph_positions(lowering->graph, node->slot, value));
         return graph_cast(graph, node->type, value);
     case NODE_RANDOM:
         return lower_random(lowering, node, value);
@@ -375,6 +340,10 @@ static vke_status lower_node(struct lowering *lowering, int index, int *value)
                                           : graph_whole_power(graph, node->number.whole, value);
     case NODE_FUNCTION:
         return lower_function(lowering, node, value);
+    case NODE_SCATTER:
+        return lower_scatter(lowering, node, value);
+    case NODE_IS_WITHIN:
+        return graph_locate(graph, &lowering->problem->brackets[node->slot], &(int){0}, value);
     case NODE_RESULT:
         return graph_add_result(graph, node->slot, lowered_of(lowering, node->arguments[0])->value);
     default:
@@ -402,8 +371,6 @@ vke_status graph_lower(struct graph *graph)
     const struct problem *problem = graph->problem;
     struct lowering lowering = {graph, problem, problem->formula.nodes};
     TRY(ARENA_NEW(graph->arena, lowering.lowered, problem->formula.count));
-    TRY(ARENA_NEW(graph->arena, lowering.tensor_values,
-                  problem->operand_count + problem->positions_count));
     find_equal_nodes(&lowering);
     TRY(find_needed(&lowering));
     if (problem->result_count == 1) {

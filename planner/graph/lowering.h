@@ -23,7 +23,6 @@ struct lowering {
     const struct problem *problem;
     const struct node *nodes;
     struct lowered *lowered; // for each node
-    int *tensor_values;      // for each operand and then each of the positions, its value plus one
     int listed_terms;
 };
 
@@ -35,8 +34,9 @@ static inline struct lowered *lowered_of(const struct lowering *lowering, int in
 // Whether the node's value is the same whatever its argument: an empty fold, or a power of 0.
 static inline bool is_trivial(const struct lowering *lowering, const struct node *node)
 {
-    return node->kind == NODE_REDUCTION ? labels_size(node->folded, lowering->problem->extents) == 0
-                                        : node->kind == NODE_WHOLE_POWER && node->number.whole == 0;
+    return node->kind == NODE_REDUCTION || node->kind == NODE_SCATTER
+               ? labels_size(node->folded, lowering->problem->extents) == 0
+               : node->kind == NODE_WHOLE_POWER && node->number.whole == 0;
 }
 
 // sharing.c: gives hosts to those of the needed reductions that can share a pass.

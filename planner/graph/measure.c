@@ -9,8 +9,13 @@ double value_work(const struct graph *graph, int index)
     bool is_used = index == graph->root || value->last_reader > index;
     if (!is_used || (value->node.kind != NODE_REDUCTION && !value->is_join))
         return 0;
-    return labels_size(value->labels, graph->problem->extents) *
-           labels_size(value->node.folded, graph->problem->extents);
+    return labels_size(value->labels, graph->problem->extents) * value_folds_each(graph, value);
+}
+
+double value_folds_each(const struct graph *graph, const struct value *value)
+{
+    return labels_size(value->node.folded, graph->problem->extents) /
+           labels_size(value->onto, graph->problem->extents);
 }
 
 double value_bytes(const struct graph *graph, const struct value *value)

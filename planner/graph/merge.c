@@ -188,7 +188,8 @@ static bool can_chain(const struct merger *merger, const struct pairing *pairing
     for (int index = 0; index < pairing->own.inputs; index++)
         shares_row |= reader_has(pairing, pairing->own.leaves[index]) &&
                       has_all(value_at(merger, pairing->own.leaves[index])->labels, own->labels);
-    return shares_row && own->node.folded.count > 0 && labels_equal(own->labels, other->labels) &&
+    return shares_row && other->order == ORDER_NONE && own->node.folded.count > 0 &&
+           labels_equal(own->labels, other->labels) &&
            labels_equal(own->node.folded, other->node.folded) &&
            !landmarks_are_nested(merger->graph, &pairing->reader_landmarks) &&
            can_wait(merger, pairing);
@@ -215,7 +216,9 @@ static bool can_nest(const struct merger *merger, const struct pairing *pairing,
     struct label_set folded = value_at(merger, fold)->node.folded;
     bool is_like_others = reader->inner_count == 0 ||
                           labels_equal(value_at(merger, reader->inner[0])->labels, value->labels);
-    return reader->row < 0 && is_like_others && !inner->is_partial &&
+    enum placing order = value_at(merger, fold)->order;
+    return reader->row < 0 && is_like_others && inner->order == ORDER_NONE &&
+           (order == ORDER_NONE || order == ORDER_SORT) && !inner->is_partial &&
            inner->node.folded.count == 1 && folded.count > 0 && has_all(value->labels, folded) &&
            result_labels(merger, pairing->step).count + folded.count < GROUP_MAX_RANK &&
            size_of(merger, value->labels) > size_of_sources(merger, pairing);
@@ -227,7 +230,8 @@ static void try_merging(struct merger *merger, int index)
     struct pairing pairing;
     describe_pairing(merger, index, merger->readers[index], &pairing);
     int fold = pairing.reader_landmarks.fold;
-    if (pairing.own_landmarks.fold < 0)
+    if (pairing.own_landmarks.fold < 0 ||
+        value_at(merger, pairing.own_landmarks.fold)->order != ORDER_NONE)
         return;
     value->is_broadcast = fold < 0 && can_broadcast(merger, &pairing);
     value->is_inner =

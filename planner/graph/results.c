@@ -24,8 +24,9 @@ vke_status graph_add_result(struct graph *graph, int result, int value)
                                  result_storage(problem->operand_count, result),
                                  given->misalignment};
     TRY(keep_uniform_below_one(graph, given->dtype, &value));
-    if (tensor.type == TYPE_I64 && graph->values[value].node.type == TYPE_POSITION)
-        tensor.type = TYPE_POSITION;
+    enum value_type type = graph->values[value].node.type;
+    if (tensor.type == TYPE_I64 && (type == TYPE_POSITION || type == TYPE_WHOLE))
+        tensor.type = type;
     TRY(graph_cast(graph, tensor.type, &value));
     TRY(graph_place(graph, given->axes, given->axis_count, tensor, &graph->result));
     if (problem->result_count == 1) {

@@ -25,7 +25,7 @@ static enum function_id part_of_state(enum reduction_id wanted, enum reduction_i
 static bool may_share(const struct lowering *lowering, const struct node *node)
 {
     return lowering->lowered[node - lowering->nodes].is_needed && node->kind == NODE_REDUCTION &&
-           !is_trivial(lowering, node) &&
+           !is_trivial(lowering, node) && reductions[node->reduction].order == ORDER_NONE &&
            !type_is_complex(lowering->nodes[node->arguments[0]].type);
 }
 

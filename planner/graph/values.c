@@ -37,17 +37,20 @@ vke_status graph_add(struct graph *graph, struct value added, int *value)
     return VKE_OK;
 }
 
+vke_status graph_number(struct graph *graph, enum value_type type, struct number number, int *value)
+{
+    struct node node = {.kind = NODE_CONSTANT, .type = type, .number = number};
+    return graph_add(graph, (struct value){.node = node}, value);
+}
+
 vke_status graph_constant(struct graph *graph, enum value_type type, double number, int *value)
 {
-    int64_t highest = type == TYPE_I32 ? INT32_MAX : INT64_MAX, whole = 0;
-    if (number >= (double)highest)
-        whole = highest;
-    else if (number <= -(double)highest)
-        whole = -highest - 1;
-    else if (number == number)
-        whole = (int64_t)number;
-    struct node node = {.kind = NODE_CONSTANT, .type = type, .number = {number, whole, true}};
-    return graph_add(graph, (struct value){.node = node}, value);
+    return graph_number(graph, type, number_in_type(number, type), value);
+}
+
+vke_status graph_whole(struct graph *graph, enum value_type type, int64_t whole, int *value)
+{
+    return graph_number(graph, type, (struct number){(double)whole, whole, true}, value);
 }
 
 vke_status graph_call(struct graph *graph, enum function_id function, enum value_type type,
@@ -77,4 +80,23 @@ vke_status graph_combine(struct graph *graph, enum function_id function, int oth
     TRY(graph_cast(graph, type, value));
     TRY(graph_cast(graph, type, &other));
     return graph_call(graph, function, type, (int[NODE_MAX_ARGUMENTS]){*value, other}, value);
+}
+
+vke_status graph_combine_whole(struct graph *graph, enum function_id function, int64_t whole,
+                               int *value)
+{
+    int other = 0;
+    TRY(graph_whole(graph, type_of(graph, *value), whole, &other));
+    return graph_combine(graph, function, other, value);
+}
+
+vke_status graph_drop_unit_labels(const struct graph *graph, struct label_set *set)
+{
+    int *labels = NULL, count = 0;
+    TRY(ARENA_NEW(graph->arena, labels, set->count));
+    for (int index = 0; index < set->count; index++)
+        if (graph->problem->extents[set->labels[index]] != 1)
+            labels[count++] = set->labels[index];
+    *set = (struct label_set){labels, count};
+    return VKE_OK;
 }

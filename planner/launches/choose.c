@@ -43,7 +43,8 @@ static struct choice cheapest_default(const struct chooser *chooser, const struc
     const struct tuning *tuning = chooser->options->tuning;
     struct choice best = {.cost = INFINITY};
     try_defaults(chooser, step, LOADS_SCALAR, &best);
-    if (best.cost > least_tiled_cost(chooser->capabilities) && !(tuning && tuning->is_scalar_only))
+    if (best.cost > least_tiled_cost(chooser->capabilities) &&
+        !(tuning && tuning->is_scalar_only && step->kind < STEP_DIGITS))
         try_defaults(chooser, step, chooser->capabilities->fast_loads, &best);
     return best;
 }

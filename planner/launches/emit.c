@@ -70,7 +70,7 @@ static vke_status emit_launch(struct emitter *emitter, const struct arrangement 
     struct planned_launch added = {.kernel = arrangement->kernel,
                                    .tile = arrangement->tile,
                                    .is_packing = launch->step->kind == STEP_PACK,
-                                   .written_count = launch->step->result_count,
+                                   .written = step_written_tensors(launch->step),
                                    .binding_count = launch->step->tensor_count,
                                    .parameter_bytes = parameters_size(launch),
                                    .workgroups = launch->workgroups,

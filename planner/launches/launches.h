@@ -35,7 +35,8 @@ struct planned_launch {
     const struct tile *tile;
     bool is_packing; // it prepares an input for that kernel
     int shader;
-    int written_count, binding_count; // those that are written come first
+    int binding_count;
+    unsigned written; // bits: the bindings that it writes
     struct planned_binding bindings[STEP_MAX_TENSORS];
     const void *parameters;
     size_t parameter_bytes;

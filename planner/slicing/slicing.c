@@ -8,7 +8,7 @@
 
 const char *slicing_combine_spec(enum reduction_id reduction)
 {
-    static const char *const specs[REDUCTION_COUNT] = {
+    static const char *const specs[FOLD_COUNT] = {
         [REDUCTION_SUM] = "...,...->...; a + b",
         [REDUCTION_MEAN] = "...,...->...; a + b",
         [REDUCTION_PROD] = "...,...->...; a * b",
@@ -41,7 +41,10 @@ static bool all_results_have(const struct problem *problem, int label)
 static void find_roles(const struct problem *problem, enum label_role *roles)
 {
     const struct node *root = formula_root(&problem->formula);
-    bool combines = root->kind == NODE_REDUCTION && slicing_combine_spec(root->reduction) &&
+    // The mean of a cell has a count of its own.
+    bool combines = (root->kind == NODE_REDUCTION ||
+                     (root->kind == NODE_SCATTER && root->reduction != REDUCTION_MEAN)) &&
+                    slicing_combine_spec(root->reduction) &&
                     (!problem->gradient_of ||
                      reductions[root->reduction].distributes_over == FUNCTION_MULTIPLY);
     for (int index = 0; combines && index < root->folded.count; index++)
@@ -52,11 +55,16 @@ static void find_roles(const struct problem *problem, enum label_role *roles)
                        (problem->gradient_of || all_results_have(problem, label));
         roles[label] = is_kept ? ROLE_KEPT : ROLE_WHOLE;
     }
-    for (const struct node *node = problem->formula.nodes; node <= root; node++)
-        for (int index = 0; node->kind == NODE_REDUCTION && (node != root || !combines) &&
-                            index < node->folded.count;
+    for (const struct node *node = problem->formula.nodes; node <= root; node++) {
+        bool folds = node->kind == NODE_REDUCTION || node->kind == NODE_SCATTER;
+        for (int index = 0; folds && (node != root || !combines) && index < node->folded.count;
              index++)
             roles[node->folded.labels[index]] = ROLE_WHOLE;
+        if (folds && reductions[node->reduction].order != ORDER_NONE)
+            roles[node->onto] = ROLE_WHOLE;
+    }
+    for (int number = 0; number < problem->bracket_count; number++)
+        roles[problem->brackets[number].label] = ROLE_WHOLE;
 }
 
 static vke_status copy_tensors(struct arena *arena, const struct problem_tensor **tensors,

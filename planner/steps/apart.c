@@ -127,7 +127,9 @@ static void split_inner(const struct step *step, struct step_parts *parts)
 
     struct part *part = parts_next(parts);
     struct step *rest =
-        part_start(part, step, step->kind == STEP_NESTED && is_last ? STEP_FOLD : step->kind);
+        part_start(part, step,
+                   step->kind == STEP_NESTED && is_last ? step_kind_of(reductions[step->fold].order)
+                                                        : step->kind);
     part_take_inner(part, step, 1);
     part_take_tensor(part, 0, step, 0);
     // Region by region, so that a body's tensors have the first slots, as a contraction needs.
@@ -167,7 +169,8 @@ static double count_uses(const struct step *step, unsigned own, unsigned others)
 static bool can_pair(const struct step *step, int one, int other)
 {
     enum value_type type = type_facts[step->tensors[one].type].loaded;
-    return (type == TYPE_F32 || type == TYPE_F64) &&
+    return (type == TYPE_F32 || type == TYPE_F64) && tensor_is_strided(&step->tensors[one]) &&
+           tensor_is_strided(&step->tensors[other]) &&
            type == type_facts[step->tensors[other].type].loaded;
 }
 

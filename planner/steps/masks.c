@@ -9,7 +9,6 @@
 
 // An end is worth folding on its own if so many rows share its total.
 enum { LEAST_SHARING_ROWS = 8 };
-enum { JOINING_NODES = 2 }; // an end's total, and its combination with the row's
 
 // The inner folds' finishes, and then the body.
 enum { SOURCES = STEP_MAX_INNER + 1, BODY = STEP_MAX_INNER };
@@ -166,19 +165,7 @@ static const struct step *add_end(const struct simplifier *simplifier, struct st
 static void join_end(struct part *part, const struct step *end)
 {
     struct step *step = &part->step;
-    struct node *nodes = step->finish.nodes; // the last of the part's
-    int slot = step->tensor_count++;
-    for (int index = step->finish.count - 1; index > 0; index--) {
-        nodes[index + JOINING_NODES] = nodes[index];
-        for (int place = 0; place < nodes[index].argument_count; place++)
-            nodes[index + JOINING_NODES].arguments[place] += JOINING_NODES;
-    }
-    nodes[1] = (struct node){NODE_OPERAND, nodes->type, .slot = slot};
-    nodes[2] = (struct node){NODE_FUNCTION, nodes->type, reductions[step->fold].combine,
-                             .argument_count = 2, .arguments = {0, 1}};
-    step->finish.count += JOINING_NODES;
-    part->node_count += JOINING_NODES;
-    step->tensors[slot] = end->tensors[0];
+    int slot = part_join_total(part, end->tensors[0]);
     for (int index = 0; index < step->axis_count; index++)
         step->axes[index].strides[slot] = end->axes[index].strides[0];
 }

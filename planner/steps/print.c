@@ -53,23 +53,17 @@ static void append_axis(struct printer *printer, int axis, bool follows, struct 
                 utf8_encode(is_named ? names->characters.labels[label] : *symbol, bytes));
 }
 
-// The depths count as further axes.
-static const struct step_axis *axis_of(const struct step *step, int axis)
-{
-    return axis < step->axis_count ? &step->axes[axis] : &step->depths[axis - step->axis_count];
-}
-
 // The slowest first.
 static void append_axes_of(struct printer *printer, int tensor, struct text *text)
 {
     const struct step *step = &printer->listed->step;
     int count = 0;
     for (int axis = 0; axis < step->axis_count + step->inner_count; axis++) {
-        if (axis_of(step, axis)->strides[tensor] == 0)
+        if (step_axis_at(step, axis)->strides[tensor] == 0)
             continue;
         int place = count++;
-        for (; place > 0 && axis_is_faster(axis_of(step, printer->order[place - 1]),
-                                           axis_of(step, axis), tensor);
+        for (; place > 0 && axis_is_faster(step_axis_at(step, printer->order[place - 1]),
+                                           step_axis_at(step, axis), tensor);
              place--)
             printer->order[place] = printer->order[place - 1];
         printer->order[place] = axis;
@@ -79,10 +73,14 @@ static void append_axes_of(struct printer *printer, int tensor, struct text *tex
 }
 
 // Conversions, and the ways into and out of a fold's own type, go unsaid.
-static bool is_unsaid(const struct formula *region, const struct node *node, bool is_broadcast)
+static bool is_unsaid(const struct step *step, const struct formula *region,
+                      const struct node *node)
 {
+    bool is_broadcast = region == &step->broadcast;
     if (node->function == FUNCTION_SCALED_SHARE || node->function == FUNCTION_LOG_SHARE)
         return is_broadcast && region->nodes[node->arguments[0]].kind == NODE_TOTAL;
+    if (node->function == FUNCTION_VALUE_OF && reductions[step->fold].order != ORDER_NONE)
+        return true;
     return node->kind == NODE_FUNCTION && !*functions[node->function].name &&
            (node->argument_count == 1 || node->function == FUNCTION_RANK);
 }
@@ -91,13 +89,20 @@ static bool is_unsaid(const struct formula *region, const struct node *node, boo
 static void append_fold_name(struct printer *printer, enum reduction_id fold, int depth)
 {
     const struct step *step = &printer->listed->step;
-    bool names_labels = step->kind == STEP_BROADCAST || step->inner_count > 0;
+    bool names_labels =
+        step->kind == STEP_BROADCAST || step->inner_count > 0 || step_has_order(step);
     text_format(&printer->formula, "%s%s", reductions[fold].name, names_labels ? "[" : "");
     if (depth >= 0)
         append_axis(printer, depth, false, &printer->formula);
     for (int axis = 0, count = 0; names_labels && depth < 0 && axis < step->axis_count; axis++)
         if (step->axes[axis].is_folded)
             append_axis(printer, axis, count++ > 0, &printer->formula);
+    for (int axis = 0, count = 0; depth < 0 && axis < step->axis_count; axis++) {
+        if (step->axes[axis].place_stride == 0 || reduction_keeps_labels(&reductions[fold]))
+            continue;
+        text_format(&printer->formula, "%s", count == 0 ? "->" : "");
+        append_axis(printer, axis, count++ > 0, &printer->formula);
+    }
     text_format(&printer->formula, "%s", names_labels ? "](" : "(");
 }
 
@@ -119,7 +124,7 @@ static void append_node(struct printer *printer, const struct formula *region, i
     struct text *text = &printer->formula;
     bool is_broadcast = region == &printer->listed->step.broadcast;
     const struct node *node = &region->nodes[index];
-    while (is_unsaid(region, node, is_broadcast))
+    while (is_unsaid(&printer->listed->step, region, node))
         node = &region->nodes[node->arguments[0]];
     const struct function *function = &functions[node->function];
     if (text->length > FORMULA_MAX_TEXT || text->failed) {

@@ -127,7 +127,7 @@ void split_overwrite(const struct step *step, struct step_parts *parts)
     struct step *aside = part_copy(parts_next(parts), step);
     struct part *part = parts_next(parts);
     struct step *copy = part_start(part, step, STEP_MAP);
-    while (step->kind != STEP_BROADCAST && copy->axis_count > 0 &&
+    while (!step_writes_folded_axes(step) && copy->axis_count > 0 &&
            step->axes[copy->axis_count - 1].is_folded)
         copy->axis_count--;
     int64_t strides[STEP_MAX_AXES];

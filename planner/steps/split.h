@@ -46,3 +46,24 @@ bool split_apart(const struct step *step, struct step_parts *parts);
 // For a step that would overwrite an input too soon: it writes a temporary, which is then copied.
 // The result's axes come first.
 void split_overwrite(const struct step *step, struct step_parts *parts);
+
+// split_ordered.c: the splits of steps that have an order. Those of a scan or a sort cut its folded
+// axis, which is the last.
+
+// The totals of blocks of `length`, their scan, and the scan of each block from there. With
+// `are_blocks_near` the totals of one row are neighbours.
+void split_scan(const struct step *step, int64_t length, bool are_blocks_near,
+                struct step_parts *parts);
+// Sorts of pieces of the row, and then a sort of what those kept. Each of `blocks` has so many
+// pieces that take `turns` at its elements.
+void split_selection(const struct step *step, int64_t blocks, int64_t turns,
+                     struct step_parts *parts);
+// A map into dense rows, a radix sort of those, and a map that finishes them.
+void split_sort(const struct step *step, struct digits digits, struct step_parts *parts);
+// The first digit and the others, or the passes of the only one.
+void split_digits(const struct step *step, struct step_parts *parts);
+// A listed scatter as a radix sort of its cells, a map that finishes all cells as empty, and a
+// scatter that has the sorted cells as its last tensor.
+void split_scatter(const struct step *step, struct digits digits, struct step_parts *parts);
+// Such a one as a step for a kernel, and unless that has one tile, one for what it hands over.
+void split_segments(const struct step *step, struct step_parts *parts);

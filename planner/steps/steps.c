@@ -38,6 +38,17 @@ static int append_node(struct builder *builder, int index, enum node_kind kind, 
     return builder->region->count++;
 }
 
+// Returns its slot.
+static int add_input(struct builder *builder, const struct value *value)
+{
+    int slot = builder->step->tensor_count++;
+    builder->tensor_values[slot] = value;
+    builder->step->tensors[slot] = value->placement.tensor;
+    if (value->is_stored)
+        builder->list->last_readers[value->placement.tensor.temporary - 1] = builder->list->count;
+    return slot;
+}
+
 // NOLINTNEXTLINE(misc-no-recursion): bounded by STEP_MAX_NODES
 static int add_node(struct builder *builder, int index)
 {
@@ -47,15 +58,8 @@ static int add_node(struct builder *builder, int index)
     const struct value *value = &builder->graph->values[index];
     if (value->node.kind == NODE_RESULT)
         return add_node(builder, value->node.arguments[0]);
-    if (is_read(builder, index)) {
-        int slot = builder->step->tensor_count++;
-        builder->tensor_values[slot] = value;
-        builder->step->tensors[slot] = value->placement.tensor;
-        if (value->is_stored)
-            builder->list->last_readers[value->placement.tensor.temporary - 1] =
-                builder->list->count;
-        return append_node(builder, index, NODE_OPERAND, slot);
-    }
+    if (is_read(builder, index))
+        return append_node(builder, index, NODE_OPERAND, add_input(builder, value));
     for (int inner = 0; inner < builder->landmarks.inner_count && index != builder->finished;
          inner++)
         if (builder->landmarks.inner[inner] ==
@@ -107,7 +111,7 @@ static vke_status add_regions(struct arena *arena, struct builder *builder, int 
     int fold = landmarks->fold, row = landmarks->row;
     step->kind = row >= 0                                 ? STEP_BROADCAST
                  : landmarks_are_nested(graph, landmarks) ? STEP_NESTED
-                 : fold >= 0                              ? STEP_FOLD
+                 : fold >= 0                              ? step_kind_of(graph->values[fold].order)
                                                           : STEP_MAP;
     step->result_count = step->tensor_count = 1;
     step->weighs_by_softmax = landmarks->weight >= 0;
@@ -122,6 +126,8 @@ static vke_status add_regions(struct arena *arena, struct builder *builder, int 
         *folded = graph->values[fold].node.folded;
     }
     TRY(add_fold(arena, builder, REGION_BODY, fold, row >= 0 ? row : value));
+    if (step->kind == STEP_SCATTER)
+        add_input(builder, &graph->values[graph->values[fold].node.arguments[1]]);
     return row >= 0 ? add_region(arena, builder, &step->broadcast, row, value) : VKE_OK;
 }
 
@@ -135,24 +141,26 @@ static void fill_in_axis(const struct builder *builder, int label, unsigned tens
             axis->strides[tensor] = value_stride(builder->tensor_values[tensor], label);
 }
 
-// The result's axes come first. A broadcast's result has the folded ones too. A fold binds its own
-// copy of its labels, so one label may stand for several axes.
+// The result's axes come first. That of a broadcast or a scan has the folded ones too. A fold binds
+// its own copy of its labels, so one label may stand for several axes.
 static vke_status add_axes(struct arena *arena, struct builder *builder, struct label_set own,
                            struct label_set folded, struct listed_step *listed)
 {
     struct step *step = builder->step;
     const struct value *values = builder->graph->values;
     int *labels = NULL;
-    step->axis_count = own.count + (step->kind == STEP_BROADCAST ? 0 : folded.count);
+    step->axis_count = own.count + (step_writes_folded_axes(step) ? 0 : folded.count);
     TRY(ARENA_NEW(arena, step->axes, step->axis_count));
     TRY(ARENA_NEW(arena, labels, step->axis_count + STEP_MAX_INNER));
     listed->labels = labels;
     unsigned inner = step_inner_tensors(step), bodies = step_folded_tensors(step);
+    if (step->kind == STEP_SCATTER)
+        bodies |= 1U << (step->tensor_count - SCATTER_LISTED_CELLS);
     for (int index = 0; index < step->axis_count; index++) {
         int label = labels[index] =
             index < own.count ? own.labels[index] : folded.labels[index - own.count];
         bool is_folded = step->axes[index].is_folded =
-            step->kind == STEP_BROADCAST ? labels_contain(folded, label) : index >= own.count;
+            step_writes_folded_axes(step) ? labels_contain(folded, label) : index >= own.count;
         unsigned tensors = index >= own.count ? bodies : ~0U;
         if (!is_folded && labels_contain(folded, label))
             tensors &= ~bodies;
@@ -170,6 +178,31 @@ static vke_status add_axes(struct arena *arena, struct builder *builder, struct 
     return VKE_OK;
 }
 
+// Numbers the places of a sort or a scatter. They are among the result's labels, `own`.
+static void number_places(const struct builder *builder, struct label_set own)
+{
+    struct label_set onto = builder->graph->values[builder->landmarks.fold].onto;
+    int64_t stride = 1;
+    for (int index = onto.count - 1; index >= 0; index--) {
+        struct step_axis *axis = &builder->step->axes[labels_find(own, onto.labels[index])];
+        axis->place_stride = stride;
+        stride = saturating_product(stride, axis->extent);
+    }
+}
+
+static vke_status add_windows(struct arena *arena, const struct builder *builder,
+                              struct listed_step *listed)
+{
+    for (int tensor = listed->step.result_count; tensor < listed->step.tensor_count; tensor++) {
+        if (!builder->tensor_values[tensor]->has_window)
+            continue;
+        TRY(ARENA_GROW(arena, listed->windows, listed->window_count));
+        TRY(window_describe(arena, builder->graph->problem, &listed->step, listed->labels, tensor,
+                            &listed->windows[listed->window_count++]));
+    }
+    return VKE_OK;
+}
+
 // An input may share memory with the result only if each element is read by the invocation that
 // then overwrites it.
 static bool overwrites_input(const struct builder *builder)
@@ -178,7 +211,7 @@ static bool overwrites_input(const struct builder *builder)
     for (int tensor = step->result_count; tensor < step->tensor_count; tensor++) {
         enum overlap overlap = builder->tensor_values[tensor]->overlap;
         bool is_in_step =
-            overlap == OVERLAP_SAME_START &&
+            overlap == OVERLAP_SAME_START && (!step_has_order(step) || step->kind == STEP_SCAN) &&
             type_facts[step->tensors[tensor].type].bytes == type_facts[step->tensors[0].type].bytes;
         for (int index = 0; index < step->axis_count; index++)
             is_in_step &= step->axes[index].strides[tensor] == step->axes[index].strides[0];
@@ -200,6 +233,9 @@ static vke_status add_step(struct arena *arena, struct builder *builder, struct 
     TRY(add_regions(arena, builder, output->is_stored ? builder->target : builder->graph->root,
                     &folded));
     TRY(add_axes(arena, builder, output->labels, folded, listed));
+    if (step_has_order(step) && step->kind != STEP_SCAN)
+        number_places(builder, output->labels);
+    TRY(add_windows(arena, builder, listed));
     if (output->is_stored && output->node.kind != NODE_RESULT) {
         int64_t *strides = NULL;
         TRY(ARENA_NEW(builder->graph->arena, strides, output->labels.count));

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "planner/graph/graph.h"
+#include "planner/steps/windows.h"
 #include "runtime/text.h"
 #include "shaders/parts.h"
 
@@ -12,6 +13,8 @@ struct listed_step {
     const int *labels; // of each axis, and then of each depth
     double multiply_adds;
     bool overwrites_input; // that another invocation may still have to read
+    int window_count;
+    struct window *windows; // of the inputs whose strides and offsets are not yet true ones
 };
 
 // Step N writes temporary N + 1 or a result, as the last always does.

@@ -36,12 +36,16 @@ Value LOAD(uint at, uint ahead) {
 #if IS_POSITIONS
     uint carry, low = uaddCarry(tensors[TENSOR].x, at + ahead, carry);
     return uvec2(low, tensors[TENSOR].y + carry);
+#elif IS_TABLE
+    return int(at + ahead);
 #else
     return DECODE(READ_ELEMENT(at, ahead));
 #endif
 }
 
-#if LANES > 1 && !IS_POSITIONS
+#if IS_TABLE
+#include "table.glsl"
+#elif LANES > 1 && !IS_POSITIONS
 #include "lavapipe/pick_in_lanes.glsl"
 #endif
 
@@ -55,7 +59,7 @@ void LOAD_RUN(uint at, uint ahead, uint stride, uint remaining, out Value run[RU
     Value value = LOAD(at, ahead);
     UNROLL for (int index = 0; index < RUN; index++)
         run[index] = value;
-#elif ACCESS == RUN_STRIDED && LANES > 1 && !IS_POSITIONS
+#elif ACCESS == RUN_STRIDED && LANES > 1 && !IS_POSITIONS && !IS_TABLE
     UNROLL for (int index = 0; index < RUN; index++) {
         uint each[LANES];
         UNROLL for (int lane = 0; lane < LANES; lane++)

@@ -1,5 +1,9 @@
 // How the generated loaders fill in one tensor's member, throughout a run of structs.
 
+// A generated name that ends in a tensor's number, which may be a macro.
+#define JOIN(first, second) first##second
+#define NUMBERED(name, number) JOIN(name, number)
+
 #define LOAD_MEMBER(number, first, ahead) {                                              \
     Value##number values[RUN];                                                           \
     load_run_##number(first, ahead, offset_in(strides, number), remaining, values);      \

@@ -48,4 +48,5 @@ void store_run(uint at, uint stride, uint remaining, Value run[RUN]) {
 }
 #endif
 
+#undef ENCODE
 #include "tensor_end.glsl"

@@ -11,8 +11,6 @@ const int CUT = 5;
 // The padding spreads neighbouring threads' rows over the banks.
 uint padded(uint index) { return index + index / 32; }
 
-#define JOIN(first, second) first##second
-#define NUMBERED(name, number) JOIN(name, number)
 
 #define NAME(name) first_##name
 #define INPUT FIRST_INPUT

@@ -3,6 +3,7 @@
 #undef BYTES
 #undef ACCESS
 #undef IS_POSITIONS
+#undef IS_TABLE
 #undef IS_F16
 #undef IS_C64
 #undef HAS_WHOLE_WORDS

@@ -33,3 +33,4 @@ ivec2 where(ivec2 test, ivec2 x, ivec2 y) { return mix(y, x, bvec2(test != ivec2
 ivec2 minimum(ivec2 x, ivec2 y) { return where(is_less(y, x), y, x); }
 ivec2 maximum(ivec2 x, ivec2 y) { return where(is_less(x, y), y, x); }
 ivec2 magnitude(ivec2 x) { return mix(x, negate(x), bvec2(x.y < 0)); }
+void set_zero(out ivec2 x) { x = ivec2(0); }

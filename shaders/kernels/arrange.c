@@ -77,12 +77,33 @@ static int tile_value_bytes(const struct kernel *kernel, const struct step *step
                                           : widest_value_bytes(step);
 }
 
+static bool family_takes(enum family family, const struct step *step)
+{
+    switch (step->kind) {
+    case STEP_MAP:
+    case STEP_PACK:
+        return family == FAMILY_MAP || family == FAMILY_PERMUTE;
+    case STEP_FOLD:
+    case STEP_BROADCAST:
+        return family == FAMILY_REDUCE || family == FAMILY_CONTRACT;
+    case STEP_NESTED:
+        return family == FAMILY_NESTED && !step_has_order(step);
+    case STEP_SCAN:
+        return family == FAMILY_SCAN;
+    case STEP_SORT:
+        return family == FAMILY_SELECT;
+    case STEP_SCATTER:
+        return family == FAMILY_SEGMENTS;
+    default:
+        return family == FAMILY_DIGITS;
+    }
+}
+
 bool kernel_arrange(const struct kernel *kernel, const struct tile *tile, const struct step *step,
                     const struct capabilities *capabilities, struct arrangement *arrangement)
 {
-    bool kernel_folds = kernel->family >= FAMILY_REDUCE, is_nested = step->kind == STEP_NESTED;
-    if (kernel_folds != step_folds(step) || (kernel->family == FAMILY_NESTED) != is_nested ||
-        (step_needs_whole_rows(step) && !is_nested && !kernel->can_broadcast) ||
+    if (!family_takes(kernel->family, step) ||
+        (step_needs_whole_rows(step) && step->kind != STEP_NESTED && !kernel->can_broadcast) ||
         step->result_count != 1 || !kernel_runs_on(kernel, capabilities) ||
         tile->threads > capabilities->max_workgroup_size ||
         (tile->bytes != 0 && tile->bytes != tile_value_bytes(kernel, step)))
@@ -127,7 +148,7 @@ struct group *launch_add_axes(struct launch *launch, const struct step *step, bo
 {
     struct group *group = launch_add_group(launch);
     for (int index = 0; index < step->axis_count; index++) {
-        if (step->axes[index].is_folded == is_folded) {
+        if (step->axes[index].is_folded == is_folded && step->axes[index].place_stride == 0) {
             group->axes[group->rank] = step->axes[index];
             group->axes[group->rank++].group = 0;
         }
@@ -135,8 +156,24 @@ struct group *launch_add_axes(struct launch *launch, const struct step *step, bo
     axes_sort(group->axes, group->rank, &by);
     group_close(group);
     // The scalar kernels serve the many small steps of a network, which should share few shaders.
-    if (!launch_has_runs(launch) && launch->loading != &vector_loading)
+    if (!launch_has_runs(launch) && launch->loading != &vector_loading && !step_has_order(step))
         group->padded_rank = group->rank <= 4 ? 4 : group->rank <= 12 ? 12 : GROUP_MAX_RANK;
+    return group;
+}
+
+struct group *launch_add_places(struct launch *launch, const struct step *step)
+{
+    struct group *group = launch_add_group(launch);
+    for (int index = 0; index < step->axis_count; index++) {
+        if (step->axes[index].place_stride == 0)
+            continue;
+        int place = group->rank++;
+        for (; place > 0 && group->axes[place - 1].place_stride > step->axes[index].place_stride;
+             place--)
+            group->axes[place] = group->axes[place - 1];
+        group->axes[place] = step->axes[index];
+    }
+    group_close(group);
     return group;
 }
 

@@ -29,9 +29,12 @@ void launch_set_cost(struct launch *launch, const struct capabilities *capabilit
 // Adds a launch with the kernel's loads and the tile's threads and run.
 struct launch *arrangement_add(struct arrangement *arrangement, const struct step *step,
                                const struct capabilities *capabilities, const char *template_name);
-// Adds a group of the step's kept axes, or of its folded ones, ordered by tensor `by`.
+// Adds a group of the step's folded axes, or of the kept ones but for those of places, ordered by
+// tensor `by`.
 struct group *launch_add_axes(struct launch *launch, const struct step *step, bool is_folded,
                               int by);
+// Adds a group of the step's axes of places, which counts as their numbers do.
+struct group *launch_add_places(struct launch *launch, const struct step *step);
 // The one of the `tensors` with the most elements, or 0 if there is none in memory.
 int largest_tensor(const struct step *step, unsigned tensors);
 // The index of the axis with the tensor's smallest stride other than 0, or -1.
@@ -67,3 +70,15 @@ bool arrange_contract_matrices(const struct step *step, const struct capabilitie
                                struct arrangement *arrangement);
 bool arrange_contract_shared(const struct step *step, const struct capabilities *capabilities,
                              struct arrangement *arrangement);
+bool arrange_scan_columns(const struct step *step, const struct capabilities *capabilities,
+                          struct arrangement *arrangement);
+bool arrange_scan_rows(const struct step *step, const struct capabilities *capabilities,
+                       struct arrangement *arrangement);
+bool arrange_select(const struct step *step, const struct capabilities *capabilities,
+                    struct arrangement *arrangement);
+bool arrange_segments(const struct step *step, const struct capabilities *capabilities,
+                      struct arrangement *arrangement);
+bool arrange_digits_private(const struct step *step, const struct capabilities *capabilities,
+                            struct arrangement *arrangement);
+bool arrange_digits_shared(const struct step *step, const struct capabilities *capabilities,
+                           struct arrangement *arrangement);

@@ -14,7 +14,7 @@ double step_bytes(const struct step *step, unsigned tensors)
     double bytes = 0;
     for (int tensor = 0; tensor < step->tensor_count; tensor++)
         if (tensors >> tensor & 1)
-            bytes += (double)step_tensor_size(step, tensor) *
+            bytes += (double)step_tensor_footprint(step, tensor) *
                      type_facts[step->tensors[tensor].type].bytes;
     return bytes;
 }
@@ -22,7 +22,7 @@ double step_bytes(const struct step *step, unsigned tensors)
 bool reads_two_operands(const struct step *step, const struct formula *body)
 {
     return formula_tensors(body) == (1U << LEFT | 1U << RIGHT) &&
-           tensor_has_memory(&step->tensors[LEFT]) && tensor_has_memory(&step->tensors[RIGHT]);
+           tensor_is_strided(&step->tensors[LEFT]) && tensor_is_strided(&step->tensors[RIGHT]);
 }
 
 void exchange_operands(struct part *copy, const struct step *step, struct formula *body)

@@ -6,7 +6,17 @@
 #include "shaders/launch.h"
 #include "shaders/parts.h"
 
-enum family { FAMILY_MAP, FAMILY_PERMUTE, FAMILY_REDUCE, FAMILY_CONTRACT, FAMILY_NESTED };
+enum family {
+    FAMILY_MAP,
+    FAMILY_PERMUTE,
+    FAMILY_REDUCE,
+    FAMILY_CONTRACT,
+    FAMILY_NESTED,
+    FAMILY_SCAN,
+    FAMILY_SELECT,
+    FAMILY_SEGMENTS,
+    FAMILY_DIGITS,
+};
 
 // Bits, for the makes of GPU that differ in which tiles suit them.
 enum make {
@@ -84,6 +94,13 @@ bool tile_is_default(const struct kernel *kernel, const struct tile *tile,
 // normalised, and its kept and folded sizes and its offsets are each below 2^31.
 bool kernel_arrange(const struct kernel *kernel, const struct tile *tile, const struct step *step,
                     const struct capabilities *capabilities, struct arrangement *arrangement);
+
+// select.c: the most places that a kernel sorts onto at once, for values of this type.
+int64_t select_max_places(enum value_type type);
+// digits.c: how to sort rows by so many bits. It suits the `wanted` kernel, if that is one of
+// FAMILY_DIGITS.
+struct digits digits_for(const struct capabilities *capabilities, const struct kernel *wanted,
+                         int64_t rows, int64_t length, int bits);
 
 static inline struct launch *arrangement_main(struct arrangement *arrangement)
 {

@@ -5,7 +5,7 @@ unsigned crossing_inputs(const struct step *step, int *largest)
     int along = fastest_axis(step, 0);
     unsigned inputs = 0;
     for (int tensor = 1; along >= 0 && tensor < step->tensor_count; tensor++)
-        if (tensor_has_memory(&step->tensors[tensor]) && step->axes[along].strides[tensor] != 0 &&
+        if (tensor_is_strided(&step->tensors[tensor]) && step->axes[along].strides[tensor] != 0 &&
             fastest_axis(step, tensor) != along)
             inputs |= 1U << tensor;
     *largest = largest_tensor(step, inputs);

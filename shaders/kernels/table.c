@@ -78,9 +78,26 @@ static const struct tile nested_matrices[] = {
     {BLOCK(2, 2, 2), .repeat = 4, .speed = 0.4},
 };
 
+static const struct tile scan_scalar[] = {{.threads = 64}};
+static const struct tile scan_vector[] = {{.threads = 64, .run = 4, .depth = 4}, {.threads = 64, .run = 1, .depth = 8}};
+static const struct tile scan_rows[] = {
+    {.threads = 128, .run = 4},
+    {.threads = 128, .rows = 4, .run = 4},
+    {.threads = 64, .rows = 16, .run = 4},
+};
+
+static const struct tile select_scalar[] = {{.threads = 64, .depth = 4}};
+static const struct tile select_vector[] = {{.threads = 128, .run = 1, .depth = 8}};
+static const struct tile segments_scalar[] = {{.threads = 64}};
+static const struct tile segments_vector[] = {{.threads = 64, .run = 4}};
+
+// `depth` is how many elements a thread takes at once.
+static const struct tile digits_private[] = {{.threads = 32, .depth = 4}};
+static const struct tile digits_shared[] = {{.threads = 128, .depth = 8}};
+
 #define TILES(tiles) tiles, COUNT_OF(tiles)
 
-// Between them the two scalar rows take every step that cannot be taken apart, on every device.
+// Between them the scalar rows take every step that cannot be taken apart, on every device.
 const struct kernel kernels[] = {
     {"map_scalar",       FAMILY_MAP,      LOADS_SCALAR,  arrange_map,                TILES(map_scalar)},
     {"map_vector",       FAMILY_MAP,      LOADS_VECTOR,  arrange_map,                TILES(map_vector)},
@@ -107,6 +124,20 @@ const struct kernel kernels[] = {
     {"nested_matrices",  FAMILY_NESTED,   LOADS_VECTOR,  arrange_nested_matrices,    TILES(nested_matrices), .uses_matrix_units = true},
     {"nested_texel",     FAMILY_NESTED,   LOADS_TEXEL,   arrange_nested_rows,        TILES(nested_texel)},
     {"nested_uniform",   FAMILY_NESTED,   LOADS_UNIFORM, arrange_nested_rows,        TILES(nested_uniform)},
+    {"scan_scalar",      FAMILY_SCAN,     LOADS_SCALAR,  arrange_scan_columns,       TILES(scan_scalar)},
+    {"scan_vector",      FAMILY_SCAN,     LOADS_VECTOR,  arrange_scan_columns,       TILES(scan_vector)},
+    {"scan_rows",        FAMILY_SCAN,     LOADS_VECTOR,  arrange_scan_rows,          TILES(scan_rows)},
+    {"scan_texel",       FAMILY_SCAN,     LOADS_TEXEL,   arrange_scan_columns,       TILES(scan_texel)},
+    {"scan_uniform",     FAMILY_SCAN,     LOADS_UNIFORM, arrange_scan_columns,       TILES(scan_uniform)},
+    {"select_scalar",    FAMILY_SELECT,   LOADS_SCALAR,  arrange_select,             TILES(select_scalar)},
+    {"select_vector",    FAMILY_SELECT,   LOADS_VECTOR,  arrange_select,             TILES(select_vector)},
+    {"select_uniform",   FAMILY_SELECT,   LOADS_UNIFORM, arrange_select,             TILES(select_uniform)},
+    {"segments_scalar",  FAMILY_SEGMENTS, LOADS_SCALAR,  arrange_segments,           TILES(segments_scalar)},
+    {"segments_vector",  FAMILY_SEGMENTS, LOADS_VECTOR,  arrange_segments,           TILES(segments_vector)},
+    {"segments_texel",   FAMILY_SEGMENTS, LOADS_TEXEL,   arrange_segments,           TILES(segments_texel)},
+    {"segments_uniform", FAMILY_SEGMENTS, LOADS_UNIFORM, arrange_segments,           TILES(segments_uniform)},
+    {"digits_private",   FAMILY_DIGITS,   LOADS_SCALAR,  arrange_digits_private,     TILES(digits_private)},
+    {"digits_shared",    FAMILY_DIGITS,   LOADS_VECTOR,  arrange_digits_shared,      TILES(digits_shared)},
 };
 // clang-format on
 

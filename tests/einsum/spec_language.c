@@ -186,7 +186,7 @@ Test(spec_language, the_vectors_hold_every_example_of_the_manual)
     for (bool has_examples = false; fgets(line, sizeof line, manual);) {
         line[strcspn(line, "\n")] = '\0';
         has_examples = line[0] == '|' && (has_examples || strstr(line, "| Spec |"));
-        if (has_examples && line[2] == '`')
+        if (has_examples && strchr(line, '`'))
             cr_expect(strcmp(line, json_text_at(json_array_get(cases, count++), "row")) == 0,
                       "run tests/vectors/generate.py, as this row is new: %s", line);
     }

@@ -41,6 +41,16 @@ Test(vectors, errors)
     check_vectors("errors.json", run_spec);
 }
 
+Test(vectors, indexed)
+{
+    check_vectors("indexed.json", run_spec);
+}
+
+Test(vectors, indexed_errors)
+{
+    check_vectors("indexed_errors.json", run_spec);
+}
+
 Test(vectors, manual)
 {
     check_vectors("manual.json", run_spec);

@@ -216,6 +216,13 @@ Test(vulkan, kernels_stay_within_the_range)
     for (int index = 0; index < COUNT_OF(specs); index++)
         expect_like_reference(specs[index], 1, &matrix, 0);
     expect_like_reference("ik,kj->ij", OPERANDS(strip, matrix), 0);
+    // Just past the last row lie the unreadable pages.
+    const int32_t rows[] = {SIDE - 1, SIDE, SIDE + 1, -1, INT32_MAX, INT32_MIN};
+    vke_tensor *indices = NULL;
+    MUST(vke_tensor_from_host(device, VKE_I32, 1, (int64_t[]){COUNT_OF(rows)}, rows, &indices));
+    expect_like_reference("[@b|0]j,i->ij", OPERANDS(matrix, indices), 0);
+    expect_like_reference("[i+1|reflect][j+1|0]->ij", OPERANDS(matrix), 0);
+    vke_tensor_release(indices);
     vke_tensor_release(strip);
     vke_tensor_release(matrix);
     vke_device_release(device);

@@ -46,6 +46,8 @@ void invent_extents(struct choices *choices, struct extents *extents)
 
 static int64_t extent_of(const struct extents *extents, const struct subscript *subscript)
 {
+    if (subscript->name == NAME_BRACKET)
+        return extents->of_name[subscript->start % INVENTED_EXTENTS];
     int64_t extent = subscript->name < 0 ? 1 : extents->of_name[subscript->name % INVENTED_EXTENTS];
     for (int member = 1; member <= subscript->group_size; member++)
         extent =

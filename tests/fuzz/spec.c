@@ -1,4 +1,4 @@
-// The input is a spec, then '|' and bytes that choose a device and operands. It is parsed, bound
+// The input is a spec, then '$' and bytes that choose a device and operands. It is parsed, bound
 // and planned, and the plan must keep within its tensors and the device's limits.
 #include "einsum/shape.h"
 #include "planner/plan.h"
@@ -32,7 +32,8 @@ struct trial {
 static int count_operands(const char *text)
 {
     int count = 1;
-    for (size_t index = strcspn(text, "-;}"); index > 0; index--)
+    const char *arrow = strstr(text, "->");
+    for (size_t index = arrow ? (size_t)(arrow - text) : strcspn(text, ";}"); index > 0; index--)
         count += text[index - 1] == ',';
     return text[*text == '{'] == '-' ? 0 : count;
 }
@@ -81,7 +82,10 @@ static vke_status bind_to_inventions(struct trial *trial)
     invent_extents(&trial->choices, &extents);
     for (int index = 0; index < trial->count; index++) {
         struct layout *operand = &trial->operands[index];
+        const char name[] = {'@', (char)('a' + index % 26), '\0'};
         operand->dtype = is_mixed ? choose_dtype(trial) : dtype;
+        if (strstr(trial->text, name) && dtype_facts[operand->dtype].kind != KIND_INTEGER)
+            operand->dtype = VKE_I64;
         invent_shape(&trial->choices, &trial->arena, &extents, &spec.inputs[index], operand);
         if (!invent_strides(&trial->choices, &trial->arena, true, max_bytes, operand) ||
             (double)shape_size(operand->rank, operand->shape) > WORK_LIMIT)
@@ -120,7 +124,10 @@ static void check_binding(const struct trial *trial, const struct schedule *sche
         return;
     FUZZ_CHECK(binding->storage >= 0 && block < schedule->scratch_count);
     FUZZ_CHECK(binding->range.offset % BINDING_ALIGNMENT == 0 && binding->range.bytes > 0);
-    FUZZ_CHECK(binding->range.bytes <= trial->capabilities.max_span_bytes + BINDING_ALIGNMENT);
+    // A table may be larger, as it is then reached with offsets of 64 bits.
+    FUZZ_CHECK(binding->range.bytes <= trial->capabilities.max_span_bytes + BINDING_ALIGNMENT ||
+               (operand >= 0 && operand < trial->count &&
+                trial->bound.problem.operands[operand].bracket_count > 0));
     if (block >= 0)
         FUZZ_CHECK(binding->range.offset >= 0 &&
                    binding->range.offset + binding->range.bytes <= schedule->scratch_bytes[block]);
@@ -205,11 +212,11 @@ static vke_status run_trial(struct trial *trial)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    const uint8_t *bar = memchr(data, '|', size), *end = data + size;
-    char *text = strndup((const char *)data, bar ? (size_t)(bar - data) : size);
+    const uint8_t *mark = memchr(data, '$', size), *end = data + size;
+    char *text = strndup((const char *)data, mark ? (size_t)(mark - data) : size);
     FUZZ_CHECK(text);
     struct trial trial = {
-        .choices = {bar ? bar + 1 : end, end}, .text = text, .count = count_operands(text)};
+        .choices = {mark ? mark + 1 : end, end}, .text = text, .count = count_operands(text)};
     vke_status status = run_trial(&trial);
     struct span span;
     if (status != VKE_OK && error_span(&span))

@@ -36,6 +36,11 @@ const struct survey_case survey_cases[] = {
     {FAMILY_NESTED, VKE_BF16, "hqd,hkd,hkv->hqv; sum[k](softmax[k](sum[d](a * b) / 8) * c)", 3, {{16, 4096, 64}, {16, 4096, 64}, {16, 4096, 64}}},
     {FAMILY_NESTED, VKE_F32, "id,jd,j->i; sum[j](exp(-sum[d]((a - b)^2)) * c)", 3, {{100000, 3}, {10000, 3}, {10000}}},
     {FAMILY_NESTED, VKE_F64, "id,jd->i; argmin[j](sum[d]((a - b)^2))", 2, {{100000, 3}, {10000, 3}}},
+    {FAMILY_SCAN, VKE_F32, "ij->ij; cumsum[j](a)", 1, {{4096, 4096}}},
+    {FAMILY_SCAN, VKE_F64, "ij->ij; cummax[i](a)", 1, {{256, 65536}}},
+    {FAMILY_SELECT, VKE_F32, "ij->ik; k=10; topk[j->k](a)", 1, {{4096, 300}}},
+    {FAMILY_SEGMENTS, VKE_F32, "yuc->[x=2*y+u]c; x=33", 1, {{16, 2, 4096}}},
+    {FAMILY_DIGITS, VKE_F32, "ij->ij; argsort[j](a)", 1, {{4096, 1000}}},
 };
 // clang-format on
 

@@ -12,11 +12,11 @@ TestSuite(bytes, .fini = release_kept);
 enum { ROWS = 12, UNTOUCHED = 100 };
 
 // Aligned to 16 bytes, to a word but ragged, and to nothing.
-static const struct window {
+static const struct frame {
     int64_t start, columns, pitch;
 } windows[] = {{0, 288, 304}, {4, 261, 268}, {3, 262, 265}};
 
-static vke_tensor *view_of(vke_tensor *whole, int64_t rows, const struct window *window)
+static vke_tensor *view_of(vke_tensor *whole, int64_t rows, const struct frame *window)
 {
     return KEPT(vke_tensor_view, whole, 2, (int64_t[]){rows, window->columns},
                 (int64_t[]){window->pitch, 1}, window->start);
@@ -34,13 +34,13 @@ static vke_tensor *any_bytes(vke_dtype dtype, int64_t size)
     return tensor;
 }
 
-static vke_tensor *source_in(vke_dtype dtype, const struct window *window)
+static vke_tensor *source_in(vke_dtype dtype, const struct frame *window)
 {
     return view_of(any_bytes(dtype, window->start + ROWS * window->pitch), ROWS, window);
 }
 
 static void expect_stored(const char *spec, int count, vke_tensor *const operands[],
-                          vke_dtype dtype, const struct window *window)
+                          vke_dtype dtype, const struct frame *window)
 {
     vke_tensor *whole = kept_full(dtype, SHAPE(window->start + ROWS * window->pitch), UNTOUCHED);
     element *expected = tensor_elements(whole), *inside = reference_einsum(spec, count, operands);
@@ -58,7 +58,7 @@ Test(bytes, maps_keep_to_their_views)
 {
     test_force_tiled("map");
     for (int index = 0; index < COUNT_OF(windows); index++) {
-        const struct window *window = &windows[index];
+        const struct frame *window = &windows[index];
         vke_tensor *source = source_in(VKE_U8, window);
         expect_stored("ij->ij", 1, &source, VKE_U8, window);
         expect_stored("ij,->ij; a * b - 150", OPERANDS(source, kept_full(VKE_F32, SCALAR, 1.5)),
@@ -75,7 +75,7 @@ Test(bytes, are_transposed)
 
 Test(bytes, are_folded_with_wider_operands)
 {
-    for (const struct window *window = windows; window < windows + COUNT_OF(windows); window++) {
+    for (const struct frame *window = windows; window < windows + COUNT_OF(windows); window++) {
         vke_tensor *source = source_in(VKE_I8, window);
         test_force_tiled("rows");
         expect_like_reference("ij,j->i",

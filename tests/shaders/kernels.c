@@ -16,7 +16,8 @@ struct trial {
     const char *spec;
     int count;
     struct shape shapes[3];
-    int skipped; // elements before the first operand's first, which break its alignment
+    int skipped;     // elements before the first operand's first, which break its alignment
+    int index_count; // the last so many operands are i32
 };
 
 // clang-format off
@@ -43,6 +44,12 @@ static const struct trial trials[] = {
     {FAMILY_NESTED, "id,jd,j->i; sum[j](sum[d](a * b)^2 * c)", 3, {{2, {69, 3}}, {2, {101, 3}}, {1, {101}}}},
     {FAMILY_NESTED, "id,jd,jv->iv; sum[j](sum[d](a - 2 * b * a)^2 * c)", 3, {{2, {70, 17}}, {2, {67, 17}}, {2, {67, 5}}}, 1},
     {FAMILY_NESTED, "id,jd,jv->iv; sum[j](abs(sum[d](a * b)) * c)", 3, {{2, {35, 5}}, {2, {37, 5}}, {2, {37, 3}}}},
+    {FAMILY_SCAN, "ij,j->ij; cumsum[i](a) - b", 2, {{2, {37, 132}}, {1, {132}}}},
+    {FAMILY_SCAN, "ij->ij; cumsum[j](a)", 1, {{2, {3, 1301}}}, 1},
+    {FAMILY_SELECT, "ij->ik; k=5; argtopk[j->k](a)", 1, {{2, {11, 67}}}},
+    {FAMILY_SELECT, "ij,i->ij; sort[i](a) - b", 2, {{2, {7, 70}}, {1, {7}}}},
+    {FAMILY_SEGMENTS, "nd,n->[k=@b+2|drop]d; k=5", 2, {{2, {29, 68}}, {1, {29}}}, .index_count = 1},
+    {FAMILY_DIGITS, "ij->ij; argsort[j](a)", 1, {{2, {2, 1301}}}},
 };
 // clang-format on
 
@@ -61,7 +68,8 @@ static bool run_trial(const struct trial *trial, vke_dtype dtype, uint64_t *stat
     vke_tensor *operands[COUNT_OF(trial->shapes)] = {0};
     for (int index = 0; index < trial->count; index++)
         operands[index] =
-            make_operand(dtype, trial->shapes[index], index == 0 ? trial->skipped : 0, state);
+            make_operand(index < trial->count - trial->index_count ? dtype : VKE_I32,
+                         trial->shapes[index], index == 0 ? trial->skipped : 0, state);
     bool is_used = test_reaches_forced_tile(trial->spec, trial->count, operands);
     if (is_used)
         expect_like_reference(trial->spec, trial->count, operands, 0);
@@ -124,6 +132,12 @@ static const struct kernel *force(struct forced forced)
 static const vke_dtype dtypes[] = {VKE_F32,  VKE_F64, VKE_C128, VKE_F16,
                                    VKE_BF16, VKE_I32, VKE_I64,  VKE_C64};
 
+static bool takes_dtype(const struct kernel *kernel, vke_dtype dtype)
+{
+    bool sorts = kernel->family == FAMILY_SELECT || kernel->family == FAMILY_DIGITS;
+    return test_has_dtype(dtype) && !(sorts && dtype_facts[dtype].kind == KIND_COMPLEX);
+}
+
 // A tile gets its family's trials in the first dtype that it takes. A kernel made for another
 // kind of device gets one trial here, and the rest on that lavapipe or under the profile of a GPU.
 ParameterizedTest(struct forced *forced, kernels, every_tile)
@@ -158,7 +172,7 @@ ParameterizedTest(struct forced *forced, tile_dtypes, every_tile)
         cr_skip_test("%s is tested on the devices that use it", kernel->name);
     bool is_last = forced->tile == kernel->tile_count - 1;
     for (int place = 0; place < COUNT_OF(dtypes); place++)
-        if (test_has_dtype(dtypes[place]))
+        if (takes_dtype(kernel, dtypes[place]))
             cr_expect(count_trials_run(kernel, dtypes[place], 1) > 0 || !is_last,
                       "the last tile of %s declined %s", kernel->name,
                       vke_dtype_name(dtypes[place]));

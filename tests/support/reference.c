@@ -1,21 +1,12 @@
 // NOLINTBEGIN(misc-no-recursion)
-#include "tests/support/reference.h"
-
 #include "einsum/shape.h"
 #include "einsum/spec/bind.h"
+#include "tests/support/evaluation.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-struct evaluation {
-    const struct problem *problem;
-    element **operands;
-    int64_t *coordinates; // for each label
-};
-
-static element evaluate(struct evaluation *evaluation, const struct node *node);
-
-static int64_t offset_in(const struct evaluation *evaluation, const struct problem_tensor *tensor)
+int64_t offset_in(const struct evaluation *evaluation, const struct problem_tensor *tensor)
 {
     int64_t offset = 0;
     for (int axis = 0; axis < tensor->axis_count; axis++)
@@ -26,8 +17,8 @@ static int64_t offset_in(const struct evaluation *evaluation, const struct probl
 static element read_operand(const struct evaluation *evaluation, const struct node *node,
                             int operand)
 {
-    int64_t offset = offset_in(evaluation, &evaluation->problem->operands[operand]);
-    return element_rounded((vke_dtype)node->type, evaluation->operands[operand][offset]);
+    return element_rounded((vke_dtype)node->type,
+                           read_element(evaluation, operand, (vke_dtype)node->type));
 }
 
 static element apply(enum function_id function, const struct node *node, element x, element y)
@@ -35,8 +26,7 @@ static element apply(enum function_id function, const struct node *node, element
     return reference_function(function, node->type, (element[NODE_MAX_ARGUMENTS]){x, y});
 }
 
-// Moves to element `index` of the folded labels.
-static void move_to(struct evaluation *evaluation, struct label_set labels, int64_t index)
+void move_to(struct evaluation *evaluation, struct label_set labels, int64_t index)
 {
     for (int place = labels.count - 1; labels.labels && place >= 0; place--) {
         int64_t extent = evaluation->problem->extents[labels.labels[place]];
@@ -111,8 +101,8 @@ static long double variance(const element *values, int64_t count)
     return sum_of_squares(values, count, sum / count) / count;
 }
 
-static element fold(struct evaluation *evaluation, const struct node *node, const element *values,
-                    int64_t count)
+element reference_fold(struct evaluation *evaluation, const struct node *node,
+                       const element *values, int64_t count)
 {
     const struct reduction *row = &reductions[node->reduction];
     if (row->form == FORM_RANKED)
@@ -156,14 +146,17 @@ static element reduce(struct evaluation *evaluation, const struct node *node)
     }
     for (int place = 0; place < node->folded.count; place++)
         evaluation->coordinates[node->folded.labels[place]] = outer[place];
-    element result = fold(evaluation, node, values, count);
+    element result = reference_fold(evaluation, node, values, count);
     free(values);
     free(outer);
     return result;
 }
 
-static element evaluate(struct evaluation *evaluation, const struct node *node)
+element evaluate(struct evaluation *evaluation, const struct node *node)
 {
+    if (node->kind == NODE_SCATTER ||
+        (node->kind == NODE_REDUCTION && reductions[node->reduction].order != ORDER_NONE))
+        return evaluate_place(evaluation, node);
     if (node->kind == NODE_REDUCTION)
         return reduce(evaluation, node);
     element arguments[NODE_MAX_ARGUMENTS] = {0}, result = node->function != FUNCTION_ADD;
@@ -183,10 +176,12 @@ static element evaluate(struct evaluation *evaluation, const struct node *node)
         return reference_random(node,
                                 offset_in(evaluation, &evaluation->problem->positions[node->slot]));
     case NODE_ALL_OPERANDS:
-        for (int operand = 0; operand < evaluation->problem->operand_count; operand++)
-            result = operand == 0 ? read_operand(evaluation, node, 0)
-                                  : apply(node->function, node, result,
-                                          read_operand(evaluation, node, operand));
+        for (int operand = 0, count = 0; operand < evaluation->problem->operand_count; operand++) {
+            if (evaluation->problem->operands[operand].is_index)
+                continue;
+            element own = read_operand(evaluation, node, operand);
+            result = count++ == 0 ? own : apply(node->function, node, result, own);
+        }
         return result;
     case NODE_WHOLE_POWER:
         for (int64_t done = 0; done < llabs(node->number.whole); done++)
@@ -221,7 +216,7 @@ static element *evaluate_all(struct arena *arena, const struct bound_spec *bound
                              vke_tensor *const operands[])
 {
     const struct problem *problem = &bound->problem;
-    struct evaluation evaluation = {problem};
+    struct evaluation evaluation = {problem, arena};
     MUST(ARENA_NEW(arena, evaluation.operands, count));
     for (int index = 0; index < count; index++)
         evaluation.operands[index] = tensor_elements(operands[index]);
@@ -239,6 +234,7 @@ static element *evaluate_all(struct arena *arena, const struct bound_spec *bound
     }
     for (int index = 0; index < count; index++)
         free(evaluation.operands[index]);
+    forget_places(&evaluation);
     return result;
 }
 

@@ -74,10 +74,11 @@ static void check_error(const char *what, const json_t *error, vke_status status
     static const char *const names[] = {[VKE_ERROR_SPEC] = "spec",
                                         [VKE_ERROR_SHAPE] = "shape",
                                         [VKE_ERROR_DTYPE] = "dtype",
-                                        [VKE_ERROR_LIMIT] = "limit"};
+                                        [VKE_ERROR_LIMIT] = "limit",
+                                        [VKE_ERROR_INDEX] = "index"};
     vke_status expected = VKE_ERROR_SPEC;
-    while (expected < VKE_ERROR_LIMIT &&
-           strcmp(names[expected], json_text_at(error, "status")) != 0)
+    while (expected < VKE_ERROR_INDEX &&
+           (!names[expected] || strcmp(names[expected], json_text_at(error, "status")) != 0))
         expected++;
     struct shape span = json_shape(json_object_get(error, "span"));
     expect_refusal(what, status, expected, json_text_at(error, "message"), span.extents[0],

@@ -86,7 +86,7 @@ MALFORMED: list[Row] = [
     ("i->; «logsumexo»(a)", [V], "did you mean 'logsumexp'?"),
     *(
         (f"i->i; «{name}»(a)", [V], f"unknown name '{name}'; the functions and reductions are")
-        for name in ["median", "cbrt", "sort", "gelu", "in"]
+        for name in ["median", "cbrt", "gelu", "in"]
     ),
     ("i->i; sqrt «a»", [V], "expected '('"),
     ("i->i; «where»(a, a)", [V], "where takes 3 arguments"),

@@ -6,6 +6,7 @@ import numpy as np
 from errors import errors
 from formulas import dtypes, formulas
 from functions import functions
+from indexed import indexed, indexed_errors
 from manual import manual
 from operations import operations
 from promotions import promotions
@@ -23,6 +24,8 @@ FILES = {
     "dtypes": dtypes,
     "promotions": promotions,
     "errors": errors,
+    "indexed": indexed,
+    "indexed_errors": indexed_errors,
     "operations": operations,
     "manual": manual,
 }

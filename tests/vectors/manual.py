@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from errors import refused
 from formulas import into
-from vector import F32, Case, whole
+from vector import Case, Typed, whole
 
 MANUAL = Path(__file__).parents[2] / "docs" / "spec.md"
 
@@ -25,7 +25,9 @@ def example(cells: dict[str, str]) -> Case:
         before, _, after = spec.rpartition(blamed)
         return refused((f"{before}«{blamed}»{after}", shapes, cells["Message"]), cells["Status"])
 
-    typed = F32.giving("i64") if "; arg" in spec else F32.roughly()
+    dtypes = ["i32" if f"@{name}" in spec else "f32" for name in "abcd"]
+    gives_integers = "; arg" in spec or dtypes[0] == "i32"
+    typed = Typed(" ".join(dtypes), "i64" if gives_integers else "f32", is_exact=gives_integers)
     if "NumPy" in cells:
         operands = [whole(*shape) for shape in shapes]
         names = {"np": np, **dict(zip("abc", operands, strict=False))}
@@ -39,8 +41,8 @@ def example(cells: dict[str, str]) -> Case:
 def manual() -> Iterator[Case]:
     heads: list[str] = []
     for line in MANUAL.read_text(encoding="utf-8").splitlines():
-        cells = [cell.strip() for cell in line.split("|")[1:-1]]
+        cells = [cell.strip().replace("\\|", "|") for cell in re.split(r"(?<!\\)\|", line)[1:-1]]
         if not cells or "Spec" in cells:
             heads = cells
-        elif heads and line.startswith("| `"):
+        elif heads and "`" in line and cells != heads:
             yield {**example(dict(zip(heads, cells, strict=True))), "row": line}

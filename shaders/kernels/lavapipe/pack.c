@@ -104,7 +104,7 @@ static bool panels_fit(const struct step *step, const struct capabilities *capab
         if (bytes > smaller(capabilities->max_span_bytes, capabilities->max_allocation_bytes))
             return false;
         taken += (double)bytes;
-        room += (double)step_tensor_size(step, tensor) *
+        room += (double)step_tensor_footprint(step, tensor) *
                 type_facts[type_facts[step->tensors[tensor].type].loaded].bytes;
     }
     return taken <= fmax(room, NEGLIGIBLE_SCRATCH_BYTES);

@@ -42,4 +42,9 @@ static const struct tile nested_uniform[] = {
     {.run = 2, .depth = 4},
     {.run = 1, .depth = 1, .speed = 0.4},
 };
+static const struct tile scan_texel[] = {{.run = 4, .depth = 2}};
+static const struct tile scan_uniform[] = {{.run = 8, .depth = 2}, {.run = 1, .depth = 8}};
+static const struct tile select_uniform[] = {{.run = 1, .depth = 16}};
+static const struct tile segments_texel[] = {{.run = 4}};
+static const struct tile segments_uniform[] = {{.run = 8}, {.run = 1}};
 // clang-format on

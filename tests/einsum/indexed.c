@@ -1,0 +1,108 @@
+// Index expressions, scans and sorts at the sizes and limits where their steps are split.
+#include "einsum/tensor.h"
+#include "runtime/numbers.h"
+#include "tests/support/forced.h"
+#include "tests/support/kept.h"
+#include "tests/support/reference.h"
+
+#include <stdlib.h>
+
+TestSuite(indexed, .fini = release_kept);
+
+static uint64_t state = 19;
+
+static vke_tensor *values_of(struct shape shape)
+{
+    return keep(small_whole_tensor(VKE_F32, shape, &state));
+}
+
+static vke_tensor *indices_below(int64_t bound, int64_t count)
+{
+    element *values = calloc((size_t)count, sizeof *values);
+    for (int64_t index = 0; values && index < count; index++)
+        values[index] = random_below(&state, bound);
+    vke_tensor *tensor = keep(tensor_of(VKE_I32, SHAPE(count), values));
+    free(values);
+    return tensor;
+}
+
+Test(indexed, a_large_window_is_cut_at_its_borders)
+{
+    vke_tensor *image = values_of(SHAPE(259, 261));
+    const char *spec = "[y+u-1|reflect][x-v+1|-2]->yx; u=2; v=3";
+    cr_expect_eq(test_count_launches(spec, OPERANDS(image)), 1 + 2 * 3);
+    expect_like_reference(spec, OPERANDS(image), 0);
+}
+
+Test(indexed, a_scatter_to_one_cell_or_to_many)
+{
+    vke_tensor *values = values_of(SHAPE(3001));
+    expect_like_reference("n,n->[k=@b]; k=3000", OPERANDS(values, indices_below(1, 3001)), 0);
+    expect_like_reference("n,n->[k=@b]; k=3000", OPERANDS(values, indices_below(3000, 3001)), 0);
+}
+
+Test(indexed, long_rows_are_scanned_and_selected_in_pieces)
+{
+    vke_tensor *rows = values_of(SHAPE(2, 20011));
+    expect_like_reference("ij->ij; cumsum[j](a)", OPERANDS(rows), 0);
+    expect_like_reference("ij->ik; k=3; argtopk[j->k](a)", OPERANDS(rows), 0);
+}
+
+static void shrink_limits(struct capabilities *capabilities)
+{
+    capabilities->max_span_bytes = 4 * KIB;
+}
+
+// With this limit small tensors are split as those of many gigabytes are.
+Test(indexed, rows_beyond_32_bit_offsets_are_split)
+{
+    test_device_narrow(shrink_limits);
+    vke_tensor *matrix = values_of(SHAPE(67, 131)), *line = values_of(SHAPE(5003));
+    expect_like_reference("ij->ij; cumsum[i](a)", OPERANDS(matrix), 0);
+    expect_like_reference("i->k; k=2; argtopk[i->k](a)", OPERANDS(line), 0);
+    expect_like_reference("ij->ij; sort[i](a)", OPERANDS(matrix), 0);
+}
+
+Test(indexed, slices_keep_their_borders_and_cells)
+{
+    vke_tensor *operands[] = {values_of(SHAPE(41, 6)), indices_below(7, 41)};
+    static const char *const specs[] = {"[n+u-2|1]d,n->[k=@b]d; k=7; u=3",
+                                        "nd,n->n[k=@b+d|drop]; k=9; max(a)"};
+    for (int index = 0; index < COUNT_OF(specs); index++) {
+        vke_plan *plan = NULL;
+        vke_tensor *result = NULL;
+        vke_plan_params params = {sizeof params, specs[index], .operand_count = 2,
+                                  .operands = operands, .min_slices = 8};
+        MUST(vke_plan_create(test_device(), &params, &plan));
+        cr_expect(vke_plan_get_info(plan)->slices >= 8);
+        MUST(vke_plan_run(plan, 2, operands, NULL, &result));
+        element *expected = reference_einsum(specs[index], 2, operands);
+        expect_elements(specs[index], keep(result), expected, 0);
+        free(expected);
+        vke_plan_release(plan);
+    }
+}
+
+Test(indexed, a_bad_index_leaves_the_target_as_it_was)
+{
+    const element before[] = {5, 6, 7};
+    vke_tensor *target = keep(tensor_of(VKE_F32, SHAPE(3), before));
+    vke_tensor *indices = keep(tensor_of(VKE_I32, SHAPE(3), (element[]){0, 1, 3}));
+    cr_expect_eq(vke_einsum_into("[@b],i->i", OPERANDS(values_of(SHAPE(3)), indices), target),
+                 VKE_ERROR_INDEX);
+    cr_expect_eq(
+        vke_einsum_into("i,i->[k=@b]; k=3", OPERANDS(values_of(SHAPE(3)), indices), target),
+        VKE_ERROR_INDEX);
+    expect_elements("the target", target, before, 0);
+}
+
+Test(indexed, a_window_within_its_axis_can_be_a_view)
+{
+    vke_tensor *line = values_of(SHAPE(9)), *view = NULL;
+    const char *spec = "[2*t-u+2]->tu; u=2";
+    MUST(vke_einsum_view(spec, line, &view));
+    cr_expect_eq(keep(view)->storage, line->storage);
+    element *expected = reference_einsum(spec, OPERANDS(line));
+    expect_elements(spec, view, expected, 0);
+    free(expected);
+}
