@@ -22,6 +22,7 @@ from ._elementwise import *
 from ._files import *
 from ._gradient import *
 from ._indexing import *
+from ._order import *
 from ._plan import *
 from ._products import *
 from ._reductions import *

@@ -2,10 +2,15 @@
 
 import functools
 import operator
+import re
 from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
+import numpy
+
+_POSITIONS = re.compile(r"@\s*(?:a(\d+)|([a-z]))")
+_SIZE = re.compile(r"\s*\w+\s*=\s*\d+\s*")
 _STRATEGIES = ("greedy", "optimal")
 
 
@@ -21,12 +26,23 @@ def _words(labels: Any) -> list[Any]:
     return words
 
 
+def position_operands(spec: str) -> set[int]:
+    """Those that brackets read positions from, as in `[@b]`."""
+    found = _POSITIONS.findall(spec)
+    return {int(number) if number else ord(letter) - ord("a") for number, letter in found}
+
+
 def spec_and_operands(arguments: Sequence[Any]) -> tuple[str, Sequence[Any]]:
     """Of `(spec, a, b)`, or of `(a, labels, b, labels)` with or without the output's labels.
     The label 7 becomes the word i7."""
     if arguments and isinstance(arguments[0], str | bytes):
         spec = arguments[0]
-        return spec if isinstance(spec, str) else spec.decode(), arguments[1:]
+        spec, operands = spec if isinstance(spec, str) else spec.decode(), [*arguments[1:]]
+        # Another Python number would take the dtype of the operands beside it.
+        for index in position_operands(spec):
+            if index < len(operands) and type(operands[index]) is int:
+                operands[index] = numpy.int64(operands[index])
+        return spec, operands
     if len(arguments) < 2:
         raise ValueError("give a spec and operands, or operands that are each followed by labels")
     inputs = [_words(labels) for labels in arguments[1::2]]
@@ -47,11 +63,8 @@ def spec_and_operands(arguments: Sequence[Any]) -> tuple[str, Sequence[Any]]:
 def outline(spec: str) -> tuple[int, bool]:
     """How many results a spec has, and whether it is without a formula, as NumPy's are."""
     subscripts, *parts = spec.split(";")
-    are_sizes = (
-        part.count("=") == 1 and part.partition("=")[2].strip().isdigit() for part in parts
-    )
-    is_plain = all(are_sizes) and not any(sign in "".join(parts) for sign in "<>!")
-    return subscripts.partition("->")[2].count(",") + 1, is_plain and "[" not in subscripts
+    is_plain = "[" not in subscripts and all(map(_SIZE.fullmatch, parts))
+    return subscripts.partition("->")[2].count(",") + 1, is_plain
 
 
 def path_in(optimize: Any) -> Any:

@@ -126,7 +126,7 @@ def eye(
     """Ones on the diagonal that is `k` above the main one, and zeros elsewhere."""
     columns = n_rows if n_cols is None else n_cols
     return _beside_diagonal(n_rows, columns, "==", k, device).astype(
-        numpy.dtype(float) if dtype is None else dtype
+        float if dtype is None else dtype
     )
 
 

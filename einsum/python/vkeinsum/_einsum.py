@@ -4,14 +4,25 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy
 
 from . import _native
-from ._arguments import outline, pairs_of, path_in, spec_and_operands
+from ._arguments import outline, pairs_of, path_in, position_operands, spec_and_operands
 from ._device import Device, DeviceLike
-from ._dtypes import BYTES, DTYPES, DTypeLike, check_cast, name_of, name_to_hold, promoted, stored
+from ._dtypes import (
+    BYTES,
+    DTYPES,
+    ON_HOST,
+    DTypeLike,
+    check_cast,
+    name_of,
+    name_to_hold,
+    promoted,
+    stored,
+)
 from ._plan import Options, Plan
 from ._results import hand_over, has_tensor, one_or_tuple, outs_of, targets_in
 from ._tensor import Tensor
@@ -19,57 +30,40 @@ from ._transfer import as_tensors, convert, device_of, download, upload
 
 __all__ = ["einsum"]
 
+_ORDERS = ("C", "F", "A", "K")
 _CASTINGS = ("no", "equiv", "safe", "same_kind", "unsafe")
 _cached_plan = functools.lru_cache(maxsize=32)(Plan)
 
 
+@dataclass
+class _Call:
+    """All of a call but its operands."""
+
+    spec: str
+    device: Device
+    path: Any
+    outs: Sequence[Any]
+    dtype: DTypeLike | None
+    casting: str
+
+
 def _run(
-    spec: str,
-    tensors: Sequence[Tensor],
-    device: Device,
-    path: Any,
-    targets: Sequence[_native.TensorHandle] = (),
-    dtype: DTypeLike | None = None,
+    call: _Call, tensors: Sequence[Tensor], targets: Sequence[_native.TensorHandle] = ()
 ) -> list[Tensor]:
-    """The results, unless there are targets. `dtype` is for a spec without operands."""
+    """The results, unless there are targets."""
     handles = [tensor._handle for tensor in tensors]
-    if path is not None or not (tensors or targets):
+    if call.path is not None or not (tensors or targets):
         layouts = tuple((tensor.shape, tensor._dtype_name) for tensor in tensors)
-        plan = _cached_plan(
-            spec, layouts, device, Options(stored(name_of(dtype)), pairs_of(path or ()))
-        )
-        made = _native.run_plan(plan._handle, spec, handles, targets, 0, 0)
+        own_dtype = stored(name_of(None if tensors else call.dtype))
+        options = Options(own_dtype, pairs_of(call.path or ()))
+        plan = _cached_plan(call.spec, layouts, call.device, options)
+        made = _native.run_plan(plan._handle, call.spec, handles, targets, 0, 0)
     elif targets:
-        _native.einsum_into(spec, handles, targets)
+        _native.einsum_into(call.spec, handles, targets)
         made = []
     else:
-        made = _native.einsum(spec, handles, outline(spec)[0])
-    return [Tensor(handle, device) for handle in made]
-
-
-def _as_numpy_would(
-    spec: str,
-    operands: Sequence[Any],
-    device: Device,
-    path: Any,
-    outs: Sequence[Any],
-    dtype: Any,
-    casting: Any,
-) -> list[Any]:
-    """For a call that NumPy could take too: the result has the dtype that it would give."""
-    arrays = {id(operand): numpy.asarray(operand) for operand in operands}
-    dtypes = [each.dtype for each in [*arrays.values(), *outs] if isinstance(each, numpy.ndarray)]
-    dtype = numpy.result_type(*dtypes) if dtype is None else numpy.dtype(dtype)
-    name_to_hold(dtype)  # refuses those that we lack
-    tensors = {}
-    for key, array in arrays.items():
-        check_cast(array.dtype, dtype, casting)
-        array = array.astype(dtype, copy=False)
-        # Integers wrap alike whatever their sign and however wide the sums are.
-        is_uint64 = dtype.kind == "u" and dtype.itemsize == 8
-        tensors[key] = upload(array.astype(numpy.int64) if is_uint64 else array, device)
-    results = _run(spec, _countable([tensors[id(each)] for each in operands]), device, path)
-    return [download(result).astype(dtype, copy=False) for result in results]
+        made = _native.einsum(call.spec, handles, outline(call.spec)[0])
+    return [Tensor(handle, call.device) for handle in made]
 
 
 def _countable(tensors: list[Tensor]) -> list[Tensor]:
@@ -78,6 +72,45 @@ def _countable(tensors: list[Tensor]) -> list[Tensor]:
         return tensors
     smallest = min(range(len(tensors)), key=lambda index: tensors[index].size)
     return [*tensors[:smallest], convert(tensors[smallest], "f64"), *tensors[smallest + 1 :]]
+
+
+def _run_as_numpy_would(call: _Call, operands: Sequence[Any]) -> list[Any]:
+    """For a call that NumPy could take too: the result has the dtype that it would give."""
+    arrays = {id(operand): numpy.asarray(operand) for operand in operands}
+    dtypes = [each.dtype for each in [*arrays.values(), *call.outs]]
+    asked: Any = call.dtype
+    dtype = numpy.result_type(*dtypes) if asked is None else numpy.dtype(asked)
+    # Integers wrap alike whatever their sign, and however wide the sums are.
+    held = ON_HOST[name_to_hold(dtype)]
+    tensors = {}
+    for key, array in arrays.items():
+        check_cast(array.dtype, dtype, call.casting)
+        tensors[key] = upload(array.astype(dtype, copy=False).astype(held, copy=False), call.device)
+    results = _run(call, _countable([tensors[id(operand)] for operand in operands]))
+    converted = [download(result).astype(dtype, copy=False) for result in results]
+    return hand_over(converted, call.outs, False, call.casting)
+
+
+def _run_on_tensors(call: _Call, operands: Sequence[Any], is_plain: bool, stays: bool) -> Any:
+    tensors = as_tensors(operands, call.device)
+    if call.dtype is not None:
+        asked = name_of(call.dtype)
+        for index in set(range(len(tensors))) - position_operands(call.spec):
+            check_cast(tensors[index].dtype, DTYPES[asked], call.casting)
+            tensors[index] = convert(tensors[index], asked)
+    # Only without a formula is the result's dtype that of the operands.
+    name = promoted(tensor._dtype_name for tensor in tensors)
+    casting = call.casting if is_plain else "unsafe"
+    if is_plain and (name == "bool" or (name in BYTES and call.dtype is not None)):
+        results = [convert(result, name) for result in _run(call, _countable(tensors))]
+    elif targets := targets_in(call.outs):
+        for out in call.outs if is_plain else ():
+            check_cast(DTYPES[name], out.dtype, casting)
+        _run(call, tensors, targets)
+        return call.outs
+    else:
+        results = _run(call, tensors)
+    return hand_over(results, call.outs, stays, casting)
 
 
 def _in_order(array: Any, order: str, operands: Sequence[Any]) -> Any:
@@ -110,7 +143,13 @@ def einsum(
         device: Where to run, if no operand is a tensor.
     """
     # The common call of a loop is spared all that it does not need.
-    is_simple = dtype is None and device is None and optimize is False and order == "K"
+    is_simple = (
+        dtype is None
+        and device is None
+        and optimize is False
+        and order == "K"
+        and casting == "safe"
+    )
     if is_simple and len(operands) > 1 and type(spec := operands[0]) is str:
         given: Sequence[Any] = operands[1:]
         handles = [each._handle for each in given if type(each) is Tensor and not each._is_bool]
@@ -123,34 +162,17 @@ def einsum(
 
     spec, given = spec_and_operands(operands)
     count, is_plain = outline(spec)
-    outs, path = outs_of(out, count), path_in(optimize)
+    outs = outs_of(out, count)
     order = "K" if order is None else order.upper()
-    if order not in ("C", "F", "A", "K"):
-        raise ValueError(f"order is one of 'C', 'F', 'A' and 'K', not {order!r}")
-    if casting not in _CASTINGS:
-        raise ValueError(f"casting is one of {_CASTINGS}, not {casting!r}")
-    stays = has_tensor([*given, *outs])
-    device = device_of([*given, *outs], device)
-    if is_plain and given and not stays and str(dtype) != "bfloat16":
-        results = _as_numpy_would(spec, given, device, path, outs, dtype, casting)
+    for keyword, value, choices in ("order", order, _ORDERS), ("casting", casting, _CASTINGS):
+        if value not in choices:
+            raise ValueError(f"{keyword} is one of {choices}, not {value!r}")
+    call = _Call(spec, device_of([*given, *outs], device), path_in(optimize), outs, dtype, casting)
+    stays, is_plain = has_tensor([*given, *outs]), is_plain and bool(given)
+    if is_plain and not stays and str(dtype) != "bfloat16":
+        results = _run_as_numpy_would(call, given)
     else:
-        tensors = as_tensors(given, device)
-        if dtype is not None:
-            for tensor in tensors:
-                check_cast(tensor.dtype, DTYPES[name_of(dtype)], casting)
-            tensors = [convert(tensor, name_of(dtype)) for tensor in tensors]
-        name = promoted([tensor._dtype_name for tensor in tensors])
-        keeps_bytes = (
-            is_plain and given and (name == "bool" or (name in BYTES and dtype is not None))
-        )
-        targets = [] if keeps_bytes else targets_in(outs)
-        for target in outs if targets and is_plain and given else ():
-            check_cast(DTYPES[name], target.dtype, casting)
-        results = _run(
-            spec, _countable(tensors) if is_plain else tensors, device, path, targets, dtype
-        )
-        if targets:
-            return one_or_tuple(outs)
-        results = [convert(result, name) if keeps_bytes else result for result in results]
-    results = hand_over(results, outs, stays, casting if is_plain else "unsafe")
-    return one_or_tuple(results if stays or outs else [_in_order(r, order, given) for r in results])
+        results = _run_on_tensors(call, given, is_plain, stays)
+    if not stays and not outs:
+        results = [_in_order(result, order, given) for result in results]
+    return one_or_tuple(results)

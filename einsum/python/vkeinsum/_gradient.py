@@ -34,7 +34,8 @@ def chosen_operands(of: int | Sequence[int] | None, dtype_names: Sequence[str]) 
 
 
 def wanted_flags(chosen: Sequence[int], count: int) -> list[bool]:
-    return [*map(set(chosen).__contains__, range(count))]
+    wanted = set(chosen)
+    return [index in wanted for index in range(count)]
 
 
 def cotangent_handle(

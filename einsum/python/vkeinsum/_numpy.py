@@ -28,6 +28,7 @@ _NAMES = {
     "invert": "bitwise_invert",
     "power": "pow",
     "rint": "round",
+    "round_": "round",
 }
 _REDUCTIONS = {
     "add": "sum",

@@ -6,7 +6,7 @@ from typing import Any
 
 from . import _native
 from ._axes import resolve_axes
-from ._dtypes import BYTES, WHOLE, DTypeLike, name_of
+from ._dtypes import DTypeLike, name_of
 from ._tensor import Axes, Operand, Tensor
 from ._transfer import asarray, convert, deliver
 
@@ -30,7 +30,7 @@ def _finish(result: Tensor, name: str | None, out: Any) -> Tensor:
 
 def _accumulate(name: str, x: Operand, axis: Axes, dtype: Any, out: Any, keepdims: bool) -> Tensor:
     x = asarray(x, dtype)
-    if dtype is None and x._dtype_name in WHOLE and x._dtype_name not in BYTES and name != "mean":
+    if dtype is None and x._dtype_name == "i32" and name != "mean":
         x = convert(x, "i64")
     return _finish(_reduce(name, x, axis, keepdims), None if dtype is None else name_of(dtype), out)
 

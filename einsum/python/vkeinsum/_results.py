@@ -9,7 +9,7 @@ import numpy
 
 from . import _native
 from ._tensor import Tensor
-from ._transfer import deliver, download
+from ._transfer import check_out, deliver, download
 
 
 def outs_of(out: Any, count: int) -> Sequence[Any]:
@@ -17,6 +17,8 @@ def outs_of(out: Any, count: int) -> Sequence[Any]:
     outs = () if out is None else out if isinstance(out, tuple) else (out,)
     if outs and len(outs) != count:
         raise ValueError(f"the spec has {count} results, but out has {len(outs)}")
+    for each in outs:
+        check_out(each)
     return outs
 
 

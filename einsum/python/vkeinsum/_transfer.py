@@ -125,14 +125,16 @@ def as_tensors(operands: Sequence[Any], device: Device) -> list[Tensor]:
     return [made[id(operand)] for operand in operands]
 
 
-def deliver(result: Any, out: Any, casting: str = "same_kind") -> Any:
-    """`result`, or if there is an `out`, that with the result in it. Each may be on the host."""
-    if isinstance(out, tuple) and len(out) == 1:
-        (out,) = out
-    if out is None:
-        return result
+def check_out(out: object) -> None:
     if not isinstance(out, Tensor | numpy.ndarray):
         raise TypeError(f"out must be a tensor or a NumPy array, not {type(out).__name__}")
+
+
+def deliver(result: Any, out: Any, casting: str = "same_kind") -> Any:
+    """`result`, or if there is an `out`, that with the result in it. Each may be on the host."""
+    if out is None:
+        return result
+    check_out(out)
     if out.shape != result.shape:
         raise ValueError(f"the result has shape {result.shape}, but out has {out.shape}")
     check_cast(result.dtype, out.dtype, casting)
