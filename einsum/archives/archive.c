@@ -2,6 +2,7 @@
 #include "einsum/archives/archive.h"
 
 #include "einsum/npy/file.h"
+#include "einsum/operations/copies.h"
 #include "einsum/shape.h"
 #include "runtime/numbers.h"
 
@@ -113,7 +114,7 @@ static vke_status load_member(struct load *load, const char *name, vke_tensor **
     vke_status status = archive->format->load(archive, contents_find(&archive->contents, name),
                                               load->device, &load->meter, tensor);
     pthread_mutex_unlock(&archive->lock);
-    return status == VKE_OK && load->wanted ? cast_loaded(*load->wanted, tensor) : status;
+    return status == VKE_OK && load->wanted ? replace_with_cast(*load->wanted, tensor) : status;
 }
 
 static vke_status load_members(struct load *load, vke_tensor *tensors[])

@@ -100,8 +100,10 @@ static vke_status add_mapped(struct opening *opening, const char *name, const ch
 {
     if (!file_name)
         return member_explain(fail(VKE_ERROR_FILE, "the index names no file for it"), name);
-    if (!opening->shards || !json_object_get(opening->parts, file_name))
-        TRY(file_explain(open_named_shard(opening, file_name), "read its file", file_name));
+    bool is_open = opening->shards && json_object_get(opening->parts, file_name);
+    vke_status status = is_open ? VKE_OK : open_named_shard(opening, file_name);
+    if (status != VKE_OK)
+        return file_explain(status, "read its file", file_name);
     int64_t part = json_integer_value(json_object_get(opening->parts, file_name));
     const struct shard *shard = &opening->shards[part];
     const json_t *entry = json_object_get(shard->header, name);

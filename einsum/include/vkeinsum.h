@@ -143,6 +143,7 @@ VKE_API vke_status vke_einsum_view(const char *spec, vke_tensor *operand, vke_te
 
 #include "vkeinsum/archives.h"
 #include "vkeinsum/glossary.h"
+#include "vkeinsum/indexing.h"
 #include "vkeinsum/npy.h"
 #include "vkeinsum/operations.h"
 #include "vkeinsum/plan.h"

@@ -102,13 +102,3 @@ vke_status inflow_read_tensor(struct inflow *inflow, const struct npy_header *he
     free(room);
     return tensor_keep_if(status, tensor);
 }
-
-vke_status cast_loaded(vke_dtype dtype, vke_tensor **tensor)
-{
-    vke_tensor *loaded = *tensor;
-    if (loaded->dtype == dtype)
-        return VKE_OK;
-    vke_status status = vke_cast(loaded, dtype, tensor);
-    vke_tensor_release(loaded);
-    return status;
-}

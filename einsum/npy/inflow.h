@@ -24,5 +24,3 @@ vke_status inflow_read_tensor(struct inflow *inflow, const struct npy_header *he
 // The layout of the tensor that has the elements in the order of the file. It points into both.
 struct layout loaded_layout(const struct npy_header *header, int64_t strides[VKE_MAX_RANK]);
 int64_t loaded_bytes(const struct npy_header *header);
-// Replaces `*tensor`, if it has another dtype.
-vke_status cast_loaded(vke_dtype dtype, vke_tensor **tensor);

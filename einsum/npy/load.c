@@ -2,6 +2,7 @@
 #include "einsum/npy/file.h"
 #include "einsum/npy/inflow.h"
 #include "einsum/npy/mapping.h"
+#include "einsum/operations/copies.h"
 
 #include <unistd.h>
 
@@ -56,7 +57,7 @@ static vke_status load(vke_device *device, const char *path, uint32_t flags,
     close(file);
     TRY(status);
     if (wanted)
-        TRY(cast_loaded(*wanted, tensor));
+        TRY(replace_with_cast(*wanted, tensor));
     (*tensor)->storage->is_read_only = flags & VKE_NPY_SHARED;
     return VKE_OK;
 }

@@ -6,6 +6,7 @@
 // Counts the bytes of tensors. Only `total` needs setting.
 struct meter {
     int64_t total, done, reported;
+    double reported_at;
 };
 
 // VKE_ERROR_CANCELLED if the progress function asks to stop.

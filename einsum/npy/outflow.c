@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-#define CHUNK_BYTES (4 * MIB)
+#define CHUNK_BYTES MIB
 
 vke_status outflow_next(struct outflow *outflow)
 {

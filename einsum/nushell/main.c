@@ -14,11 +14,25 @@ int main(int count, char **arguments)
                 vke_version(), arguments[0]);
         return 2;
     }
-    static const struct command *const groups[] = {
-        device_commands,     conversion_commands, file_commands,     creation_commands,
-        arithmetic_commands, reduction_commands,  row_commands,      shape_commands,
-        block_commands,      einsum_commands,     tuning_commands,   archive_commands,
-        binary_commands,     show_commands,       glossary_commands, NULL};
+    static const struct command *const groups[] = {device_commands,
+                                                   conversion_commands,
+                                                   file_commands,
+                                                   creation_commands,
+                                                   arithmetic_commands,
+                                                   reduction_commands,
+                                                   row_commands,
+                                                   shape_commands,
+                                                   block_commands,
+                                                   einsum_commands,
+                                                   tuning_commands,
+                                                   archive_commands,
+                                                   binary_commands,
+                                                   show_commands,
+                                                   glossary_commands,
+                                                   gather_commands,
+                                                   order_commands,
+                                                   window_commands,
+                                                   NULL};
     bool is_served = connection_serve(&(struct plugin){vke_version(), groups, serve_value});
     resident_release_all();
     devices_close();

@@ -1,4 +1,6 @@
 // Operations that copy elements to new places: as one spec, or block by block into sliced views.
+#include "einsum/operations/copies.h"
+
 #include "einsum/checks.h"
 #include "einsum/operations/writing.h"
 #include "runtime/numbers.h"
@@ -22,6 +24,16 @@ vke_status vke_cast(vke_tensor *tensor, vke_dtype dtype, vke_tensor **result)
         TRY(device_check_dtype(device, dtype));
     TRY(tensor_allocate(device, dtype, tensor->rank, tensor->shape, result));
     return tensor_keep_if(copy_into(tensor, *result), result);
+}
+
+vke_status replace_with_cast(vke_dtype dtype, vke_tensor **tensor)
+{
+    vke_tensor *source = *tensor;
+    if (source->dtype == dtype)
+        return VKE_OK;
+    vke_status status = vke_cast(source, dtype, tensor);
+    vke_tensor_release(source);
+    return status;
 }
 
 static vke_status find_joined_shape(int count, vke_tensor *const tensors[], int axis,

@@ -4,8 +4,9 @@
 
 void write_label(struct text *spec, int axis)
 {
-    // U+0100 to U+013F, in UTF-8.
-    const unsigned char label[] = {0xC4, (unsigned char)(0x80 + axis)};
+    // From U+0100 on, in UTF-8.
+    const unsigned char label[] = {(unsigned char)(0xC4 + axis / 64),
+                                   (unsigned char)(0x80 + axis % 64)};
     text_append(spec, label, sizeof label);
 }
 

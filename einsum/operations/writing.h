@@ -5,6 +5,7 @@
 #include "runtime/text.h"
 
 // Each axis has a label of its own above ASCII, which leaves the letters free for other uses.
+// There are labels for twice VKE_MAX_RANK.
 void write_label(struct text *spec, int axis);
 // The labels of all axes but those left out, each of which is replaced by `instead`.
 void write_labels(struct text *spec, int rank, axis_set left_out, const char *instead);

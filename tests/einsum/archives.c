@@ -245,7 +245,7 @@ Test(archives, long_work_reports_progress_can_be_cancelled_and_takes_little_host
     MUST(vke_device_set_progress(test_device(), stop_half_way, &fraction));
     EXPECT_REFUSED(vke_archive_load(archive, test_device(), 1, NAMES("a"), &again),
                    VKE_ERROR_CANCELLED, "cancelled");
-    cr_expect(fraction == 0.5 && !again);
+    cr_expect(fraction >= 0.5 && fraction < 1 && !again);
     vke_archive_release(archive);
     EXPECT_REFUSED(vke_npz_save(1, NAMES("b"), &tensor, "a.npz", VKE_ARCHIVE_OVERWRITE),
                    VKE_ERROR_CANCELLED, "cancelled");

@@ -39,6 +39,14 @@ let clusters = printed-by kmeans.nu
 $clusters.labels | expect [0 0 0 1 1 1 2 2 2]
 near ($clusters.centres | flatten) [1 1 8 9 9 1] k-means
 
+printed-by group_by.nu | expect [[shop units price]; [north 15.0 5.0] [south 14.0 4.5] [east 4.0 6.0]]
+printed-by group_by.nu '--by' product '--reduce' max | get units | expect [12.0 30.0 4.0]
+
+# A step of 100 between two columns shows as 100 in both.
+0x[00 00 64 64 00 00 64 64] | save step.raw
+printed-by image_filter.nu step.raw '--width' '4' '--output' step.pgm
+open --raw step.pgm | into binary | expect (bytes build ("P5 4 2 255\n" | into binary) 0x[00 64 64 00 00 64 64 00])
+
 printed-by shortest_paths.nu | reject from | each { values } | expect [
     [0.0 3.0 5.0 6.0 inf] [5.0 0.0 2.0 3.0 inf] [3.0 6.0 0.0 1.0 inf] [2.0 5.0 7.0 0.0 inf] [3.0 6.0 8.0 1.0 0.0]
 ]

@@ -22,7 +22,7 @@ for spec in $lessons {
     vulkan matrix explain $spec --shapes $shapes --dtypes ($shapes | each { 'i32' }) | ignore
 }
 
-for pair in [[dot multiply] [matmul multiply] [savez to-npz] [frombuffer from-binary] [imshow show]] {
+for pair in [[dot multiply] [matmul multiply] [savez to-npz] [frombuffer from-binary] [imshow show] [bincount scatter] [topk top]] {
     check ($'vulkan matrix ($pair.1)' in (help commands --find $pair.0 | get name | ansi strip)) $'($pair.0) finds nothing'
 }
 
@@ -31,6 +31,7 @@ offered 'cast c' | expect [c128 c64]
 offered 'zeros 2 --dtype i' | expect [i32 i64 i8]
 offered 'zeros 2 --device ' | sort | expect (vulkan matrix devices | get device | sort)
 offered 'reduce nanm' | expect [nanmax nanmean nanmin]
+offered 'pool 2 --reduce m' | expect [max mean min]
 offered 'map log1' | expect [log10 log1p]
 touch offered.npy
 offered 'from-npy off' | expect [offered.npy]

@@ -48,12 +48,10 @@ static bool run_slice(struct call *call, struct value *result)
 
 static bool run_concat(struct call *call, struct value *result)
 {
-    const struct value *axis = call_flag(call, "axis");
     struct operands operands;
     vke_tensor *made = NULL;
     TRY(gather_operands(call, 0, &operands));
-    vke_status status =
-        vke_concat(operands.count, operands.tensors, axis ? axis_from(axis->integer) : 0, &made);
+    vke_status status = vke_concat(operands.count, operands.tensors, axis_flag(call, 0), &made);
     return give_made(call, status, &made, result);
 }
 
@@ -109,7 +107,7 @@ const struct command block_commands[] = {
      .description = "Take a part of a matrix, without a copy.",
      .details = "Each axis in turn gets a range, null for all of it, or an int for one position, "
                 "which removes the axis.\nNegative positions count from the end.",
-     .search_terms = "index range select crop submatrix reverse",
+     .search_terms = "index range select crop submatrix reverse flip",
      .output = TYPE_CUSTOM,
      .parameters = {{REST, "parts", TYPE_ANY, "What to take of each axis"},
                     {FLAG, "axis", TYPE_INT, "The axis to start at (default 0)", 'a'}},
@@ -124,7 +122,7 @@ const struct command block_commands[] = {
      .run = run_slice},
     {.name = "vulkan matrix concat",
      .description = "Join matrices along an axis.",
-     .search_terms = "concatenate append stack cat",
+     .search_terms = "concatenate append stack hstack vstack cat",
      .output = TYPE_CUSTOM,
      .parameters = {{REST, "operands", TYPE_ANY, "The matrices that follow the input"},
                     {FLAG, "axis", TYPE_INT, "The axis to join along (default 0)", 'a'}},

@@ -10,7 +10,8 @@
 extern const struct command device_commands[], conversion_commands[], file_commands[],
     creation_commands[], arithmetic_commands[], reduction_commands[], row_commands[],
     shape_commands[], block_commands[], einsum_commands[], tuning_commands[], archive_commands[],
-    binary_commands[], show_commands[], glossary_commands[];
+    binary_commands[], show_commands[], glossary_commands[], gather_commands[], order_commands[],
+    window_commands[];
 
 bool serve_value(struct call *call, struct value *result);
 bool serve_operator(struct call *call, vke_tensor *left, struct value *result);

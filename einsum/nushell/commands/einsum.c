@@ -163,6 +163,11 @@ static const char spec_lesson[] =
     "  i->i; let d = a - 1; d * d     a name, computed once\n"
     "  ij->i,i; min(a), argmin(a)     several results, which come as a list\n"
     "  ij->ij; a * (index(i) > 0)     index(i) is the position along i\n"
+    "  ij->ij; cumsum[j](a)           a scan; sort[j] and topk[j->k] are alike\n"
+    "A bracket is an axis at the position that it computes.\n"
+    "  [t+u-1|0]->t; u=3; mean(a)     a moving average, with a border of 0\n"
+    "  [@b]d,t->td                    the rows of a that the integers b name\n"
+    "  n,n->[k=@b]; k=5               scatter: the sum of a for each group in b\n"
     "Piped input is the first operand. Plain operands take the device and dtype of\n"
     "the resident ones. A result without axes is a number.";
 

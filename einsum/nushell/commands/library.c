@@ -20,6 +20,8 @@ void explain_status(struct call *call, vke_status status)
         [VKE_ERROR_DEVICE] = "Device error",
         [VKE_ERROR_FILE] = "File error",
         [VKE_ERROR_CANCELLED] = "Operation interrupted",
+        [VKE_ERROR_INTERNAL] = "Internal error",
+        [VKE_ERROR_INDEX] = "Index out of bounds",
     };
     bool has_title = (size_t)status < sizeof titles / sizeof *titles;
     // A position is left out: it would count in a spec that the command built, not the user.
@@ -158,6 +160,12 @@ int axis_from(int64_t number)
     if (number < -INT_MAX)
         return -INT_MAX;
     return number > INT_MAX ? INT_MAX : (int)number;
+}
+
+int axis_flag(const struct call *call, int otherwise)
+{
+    const struct value *flag = call_flag(call, "axis");
+    return flag ? axis_from(flag->integer) : otherwise;
 }
 
 bool dtype_from(struct call *call, const struct value *name, vke_dtype *dtype)

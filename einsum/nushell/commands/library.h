@@ -43,6 +43,8 @@ bool shape_from(struct call *call, const struct value *value, struct shape *shap
 bool shape_from_arguments(struct call *call, int first, struct shape *shape);
 // An axis that may count from the end, made safe to pass as an int.
 int axis_from(int64_t number);
+// --axis as such an int, if it is given.
+int axis_flag(const struct call *call, int otherwise);
 bool dtype_from(struct call *call, const struct value *name, vke_dtype *dtype);
 bool dtype_is_integer(vke_dtype dtype);
 bool dtype_is_byte(vke_dtype dtype);

@@ -122,6 +122,13 @@ bool input_operand(struct call *call, vke_tensor **tensor)
     return require_input(call, &input) && operand_from(call, input, tensor);
 }
 
+bool input_along_axis(struct call *call, vke_tensor **tensor, int *axis)
+{
+    *axis = axis_flag(call, 0);
+    return input_operand(call, tensor) &&
+           (call_flag(call, "axis") || flatten(call, *tensor, tensor));
+}
+
 bool operand_beside(struct call *call, const struct value *value, const vke_tensor *partner,
                     vke_tensor **tensor)
 {

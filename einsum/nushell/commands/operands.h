@@ -23,6 +23,8 @@ struct shapes {
 bool require_input(struct call *call, const struct value **input);
 bool operand_from(struct call *call, const struct value *value, vke_tensor **tensor);
 bool input_operand(struct call *call, vke_tensor **tensor);
+// The input and --axis. Without that flag the input is flattened.
+bool input_along_axis(struct call *call, vke_tensor **tensor, int *axis);
 // One more operand, which may be of another dtype than `partner`.
 bool operand_beside(struct call *call, const struct value *value, const vke_tensor *partner,
                     vke_tensor **tensor);

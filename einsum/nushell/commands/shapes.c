@@ -90,7 +90,7 @@ static bool run_pixel_shuffle(struct call *call, struct value *result)
 const struct command shape_commands[] = {
     {.name = "vulkan matrix transpose",
      .description = "Reverse the order of the axes, or put them in a given order.",
-     .search_terms = "permute swap axes",
+     .search_terms = "permute swap axes swapaxes moveaxis",
      .output = TYPE_CUSTOM,
      .parameters = {{REST, "axes", TYPE_INT, "The input's axes, in their new order"}},
      .examples = {{"Rows become columns",
@@ -102,7 +102,7 @@ const struct command shape_commands[] = {
      .run = run_transpose},
     {.name = "vulkan matrix reshape",
      .description = "Give the elements another shape, in row-major order.",
-     .search_terms = "resize view dimensions",
+     .search_terms = "resize view dimensions squeeze",
      .output = TYPE_CUSTOM,
      .parameters = {{REST, "dimensions", TYPE_INT, "The size of each axis"},
                     {FLAG, "flatten", TYPE_NOTHING, "Make one axis of all", 'f'}},
