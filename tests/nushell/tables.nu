@@ -66,6 +66,7 @@ $towns | numbers --missing [NA '-'] --fill NaN | expect [[763.0 1.0] [NaN 0.0] [
 $towns | vulkan matrix numeric-columns --missing [NA '-'] | expect [rain coastal]
 refuses { $towns | numbers } "row 1, column 'rain'" mixes '--missing'
 refuses { $towns | numbers --missing [NA '-'] } "row 1, column 'rain' is empty" '--fill'
+refuses { "town,rain\nOslo,763\nTOTAL,763\n,\n" | from csv | numbers } 'drop nth 1' "reject 'town'"
 refuses { $towns | select town | numbers } 'no column holds numbers'
 refuses { "a;b\n1;2" | from csv | numbers } '--separator'
 [[x y]; [-999 '-999.0'] [1 2]] | numbers --missing [-999] --fill 0 | expect [[0.0 0.0] [1.0 2.0]]

@@ -314,10 +314,35 @@ bool nested_measure_shape(struct call *call, struct nested *nested)
            measure_columns(call, nested, first);
 }
 
+// A spreadsheet's last row of totals would pass for data once its label is left out.
+static bool check_for_totals(struct call *call, const struct nested *nested)
+{
+    struct value words[] = {value_string("total"), value_string("totals"), value_string("total:"),
+                            value_string("grand total"), value_string("sum")};
+    struct value names = {VALUE_LIST, sizeof words / sizeof *words, .items = words};
+    uint32_t row = nested->value->count - 1;
+    while (row > 0 && is_empty_row(nested, &nested->value->items[row]))
+        row--;
+    for (uint32_t index = 0; index < nested->header->count; index++) {
+        const char *column = nested->header->fields[index].name;
+        const struct value *cell = find_column(&nested->value->items[row], column, index);
+        if (nested->is_ignored[index] && cell && is_named_cell(cell, &names))
+            return refuse(call, cell->span, "Row of totals",
+                          "row %u, the last, is labelled '%s', and may sum up the others", row,
+                          cell->text) ||
+                   advise(call,
+                          "leave it out with `drop nth %u`; if it is data, use `reject '%s'` first",
+                          row, column);
+    }
+    return true;
+}
+
 bool nested_measure(struct call *call, struct nested *nested)
 {
     struct walk walk = {call, nested};
-    TRY(nested_measure_shape(call, nested) && visit(&walk, nested->value, 0));
+    TRY(nested_measure_shape(call, nested));
+    TRY(!nested->leaves_out_text || !nested->header || check_for_totals(call, nested));
+    TRY(visit(&walk, nested->value, 0));
     nested->size = walk.count;
     nested->has_complex = walk.has_complex;
     nested->has_fractions = walk.has_fractions;
