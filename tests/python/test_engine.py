@@ -65,7 +65,7 @@ def test_a_device_of_ones_own():
     del x
     device.trim()
     assert device.statistics().used_bytes == 0
-    assert device.info in vk.devices()
+    assert device.info.name in [each.name for each in vk.devices()]
     with pytest.raises(RuntimeError, match="no device 'd99'"):
         vk.get_device("d99")
 

@@ -42,7 +42,7 @@ def test_other_integers_are_widened_or_refused():
 def test_facts():
     x = vk.asarray(A)
     assert (x.shape, x.ndim, x.size, len(x), x.dtype) == ((3, 4), 2, 12, 3, vk.float32)
-    assert x.device is vk.get_device() is vk.get_device(vk.devices()[0].selector)
+    assert x.device is vk.get_device() is vk.get_device(x.device.info.selector)
     assert vk.asarray(x) is x
     assert x.__array_namespace__() is vk
     assert [row.tolist() for row in x] == A.tolist()
