@@ -34,16 +34,18 @@ enum step_kind {
 };
 
 // The last tensors of a STEP_SCATTER, counted back from `tensor_count`. As it is listed it only has
-// the cell of each folded element. A kernel gets those cells sorted, each with the number of its
-// element, and hands the totals that may go on in another tile to a further step.
+// the cell of each folded element. A kernel gets those cells sorted, as the positions of ranked
+// values that are the numbers of their elements, and hands the totals that may go on in another
+// tile to a further step.
 enum scatter_slot { SCATTER_HANDED_TOTALS = 1, SCATTER_HANDED_CELLS, SCATTER_SORTED_CELLS };
 enum { SCATTER_LISTED_CELLS = 1, SCATTER_TILE = 32 };
 
 // Rows are sorted by `bits` of their elements' keys from bit `first` on, `width` at a time.
 struct digits {
     int first, bits, width;
-    int64_t chunk;  // elements of a row that are counted together
-    bool is_shared; // among the threads of a workgroup
+    int64_t chunk;       // elements of a row that are counted together
+    bool is_shared;      // among the threads of a workgroup
+    bool is_by_position; // of ranked values, which is then their key
 };
 
 // A tensor's storage, from zero up, is the planner's to give. From this one down they have no
@@ -101,6 +103,7 @@ struct step {
     // This makes that factor the softmax of the value, over the folded axes.
     bool weighs_by_softmax;
     bool is_exclusive; // of a STEP_SCAN: a place leaves its own element out
+    bool is_presorted; // of a STEP_SCATTER: its body has the elements in the order of the cells
     struct digits digits;
     // The results come first, and then the inputs. The kernels so far take steps of one result.
     int result_count, tensor_count;

@@ -9,6 +9,7 @@ enum {
     // first to fill the device, and the second at the least, which makes the next sort shorter.
     WANTED_PER_PLACE = 16,
     LEAST_PER_PLACE = 4,
+    CACHE_PERIOD = 128, // elements
     CPU_SUBGROUPS_PER_UNIT = 4,
     GPU_INVOCATIONS_PER_UNIT = 1024,
 };
@@ -48,6 +49,9 @@ static vke_status choose_for_scan(const struct chooser *chooser, const struct st
         return VKE_OK;
     if (!has_room)
         return fail(VKE_ERROR_LIMIT, "this scan reads too many operands for its length");
+    // Neighbouring lanes walk neighbouring blocks, which must not all fall into one set of a cache.
+    if (chooser->arrangement->kernel->loads == LOADS_TEXEL && pieces.length % CACHE_PERIOD == 0)
+        pieces.length -= CACHE_PERIOD / 8;
     split_scan(step, pieces.length, is_deep || fastest_axis(step, 0) == axis, parts);
     return VKE_OK;
 }
@@ -110,7 +114,7 @@ static vke_status choose_for_scatter(const struct chooser *chooser, const struct
     const struct step_tensor *last = &step->tensors[step->tensor_count - 1];
     if (last->panel_elements > 0)
         return choose_arrangement(chooser, step, preferred);
-    if (last->type == TYPE_RANKED_I32) {
+    if (last->type != TYPE_I32) {
         split_segments(step, parts);
         return VKE_OK;
     }

@@ -238,34 +238,79 @@ void split_digits(const struct step *step, struct step_parts *parts)
     placing->tensors[placing->tensor_count++] = sized;
 }
 
+// Has a map of the folded elements give each one's cell as the position of what it comes to so far.
+static void rank_by_cell(struct part *part, const struct step *step)
+{
+    struct formula *finish = &part->step.finish;
+    int value = finish->count - 1, slot = part->step.tensor_count++;
+    part_take_tensor(part, slot, step, step->tensor_count - SCATTER_LISTED_CELLS);
+    const struct node ranking[] = {{NODE_OPERAND, TYPE_I32, .slot = slot},
+                                   {NODE_FUNCTION, TYPE_POSITION, FUNCTION_CAST,
+                                    .argument_count = 1, .arguments = {value + 1}},
+                                   {NODE_FUNCTION, type_ranked(finish->nodes[value].type),
+                                    FUNCTION_RANK, .argument_count = 2,
+                                    .arguments = {value, value + 2}}};
+    for (int index = 0; index < COUNT_OF(ranking); index++)
+        finish->nodes[finish->count++] = ranking[index];
+    part->node_count += COUNT_OF(ranking);
+}
+
+// A scatter that has the step's rows, cells and finish, and whose body reads so many elements of a
+// temporary, in the order of their `cells`.
+static struct part *add_presorted(const struct step *step, struct step_tensor elements,
+                                  struct step_tensor cells, int64_t count, struct step_parts *parts)
+{
+    struct part *part = start_finish(step, elements, parts);
+    struct step *scatter = &part->step;
+    int64_t rows = lay_out_rows(scatter, 1, step, 1);
+    while (scatter->axis_count > 0 && scatter->axes[scatter->axis_count - 1].is_folded)
+        scatter->axis_count--;
+    struct step_axis *folded = &scatter->axes[scatter->axis_count++];
+    *folded = (struct step_axis){count, {0, rows}, true};
+    folded->strides[part_add_tensor(part, cells)] = 1;
+    scatter->is_presorted = true;
+    return part;
+}
+
+// Where an element is a single word, it is sorted along with its cell in the place of its number,
+// and need not be fetched from afar.
 void split_scatter(const struct step *step, struct digits digits, struct step_parts *parts)
 {
-    int cells = step->tensor_count - SCATTER_LISTED_CELLS;
-    struct node ranking[] = {
-        {NODE_OPERAND, TYPE_I32, .slot = 1},
-        {NODE_OPERAND, TYPE_POSITION, .slot = 2},
-        {NODE_FUNCTION, TYPE_RANKED_I32, FUNCTION_RANK, .argument_count = 2, .arguments = {0, 1}}};
+    enum value_type type = step->finish.nodes->type;
+    bool carries = count_rows(step) == 1 && (type == TYPE_F32 || type == TYPE_I32);
     struct part *part = parts_next(parts);
     struct step *map = part_start(part, step, STEP_MAP);
-    part_take_tensor(part, map->tensor_count++, step, cells);
-    part_add_tensor(part, (struct step_tensor){TYPE_POSITION, STORAGE_OWN_POSITIONS});
-    part_add_region(part, REGION_FINISH, (struct formula){ranking, COUNT_OF(ranking)});
+    if (carries) {
+        part_take_formula(part, REGION_FINISH, step, &step->body);
+    } else {
+        struct node numbering[] = {{NODE_OPERAND, TYPE_POSITION, .slot = 1},
+                                   {NODE_FUNCTION, TYPE_I32, FUNCTION_CAST, .argument_count = 1}};
+        part_add_tensor(part, (struct step_tensor){TYPE_POSITION, STORAGE_OWN_POSITIONS});
+        part_add_region(part, REGION_FINISH, (struct formula){numbering, COUNT_OF(numbering)});
+        lay_out_folded(map, 1, step);
+    }
+    rank_by_cell(part, step);
     for (int index = 0; index < step->axis_count; index++)
         if (!step->axes[index].is_folded)
             map->axes[index].extent = 1;
-    lay_out_folded(map, 2, step);
     int64_t length = lay_out_folded(map, 0, step);
-    map->tensors[0] = parts_add_temporary(parts, TYPE_RANKED_I32, length);
+    map->tensors[0] = parts_add_temporary(parts, formula_root(&map->finish)->type, length);
+    digits.is_by_position = true;
     struct step_tensor sorted = add_radix_sort(REDUCTION_ARGSORT, 1, length, digits, parts);
 
-    struct node *total = add_finishing(step, parts)->finish.nodes;
-    *total =
-        (struct node){NODE_CONSTANT, total->type,
-                      .number = number_in_type(reductions[step->fold].when_empty, total->type)};
+    *add_finishing(step, parts)->finish.nodes = (struct node){
+        NODE_CONSTANT, type, .number = number_in_type(reductions[step->fold].when_empty, type)};
 
+    if (carries) {
+        struct node taking[] = {{NODE_OPERAND, sorted.type, .slot = 1},
+                                {NODE_FUNCTION, type, FUNCTION_VALUE_OF, .argument_count = 1}};
+        part_add_region(add_presorted(step, sorted, sorted, length, parts), REGION_BODY,
+                        (struct formula){taking, COUNT_OF(taking)});
+        return;
+    }
     struct step *scatter = part_copy(parts_next(parts), step);
-    scatter->tensors[cells] = sorted;
-    lay_out_folded(scatter, cells, step);
+    scatter->tensors[step->tensor_count - SCATTER_LISTED_CELLS] = sorted;
+    lay_out_folded(scatter, step->tensor_count - SCATTER_LISTED_CELLS, step);
 }
 
 void split_segments(const struct step *step, struct step_parts *parts)
@@ -283,15 +328,6 @@ void split_segments(const struct step *step, struct step_parts *parts)
             own->axes[index].strides[slot] = 0;
     }
     lay_out_rows(own, own->tensor_count - SCATTER_HANDED_TOTALS, step, 1);
-    if (tiles == 1)
-        return;
-
-    part = start_finish(step, totals, parts);
-    struct step *next = &part->step;
-    lay_out_rows(next, 1, step, 1);
-    while (next->axis_count > 0 && next->axes[next->axis_count - 1].is_folded)
-        next->axis_count--;
-    struct step_axis *folded = &next->axes[next->axis_count++];
-    *folded = (struct step_axis){2 * tiles, {0, rows}, true};
-    folded->strides[part_add_tensor(part, cells)] = 1;
+    if (tiles > 1)
+        add_presorted(step, totals, cells, 2 * tiles, parts);
 }

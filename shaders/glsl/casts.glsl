@@ -24,6 +24,7 @@ double to_f64(uvec2 position) { return double(position.y) * 4294967296.0LF + dou
 #include "as_f32.glsl"
 #include "casts_real.glsl"
 
+uvec2 to_position(int x) { return uvec2(x, 0); }
 int to_i32(uvec2 position) { return position.y > 0 ? 0x7fffffff : int(min(position.x, 0x7fffffffu)); }
 #if USES_WHOLE
 int to_i32(ivec2 x) { return x.y == x.x >> 31 ? x.x : 0x7fffffff ^ x.y >> 31; }

@@ -6,7 +6,11 @@ uint row_length = numbers.x, chunk_length = numbers.y, row_chunks = numbers.z;
 uint first_bit = numbers.w & 0xffu, digit_values = 1u << (numbers.w >> 8);
 
 uint digit_of(Value1 element) {
+#if BY_POSITION
+    uvec2 key = position_of(element);
+#else
     uvec2 key = key_of(element);
+#endif
     uint shift = first_bit % 32;
     return (first_bit < 32 ? key.x >> shift | key.y << 1 << 31 - shift : key.y >> shift) & digit_values - 1;
 }

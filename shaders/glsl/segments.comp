@@ -5,11 +5,11 @@ const Group KEPT = GROUP_0;
 const Group FOLDED = GROUP_1;
 const Group ONTO = GROUP_2;
 
-// A cell, and the number of the element that names it.
-RankedI32 sorted_at(uint place) { return NUMBERED(load_, SORTED_CELLS)(offset_in(origin, SORTED_CELLS) + place, 0); }
+#define Sorted NUMBERED(Value, SORTED_CELLS)
+Sorted sorted_at(uint place) { return NUMBERED(load_, SORTED_CELLS)(offset_in(origin, SORTED_CELLS) + place, 0); }
 
-void hand_over_cell(uint place, int cell) {
-    NUMBERED(store_, HANDED_CELLS)(offset_in(origin, HANDED_CELLS) + place, RankedI32(cell, place));
+void hand_over_cell(uint place, uint cell) {
+    NUMBERED(store_, HANDED_CELLS)(offset_in(origin, HANDED_CELLS) + place, RankedI32(0, cell));
 }
 
 void hand_over_totals(uint place, Total totals[RUN], Offsets start, uint remaining) {
@@ -19,14 +19,60 @@ void hand_over_totals(uint place, Total totals[RUN], Offsets start, uint remaini
             NUMBERED(store_, HANDED_TOTALS)(at + place_in_run(index), totals[index]);
 }
 
+Offsets start;
+uint tile, tiles = numbers.x, remaining, written, first_cell, last_cell;
+
+// What is dropped has the cell after the last.
+void end_cell(uint cell, Total totals[RUN]) {
+    bool is_handed = all(bvec2(tiles > 1, any(bvec2(cell == first_cell, cell == last_cell))));
+    if (is_handed)
+        hand_over_totals(2 * tile + uint(cell == last_cell), totals, start, written);
+    Late late[RUN];
+    Offsets at = locate_clamped(start, ONTO, cell);
+    load_late_run(at, strides_of(KEPT), remaining, late);
+    finish_loaded_run(totals, late, at, strides_of(KEPT), any(bvec2(is_handed, cell >= size_of(ONTO))) ? 0 : written);
+}
+
+// Folds DEPTH elements from `first` on. No branch comes between their loads, which so overlap in time.
+void fold_block(uint first, uint last, inout Total totals[RUN]) {
+    Sorted elements[DEPTH + 1];
+    UNROLL for (uint depth = 0; depth <= DEPTH; depth++)
+        elements[depth] = sorted_at(min(first + depth, last));
+    Total so_far[DEPTH][RUN];
+    uint ends = 0; // a bit for each element that is the last of its cell here
+    UNROLL for (uint depth = 0; depth < DEPTH; depth++) {
+        Early run[RUN];
+        uint number = PRESORTED != 0 ? min(first + depth, last) : uint(elements[depth].value);
+        load_early_run(locate(start, FOLDED, number), strides_of(KEPT), remaining, run);
+        bool is_end = any(bvec2(first + depth == last, elements[depth].position != elements[depth + 1].position));
+        ends |= uint(is_end) << depth;
+        UNROLL for (int index = 0; index < RUN; index++) {
+            so_far[depth][index] = accumulate(totals[index], run[index]);
+            totals[index] = is_end ? neutral() : so_far[depth][index];
+        }
+    }
+    ROLLED while (ends != 0) {
+        Total ended[RUN] = so_far[0];
+        uint cell = elements[0].position;
+        UNROLL for (int depth = 1; depth < DEPTH; depth++) {
+            cell = findLSB(ends) == depth ? elements[depth].position : cell;
+            UNROLL for (int index = 0; index < RUN; index++)
+                ended[index] = findLSB(ends) == depth ? so_far[depth][index] : ended[index];
+        }
+        end_cell(cell, ended);
+        ends &= ends - 1;
+    }
+}
+
 void main() {
-    uint team = workgroup_index() * TEAMS + team_index(), tiles = numbers.x;
-    uint tile = team / size_of(KEPT), piece = team - tile * size_of(KEPT), remaining;
-    Offsets start = locate(origin, KEPT, piece, remaining);
-    uint written = tile < tiles ? remaining : 0, place = min(tile, tiles - 1) * TILE;
-    uint last = min(place + TILE, size_of(FOLDED)) - 1;
-    RankedI32 element = sorted_at(place);
-    int first_cell = element.value, last_cell = sorted_at(last).value;
+    uint team = workgroup_index() * TEAMS + team_index();
+    tile = team / size_of(KEPT);
+    uint piece = team - tile * size_of(KEPT), first = min(tile, tiles - 1) * TILE;
+    uint last = min(first + TILE, size_of(FOLDED)) - 1;
+    start = locate(origin, KEPT, piece, remaining);
+    written = tile < tiles ? remaining : 0;
+    first_cell = sorted_at(first).position;
+    last_cell = sorted_at(last).position;
     if (all(bvec3(tile < tiles, piece == 0, place_in_run(0) == 0))) {
         hand_over_cell(2 * tile, first_cell);
         hand_over_cell(2 * tile + 1, last_cell);
@@ -37,23 +83,6 @@ void main() {
         totals[index] = neutral();
     hand_over_totals(2 * tile, totals, start, first_cell == last_cell ? written : 0);
     ROLLED do {
-        Early run[RUN];
-        load_early_run(locate(start, FOLDED, element.position), strides_of(KEPT), remaining, run);
-        UNROLL for (int index = 0; index < RUN; index++)
-            totals[index] = accumulate(totals[index], run[index]);
-        int cell = element.value;
-        element = sorted_at(min(place + 1, last));
-        if (any(bvec2(place == last, element.value != cell))) {
-            // What is dropped has the cell after the last.
-            bool is_handed = all(bvec2(tiles > 1, any(bvec2(cell == first_cell, cell == last_cell))));
-            if (is_handed)
-                hand_over_totals(2 * tile + uint(cell == last_cell), totals, start, written);
-            Late late[RUN];
-            Offsets at = locate_clamped(start, ONTO, uint(cell));
-            load_late_run(at, strides_of(KEPT), remaining, late);
-            finish_loaded_run(totals, late, at, strides_of(KEPT), any(bvec2(is_handed, cell >= size_of(ONTO))) ? 0 : written);
-            UNROLL for (int index = 0; index < RUN; index++)
-                totals[index] = neutral();
-        }
-    } while (++place <= last);
+        fold_block(first, last, totals);
+    } while ((first += DEPTH) <= last);
 }

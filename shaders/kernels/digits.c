@@ -71,6 +71,7 @@ static void arrange_pass(const struct step *step, const struct capabilities *cap
     group_close(all);
     bool places = step->kind == STEP_PLACE;
     launch_define(launch, "PLACES", places);
+    launch_define(launch, "BY_POSITION", digits->is_by_position);
     launch_define(launch, "MOST_VALUES", 1 << width);
     launch_define(launch, "DEPTH", depth);
     launch->numbers[0] = (uint32_t)length;

@@ -32,22 +32,30 @@ static int depth_of(const struct arrangement *arrangement)
     return (int)larger(arrangement->tile->depth, 1);
 }
 
+// A fold that is a little longer than the tile's depth, as that of a 3 × 3 window is, would waste
+// most of a second trip.
+static int depth_for_columns(const struct arrangement *arrangement, int64_t fold_size)
+{
+    int depth = depth_of(arrangement);
+    return fold_size == depth + 1 && depth > 1 ? depth + 1 : depth;
+}
+
 // Starts the launch that both templates take: the kept axes, then the folded ones, both in the
 // order of the largest input. Returns null if the formula is too long to unroll.
 static struct launch *start(const struct step *step, const struct capabilities *capabilities,
-                            struct arrangement *arrangement, const char *template_name)
+                            struct arrangement *arrangement, const char *template_name, int depth)
 {
     struct launch *launch = arrangement_add(arrangement, step, capabilities, template_name);
     const struct weights *weights = &arrangement->weights;
     int weight = weights->body + weights->finish + weights->broadcast + weights->inner_bodies[0] +
                  weights->inner_bodies[1];
-    int unrolled = launch->run * depth_of(arrangement);
+    int unrolled = launch->run * depth;
     if (unrolled > 1 && weight * unrolled > rates_of(capabilities)->code_limit)
         return NULL;
     int input = largest_tensor(step, body_tensors(step));
     launch_add_axes(launch, step, false, input);
     launch_add_axes(launch, step, true, input);
-    launch_define(launch, "DEPTH", depth_of(arrangement));
+    launch_define(launch, "DEPTH", depth);
     return launch;
 }
 
@@ -118,7 +126,8 @@ bool arrange_reduce_columns(const struct step *step, const struct capabilities *
                             struct arrangement *arrangement)
 {
     const struct rates *rates = rates_of(capabilities);
-    struct launch *launch = start(step, capabilities, arrangement, "reduce_columns.comp");
+    int depth = depth_for_columns(arrangement, step_size(step, true));
+    struct launch *launch = start(step, capabilities, arrangement, "reduce_columns.comp", depth);
     if (!launch)
         return false;
     // The longest run of texels is for narrow elements, where it is still one line of the cache.
@@ -137,7 +146,7 @@ bool arrange_reduce_columns(const struct step *step, const struct capabilities *
     // The parts of a split fold fill the teams that the outputs alone would leave idle.
     int64_t parts = divide_up(fold_size, arrangement->fold_limit);
     double pieces = (double)round_up(group_pieces(kept) * parts, teams) / (double)parts;
-    double piece = (double)round_up(fold_size, depth_of(arrangement)) *
+    double piece = (double)round_up(fold_size, depth) *
                        (run_cost(launch, rates, kept, launch->early_tensors, launch->weights.body) +
                         restart_cost(launch)) +
                    (double)kept->width * finish_cost(launch, rates);
@@ -160,7 +169,8 @@ bool arrange_reduce_rows(const struct step *step, const struct capabilities *cap
                          struct arrangement *arrangement)
 {
     const struct rates *rates = rates_of(capabilities);
-    struct launch *launch = start(step, capabilities, arrangement, "reduce_rows.comp");
+    struct launch *launch =
+        start(step, capabilities, arrangement, "reduce_rows.comp", depth_of(arrangement));
     if (!launch)
         return false;
     if (arrangement->tile->threads * total_bytes(step) > capabilities->max_shared_bytes)

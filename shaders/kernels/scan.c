@@ -1,10 +1,10 @@
-// Arranges a step for scan_columns.comp or scan_rows.comp.
+// Arranges a step for scan_columns.comp, scan_rows.comp or lavapipe/scan_lanes.comp.
 #include "shaders/kernels/arrange.h"
 
 // As in reduce.c, a total takes at most BLOCKS blocks of about BLOCK elements.
 enum { BLOCK = 16, BLOCKS = 32 };
 
-// Starts the launch that both templates take: the kept axes, and the folded one. Returns null if
+// Starts the launch that all templates take: the kept axes, and the folded one. Returns null if
 // the formula is too long to unroll.
 static struct launch *start(const struct step *step, const struct capabilities *capabilities,
                             struct arrangement *arrangement, const char *template_name)
@@ -58,23 +58,27 @@ bool arrange_scan_rows(const struct step *step, const struct capabilities *capab
 {
     enum { INSTRUCTIONS_TO_SHARE = 6 };
     const struct rates *rates = rates_of(capabilities);
-    struct launch *launch = start(step, capabilities, arrangement, "scan_rows.comp");
+    bool is_in_lanes = arrangement->kernel->loads == LOADS_UNIFORM;
+    struct launch *launch = start(step, capabilities, arrangement,
+                                  is_in_lanes ? "lavapipe/scan_lanes.comp" : "scan_rows.comp");
     if (!launch || (int64_t)launch->threads * type_facts[step->finish.nodes[0].type].bytes >
                        capabilities->max_shared_bytes)
         return false;
     struct group *folded = &launch->groups[1];
-    int rows = (int)larger(arrangement->tile->rows, 1), row_threads = launch->threads / rows;
+    int rows = (int)larger(arrangement->tile->rows, 1), row_threads = launch->threads / rows,
+        teams = row_threads / launch->lanes;
     launch_choose_runs(launch, folded, ALL_TENSORS);
     launch_define(launch, "ROWS", rows);
     launch->threads_along = (int)smaller(row_threads, launch->loading->warp);
     launch->workgroups = divide_up(group_size(&launch->groups[0]), rows);
-    arrangement->fold_limit = row_threads * folded->width * BLOCKS;
+    arrangement->fold_limit = teams * folded->width * BLOCKS;
 
     double sharing = instruction_cost(launch, rates,
                                       __builtin_ctz((unsigned)row_threads) *
                                           (launch->weights.body + INSTRUCTIONS_TO_SHARE));
-    double row = (double)round_up(group_pieces(folded), row_threads) *
-                 (run_cost(launch, rates, folded) + sharing);
+    sharing *= is_in_lanes ? (double)folded->width : 1;
+    double row =
+        (double)round_up(group_pieces(folded), teams) * (run_cost(launch, rates, folded) + sharing);
     launch_set_cost(launch, capabilities, (double)(launch->workgroups * rows) * row,
                     group_size(folded));
     if (group_size(folded) > arrangement->fold_limit)

@@ -6,8 +6,8 @@ bool arrange_segments(const struct step *step, const struct capabilities *capabi
 {
     const struct rates *rates = rates_of(capabilities);
     struct launch *launch = arrangement_add(arrangement, step, capabilities, "segments.comp");
-    int weight = launch->weights.body + launch->weights.finish;
-    if (launch->run > 1 && weight * launch->run > rates->code_limit)
+    int weight = launch->weights.body + launch->weights.finish, depth = arrangement->tile->depth;
+    if (launch->run > 1 && weight * launch->run * depth > rates->code_limit)
         return false;
     int sorted = step->tensor_count - SCATTER_SORTED_CELLS,
         handed = step->tensor_count - SCATTER_HANDED_TOTALS;
@@ -17,6 +17,8 @@ bool arrange_segments(const struct step *step, const struct capabilities *capabi
     unsigned tensors = (1U << sorted) - 1;
     launch_choose_fixed_runs(launch, kept, tensors);
     launch_define(launch, "TILE", SCATTER_TILE);
+    launch_define(launch, "DEPTH", depth);
+    launch_define(launch, "PRESORTED", step->is_presorted);
     launch_define(launch, "SORTED_CELLS", sorted);
     launch_define(launch, "HANDED_CELLS", step->tensor_count - SCATTER_HANDED_CELLS);
     launch_define(launch, "HANDED_TOTALS", handed);
@@ -27,11 +29,11 @@ bool arrange_segments(const struct step *step, const struct capabilities *capabi
     launch->workgroups = divide_up(group_pieces(kept) * tiles, launch->threads / launch->lanes);
     arrangement->fold_limit = length;
 
-    // The elements are met in no order, so each misses the cache.
+    // Elements that are met in no order each miss the cache.
     double element = (double)kept->width * (access_cost(launch, rates, kept, tensors) +
                                             instruction_cost(launch, rates, weight)) +
                      locate_cost(launch, rates, folded) + locate_cost(launch, rates, onto) +
-                     rates->load + rates->missed_line;
+                     rates->load + (step->is_presorted ? 0 : rates->missed_line);
     launch_set_cost(launch, capabilities, (double)group_pieces(kept) * (double)length * element, 0);
     return true;
 }

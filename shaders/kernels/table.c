@@ -88,8 +88,8 @@ static const struct tile scan_rows[] = {
 
 static const struct tile select_scalar[] = {{.threads = 64, .depth = 4}};
 static const struct tile select_vector[] = {{.threads = 128, .run = 1, .depth = 8}};
-static const struct tile segments_scalar[] = {{.threads = 64}};
-static const struct tile segments_vector[] = {{.threads = 64, .run = 4}};
+static const struct tile segments_scalar[] = {{.threads = 64, .depth = 8}};
+static const struct tile segments_vector[] = {{.threads = 64, .run = 4, .depth = 4}};
 
 // `depth` is how many elements a thread takes at once.
 static const struct tile digits_private[] = {{.threads = 32, .depth = 4}};
@@ -129,6 +129,7 @@ const struct kernel kernels[] = {
     {"scan_rows",        FAMILY_SCAN,     LOADS_VECTOR,  arrange_scan_rows,          TILES(scan_rows)},
     {"scan_texel",       FAMILY_SCAN,     LOADS_TEXEL,   arrange_scan_columns,       TILES(scan_texel)},
     {"scan_uniform",     FAMILY_SCAN,     LOADS_UNIFORM, arrange_scan_columns,       TILES(scan_uniform)},
+    {"scan_lanes",       FAMILY_SCAN,     LOADS_UNIFORM, arrange_scan_rows,          TILES(scan_lanes)},
     {"select_scalar",    FAMILY_SELECT,   LOADS_SCALAR,  arrange_select,             TILES(select_scalar)},
     {"select_vector",    FAMILY_SELECT,   LOADS_VECTOR,  arrange_select,             TILES(select_vector)},
     {"select_uniform",   FAMILY_SELECT,   LOADS_UNIFORM, arrange_select,             TILES(select_uniform)},

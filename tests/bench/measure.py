@@ -135,6 +135,9 @@ def workload_arrays(workload: Workload) -> list[Any]:
     generator = numpy.random.default_rng(1)
     arrays = []
     for index, shape in enumerate(workload.shapes):
+        if index in workload.indices:
+            arrays.append(generator.integers(workload.indices[index], size=shape))
+            continue
         array = numpy.empty(shape, DTYPES[workload.dtype])
         parts = array.reshape(-1).view(array.real.dtype)
         fill = workload.fills.get(index)
@@ -147,7 +150,9 @@ def workload_arrays(workload: Workload) -> list[Any]:
     return arrays
 
 
-def measure_workload(workload: Workload, device: vkeinsum.Device, peer: Peer, rounds: int) -> Row:
+def measure_workload(
+    group: str, workload: Workload, device: vkeinsum.Device, peer: Peer, rounds: int
+) -> Row:
     """The device is newly opened, so that its peak of memory is this workload's."""
     arrays = workload_arrays(workload)
     peer_operands = [peer.upload(array) for array in arrays]
@@ -166,4 +171,4 @@ def measure_workload(workload: Workload, device: vkeinsum.Device, peer: Peer, ro
     ours = numpy.asarray(result).reshape(theirs.shape)
     is_right = agree(ours, theirs, TOLERANCES[workload.dtype])
     scratch_bytes = memory.peak_bytes - memory.used_bytes
-    return Row("workloads", workload.name, seconds, peer_seconds, 0, "", is_right, scratch_bytes)
+    return Row(group, workload.name, seconds, peer_seconds, 0, "", is_right, scratch_bytes)

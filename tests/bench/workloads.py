@@ -22,6 +22,7 @@ class Workload:
     peer: Callable[..., Any]
     dtype: str = "f32"
     fills: dict[int, str] = field(default_factory=dict)  # "small" or "positive", by operand
+    indices: dict[int, int] = field(default_factory=dict)  # operands of i64 below a bound
 
 
 def squared_distances(torch: Any, left: Any, right: Any) -> Any:

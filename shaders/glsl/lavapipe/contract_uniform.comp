@@ -54,16 +54,23 @@ Right load_right(uint at, int vector, int depth) {
 
 // Each trip of a loop folds a block of its own and then adds that to the totals. That keeps the sums
 // short, and lavapipe's masking of what a loop carries out of the multiply-adds' way.
-void fold_block(Offsets at, const int count, const bool is_only) {
+// Where the lead axis is short, as in a convolution, a block has DEPTH_LINES lines of it, along the next.
+void fold_block(Offsets first, const int count, const bool is_only) {
     Total block[ROWS][VECTORS];
-    UNROLL for (int depth = 0; depth < count; depth++) {
+    UNROLL for (int place = 0; place < count * DEPTH_LINES; place++) {
+        int depth = place % count;
+#if DEPTH_LINES > 1
+        Offsets at = advance(first, axes[DEPTH_AXES.lead + 1].strides, place / count);
+#else
+        Offsets at = first;
+#endif
         Right right[VECTORS];
         UNROLL for (int vector = 0; vector < VECTORS; vector++)
             right[vector] = load_right(offset_in(at, 2), vector, depth);
         UNROLL for (int row = 0; row < ROWS; row++) {
             Left left = load_left(offset_in(at, 1), row, depth);
             UNROLL for (int vector = 0; vector < VECTORS; vector++)
-                block[row][vector] = accumulate(depth == 0 ? neutral() : block[row][vector], Early(left, right[vector]));
+                block[row][vector] = accumulate(place == 0 ? neutral() : block[row][vector], Early(left, right[vector]));
         }
     }
     UNROLL for (int row = 0; row < ROWS; row++)

@@ -12,6 +12,7 @@ enum {
     MAX_BLOCKS = 256,         // so that neither level of the sum is long enough to lose accuracy
     BAND_BYTES = 256 * 1024,  // of the right operand, to stay in a core's own cache
     NARROW_BAND = 48,         // columns
+    SHORT_LEAD = 8,           // of the depth, which is unrolled whatever its length
     RAGGED_DEPTH = 32,        // unrolled, where no other divides the lead axis...
     LONG_LEAD_BLOCKS = 8,     // ...unless it is so long that a remainder does not count
     WORKGROUP_WORK = 1 << 16, // multiply-adds, beside which starting a workgroup does not count
@@ -35,15 +36,21 @@ static int unrolled_instructions(const struct arrangement *arrangement, int dept
            (depth * arrangement->weights.body + arrangement->weights.finish + STORE_INSTRUCTIONS);
 }
 
+static int most_unrolled(const struct arrangement *arrangement, const struct rates *rates)
+{
+    int most = arrangement->tile->depth;
+    while (most > 1 && unrolled_instructions(arrangement, most) > rates->code_limit / 2)
+        most /= 2;
+    return most;
+}
+
 // How many depths to unroll: a divisor of the lead axis where there is a good one. They are few, so
 // that few sizes need a shader of their own.
 static int choose_depth(const struct arrangement *arrangement, const struct rates *rates,
                         int64_t lead)
 {
-    int most = arrangement->tile->depth;
-    while (most > 1 && unrolled_instructions(arrangement, most) > rates->code_limit / 2)
-        most /= 2;
-    if (lead <= most && (lead <= 8 || lead % 4 == 0))
+    int most = most_unrolled(arrangement, rates);
+    if (lead <= most && (lead <= SHORT_LEAD || lead % 4 == 0))
         return (int)lead;
     bool is_long = lead >= (int64_t)LONG_LEAD_BLOCKS * most;
     for (int depth = most; depth >= 8 && depth * (is_long ? 2 : 3) > most; depth -= 8)
@@ -53,6 +60,41 @@ static int choose_depth(const struct arrangement *arrangement, const struct rate
     while (depth > lead)
         depth /= 2;
     return depth;
+}
+
+// The lines of a short lead axis that one block takes: so many along another axis of the depth.
+struct lines {
+    int axis, count;
+};
+
+static struct lines choose_lines(const struct arrangement *arrangement, const struct rates *rates,
+                                 const struct group *depth, int unrolled)
+{
+    struct lines best = {0, 1};
+    if (unrolled > SHORT_LEAD || depth->axes[0].extent != unrolled || depth->rank == GROUP_MAX_RANK)
+        return best;
+    int most = most_unrolled(arrangement, rates) / unrolled;
+    for (int axis = 1; axis < depth->rank; axis++)
+        for (int count = best.count + 1; count <= most; count++)
+            if (depth->axes[axis].extent % count == 0 && (count <= SHORT_LEAD || count % 8 == 0))
+                best = (struct lines){axis, count};
+    return best;
+}
+
+// The template steps along the lines by itself, with the strides of an axis of extent 1.
+static void take_lines_out(struct launch *launch, struct lines lines)
+{
+    struct group *depth = &launch->groups[DEPTH];
+    struct step_axis line = depth->axes[lines.axis], *blocks = &depth->axes[lines.axis];
+    blocks->extent /= lines.count;
+    for (int tensor = 0; tensor < STEP_MAX_TENSORS; tensor++)
+        blocks->strides[tensor] *= lines.count;
+    for (int place = blocks->extent > 1 ? depth->rank++ : lines.axis; place > 1; place--)
+        depth->axes[place] = depth->axes[place - 1];
+    line.extent = 1;
+    depth->axes[1] = line;
+    depth->padded_rank = (int)larger(depth->padded_rank, depth->rank);
+    launch->reaches_as_step = true;
 }
 
 // Moves the axis along which `tensor` is fastest, if the group has it, to just after the lead.
@@ -135,7 +177,7 @@ static double depth_instructions(const struct launch *launch, const struct tile 
 }
 
 static void estimate(const struct tile *tile, const struct capabilities *capabilities, int unrolled,
-                     struct launch *launch)
+                     int lines, struct launch *launch)
 {
     const struct rates *rates = rates_of(capabilities);
     const struct group *rows = &launch->groups[ROWS], *columns = &launch->groups[COLUMNS],
@@ -147,7 +189,8 @@ static void estimate(const struct tile *tile, const struct capabilities *capabil
     double tiles = row_tiles * (double)divide_up(group_pieces(columns) * columns->width, width);
     double setups =
         row_tiles * (double)launch->groups[WORKGROUPS].axes[1].extent * tile->rows * rows->rank;
-    int64_t trips = size / lead * (lead / unrolled + rest / 4 + rest % 4) - (size == unrolled);
+    int64_t trips = size / lead / lines * (lead / unrolled + rest / 4 + rest % 4) -
+                    (size == (int64_t)unrolled * lines);
     double outputs = (double)(tile->rows * width);
     double finishing = access_cost(launch, rates, columns, ~launch->early_tensors & ~1U) +
                        instruction_cost(launch, rates, launch->weights.finish);
@@ -203,11 +246,16 @@ static bool arrange_as(const struct step *step, const struct capabilities *capab
     launch_define(launch, "COLUMNS_BY_LANE", is_by_lane);
     launch_define(launch, "DEPTH", unrolled);
     launch_define(launch, "DEPTH_REMAINDER", has_remainder);
-    launch_define(launch, "ONE_BLOCK", group_size(depth) == unrolled);
+    struct lines lines = choose_lines(arrangement, rates_of(capabilities), depth, unrolled);
+    launch_define(launch, "DEPTH_LINES", lines.count);
+    launch_define(launch, "ONE_BLOCK", group_size(depth) == (int64_t)unrolled * lines.count);
     add_workgroups(launch, tile, choice.goes_down, capabilities);
-    arrangement->fold_limit = (int64_t)MAX_BLOCKS * larger(unrolled, 4);
-    launch->unrolled = unrolled_instructions(arrangement, unrolled + (has_remainder ? 5 : 0));
-    estimate(tile, capabilities, unrolled, launch);
+    arrangement->fold_limit = (int64_t)MAX_BLOCKS * larger((int64_t)unrolled * lines.count, 4);
+    launch->unrolled =
+        unrolled_instructions(arrangement, unrolled * lines.count + (has_remainder ? 5 : 0));
+    estimate(tile, capabilities, unrolled, lines.count, launch);
+    if (lines.count > 1)
+        take_lines_out(launch, lines);
     return true;
 }
 

@@ -44,7 +44,8 @@ static const struct tile nested_uniform[] = {
 };
 static const struct tile scan_texel[] = {{.run = 4, .depth = 2}};
 static const struct tile scan_uniform[] = {{.run = 8, .depth = 2}, {.run = 1, .depth = 8}};
+static const struct tile scan_lanes[] = {{.run = 8}, {.run = 2}};
 static const struct tile select_uniform[] = {{.run = 1, .depth = 16}};
-static const struct tile segments_texel[] = {{.run = 4}};
-static const struct tile segments_uniform[] = {{.run = 8}, {.run = 1}};
+static const struct tile segments_texel[] = {{.run = 4, .depth = 4}};
+static const struct tile segments_uniform[] = {{.run = 8, .depth = 2}, {.run = 1, .depth = 16}};
 // clang-format on
