@@ -13,7 +13,7 @@ static vke_status run_check(vke_device *device, const struct program *check,
     TRY(tensor_allocate(device, check->results->dtype, 0, NULL, &result));
     vke_status status = dispatch_whole(&(struct run){check, device->runtime}, operands, &result);
     if (status == VKE_OK)
-        status = tensor_read(result, 0, answer, bytes);
+        status = buffer_read(result->storage->buffer, 0, answer, bytes);
     vke_tensor_release(result);
     return status;
 }

@@ -9,6 +9,7 @@ enum {
     // first to fill the device, and the second at the least, which makes the next sort shorter.
     WANTED_PER_PLACE = 16,
     LEAST_PER_PLACE = 4,
+    SHORTEST_SLOW_ROW = 1024,
     CACHE_PERIOD = 128, // elements
     CPU_SUBGROUPS_PER_UNIT = 4,
     GPU_INVOCATIONS_PER_UNIT = 1024,
@@ -66,7 +67,7 @@ static void split_to_select(const struct chooser *chooser, const struct step *st
             rows = step_size(step, false) / places;
     int64_t warp = loading_of(capabilities->fast_loads)->warp, turns = 1;
     int input = largest_tensor(step, formula_tensors(&step->body));
-    if (length >= warp * WANTED_PER_PLACE * places &&
+    if (length >= warp * LEAST_PER_PLACE * places &&
         fastest_axis(step, input) == step->axis_count - 1)
         turns = larger(warp, 1);
     int64_t team = warp > 0 ? 1 : capabilities->subgroup_size;
@@ -80,12 +81,23 @@ static void split_to_select(const struct chooser *chooser, const struct step *st
         split_selection(step, blocks, turns, parts);
 }
 
+// A few rows that are too short to share among a GPU's threads would each keep one of them for
+// long.
+static bool leaves_gpu_idle(const struct capabilities *capabilities, const struct step *step)
+{
+    int64_t places = step_places(step), length = step_size(step, true),
+            warp = loading_of(capabilities->fast_loads)->warp;
+    return length >= SHORTEST_SLOW_ROW && length < warp * LEAST_PER_PLACE * places &&
+           step_size(step, false) / places < capabilities->compute_units * warp;
+}
+
 static vke_status choose_for_sort(const struct chooser *chooser, const struct step *step,
                                   struct choice preferred, struct step_parts *parts)
 {
     enum value_type type = step->finish.nodes->type;
     int64_t places = step_places(step);
-    if (places <= select_max_places(type) && !is_too_deep(step, chooser->capabilities)) {
+    if (places <= select_max_places(type) && !is_too_deep(step, chooser->capabilities) &&
+        !leaves_gpu_idle(chooser->capabilities, step)) {
         TRY(choose_arrangement(chooser, step, preferred));
         split_to_select(chooser, step, parts);
         return VKE_OK;

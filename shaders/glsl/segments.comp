@@ -6,7 +6,25 @@ const Group FOLDED = GROUP_1;
 const Group ONTO = GROUP_2;
 
 #define Sorted NUMBERED(Value, SORTED_CELLS)
-Sorted sorted_at(uint place) { return NUMBERED(load_, SORTED_CELLS)(offset_in(origin, SORTED_CELLS) + place, 0); }
+Sorted load_sorted(uint place) { return NUMBERED(load_, SORTED_CELLS)(offset_in(origin, SORTED_CELLS) + place, 0); }
+
+#if STAGES
+// Where a GPU's neighbouring threads have different tiles, they fetch those together.
+shared Sorted staged[THREADS * (TILE + 1)];
+uint first_staged = workgroup_index() * THREADS / size_of(KEPT) * TILE;
+
+void stage_sorted() {
+    uint end = min(((workgroup_index() * THREADS + THREADS - 1) / size_of(KEPT) + 1) * TILE, size_of(FOLDED));
+    ROLLED for (uint place = gl_LocalInvocationIndex; first_staged + place < end; place += THREADS)
+        staged[place + place / TILE] = load_sorted(first_staged + place);
+    barrier();
+}
+
+Sorted sorted_at(uint place) { return staged[place - first_staged + (place - first_staged) / TILE]; }
+#else
+void stage_sorted() {}
+#define sorted_at load_sorted
+#endif
 
 void hand_over_cell(uint place, uint cell) {
     NUMBERED(store_, HANDED_CELLS)(offset_in(origin, HANDED_CELLS) + place, RankedI32(0, cell));
@@ -43,7 +61,11 @@ void fold_block(uint first, uint last, inout Total totals[RUN]) {
     UNROLL for (uint depth = 0; depth < DEPTH; depth++) {
         Early run[RUN];
         uint number = PRESORTED != 0 ? min(first + depth, last) : uint(elements[depth].value);
+#if CARRIES
+        run[0] = Early(elements[depth]);
+#else
         load_early_run(locate(start, FOLDED, number), strides_of(KEPT), remaining, run);
+#endif
         bool is_end = any(bvec2(first + depth == last, elements[depth].position != elements[depth + 1].position));
         ends |= uint(is_end) << depth;
         UNROLL for (int index = 0; index < RUN; index++) {
@@ -65,6 +87,7 @@ void fold_block(uint first, uint last, inout Total totals[RUN]) {
 }
 
 void main() {
+    stage_sorted();
     uint team = workgroup_index() * TEAMS + team_index();
     tile = team / size_of(KEPT);
     uint piece = team - tile * size_of(KEPT), first = min(tile, tiles - 1) * TILE;

@@ -7,6 +7,8 @@
 #define ALL_TENSORS (~0U)
 
 enum { CACHE_LINE_BYTES = 64 };
+// The digits of a radix sort are chosen before its kernel is, so those have one tile each.
+enum { DIGITS_PRIVATE_THREADS = 32, DIGITS_SHARED_THREADS = 128, DIGITS_SHARED_DEPTH = 8 };
 
 static inline const struct rates *rates_of(const struct capabilities *capabilities)
 {

@@ -12,19 +12,11 @@ enum {
     WORKGROUPS_PER_UNIT = 4,
 };
 
-static const struct tile *tile_of(bool is_shared)
-{
-    const struct kernel *kernel = kernels;
-    while (kernel->arrange != (is_shared ? arrange_digits_shared : arrange_digits_private))
-        kernel++;
-    return kernel->tiles;
-}
-
 // A CPU runs a workgroup a subgroup at a time, so more threads would only share its memory.
 static int private_threads(const struct capabilities *capabilities)
 {
     return capabilities->kind == VKE_DEVICE_CPU ? capabilities->subgroup_size
-                                                : tile_of(false)->threads;
+                                                : DIGITS_PRIVATE_THREADS;
 }
 
 // A GPU needs the memory for several workgroups at once.
@@ -39,13 +31,12 @@ static int widest_private(const struct capabilities *capabilities)
 struct digits digits_for(const struct capabilities *capabilities, const struct kernel *wanted,
                          int64_t rows, int64_t length, int bits)
 {
-    const struct tile *shared = tile_of(true);
     bool is_shared = wanted && wanted->family == FAMILY_DIGITS
-                         ? wanted->tiles == shared
+                         ? wanted->arrange == arrange_digits_shared
                          : capabilities->fast_loads == LOADS_VECTOR && length >= SHORTEST_SHARED;
-    if (is_shared && shared->threads <= capabilities->max_workgroup_size)
-        return (struct digits){0, bits, SHARED_WIDTH, (int64_t)shared->threads * shared->depth,
-                               true};
+    if (is_shared && DIGITS_SHARED_THREADS <= capabilities->max_workgroup_size)
+        return (struct digits){0, bits, SHARED_WIDTH,
+                               (int64_t)DIGITS_SHARED_THREADS * DIGITS_SHARED_DEPTH, true};
     int64_t threads =
         (int64_t)capabilities->compute_units * WORKGROUPS_PER_UNIT * private_threads(capabilities);
     int64_t longest =

@@ -10,6 +10,12 @@ bool arrange_map(const struct step *step, const struct capabilities *capabilitie
     if (launch->run > 1 && weight * launch->run > rates->code_limit)
         return false;
 
+    // A table is read an element at a time, which neighbouring threads must do side by side.
+    for (int tensor = 1; tensor < step->tensor_count; tensor++)
+        if (launch->loading->warp > 0 && launch->run > 1 &&
+            step->tensors[tensor].table_elements > 0)
+            return false;
+
     launch->early_tensors = (1U << step->tensor_count) - 2;
     struct group *kept = launch_add_axes(launch, step, false, 0);
     launch_choose_runs(launch, kept, ALL_TENSORS);

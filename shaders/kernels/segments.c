@@ -19,6 +19,15 @@ bool arrange_segments(const struct step *step, const struct capabilities *capabi
     launch_define(launch, "TILE", SCATTER_TILE);
     launch_define(launch, "DEPTH", depth);
     launch_define(launch, "PRESORTED", step->is_presorted);
+    launch_define(launch, "CARRIES",
+                  launch->run == 1 && step->is_presorted &&
+                      step->tensors[1].type == step->tensors[sorted].type);
+    int64_t staged_bytes =
+        (int64_t)launch->threads * (SCATTER_TILE + 1) * type_facts[TYPE_RANKED_I32].bytes;
+    launch_define(launch, "STAGES",
+                  capabilities->fast_loads == LOADS_VECTOR &&
+                      group_pieces(kept) < vector_loading.warp &&
+                      staged_bytes <= capabilities->max_shared_bytes);
     launch_define(launch, "SORTED_CELLS", sorted);
     launch_define(launch, "HANDED_CELLS", step->tensor_count - SCATTER_HANDED_CELLS);
     launch_define(launch, "HANDED_TOTALS", handed);

@@ -92,8 +92,8 @@ static const struct tile segments_scalar[] = {{.threads = 64, .depth = 8}};
 static const struct tile segments_vector[] = {{.threads = 64, .run = 4, .depth = 4}};
 
 // `depth` is how many elements a thread takes at once.
-static const struct tile digits_private[] = {{.threads = 32, .depth = 4}};
-static const struct tile digits_shared[] = {{.threads = 128, .depth = 8}};
+static const struct tile digits_private[] = {{.threads = DIGITS_PRIVATE_THREADS, .depth = 4}};
+static const struct tile digits_shared[] = {{.threads = DIGITS_SHARED_THREADS, .depth = DIGITS_SHARED_DEPTH}};
 
 #define TILES(tiles) tiles, COUNT_OF(tiles)
 

@@ -151,7 +151,7 @@ def workload_arrays(workload: Workload) -> list[Any]:
 
 
 def measure_workload(
-    group: str, workload: Workload, device: vkeinsum.Device, peer: Peer, rounds: int
+    workload: Workload, device: vkeinsum.Device, peer: Peer, rounds: int, group: str = "workloads"
 ) -> Row:
     """The device is newly opened, so that its peak of memory is this workload's."""
     arrays = workload_arrays(workload)

@@ -86,8 +86,11 @@ vke_status survey_plan(const struct survey_case *call, const struct capabilities
 {
     int64_t strides[COUNT_OF(call->shapes)][COUNT_OF(call->shapes[0])];
     struct layout layouts[COUNT_OF(call->shapes)];
-    for (int index = 0; index < call->count; index++)
-        layouts[index] = row_major(call->dtype, call->shapes[index], strides[index]);
+    for (int index = 0; index < call->count; index++) {
+        bool is_index = strstr(call->spec, (char[]){'@', (char)('a' + index), '\0'});
+        layouts[index] =
+            row_major(is_index ? VKE_I64 : call->dtype, call->shapes[index], strides[index]);
+    }
 
     struct arena arena = {0};
     struct spec spec;

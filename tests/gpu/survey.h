@@ -5,7 +5,7 @@
 
 struct survey_case {
     enum family family;
-    vke_dtype dtype;
+    vke_dtype dtype; // of the operands, but for indices, which are i64
     const char *spec;
     int count;
     int64_t shapes[8][12]; // each ends with 0

@@ -41,7 +41,8 @@ static vke_status trace(const char *code, uint32_t stride, int workgroups, struc
     text_format(&source, "#version 460\n%s%s%s\n", strstr(code, "coopmat") ? matrices : "", prelude,
                 code);
     *traffic = (struct traffic){0};
-    vke_status status = routine_from_glsl(&arena, source.data, WARP, &routine);
+    vke_status status =
+        routine_from_glsl(&arena, source.data, (struct routine_options){WARP}, &routine);
     if (status == VKE_OK)
         status = machine_sample(&routine,
                                 &(struct traced_launch){parameters, sizeof parameters, workgroups},

@@ -19,6 +19,7 @@ struct builder {
     struct routine *routine;
     struct meaning *meanings;
     int subgroup_size;
+    bool follows_data;
     int construct;             // the innermost that is open
     struct cell_range aliased; // stands for all blocks of shared memory
 };

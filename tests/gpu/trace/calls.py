@@ -8,12 +8,14 @@ from pathlib import Path
 
 sys.path.append(str(Path(__file__).resolve().parents[2] / "bench"))
 
+from indexed import INDEXED
 from published import CONTRACTIONS, PERMUTATIONS
 from workloads import WORKLOADS
 
 # The least share of each sector that a large load or store must use.
 ALIGNED = 0.9
 AWKWARD = 0.8
+WINDOWED = 0.5  # a stride of 2 leaves half of each sector to the next tap
 # The least useful share of waves and tiles, for calls whose few tiles do not fill the device.
 FILL = 0.85
 FEW_TILES = ("t13", "t14", "t17", "sgemm512")
@@ -110,4 +112,10 @@ CALLS = [
     *published(),
     *SHAPES,
     *(Call(work.name, work.spec, work.dtype, work.shapes) for work in WORKLOADS),
+    *(
+        Call(
+            work.name, work.spec, work.dtype, work.shapes, WINDOWED if "|" in work.spec else AWKWARD
+        )
+        for work in INDEXED
+    ),
 ]

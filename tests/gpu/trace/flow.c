@@ -178,12 +178,14 @@ static bool is_read_already(const struct module *module, const uint32_t *words)
 }
 
 vke_status routine_from_spirv(struct arena *arena, const uint32_t *spirv, size_t bytes,
-                              int subgroup_size, struct routine *routine)
+                              struct routine_options options, struct routine *routine)
 {
-    struct builder builder = {arena, .routine = routine, .subgroup_size = subgroup_size};
+    struct builder builder = {arena, .routine = routine, .subgroup_size = options.subgroup_size,
+                              options.follows_data};
     TRY(module_read(arena, spirv, bytes, &builder.module));
     TRY(ARENA_NEW(arena, builder.meanings, builder.module.bound));
-    *routine = (struct routine){.threads = builder.module.threads, .subgroup_size = subgroup_size};
+    *routine =
+        (struct routine){.threads = builder.module.threads, .subgroup_size = options.subgroup_size};
     add_cells(&builder, FIXED_CELLS);
     routine->cells[CELL_ZERO].is_constant = true;
     builder.aliased = add_cells(&builder, 1);

@@ -2,6 +2,7 @@
 // a construct's blocks all come before its end, they meet there again.
 #include "tests/gpu/trace/machine.h"
 
+#include "runtime/cache.h"
 #include "runtime/numbers.h"
 #include "tests/gpu/trace/arithmetic.h"
 #include "tests/gpu/trace/lanes.h"
@@ -142,6 +143,16 @@ static struct content read_bytes(const void *memory, size_t size, uint64_t addre
     return result;
 }
 
+// A word of a tensor: the same each time, and like a random index into a short axis.
+static struct content made_up_word(const struct machine *machine, uint64_t address)
+{
+    enum { BOUND = 1000 };
+    int tensor = (int)(address >> TENSOR_ADDRESS_BITS) - 1;
+    if (machine->launch->long_indices >> (tensor & (STEP_MAX_TENSORS - 1)) & 1 && address % 8 == 4)
+        return (struct content){0};
+    return (struct content){.common = digest_of(&address, sizeof address).low % BOUND};
+}
+
 // What one lane gets from an operation that reads at `place`.
 static struct content read_at(const struct machine *machine, const struct operation *operation,
                               uint64_t place)
@@ -153,6 +164,8 @@ static struct content read_at(const struct machine *machine, const struct operat
     case CODE_READ_PARAMETERS:
         return read_bytes(machine->launch->parameters, machine->launch->parameter_bytes, place,
                           operation->bits);
+    case CODE_READ_TENSOR:
+        return made_up_word(machine, place);
     case CODE_READ_SHARED:
         return place < shared_bytes && machine->shared_is_known[place]
                    ? read_bytes(machine->shared, shared_bytes, place, operation->bits)
@@ -253,6 +266,7 @@ static vke_status perform(struct machine *machine, const struct operation *opera
     case CODE_GATHER:
     case CODE_READ_PARAMETERS:
     case CODE_READ_PUSHED:
+    case CODE_READ_TENSOR:
     case CODE_READ_SHARED:
         result = read_in_lanes(machine, operation, first);
         break;

@@ -7,6 +7,7 @@ struct traced_launch {
     const void *parameters; // with the tensors' addresses as traffic.h has them
     size_t parameter_bytes;
     int64_t workgroups;
+    unsigned long_indices; // bits: the tensors that hold positions of two words
 };
 
 // Adds to `traffic` that of some workgroups, which are the same each time: all of a few, and else

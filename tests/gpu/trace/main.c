@@ -23,8 +23,11 @@ struct known_shader {
 struct launch_sizes {
     const void *parameters; // which tell the launch
     int64_t kept, folded, elements[STEP_MAX_TENSORS];
-    int64_t tile_outputs; // of a contraction, else 0
-    unsigned once_a_row;  // bits: what a thread of a nested fold moves before or after its loop
+    int64_t tile_outputs;  // of a contraction, else 0
+    unsigned once_a_row;   // bits: what a thread of a nested fold moves before or after its loop
+    unsigned led_by_data;  // bits: the tensors whose addresses follow from others' elements
+    unsigned long_indices; // as in the traced launch
+    bool follows_data;
 };
 
 struct tracer {
@@ -51,10 +54,25 @@ static int defined_as(const struct launch *launch, const char *name)
 
 static int64_t elements_of(const struct step *step, int tensor)
 {
-    int64_t elements = step_tensor_size(step, tensor);
+    if (step->kind >= STEP_SCATTER && step->tensors[tensor].panel_elements > 0)
+        return step->tensors[tensor].panel_elements;
+    int64_t elements = step_tensor_footprint(step, tensor);
     for (int inner = 0; step->kind == STEP_NESTED && inner < step->inner_count; inner++)
         elements *= step->depths[inner].strides[tensor] != 0 ? step->depths[inner].extent : 1;
     return elements;
+}
+
+static unsigned led_by_data(const struct step *step)
+{
+    unsigned tensors = 0;
+    if (step->kind == STEP_PLACE)
+        return 1U << 0 | 1U << 1;
+    if (step->kind == STEP_SCATTER)
+        tensors = step_written_tensors(step) | formula_tensors(&step->finish) |
+                  (step->is_presorted ? 0 : formula_tensors(&step->body));
+    for (int tensor = 0; tensor < step->tensor_count; tensor++)
+        tensors |= (unsigned)(step->tensors[tensor].table_elements > 0) << tensor;
+    return tensors;
 }
 
 static vke_status note_sizes(void *context, const struct launch *launch,
@@ -63,8 +81,13 @@ static vke_status note_sizes(void *context, const struct launch *launch,
     struct call *call = context;
     struct launch_sizes sizes = {planned->parameters, step_size(launch->step, false),
                                  step_size(launch->step, true)};
-    for (int tensor = 0; tensor < launch->step->tensor_count; tensor++)
+    for (int tensor = 0; tensor < launch->step->tensor_count; tensor++) {
         sizes.elements[tensor] = elements_of(launch->step, tensor);
+        sizes.long_indices |= (unsigned)(launch->step->tensors[tensor].type == TYPE_WHOLE)
+                              << tensor;
+    }
+    sizes.led_by_data = led_by_data(launch->step);
+    sizes.follows_data = sizes.led_by_data != 0 || launch->step->kind == STEP_COUNT;
     if (planned->kernel->family == FAMILY_CONTRACT)
         sizes.tile_outputs = (int64_t)defined_as(launch, "ROWS") * defined_as(launch, "COLUMNS");
     if (strcmp(launch->template_name, "nested_rows.comp") == 0)
@@ -75,19 +98,19 @@ static vke_status note_sizes(void *context, const struct launch *launch,
 }
 
 static vke_status obtain_routine(struct tracer *tracer, const struct planned_shader *shader,
-                                 int subgroup_size, struct routine *routine)
+                                 struct routine_options options, struct routine *routine)
 {
     for (int index = 0; index < tracer->shader_count; index++) {
         const struct known_shader *known = &tracer->shaders[index];
         *routine = known->routine;
-        if (known->subgroup_size == subgroup_size &&
+        if (known->subgroup_size == options.subgroup_size &&
             memcmp(&known->digest, &shader->digest, sizeof known->digest) == 0)
             return VKE_OK;
     }
-    TRY(routine_from_glsl(&tracer->arena, shader->source, subgroup_size, routine));
+    TRY(routine_from_glsl(&tracer->arena, shader->source, options, routine));
     TRY(ARENA_GROW(&tracer->arena, tracer->shaders, tracer->shader_count));
     tracer->shaders[tracer->shader_count++] =
-        (struct known_shader){shader->digest, subgroup_size, *routine};
+        (struct known_shader){shader->digest, options.subgroup_size, *routine};
     return VKE_OK;
 }
 
@@ -128,13 +151,14 @@ static json_t *describe_tensors(const struct planned_launch *launch,
             if (own->requests + own->broadcasts > 0)
                 json_array_append_new(
                     list,
-                    json_pack("{si sb sI si sI sI sI si sb}", "tensor", tensor, "is_store",
+                    json_pack("{si sb sI si sI sI sI si sb sb}", "tensor", tensor, "is_store",
                               is_store, "bytes",
                               sizes->elements[tensor] * binding->range.element_bytes, "width",
                               commonest_width(own->bytes_by_width), "moved",
                               own->sectors * SECTOR_BYTES, "used", own->used_bytes, "lane_bytes",
                               own->lane_bytes, "element_bytes", binding->range.element_bytes,
-                              "is_once_a_row", sizes->once_a_row >> tensor & 1));
+                              "is_once_a_row", sizes->once_a_row >> tensor & 1, "is_led_by_data",
+                              sizes->led_by_data >> tensor & 1));
         }
     }
     return list;
@@ -164,8 +188,11 @@ static vke_status trace_launch(struct tracer *tracer, struct call *call, int ind
     struct traced_launch traced;
     struct traffic traffic = {0};
     int sampled = 0;
-    TRY(obtain_routine(tracer, shader, call->capabilities.subgroup_size, &routine));
+    TRY(obtain_routine(
+        tracer, shader,
+        (struct routine_options){call->capabilities.subgroup_size, sizes->follows_data}, &routine));
     TRY(place_tensors(&call->arena, launch, &traced));
+    traced.long_indices = sizes->long_indices;
     TRY(machine_sample(&routine, &traced, &traffic, &sampled));
 
     struct text name = {0};

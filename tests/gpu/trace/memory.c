@@ -133,16 +133,17 @@ static struct operation reach_scalar(struct builder *builder, uint32_t pointer, 
 static int load_scalar(struct builder *builder, uint32_t pointer, int index)
 {
     SpvStorageClass storage = storage_of(builder, pointer);
-    if (storage == SpvStorageClassPhysicalStorageBuffer)
+    if (storage == SpvStorageClassPhysicalStorageBuffer && !builder->follows_data)
         return CELL_DATA;
     struct operation load = reach_scalar(builder, pointer, index);
     struct cell address = builder->routine->cells[load.inputs[0]];
     if (is_in_cells(storage) && address.is_constant)
         return add_result(builder, (struct operation){CODE_COPY, .inputs = {(int)address.value}});
-    load.code = is_in_cells(storage)                  ? CODE_GATHER
-                : storage == SpvStorageClassWorkgroup ? CODE_READ_SHARED
-                : storage == SpvStorageClassUniform   ? CODE_READ_PARAMETERS
-                                                      : CODE_READ_PUSHED;
+    load.code = is_in_cells(storage)                              ? CODE_GATHER
+                : storage == SpvStorageClassWorkgroup             ? CODE_READ_SHARED
+                : storage == SpvStorageClassPhysicalStorageBuffer ? CODE_READ_TENSOR
+                : storage == SpvStorageClassUniform               ? CODE_READ_PARAMETERS
+                                                                  : CODE_READ_PUSHED;
     return add_result(builder, load);
 }
 
@@ -199,6 +200,10 @@ bool translate_memory(struct builder *builder, const uint32_t *words)
         note_access(builder, words[1], true, words + 3, after(words));
         for (int index = 0; index < type_of(builder, words[2])->scalars; index++)
             store_scalar(builder, words[1], index, cell_of(builder, words[2], index));
+        return true;
+    case SpvOpAtomicIAdd: // of a count, on which no address depends
+        note_access(builder, words[3], true, after(words), after(words));
+        define_result(builder, words);
         return true;
     case OP_MATRIX_LOAD:
         note_matrix_access(builder, words[3], words[1], false, words + 4);

@@ -55,7 +55,7 @@ def asked_for(launch: Facts, access: Facts) -> float:
 
 
 def is_large(answer: Facts, launch: Facts, access: Facts) -> bool:
-    if access["is_once_a_row"] and launch["folded"] >= LONG_FOLD:
+    if access["is_led_by_data"] or (access["is_once_a_row"] and launch["folded"] >= LONG_FOLD):
         return False
     asked = sum(asked_for(each, own) for each in answer["launches"] for own in each["accesses"])
     return (

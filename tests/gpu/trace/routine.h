@@ -43,6 +43,7 @@ enum code {
     CODE_SCATTER,         // assigns b to that cell
     CODE_READ_PARAMETERS, // `bits` at byte a
     CODE_READ_PUSHED,     // likewise
+    CODE_READ_TENSOR,     // likewise, but what it gives is made up
     CODE_READ_SHARED,     // likewise; the `variable` stands for that memory
     CODE_WRITE_SHARED,    // writes b there
     CODE_SHUFFLE,         // a, as lane b of the subgroup has it
@@ -94,8 +95,13 @@ struct routine {
     int *outer_constructs; // of each construct; that of the first, the whole shader, is itself
 };
 
+struct routine_options {
+    int subgroup_size;
+    bool follows_data; // tensors then hold made-up numbers, on which addresses may depend
+};
+
 // Fails on any instruction that it does not know.
 vke_status routine_from_spirv(struct arena *arena, const uint32_t *spirv, size_t bytes,
-                              int subgroup_size, struct routine *routine);
+                              struct routine_options options, struct routine *routine);
 // Drops all that no access depends on, and so all arithmetic on tensors' data, with its branches.
 vke_status routine_prune(struct arena *arena, struct routine *routine);

@@ -3,5 +3,5 @@
 #include "tests/gpu/trace/routine.h"
 
 // Compiles GLSL as the library does, and leaves its pruned routine in the arena.
-vke_status routine_from_glsl(struct arena *arena, const char *source, int subgroup_size,
-                             struct routine *routine);
+vke_status routine_from_glsl(struct arena *arena, const char *source,
+                             struct routine_options options, struct routine *routine);
