@@ -63,8 +63,9 @@ static vke_status run_spec(struct gradient_call *call, const char *spec, const b
     vke_plan_params given = request_of(spec, call->count), *request = NULL;
     vke_device *device = NULL;
     REQUIRE(spec);
-    if (call->count > 0)
-        TRY(check_tensors(call->count, call->operands, NULL, &device));
+    if (call->count == 0)
+        return fail(VKE_ERROR_ARGUMENT, "a spec without operands has no gradient");
+    TRY(check_tensors(call->count, call->operands, NULL, &device));
     given.operands = call->operands;
     given.gives_gradients = true;
     given.wanted_gradients = wanted;

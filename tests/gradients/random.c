@@ -7,6 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define SCRIPT (TESTS_FOLDER "/vectors/drawn.py")
+
 TestSuite(random, .init = enter_temporary_folder, .fini = remove_temporary_folder);
 
 static int check_case(const json_t *json, uint64_t state)
@@ -35,8 +37,7 @@ Test(random, drawn_specs)
     char *seed = getenv("VKE_TEST_SEED"), *count = getenv("VKE_TEST_COUNT");
     test_require_numpy();
     test_require_dtype(VKE_C128);
-    cr_assert(PYTHON_SUCCEEDS(TESTS_FOLDER "/vectors/drawn.py", "drawn.json", seed ? seed : "1",
-                              count ? count : "6"));
+    cr_assert(PYTHON_SUCCEEDS(SCRIPT, "drawn.json", seed ? seed : "1", count ? count : "6"));
     json_t *cases = json_load_file("drawn.json", 0, NULL);
     size_t compared = 0;
     for (size_t index = 0; index < json_array_size(cases); index++) {

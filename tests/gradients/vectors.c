@@ -1,5 +1,8 @@
 // Conventions, against what PyTorch's autograd gave in tests/vectors/gradients.py.
+// VKE_TEST_GRADIENTS names another such file, such as one from drawn_gradients.py there.
 #include "tests/gradients/support.h"
+
+#include <stdlib.h>
 
 static vke_status run_gradient(const struct vector *vector, vke_tensor **result)
 {
@@ -16,5 +19,9 @@ static vke_status run_gradient(const struct vector *vector, vke_tensor **result)
 
 Test(vectors, autograd)
 {
-    check_vectors("gradients.json", run_gradient);
+    const char *other = getenv("VKE_TEST_GRADIENTS");
+    if (other)
+        check_vectors_in(*other == '/' ? "" : ".", other, run_gradient);
+    else
+        check_vectors("gradients.json", run_gradient);
 }
