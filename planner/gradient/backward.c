@@ -9,7 +9,7 @@ struct notes {
     bool is_active; // it depends on an operand whose gradient is asked for
     int height;     // the most links between it and such an operand
     int waiting;    // how many uses have yet to add to its cotangent
-    int result;     // that is its gradient, or 0
+    int result;     // the gradient of the operand that it reads, or 0
     bool has_cotangent;
     struct cotangent cotangent;
 };
@@ -18,7 +18,8 @@ struct sweep {
     struct graph *graph;
     struct notes *notes; // for each value of the forward pass
     int *ready, ready_count;
-    bool *is_written; // for each result
+    // For each result. An operand with brackets is read once for each type that it is needed in.
+    struct notes *gradients;
 };
 
 static bool passes_to(const struct sweep *sweep, const struct link *link, int place)
@@ -38,8 +39,7 @@ static vke_status find_active(struct sweep *sweep, int forward)
     for (int index = 0; index <= forward; index++) {
         const struct value *value = &graph->values[index];
         struct notes *own = &sweep->notes[index];
-        if (value->node.kind == NODE_OPERAND && tensor_has_memory(&value->placement.tensor))
-            own->result = results[value->placement.tensor.storage - STORAGE_OPERANDS];
+        own->result = value->read_of > 0 ? results[value->read_of - 1] : 0;
         struct link link = link_of(graph, index);
         for (int place = 0; place < link.argument_count; place++)
             if (passes_to(sweep, &link, place) &&
@@ -48,11 +48,12 @@ static vke_status find_active(struct sweep *sweep, int forward)
         own->is_active = own->result > 0 || own->height > 0;
     }
     for (int index = forward; index >= 0; index--) {
+        if (index < forward && sweep->notes[index].waiting == 0)
+            continue;
+        sweep->gradients[sweep->notes[index].result].waiting++;
         struct link link = link_of(graph, index);
         for (int place = 0; place < link.argument_count; place++)
-            sweep->notes[link.arguments[place]].waiting +=
-                (index == forward || sweep->notes[index].waiting > 0) &&
-                passes_to(sweep, &link, place);
+            sweep->notes[link.arguments[place]].waiting += passes_to(sweep, &link, place);
     }
     return VKE_OK;
 }
@@ -81,13 +82,12 @@ static vke_status add_seed(struct graph *graph, int forward, int *seed)
     return cotangent_gather(graph, written.labels, forward, seed);
 }
 
-static vke_status accumulate(struct sweep *sweep, int index, struct cotangent added)
+static vke_status accumulate(struct graph *graph, struct notes *own, struct cotangent added)
 {
-    struct notes *own = &sweep->notes[index];
     own->waiting--;
     if (own->has_cotangent) {
         added.is_masked &= own->cotangent.is_masked;
-        TRY(graph_combine(sweep->graph, FUNCTION_ADD, own->cotangent.value, &added.value));
+        TRY(graph_combine(graph, FUNCTION_ADD, own->cotangent.value, &added.value));
     }
     own->has_cotangent = true;
     own->cotangent = added;
@@ -117,15 +117,24 @@ static void mirror_network(struct graph *graph, const struct link *link, int cot
     own->is_partial |= forward->is_in_network;
 }
 
+static vke_status add_to_gradient(struct sweep *sweep, int result, struct cotangent added)
+{
+    struct graph *graph = sweep->graph;
+    struct notes *gradient = &sweep->gradients[result];
+    TRY(cotangent_of_operand(graph, graph->problem->gradient_of[result - 1], &added.value));
+    TRY(accumulate(graph, gradient, added));
+    if (gradient->waiting > 0)
+        return VKE_OK;
+    TRY(conjugate(graph, &gradient->cotangent.value));
+    return graph_add_result(graph, result, gradient->cotangent.value);
+}
+
 static vke_status pass_on(struct sweep *sweep, int index)
 {
     struct graph *graph = sweep->graph;
     struct notes own = sweep->notes[index];
-    if (own.result > 0) {
-        sweep->is_written[own.result] = true;
-        TRY(conjugate(graph, &own.cotangent.value));
-        return graph_add_result(graph, own.result, own.cotangent.value);
-    }
+    if (own.result > 0)
+        return add_to_gradient(sweep, own.result, own.cotangent);
     struct link link = link_of(graph, index), simpler = link;
     mirror_network(graph, &link, own.cotangent.value);
     TRY(link_simplify_mask(graph, &simpler, &own.cotangent));
@@ -134,7 +143,7 @@ static vke_status pass_on(struct sweep *sweep, int index)
         if (!passes_to(sweep, &link, place))
             continue;
         TRY(link_pull_back(graph, &simpler, place, &passed));
-        TRY(accumulate(sweep, link.arguments[place], passed));
+        TRY(accumulate(graph, &sweep->notes[link.arguments[place]], passed));
         if (sweep->notes[link.arguments[place]].waiting == 0)
             push_ready(sweep, link.arguments[place], first);
     }
@@ -160,11 +169,11 @@ vke_status graph_add_gradients(struct graph *graph, int forward)
 {
     const struct problem *problem = graph->problem;
     struct sweep sweep = {graph};
-    TRY(ARENA_NEW(graph->arena, sweep.is_written, problem->result_count));
+    TRY(ARENA_NEW(graph->arena, sweep.gradients, problem->result_count));
     if (forward >= 0)
         TRY(sweep_from(&sweep, forward));
     for (int result = 1, zero = 0; result < problem->result_count; result++) {
-        if (sweep.is_written[result] || problem_result_size(problem, result) == 0)
+        if (sweep.gradients[result].has_cotangent || problem_result_size(problem, result) == 0)
             continue;
         enum value_type type = type_facts[type_of_dtype(problem->results[result].dtype)].loaded;
         TRY(graph_constant(graph, type, 0, &zero));

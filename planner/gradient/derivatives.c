@@ -8,6 +8,7 @@
 #define GIVEN(name)     (&(const struct expression){EXPRESSION_GIVEN, {.given = (name)}})
 #define CALL(id, ...)   (&(const struct expression){EXPRESSION_CALL, {.function = (id)}, {__VA_ARGS__}})
 #define FOLD(id, body)  (&(const struct expression){EXPRESSION_FOLD, {.reduction = (id)}, {body}})
+#define BACK(id, body)  (&(const struct expression){EXPRESSION_BACK, {.reduction = (id)}, {body}})
 
 #define X      GIVEN(GIVEN_X)
 #define Y      GIVEN(GIVEN_Y)
@@ -118,6 +119,21 @@ const struct derivative function_derivatives[FUNCTION_COUNT] = {
 #define CENTRED         MINUS(X, CALL(FUNCTION_MEAN_OF, STATE))
 #define TIES            CALL(FUNCTION_IMAG, STATE)
 
+// A fold that has a name is computed once. All that a scan multiplies is guarded, so that an element
+// whose later places have no cotangent gets 0.
+#define WEIGHTED(x)  TIMES(G, WHERE(G, x, ZERO))
+static const struct expression zeros_so_far = {EXPRESSION_FOLD, {.reduction = REDUCTION_CUMSUM}, {IS_ZERO}};
+static const struct expression later_products = {EXPRESSION_BACK, {.reduction = REDUCTION_CUMSUM}, {WEIGHTED(R)}};
+#define BEFORE_ZEROS   WHERE(&zeros_so_far, ZERO, WHERE(&later_products, OVER(&later_products, X), ZERO))
+#define IS_FIRST_ZERO  WHERE(X, ZERO, EQUAL(&zeros_so_far, ONE))
+#define AT_FIRST_ZERO  BACK(REDUCTION_CUMSUM, WEIGHTED(FOLD(REDUCTION_CUMPROD, WHERE(IS_FIRST_ZERO, ONE, X))))
+// The sum of G × exp(X - R) over later places, in logarithms, and so for each sign of G apart.
+#define LOG_WEIGHT(g)  WHERE(AT_MOST(g, ZERO), NUMBER(-INFINITY), MINUS(CALL(FUNCTION_LOG, g), R))
+static const struct expression later_gains = {EXPRESSION_BACK, {.reduction = REDUCTION_LOGCUMSUMEXP}, {LOG_WEIGHT(G)}};
+static const struct expression later_losses = {EXPRESSION_BACK, {.reduction = REDUCTION_LOGCUMSUMEXP}, {LOG_WEIGHT(NEGATED(G))}};
+#define SHARE_OF(later)  WHERE(EQUAL(later, NUMBER(-INFINITY)), ZERO, EXP(PLUS(X, later)))
+#define MOVES            {{G}, .only_routes = true, .moves = true}
+
 const struct derivative reduction_derivatives[FOLD_COUNT] = {
     [REDUCTION_SUM]        = {{G}, .only_routes = true},
     [REDUCTION_PROD]       = {{TIMES(G, OTHERS_PRODUCT)}},
@@ -136,6 +152,13 @@ const struct derivative reduction_derivatives[FOLD_COUNT] = {
     [REDUCTION_NORM]       = {{TIMES(G, DIRECTION)}},
     [REDUCTION_VAR]        = {{TIMES(OVER(PLUS(G, G), SIZE), CENTRED)}},
     [REDUCTION_STD]        = {{WHERE(R, TIMES(OVER(G, SIZE), OVER(CENTRED, R)), ZERO)}},
+    [REDUCTION_CUMSUM]     = {{BACK(REDUCTION_CUMSUM, G)}, .only_routes = true},
+    [REDUCTION_CUMPROD]    = {{WHERE(IS_FIRST_ZERO, AT_FIRST_ZERO, BEFORE_ZEROS)}, .only_routes = true},
+    [REDUCTION_CUMMAX]     = MOVES,
+    [REDUCTION_CUMMIN]     = MOVES,
+    [REDUCTION_LOGCUMSUMEXP] = {{MINUS(SHARE_OF(&later_gains), SHARE_OF(&later_losses))}, .only_routes = true},
+    [REDUCTION_SORT]       = MOVES,
+    [REDUCTION_TOPK]       = MOVES,
     // GIVEN_Y is how many ties the element itself stands for.
     [REDUCTION_TIES]       = {{WHERE(LESS(X, R), ZERO, TIMES(G, OVER(Y, TIES)))}},
     [REDUCTION_LOG_TIES]   = {{WHERE(LESS(X, R), ZERO, TIMES(G, EXP(MINUS(Y, TIES))))}},

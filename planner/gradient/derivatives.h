@@ -20,12 +20,20 @@ enum given {
 };
 
 struct expression {
-    enum { EXPRESSION_NUMBER, EXPRESSION_GIVEN, EXPRESSION_CALL, EXPRESSION_FOLD } kind;
+    enum {
+        EXPRESSION_NUMBER,
+        EXPRESSION_GIVEN,
+        EXPRESSION_CALL,
+        EXPRESSION_FOLD,
+        EXPRESSION_BACK
+    } kind;
     union {
         double number;
         enum given given;
         enum function_id function;
-        enum reduction_id reduction; // over the labels that the differentiated one folds
+        // Of the elements that the differentiated one folds together. EXPRESSION_BACK is a scan
+        // that runs from the end.
+        enum reduction_id reduction;
     };
     const struct expression *arguments[NODE_MAX_ARGUMENTS];
 };
@@ -39,6 +47,8 @@ struct derivative {
     // It leaves elements out, and those get nothing, whatever their own derivatives are.
     bool masks;
     bool only_routes; // it multiplies by nothing that could be NaN, so a cotangent of 0 stays 0
+    // Each element of its result is one of its argument, which the cotangent goes back to.
+    bool moves;
 };
 
 extern const struct derivative function_derivatives[FUNCTION_COUNT];
@@ -48,7 +58,7 @@ extern const struct derivative reduction_derivatives[FOLD_COUNT];
 extern const struct derivative square_derivative;
 // Of a NODE_WHOLE_POWER. GIVEN_Y is the exponent, and GIVEN_Z the next lower power.
 extern const struct derivative whole_power_derivative;
-// Of a logsumexp within a network, which keeps its result and not its state.
+// Of a logsumexp within a network or of a scatter, which keep its result and not its state.
 extern const struct derivative partial_logsumexp_derivative;
 
 // Of a matrix product under a mask, which then needs no test for each multiply-add. Its factors are

@@ -1,5 +1,8 @@
 #include "planner/gradient/expressions.h"
 
+#include "planner/graph/ordering.h"
+#include "planner/graph/tables.h"
+
 static enum value_type type_of(const struct graph *graph, int value)
 {
     return graph->values[value].node.type;
@@ -48,10 +51,47 @@ vke_status expression_call(struct graph *graph, enum function_id function,
     return graph_call(graph, function, type, arguments, value);
 }
 
+// A window is read where its labels say, so a step that has one cannot be turned around.
+static vke_status scan_back(struct graph *graph, enum reduction_id reduction, int label, int *value)
+{
+    bool keeps_apart = graph->problem->bracket_count > 0;
+    if (keeps_apart) {
+        TRY(graph_repeat(graph, (struct label_set){0}, value));
+        graph->values[*value].is_stored = true;
+    }
+    TRY(graph_order(graph, reduction, label, label, 0, value));
+    const struct node *node = &graph->values[*value].node;
+    graph->values[node->kind == NODE_REDUCTION ? *value : node->arguments[0]].is_reversed = true;
+    graph->values[*value].is_stored = keeps_apart;
+    return VKE_OK;
+}
+
+// Each element of a scatter sees what its own cell came to.
+static vke_status add_fold(struct graph *graph, const struct expression *expression,
+                           const struct value *like, int *value)
+{
+    struct label_set folded = like->node.folded;
+    if (expression->kind == EXPRESSION_BACK)
+        return scan_back(graph, expression->reduction, folded.labels[0], value);
+    if (like->order == ORDER_SCAN)
+        return graph_order(graph, expression->reduction, folded.labels[0], folded.labels[0], 0,
+                           value);
+    if (like->order == ORDER_NONE)
+        return graph_reduce(graph, expression->reduction, folded, 0, value);
+    TRY(graph_scatter_like(graph, expression->reduction, like, value));
+    return graph_look_up(graph, like->onto, like->node.arguments[1], value);
+}
+
 // NOLINTNEXTLINE(misc-no-recursion): as deep as the expressions in derivatives.c
 vke_status expression_add(struct graph *graph, const struct expression *expression,
-                          const struct bindings *bindings, int *value)
+                          struct bindings *bindings, int *value)
 {
+    for (int index = 0; index < bindings->made_count; index++) {
+        if (bindings->made[index].expression == expression) {
+            *value = bindings->made[index].value;
+            return VKE_OK;
+        }
+    }
     int arguments[NODE_MAX_ARGUMENTS] = {0};
     for (int place = 0; place < NODE_MAX_ARGUMENTS && expression->arguments[place]; place++)
         TRY(expression_add(graph, expression->arguments[place], bindings, &arguments[place]));
@@ -61,10 +101,13 @@ vke_status expression_add(struct graph *graph, const struct expression *expressi
     case EXPRESSION_GIVEN:
         *value = bindings->given[expression->given];
         return VKE_OK;
-    case EXPRESSION_FOLD:
-        *value = arguments[0];
-        return graph_reduce(graph, expression->reduction, bindings->folded, 0, value);
-    default:
+    case EXPRESSION_CALL:
         return expression_call(graph, expression->function, arguments, value);
+    default:
+        *value = arguments[0];
+        TRY(add_fold(graph, expression, &bindings->fold, value));
+        if (bindings->made_count < EXPRESSION_MAX_FOLDS)
+            bindings->made[bindings->made_count++] = (struct made_fold){expression, *value};
+        return VKE_OK;
     }
 }

@@ -22,6 +22,9 @@ vke_status graph_lower_with_gradients(struct graph *graph)
         return graph_add_gradients(graph, -1);
     TRY(lower_forward(graph));
     TRY(graph_count_ties(graph));
+    // The values that it lists have been renumbered.
+    TRY(ARENA_NEW(graph->arena, graph->tensor_values,
+                  graph->problem->operand_count + graph->problem->positions_count));
     int forward = graph->root;
     graph->root = 0;
     TRY(graph_add_result(graph, 0, forward));

@@ -1,6 +1,8 @@
 #include "planner/gradient/links.h"
 
 #include "planner/gradient/expressions.h"
+#include "planner/gradient/moves.h"
+#include "planner/graph/tables.h"
 
 static const struct node *node_at(const struct graph *graph, int value)
 {
@@ -41,7 +43,8 @@ static struct link link_of_reduction(const struct graph *graph, int value, int f
                         1,
                         {node->arguments[0]},
                         fold};
-    if (node->reduction == REDUCTION_LOGSUMEXP && graph->values[value].is_in_network)
+    if (node->reduction == REDUCTION_LOGSUMEXP &&
+        (graph->values[value].is_in_network || graph->values[fold].order == ORDER_SCATTER))
         link.derivative = &partial_logsumexp_derivative;
     for (int place = 0; is_state(node) && place < NODE_MAX_ARGUMENTS; place++)
         link.arguments[place] = node_at(graph, node->arguments[0])->arguments[place];
@@ -101,9 +104,17 @@ static vke_status bind(struct graph *graph, const struct link *link, int cotange
     }
     if (link->fold < 0)
         return VKE_OK;
-    bindings->folded = node_at(graph, link->fold)->folded;
+    const struct value *fold = &bindings->fold;
+    bindings->fold = graph->values[link->fold];
+    if (node.function == FUNCTION_EXCESS)
+        TRY(graph_call(graph, FUNCTION_SCALED_LOG, node.type, (int[NODE_MAX_ARGUMENTS]){link->fold},
+                       &given[GIVEN_RESULT]));
+    // Each element of a scatter sees its own cell. Tables that the rule does not read are not made.
+    for (int name = GIVEN_RESULT; fold->order == ORDER_SCATTER && name <= GIVEN_STATE; name++)
+        if (name != GIVEN_STATE || counts_ties(&fold->node))
+            TRY(graph_look_up(graph, fold->onto, fold->node.arguments[1], &given[name]));
     return graph_constant(graph, bindings->real,
-                          labels_size(bindings->folded, graph->problem->extents),
+                          labels_size(bindings->fold.node.folded, graph->problem->extents),
                           &given[GIVEN_SIZE]);
 }
 
@@ -121,7 +132,7 @@ static vke_status keep_masked(struct graph *graph, const struct link *link,
     if (node_at(graph, *value)->kind == NODE_CONSTANT)
         return VKE_OK;
     if (is_normalised(graph, link))
-        TRY(graph_reduce(graph, REDUCTION_ANY, bindings->folded, 0, &arguments[0]));
+        TRY(graph_reduce(graph, REDUCTION_ANY, bindings->fold.node.folded, 0, &arguments[0]));
     TRY(graph_constant(graph, node_at(graph, *value)->type, 0, &arguments[2]));
     return expression_call(graph, FUNCTION_WHERE, arguments, value);
 }
@@ -135,8 +146,7 @@ static bool is_cotangent_times_slope(const struct expression *rule)
 
 // A product is masked in its slope, so that a sum of it is still one of multiply-adds.
 static vke_status add_masked(struct graph *graph, const struct link *link,
-                             const struct expression *rule, const struct bindings *bindings,
-                             int *value)
+                             const struct expression *rule, struct bindings *bindings, int *value)
 {
     bool is_product = is_cotangent_times_slope(rule);
     TRY(expression_add(graph, is_product ? rule->arguments[1] : rule, bindings, value));
@@ -156,7 +166,7 @@ vke_status link_simplify_mask(struct graph *graph, struct link *link, struct cot
     struct bindings bindings;
     TRY(bind(graph, link, cotangent->value, &bindings));
     TRY(labels_without(graph->arena, labels, graph->values[cotangent->value].labels,
-                       &bindings.folded));
+                       &bindings.fold.node.folded));
     for (int place = 0; place < 2; place++) {
         TRY(expression_add(graph, finite_factors[place], &bindings, &link->arguments[place]));
         graph->values[link->arguments[place]].is_scaled = true;
@@ -174,16 +184,40 @@ vke_status link_pull_back(struct graph *graph, const struct link *link, int plac
     const struct expression *rule = rule_of(graph, link, place);
     struct bindings bindings;
     TRY(bind(graph, link, cotangent->value, &bindings));
+    // A scatter may drop elements.
+    cotangent->is_masked |= bindings.fold.order == ORDER_SCATTER;
     TRY(cotangent->is_masked && !row->only_routes
             ? add_masked(graph, link, rule, &bindings, &cotangent->value)
             : expression_add(graph, rule, &bindings, &cotangent->value));
     cotangent->is_masked |= row->masks;
+    if (row->moves)
+        TRY(link_move_back(graph, link, &cotangent->value));
 
     // A fold may repeat an element along labels that it lacks, and each repeat has its share.
-    struct label_set labels = graph->values[link->value].labels;
+    struct label_set labels;
+    TRY(labels_without(graph->arena, graph->values[link->value].labels, bindings.fold.onto,
+                       &labels));
     if (!is_normalised(graph, link))
-        TRY(labels_union(graph->arena, labels, bindings.folded, &labels));
+        TRY(labels_union(graph->arena, labels, bindings.fold.node.folded, &labels));
     return cotangent_gather(graph, labels, link->arguments[place], &cotangent->value);
+}
+
+static vke_status drop_imaginary_part(struct graph *graph, enum value_type type, int *cotangent)
+{
+    return !type_is_complex(type) && type_is_complex(node_at(graph, *cotangent)->type)
+               ? expression_call(graph, FUNCTION_REAL, (int[NODE_MAX_ARGUMENTS]){*cotangent},
+                                 cotangent)
+               : VKE_OK;
+}
+
+vke_status cotangent_of_operand(struct graph *graph, int operand, int *cotangent)
+{
+    const struct problem_tensor *source = &graph->problem->operands[operand];
+    enum value_type type = type_of_dtype(dtype_facts[source->dtype].compute);
+    TRY(drop_imaginary_part(graph, type, cotangent));
+    if (source->bracket_count > 0)
+        TRY(graph_scatter(graph, REDUCTION_SUM, source, cotangent));
+    return graph_cast(graph, type, cotangent);
 }
 
 vke_status cotangent_gather(struct graph *graph, struct label_set labels, int argument,
@@ -194,9 +228,7 @@ vke_status cotangent_gather(struct graph *graph, struct label_set labels, int ar
     TRY(labels_without(graph->arena, labels, graph->values[argument].labels, &summed));
     TRY(labels_without(graph->arena, summed, graph->values[*cotangent].labels, &repeated));
     TRY(labels_without(graph->arena, summed, repeated, &summed));
-    if (!type_is_complex(type) && type_is_complex(node_at(graph, *cotangent)->type))
-        TRY(expression_call(graph, FUNCTION_REAL, (int[NODE_MAX_ARGUMENTS]){*cotangent},
-                            cotangent));
+    TRY(drop_imaginary_part(graph, type, cotangent));
     TRY(graph_reduce(graph, REDUCTION_SUM, summed, 0, cotangent));
     if (repeated.count > 0) {
         int repeats = 0;

@@ -33,3 +33,6 @@ vke_status link_pull_back(struct graph *graph, const struct link *link, int plac
 // Replaces a cotangent along `labels` by its total for `argument`, in that value's type.
 vke_status cotangent_gather(struct graph *graph, struct label_set labels, int argument,
                             int *cotangent);
+// Replaces the cotangent of what is read of an operand by the operand's own, which is scattered
+// back through any brackets.
+vke_status cotangent_of_operand(struct graph *graph, int operand, int *cotangent);

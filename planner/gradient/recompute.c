@@ -4,6 +4,7 @@
 //
 // Where slicing can make it small, those steps share each slice of it, which takes the least work.
 // Otherwise each gets a copy of its own here, so that it is nested again.
+#include "planner/gradient/derivatives.h"
 #include "planner/gradient/gradient.h"
 
 // With fewer elements, storing it costs less than the shaders that would not.
@@ -16,11 +17,12 @@ struct notes {
     int copied_for;   // the reader that its latest copy is for
 };
 
-static bool compares_elements(const struct node *node)
+// Whether the derivative finds elements again by their bits. A top k keeps their positions instead.
+static bool compares_elements(enum reduction_id reduction)
 {
-    return node->kind == NODE_REDUCTION &&
-           (node->reduction == REDUCTION_TIES || node->reduction == REDUCTION_LOG_TIES ||
-            node->reduction == REDUCTION_NANMAX || node->reduction == REDUCTION_NANMIN);
+    return reduction == REDUCTION_TIES || reduction == REDUCTION_LOG_TIES ||
+           reduction == REDUCTION_NANMAX || reduction == REDUCTION_NANMIN ||
+           (reduction_derivatives[reduction].moves && reduction != REDUCTION_TOPK);
 }
 
 static void find_compared(const struct graph *graph, struct notes *notes)
@@ -28,8 +30,9 @@ static void find_compared(const struct graph *graph, struct notes *notes)
     for (int index = graph->count - 1; index >= 0; index--) {
         const struct node *node = &graph->values[index].node;
         for (int place = 0; place < node->argument_count; place++)
-            notes[node->arguments[place]].is_compared |=
-                node->kind == NODE_REDUCTION ? compares_elements(node) : notes[index].is_compared;
+            notes[node->arguments[place]].is_compared |= node->kind == NODE_REDUCTION
+                                                             ? compares_elements(node->reduction)
+                                                             : notes[index].is_compared;
     }
 }
 
@@ -59,8 +62,8 @@ static bool find_wide(const struct graph *graph, struct notes *notes)
         // Only a fold of one label can be nested, and not within another.
         if (value->node.kind == NODE_REDUCTION)
             own->is_wide = !own->is_wide && !value->is_partial && !own->is_compared &&
-                           value->node.folded.count == 1 && size >= LEAST_RECOMPUTED &&
-                           size > 2 * own->sources;
+                           value->order == ORDER_NONE && value->node.folded.count == 1 &&
+                           size >= LEAST_RECOMPUTED && size > 2 * own->sources;
         if (value->node.kind == NODE_REDUCTION || value->node.kind == NODE_OPERAND)
             own->sources = size;
         own->is_wide &= !value->is_stored && value->node.kind != NODE_RESULT;

@@ -2,6 +2,7 @@
 // whole assignments, so each partial maximum carries how many reach it, and a join multiplies those
 // counts. The count is folded in the same pass, as the second part of a complex number.
 #include "planner/gradient/gradient.h"
+#include "planner/graph/ordering.h"
 
 // Beyond so many elements, a count could overflow f32 and is kept as its logarithm.
 #define MOST_COUNTED 0x1p100
@@ -45,21 +46,22 @@ static vke_status join_counts(struct graph *graph, struct count left, struct cou
 }
 
 // A minimum is the negated maximum of the negated elements. `*count` is first that of the elements.
-static vke_status fold_with_ties(struct graph *graph, const struct value *fold, int element,
-                                 struct count *count, int *value)
+static vke_status fold_with_ties(struct graph *graph, const struct value *fold, struct count *count,
+                                 int *value)
 {
     enum value_type type = fold->node.type;
     bool is_minimum = fold->node.reduction == REDUCTION_MIN;
     count->most = count->value ? count->most : 1;
     TRY(widen(graph, labels_size(fold->node.folded, graph->problem->extents), count));
-    int parts[NODE_MAX_ARGUMENTS] = {element, count->value}, state = 0;
+    int parts[NODE_MAX_ARGUMENTS] = {fold->node.arguments[0], count->value}, state = 0;
     if (is_minimum)
         TRY(call_on(graph, FUNCTION_NEGATE, type, &parts[0]));
     if (!count->value)
         TRY(graph_constant(graph, type, !is_logarithm(*count), &parts[1]));
     TRY(graph_call(graph, FUNCTION_PAIR, type == TYPE_F64 ? TYPE_C128 : TYPE_C64, parts, &state));
-    TRY(graph_fold(graph, is_logarithm(*count) ? REDUCTION_LOG_TIES : REDUCTION_TIES,
-                   fold->node.folded, 0, &state));
+    enum reduction_id counting = is_logarithm(*count) ? REDUCTION_LOG_TIES : REDUCTION_TIES;
+    TRY(fold->order == ORDER_SCATTER ? graph_scatter_like(graph, counting, fold, &state)
+                                     : graph_fold(graph, counting, fold->node.folded, 0, &state));
     graph->values[state].is_stored = fold->is_stored;
     graph->values[state].is_partial = fold->is_partial;
     *value = count->value = state;
@@ -74,27 +76,32 @@ static bool is_extreme(const struct node *node)
            (node->reduction == REDUCTION_MAX || node->reduction == REDUCTION_MIN);
 }
 
+// Only a network carries counts on, and a scatter, which has folded its other labels first.
+static struct count count_of(const struct remaking *remaking, const struct count *counts,
+                             const struct value *user, int place)
+{
+    int argument = user->node.arguments[place];
+    bool is_carried = remaking->old[argument].is_in_network || user->order == ORDER_SCATTER;
+    return is_carried ? counts[argument] : (struct count){0};
+}
+
 vke_status graph_count_ties(struct graph *graph)
 {
     struct remaking remaking;
-    struct count *counts = NULL; // of the old values that a network has on the way to its result
+    struct count *counts = NULL; // for each old value
     TRY(remaking_start(graph, &remaking));
     TRY(ARENA_NEW(graph->arena, counts, remaking.old_count));
     for (int index = 0; index < remaking.old_count; index++) {
         const struct value *old = &remaking.old[index];
-        const int *arguments = old->node.arguments;
-        struct count count = {0};
-        if (is_extreme(&old->node)) {
-            count = counts[arguments[0]];
-            TRY(fold_with_ties(graph, old, remaking.moved[arguments[0]], &count,
-                               &remaking.moved[index]));
-        } else {
-            TRY(remaking_copy(&remaking, index));
-            if (old->node.function == FUNCTION_ADD)
-                TRY(join_counts(graph, counts[arguments[0]], counts[arguments[1]], &count));
-        }
-        if (old->is_in_network)
-            counts[index] = count;
+        TRY(remaking_copy(&remaking, index));
+        if (old->node.function == FUNCTION_ADD)
+            TRY(join_counts(graph, count_of(&remaking, counts, old, 0),
+                            count_of(&remaking, counts, old, 1), &counts[index]));
+        if (!is_extreme(&old->node))
+            continue;
+        struct value replaced = graph->values[remaking.moved[index]];
+        counts[index] = count_of(&remaking, counts, old, 0);
+        TRY(fold_with_ties(graph, &replaced, &counts[index], &remaking.moved[index]));
     }
     graph->root = remaking.moved[graph->root];
     return VKE_OK;

@@ -38,6 +38,10 @@ struct value {
     // argument is each element's cell: its row-major place along them, or else their size.
     enum placing order;
     struct label_set onto;
+    bool is_reversed; // a scan that runs from the end
+    // It is stored with the labels `onto` slowest, and only FUNCTION_LOOK_UP moves along those.
+    bool is_table;
+    int read_of;      // the operand whose elements it has, through any brackets, plus one
     double step_work; // the multiply-adds of its step, if it has one
 };
 
@@ -102,5 +106,6 @@ static inline bool value_has_step(const struct graph *graph, int index)
 static inline int64_t value_stride(const struct value *value, int label)
 {
     int place = labels_find(value->labels, label);
-    return place < 0 ? 0 : value->placement.strides[place];
+    bool is_looked_up = value->is_table && labels_contain(value->onto, label);
+    return place < 0 || is_looked_up ? 0 : value->placement.strides[place];
 }

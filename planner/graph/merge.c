@@ -230,7 +230,7 @@ static void try_merging(struct merger *merger, int index)
     struct pairing pairing;
     describe_pairing(merger, index, merger->readers[index], &pairing);
     int fold = pairing.reader_landmarks.fold;
-    if (pairing.own_landmarks.fold < 0 ||
+    if (pairing.own_landmarks.fold < 0 || value->is_table ||
         value_at(merger, pairing.own_landmarks.fold)->order != ORDER_NONE)
         return;
     value->is_broadcast = fold < 0 && can_broadcast(merger, &pairing);

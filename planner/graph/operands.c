@@ -1,7 +1,7 @@
 // Reading operands. A bracket that stays within its axis becomes strides. Other brackets without
 // indices make a window, which is strides too but at its borders. The rest is looked up in a table.
 // NOLINTBEGIN(misc-no-recursion): the binder bounds how deeply indices nest
-#include "planner/graph/building.h"
+#include "planner/graph/tables.h"
 #include "runtime/numbers.h"
 
 // A window's copy has a tensor of positions for each bracket.
@@ -258,6 +258,17 @@ static vke_status read_nothing(struct graph *graph, const struct problem_tensor 
     return VKE_OK;
 }
 
+// The read of a repeated element lacks labels of its brackets, but its gradient needs them.
+static vke_status add_bracket_labels(struct graph *graph, const struct problem_tensor *source,
+                                     int *value)
+{
+    struct label_set labels;
+    TRY(problem_read_labels(graph->arena, source, false, &labels));
+    TRY(graph_drop_unit_labels(graph, &labels));
+    return labels_equal(labels, graph->values[*value].labels) ? VKE_OK
+                                                              : graph_repeat(graph, labels, value);
+}
+
 vke_status graph_operand(struct graph *graph, int operand, enum value_type type, int *value)
 {
     const struct problem *problem = graph->problem;
@@ -276,8 +287,11 @@ vke_status graph_operand(struct graph *graph, int operand, enum value_type type,
     TRY(graph->values[*value].placement.tensor.table_elements > 0
             ? look_up(graph, source, type, value)
             : graph_cast(graph, type, value));
+    if (source->bracket_count > 0 && problem->gradient_of && !source->is_index)
+        TRY(add_bracket_labels(graph, source, value));
     if (source->bracket_count > 0)
         *known = *value + 1;
+    graph->values[*known - 1].read_of = operand + 1;
     return VKE_OK;
 }
 // NOLINTEND(misc-no-recursion)

@@ -1,5 +1,5 @@
 // Scans, sorts and scatters: folds that give a total for each of several places.
-#include "planner/graph/building.h"
+#include "planner/graph/ordering.h"
 
 // `cells` is for a scatter.
 static vke_status fold_onto(struct graph *graph, enum reduction_id reduction,
@@ -36,8 +36,7 @@ vke_status graph_order(struct graph *graph, enum reduction_id reduction, int fol
         along, positions, value);
 }
 
-// The position along a label within the slice, which is where its results go.
-static vke_status add_own_positions(struct graph *graph, int label, int *value)
+vke_status graph_own_positions(struct graph *graph, int label, int *value)
 {
     struct value added = {{NODE_OPERAND, TYPE_POSITION}};
     TRY(graph_place(graph, &(struct labelled_axis){label, 1}, 1,
@@ -45,8 +44,15 @@ static vke_status add_own_positions(struct graph *graph, int label, int *value)
     return graph_add(graph, added, value);
 }
 
+// Where elements go along a label: as a tensor's bracket says, to a position that has been computed
+// for the label `to`, or else to their own.
+struct destinations {
+    const struct problem_tensor *tensor;
+    int to, position;
+};
+
 // `places` are all the labels of the cells, those of extent 1 too.
-static vke_status find_cells(struct graph *graph, const struct problem_tensor *tensor,
+static vke_status find_cells(struct graph *graph, struct destinations destinations,
                              struct label_set places, int *cells)
 {
     enum { MAX_CELLS = 1 << 30 };
@@ -55,10 +61,13 @@ static vke_status find_cells(struct graph *graph, const struct problem_tensor *t
         return fail(VKE_ERROR_LIMIT, "a scatter to %.15g cells is beyond the limit of 2^30", count);
     int arguments[NODE_MAX_ARGUMENTS] = {-1, -1};
     for (int index = 0; index < places.count; index++) {
-        int label = places.labels[index], position = 0, is_within = -1;
-        const struct bracket *bracket = problem_bracket_of(tensor, label);
-        TRY(bracket ? graph_locate(graph, bracket, &position, &is_within)
-                    : add_own_positions(graph, label, &position));
+        int label = places.labels[index], position = destinations.position, is_within = -1;
+        const struct bracket *bracket =
+            destinations.tensor ? problem_bracket_of(destinations.tensor, label) : NULL;
+        if (bracket)
+            TRY(graph_locate(graph, bracket, &position, &is_within));
+        else if (label != destinations.to)
+            TRY(graph_own_positions(graph, label, &position));
         TRY(graph_cast(graph, TYPE_I32, &position));
         if (index > 0) {
             TRY(graph_combine_whole(graph, FUNCTION_MULTIPLY, graph->problem->extents[label],
@@ -94,7 +103,7 @@ vke_status graph_scatter(struct graph *graph, enum reduction_id reduction,
             (axis_varies(*axis) && labels_contain(folded, axis->label)))
             labels[count++] = axis->label;
     struct label_set onto = labels_from(labels, count);
-    TRY(find_cells(graph, tensor, onto, &cells));
+    TRY(find_cells(graph, (struct destinations){tensor, -1}, onto, &cells));
     TRY(graph_drop_unit_labels(graph, &folded));
     TRY(graph_drop_unit_labels(graph, &onto));
     if (reduction != REDUCTION_MEAN)
@@ -104,4 +113,19 @@ vke_status graph_scatter(struct graph *graph, enum reduction_id reduction,
     TRY(fold_onto(graph, REDUCTION_SUM, folded, onto, 0, cells, value));
     TRY(graph_cast(graph, graph->values[*value].node.type, &count));
     return graph_combine(graph, FUNCTION_DIVIDE, count, value);
+}
+
+vke_status graph_scatter_like(struct graph *graph, enum reduction_id reduction,
+                              const struct value *like, int *value)
+{
+    return fold_onto(graph, reduction, like->node.folded, like->onto, 0, like->node.arguments[1],
+                     value);
+}
+
+vke_status graph_scatter_along(struct graph *graph, struct label_set folded, struct label_set onto,
+                               int to, int position, int *value)
+{
+    int cells = 0;
+    TRY(find_cells(graph, (struct destinations){NULL, to, position}, onto, &cells));
+    return fold_onto(graph, REDUCTION_SUM, folded, onto, 0, cells, value);
 }

@@ -11,7 +11,8 @@ static bool writer_prefers(const struct step *step, int axis, int other)
         if (step->axes[axis].strides[tensor] != 0 && step->axes[other].strides[tensor] != 0)
             return axis_is_faster(&step->axes[axis], &step->axes[other], tensor);
     for (int tensor = step->tensor_count - 1; tensor > 0; tensor--)
-        if (step->axes[axis].strides[tensor] != 0 || step->axes[other].strides[tensor] != 0)
+        if (tensor_has_memory(&step->tensors[tensor]) &&
+            (step->axes[axis].strides[tensor] != 0 || step->axes[other].strides[tensor] != 0))
             return step->axes[axis].strides[tensor] != 0;
     return false;
 }
@@ -52,6 +53,17 @@ static void gather_folded(const struct graph *graph, const struct value *value, 
     }
 }
 
+// The labels that are looked up become the slowest, in their own order.
+static void order_table(const struct value *table, int rank, int *order)
+{
+    int count = 0;
+    for (int place = 0; place < rank; place++)
+        if (!labels_contain(table->onto, table->labels.labels[order[place]]))
+            order[count++] = order[place];
+    for (int index = table->onto.count - 1; index >= 0; index--)
+        order[count++] = labels_find(table->labels, table->onto.labels[index]);
+}
+
 int64_t layout_dense(const struct step *step, int rank, const struct graph *graph,
                      const struct value *value, int64_t *strides)
 {
@@ -66,6 +78,8 @@ int64_t layout_dense(const struct step *step, int rank, const struct graph *grap
     }
     if (is_ordered && rank > 1 && value && value->reader_fold)
         gather_folded(graph, value, rank, order);
+    if (is_ordered && value && value->is_table)
+        order_table(value, rank, order);
     int64_t size = 1;
     for (int place = 0; place < rank; place++) {
         int axis = is_ordered ? order[place] : rank - 1 - place;

@@ -31,7 +31,8 @@ static int append_node(struct builder *builder, int index, enum node_kind kind, 
     const struct node *source = &builder->graph->values[index].node;
     struct node *node = memset(&builder->nodes[builder->region->count], 0, sizeof *node);
     node->kind = kind;
-    node->type = source->type;
+    bool is_table = kind == NODE_OPERAND && builder->graph->values[index].is_table;
+    node->type = is_table ? TYPE_I32 : source->type;
     node->slot = slot;
     node->number = source->number;
     builder->node_values[builder->region->count] = index;
@@ -44,6 +45,9 @@ static int add_input(struct builder *builder, const struct value *value)
     int slot = builder->step->tensor_count++;
     builder->tensor_values[slot] = value;
     builder->step->tensors[slot] = value->placement.tensor;
+    if (value->is_table)
+        builder->step->tensors[slot].table_elements =
+            builder->list->temporaries[value->placement.tensor.temporary - 1].elements;
     if (value->is_stored)
         builder->list->last_readers[value->placement.tensor.temporary - 1] = builder->list->count;
     return slot;
@@ -223,6 +227,18 @@ static bool overwrites_input(const struct builder *builder)
     return false;
 }
 
+static void reverse_scan(struct step *step)
+{
+    for (struct step_axis *axis = step->axes; axis < step->axes + step->axis_count; axis++) {
+        for (int tensor = 0; axis->is_folded && tensor < step->tensor_count; tensor++) {
+            // Strides saturate in tensors that only a plan describes.
+            uint64_t last = (uint64_t)axis->strides[tensor] * (uint64_t)(axis->extent - 1);
+            step->tensors[tensor].offset = (int64_t)((uint64_t)step->tensors[tensor].offset + last);
+            axis->strides[tensor] = -axis->strides[tensor];
+        }
+    }
+}
+
 static vke_status add_step(struct arena *arena, struct builder *builder, struct value *output)
 {
     struct step_list *list = builder->list;
@@ -248,6 +264,8 @@ static vke_status add_step(struct arena *arena, struct builder *builder, struct 
     step->tensors[0] = output->placement.tensor;
     for (int index = 0; index < output->labels.count; index++)
         step->axes[index].strides[0] = output->placement.strides[index];
+    if (step->kind == STEP_SCAN && builder->graph->values[builder->landmarks.fold].is_reversed)
+        reverse_scan(step);
     listed->multiply_adds = output->step_work;
     listed->overwrites_input = !output->is_stored && overwrites_input(builder);
     list->count++;

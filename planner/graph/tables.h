@@ -1,0 +1,10 @@
+// Reading a computed value at computed positions.
+#pragma once
+
+#include "planner/graph/building.h"
+
+// Replaces `*value` by a new one that has the same elements, repeated along these labels.
+vke_status graph_repeat(struct graph *graph, struct label_set labels, int *value);
+// Replaces `*value` by its elements at `cells`: an i32 that counts row-major along the labels
+// `places`. Where that is their size, it gives 0.
+vke_status graph_look_up(struct graph *graph, struct label_set places, int cells, int *value);
