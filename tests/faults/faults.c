@@ -75,6 +75,25 @@ static vke_status use_plan(vke_tensor *input, vke_tensor **result)
     return status;
 }
 
+static vke_status differentiate(vke_tensor *input, vke_tensor **result)
+{
+    vke_tensor *operands[] = {input, input}, *value = NULL, *gradients[2];
+    vke_plan_params params = {.struct_size = sizeof params,
+                              .spec = "ij,jk->",
+                              .operand_count = 2,
+                              .operands = operands,
+                              .min_slices = 2,
+                              .gives_gradients = true};
+    vke_plan *plan = NULL;
+    TRY(vke_plan_create(vke_tensor_device(input), &params, &plan));
+    vke_status status = vke_plan_run_gradient(plan, 2, operands, NULL, NULL, &value, gradients);
+    vke_plan_release(plan);
+    vke_tensor_release(value);
+    vke_tensor_release(gradients[1]);
+    *result = gradients[0];
+    return status;
+}
+
 static vke_status use_files(vke_tensor *input, vke_tensor **result)
 {
     char folder[] = P_tmpdir "/vkeinsum-XXXXXX", path[sizeof folder + sizeof "/a.npy"];
@@ -110,7 +129,8 @@ static const struct work contraction = {contract, {37, 54, 81, 118}, true},
                          several = {give_several, {2, 6, 4, 8}},
                          operations = {use_operations, {6, 2, 8, 4}},
                          plan = {use_plan, {37, 54, 81, 118}}, files = {use_files, {2, 4, 6, 8}},
-                         listing = {list_and_copy, {1, 2, 3, 4}};
+                         listing = {list_and_copy, {1, 2, 3, 4}},
+                         gradient = {differentiate, {3, 7, 3, 7}};
 
 static vke_status read_and_check(const vke_tensor *tensor, const float *expected)
 {
@@ -218,6 +238,11 @@ Test(out_of_memory, in_named_operations)
 Test(out_of_memory, in_a_sliced_and_timed_plan)
 {
     exhaust_memory_during(&plan);
+}
+
+Test(out_of_memory, in_sliced_gradients)
+{
+    exhaust_memory_during(&gradient);
 }
 
 Test(out_of_memory, in_saving_and_loading)
