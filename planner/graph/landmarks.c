@@ -59,8 +59,12 @@ struct landmarks graph_landmarks(const struct graph *graph, int value, bool is_o
     return landmarks;
 }
 
+// A sort may have the labels of what it sorts, but is never a link of a chain.
 bool landmarks_are_nested(const struct graph *graph, const struct landmarks *landmarks)
 {
-    return landmarks->inner_count > 0 && !labels_equal(graph->values[landmarks->inner[0]].labels,
-                                                       graph->values[landmarks->fold].labels);
+    if (landmarks->inner_count == 0)
+        return false;
+    const struct value *fold = &graph->values[landmarks->fold];
+    return fold->order != ORDER_NONE ||
+           !labels_equal(graph->values[landmarks->inner[0]].labels, fold->labels);
 }

@@ -79,6 +79,9 @@ def orders() -> Iterator[Case]:
     yield F32.spec("i->i; cummin[i](a)", [odd], np.minimum.accumulate(odd))
     yield {**F32.spec("ij->ij; sort[i](a)", [grid], np.sort(grid, 0)), "into": 0}
     yield Typed("u8").spec("i->i; sort[i](a)", [np.array([200, 3, 77])], [3, 77, 200])
+    points = (counting(9, 2) * 7) % 5
+    products = points @ points.T
+    yield F32.spec("id,jd->ij; sort[j](sum[d](a * b))", [points, points], np.sort(products))
     yield F32.spec("ij->ij; let sort = a + 1; sort * 2", [grid], 2 * grid + 2)
 
 
