@@ -211,6 +211,29 @@ static vke_status check_reduction(struct checker *checker, struct node *node,
     return row->descends ? check_onto(checker, node, carried) : VKE_OK;
 }
 
+// The output's labels, but for those that only come to be around the draw: a topk's and a
+// scatter's.
+static vke_status carried_by_open_draw(const struct checker *checker, int draw,
+                                       struct carried *carried)
+{
+    const struct binder *binder = checker->binder;
+    const struct formula *formula = &binder->problem->formula;
+    int *later = NULL, count = 0;
+    TRY(ARENA_NEW(binder->arena, later, binder->result->bracket_count + FORMULA_MAX_DEPTH));
+    for (; count < binder->result->bracket_count; count++)
+        later[count] = binder->result->brackets[count].label;
+    for (int inner = draw, index = draw + 1; index < formula->count; index++) {
+        const struct node *node = &formula->nodes[index];
+        for (int place = 0; place < node->argument_count; place++)
+            inner = node->arguments[place] == inner ? index : inner;
+        if (inner == index && node->kind == NODE_REDUCTION && reductions[node->reduction].descends)
+            later[count++] = labels_find(binder->names, node->onto);
+    }
+    *carried = (struct carried){.has_ellipsis = checker->output.has_ellipsis, true};
+    return labels_without(binder->arena, checker->output.labels, labels_from(later, count),
+                          &carried->labels);
+}
+
 static vke_status check_node(struct checker *checker, struct node *node, struct carried *carried)
 {
     const struct binder *binder = checker->binder;
@@ -227,7 +250,7 @@ static vke_status check_node(struct checker *checker, struct node *node, struct 
     else if (node->kind == NODE_RANDOM && node->folded.labels)
         TRY(resolve_brackets(checker, node, NULL, carried));
     else if (node->kind == NODE_RANDOM)
-        *carried = (struct carried){checker->output.labels, checker->output.has_ellipsis, true};
+        TRY(carried_by_open_draw(checker, (int)(node - binder->problem->formula.nodes), carried));
     else if (node->kind == NODE_ALL_OPERANDS)
         *carried = checker->all_operands;
     else if (node->kind == NODE_OPERAND)

@@ -45,21 +45,40 @@ static vke_status find_or_add(struct lister *lister, const int *labels, int coun
     return VKE_OK;
 }
 
+static void list_label(struct lister *lister, int draw, int label, int *count)
+{
+    if (lister->listed_for[label] != draw + 1)
+        lister->listed_for[lister->labels[(*count)++] = label] = draw + 1;
+}
+
+static void unlist_label(struct lister *lister, int label, int *count)
+{
+    int kept = 0;
+    for (int index = 0; index < *count; index++)
+        if (lister->labels[index] != label)
+            lister->labels[kept++] = lister->labels[index];
+    lister->listed_for[label] = 0;
+    *count = kept;
+}
+
 // The output's labels, and then the further ones of each reduction around it, from the outermost.
+// Within a scatter or a topk, the labels that it gives do not exist yet.
 static int list_open_labels(struct lister *lister, int draw)
 {
     const struct problem *problem = lister->binder->problem;
+    const struct problem_tensor *result = lister->binder->result;
     int reductions_around[FORMULA_MAX_DEPTH], depth = 0, count = 0;
     for (int node = lister->around[draw]; node != OUTSIDE; node = lister->around[node])
         reductions_around[depth++] = node;
-    for (const struct problem_tensor *result = lister->binder->result; count < result->axis_count;
-         count++)
-        lister->listed_for[lister->labels[count] = result->axes[count].label] = draw + 1;
+    for (int axis = 0; axis < result->axis_count; axis++)
+        if (!problem_bracket_of(result, result->axes[axis].label))
+            list_label(lister, draw, result->axes[axis].label, &count);
     while (depth > 0) {
-        struct label_set folded = problem->formula.nodes[reductions_around[--depth]].folded;
-        for (int index = 0; index < folded.count; index++)
-            if (lister->listed_for[folded.labels[index]] != draw + 1)
-                lister->listed_for[lister->labels[count++] = folded.labels[index]] = draw + 1;
+        const struct node *node = &problem->formula.nodes[reductions_around[--depth]];
+        if (reductions[node->reduction].descends)
+            unlist_label(lister, node->onto, &count);
+        for (int index = 0; index < node->folded.count; index++)
+            list_label(lister, draw, node->folded.labels[index], &count);
     }
     return count;
 }

@@ -48,6 +48,23 @@ Test(indexed, long_rows_are_scanned_and_selected_in_pieces)
     expect_like_reference("ij->ik; k=3; argtopk[j->k](a)", OPERANDS(rows), 0);
 }
 
+Test(indexed, a_draw_does_not_vary_along_what_a_topk_or_a_scatter_gives)
+{
+    vke_tensor *operands[] = {values_of(SHAPE(9)), indices_below(2, 9)};
+    static const char *const specs[][2] = {
+        {"i,i->k; k=3; argtopk[i->k](uniform(1))", "i,i->k; k=3; argtopk[i->k](uniform[i](1))"},
+        {"i,i->; k=3; min[k](topk[i->k](uniform(1)))",
+         "i,i->; k=3; min[k](topk[i->k](uniform[i](1)))"},
+        {"i,i->[k=@b]; k=2; max(uniform(1))", "i,i->[k=@b]; k=2; max(uniform[i](1))"}};
+    for (int index = 0; index < COUNT_OF(specs); index++) {
+        vke_tensor *result = NULL;
+        MUST(vke_einsum(specs[index][0], 2, operands, &result));
+        element *expected = reference_einsum(specs[index][1], 2, operands);
+        expect_elements(specs[index][0], keep(result), expected, 0);
+        free(expected);
+    }
+}
+
 static void shrink_limits(struct capabilities *capabilities)
 {
     capabilities->max_span_bytes = 4 * KIB;
