@@ -68,6 +68,8 @@ bool arrange_contract_texel(const struct step *step, const struct capabilities *
                             struct arrangement *arrangement);
 bool arrange_contract_uniform(const struct step *step, const struct capabilities *capabilities,
                               struct arrangement *arrangement);
+bool arrange_contract_dots(const struct step *step, const struct capabilities *capabilities,
+                           struct arrangement *arrangement);
 bool arrange_contract_matrices(const struct step *step, const struct capabilities *capabilities,
                                struct arrangement *arrangement);
 bool arrange_contract_shared(const struct step *step, const struct capabilities *capabilities,

@@ -119,6 +119,7 @@ const struct kernel kernels[] = {
     {"contract_matrices", FAMILY_CONTRACT, LOADS_VECTOR, arrange_contract_matrices,  TILES(contract_matrices), .uses_matrix_units = true},
     {"contract_texel",   FAMILY_CONTRACT, LOADS_TEXEL,   arrange_contract_texel,     TILES(contract_texel)},
     {"contract_uniform", FAMILY_CONTRACT, LOADS_UNIFORM, arrange_contract_uniform,   TILES(contract_uniform)},
+    {"contract_dots",    FAMILY_CONTRACT, LOADS_UNIFORM, arrange_contract_dots,      TILES(contract_dots)},
     {"nested_vector",    FAMILY_NESTED,   LOADS_VECTOR,  arrange_nested_rows,        TILES(nested_vector)},
     {"nested_shared",    FAMILY_NESTED,   LOADS_VECTOR,  arrange_nested_shared,      TILES(nested_shared)},
     {"nested_matrices",  FAMILY_NESTED,   LOADS_VECTOR,  arrange_nested_matrices,    TILES(nested_matrices), .uses_matrix_units = true},

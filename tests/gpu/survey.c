@@ -27,6 +27,7 @@ const struct survey_case survey_cases[] = {
     {FAMILY_CONTRACT, VKE_F32, "fbea,ecfd->dcba", 2, {{71, 73, 69, 75}, {69, 73, 71, 75}}},
     {FAMILY_CONTRACT, VKE_F64, "ik,kj->ij", 2, {{4096, 4096}, {4096, 4096}}},
     {FAMILY_CONTRACT, VKE_F16, "ik,jk->ij", 2, {{4096, 4096}, {4096, 4096}}},
+    {FAMILY_CONTRACT, VKE_F16, "ik,jk->ij", 2, {{4, 4096}, {4096, 4096}}},
     {FAMILY_CONTRACT, VKE_F16, "ik,kj->ij", 2, {{4095, 4095}, {4095, 4095}}},
     {FAMILY_CONTRACT, VKE_BF16, "ik,kj->ij", 2, {{4096, 4096}, {4096, 4096}}},
     {FAMILY_CONTRACT, VKE_C128, "ik,kj->ij", 2, {{2048, 2048}, {2048, 2048}}},

@@ -41,6 +41,7 @@ static const struct trial trials[] = {
     {FAMILY_CONTRACT, "ik,kj->ij", 2, {{2, {33, 261}}, {2, {261, 35}}}, 1},
     {FAMILY_CONTRACT, "bki,bjk,j->bji; sum((a - b)^2) + c", 3, {{3, {3, 8, 7}}, {3, {3, 2, 8}}, {1, {2}}}},
     {FAMILY_CONTRACT, "fbea,ecfd->dcba", 2, {{4, {3, 5, 6, 8}}, {4, {6, 7, 3, 12}}}},
+    {FAMILY_CONTRACT, "bjk,bik,j->bji; sum(a * b) + c", 3, {{3, {2, 5, 293}}, {3, {2, 37, 293}}, {1, {5}}}, 1},
     {FAMILY_NESTED, "id,jd,j->i; sum[j](sum[d](a * b)^2 * c)", 3, {{2, {69, 3}}, {2, {101, 3}}, {1, {101}}}},
     {FAMILY_NESTED, "id,jd,jv->iv; sum[j](sum[d](a - 2 * b * a)^2 * c)", 3, {{2, {70, 17}}, {2, {67, 17}}, {2, {67, 5}}}, 1},
     {FAMILY_NESTED, "id,jd,jv->iv; sum[j](abs(sum[d](a * b)) * c)", 3, {{2, {35, 5}}, {2, {37, 5}}, {2, {37, 3}}}},

@@ -159,7 +159,10 @@ static double depth_instructions(const struct launch *launch, const struct tile 
                    tile->run * fmax(type_facts[tensors[RIGHT].type].bytes / 4.0, 1);
     if (type_is_complex(tensors[RIGHT].type) && !has_parted_panels(&tensors[RIGHT], launch->lanes))
         arithmetic += PARTING_INSTRUCTIONS * tile->run;
-    if (type_facts[tensors[LEFT].type].bytes == 2)
+    // The rows of an f16 that is read in runs each keep a register, and are cheap while those fit.
+    if (launch->access[LEFT] == RUN_WIDE && totals + tile->rows + tile->run < registers)
+        arithmetic += tile->rows;
+    else if (type_facts[tensors[LEFT].type].bytes == 2)
         arithmetic += tile->rows * DECODING_INSTRUCTIONS *
                       (tensors[LEFT].type == TYPE_F16 && launch->access[LEFT] != RUN_WIDE ? 3 : 1);
     if (type_facts[tensors[LEFT].type].bytes == 1)

@@ -30,13 +30,15 @@ static const struct tile contract_uniform[] = {
     {.rows = 8, .run = 2, .depth = 32, .bytes = 8},
     {.rows = 6, .run = 2, .depth = 64, .bytes = 4},
     {.rows = 4, .run = 3, .depth = 64, .bytes = 4},
-    {.rows = 4, .run = 2, .depth = 32, .bytes = 4},
+    {.rows = 4, .run = 2, .depth = 64, .bytes = 4},
+    {.rows = 2, .run = 4, .depth = 64, .bytes = 4},
     {.rows = 8, .run = 1, .depth = 32, .bytes = 4},
     {.rows = 6, .run = 1, .depth = 64, .bytes = 8},
     {.rows = 4, .run = 1, .depth = 32, .bytes = 8},
     {.rows = 3, .run = 1, .depth = 32, .bytes = 16},
     {.rows = 4, .run = 1, .depth = 8},
 };
+static const struct tile contract_dots[] = {{.rows = 2, .columns = 4, .run = 1, .depth = 32, .bytes = 4}, {.rows = 2, .columns = 2, .run = 1, .depth = 8}};
 static const struct tile nested_texel[] = {{.run = 8, .depth = 2}, {.run = 4, .depth = 1}};
 static const struct tile nested_uniform[] = {
     {.run = 2, .depth = 4},
