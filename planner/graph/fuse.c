@@ -25,6 +25,7 @@ struct cone {
     int leaves[NODE_MAX_ARGUMENTS * MAX_LEAVES], leaf_count;
     int nodes, constants, weight;
     double largest_leaf;
+    bool looks_up;
 };
 
 struct notes {
@@ -91,7 +92,8 @@ static struct cone measure_cone(const struct graph *graph, const struct notes *n
     bool is_fold = value->node.kind == NODE_REDUCTION;
     struct cone cone = {.nodes = 1,
                         .constants = value->node.kind == NODE_CONSTANT,
-                        .weight = node_weight(&value->node, true)};
+                        .weight = node_weight(&value->node, true),
+                        .looks_up = value->node.function == FUNCTION_LOOK_UP};
     int arguments[NODE_MAX_ARGUMENTS];
     for (int place = arguments_of(value, arguments) - 1; place >= 0; place--) {
         struct cone part = cone_as_argument(graph, notes, arguments[place]);
@@ -101,6 +103,7 @@ static struct cone measure_cone(const struct graph *graph, const struct notes *n
         cone.nodes += part.nodes > STEP_MAX_NODES ? STEP_MAX_NODES : part.nodes;
         cone.constants += part.constants > STEP_MAX_NODES ? STEP_MAX_NODES : part.constants;
         cone.weight += part.weight > WEIGHT_WORTH_STORING ? WEIGHT_WORTH_STORING : part.weight;
+        cone.looks_up |= part.looks_up;
         if (cone.largest_leaf < part.largest_leaf)
             cone.largest_leaf = part.largest_leaf;
     }
@@ -144,6 +147,22 @@ static void survey(const struct graph *graph, struct notes *notes)
     }
 }
 
+// Whether a value is gathered for the root's own fold, along labels that this keeps. That step then
+// gathers a block of rows at a time as it multiplies.
+static bool gathers_in_blocks(const struct graph *graph, const struct notes *notes, int index)
+{
+    const struct notes *own = &notes[index];
+    if (!own->cone.looks_up || !own->is_in_body || own->host < 0 ||
+        notes[own->host].host != graph->root || graph->values[own->host].is_stored ||
+        graph->values[own->host].order != ORDER_NONE)
+        return false;
+    struct label_set labels = graph->values[index].labels;
+    bool has_rows = false;
+    for (int place = 0; place < labels.count; place++)
+        has_rows |= labels_contain(graph->values[own->host].labels, labels.labels[place]);
+    return has_rows;
+}
+
 static bool should_store(const struct graph *graph, const struct notes *notes, int index)
 {
     const struct value *value = &graph->values[index];
@@ -161,6 +180,8 @@ static bool should_store(const struct graph *graph, const struct notes *notes, i
     double size = size_of(graph, value->labels);
     bool is_heavy = own->cone.weight >= WEIGHT_WORTH_STORING;
     if (own->repeats < ELEMENTS_WORTH_A_STEP || own->cone.leaf_count == 0)
+        return false;
+    if (gathers_in_blocks(graph, notes, index))
         return false;
     if (own->host == SEVERAL && is_heavy && size <= own->cone.largest_leaf)
         return true;

@@ -13,9 +13,9 @@
 #include <math.h>
 #include <stdlib.h>
 
-// Of nested values, where they are stored a block of rows at a time: about the last cache. Much
-// less would not pay for the launches, or keep the cores busy. It may be twice a split fold's
-// share.
+// Of nested or gathered values, where they are stored a block of rows at a time: about the last
+// cache. Much less would not pay for the launches, or keep the cores busy. It may be twice a split
+// fold's share.
 #define NESTED_BLOCK_BYTES (32 * MIB)
 
 static vke_status launch_step(struct launcher *launcher, struct step *step,
@@ -104,19 +104,19 @@ static vke_status launch_arrangement(struct launcher *launcher)
     return launch_parts(launcher, &launcher->chooser.arrangement->parts, NULL);
 }
 
-// The kept axis along which to take fewer rows at a time, or -1. Nested values only get fewer along
-// an axis that they have, and best along a batch, whose pieces share nothing.
-static int row_axis(const struct step *step, bool is_nested)
+// The kept axis along which to take fewer rows at a time, or -1. Values that are made of `sources`
+// only get fewer along an axis that those have. Nested ones do best along a batch, whose pieces
+// share nothing.
+static int row_axis(const struct step *step, unsigned sources)
 {
-    unsigned sources =
-        formula_tensors(&step->inner[0].body) | formula_tensors(&step->inner[0].finish);
     int best = -1;
     double best_score = 0;
     for (int index = 0; index < step->axis_count; index++) {
         const struct step_axis *axis = &step->axes[index];
-        bool is_batch = is_nested && axis->strides[1] != 0 && axis->strides[2] != 0;
+        bool is_batch =
+            sources && step->kind == STEP_NESTED && axis->strides[1] != 0 && axis->strides[2] != 0;
         double score = is_batch ? INFINITY : (double)axis->extent;
-        if (!axis->is_folded && (!is_nested || axis_moves(axis, sources)) && score > best_score) {
+        if (!axis->is_folded && (!sources || axis_moves(axis, sources)) && score > best_score) {
             best = index;
             best_score = score;
         }
@@ -130,16 +130,16 @@ static vke_status launch_within(struct launcher *launcher, const struct step *st
                                 struct step_parts *parts, bool is_apart, struct choice preferred)
 {
     struct temporary temporary = parts->temporaries[0];
-    bool is_nested = is_apart && step->kind == STEP_NESTED;
+    unsigned sources = is_apart ? split_block_sources(step) : 0;
     // Slicing sees to a memory limit where the temporary is no larger than the step's tensors.
-    int64_t room = is_nested  ? smaller(2 * launcher->limits.partial_bytes, NESTED_BLOCK_BYTES)
+    int64_t room = sources    ? smaller(2 * launcher->limits.partial_bytes, NESTED_BLOCK_BYTES)
                    : is_apart ? launcher->scratch.max_block_bytes
                               : launcher->limits.partial_bytes;
     // Partial results beyond one launch's reach would be split into partial results without end.
     int64_t most = smaller(MAX_PARTIAL_BYTES, launcher->capabilities->max_span_bytes);
     int64_t limit = smaller(room, most) / type_facts[temporary.type].bytes;
-    int axis = row_axis(step, is_nested);
-    bool holds_rows = !is_apart || step->kind == STEP_BROADCAST || step->inner_count > 0;
+    int axis = row_axis(step, sources);
+    bool holds_rows = !is_apart || sources || step->kind == STEP_BROADCAST || step->inner_count > 0;
     if (axis < 0 || temporary.elements <= limit || !holds_rows) {
         preferred.is_cut = preferred.doublings != 0;
         return launch_parts(launcher, parts, is_apart ? NULL : &preferred);

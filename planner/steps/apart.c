@@ -241,13 +241,93 @@ static void split_pair(const struct step *step, unsigned pair, struct step_parts
     part_take_formula(part, REGION_FINISH, step, &step->finish);
 }
 
+// The last node of the body that looks elements up, and whose values a contraction would each use
+// many times, or -1. Sets `*tensors` to those that it reads.
+static int find_gathered(const struct step *step, unsigned *tensors)
+{
+    enum { LEAST_USES = 4 };
+    unsigned reads[STEP_MAX_NODES], tables = 0;
+    int found = -1;
+    for (int index = 0; step->kind == STEP_FOLD && index < step->body.count; index++) {
+        const struct node *node = &step->body.nodes[index];
+        reads[index] = node->kind == NODE_OPERAND ? 1U << node->slot : 0;
+        for (int place = 0; place < node->argument_count; place++)
+            reads[index] |= reads[node->arguments[place]];
+        tables |= node->function == FUNCTION_LOOK_UP ? reads[node->arguments[0]] : 0;
+        if (node->kind != NODE_OPERAND && reads[index] & tables &&
+            count_uses(step, reads[index], formula_tensors(&step->body)) >= LEAST_USES) {
+            found = index;
+            *tensors = reads[index];
+        }
+    }
+    return found;
+}
+
+// Copies the nodes that `root` needs. Node `cut`, unless that is -1, becomes a NODE_INNER.
+static struct formula take_needed(const struct formula *whole, int root, int cut,
+                                  struct node *nodes)
+{
+    int places[STEP_MAX_NODES] = {0}, count = 0;
+    places[root] = 1;
+    for (int index = root; index >= 0; index--)
+        for (int place = 0;
+             places[index] && index != cut && place < whole->nodes[index].argument_count; place++)
+            places[whole->nodes[index].arguments[place]] = 1;
+    for (int index = 0; index <= root; index++) {
+        if (!places[index])
+            continue;
+        struct node *node = &nodes[places[index] = count++];
+        *node = index == cut ? (struct node){NODE_INNER} : whole->nodes[index];
+        for (int place = 0; place < node->argument_count; place++)
+            node->arguments[place] = places[node->arguments[place]];
+    }
+    return (struct formula){nodes, count};
+}
+
+// A map that gathers, and the fold, which is then a contraction like any other.
+static void split_gathered(const struct step *step, int gathered, unsigned tensors,
+                           struct step_parts *parts)
+{
+    struct handover values;
+    values.tensor = parts_add_temporary(parts, step->body.nodes[gathered].type,
+                                        lay_out_like(step, tensors, values.strides));
+    struct node *room = parts->each[MAX_PARTS - 1].nodes;
+    struct formula taken = take_needed(&step->body, gathered, -1, room);
+    struct part *part = parts_next(parts);
+    struct step *map = part_start(part, step, STEP_MAP);
+    part_take_formula(part, REGION_FINISH, step, &taken);
+    place(map, 0, &values);
+    drop_repeats(map);
+
+    taken = take_needed(&step->body, step->body.count - 1, gathered, room);
+    part = parts_next(parts);
+    struct step *fold = part_start(part, step, STEP_FOLD);
+    part_take_tensor(part, 0, step, 0);
+    part_take_formula(part, REGION_BODY, step, &taken);
+    for (struct node *node = fold->body.nodes; node <= formula_root(&fold->body); node++)
+        if (node->kind == NODE_INNER)
+            read_in(fold, node, &values);
+    part_take_formula(part, REGION_FINISH, step, &step->finish);
+}
+
+unsigned split_block_sources(const struct step *step)
+{
+    unsigned tensors = 0;
+    if (step->kind == STEP_NESTED)
+        return formula_tensors(&step->inner[0].body) | formula_tensors(&step->inner[0].finish);
+    return step->inner_count == 0 && find_gathered(step, &tensors) >= 0 ? tensors : 0;
+}
+
 bool split_apart(const struct step *step, struct step_parts *parts)
 {
-    unsigned pair = 0;
+    unsigned pair = 0, sources = 0;
+    int gathered = find_gathered(step, &sources);
     if (step->inner_count > 0)
         split_inner(step, parts);
     else if (step->kind == STEP_BROADCAST)
         split_broadcast(step, parts);
+    else if (gathered >= 0)
+        split_gathered(step, gathered, sources, parts);
     else if (step->body.count + step->finish.count < STEP_MAX_NODES && (pair = find_pair(step)))
         split_pair(step, pair, parts);
     for (int index = 0; index < parts->count; index++)

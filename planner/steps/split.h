@@ -42,6 +42,9 @@ void split_fold(const struct step *step, struct fold_pieces pieces, struct step_
 // apart.c: takes a step that does several things apart into normalised steps that do fewer, with
 // one temporary between them. Returns false for a step that has no such parts.
 bool split_apart(const struct step *step, struct step_parts *parts);
+// Bits: the tensors that this temporary is made of, if it may be far larger than they are, and so
+// is to be made a block at a time. That is so of nested values, and of gathered ones.
+unsigned split_block_sources(const struct step *step);
 
 // For a step that would overwrite an input too soon: it writes a temporary, which is then copied.
 // The result's axes come first.

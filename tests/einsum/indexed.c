@@ -34,6 +34,28 @@ Test(indexed, a_large_window_is_cut_at_its_borders)
     expect_like_reference(spec, OPERANDS(image), 0);
 }
 
+Test(indexed, a_product_gathers_a_block_of_rows_at_a_time)
+{
+    vke_plan *plan = NULL;
+    vke_plan_params params = {sizeof params,
+                              "[@b]d,t,de->te",
+                              .operand_count = 3,
+                              .ranks = (int[]){2, 1, 2},
+                              .shapes =
+                                  (const int64_t *[]){(int64_t[]){100000, 256}, (int64_t[]){200000},
+                                                      (int64_t[]){256, 64}},
+                              .dtypes = (vke_dtype[]){VKE_F32, VKE_I32, VKE_F32}};
+    MUST(vke_plan_create(test_device(), &params, &plan));
+    const vke_plan_info *info = vke_plan_get_info(plan);
+    cr_expect(info->step_count == 1 && info->slices == 1);
+    cr_expect_leq(info->peak_memory, 200000.0 * 64 * 4 + 64 * MIB);
+    vke_plan_release(plan);
+    expect_like_reference("[@b|1]d,t,de,e->te; sum(a * c) - d",
+                          OPERANDS(values_of(SHAPE(9, 24)), indices_below(11, 300),
+                                   values_of(SHAPE(24, 40)), values_of(SHAPE(40))),
+                          0);
+}
+
 Test(indexed, a_scatter_to_one_cell_or_to_many)
 {
     vke_tensor *values = values_of(SHAPE(3001));

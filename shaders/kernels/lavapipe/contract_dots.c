@@ -9,7 +9,7 @@ enum {
 // Nanoseconds, fitted to the benchmark: for an instruction on a vector, a trip of the loop,
 // finishing a total, and a byte from the last cache or from memory.
 #define INSTRUCTION_TIME 0.26
-#define TRIP_TIME 12
+#define TRIP_TIME 20
 #define TOTAL_TIME 8
 #define FAR_BYTE_TIME 0.02
 
