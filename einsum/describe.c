@@ -16,15 +16,23 @@ static vke_status keep_text(struct arena *arena, struct text *text, size_t skipp
     return VKE_OK;
 }
 
+// Slices of other variants may have other steps, so their work is shared out in proportion.
+static double work_of_step(const struct plan *plan, int index)
+{
+    double work = plan->schedules[0].steps.each[index].multiply_adds;
+    const struct reuse *reuse = &plan->reuses[0];
+    return plan->slicing.count > 0
+               ? work * reuse->runs[index] * (plan->multiply_adds / reuse->multiply_adds)
+               : work;
+}
+
 static vke_status describe_step(struct arena *arena, const struct program *program, int index,
                                 struct text *text, vke_plan_step *step)
 {
     const struct schedule *schedule = &program->plan.schedules[0];
     const struct planned_launch *launch = schedule_main_launch(schedule, index, index + 1);
     *step = (vke_plan_step){.kernel = "none", .tile = "", .source = ""};
-    step->multiply_adds = schedule->steps.each[index].multiply_adds;
-    if (program->plan.slicing.count > 0)
-        step->multiply_adds *= program->plan.multiply_adds / schedule->steps.multiply_adds;
+    step->multiply_adds = work_of_step(&program->plan, index);
     step_print(&schedule->steps.each[index], program->names, text);
     TRY(keep_text(arena, text, 0, &step->spec));
     if (!launch)

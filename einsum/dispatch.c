@@ -130,6 +130,8 @@ static vke_status queue_steps(const struct queueing *queueing)
         TRY(run_note_scratch(run, buffer_create(run->device, schedule->scratch_bytes[block],
                                                 &queueing->blocks[block])));
     for (int step = 0; step < schedule->steps.count; step++) {
+        if (run->is_due && !run->is_due[step])
+            continue;
         if (run->nanoseconds)
             TRY(queue_start_timing(run->device,
                                    &run->nanoseconds[smaller(step, run->timed_steps - 1)]));

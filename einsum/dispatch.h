@@ -17,6 +17,7 @@ struct run {
     double cost, cost_queued, cost_reported;
     double *nanoseconds; // for each timed step; any further steps add to the last
     int timed_steps;
+    const bool *is_due; // for each step of the slice in hand, or null if all are
     // It failed for want of scratch memory, and has overwritten no operand. So it can start again.
     bool lacked_scratch;
 };

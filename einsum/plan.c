@@ -95,9 +95,11 @@ static vke_status describe_slicing(vke_plan *plan, const struct bound_spec *boun
     plan->info.sliced_labels = labels;
     plan->info.slice_extents = extents;
     plan->info.sliced_label_count = slicing->count;
-    plan->info.combine_spec = slicing_combine_spec(slicing->reduction);
-    plan->info.combines_by_adding =
-        slicing->reduction == REDUCTION_SUM || slicing->reduction == REDUCTION_MEAN;
+    enum reduction_id joint = slicing_joint_of_ranges(slicing);
+    plan->info.strips_exponent = bound->problem.strips_exponent;
+    plan->info.combine_spec =
+        plan->info.strips_exponent ? STRIPPED_COMBINE_SPEC : slicing_combine_spec(joint);
+    plan->info.combines_by_adding = joint == REDUCTION_SUM && !plan->info.strips_exponent;
     return VKE_OK;
 }
 
@@ -160,11 +162,11 @@ static vke_status build(vke_plan *plan, const vke_plan_params *params, struct ar
     log_program(plan->recipe.device, plan->program);
 
     const struct plan *first = &plan->program->plan;
-    plan->recipe.options = (struct plan_options){{options.limits.memory, options.limits.work,
-                                                  .sliced = first->slicing.sliced,
-                                                  .sliced_count = first->slicing.count},
-                                                 {.known = first->orders},
-                                                 options.kernels};
+    plan->recipe.options = (struct plan_options){
+        {options.limits.memory, options.limits.work, .sliced = first->slicing.sliced,
+         .sliced_count = first->slicing.count, .sliced_are_nested = true},
+        {.known = first->orders},
+        options.kernels};
     plan->recipe.first = plan->program;
     struct destination destination = {bound.problem.result_count,
                                       .cotangent =

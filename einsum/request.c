@@ -3,6 +3,7 @@
 #include "einsum/checks.h"
 #include "einsum/shape.h"
 #include "einsum/spec/bind_gradients.h"
+#include "einsum/spec/bind_stripped.h"
 #include "runtime/text.h"
 
 #include <inttypes.h>
@@ -58,6 +59,8 @@ static vke_status check_form(const vke_plan_params *given)
     if ((given->spec != NULL) == has_labels)
         return fail(VKE_ERROR_ARGUMENT, "a plan takes either `spec`, or `labels` with "
                                         "`output_labels` and `formula`");
+    if (given->strips_exponent && given->gives_gradients)
+        return fail(VKE_ERROR_ARGUMENT, "a plan either strips its exponent or gives gradients");
     TRY(check_operand_count(given->operand_count));
     if (given->operand_count == 0)
         return VKE_OK;
@@ -136,7 +139,8 @@ vke_status request_copy(struct arena *arena, const vke_plan_params *given, vke_p
                               .output_rank = given->output_rank,
                               .operand_count = count,
                               .ranks = ranks,
-                              .shapes = shapes};
+                              .shapes = shapes,
+                              .strips_exponent = given->strips_exponent};
     TRY(copy_dtypes(arena, given, copy));
     TRY(copy_wanted_gradients(arena, given, copy));
     for (int operand = 0; operand < count; operand++) {
@@ -238,14 +242,14 @@ static vke_status bind_as_given(struct arena *arena, const vke_plan_params *requ
                                                              destination.cotangent,
                                                              destination.count == 0},
                                    bound);
-    TRY(check_result_count(&spec, destination.count));
+    TRY(check_result_count(&spec, request->strips_exponent ? 0 : destination.count));
     if (destination.targets)
         TRY(ARENA_NEW(arena, targets, destination.count));
     for (int result = 0; targets && result < destination.count; result++)
         targets[result] = tensor_layout(destination.targets[result], NULL);
     // Without operands, a plan has a dtype of its own, and a lone spec takes the target's.
-    return spec_bind(arena, &spec,
-                     &(struct request){layouts, targets, request->dtype, !request->shapes}, bound);
+    return (request->strips_exponent ? spec_bind_stripped : spec_bind)(
+        arena, &spec, &(struct request){layouts, targets, request->dtype, !request->shapes}, bound);
 }
 
 // Whether the spec would be right with its subscripts in braces. This may replace the last error.
@@ -310,6 +314,7 @@ vke_status request_digest(const vke_plan_params *request, vke_tensor *const oper
         key.failed = layout_of(&arena, request, operands, operand, destination, &layout) != VKE_OK;
         append_layout(&key, layout);
     }
+    text_append(&key, &request->strips_exponent, sizeof request->strips_exponent);
     text_append(&key, &destination.count, sizeof destination.count);
     for (int result = 0; destination.targets && result < destination.count; result++)
         append_layout(&key, tensor_layout(destination.targets[result], NULL));

@@ -1,7 +1,10 @@
 #include "einsum/slices.h"
 
-#include "einsum/recipe.h"
+#include "einsum/inner.h"
 #include "einsum/shape.h"
+#include "einsum/tables.h"
+#include "einsum/tile_exponents.h"
+#include "runtime/numbers.h"
 
 struct sliced_run {
     struct arena arena;
@@ -15,28 +18,22 @@ struct sliced_run {
     int64_t *firsts, *extents; // of each label, in the slice in hand
     struct place *places;
     int64_t *first_positions;
-    vke_tensor **staged; // for each operand, or null
+    struct staging {
+        vke_tensor *dense; // null if the operand is read in place
+        uint64_t reach;
+        int64_t held; // the key of its pieces, plus one
+    } * staged;       // for each operand
+    struct kept_tables tables[PLAN_MAX_SCHEDULES];
     // Level 0 receives a slice. Each of the others holds the total of `counts` of the one below.
-    vke_tensor *tiles[SLICING_MAX_LEVELS + 1];
+    // Where the exponent is stripped, a spare one follows.
+    vke_tensor *tiles[SLICING_MAX_LEVELS + 2];
     int64_t counts[SLICING_MAX_LEVELS + 1];
     int levels;
     vke_tensor **further_tiles; // by result; several are never combined, and so have one level
     vke_tensor **sums;          // by result: where the slices of a gradient are added up
+    struct tile_exponents exponents;
+    int64_t first_tile;
 };
-
-// Staging, combining and storing are einsums too. They need no scratch memory, and so no slices.
-static vke_status run_inner(const char *spec, int count, vke_tensor *const operands[],
-                            vke_tensor *target)
-{
-    vke_plan_params request = request_of(spec, count);
-    struct recipe recipe = recipe_of(target->storage->device, &request);
-    struct program *program = NULL;
-    TRY(recipe_obtain(&recipe, operands, (struct destination){1, &target}, &program));
-    vke_status status =
-        dispatch_whole(&(struct run){program, recipe.device->runtime}, operands, &target);
-    shared_release(&program->shared);
-    return status;
-}
 
 static vke_status copy_into(vke_tensor *source, vke_tensor *target)
 {
@@ -77,7 +74,7 @@ static vke_status view_slice(const struct sliced_run *sliced, const struct probl
                            view);
 }
 
-enum passage { COPY_TO_DENSE, COPY_TO_WHOLE, ADD_TO_WHOLE };
+enum passage { COPY_TO_DENSE, COPY_TO_WHOLE, FINISH_TO_WHOLE, ADD_TO_WHOLE };
 
 static vke_status copy_slice(const struct sliced_run *sliced, const struct problem_tensor *labelled,
                              vke_tensor *whole, vke_tensor *dense, enum passage passage)
@@ -89,9 +86,40 @@ static vke_status copy_slice(const struct sliced_run *sliced, const struct probl
     if (status == VKE_OK)
         status = passage == COPY_TO_DENSE   ? copy_into(in_whole, in_dense)
                  : passage == COPY_TO_WHOLE ? copy_into(in_dense, in_whole)
-                                            : add_into(in_dense, in_whole);
+                 : passage == ADD_TO_WHOLE
+                     ? add_into(in_dense, in_whole)
+                     : run_inner(sliced->slicing->finish, 1, &in_dense, in_whole);
     vke_tensor_release(in_whole);
     vke_tensor_release(in_dense);
+    return status;
+}
+
+static void swap_levels(struct sliced_run *sliced, int level, int other)
+{
+    vke_tensor **lists[] = {sliced->tiles, sliced->exponents.of_levels};
+    for (int list = 0; list < COUNT_OF(lists); list++) {
+        vke_tensor *kept = lists[list][level];
+        lists[list][level] = lists[list][other];
+        lists[list][other] = kept;
+    }
+}
+
+// Through views, as whatever lies in a ragged tile's rest would have a say in the exponent.
+static vke_status add_stripped(struct sliced_run *sliced, int level)
+{
+    const int levels[] = {level, level + 1, sliced->levels};
+    vke_tensor *pairs[2 * COUNT_OF(levels)] = {0};
+    vke_status status = VKE_OK;
+    for (size_t index = 0; status == VKE_OK && index < COUNT_OF(levels); index++) {
+        status = view_slice(sliced, &sliced->result_axes, sliced->tiles[levels[index]], true,
+                            &pairs[2 * index]);
+        pairs[2 * index + 1] = sliced->exponents.of_levels[levels[index]];
+    }
+    if (status == VKE_OK)
+        status = run_inner_stripped(STRIPPED_COMBINE_SPEC, 4, pairs, &pairs[4]);
+    for (int index = 0; index < COUNT_OF(pairs); index += 2)
+        vke_tensor_release(pairs[index]);
+    swap_levels(sliced, level + 1, sliced->levels);
     return status;
 }
 
@@ -100,17 +128,33 @@ static vke_status pass_up(struct sliced_run *sliced, int level)
 {
     vke_tensor *pair[] = {sliced->tiles[level + 1], sliced->tiles[level]};
     sliced->counts[level] = 0;
-    if (sliced->counts[level + 1]++ > 0)
-        return run_inner(slicing_combine_spec(sliced->slicing->reduction), 2, pair, pair[0]);
-    sliced->tiles[level] = pair[0];
-    sliced->tiles[level + 1] = pair[1];
-    return VKE_OK;
+    if (sliced->counts[level + 1]++ == 0) {
+        swap_levels(sliced, level, level + 1);
+        return VKE_OK;
+    }
+    return sliced->slicing->problem.strips_exponent
+               ? add_stripped(sliced, level)
+               : run_inner(slicing_combine_spec(sliced->slicing->reduction), 2, pair, pair[0]);
 }
 
-static vke_status collect(struct sliced_run *sliced, bool ends_tile)
+// For the tile in hand, once it is stored: notes its exponent, or else scales it to the result's.
+static vke_status attend_to_exponent(const struct sliced_run *sliced, int64_t slice,
+                                     bool is_settled)
+{
+    int64_t tile = slice / sliced->slicing->slices_per_tile - sliced->first_tile;
+    vke_tensor *view = NULL;
+    TRY(view_slice(sliced, &sliced->result_axes, sliced->result, false, &view));
+    vke_status status = is_settled
+                            ? exponents_rescale(&sliced->exponents, tile, view)
+                            : exponents_note(&sliced->exponents, sliced->levels - 1, tile, view);
+    vke_tensor_release(view);
+    return status;
+}
+
+static vke_status collect(struct sliced_run *sliced, int64_t slice, bool ends_tile)
 {
     const struct problem *problem = &sliced->slicing->problem;
-    for (int result = 1; result < problem->result_count; result++)
+    for (int result = 1; !problem->strips_exponent && result < problem->result_count; result++)
         TRY(copy_slice(sliced, &problem->results[result],
                        sliced->sums ? sliced->sums[result] : sliced->results[result],
                        sliced->further_tiles[result], sliced->sums ? ADD_TO_WHOLE : COPY_TO_WHOLE));
@@ -122,8 +166,23 @@ static vke_status collect(struct sliced_run *sliced, bool ends_tile)
     if (!ends_tile)
         return VKE_OK;
     sliced->counts[top] = 0;
-    return copy_slice(sliced, &sliced->result_axes, sliced->result, sliced->tiles[top],
-                      COPY_TO_WHOLE);
+    TRY(copy_slice(sliced, &sliced->result_axes, sliced->result, sliced->tiles[top],
+                   slicing_finishes(sliced->slicing) ? FINISH_TO_WHOLE : COPY_TO_WHOLE));
+    return problem->strips_exponent ? attend_to_exponent(sliced, slice, false) : VKE_OK;
+}
+
+static vke_status place_operand(struct sliced_run *sliced, int operand, struct place *place)
+{
+    const struct problem_tensor *labelled = &sliced->slicing->problem.operands[operand];
+    struct staging *staged = &sliced->staged[operand];
+    vke_tensor *whole = sliced->operands[operand];
+    *place =
+        staged->dense ? place_of(staged->dense, 0) : place_of(whole, shift_of(sliced, labelled));
+    int64_t before = staged->held;
+    staged->held = pieces_key(sliced->slicing, staged->reach, sliced->firsts, true) + 1;
+    return staged->dense && staged->held != before
+               ? copy_slice(sliced, labelled, whole, staged->dense, COPY_TO_DENSE)
+               : VKE_OK;
 }
 
 static vke_status run_slice(struct sliced_run *sliced, int64_t slice)
@@ -131,18 +190,18 @@ static vke_status run_slice(struct sliced_run *sliced, int64_t slice)
     const struct problem *problem = &sliced->slicing->problem;
     struct place *places = sliced->places;
     int variant = slicing_locate(sliced->slicing, slice, sliced->firsts, sliced->extents);
-    for (int operand = 0; operand < problem->operand_count; operand++) {
-        const struct problem_tensor *labelled = &problem->operands[operand];
-        vke_tensor *whole = sliced->operands[operand], *staged = sliced->staged[operand];
-        if (staged)
-            TRY(copy_slice(sliced, labelled, whole, staged, COPY_TO_DENSE));
-        places[STORAGE_OPERANDS + operand] =
-            staged ? place_of(staged, 0) : place_of(whole, shift_of(sliced, labelled));
-    }
+    struct kept_tables *tables = &sliced->tables[variant];
+    tables_look_up(tables, sliced->firsts, places);
+    sliced->run->is_due = tables->is_due;
+    for (int operand = 0; operand < problem->operand_count; operand++)
+        if (tables->is_read[STORAGE_OPERANDS + operand])
+            TRY(place_operand(sliced, operand, &places[STORAGE_OPERANDS + operand]));
     places[STORAGE_RESULT] = place_of(sliced->tiles[0], 0);
     for (int result = 1; result < problem->result_count; result++)
         places[result_storage(problem->operand_count, result)] =
-            place_of(sliced->further_tiles[result], 0);
+            place_of(problem->strips_exponent ? sliced->exponents.of_levels[0]
+                                              : sliced->further_tiles[result],
+                     0);
     for (int slot = 0; slot < problem->positions_count; slot++)
         sliced->first_positions[slot] = shift_of(sliced, &problem->positions[slot]);
     return dispatch_schedule(sliced->run, variant, places, sliced->first_positions);
@@ -157,30 +216,63 @@ static vke_status allocate_dense(const struct sliced_run *sliced,
         sliced->run, tensor_allocate(sliced->result->storage->device, dtype, 1, &size, tensor));
 }
 
-static vke_status run_range(struct sliced_run *sliced, int64_t first, int64_t end)
+static vke_status allocate_all(struct sliced_run *sliced)
 {
+    const struct plan *plan = &sliced->run->program->plan;
     const struct slicing *slicing = sliced->slicing;
     const struct problem *problem = &slicing->problem;
     TRY(ARENA_NEW(&sliced->arena, sliced->firsts, problem->label_count));
     TRY(ARENA_COPY(&sliced->arena, sliced->extents, problem->extents, problem->label_count));
-    TRY(ARENA_NEW(&sliced->arena, sliced->places, problem->operand_count + problem->result_count));
+    int storages = 0;
+    for (int variant = 0; variant < plan->schedule_count; variant++) {
+        TRY(tables_create(&sliced->arena, sliced->run, variant, &sliced->tables[variant]));
+        storages =
+            (int)larger(storages, STORAGE_OPERANDS + plan->schedules[variant].steps.operand_count);
+    }
+    TRY(ARENA_NEW(&sliced->arena, sliced->places, storages));
     TRY(ARENA_NEW(&sliced->arena, sliced->first_positions, problem->positions_count));
     TRY(ARENA_NEW(&sliced->arena, sliced->staged, problem->operand_count));
-    for (int operand = 0; operand < problem->operand_count; operand++)
-        if (slicing_stages(slicing, operand))
-            TRY(allocate_dense(sliced, &problem->operands[operand],
-                               problem->operands[operand].dtype, &sliced->staged[operand]));
+    for (int operand = 0; operand < problem->operand_count; operand++) {
+        if (!slicing_stages(slicing, operand))
+            continue;
+        sliced->staged[operand].reach = slicing_reach(slicing, &problem->operands[operand]);
+        TRY(allocate_dense(sliced, &problem->operands[operand], problem->operands[operand].dtype,
+                           &sliced->staged[operand].dense));
+    }
     for (; sliced->levels < slicing_levels(slicing); sliced->levels++)
         TRY(allocate_dense(sliced, &problem->results[0], slicing_tile_dtype(slicing, 0),
                            &sliced->tiles[sliced->levels]));
     TRY(ARENA_NEW(&sliced->arena, sliced->further_tiles, problem->result_count));
-    for (int result = 1; result < problem->result_count; result++)
+    for (int result = 1; !problem->strips_exponent && result < problem->result_count; result++)
         TRY(allocate_dense(sliced, &problem->results[result], slicing_tile_dtype(slicing, result),
                            &sliced->further_tiles[result]));
+    return problem->strips_exponent && sliced->levels > 1
+               ? allocate_dense(sliced, &problem->results[0], slicing_tile_dtype(slicing, 0),
+                                &sliced->tiles[sliced->levels])
+               : VKE_OK;
+}
 
+static vke_status run_range(struct sliced_run *sliced, int64_t first, int64_t end)
+{
+    const struct slicing *slicing = sliced->slicing;
+    sliced->first_tile = first / slicing->slices_per_tile;
+    int64_t tiles = divide_up(end, slicing->slices_per_tile) - sliced->first_tile;
+    TRY(allocate_all(sliced));
+    if (slicing->problem.strips_exponent)
+        TRY(exponents_create(sliced->run, sliced->result->storage->device, sliced->levels + 1,
+                             tiles, &sliced->exponents));
     for (int64_t slice = first; slice < end; slice++) {
         TRY(run_slice(sliced, slice));
-        TRY(collect(sliced, slice + 1 == end || (slice + 1) % slicing->slices_per_tile == 0));
+        TRY(collect(sliced, slice,
+                    slice + 1 == end || (slice + 1) % slicing->slices_per_tile == 0));
+    }
+    if (!slicing->problem.strips_exponent)
+        return VKE_OK;
+    TRY(exponents_settle(&sliced->exponents, sliced->results[1]));
+    for (int64_t slice = first; tiles > 1 && slice < end;
+         slice = round_up(slice + 1, slicing->slices_per_tile)) {
+        slicing_locate(slicing, slice, sliced->firsts, sliced->extents);
+        TRY(attend_to_exponent(sliced, slice, true));
     }
     return VKE_OK;
 }
@@ -189,8 +281,6 @@ static vke_status run_range(struct sliced_run *sliced, int64_t first, int64_t en
 static vke_status fill_neutral(enum reduction_id reduction, vke_tensor *result)
 {
     struct text spec = {0};
-    if (reduction == REDUCTION_MEAN)
-        reduction = REDUCTION_SUM;
     text_format(&spec, "...->...; i=0; %s[i](index(i))", reductions[reduction].name);
     vke_status status = text_status(&spec);
     if (status == VKE_OK)
@@ -245,7 +335,7 @@ static vke_status fill_all_neutral(const struct run *run, vke_tensor *first,
                                    vke_tensor *const results[])
 {
     for (int result = 0; result < run->program->result_count; result++)
-        TRY(fill_neutral(run->program->plan.slicing.reduction,
+        TRY(fill_neutral(slicing_joint_of_ranges(&run->program->plan.slicing),
                          result == 0 ? first : results[result]));
     return VKE_OK;
 }
@@ -254,6 +344,11 @@ vke_status run_slices(struct run *run, vke_tensor *const operands[], vke_tensor 
                       int64_t first, int64_t count)
 {
     const struct slicing *slicing = &run->program->plan.slicing;
+    if (slicing_finishes(slicing)) {
+        int64_t end = round_up(first + count, slicing->slices_per_tile);
+        first = round_up(first, slicing->slices_per_tile);
+        count = end - first;
+    }
     if (count == 0)
         return fill_all_neutral(run, results[0], results);
     struct sliced_run sliced = {
@@ -270,11 +365,14 @@ vke_status run_slices(struct run *run, vke_tensor *const operands[], vke_tensor 
         status = copy_into(sliced.detour, results[0]);
 
     for (int operand = 0; sliced.staged && operand < slicing->problem.operand_count; operand++)
-        vke_tensor_release(sliced.staged[operand]);
-    for (int level = 0; level < sliced.levels; level++)
+        vke_tensor_release(sliced.staged[operand].dense);
+    for (int variant = 0; variant < PLAN_MAX_SCHEDULES; variant++)
+        tables_destroy(&sliced.tables[variant]);
+    for (int level = 0; level < COUNT_OF(sliced.tiles); level++)
         vke_tensor_release(sliced.tiles[level]);
     for (int result = 1; sliced.further_tiles && result < slicing->problem.result_count; result++)
         vke_tensor_release(sliced.further_tiles[result]);
+    exponents_release(&sliced.exponents);
     vke_tensor_release(sliced.detour);
     arena_free(&sliced.arena);
     return status;

@@ -23,6 +23,7 @@ enum {
     // that the limit leaves, so that they seldom cause a further slicing.
     HEAP_PER_PARTIAL = 16,
     ROOM_PER_PARTIAL = 4,
+    TABLE_ATTEMPTS = 3, // as tables move the other scratch memory about, they may not fit at once
     FRUGAL_MAX_OPERANDS = 16, // a larger network is sliced only when it must be
 };
 
@@ -122,19 +123,54 @@ static vke_status build_slice(struct planning *planning, int variant, bool refin
     return graph_build(&planning->graph);
 }
 
-// Estimates from the graph of a full slice.
-static void estimate(struct planning *planning)
+static bool fits(const struct planning *planning)
 {
-    struct plan *plan = planning->plan;
-    plan->multiply_adds = planning->graph.multiply_adds * (double)plan->slicing.slices;
-    count_memory(planning, planning->graph.live_bytes);
+    return planning->plan->peak_bytes <= planning->limits.memory &&
+           planning->graph.largest_bytes <= (double)planning->capabilities->max_allocation_bytes;
 }
 
-// Starts from the graph of a full slice, and leaves that of the last variant.
-static vke_status schedule_slices(struct planning *planning, double room)
+// What the limit leaves for keeping results between slices. No limit does not mean all memory.
+static double spare_bytes(const struct planning *planning)
+{
+    return isinf(planning->limits.memory)
+               ? PLAN_DEFAULT_HEAP_SHARE * (double)planning->capabilities->heap_bytes
+               : planning->limits.memory - planning->plan->peak_bytes;
+}
+
+static vke_status choose_tables(const struct planning *planning, const struct slicing *slicing,
+                                int variant, double spare, struct keeping *keeping)
+{
+    return reuse_choose(slicing, &planning->graph, variant,
+                        planning->graph.live_bytes + spare / (1 << slicing->ragged_count),
+                        (double)planning->capabilities->max_allocation_bytes, keeping);
+}
+
+// Estimates from the graph of a full slice. Until that fits, the work is the least that any finer
+// slicing could come to.
+static vke_status estimate(struct planning *planning)
 {
     struct plan *plan = planning->plan;
-    double scratch_bytes = planning->graph.live_bytes;
+    struct slicing nested = plan->slicing;
+    struct keeping keeping;
+    plan->multiply_adds = planning->graph.multiply_adds;
+    count_memory(planning, planning->graph.live_bytes);
+    if (nested.count == 0)
+        return VKE_OK;
+    TRY(ARENA_COPY(&planning->arena, nested.sliced, nested.sliced, nested.count));
+    TRY(reuse_nest(&planning->graph, &nested));
+    TRY(choose_tables(planning, &nested, 0, fits(planning) ? spare_bytes(planning) : INFINITY,
+                      &keeping));
+    plan->multiply_adds =
+        keeping.multiply_adds * ((double)nested.slices / slicing_variant_count(&nested, 0));
+    return VKE_OK;
+}
+
+// Starts from the graph of a full slice, and leaves that of the last variant. Tables may add
+// `spare` bytes, and there are none if that is negative.
+static vke_status schedule_slices(struct planning *planning, double room, double spare)
+{
+    struct plan *plan = planning->plan;
+    double scratch_bytes = 0, kept_bytes = 0;
     free_schedules(plan);
     plan->multiply_adds = 0;
     double partial_bytes = fmin((double)planning->capabilities->heap_bytes / HEAP_PER_PARTIAL,
@@ -148,23 +184,25 @@ static vke_status schedule_slices(struct planning *planning, double room)
         if (variant > 0)
             TRY(build_slice(planning, variant, false));
         TRY(steps_from_graph(&schedule->arena, &planning->graph, &schedule->steps));
+        struct keeping keeping = {.multiply_adds = planning->graph.multiply_adds,
+                                  .live_bytes = planning->graph.live_bytes};
+        if (plan->slicing.count > 0) {
+            TRY(choose_tables(planning, &plan->slicing, variant, spare, &keeping));
+            TRY(reuse_apply(&schedule->arena, &keeping, &schedule->steps, &plan->reuses[variant]));
+            limits.runs = plan->reuses[variant].runs;
+            limits.slices = slicing_variant_count(&plan->slicing, variant);
+        }
         TRY(launches_from_steps(planning->capabilities, &planning->options->kernels, limits,
                                 schedule));
         double bytes = 0;
         for (int block = 0; block < schedule->scratch_count; block++)
             bytes += (double)schedule->scratch_bytes[block];
-        scratch_bytes = fmax(scratch_bytes, bytes);
-        plan->multiply_adds +=
-            schedule->steps.multiply_adds * slicing_variant_count(&plan->slicing, variant);
+        scratch_bytes = fmax(scratch_bytes, fmax(bytes, keeping.live_bytes));
+        kept_bytes += keeping.kept_bytes;
+        plan->multiply_adds += keeping.multiply_adds;
     }
-    count_memory(planning, scratch_bytes);
+    count_memory(planning, scratch_bytes + kept_bytes);
     return VKE_OK;
-}
-
-static bool fits(const struct planning *planning)
-{
-    return planning->plan->peak_bytes <= planning->limits.memory &&
-           planning->graph.largest_bytes <= (double)planning->capabilities->max_allocation_bytes;
 }
 
 static bool is_hopeless(const struct planning *planning)
@@ -215,7 +253,15 @@ static vke_status refuse(struct planning *planning)
     if (!planning->limits.describes_refused_work)
         return fail(VKE_ERROR_LIMIT, "%s", planning->plan->refusal);
     // What is not to run need not be cut small to save memory.
-    return schedule_slices(planning, INFINITY);
+    return schedule_slices(planning, INFINITY, -INFINITY);
+}
+
+// Slices that leave out a finish cannot be shared out, and are not worth it for thrift alone.
+static vke_status prepare_slicing(const struct planning *planning)
+{
+    return slicing_prepare(&planning->plan->arena, planning->problem,
+                           !planning->is_frugal && planning->limits.min_slices <= 1,
+                           &planning->plan->slicing);
 }
 
 static vke_status advance(struct planning *planning, bool counts_operands, bool *has_advanced)
@@ -226,7 +272,7 @@ static vke_status advance(struct planning *planning, bool counts_operands, bool 
     if (planning->limits.slicing_is_final || planning->result_bytes > planning->limits.memory ||
         (isinf(planning->limits.memory) && plan->slicing.slices >= planning->limits.min_slices))
         return VKE_OK;
-    TRY(slicing_prepare(&plan->arena, planning->problem, &plan->slicing));
+    TRY(prepare_slicing(planning));
     TRY(slicing_advance(&plan->slicing, planning->problem, &planning->graph, counts_operands,
                         has_advanced));
     bool refines = !options->order.path && options->order.known.count == 0 &&
@@ -240,17 +286,50 @@ static vke_status give_up(struct planning *planning)
     if (!planning->limits.slicing_is_final)
         slicing_start(&planning->plan->slicing);
     TRY(build_slice(planning, 0, false));
-    estimate(planning);
+    TRY(estimate(planning));
     if (isfinite(planning->least_peak_bytes))
         planning->plan->peak_bytes = fmax(planning->plan->peak_bytes, planning->least_peak_bytes);
     return refuse(planning);
+}
+
+static double scratch_room(const struct planning *planning)
+{
+    return fmax(planning->limits.memory - planning->result_bytes, 0);
+}
+
+// Schedules a slicing that fits once more, with tables in the memory that it leaves.
+static vke_status keep_between_slices(struct planning *planning)
+{
+    struct plan *plan = planning->plan;
+    const struct plan_limits *limits = &planning->limits;
+    double spare = spare_bytes(planning);
+    for (int attempt = 0; plan->schedules[0].steps.count > 1 || limits->sliced_are_nested;
+         attempt++) {
+        TRY(build_slice(planning, 0, false));
+        // All layouts of one plan number their slices alike.
+        if (limits->sliced_are_nested && limits->sliced_count == plan->slicing.count)
+            for (int index = 0; index < limits->sliced_count; index++)
+                plan->slicing.sliced[index] = (struct sliced_label){
+                    limits->sliced[index].label, plan->slicing.pieces[limits->sliced[index].label]};
+        else
+            TRY(reuse_nest(&planning->graph, &plan->slicing));
+        TRY(schedule_slices(planning, scratch_room(planning),
+                            attempt < TABLE_ATTEMPTS ? spare : -INFINITY));
+        if (fits(planning) || attempt == TABLE_ATTEMPTS)
+            break;
+        spare -= fmax(plan->peak_bytes - limits->memory, spare / 4);
+    }
+    if (!is_hopeless(planning))
+        return VKE_OK;
+    TRY(word_refusal(planning));
+    return limits->describes_refused_work ? VKE_OK : fail(VKE_ERROR_LIMIT, "%s", plan->refusal);
 }
 
 static vke_status slice_to_fit(struct planning *planning)
 {
     struct plan *plan = planning->plan;
     for (bool has_advanced = true; has_advanced;) {
-        estimate(planning);
+        TRY(estimate(planning));
         if (is_hopeless(planning) && !planning->limits.describes_refused_work)
             return refuse(planning);
         bool seems_to_fit = fits(planning);
@@ -263,10 +342,9 @@ static vke_status slice_to_fit(struct planning *planning)
             plan->refusal = NULL;
             if (is_hopeless(planning))
                 TRY(word_refusal(planning));
-            TRY(schedule_slices(planning,
-                                fmax(planning->limits.memory - planning->result_bytes, 0)));
+            TRY(schedule_slices(planning, scratch_room(planning), -INFINITY));
             if (fits(planning))
-                return VKE_OK;
+                return plan->slicing.count > 0 ? keep_between_slices(planning) : VKE_OK;
             TRY(build_slice(planning, 0, false));
         }
         planning->least_largest_bytes =
@@ -322,7 +400,7 @@ static vke_status set_confines(struct planning *planning)
         limits->slicing_is_final || planning->result_bytes > limits->memory ||
         (isinf(limits->memory) && limits->min_slices <= 1))
         return VKE_OK;
-    TRY(slicing_prepare(&plan->arena, problem, &plan->slicing));
+    TRY(prepare_slicing(planning));
     double bytes = 1;
     for (const struct node *node = problem->formula.nodes; node <= formula_root(&problem->formula);
          node++)
@@ -353,7 +431,7 @@ static vke_status take_first_cuts(struct planning *planning)
         }
     }
     for (int index = 0; index < count; index++) {
-        TRY(slicing_prepare(&plan->arena, planning->problem, &plan->slicing));
+        TRY(prepare_slicing(planning));
         TRY(slicing_set(&plan->slicing, planning->problem, sliced[index]));
     }
     return count > 0 ? build_slice(planning, 0, false) : VKE_OK;

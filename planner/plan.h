@@ -6,7 +6,7 @@
 #pragma once
 
 #include "planner/launches/launches.h"
-#include "planner/slicing/slicing.h"
+#include "planner/slicing/reuse.h"
 
 enum { PLAN_MAX_SCHEDULES = 1 << MAX_RAGGED_LABELS };
 
@@ -21,6 +21,7 @@ struct plan_limits {
     bool result_is_given; // and so is not allocated, and does not count
     const struct sliced_label *sliced; // where slicing starts from
     int sliced_count;
+    bool sliced_are_nested; // as a plan has them, whose numbering of the slices is to hold
     bool slicing_is_final;
     bool describes_refused_work; // which is otherwise an error
 };
@@ -39,6 +40,7 @@ struct plan {
     struct slicing slicing;
     int schedule_count;
     struct schedule schedules[PLAN_MAX_SCHEDULES]; // one for each variant of slice
+    struct reuse reuses[PLAN_MAX_SCHEDULES];       // likewise, if anything is sliced
     double multiply_adds;
     double peak_bytes, scratch_bytes; // with the result, and without
     const char *refusal; // why it cannot run, or null; its largest steps may then have no launches

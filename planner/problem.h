@@ -93,6 +93,8 @@ struct problem {
     const int *gradient_of;
     bool has_cotangent; // the last operand weighs the first result, and the formula does not see it
     const bool *stays_whole; // with gradients: for each label, whether it cannot be sliced
+    // The formula then gives the first result, as a mantissa, and the second is its exponent.
+    bool strips_exponent;
 };
 
 static inline int result_storage(int operand_count, int result)

@@ -103,6 +103,8 @@ const struct function functions[FUNCTION_COUNT] = {
     [FUNCTION_ADD_BESIDE_PEAK] = {"",        NOTATION_NONE,     2, KIND_REAL, "add_beside_peak", 2, FURTHER},
     [FUNCTION_LOG_BESIDE_PEAK] = {"",        NOTATION_NONE,     1, KIND_REAL, "logarithm_beside_peak", 60, FURTHER, .correcting_weight = 28},
     [FUNCTION_LOG_SHARE]     = {"",        NOTATION_NONE,     2, KIND_REAL, "logarithm_of_share", 2, FURTHER},
+    [FUNCTION_EXPONENT_OF]   = {"exponent", NOTATION_NONE,    1, KIND_REAL, "exponent_of",    12, USES_ELEMENTARY},
+    [FUNCTION_SHIFT_DOWN]    = {"shift",   NOTATION_NONE,     2, FLOATING,  "shift_down",     6, USES_ELEMENTARY},
     [FUNCTION_LOOK_UP]       = {"",        NOTATION_NONE,     2, ANY,       "look_up",        24},
     [FUNCTION_IS_WITHIN]     = {"",        NOTATION_NONE,     2, KIND_INTEGER, "is_within",   2, USES_BORDERS},
     [FUNCTION_FROM_END]      = {"",        NOTATION_NONE,     2, KIND_INTEGER, "from_end",    3, USES_BORDERS},

@@ -97,6 +97,8 @@ enum function_id {
     FUNCTION_ADD_BESIDE_PEAK,
     FUNCTION_LOG_BESIDE_PEAK,
     FUNCTION_LOG_SHARE,
+    FUNCTION_EXPONENT_OF,
+    FUNCTION_SHIFT_DOWN,
     FUNCTION_LOOK_UP,
     FUNCTION_IS_WITHIN,
     FUNCTION_FROM_END,
@@ -132,6 +134,13 @@ extern const struct function functions[FUNCTION_COUNT];
 static inline bool function_compares(enum function_id function)
 {
     return function >= FUNCTION_EQUAL && function <= FUNCTION_GREATER_EQUAL;
+}
+
+// Whether it has one argument, and f(2x) is 2f(x).
+static inline bool function_scales_along(enum function_id function)
+{
+    return function == FUNCTION_NEGATE || function == FUNCTION_ABS || function == FUNCTION_CONJ ||
+           function == FUNCTION_REAL || function == FUNCTION_IMAG || function == FUNCTION_CAST;
 }
 
 enum reduction_id {

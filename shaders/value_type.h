@@ -90,6 +90,12 @@ static inline enum value_type type_real(enum value_type type)
     return type == TYPE_C64 ? TYPE_F32 : type == TYPE_C128 ? TYPE_F64 : type;
 }
 
+// Whether it is real or complex, and in registers.
+static inline bool type_is_floating(enum value_type type)
+{
+    return type_real(type) == TYPE_F32 || type_real(type) == TYPE_F64;
+}
+
 enum value_type type_ranked(enum value_type type);
 enum value_type type_scaled(enum value_type type);
 enum value_type type_bits(enum value_type type);

@@ -6,7 +6,7 @@ if(NOT MPI_C_FOUND)
   return()
 endif()
 
-add_library(vkeinsum_mpi SHARED team.c plan.c run.c)
+add_library(vkeinsum_mpi SHARED team.c plan.c run.c exponents.c)
 add_library(vkeinsum::vkeinsum_mpi ALIAS vkeinsum_mpi)
 target_link_libraries(vkeinsum_mpi PUBLIC vkeinsum MPI::MPI_C PRIVATE Threads::Threads)
 target_include_directories(vkeinsum_mpi PUBLIC

@@ -1,5 +1,5 @@
 // Running a share of the slices, and combining the shares with an all-reduce.
-#include "team.h"
+#include "exponents.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -13,7 +13,9 @@ struct sharing {
     struct team team;
     const vke_plan_info *info;
     vke_tensor *result, *partial; // the same, unless that would round too early
-    char *elements;               // of the partial result, on the host
+    vke_tensor *exponent;         // if it is stripped
+    int32_t common_exponent;
+    char *elements; // of the partial result, on the host
     // The first failure to combine, and its message, which vke_last_error() has on one thread only.
     _Atomic vke_status combining;
     char cause[MESSAGE_BYTES];
@@ -28,15 +30,21 @@ static vke_status run_share(struct sharing *sharing, vke_plan *plan, int count,
     vke_run_params none = {sizeof none, info->slices};
     vke_run_params share = {sizeof share, rank * each + (rank < spare ? rank : spare),
                             each + (rank < spare)};
-    if (info->dtype != VKE_F16 && info->dtype != VKE_BF16) {
-        TRY(vke_plan_run(plan, count, operands, &share, &sharing->result));
+    bool is_narrow = info->dtype == VKE_F16 || info->dtype == VKE_BF16;
+    int result_count = info->strips_exponent ? 2 : 1;
+    vke_tensor *results[2] = {0};
+    TRY(vke_plan_run_many(plan, count, operands, is_narrow ? &none : &share, result_count,
+                          results));
+    sharing->result = results[0];
+    sharing->exponent = results[1];
+    if (!is_narrow) {
         sharing->partial = vke_tensor_retain(sharing->result);
         return VKE_OK;
     }
-    TRY(vke_plan_run(plan, count, operands, &none, &sharing->result));
     TRY(vke_tensor_create(vke_tensor_device(sharing->result), VKE_F32, info->rank, info->shape,
                           &sharing->partial));
-    return vke_plan_run_into(plan, count, operands, &share, sharing->partial);
+    results[0] = sharing->partial;
+    return vke_plan_run_many_into(plan, count, operands, &share, result_count, results);
 }
 
 static vke_status combine(const struct sharing *sharing, const void *other, void *total,
@@ -124,8 +132,9 @@ static vke_status reduce_all(struct sharing *sharing)
         [VKE_C64] = MPI_C_FLOAT_COMPLEX, [VKE_C128] = MPI_C_DOUBLE_COMPLEX,
         [VKE_U8] = MPI_UINT8_T,          [VKE_I8] = MPI_UINT8_T};
     MPI_Datatype type = types[vke_tensor_dtype(sharing->partial)];
-    return sharing->info->combines_by_adding ? reduce_with(sharing, type, MPI_SUM)
-                                             : reduce_on_device(sharing, type);
+    return sharing->info->combines_by_adding || sharing->exponent
+               ? reduce_with(sharing, type, MPI_SUM)
+               : reduce_on_device(sharing, type);
 }
 
 static vke_status store_total(const struct sharing *sharing)
@@ -134,19 +143,27 @@ static vke_status store_total(const struct sharing *sharing)
     TRY(vke_tensor_from_host(vke_tensor_device(sharing->partial),
                              vke_tensor_dtype(sharing->partial), sharing->info->rank,
                              sharing->info->shape, sharing->elements, &total));
-    vke_status status = vke_einsum_into("...->...", 1, &total, sharing->result);
+    vke_status status = sharing->exponent
+                            ? exponents_strip(total, sharing->common_exponent,
+                                              (vke_tensor *[]){sharing->result, sharing->exponent})
+                            : vke_einsum_into("...->...", 1, &total, sharing->result);
     vke_tensor_release(total);
     return status;
 }
 
 static vke_status run_together(struct sharing *sharing, vke_plan *plan, int count,
-                               vke_tensor *const operands[])
+                               vke_tensor *const operands[], bool strips_exponent)
 {
     struct team team = sharing->team;
     TRY(team_agree(team, vke_plan_check(plan), NULL));
     TRY(team_compare_plans(team, plan));
     sharing->info = vke_plan_get_info(plan);
+    TRY(team_require(team, sharing->info->strips_exponent == strips_exponent, VKE_ERROR_ARGUMENT,
+                     "vke_mpi_plan_run_stripped() is for the plans that strip their exponent, and "
+                     "for no others"));
     TRY(team_agree(team, run_share(sharing, plan, count, operands), NULL));
+    if (strips_exponent)
+        TRY(exponents_align(team, sharing->partial, sharing->exponent, &sharing->common_exponent));
     size_t bytes = (size_t)vke_tensor_size(sharing->partial) *
                    vke_dtype_size(vke_tensor_dtype(sharing->partial));
     sharing->elements = malloc(bytes + 1);
@@ -156,19 +173,39 @@ static vke_status run_together(struct sharing *sharing, vke_plan *plan, int coun
     return team_agree(team, store_total(sharing), NULL);
 }
 
-vke_status vke_mpi_plan_run(MPI_Comm communicator, vke_plan *plan, int count,
-                            vke_tensor *const operands[], vke_tensor **result)
+// The places for the result and for any exponent may be null, which is an error.
+static vke_status run(MPI_Comm communicator, vke_plan *plan, int count,
+                      vke_tensor *const operands[], int result_count, vke_tensor **const places[])
 {
     struct sharing sharing = {0};
     vke_status status = team_join(communicator, &sharing.team);
     if (status == VKE_OK)
-        status = team_require(sharing.team, result, VKE_ERROR_ARGUMENT, "`result` is null");
+        status = team_require(
+            sharing.team, places[0] && places[result_count - 1], VKE_ERROR_ARGUMENT,
+            result_count == 1 ? "`result` is null" : "`mantissa` or `exponent` is null");
     if (status == VKE_OK)
-        status = run_together(&sharing, plan, count, operands);
-    if (result)
-        *result = status == VKE_OK ? vke_tensor_retain(sharing.result) : NULL;
+        status = run_together(&sharing, plan, count, operands, result_count == 2);
+    for (int index = 0; index < result_count; index++)
+        if (places[index])
+            *places[index] = status == VKE_OK
+                                 ? vke_tensor_retain(index == 0 ? sharing.result : sharing.exponent)
+                                 : NULL;
     vke_tensor_release(sharing.result);
+    vke_tensor_release(sharing.exponent);
     vke_tensor_release(sharing.partial);
     free(sharing.elements);
     return status;
+}
+
+vke_status vke_mpi_plan_run(MPI_Comm communicator, vke_plan *plan, int count,
+                            vke_tensor *const operands[], vke_tensor **result)
+{
+    return run(communicator, plan, count, operands, 1, &result);
+}
+
+vke_status vke_mpi_plan_run_stripped(MPI_Comm communicator, vke_plan *plan, int count,
+                                     vke_tensor *const operands[], vke_tensor **mantissa,
+                                     vke_tensor **exponent)
+{
+    return run(communicator, plan, count, operands, 2, (vke_tensor * *[]){mantissa, exponent});
 }

@@ -114,7 +114,7 @@ static vke_status find_whole_labels(struct arena *arena, struct problem *problem
     struct slicing slicing;
     bool *stays_whole = NULL;
     slicing_start(&slicing);
-    TRY(slicing_prepare(arena, problem, &slicing));
+    TRY(slicing_prepare(arena, problem, false, &slicing));
     TRY(ARENA_NEW(arena, stays_whole, problem->label_count));
     for (int label = 0; label < problem->label_count; label++)
         stays_whole[label] = slicing.roles[label] == ROLE_WHOLE;

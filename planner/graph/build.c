@@ -15,7 +15,11 @@ vke_status graph_build(struct graph *graph)
         has_order |= reductions[problem->formula.nodes[index].reduction].order != ORDER_NONE;
     if (problem->gradient_of && has_order)
         return fail(VKE_ERROR_UNSUPPORTED, "index expressions, scans and sorts have no gradient");
-    TRY(graph->problem->gradient_of ? graph_lower_with_gradients(graph) : graph_lower(graph));
+    TRY(graph->problem->gradient_of       ? graph_lower_with_gradients(graph)
+        : graph->problem->strips_exponent ? graph_lower_stripped(graph)
+                                          : graph_lower(graph));
     TRY(graph_fuse(graph));
+    if (problem->strips_exponent)
+        graph_lay_out_for_products(graph);
     return graph_measure(graph);
 }

@@ -67,6 +67,11 @@ vke_status graph_add_result(struct graph *graph, int result, int value);
 // lower.c: fills in an empty graph whose arena, problem and options are set.
 vke_status graph_lower(struct graph *graph);
 
+// exponents.c: the same for a problem that strips its exponent.
+vke_status graph_lower_stripped(struct graph *graph);
+// Once it is fused, has its factors laid out for their products, though their peaks read them too.
+void graph_lay_out_for_products(struct graph *graph);
+
 // The terms of a network. A path counts the factors as the formula spells them, of which several
 // may make one term.
 struct terms {

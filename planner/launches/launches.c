@@ -129,6 +129,9 @@ static vke_status launch_all(struct launcher *launcher, struct arena *arena,
     TRY(ARENA_NEW(&schedule->arena, schedule->first_launches, steps->count + 1));
     for (int index = 0; index < steps->count; index++) {
         const struct listed_step *listed = &steps->each[index];
+        launcher->budget.runs = launcher->limits.runs ? launcher->limits.runs[index] : 1;
+        launcher->emitter.times =
+            launcher->limits.runs ? launcher->budget.runs / launcher->limits.slices : 1;
         if (!launcher->limits.skips_oversized_steps || !is_oversized(launcher, listed))
             TRY(launch_listed(launcher, listed, room, places));
         schedule->first_launches[index + 1] = schedule->launch_count;
@@ -158,7 +161,7 @@ vke_status launches_from_steps(const struct capabilities *device,
     struct launcher launcher = {capabilities,
                                 limits,
                                 {capabilities, options},
-                                {schedule, capabilities, .times = 1},
+                                {schedule, capabilities},
                                 {schedule, &arena, capabilities->max_allocation_bytes},
                                 {&launcher.chooser, &launcher.emitter},
                                 budget_applies(schedule->steps.count)};

@@ -54,7 +54,7 @@ struct schedule {
     struct planned_launch *launches;
     struct planned_shader *shaders;
     int64_t *scratch_bytes;    // of each block
-    double cost, launches_run; // with all repeats
+    double cost, launches_run; // with all repeats, and as the mean of the slices
 };
 
 struct launch_limits {
@@ -63,6 +63,9 @@ struct launch_limits {
     // launches.
     bool skips_oversized_steps;
     struct watch *watch;
+    // How often each step runs in so many slices. Null if there is one.
+    const double *runs;
+    double slices;
 };
 
 // Fills in a schedule that has only its steps.

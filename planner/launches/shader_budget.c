@@ -76,12 +76,15 @@ vke_status budget_choose(struct shader_budget *budget, struct step *step, struct
         struct choice known = budget->bought[index];
         TRY(take_if_free(budget, step, &known, chosen));
     }
-    budget->time_lost += fmax(chosen->cost - best.cost, 0);
+    // The few shaders of totals are not to be paid for with what other steps have lost.
+    double *time_lost =
+        step_size(step, false) == 1 ? &budget->time_lost_in_totals : &budget->time_lost;
+    *time_lost += fmax(chosen->cost - best.cost, 0) * budget->runs;
     if (best.cost >= chosen->cost ||
-        budget->time_lost <
+        *time_lost <
             (best.kernel->family == FAMILY_CONTRACT ? CONTRACT_SHADER_PRICE : OTHER_SHADER_PRICE))
         return VKE_OK;
-    budget->time_lost = 0;
+    *time_lost = 0;
     *chosen = budget->bought[budget->bought_count++ % BOUGHT_CHOICES] = best;
     return VKE_OK;
 }

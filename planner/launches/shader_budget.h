@@ -10,7 +10,8 @@ enum { BOUGHT_CHOICES = 8 }; // each is tried for every later step, so only the 
 struct shader_budget {
     const struct chooser *chooser;
     struct emitter *emitter;
-    double time_lost; // since the last new shader, in estimated nanoseconds
+    double runs;                           // of the step in hand, over all slices
+    double time_lost, time_lost_in_totals; // since the last new shader, in estimated nanoseconds
     struct choice bought[BOUGHT_CHOICES];
     int bought_count;
 };

@@ -76,7 +76,7 @@ struct greed random_greed(uint64_t *random, bool eliminates_labels);
 vke_status order_by_partition(const struct network *network, bool sweeps, uint64_t *random,
                               struct pair *pairs, double *moves);
 
-// simplify.c: a network with fewer terms and labels, whose best order is as good.
+// simplify.c: a network with fewer terms and labels, whose best order is about as good.
 struct core {
     struct network network;
     struct confines confines;

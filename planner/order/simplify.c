@@ -1,10 +1,13 @@
 // A term is absorbed by a neighbour if it brings no more than their step folds, as a vector or a
 // square matrix does. No order loses by that: moving the term to its neighbour makes no other step
-// larger. Labels that the same terms have then become one, unless they may have to be sliced.
+// larger. Then terms are joined whose labels make a clique, as any order has those
+// together somewhere. Labels that the same terms have then become one, unless they may have to be
+// sliced.
 #include "planner/order/search.h"
 
 enum {
     NO_TERM = -1,
+    CLIQUE_MAX_LABELS = 4,
     HOSTS_PER_LABEL = 32, // that are tried, which keeps this near linear
 };
 
@@ -17,6 +20,7 @@ struct simplifier {
     int *first_holders, *holders; // the terms that had each label at first, label by label
     struct pair *pairs;
     int pair_count;
+    bool joins_cliques;
 };
 
 static int host_of(const struct simplifier *simplifier, int term)
@@ -51,7 +55,29 @@ static vke_status list_holders(struct simplifier *simplifier)
     return VKE_OK;
 }
 
-// The cost of the step, or infinity if the host would grow.
+// Whether some term has both labels.
+static bool meet(const struct simplifier *simplifier, int label, int other)
+{
+    const int *first = &simplifier->first_holders[label];
+    for (int place = first[0]; place < first[1] && place < first[0] + HOSTS_PER_LABEL; place++)
+        if (labels_contain(simplifier->sets[host_of(simplifier, simplifier->holders[place])],
+                           other))
+            return true;
+    return false;
+}
+
+// Labels of which each two meet are all in one step of any order.
+static bool all_meet(const struct simplifier *simplifier, struct label_set own,
+                     struct label_set other)
+{
+    bool met = own.count + other.count <= 2 * CLIQUE_MAX_LABELS;
+    for (const int *label = own.labels; met && label < own.labels + own.count; label++)
+        for (int index = 0; met && index < other.count; index++)
+            met = meet(simplifier, *label, other.labels[index]);
+    return met;
+}
+
+// The cost of the step, or infinity if other steps could grow by it.
 static double absorption_cost(const struct simplifier *simplifier, int term, int host)
 {
     struct label_set own = simplifier->sets[term], other = simplifier->sets[host];
@@ -63,7 +89,9 @@ static double absorption_cost(const struct simplifier *simplifier, int term, int
         else if (simplifier->holder_counts[*label] == 2)
             folded *= (double)extents[*label];
     }
-    return brought <= folded ? brought * labels_size(other, extents) : INFINITY;
+    return brought <= folded || (simplifier->joins_cliques && all_meet(simplifier, own, other))
+               ? brought * labels_size(other, extents)
+               : INFINITY;
 }
 
 static int find_host(const struct simplifier *simplifier, int term, double negligible)
@@ -212,6 +240,8 @@ vke_status core_create(struct arena *arena, const struct network *whole, double 
     for (int term = 0; term < whole->term_count; term++)
         simplifier.nodes[term] = simplifier.hosts[term] = term;
     TRY(list_holders(&simplifier));
+    TRY(absorb_all(&simplifier, negligible));
+    simplifier.joins_cliques = true;
     TRY(absorb_all(&simplifier, negligible));
     *core = (struct core){.whole = whole, simplifier.pairs};
     return gather_core(&simplifier, core);

@@ -1,20 +1,25 @@
-// Which label to slice next. Halving a label repeats the work of every step that lacks it, and
-// halves the tensors that have it. The best adds the least work for the memory saved, both in
+// Which label to slice next. Halving a label repeats the work of the steps that lack it, unless
+// it does not reach them and their results can be kept, and halves the tensors that have it.
+// The best adds the least work for the memory saved, both in
 // logarithms.
 #include "planner/slicing/slicing.h"
 
 #include <math.h>
 
+#define UNREACHED_SHARE                                                                            \
+    0.25                  // of the work that a label does not reach: what finds no room in a table
 #define LEAST_SAVING 1e-6 // a label that only tiny tensors have is not worth a cut
 
 // Memory is weighed by the squares of sizes, so that the largest tensors decide.
 struct shares {
     double work, memory;
+    double following; // the work of the steps after the label has been folded
 };
 
 struct survey {
     struct shares all, *labels;
-    double unit; // of memory, which keeps the squares finite
+    double launches; // as work
+    double unit;     // of memory, which keeps the squares finite
 };
 
 static void add_shares(struct survey *survey, struct label_set labels, struct shares added)
@@ -22,6 +27,7 @@ static void add_shares(struct survey *survey, struct label_set labels, struct sh
     for (int index = 0; index < labels.count; index++) {
         survey->labels[labels.labels[index]].work += added.work;
         survey->labels[labels.labels[index]].memory += added.memory;
+        survey->labels[labels.labels[index]].following += added.following;
     }
 }
 
@@ -32,10 +38,25 @@ static void add_memory(struct survey *survey, struct label_set labels, double by
     add_shares(survey, labels, (struct shares){.memory = weight});
 }
 
+static vke_status add_following(const struct graph *graph, struct survey *survey)
+{
+    double *following = NULL;
+    TRY(ARENA_NEW(graph->arena, following, graph->root + 1));
+    for (int index = graph->root; index >= 0; index--) {
+        const struct node *node = &graph->values[index].node;
+        add_shares(survey, node->folded, (struct shares){.following = following[index]});
+        for (const int *argument = node->arguments;
+             argument < node->arguments + node->argument_count; argument++)
+            following[*argument] =
+                fmax(following[*argument], following[index] + value_work(graph, index));
+    }
+    return VKE_OK;
+}
+
 static void take_survey(const struct slicing *slicing, const struct graph *graph,
                         bool counts_operands, struct survey *survey)
 {
-    survey->all.work = graph->step_count * WORK_PER_LAUNCH;
+    survey->launches = graph->step_count * WORK_PER_LAUNCH;
     for (int index = 0; index <= graph->root; index++) {
         const struct value *value = &graph->values[index];
         struct shares work = {.work = value_work(graph, index)};
@@ -59,8 +80,10 @@ vke_status slicing_advance(struct slicing *slicing, const struct problem *proble
 {
     struct survey survey = {.unit = fmax(graph->largest_intermediate, 1)};
     TRY(ARENA_NEW(graph->arena, survey.labels, problem->label_count));
-    if (graph->step_count > 0)
+    if (graph->step_count > 0) {
         take_survey(slicing, graph, counts_operands, &survey);
+        TRY(add_following(graph, &survey));
+    }
 
     struct sliced_label best = {0};
     double best_score = INFINITY;
@@ -72,7 +95,10 @@ vke_status slicing_advance(struct slicing *slicing, const struct problem *proble
         int64_t piece = finer_piece(problem->extents[label], slicing->pieces[label],
                                     slicing->ragged_count < MAX_RAGGED_LABELS);
         double factor = (double)slicing->pieces[label] / (double)piece;
-        double work = factor - (factor - 1) * own.work / survey.all.work;
+        double unreached = fmax(survey.all.work - own.work - own.following, 0);
+        double repeated =
+            survey.launches + survey.all.work - own.work - (1 - UNREACHED_SHARE) * unreached;
+        double work = 1 + (factor - 1) * repeated / (survey.launches + survey.all.work);
         double memory = 1 - (1 - 1 / (factor * factor)) * fmin(own.memory / survey.all.memory, 1);
         double score = (log(work) + LEAST_OVERHEAD) / -log(memory);
         if (score < best_score && (double)slicing->slices * factor < 0x1p60) {

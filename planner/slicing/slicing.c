@@ -1,10 +1,13 @@
 #include "planner/slicing/slicing.h"
 
+#include "planner/slicing/finish.h"
 #include "runtime/numbers.h"
 
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
+
+enum { STRIPPED_COMBINE_NUMBERS = 8 }; // that its steps store, at most
 
 const char *slicing_combine_spec(enum reduction_id reduction)
 {
@@ -35,12 +38,12 @@ static bool all_results_have(const struct problem *problem, int label)
     return count == problem->result_count;
 }
 
-// A label can be sliced unless it is folded by another reduction than the outermost. Several
+// A label can be sliced unless it is folded by another reduction than `fold`. Several
 // results have no outermost one, and must all have the label. Gradients need not: each is the sum
 // of those of the slices, as long as the value is.
-static void find_roles(const struct problem *problem, enum label_role *roles)
+static void find_roles(const struct problem *problem, int fold, enum label_role *roles)
 {
-    const struct node *root = formula_root(&problem->formula);
+    const struct node *root = &problem->formula.nodes[fold];
     // The mean of a cell has a count of its own.
     bool combines = (root->kind == NODE_REDUCTION ||
                      (root->kind == NODE_SCATTER && root->reduction != REDUCTION_MEAN)) &&
@@ -51,8 +54,9 @@ static void find_roles(const struct problem *problem, enum label_role *roles)
         roles[root->folded.labels[index]] = ROLE_FOLDED;
     for (int index = 0; index < problem->results[0].axis_count; index++) {
         int label = problem->results[0].axes[index].label;
-        bool is_kept = roles[label] != ROLE_FOLDED &&
-                       (problem->gradient_of || all_results_have(problem, label));
+        bool is_kept =
+            roles[label] != ROLE_FOLDED &&
+            (problem->gradient_of || problem->strips_exponent || all_results_have(problem, label));
         roles[label] = is_kept ? ROLE_KEPT : ROLE_WHOLE;
     }
     for (const struct node *node = problem->formula.nodes; node <= root; node++) {
@@ -78,7 +82,7 @@ static vke_status copy_tensors(struct arena *arena, const struct problem_tensor 
     return VKE_OK;
 }
 
-vke_status slicing_prepare(struct arena *arena, const struct problem *problem,
+vke_status slicing_prepare(struct arena *arena, const struct problem *problem, bool may_finish,
                            struct slicing *slicing)
 {
     if (slicing->roles)
@@ -96,8 +100,15 @@ vke_status slicing_prepare(struct arena *arena, const struct problem *problem,
     TRY(ARENA_COPY(arena, slicing->pieces, problem->extents, problem->label_count));
     TRY(ARENA_NEW(arena, slicing->sliced, SLICING_MAX_LABELS));
     TRY(ARENA_NEW(arena, slicing->roles, problem->label_count));
+    int root = problem->formula.count - 1;
+    slicing->fold =
+        may_finish && problem->result_count == 1 ? finish_find_fold(&problem->formula) : -1;
+    if (slicing->fold < 0)
+        slicing->fold = root;
+    if (slicing->fold < root)
+        TRY(finish_write_spec(arena, &problem->formula, &slicing->finish));
     if (!problem_has_empty_label(problem))
-        find_roles(problem, slicing->roles);
+        find_roles(problem, slicing->fold, slicing->roles);
     return VKE_OK;
 }
 
@@ -147,8 +158,8 @@ vke_status slicing_set(struct slicing *slicing, const struct problem *problem,
     slicing->sliced[place] = cut;
     slicing->pieces[cut.label] = cut.piece;
     if (is_folded) {
-        slicing->reduction = formula_root(&problem->formula)->reduction;
-        slicing->folded_dtype = (vke_dtype)formula_root(&problem->formula)->type;
+        slicing->reduction = problem->formula.nodes[slicing->fold].reduction;
+        slicing->folded_dtype = (vke_dtype)problem->formula.nodes[slicing->fold].type;
     }
     return count_slices(slicing);
 }
@@ -228,9 +239,17 @@ double slicing_buffer_bytes(const struct slicing *slicing)
         return 0;
     const struct problem *problem = &slicing->problem;
     double bytes = 0;
+    int tiles = slicing_levels(slicing);
+    // Stripped tiles are added into a spare one, by way of another, and each has its exponent.
+    if (problem->strips_exponent) {
+        tiles += slicing->slices_per_tile > 1 ? 2 : 0;
+        bytes = (tiles + STRIPPED_COMBINE_NUMBERS) * BUFFER_ALIGNMENT +
+                buffer_rounded((double)slicing->slices / (double)slicing->slices_per_tile *
+                               sizeof(int32_t));
+    }
     for (int result = 0; result < problem->result_count; result++) {
         double element = dtype_facts[slicing_tile_dtype(slicing, result)].bytes;
-        bytes += (result == 0 ? slicing_levels(slicing) : 1) *
+        bytes += (result == 0 ? tiles : 1) *
                  buffer_rounded(slicing_dense_size(slicing, &problem->results[result]) * element);
         if (slicing_sums_apart(slicing, result))
             bytes += buffer_rounded(problem_result_room(problem, result) * element);
@@ -246,7 +265,7 @@ double slicing_buffer_bytes(const struct slicing *slicing)
 static vke_status share_mean(struct arena *arena, const struct problem *whole,
                              struct formula *formula)
 {
-    int fold = whole->formula.count - 1;
+    int fold = formula->count - 1;
     TRY(ARENA_NEW(arena, formula->nodes, formula->count = fold + 3));
     struct node *nodes =
         memcpy(formula->nodes, whole->formula.nodes, (size_t)(fold + 1) * sizeof *nodes);
@@ -288,6 +307,8 @@ vke_status slicing_problem(struct arena *arena, const struct slicing *slicing,
         TRY(problem_make_dense(arena, slicing->pieces, &results[result]));
     }
     slice->results = results;
+    if (slicing_finishes(slicing))
+        slice->formula.count = slicing->fold + 1;
     return slicing->reduction == REDUCTION_MEAN ? share_mean(arena, whole, &slice->formula)
                                                 : VKE_OK;
 }

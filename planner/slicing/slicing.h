@@ -18,6 +18,9 @@ enum {
     SLICING_MAX_LEVELS = 13, // of blocks, which SLICING_MAX_LABELS make
 };
 
+// Adds two pairs of a mantissa and an exponent, where it is stripped.
+#define STRIPPED_COMBINE_SPEC "...,,...,->...; a * 2^real(b) + c * 2^real(d)"
+
 struct slicing {
     struct problem problem;      // the whole, without its formula
     enum label_role *roles;      // for each label
@@ -27,12 +30,15 @@ struct slicing {
     int64_t slices, slices_per_tile;
     enum reduction_id reduction; // what combines slices: a sum unless folded labels are sliced
     vke_dtype folded_dtype;      // what that computes in
+    int fold;                    // the formula's node for that reduction
+    const char *finish; // the spec that a tile then still has to go through, or null; see finish.h
 };
 
 // Starts with nothing sliced. Unless something is, only the counts and `reduction` are set.
 void slicing_start(struct slicing *slicing);
-// Copies what slicing needs of the problem, once. The calls below need this first.
-vke_status slicing_prepare(struct arena *arena, const struct problem *problem,
+// Copies what slicing needs of the problem, once. The calls below need this first. With
+// `may_finish` the reduction whose labels are sliced need not be the outermost operation.
+vke_status slicing_prepare(struct arena *arena, const struct problem *problem, bool may_finish,
                            struct slicing *slicing);
 // Slices a label, or slices it finer. Refuses what would change the result.
 vke_status slicing_set(struct slicing *slicing, const struct problem *problem,
@@ -66,11 +72,24 @@ static inline double buffer_rounded(double bytes)
     return ceil(bytes / BUFFER_ALIGNMENT) * BUFFER_ALIGNMENT;
 }
 
+// Whether the slices leave out the formula's finish. A range then has the tiles that begin in it.
+static inline bool slicing_finishes(const struct slicing *slicing)
+{
+    return slicing->finish && slicing->slices_per_tile > 1;
+}
+
+// What joins the results of two ranges of slices.
+static inline enum reduction_id slicing_joint_of_ranges(const struct slicing *slicing)
+{
+    return slicing_finishes(slicing) || slicing->reduction == REDUCTION_MEAN ? REDUCTION_SUM
+                                                                             : slicing->reduction;
+}
+
 static inline vke_dtype slicing_tile_dtype(const struct slicing *slicing, int result)
 {
     vke_dtype dtype = slicing->problem.results[result].dtype;
-    if (slicing->problem.gradient_of && result > 0)
-        return dtype_facts[dtype].compute;
+    if (result > 0)
+        return slicing->problem.gradient_of ? dtype_facts[dtype].compute : dtype;
     return slicing->slices_per_tile > 1 ? slicing->folded_dtype : dtype;
 }
 

@@ -12,6 +12,7 @@
 #include "elementary_logarithm.glsl"
 #include "elementary_power.glsl"
 #include "elementary_sine.glsl"
+#include "elementary_scaling.glsl"
 #if USES_COMPLEX || USES_FURTHER_ELEMENTARY
 #include "elementary_angle.glsl"
 #include "elementary_relatives.glsl"

@@ -10,7 +10,6 @@ os.environ.pop("OPENBLAS_L2_SIZE", None)
 
 import argparse
 import dataclasses
-import importlib
 import json
 import re
 import statistics
@@ -22,6 +21,8 @@ import vkeinsum
 from cases import Case, all_cases
 from fixed_costs import measure_fixed_costs
 from measure import FAILURES, Row, measure, measure_workload
+from network_runs import measure_runs
+from networks import measure_orders
 from nushell import measure_nushell
 from peers import NumPy, Peer, PyTorch
 from workloads import WORKLOADS
@@ -60,10 +61,16 @@ def parse_arguments() -> argparse.Namespace:
     )
     parser.add_argument("--json", metavar="FILE", help="also write the results there")
     parser.add_argument(
-        "--networks", metavar="FILE", help="instead, search contraction orders for these networks"
+        "--networks",
+        nargs="*",
+        metavar="FILE",
+        help="instead, search orders for these networks, and time slices and stripped exponents",
     )
     parser.add_argument(
         "--effort", type=float, default=10, help="seconds for each network (default: 10)"
+    )
+    parser.add_argument(
+        "--seeds", type=int, default=1, help="searches within the memory limit (default: 1)"
     )
     return parser.parse_args()
 
@@ -123,11 +130,13 @@ def shares_of_copy(rows: list[Row]) -> dict[str, float]:
 
 def main() -> int:
     arguments = parse_arguments()
-    if arguments.networks:
-        importlib.import_module("networks").main(arguments.networks, arguments.effort)
-        return 0
     if arguments.device:
         os.environ["VKE_DEVICE"] = arguments.device  # which the plugin sees too
+    if arguments.networks is not None:
+        for file in arguments.networks:
+            measure_orders(file, arguments.only, arguments.effort, arguments.seeds)
+        measure_runs(arguments.only, arguments.rounds)
+        return 0
     if arguments.avx2:
         os.environ.update(AVX2_SETTINGS)
     device = vkeinsum.get_device()

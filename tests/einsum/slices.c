@@ -84,6 +84,26 @@ Test(slices, leave_whole_what_the_formula_must_see_whole)
     expect_right_when_sliced("ij->i; argmax(a)", "i=13 j=4", VKE_F32, 0);
 }
 
+// No label of the result can help, so only the inner reduction's make these fit.
+Test(slices, finish_an_inner_reduction_once_its_tile_is_added_up)
+{
+    static const char *const specs[] = {CLIQUE "; abs(sum(multiply(...)))^2 / 0.1",
+                                        CLIQUE "; let m = max(add(...)); maximum(-m, 1e-3) * m",
+                                        CLIQUE "i; exp(-mean(multiply(...)))"};
+    for (int index = 0; index < COUNT_OF(specs); index++) {
+        struct plan_case made =
+            case_of(specs[index], "i=11 j=12 k=13 l=14", index == 0 ? VKE_C64 : VKE_F32);
+        vke_plan_params params = {.memory_limit = 4000,
+                                  .sliced_labels = (int[]){'i', 'k'},
+                                  .slice_extents = (int64_t[]){2, 3},
+                                  .sliced_label_count = index == 2 ? 2 : 0};
+        vke_plan *plan = case_plan(&made, params);
+        cr_expect_leq(vke_plan_get_info(plan)->peak_memory, 4000);
+        expect_right_in_slices(&made, plan, 1e-5);
+        case_release(&made);
+    }
+}
+
 Test(slices, see_the_positions_sizes_and_random_numbers_of_the_whole)
 {
     static const char *const specs[] = {

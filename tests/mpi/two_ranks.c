@@ -81,6 +81,38 @@ static void compare_with_one_process(const char *spec, vke_dtype dtype, int64_t 
     release_operands(operands);
 }
 
+// Each operand is scaled by 2^power. With one slice, one rank's share is empty.
+static void compare_stripped(vke_dtype dtype, int64_t min_slices, const char *scaling, int power)
+{
+    const char *spec = "ij,jk,kl,li,ik,jl->i";
+    vke_tensor *operands[OPERANDS], *plain = NULL, *mantissa = NULL, *exponent = NULL;
+    vke_plan *plan = NULL;
+    make_operands(dtype, operands);
+    CHECK(!vke_einsum(spec, OPERANDS, operands, &plain));
+    for (int operand = 0; operand < OPERANDS; operand++)
+        CHECK(!vke_einsum_into(scaling, 1, &operands[operand], operands[operand]));
+    vke_plan_params params = {sizeof params,
+                              spec,
+                              .operand_count = OPERANDS,
+                              .operands = operands,
+                              .min_slices = min_slices,
+                              .strips_exponent = true};
+    CHECK(!vke_mpi_plan_create(MPI_COMM_WORLD, device, &params, &plan));
+    CHECK(vke_mpi_plan_run(MPI_COMM_WORLD, plan, OPERANDS, operands, &mantissa) ==
+          VKE_ERROR_ARGUMENT);
+    CHECK(
+        !vke_mpi_plan_run_stripped(MPI_COMM_WORLD, plan, OPERANDS, operands, &mantissa, &exponent));
+    char undoing[64];
+    (void)snprintf(undoing, sizeof undoing, "i,->i; a * 2^(real(b) - (%d))", OPERANDS * power);
+    CHECK(!vke_einsum_into(undoing, 2, (vke_tensor *[]){mantissa, exponent}, mantissa));
+    check_close(mantissa, plain, 0);
+    vke_tensor_release(plain);
+    vke_tensor_release(mantissa);
+    vke_tensor_release(exponent);
+    vke_plan_release(plan);
+    release_operands(operands);
+}
+
 static void fail_on_one_rank(void)
 {
     vke_tensor *operands[OPERANDS], *result = NULL;
@@ -117,6 +149,9 @@ int main(int count, char **arguments)
     compare_with_one_process("ij,jk,kl,li,ik,jl->ij", VKE_F32, 1, 0);
     compare_with_one_process("ij,jk,kl,li,ik,jl->ij", VKE_F16, 100, 0);
     compare_with_one_process("ij,jk,kl,li,ik,jl->i; logsumexp(add(...))", VKE_F32, 40, 1e-4F);
+    compare_stripped(VKE_F32, 1, "ij->ij; a * 2^-100", -100);
+    compare_stripped(VKE_C64, 40, "ij->ij; a * 2^100", 100);
+    compare_stripped(VKE_F16, 40, "ij->ij; a * 2^12", 12);
     fail_on_one_rank();
     vke_device_release(device);
     MPI_Finalize();

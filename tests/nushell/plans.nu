@@ -43,3 +43,9 @@ $mixed.steps | length | expect 1
 refuses { vulkan matrix explain 'ij,j->i' --shapes [[2 2] [2]] --dtypes [f32] } 'a dtype for each of the 2 shapes'
 refuses { vulkan matrix explain 'ij,j->i' --shapes [[2 2] [2]] --dtypes [f32 7] } 'the name of a dtype'
 refuses { vulkan matrix explain 'ij' $a --dtypes [f32] } 'goes with --shapes'
+
+let tiny = vulkan matrix ones 64 64 | vulkan matrix map 'a * 2^-100'
+vulkan matrix einsum 'ij,jk,ki->' $tiny $tiny $tiny --strip-exponent --memory-limit 16KiB | expect {mantissa: 0.5, exponent: -281}
+let stripped = vulkan matrix einsum 'i,->i' [1 -3 0] 1e38 --strip-exponent | update mantissa { vulkan matrix into-nu | math round --precision 3 }
+$stripped | expect {mantissa: [0.294 -0.882 0.0], exponent: 128}
+refuses { vulkan matrix einsum 'i->; sum(exp(a))' [1 2] --strip-exponent } "'exp'"

@@ -33,8 +33,9 @@ typedef struct vke_plan_params {
     const int64_t *const *shapes;
     vke_dtype dtype; // of each, unless there are tensors or `dtypes`; 0 is VKE_F16
 
-    // How long to search for a good order. 0: for a small share of the time that the contraction
-    // should take, counted in steps, so that the same call gives the same plan.
+    // How long to search for a good order, on all cores. 0: for a small share of the time that the
+    // contraction should take, counted in steps, so that the same call gives the same plan. An
+    // effort begins with that search, and so gives no worse a plan, and takes no less time.
     double effort_seconds;
     uint64_t seed;
     // The order itself, in opt_einsum's form: `path_length` pairs, one after another, of positions
@@ -65,11 +66,17 @@ typedef struct vke_plan_params {
     // Other than 0: the plan has the backward pass too, and is for vke_plan_run_gradient().
     int64_t gives_gradients;
     const bool *wanted_gradients; // one for each operand. NULL: all that are not integers
+
+    // Other than 0: the plan has two results, for vke_plan_run_many(). They are a mantissa, whose
+    // largest part is from 0.5 to 1, and an i32 without axes. The value is mantissa * 2^exponent,
+    // and may be far beyond the dtype's range. Zeros have the exponent 0.
+    int64_t strips_exponent;
 } vke_plan_params;
 
 // Orders, slices and chooses kernels. It compiles nothing, which the first run does, and keeps no
 // pointer into `params`. Work that is too large to run still gives a plan, to be inspected.
-// Planning that takes long calls the device's progress function with 0, and so can be cancelled.
+// Planning that takes long calls the device's progress function, and so can be cancelled. The
+// fraction is that of a long search, and otherwise 0.
 VKE_API vke_status vke_plan_create(vke_device *device, const vke_plan_params *params,
                                    vke_plan **plan);
 VKE_API void vke_plan_release(vke_plan *plan);
@@ -124,7 +131,7 @@ typedef struct vke_plan_info {
     const int *path;
     int path_length;
 
-    double multiply_adds;        // of all steps, over all slices
+    double multiply_adds;        // of all steps, as often as the slices run them
     double largest_intermediate; // the most elements that one step writes, in one slice
     double peak_memory;          // bytes, counted as for `memory_limit`
     int step_count;
@@ -135,10 +142,13 @@ typedef struct vke_plan_info {
     const int *sliced_labels;
     const int64_t *slice_extents; // how much of each label one slice takes
     int sliced_label_count;
-    const char *combine_spec; // joins two partial results, as in "...,...->...; a + b"
+    const char *combine_spec; // joins two partial results, as in "...,...->...; a + b"; see below
     bool combines_by_adding;
 
     int result_count;
+    // `combine_spec` then takes a mantissa, its exponent, and another such pair, and is for a plan
+    // that strips the exponent too.
+    bool strips_exponent;
 } vke_plan_info;
 
 typedef struct vke_plan_result {
@@ -147,7 +157,7 @@ typedef struct vke_plan_result {
     const int64_t *shape;
 } vke_plan_result;
 
-// One pass over the data. Each slice runs every step.
+// One pass over the data. A slice runs it unless an earlier one has left what it gives.
 typedef struct vke_plan_step {
     // For reading, not for running: axes in memory order, and the formula as the kernel has it.
     const char *spec;

@@ -32,6 +32,10 @@ VKE_API vke_status vke_mpi_plan_create(MPI_Comm communicator, vke_device *device
 // the device's progress and log functions may be called there while this call waits.
 VKE_API vke_status vke_mpi_plan_run(MPI_Comm communicator, vke_plan *plan, int count,
                                     vke_tensor *const operands[], vke_tensor **result);
+// The same for a plan with `strips_exponent`.
+VKE_API vke_status vke_mpi_plan_run_stripped(MPI_Comm communicator, vke_plan *plan, int count,
+                                             vke_tensor *const operands[], vke_tensor **mantissa,
+                                             vke_tensor **exponent);
 
 #ifdef __cplusplus
 }

@@ -20,7 +20,9 @@ static bool give_results(struct call *call, int count, vke_tensor *made[], struc
     TRY(keep_all(call, count, made) && (count == 1 || call_list(call, count, result)));
     for (int index = 0; index < count; index++)
         TRY(give_result(call, made[index], count == 1 ? result : &result->items[index]));
-    return true;
+    const struct value *items = result->items;
+    return !call_switch(call, "strip-exponent") ||
+           CALL_RECORD(call, result, {"mantissa", items[0]}, {"exponent", items[1]});
 }
 
 static bool run_einsum(struct call *call, struct value *result)
@@ -29,7 +31,7 @@ static bool run_einsum(struct call *call, struct value *result)
     struct operands operands;
     vke_plan *plan = NULL;
     vke_tensor **made = NULL;
-    int count = count_outputs(spec->text);
+    int count = call_switch(call, "strip-exponent") ? 2 : count_outputs(spec->text);
     TRY(CALL_NEW(call, made, count) && gather_operands(call, 1, &operands));
     if (operands.count == 0 || needs_plan(call))
         TRY(plan_operands(call, &operands, false, &plan));
@@ -145,6 +147,12 @@ static bool run_explain(struct call *call, struct value *result)
         {FLAG, "path", TYPE_LIST, "The order of contraction, as `explain` gives it"}, DEVICE_FLAG, \
         DTYPE_FLAG
 
+#define STRIP_FLAG                                                                                 \
+    {                                                                                              \
+        FLAG, "strip-exponent", TYPE_NOTHING,                                                      \
+            "Give {mantissa, exponent}, for results beyond the dtype's range"                      \
+    }
+
 // The tests plan each indented spec.
 static const char spec_lesson[] =
     "A spec is `subscripts; sizes; names; formula`. Only the subscripts are needed.\n"
@@ -177,7 +185,7 @@ const struct command einsum_commands[] = {
      .details = spec_lesson,
      .search_terms = "contraction tensordot einops rearrange formula network trace diag outer kron "
                      "cdist tril repeat tile",
-     .parameters = {PLAN_PARAMETERS},
+     .parameters = {PLAN_PARAMETERS, STRIP_FLAG},
      .examples =
          {{"A matrix product",
            "[[1 2] [3 4]] | vulkan matrix einsum 'ik,kj->ij' [[5 6] [7 8]] | vulkan matrix "
@@ -190,6 +198,9 @@ const struct command einsum_commands[] = {
            "[1 0]"},
           {"Several results, from one pass",
            "[4 1 3] | vulkan matrix einsum 'i->,; min(a), argmin(a)'", "[1.0 1]"},
+          {"A product beyond f32, as mantissa * 2^exponent",
+           "vulkan matrix einsum ',,->' (2.0 ** 100) (2.0 ** 100) 3 --dtype f32 --strip-exponent",
+           "{mantissa: 0.75 exponent: 202}"},
           {"Without operands",
            "vulkan matrix einsum '->ij; i=2; j=2; index(i) >= index(j)' | vulkan matrix "
            "into-nu",
@@ -220,6 +231,7 @@ const struct command einsum_commands[] = {
      .search_terms = "plan path cost flops profile glsl",
      .output = TYPE_RECORD,
      .parameters = {PLAN_PARAMETERS,
+                    STRIP_FLAG,
                     {FLAG, "shapes", TYPE_LIST, "The operands' shapes, in place of operands"},
                     {FLAG, "dtypes", TYPE_LIST, "With --shapes, a dtype for each operand"},
                     {FLAG, "source", TYPE_NOTHING, "Add each step's GLSL"},

@@ -33,13 +33,15 @@ static bool read_options(struct call *call, vke_plan_params *params)
     if (limit)
         params->memory_limit = (uint64_t)limit->integer;
     params->allows_narrowing = call_switch(call, "narrow");
+    params->strips_exponent = call_switch(call, "strip-exponent");
     return !path || read_path(call, path, params);
 }
 
 bool needs_plan(const struct call *call)
 {
     return call_flag(call, "effort") || call_flag(call, "memory-limit") ||
-           call_flag(call, "path") || call_switch(call, "narrow");
+           call_flag(call, "path") || call_switch(call, "narrow") ||
+           call_switch(call, "strip-exponent");
 }
 
 bool read_wanted(struct call *call, int count, const bool **wanted)

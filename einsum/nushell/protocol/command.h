@@ -38,7 +38,7 @@ struct example {
     const char *result; // in the notation of parse_literal(); null if it depends on the machine
 };
 
-enum { MAX_PARAMETERS = 12, MAX_EXAMPLES = 5 };
+enum { MAX_PARAMETERS = 16, MAX_EXAMPLES = 6 };
 
 struct command {
     const char *name, *description;

@@ -20,11 +20,12 @@ BINDING(create_plan)
     vke_plan_params params = {sizeof params};
     LIST ranks = {0}, extents = {0}, shapes = {0}, dtypes = {0}, path = {0}, wanted = {0};
     unsigned long long seed = 0, memory_limit = 0;
-    if (!PyArg_ParseTuple(arguments, "O&sO&O&O&O&(O&O&dKKdO&O&)", to_device, &device, &params.spec,
-                          to_ints, &ranks, to_int64s, &extents, to_dtypes, &dtypes, to_bools,
-                          &wanted, to_dtype, &params.dtype, to_ints, &path, &params.effort_seconds,
-                          &seed, &memory_limit, &params.work_limit, to_int64, &params.min_slices,
-                          to_int64, &params.allows_narrowing) ||
+    if (!PyArg_ParseTuple(arguments, "O&sO&O&O&O&(O&O&dKKdO&O&O&)", to_device, &device,
+                          &params.spec, to_ints, &ranks, to_int64s, &extents, to_dtypes, &dtypes,
+                          to_bools, &wanted, to_dtype, &params.dtype, to_ints, &path,
+                          &params.effort_seconds, &seed, &memory_limit, &params.work_limit,
+                          to_int64, &params.min_slices, to_int64, &params.allows_narrowing,
+                          to_int64, &params.strips_exponent) ||
         !point_at_shapes(ranks, extents, &shapes))
         return NULL;
     params.operand_count = ranks.count;

@@ -51,6 +51,7 @@ class Options(NamedTuple):
     work_limit: float = 0
     min_slices: int = 0
     allows_narrowing: bool = False
+    strips_exponent: bool = False
 
 
 class Plan:
@@ -59,7 +60,7 @@ class Plan:
     Attributes:
         results: The shape and dtype of each.
         path: The order, as opt_einsum's pairs of positions.
-        steps: The passes over the data, all of which each slice runs.
+        steps: The passes over the data.
         multiply_adds: Of all steps and slices.
         largest_intermediate: The most elements that one step writes.
         peak_memory: The most bytes that a run allocates.
@@ -186,6 +187,7 @@ def plan(
     min_slices: int = 1,
     allow_narrowing: bool = False,
     gradients: bool | Sequence[int] = False,
+    strip_exponent: bool = False,
 ) -> Plan:
     """Works out a spec, given as to `einsum`. An operand may be just its shape, as a tuple.
 
@@ -195,7 +197,7 @@ def plan(
         dtype: Of the operands that are shapes or Python numbers; by default float64.
         device: Where to run, if no operand is a tensor.
         path: The order, from `Plan.path`, opt_einsum or `numpy.einsum_path`.
-        effort: Seconds to search for an order. By default a short search that always ends alike.
+        effort: Seconds to search for an order. By default a counted search that always ends alike.
         seed: Of the search.
         memory_limit: The most bytes that a run may allocate, or `math.inf`. Labels are sliced
             until it fits. By default half of the device's memory, or what is free.
@@ -204,6 +206,8 @@ def plan(
         allow_narrowing: Lets float32 values be rounded to the 16 bits of the operand that they are
             multiplied by, where a GPU's matrix units can then do the sum.
         gradients: True adds the backward pass, and a list picks operands as `gradient`'s `of` does.
+        strip_exponent: The plan gives `mantissa, exponent`, for a value of `mantissa * 2**exponent`
+            that may be far beyond the dtype's range.
     """
     spec, given = spec_and_operands(operands)
     if memory_limit is not None and not memory_limit >= 1:
@@ -219,6 +223,7 @@ def plan(
         work_limit or 0,
         min_slices,
         allow_narrowing,
+        strip_exponent,
     )
     layouts = [_layout(operand, name) for operand in given]
     differentiated = None

@@ -1,0 +1,31 @@
+#include "einsum/inner.h"
+
+#include "einsum/dispatch.h"
+#include "einsum/recipe.h"
+
+static vke_status run_request(const vke_plan_params *request, vke_tensor *const operands[],
+                              struct destination destination)
+{
+    struct recipe recipe = recipe_of(destination.targets[0]->storage->device, request);
+    struct program *program = NULL;
+    recipe.options.limits.slicing_is_final = true;
+    TRY(recipe_obtain(&recipe, operands, destination, &program));
+    vke_status status = dispatch_whole(&(struct run){program, recipe.device->runtime}, operands,
+                                       destination.targets);
+    shared_release(&program->shared);
+    return status;
+}
+
+vke_status run_inner(const char *spec, int count, vke_tensor *const operands[], vke_tensor *target)
+{
+    vke_plan_params request = request_of(spec, count);
+    return run_request(&request, operands, (struct destination){1, &target});
+}
+
+vke_status run_inner_stripped(const char *spec, int count, vke_tensor *const operands[],
+                              vke_tensor *const targets[2])
+{
+    vke_plan_params request = request_of(spec, count);
+    request.strips_exponent = true;
+    return run_request(&request, operands, (struct destination){2, targets});
+}
