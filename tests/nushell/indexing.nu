@@ -35,6 +35,7 @@ $m | vulkan matrix histogram --bins 3 | counted | expect [[3 2 1] [0.0 3.0 6.0 9
 [-1 0.3 0.6 0.7 1 2] | reals | vulkan matrix histogram --range [0 1] | get counts | gives [0 0 1 0 0 1 1 0 0 1]
 $m | vulkan matrix histogram --bins [1 2 4] --weights [[10 20 30] [40 50 60]] | get counts | gives [20 100]
 [0 1 1 3] | reals | vulkan matrix histogram --bins [0 1 3] --density | get counts | gives [0.25 0.375]
+[1 2] | vulkan matrix from-nu --dtype f16 | vulkan matrix histogram --bins [0 1.0001 100000] | get counts | gives [1 1]
 refuses { $m | vulkan matrix histogram --bins [2 1] } ascend
 refuses { $m | vulkan matrix histogram --bins 0 } 'from 1 to'
 refuses { [0 inf] | reals | vulkan matrix histogram } 'not finite'
@@ -79,3 +80,9 @@ $m * -1 | vulkan matrix pool [2 2] --padding 1 | gives [[-3 -1] [0 -4]]
 $m | vulkan matrix pool 2 --reduce mean --padding 1 | gives [[1.5 1.5] [0.0 6.5]]
 $m | vulkan matrix pool 3 --reduce min --stride 1 --mode same | gives [[1 1 1] [0 0 4]]
 refuses { $m | vulkan matrix pool [1 1 1] } 'does not suit'
+
+# An operand that a spec takes positions from is made of integers, and has no say in the others' dtype.
+[0.5 1.5] | reals | vulkan matrix einsum '[@b],t->t' [1 0] | gives [1.5 0.5]
+vulkan matrix einsum '[@a1],t->t' [0.5 1.5] ([1 0] | vulkan matrix from-nu) --dtype f64 | gives [1.5 0.5]
+vulkan matrix explain '[@b]d,t->td' --shapes [[5 3] [4]] --dtype f32 | get steps | length | expect 1
+refuses { [0.5 1.5] | reals | vulkan matrix einsum '[@b],t->t' [0.5] } 'not a whole number'

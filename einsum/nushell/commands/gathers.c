@@ -115,8 +115,10 @@ static bool run_histogram(struct call *call, struct value *result)
 {
     const struct value *weighting = call_flag(call, "weights");
     vke_tensor *tensor = NULL, *weights = NULL, *counts = NULL, *edges = NULL;
-    TRY(input_operand(call, &tensor) &&
-        (!weighting || operand_beside(call, weighting, tensor, &weights)));
+    TRY(input_operand(call, &tensor));
+    // Plain edges and weights take its dtype, and sixteen bits would round them.
+    TRY(vke_dtype_size(vke_tensor_dtype(tensor)) != 2 || cast_if_needed(call, VKE_F32, &tensor));
+    TRY(!weighting || operand_beside(call, weighting, tensor, &weights));
     TRY(count_in_bins(call, tensor, weights, &counts, &edges));
     TRY(!call_switch(call, "density") || make_density(call, edges, &counts));
     TRY(CALL_RECORD(call, result, {"counts"}, {"edges"}));

@@ -1,6 +1,9 @@
 #include "commands/operands.h"
 
 #include "commands/cell.h"
+#include "commands/totals.h"
+
+#include <stdlib.h>
 
 bool is_operand(const struct value *value)
 {
@@ -51,32 +54,73 @@ static vke_dtype dtype_beside(const struct nested *nested, vke_dtype dtype)
     return nested->has_complex ? promoted(dtype, VKE_C64) : dtype;
 }
 
+// Marks the operands that a spec, which may be null, names as in @b or @a1. Nothing else in a spec
+// has an '@', and the library refuses a name that is no operand's.
+static bool find_indices(struct call *call, const struct value *spec, int count, bool **are_indices)
+{
+    TRY(CALL_NEW(call, *are_indices, count));
+    const char *name = spec ? spec->text : "";
+    while ((name = strchr(name, '@'))) {
+        name += 1 + strspn(name + 1, " \t\r\n");
+        bool is_numbered = name[0] == 'a' && name[1] >= '0' && name[1] <= '9';
+        long operand = is_numbered ? strtol(name + 1, NULL, 10) : name[0] - 'a';
+        if (operand >= 0 && operand < count)
+            (*are_indices)[operand] = true;
+    }
+    return true;
+}
+
 // Flags come first, so that a resident operand that contradicts them is an error.
-static bool place_like(struct call *call, struct nested *const plain[], struct operands *operands)
+static bool place_like(struct call *call, struct nested *const plain[], const bool are_indices[],
+                       struct operands *operands)
 {
     const struct value *dtype = call_flag(call, "dtype");
     struct placement *placement = &operands->placement;
     for (int index = 0; index < operands->count; index++)
-        if (!plain[index])
+        if (!plain[index] && !are_indices[index])
             placement->dtype =
                 promoted(placement->dtype, vke_tensor_dtype(operands->tensors[index]));
     for (int index = 0; index < operands->count; index++)
-        if (plain[index])
+        if (plain[index] && !are_indices[index])
             placement->dtype = dtype_beside(plain[index], placement->dtype);
     TRY(!call_flag(call, "device") || choose_device(call, &placement->device));
     return !dtype || dtype_from(call, dtype, &placement->dtype);
 }
 
-static bool resolve(struct call *call, const struct value *values, struct operands *operands)
+// A resident index settles the device, but the dtype only where there are indices alone.
+static bool place_operands(struct call *call, struct nested *const plain[],
+                           const bool are_indices[], struct operands *operands)
+{
+    const vke_tensor *resident = NULL, *resident_index = NULL;
+    bool has_values = false;
+    for (int index = operands->count - 1; index >= 0; index--) {
+        if (!plain[index])
+            *(are_indices[index] ? &resident_index : &resident) = operands->tensors[index];
+        has_values |= !are_indices[index];
+    }
+    if (resident || (resident_index && !has_values)) {
+        operands->placement = placement_of(resident ? resident : resident_index);
+        return place_like(call, plain, are_indices, operands);
+    }
+    TRY(choose_placement(call, &operands->placement));
+    if (resident_index && !call_flag(call, "device"))
+        operands->placement.device = vke_tensor_device(resident_index);
+    for (int index = 0; index < operands->count; index++)
+        if (plain[index])
+            allow_for_complex(call, plain[index], &operands->placement.dtype);
+    return true;
+}
+
+static bool resolve(struct call *call, const struct value *spec, const struct value *values,
+                    struct operands *operands)
 {
     vke_tensor **tensors = NULL;
     struct nested **plain = NULL;
-    const vke_tensor *resident = NULL;
+    bool *are_indices = NULL;
     TRY(CALL_NEW(call, tensors, operands->count) && CALL_NEW(call, plain, operands->count));
     for (int index = 0; index < operands->count; index++) {
         if (values[index].kind == VALUE_CUSTOM) {
             TRY(find_matrix(call, &values[index], &tensors[index]));
-            resident = resident ? resident : tensors[index];
         } else {
             TRY(CALL_NEW(call, plain[index], 1));
             plain[index]->value = &values[index];
@@ -84,20 +128,19 @@ static bool resolve(struct call *call, const struct value *values, struct operan
         }
     }
     operands->tensors = tensors;
-    if (resident)
-        operands->placement = placement_of(resident);
-    TRY(resident ? place_like(call, plain, operands)
-                 : choose_placement(call, &operands->placement));
-    for (int index = 0; index < operands->count && !resident; index++)
-        allow_for_complex(call, plain[index], &operands->placement.dtype);
+    TRY(find_indices(call, spec, operands->count, &are_indices) &&
+        place_operands(call, plain, are_indices, operands));
     for (int index = 0; index < operands->count; index++) {
         struct source_span span = values[index].span;
+        struct placement placement = operands->placement;
+        if (are_indices[index])
+            placement.dtype = widest_integer(placement.device);
         if (plain[index])
-            TRY(upload(call, plain[index], operands->placement, &tensors[index]));
-        else if (call_flag(call, "dtype"))
-            TRY(check_placement(call, span, tensors[index], operands->placement));
+            TRY(upload(call, plain[index], placement, &tensors[index]));
+        else if (call_flag(call, "dtype") && !are_indices[index])
+            TRY(check_placement(call, span, tensors[index], placement));
         else
-            TRY(check_device(call, span, tensors[index], operands->placement.device));
+            TRY(check_device(call, span, tensors[index], placement.device));
     }
     return true;
 }
@@ -111,7 +154,7 @@ bool require_input(struct call *call, const struct value **input)
 bool operand_from(struct call *call, const struct value *value, vke_tensor **tensor)
 {
     struct operands operands = {1};
-    TRY(resolve(call, value, &operands));
+    TRY(resolve(call, NULL, value, &operands));
     *tensor = operands.tensors[0];
     return true;
 }
@@ -170,20 +213,23 @@ bool gather_operands(struct call *call, uint32_t first, struct operands *operand
         values[operands->count++] = piped[index];
     for (uint32_t index = first; index < arguments->count; index++)
         values[operands->count++] = arguments->items[index];
-    return resolve(call, values, operands);
+    return resolve(call, first > 0 ? call_argument(call, 0) : NULL, values, operands);
 }
 
 static bool read_dtypes(struct call *call, struct shapes *shapes)
 {
     const struct value *flag = call_flag(call, "dtypes");
-    TRY(CALL_NEW(call, shapes->dtypes, shapes->count));
+    bool *are_indices = NULL;
+    TRY(CALL_NEW(call, shapes->dtypes, shapes->count) &&
+        find_indices(call, call_argument(call, 0), shapes->count, &are_indices));
     TRY(flag ? choose_device(call, &shapes->placement.device)
              : choose_placement(call, &shapes->placement));
     if (flag && (flag->count != (uint32_t)shapes->count || call_flag(call, "dtype")))
         return refuse(call, flag->span, "Invalid argument",
                       "expected a dtype for each of the %d shapes, and no --dtype", shapes->count);
     for (int operand = 0; operand < shapes->count; operand++) {
-        shapes->dtypes[operand] = shapes->placement.dtype;
+        shapes->dtypes[operand] = are_indices[operand] ? widest_integer(shapes->placement.device)
+                                                       : shapes->placement.dtype;
         if (flag && flag->items[operand].kind != VALUE_STRING)
             return refuse(call, flag->items[operand].span, "Invalid dtype",
                           "expected the name of a dtype, as in [f16 f32]");

@@ -32,7 +32,8 @@ bool operand_beside(struct call *call, const struct value *value, const vke_tens
 bool operand_like(struct call *call, const struct value *value, const vke_tensor *partner,
                   vke_tensor **tensor);
 // The piped input, if any, and then the arguments from `first` on. A piped list of matrices counts
-// as that many operands.
+// as that many operands. An argument before `first` is a spec or a formula, and the operands that
+// it takes positions from are integers, whatever the dtype of the others.
 bool gather_operands(struct call *call, uint32_t first, struct operands *operands);
 // Whether the value has a form that an operand can have.
 bool is_operand(const struct value *value);
