@@ -59,7 +59,7 @@ def create_plan(
     extents: Integers,
     dtypes: Sequence[str],
     wanted_gradients: Sequence[bool],
-    options: tuple[str, Integers, float, int, int, float, int, bool],
+    options: tuple[str, Integers, float, int, int, float, int, bool, bool],
     /,
 ) -> PlanHandle: ...
 def check_plan(plan: PlanHandle, /) -> None: ...
