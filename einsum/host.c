@@ -1,27 +1,15 @@
 // Making tensors, and moving their elements to and from the host.
+#include "einsum/run.h"
 #include "einsum/shape.h"
 #include "einsum/tensor.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 
 static vke_status allocate_checked(vke_device *device, vke_dtype dtype, int rank,
                                    const int64_t *shape, vke_tensor **tensor)
 {
     TRY(device_check_dtype(device, dtype));
     return tensor_allocate(device, dtype, rank, shape, tensor);
-}
-
-static vke_status fill_with_zeros(vke_tensor *tensor)
-{
-    int64_t size = vke_tensor_size(tensor);
-    vke_tensor *flat = NULL;
-    TRY(vke_tensor_view(tensor, 1, &size, (int64_t[]){1}, 0, &flat));
-    char spec[48];
-    (void)snprintf(spec, sizeof spec, "->i; i=%" PRId64 "; 0", size);
-    vke_status status = vke_einsum_into(spec, 0, NULL, flat);
-    vke_tensor_release(flat);
-    return status;
 }
 
 vke_status vke_tensor_create(vke_device *device, vke_dtype dtype, int rank, const int64_t *shape,
@@ -31,7 +19,7 @@ vke_status vke_tensor_create(vke_device *device, vke_dtype dtype, int rank, cons
     *tensor = NULL;
     REQUIRE(device);
     TRY(allocate_checked(device, dtype, rank, shape, tensor));
-    return tensor_keep_if(fill_with_zeros(*tensor), tensor);
+    return tensor_keep_if(run_zeroing(*tensor), tensor);
 }
 
 vke_status vke_tensor_from_host(vke_device *device, vke_dtype dtype, int rank, const int64_t *shape,

@@ -7,6 +7,7 @@
 #include "runtime/numbers.h"
 #include "runtime/queue.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -114,13 +115,33 @@ static vke_status run_within_memory(struct recipe *recipe, vke_tensor *const ope
     }
 }
 
+vke_status run_zeroing(vke_tensor *tensor)
+{
+    int64_t size = vke_tensor_size(tensor);
+    vke_tensor *flat = NULL;
+    TRY(vke_tensor_view(tensor, 1, &size, (int64_t[]){1}, 0, &flat));
+    char spec[48];
+    (void)snprintf(spec, sizeof spec, "->i; i=%" PRId64 "; 0", size);
+    vke_plan_params request = request_of(spec, 0);
+    struct recipe recipe = recipe_of(tensor->storage->device, &request);
+    struct program *program = NULL;
+    vke_status status = recipe_obtain(&recipe, NULL, (struct destination){1, &flat}, &program);
+    if (status == VKE_OK) {
+        status = run_program(program, NULL, &flat, &(struct run_options){0});
+        shared_release(&program->shared);
+    }
+    vke_tensor_release(flat);
+    return status;
+}
+
 static vke_status allocate_results(vke_device *device, const struct program *program,
                                    vke_tensor *results[])
 {
     for (int index = 0; index < program->result_count; index++) {
         const vke_plan_result *result = &program->results[index];
-        TRY((program->leaves_zeros[index] ? vke_tensor_create : tensor_allocate)(
-            device, result->dtype, result->rank, result->shape, &results[index]));
+        TRY(tensor_allocate(device, result->dtype, result->rank, result->shape, &results[index]));
+        if (program->leaves_zeros[index])
+            TRY(run_zeroing(results[index]));
     }
     return VKE_OK;
 }

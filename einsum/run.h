@@ -20,3 +20,5 @@ vke_status run_program(const struct program *program, vke_tensor *const operands
 // Where the device is short of scratch memory, it plans again within less.
 vke_status run_recipe(struct recipe recipe, vke_tensor *const operands[],
                       const struct run_options *options, int result_count, vke_tensor *results[]);
+// Queues the filling of a row-major tensor with zeros.
+vke_status run_zeroing(vke_tensor *tensor);
