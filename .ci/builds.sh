@@ -1,14 +1,6 @@
 # The kinds of build, each in its own folder of build/. Sourced after tools.sh.
 # shellcheck shell=bash disable=SC2034,SC2154 # variables are shared with tools.sh and ./run
 
-python_packages=(python=3.11 numpy=2 opt_einsum=3.4 einops=0.8 pytest scikit-build-core pip)
-
-# Sets `python` to an interpreter with all that the Python package's tests need.
-need_python() {
-    need_environment "$downloads/python" "${python_packages[@]}"
-    python=$downloads/python/bin/python
-}
-
 # Obtains the tools for the kind of build $1, and configures it. Sets `folder` and `plugin`.
 configure() {
     local kind=$1 options=()
@@ -16,10 +8,9 @@ configure() {
     plugin=$folder/einsum/nushell/nu_plugin_vulkan_matrix
 
     case $kind in
-    release*) need_packages "${build_packages[@]}" python3-dev ;;
+    release*) need_packages "${build_packages[@]}" ;;
     *)
         need_test_tools
-        need_packages python3-dev
         options+=(-DVKE_BUILD_TESTS=ON -DVKE_WARNINGS_AS_ERRORS=ON "-DVKE_NU=$nu")
         ;;
     esac

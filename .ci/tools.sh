@@ -2,7 +2,8 @@
 # shellcheck shell=bash disable=SC2034 # the variables are for the scripts that source this
 
 build_packages=(build-essential cmake ninja-build pkg-config libvulkan-dev mesa-vulkan-drivers
-    glslang-dev spirv-tools uthash-dev libxxhash-dev libzip-dev libjansson-dev libmpack-dev)
+    glslang-dev spirv-tools uthash-dev libxxhash-dev libzip-dev libjansson-dev libmpack-dev
+    python3-dev)
 test_packages=(libcriterion-dev vulkan-validationlayers glslang-tools python3-numpy
     clang libclang-rt-dev mpich libmpich-dev git file spirv-headers)
 lint_packages=(clang-format clang-tidy shellcheck jq)
@@ -10,6 +11,7 @@ bench_packages=(python3-numpy libopenblas0-pthread python3-threadpoolctl)
 
 # From conda-forge.
 current_packages=(mesa-lavapipe=26 glslang=16 libvulkan-headers=1.4 vulkan-validation-layers=1.4)
+python_packages=(python=3.11 numpy=2 opt_einsum=3.4 einops=0.8 pytest scikit-build-core pip)
 python_linters=(ruff=0.16 mypy=2.3)
 # nvcc without the host's compiler that its usual package brings.
 cuda_packages=(cuda-version=13.2 cuda-nvcc-tools cuda-nvvm-impl cuda-crt-dev_linux-64
@@ -96,6 +98,12 @@ need_environment() {
     rm -rf "$prefix"
     quietly micromamba create -y -p "$prefix" --override-channels -c conda-forge "$@"
     echo "$*" >"$prefix/requested"
+}
+
+# Sets `python` to an interpreter with all that the Python package's tests need.
+need_python() {
+    need_environment "$downloads/python" "${python_packages[@]}"
+    python=$downloads/python/bin/python
 }
 
 # Sets `current` to the current stack's prefix, and has Vulkan use its driver and validation layer.
