@@ -19,7 +19,7 @@ endif()
 set(sources ${engine_sources})
 list(FILTER sources INCLUDE REGEX "/(planner|shaders|einsum/spec)/.*\\.c$|/einsum/shape\\.c$|\
 /einsum/npy/(dictionary|elements|formats|header)\\.c$|/einsum/archives/(contents|safetensors)\\.c$|\
-/runtime/(arena|cache|capabilities|dtype|process|status|text|utf8)\\.c$")
+/runtime/(arena|cache|capabilities|dtype|large_stack|process|status|text|utf8)\\.c$")
 add_library(fuzz_engine STATIC ${sources} ${shared_sources} ../support/profiles.c shader_files.c)
 add_custom_command(
   OUTPUT shader_files.c

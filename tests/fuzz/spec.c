@@ -117,11 +117,11 @@ static void check_within_tensor(const struct planned_binding *binding, const str
 static void check_binding(const struct trial *trial, const struct schedule *schedule,
                           const struct planned_binding *binding)
 {
+    if (binding->storage <= STORAGE_POSITIONS)
+        return;
     int operand = binding->storage - STORAGE_OPERANDS,
         block = operand - schedule->steps.operand_count;
     int result = operand < 0 ? 0 : operand - trial->count + 1;
-    if (binding->storage <= STORAGE_POSITIONS)
-        return;
     FUZZ_CHECK(binding->storage >= 0 && block < schedule->scratch_count);
     FUZZ_CHECK(binding->range.offset % BINDING_ALIGNMENT == 0 && binding->range.bytes > 0);
     // A table may be larger, as it is then reached with offsets of 64 bits.
