@@ -19,7 +19,7 @@ enum {
     MOVES_WORTH_A_THREAD = 200000,
 };
 
-#define MOST_MOVES 2e8          // without an effort: under ten seconds of one core
+#define MOST_MOVES 1.5e8        // without an effort: about seven seconds of one core
 #define MOVES_PER_SECOND 2e7    // of one core, until there is a measured rate
 #define NEGLIGIBLE_SHARE 1e-3   // of the cost, for all steps that simplifying settles
 #define UNSLICED_SHARE 0.25     // of the search, where slicing seems to be needed
@@ -111,6 +111,8 @@ static vke_status take_winner(struct contest *contest)
 {
     const struct contender *winner = &contest->contenders[0];
     struct order order;
+    if (isinf(winner->cost))
+        return VKE_OK;
     TRY(order_allocate(&contest->arena, contest->network.term_count, &order));
     core_expand(&contest->core, winner->pairs, order.pairs);
     TRY(order_measure(&contest->network, &order));
@@ -131,7 +133,8 @@ static vke_status hold_contest(struct contest *contest, double from, double to)
     contest->deadline = is_timed ? contest->start + to * contest->seconds : 0;
     double moves = (to - from) * (is_timed ? contest->seconds * contest->rate
                                            : counted_moves(contest, contest->cost));
-    if (!is_timed && !contest->network.confines && moves < (to - from) * BRIEF_MAX_MOVES)
+    if (!is_timed && !contest->network.confines &&
+        moves < (to - from) * contest->network.term_count * MOVES_PER_TERM)
         return VKE_OK;
     TRY(core_create(&contest->arena, &contest->network,
                     NEGLIGIBLE_SHARE * contest->cost / contest->network.term_count +

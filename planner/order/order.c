@@ -4,6 +4,7 @@
 
 enum {
     ALWAYS_OPTIMAL_TERMS = 12, // 3^12 splits take about a millisecond
+    BRIEF_MAX_MOVES = 4000000,
     SPLITS_PER_MOVE = 16,
     FIRST_SWEEPS = 64,            // over the tree, in the first round: fewer cannot cool it
     MOVES_PER_TEMPERATURE = 2048, // at least, so that drawing its tolerances does not dominate

@@ -13,8 +13,7 @@ enum {
     MOVES_PER_RECONFIGURATION = 400,
     MOVES_PER_GREEDY_TERM = 60,
     WORDS_PER_MOVE = 24,
-    MOVES_PER_TERM = 250,      // that any search may take: each term is a launch
-    BRIEF_MAX_MOVES = 4000000, // of order_network()
+    MOVES_PER_TERM = 250, // that any search may take: each term is a launch
 };
 
 // Without an effort, a search takes about a twentieth of the contraction's time on a CPU.

@@ -99,7 +99,8 @@ Test(exponents, give_a_partition_function_beyond_f32_without_waiting)
     vke_device_statistics before = statistics_now();
     MUST(vke_plan_run_many(plan, lattice.count, lattice.operands, NULL, 2, results));
     cr_expect_leq(statistics_now().waits - before.waits, statistics_now().submits - before.submits);
-    cr_expect_leq(statistics_now().pipelines_created - before.pipelines_created, 24);
+    uint64_t shaders = statistics_now().pipelines_created - before.pipelines_created;
+    cr_expect_leq(shaders, vke_plan_get_info(plan)->step_count / 25, "%d shaders", (int)shaders);
     cr_expect_gt(creall(expected), 1e100);
     expect_stripped("the lattice", results, &expected, 1e-5);
     vke_plan_release(plan);
