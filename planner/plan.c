@@ -1,14 +1,11 @@
 // Takes the cuts that the search has made with the order, if any, and then slices one label at a
 // time until the plan fits its limits. The graph's estimate of memory says when it is worth making
 // the launches, which have the last word.
-#include "planner/plan.h"
-
-#include "planner/graph/algebra.h"
 #include "planner/graph/rewriting.h"
+#include "planner/planning.h"
 #include "runtime/clock.h"
 
 #include <math.h>
-#include <stdio.h>
 
 #define DEFAULT_WORK_LIMIT 1e16 // minutes on the largest GPUs, and days on a CPU
 // Without being told to, a plan keeps its scratch memory within the greater of these bytes and this
@@ -18,242 +15,17 @@
 #define FRUGAL_WORK 1.25
 
 enum {
-    REFUSAL_BYTES = 320,
-    // The partial results of a split fold take at most these parts of the heap, and of the room
-    // that the limit leaves, so that they seldom cause a further slicing.
-    HEAP_PER_PARTIAL = 16,
-    ROOM_PER_PARTIAL = 4,
     TABLE_ATTEMPTS = 3, // as tables move the other scratch memory about, they may not fit at once
     FRUGAL_MAX_OPERANDS = 16, // a larger network is sliced only when it must be
 };
 
-struct planning {
-    const struct problem *problem;
-    const struct plan_options *options;
-    const struct capabilities *capabilities;
-    struct plan *plan;
-    struct plan_limits limits; // with the defaults filled in
-    double result_bytes;       // that count against the limit
-    bool is_frugal;            // its limits are its own, and need not be met
-    // Of the slicings that were tried: the least that the largest tensor came to, and the least
-    // peak of those in which that could be allocated.
-    double least_largest_bytes, least_peak_bytes;
-
-    struct order_options order;
-    struct confines confines;
-    bool order_is_cut; // it was searched for together with the slicing, and so is left as it is
-
-    struct arena arena; // holds the rest, which is of the slicing in hand
-    struct problem slice;
-    struct graph graph;
-};
-
-static void free_schedules(struct plan *plan)
-{
-    while (plan->schedule_count > 0)
-        schedule_free(&plan->schedules[--plan->schedule_count]);
-}
-
-static double bytes_spanned(const struct problem *problem, const struct problem_tensor *tensor)
-{
-    double span = 1;
-    for (int index = 0; index < tensor->axis_count; index++) {
-        int64_t extent = problem->extents[tensor->axes[index].label];
-        if (extent == 0)
-            return 0;
-        span += fabs((double)tensor->axes[index].stride) * (double)(extent - 1);
-    }
-    return span * dtype_facts[tensor->dtype].bytes;
-}
-
-static double result_bytes(const struct problem *problem, int result)
-{
-    return buffer_rounded(problem_result_room(problem, result) *
-                          dtype_facts[problem->results[result].dtype].bytes);
-}
-
-static double all_result_bytes(const struct problem *problem)
-{
-    double bytes = 0;
-    for (int result = 0; result < problem->result_count; result++)
-        bytes += result_bytes(problem, result);
-    return bytes;
-}
-
-static double largest_result_bytes(const struct problem *problem)
-{
-    double bytes = 0;
-    for (int result = 0; result < problem->result_count; result++)
-        bytes = fmax(bytes, result_bytes(problem, result));
-    return bytes;
-}
-
-static double largest_tensor_bytes(const struct planning *planning)
-{
-    double bytes = largest_result_bytes(planning->problem);
-    for (int operand = 0; operand < planning->problem->operand_count; operand++)
-        bytes =
-            fmax(bytes, bytes_spanned(planning->problem, &planning->problem->operands[operand]));
-    return bytes;
-}
-
-// An operand that the result overwrites may need a detour, which then takes the place of the result
-// in the count. Unless the work is sliced, that is among the schedule's scratch memory.
-static void count_memory(const struct planning *planning, double scratch_bytes)
-{
-    struct plan *plan = planning->plan;
-    plan->scratch_bytes = scratch_bytes + slicing_buffer_bytes(&plan->slicing);
-    plan->peak_bytes = plan->slicing.count == 0 && problem_overwrites_operand(planning->problem)
-                           ? fmax(planning->result_bytes, plan->scratch_bytes)
-                           : planning->result_bytes + plan->scratch_bytes;
-}
-
-static vke_status build_slice(struct planning *planning, int variant, bool refines)
-{
-    struct plan *plan = planning->plan;
-    arena_free(&planning->arena);
-    TRY(slicing_problem(&planning->arena, &plan->slicing, planning->problem, variant,
-                        &planning->slice));
-    TRY(rewrite_formula(&planning->arena, &planning->slice, plan->orders.rewriting,
-                        &planning->slice.formula));
-    planning->graph = (struct graph){&planning->arena,         &planning->slice,
-                                     &planning->order,         planning->options->watch,
-                                     .orders = &plan->orders,  .order_arena = &plan->arena,
-                                     .refines_orders = refines};
-    return graph_build(&planning->graph);
-}
-
-static bool fits(const struct planning *planning)
-{
-    return planning->plan->peak_bytes <= planning->limits.memory &&
-           planning->graph.largest_bytes <= (double)planning->capabilities->max_allocation_bytes;
-}
-
-// What the limit leaves for keeping results between slices. No limit does not mean all memory.
-static double spare_bytes(const struct planning *planning)
-{
-    return isinf(planning->limits.memory)
-               ? PLAN_DEFAULT_HEAP_SHARE * (double)planning->capabilities->heap_bytes
-               : planning->limits.memory - planning->plan->peak_bytes;
-}
-
-static vke_status choose_tables(const struct planning *planning, const struct slicing *slicing,
-                                int variant, double spare, struct keeping *keeping)
-{
-    return reuse_choose(slicing, &planning->graph, variant,
-                        planning->graph.live_bytes + spare / (1 << slicing->ragged_count),
-                        (double)planning->capabilities->max_allocation_bytes, keeping);
-}
-
-// Estimates from the graph of a full slice. Until that fits, the work is the least that any finer
-// slicing could come to.
-static vke_status estimate(struct planning *planning)
-{
-    struct plan *plan = planning->plan;
-    struct slicing nested = plan->slicing;
-    struct keeping keeping;
-    plan->multiply_adds = planning->graph.multiply_adds;
-    count_memory(planning, planning->graph.live_bytes);
-    if (nested.count == 0)
-        return VKE_OK;
-    TRY(ARENA_COPY(&planning->arena, nested.sliced, nested.sliced, nested.count));
-    TRY(reuse_nest(&planning->graph, &nested));
-    TRY(choose_tables(planning, &nested, 0, fits(planning) ? spare_bytes(planning) : INFINITY,
-                      &keeping));
-    plan->multiply_adds =
-        keeping.multiply_adds * ((double)nested.slices / slicing_variant_count(&nested, 0));
-    return VKE_OK;
-}
-
-// Starts from the graph of a full slice, and leaves that of the last variant. Tables may add
-// `spare` bytes, and there are none if that is negative.
-static vke_status schedule_slices(struct planning *planning, double room, double spare)
-{
-    struct plan *plan = planning->plan;
-    double scratch_bytes = 0, kept_bytes = 0;
-    free_schedules(plan);
-    plan->multiply_adds = 0;
-    double partial_bytes = fmin((double)planning->capabilities->heap_bytes / HEAP_PER_PARTIAL,
-                                room / ROOM_PER_PARTIAL);
-    struct launch_limits limits = {(int64_t)partial_bytes,
-                                   .skips_oversized_steps = plan->refusal != NULL,
-                                   planning->options->watch};
-    for (int variant = 0; variant < 1 << plan->slicing.ragged_count; variant++) {
-        struct schedule *schedule = &plan->schedules[plan->schedule_count++];
-        *schedule = (struct schedule){0};
-        if (variant > 0)
-            TRY(build_slice(planning, variant, false));
-        TRY(steps_from_graph(&schedule->arena, &planning->graph, &schedule->steps));
-        struct keeping keeping = {.multiply_adds = planning->graph.multiply_adds,
-                                  .live_bytes = planning->graph.live_bytes};
-        if (plan->slicing.count > 0) {
-            TRY(choose_tables(planning, &plan->slicing, variant, spare, &keeping));
-            TRY(reuse_apply(&schedule->arena, &keeping, &schedule->steps, &plan->reuses[variant]));
-            limits.runs = plan->reuses[variant].runs;
-            limits.slices = slicing_variant_count(&plan->slicing, variant);
-        }
-        TRY(launches_from_steps(planning->capabilities, &planning->options->kernels, limits,
-                                schedule));
-        double bytes = 0;
-        for (int block = 0; block < schedule->scratch_count; block++)
-            bytes += (double)schedule->scratch_bytes[block];
-        scratch_bytes = fmax(scratch_bytes, fmax(bytes, keeping.live_bytes));
-        kept_bytes += keeping.kept_bytes;
-        plan->multiply_adds += keeping.multiply_adds;
-    }
-    count_memory(planning, scratch_bytes + kept_bytes);
-    return VKE_OK;
-}
-
-static bool is_hopeless(const struct planning *planning)
-{
-    return planning->plan->multiply_adds > planning->limits.work ||
-           largest_tensor_bytes(planning) > (double)planning->capabilities->max_allocation_bytes;
-}
-
-static vke_status word_refusal(struct planning *planning)
-{
-    struct plan *plan = planning->plan;
-    double allocation = (double)planning->capabilities->max_allocation_bytes;
-    char *text = NULL;
-    TRY(ARENA_NEW(&plan->arena, text, REFUSAL_BYTES));
-    plan->refusal = text;
-    if (plan->multiply_adds > planning->limits.work) {
-        (void)snprintf(text, REFUSAL_BYTES,
-                       "this would take %.3g multiply-adds, beyond the limit of %.3g%s",
-                       plan->multiply_adds, planning->limits.work,
-                       plan->slicing.count > 0 ? ", when it is sliced to fit the memory" : "");
-        return VKE_OK;
-    }
-    const char *what = "an intermediate result",
-               *limit = "this device's limit, for one allocation,";
-    double needed = planning->least_largest_bytes, allowed = allocation;
-    if (is_hopeless(planning)) {
-        needed = largest_tensor_bytes(planning);
-        what = needed > largest_result_bytes(planning->problem) ? "an operand" : "the result";
-    } else if (needed <= allocation) {
-        bool is_result = planning->result_bytes > planning->limits.memory;
-        what = is_result                    ? "the result alone"
-               : planning->result_bytes > 0 ? "the result and the scratch memory"
-                                            : "the scratch memory";
-        needed = is_result ? planning->result_bytes : planning->least_peak_bytes;
-        limit = "the memory limit";
-        allowed = planning->limits.memory;
-    }
-    (void)snprintf(text, REFUSAL_BYTES,
-                   "%s would need at least %.15g bytes, beyond %s of %.15g; the work would take "
-                   "%.3g multiply-adds",
-                   what, needed, limit, floor(allowed), plan->multiply_adds);
-    return VKE_OK;
-}
-
 static vke_status refuse(struct planning *planning)
 {
-    TRY(word_refusal(planning));
+    TRY(planning_word_refusal(planning));
     if (!planning->limits.describes_refused_work)
         return fail(VKE_ERROR_LIMIT, "%s", planning->plan->refusal);
     // What is not to run need not be cut small to save memory.
-    return schedule_slices(planning, INFINITY, -INFINITY);
+    return planning_schedule(planning, INFINITY, -INFINITY);
 }
 
 // Slices that leave out a finish cannot be shared out, and are not worth it for thrift alone.
@@ -277,7 +49,7 @@ static vke_status advance(struct planning *planning, bool counts_operands, bool 
                         has_advanced));
     bool refines = !options->order.path && options->order.known.count == 0 &&
                    !planning->is_frugal && !planning->order_is_cut;
-    return *has_advanced ? build_slice(planning, 0, refines) : VKE_OK;
+    return *has_advanced ? planning_build_slice(planning, 0, refines) : VKE_OK;
 }
 
 // Slicing that did not reach its goal is undone, so that the figures are those of the work itself.
@@ -285,8 +57,8 @@ static vke_status give_up(struct planning *planning)
 {
     if (!planning->limits.slicing_is_final)
         slicing_start(&planning->plan->slicing);
-    TRY(build_slice(planning, 0, false));
-    TRY(estimate(planning));
+    TRY(planning_build_slice(planning, 0, false));
+    TRY(planning_estimate(planning));
     if (isfinite(planning->least_peak_bytes))
         planning->plan->peak_bytes = fmax(planning->plan->peak_bytes, planning->least_peak_bytes);
     return refuse(planning);
@@ -302,10 +74,10 @@ static vke_status keep_between_slices(struct planning *planning)
 {
     struct plan *plan = planning->plan;
     const struct plan_limits *limits = &planning->limits;
-    double spare = spare_bytes(planning);
+    double spare = planning_spare_bytes(planning);
     for (int attempt = 0; plan->schedules[0].steps.count > 1 || limits->sliced_are_nested;
          attempt++) {
-        TRY(build_slice(planning, 0, false));
+        TRY(planning_build_slice(planning, 0, false));
         // All layouts of one plan number their slices alike.
         if (limits->sliced_are_nested && limits->sliced_count == plan->slicing.count)
             for (int index = 0; index < limits->sliced_count; index++)
@@ -313,15 +85,15 @@ static vke_status keep_between_slices(struct planning *planning)
                     limits->sliced[index].label, plan->slicing.pieces[limits->sliced[index].label]};
         else
             TRY(reuse_nest(&planning->graph, &plan->slicing));
-        TRY(schedule_slices(planning, scratch_room(planning),
-                            attempt < TABLE_ATTEMPTS ? spare : -INFINITY));
-        if (fits(planning) || attempt == TABLE_ATTEMPTS)
+        TRY(planning_schedule(planning, scratch_room(planning),
+                              attempt < TABLE_ATTEMPTS ? spare : -INFINITY));
+        if (planning_fits(planning) || attempt == TABLE_ATTEMPTS)
             break;
         spare -= fmax(plan->peak_bytes - limits->memory, spare / 4);
     }
-    if (!is_hopeless(planning))
+    if (!planning_is_hopeless(planning))
         return VKE_OK;
-    TRY(word_refusal(planning));
+    TRY(planning_word_refusal(planning));
     return limits->describes_refused_work ? VKE_OK : fail(VKE_ERROR_LIMIT, "%s", plan->refusal);
 }
 
@@ -329,10 +101,10 @@ static vke_status slice_to_fit(struct planning *planning)
 {
     struct plan *plan = planning->plan;
     for (bool has_advanced = true; has_advanced;) {
-        TRY(estimate(planning));
-        if (is_hopeless(planning) && !planning->limits.describes_refused_work)
+        TRY(planning_estimate(planning));
+        if (planning_is_hopeless(planning) && !planning->limits.describes_refused_work)
             return refuse(planning);
-        bool seems_to_fit = fits(planning);
+        bool seems_to_fit = planning_fits(planning);
         if (seems_to_fit && plan->slicing.slices < planning->limits.min_slices) {
             TRY(advance(planning, true, &has_advanced));
             if (has_advanced)
@@ -340,12 +112,12 @@ static vke_status slice_to_fit(struct planning *planning)
         }
         if (seems_to_fit) {
             plan->refusal = NULL;
-            if (is_hopeless(planning))
-                TRY(word_refusal(planning));
-            TRY(schedule_slices(planning, scratch_room(planning), -INFINITY));
-            if (fits(planning))
+            if (planning_is_hopeless(planning))
+                TRY(planning_word_refusal(planning));
+            TRY(planning_schedule(planning, scratch_room(planning), -INFINITY));
+            if (planning_fits(planning))
                 return plan->slicing.count > 0 ? keep_between_slices(planning) : VKE_OK;
-            TRY(build_slice(planning, 0, false));
+            TRY(planning_build_slice(planning, 0, false));
         }
         planning->least_largest_bytes =
             fmin(planning->least_largest_bytes, planning->graph.largest_bytes);
@@ -387,7 +159,7 @@ static vke_status slice_frugally(struct planning *planning, bool *is_planned)
     planning->least_largest_bytes = planning->least_peak_bytes = INFINITY;
     planning->plan->refusal = NULL;
     slicing_start(&planning->plan->slicing);
-    return build_slice(planning, 0, false);
+    return planning_build_slice(planning, 0, false);
 }
 
 // Tells the search of a large network what its order has to keep within.
@@ -434,7 +206,7 @@ static vke_status take_first_cuts(struct planning *planning)
         TRY(prepare_slicing(planning));
         TRY(slicing_set(&plan->slicing, planning->problem, sliced[index]));
     }
-    return count > 0 ? build_slice(planning, 0, false) : VKE_OK;
+    return count > 0 ? planning_build_slice(planning, 0, false) : VKE_OK;
 }
 
 static vke_status plan_within_limits(struct planning *planning)
@@ -445,7 +217,7 @@ static vke_status plan_within_limits(struct planning *planning)
         TRY(choose_rewriting(planning->problem, &options->order, options->watch,
                              &plan->orders.rewriting));
     TRY(set_confines(planning));
-    TRY(build_slice(planning, 0, false));
+    TRY(planning_build_slice(planning, 0, false));
     // Nothing is ordered over an empty label, so any path will do there.
     if (options->order.path && planning->graph.path_used != options->order.path_length &&
         !problem_has_empty_label(planning->problem))
@@ -523,6 +295,6 @@ vke_status plan_create(const struct problem *problem, const struct capabilities 
 
 void plan_free(struct plan *plan)
 {
-    free_schedules(plan);
+    plan_free_schedules(plan);
     arena_free(&plan->arena);
 }

@@ -17,7 +17,8 @@ static vke_status check_node(const struct node *node)
         reductions[node->reduction].distributes_over != FUNCTION_MULTIPLY)
         name = reductions[node->reduction].name;
     bool is_arithmetic = node->function >= FUNCTION_ADD && node->function <= FUNCTION_POWER;
-    if (node->kind == NODE_FUNCTION && !is_arithmetic && !function_scales_along(node->function))
+    if ((node->kind == NODE_FUNCTION || node->kind == NODE_RANDOM) && !is_arithmetic &&
+        !function_scales_along(node->function))
         name = functions[node->function].name;
     return name ? fail_at(
                       VKE_ERROR_SPEC, node->span,

@@ -1,0 +1,48 @@
+// A plan while it is being made: what plan.c and its two helpers share.
+#pragma once
+
+#include "planner/plan.h"
+
+struct planning {
+    const struct problem *problem;
+    const struct plan_options *options;
+    const struct capabilities *capabilities;
+    struct plan *plan;
+    struct plan_limits limits; // with the defaults filled in
+    double result_bytes;       // that count against the limit
+    bool is_frugal;            // its limits are its own, and need not be met
+    // Of the slicings that were tried: the least that the largest tensor came to, and the least
+    // peak of those in which that could be allocated.
+    double least_largest_bytes, least_peak_bytes;
+
+    struct order_options order;
+    struct confines confines;
+    bool order_is_cut; // it was searched for together with the slicing, and so is left as it is
+
+    struct arena arena; // holds the rest, which is of the slicing in hand
+    struct problem slice;
+    struct graph graph;
+};
+
+// scheduling.c
+
+void plan_free_schedules(struct plan *plan);
+// Makes the problem and the graph of one variant of slice.
+vke_status planning_build_slice(struct planning *planning, int variant, bool refines);
+bool planning_fits(const struct planning *planning);
+// What the limit leaves for keeping results between slices. No limit does not mean all memory.
+double planning_spare_bytes(const struct planning *planning);
+// Estimates from the graph of a full slice. Until that fits, the work is the least that any finer
+// slicing could come to.
+vke_status planning_estimate(struct planning *planning);
+// Starts from the graph of a full slice, and leaves that of the last variant. Tables may add
+// `spare` bytes, and there are none if that is negative.
+vke_status planning_schedule(struct planning *planning, double room, double spare);
+
+// refusal.c
+
+double all_result_bytes(const struct problem *problem);
+// Whether no slicing could help.
+bool planning_is_hopeless(const struct planning *planning);
+// Sets the plan's refusal.
+vke_status planning_word_refusal(struct planning *planning);
