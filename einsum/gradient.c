@@ -24,7 +24,8 @@ static vke_status run(struct gradient_call *call, struct recipe recipe, struct r
     call->wanted = recipe.request->wanted_gradients;
     for (int operand = 0; operand < call->count; operand++)
         result_count += call->wanted[operand];
-    TRY(ARENA_NEW(&call->arena, call->results, result_count));
+    // One more may come, which only the slices of the run have a use for.
+    TRY(ARENA_NEW(&call->arena, call->results, result_count + 1));
     TRY(ARENA_COPY(&call->arena, inputs, call->operands, call->count));
     if ((inputs[call->count] = call->cotangent)) {
         if (vke_tensor_device(call->cotangent) != recipe.device)
@@ -32,7 +33,9 @@ static vke_status run(struct gradient_call *call, struct recipe recipe, struct r
         cotangent = tensor_layout(call->cotangent, NULL);
         options.cotangent = &cotangent;
     }
-    return run_recipe(recipe, inputs, &options, result_count, call->results);
+    vke_status status = run_recipe(recipe, inputs, &options, result_count, call->results);
+    vke_tensor_release(call->results[result_count]);
+    return status;
 }
 // NOLINTEND(bugprone-sizeof-expression)
 
@@ -91,6 +94,10 @@ static vke_status run_plan(struct gradient_call *call, vke_plan *plan, const vke
     if (!plan->request.gives_gradients)
         return fail(VKE_ERROR_ARGUMENT, "the plan has no gradients: set `gives_gradients`");
     TRY(plan_prepare_run(plan, call->count, call->operands, NULL, params, &recipe, &options));
+    if ((options.first_slice > 0 || options.slice_count > 0) && !plan->info.combines_by_adding)
+        return fail(VKE_ERROR_UNSUPPORTED,
+                    "under max, min and logsumexp the gradients of ranges of "
+                    "slices do not add up: run all slices at once");
     return run(call, recipe, options);
 }
 

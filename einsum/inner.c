@@ -29,3 +29,20 @@ vke_status run_inner_stripped(const char *spec, int count, vke_tensor *const ope
     request.strips_exponent = true;
     return run_request(&request, operands, (struct destination){2, targets});
 }
+
+vke_status copy_into(vke_tensor *source, vke_tensor *target)
+{
+    return run_inner("...->...", 1, &source, target);
+}
+
+// A fold over nothing gives the neutral element.
+vke_status fill_neutral(enum reduction_id reduction, vke_tensor *result)
+{
+    struct text spec = {0};
+    text_format(&spec, "...->...; i=0; %s[i](index(i))", reductions[reduction].name);
+    vke_status status = text_status(&spec);
+    if (status == VKE_OK)
+        status = run_inner(spec.data, 1, &result, result);
+    text_free(&spec);
+    return status;
+}

@@ -114,7 +114,7 @@ static vke_status describe(vke_plan *plan, const struct bound_spec *bound, struc
                                  .largest_intermediate = steps->largest_intermediate,
                                  .peak_memory = program->plan.peak_bytes,
                                  .step_count = steps->count,
-                                 .result_count = program->result_count};
+                                 .result_count = program->result_count - bound->problem.gives_ties};
     TRY(describe_path(plan, &bound->problem));
     TRY(describe_slicing(plan, bound));
     return describe_steps(&plan->arena, program, watch, &plan->steps);
@@ -168,7 +168,7 @@ static vke_status build(vke_plan *plan, const vke_plan_params *params, struct ar
         {.known = first->orders},
         options.kernels};
     plan->recipe.first = plan->program;
-    struct destination destination = {bound.problem.result_count,
+    struct destination destination = {bound.problem.result_count - bound.problem.gives_ties,
                                       .cotangent =
                                           bound.problem.has_cotangent ? bound.results : NULL};
     TRY(request_digest(&plan->request, operands, destination, &plan->recipe.first_layouts));

@@ -1,5 +1,6 @@
 #include "einsum/slices.h"
 
+#include "einsum/gradient_sums.h"
 #include "einsum/inner.h"
 #include "einsum/shape.h"
 #include "einsum/tables.h"
@@ -30,21 +31,10 @@ struct sliced_run {
     int64_t counts[SLICING_MAX_LEVELS + 1];
     int levels;
     vke_tensor **further_tiles; // by result; several are never combined, and so have one level
-    vke_tensor **sums;          // by result: where the slices of a gradient are added up
+    struct gradient_sums sums;
     struct tile_exponents exponents;
     int64_t first_tile;
 };
-
-static vke_status copy_into(vke_tensor *source, vke_tensor *target)
-{
-    return run_inner("...->...", 1, &source, target);
-}
-
-static vke_status add_into(vke_tensor *source, vke_tensor *target)
-{
-    return run_inner(slicing_combine_spec(REDUCTION_SUM), 2, (vke_tensor *[]){target, source},
-                     target);
-}
 
 static int64_t shift_of(const struct sliced_run *sliced, const struct problem_tensor *labelled)
 {
@@ -87,7 +77,7 @@ static vke_status copy_slice(const struct sliced_run *sliced, const struct probl
         status = passage == COPY_TO_DENSE   ? copy_into(in_whole, in_dense)
                  : passage == COPY_TO_WHOLE ? copy_into(in_dense, in_whole)
                  : passage == ADD_TO_WHOLE
-                     ? add_into(in_dense, in_whole)
+                     ? gradient_sums_add(&sliced->sums, in_dense, in_whole)
                      : run_inner(sliced->slicing->finish, 1, &in_dense, in_whole);
     vke_tensor_release(in_whole);
     vke_tensor_release(in_dense);
@@ -154,10 +144,12 @@ static vke_status attend_to_exponent(const struct sliced_run *sliced, int64_t sl
 static vke_status collect(struct sliced_run *sliced, int64_t slice, bool ends_tile)
 {
     const struct problem *problem = &sliced->slicing->problem;
+    vke_tensor **sums = sliced->sums.each;
+    TRY(gradient_sums_weigh(&sliced->sums, sliced->tiles[0], sliced->further_tiles));
     for (int result = 1; !problem->strips_exponent && result < problem->result_count; result++)
         TRY(copy_slice(sliced, &problem->results[result],
-                       sliced->sums ? sliced->sums[result] : sliced->results[result],
-                       sliced->further_tiles[result], sliced->sums ? ADD_TO_WHOLE : COPY_TO_WHOLE));
+                       sums ? sums[result] : sliced->results[result], sliced->further_tiles[result],
+                       sums ? ADD_TO_WHOLE : COPY_TO_WHOLE));
     int top = sliced->levels - 1;
     sliced->counts[0] = SLICES_PER_BLOCK;
     for (int level = 0; level < top; level++)
@@ -277,18 +269,6 @@ static vke_status run_range(struct sliced_run *sliced, int64_t first, int64_t en
     return VKE_OK;
 }
 
-// A fold over nothing gives the neutral element.
-static vke_status fill_neutral(enum reduction_id reduction, vke_tensor *result)
-{
-    struct text spec = {0};
-    text_format(&spec, "...->...; i=0; %s[i](index(i))", reductions[reduction].name);
-    vke_status status = text_status(&spec);
-    if (status == VKE_OK)
-        status = run_inner(spec.data, 1, &result, result);
-    text_free(&spec);
-    return status;
-}
-
 // Later slices must not read what earlier ones wrote, so an overlap takes a detour.
 static vke_status take_detour(struct sliced_run *sliced)
 {
@@ -301,34 +281,6 @@ static vke_status take_detour(struct sliced_run *sliced)
                         &sliced->detour));
     sliced->result = sliced->detour;
     return VKE_OK;
-}
-
-static vke_status start_sums(struct sliced_run *sliced)
-{
-    const struct slicing *slicing = sliced->slicing;
-    TRY(ARENA_NEW(&sliced->arena, sliced->sums, slicing->problem.result_count));
-    for (int result = 1; result < slicing->problem.result_count; result++) {
-        vke_tensor *gradient = sliced->results[result], **sum = &sliced->sums[result];
-        if (slicing_sums_apart(slicing, result))
-            TRY(run_note_scratch(sliced->run,
-                                 tensor_allocate(gradient->storage->device,
-                                                 slicing_tile_dtype(slicing, result),
-                                                 gradient->rank, gradient->shape, sum)));
-        else
-            *sum = vke_tensor_retain(gradient);
-        TRY(fill_neutral(REDUCTION_SUM, *sum));
-    }
-    return VKE_OK;
-}
-
-static vke_status end_sums(struct sliced_run *sliced, vke_status status)
-{
-    for (int result = 1; sliced->sums && result < sliced->slicing->problem.result_count; result++) {
-        if (status == VKE_OK && sliced->sums[result] != sliced->results[result])
-            status = copy_into(sliced->sums[result], sliced->results[result]);
-        vke_tensor_release(sliced->sums[result]);
-    }
-    return status;
 }
 
 static vke_status fill_all_neutral(const struct run *run, vke_tensor *first,
@@ -357,10 +309,10 @@ vke_status run_slices(struct run *run, vke_tensor *const operands[], vke_tensor 
     if (status == VKE_OK && count < slicing->slices)
         status = fill_all_neutral(run, sliced.result, results);
     if (status == VKE_OK && slicing->problem.gradient_of)
-        status = start_sums(&sliced);
+        status = gradient_sums_start(&sliced.arena, run, results, &sliced.sums);
     if (status == VKE_OK)
         status = run_range(&sliced, first, first + count);
-    status = end_sums(&sliced, status);
+    status = gradient_sums_end(&sliced.sums, status);
     if (status == VKE_OK && sliced.detour)
         status = copy_into(sliced.detour, results[0]);
 

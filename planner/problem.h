@@ -92,6 +92,9 @@ struct problem {
     // result N after that is the gradient by operand `gradient_of[N - 1]`.
     const int *gradient_of;
     bool has_cotangent; // the last operand weighs the first result, and the formula does not see it
+    // The last result is no gradient, and callers do not see it. It is the logarithm of how many
+    // elements tie for the value, which is what a slice weighs under max or min.
+    bool gives_ties;
     const bool *stays_whole; // with gradients: for each label, whether it cannot be sliced
     // The formula then gives the first result, as a mantissa, and the second is its exponent.
     bool strips_exponent;

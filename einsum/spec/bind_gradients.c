@@ -3,6 +3,7 @@
 #include "einsum/spec/bind_gradients.h"
 
 #include "einsum/shape.h"
+#include "planner/gradient/slices.h"
 #include "planner/slicing/slicing.h"
 
 static vke_status check_value(const struct bound_spec *bound)
@@ -85,9 +86,9 @@ static vke_status add_tensors(struct arena *arena, const struct gradient_request
     struct layout value = bound->results[0];
     int count = problem->operand_count, *gradient_of = NULL;
     TRY(ARENA_COPY(arena, operands, problem->operands, count));
-    TRY(ARENA_NEW(arena, results, count + 1));
-    TRY(ARENA_NEW(arena, bound->results, count + 1));
-    TRY(ARENA_NEW(arena, gradient_of, count));
+    TRY(ARENA_NEW(arena, results, count + 2));
+    TRY(ARENA_NEW(arena, bound->results, count + 2));
+    TRY(ARENA_NEW(arena, gradient_of, count + 1));
     results[0] = problem->results[0];
     bound->results[0] = value;
     for (int operand = 0; operand < count; operand++) {
@@ -99,13 +100,21 @@ static vke_status add_tensors(struct arena *arena, const struct gradient_request
         bound->results[problem->result_count++] = layouts[operand];
     }
     if (request->cotangent) {
-        operands[problem->operand_count++] = dense->results[0];
-        operands[count].dtype = request->cotangent->dtype;
+        const struct problem_tensor *target = dense->results;
+        operands[problem->operand_count++] =
+            (struct problem_tensor){request->cotangent->dtype, target->misalignment, OVERLAP_NONE,
+                                    target->axis_count, target->axes};
     }
     problem->operands = operands;
     problem->results = results;
     problem->gradient_of = gradient_of;
     problem->has_cotangent = request->cotangent != NULL;
+    problem->gives_ties = gradient_weighs_slices(problem) &&
+                          formula_root(&problem->formula)->reduction != REDUCTION_LOGSUMEXP;
+    if (problem->gives_ties) {
+        results[problem->result_count].dtype = dtype_facts[value.dtype].compute;
+        bound->results[problem->result_count++].dtype = dtype_facts[value.dtype].compute;
+    }
     return VKE_OK;
 }
 

@@ -34,7 +34,7 @@ static vke_status find_active(struct sweep *sweep, int forward)
     const struct problem *problem = graph->problem;
     int *results = NULL; // for each operand
     TRY(ARENA_NEW(graph->arena, results, problem->operand_count));
-    for (int result = 1; result < problem->result_count; result++)
+    for (int result = 1; result < problem->result_count - problem->gives_ties; result++)
         results[problem->gradient_of[result - 1]] = result;
     for (int index = 0; index <= forward; index++) {
         const struct value *value = &graph->values[index];
@@ -172,7 +172,7 @@ vke_status graph_add_gradients(struct graph *graph, int forward)
     TRY(ARENA_NEW(graph->arena, sweep.gradients, problem->result_count));
     if (forward >= 0)
         TRY(sweep_from(&sweep, forward));
-    for (int result = 1, zero = 0; result < problem->result_count; result++) {
+    for (int result = 1, zero = 0; result < problem->result_count - problem->gives_ties; result++) {
         if (sweep.gradients[result].has_cotangent || problem_result_size(problem, result) == 0)
             continue;
         enum value_type type = type_facts[type_of_dtype(problem->results[result].dtype)].loaded;

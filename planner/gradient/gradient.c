@@ -21,13 +21,16 @@ vke_status graph_lower_with_gradients(struct graph *graph)
     if (problem_result_size(graph->problem, 0) == 0)
         return graph_add_gradients(graph, -1);
     TRY(lower_forward(graph));
-    TRY(graph_count_ties(graph));
+    int log_ties = 0;
+    TRY(graph_count_ties(graph, &log_ties));
     // The values that it lists have been renumbered.
     TRY(ARENA_NEW(graph->arena, graph->tensor_values,
                   graph->problem->operand_count + graph->problem->positions_count));
     int forward = graph->root;
     graph->root = 0;
     TRY(graph_add_result(graph, 0, forward));
+    if (graph->problem->gives_ties)
+        TRY(graph_add_result(graph, graph->problem->result_count - 1, log_ties));
     TRY(graph_add_gradients(graph, forward));
     return graph_recompute(graph);
 }

@@ -11,8 +11,9 @@
 // Takes the place of graph_lower().
 vke_status graph_lower_with_gradients(struct graph *graph);
 
-// ties.c: has each maximum and minimum count the elements that tie for it. It renumbers the values.
-vke_status graph_count_ties(struct graph *graph);
+// ties.c: has each maximum and minimum count the elements that tie for it. It renumbers the values,
+// and gives the logarithm of the root's count.
+vke_status graph_count_ties(struct graph *graph, int *log_ties);
 
 // backward.c: appends the gradients of value `forward`, or zeros if that is -1.
 vke_status graph_add_gradients(struct graph *graph, int forward);

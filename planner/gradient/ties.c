@@ -85,7 +85,7 @@ static struct count count_of(const struct remaking *remaking, const struct count
     return is_carried ? counts[argument] : (struct count){0};
 }
 
-vke_status graph_count_ties(struct graph *graph)
+vke_status graph_count_ties(struct graph *graph, int *log_ties)
 {
     struct remaking remaking;
     struct count *counts = NULL; // for each old value
@@ -103,6 +103,11 @@ vke_status graph_count_ties(struct graph *graph)
         counts[index] = count_of(&remaking, counts, old, 0);
         TRY(fold_with_ties(graph, &replaced, &counts[index], &remaking.moved[index]));
     }
+    struct count last = counts[graph->root];
+    enum value_type type = remaking.old[graph->root].node.type;
     graph->root = remaking.moved[graph->root];
-    return VKE_OK;
+    if (!last.value)
+        return graph_constant(graph, type, 0, log_ties);
+    *log_ties = last.value;
+    return is_logarithm(last) ? VKE_OK : call_on(graph, FUNCTION_LOG, type, log_ties);
 }

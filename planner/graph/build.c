@@ -10,11 +10,6 @@ vke_status graph_build(struct graph *graph)
     const struct problem *problem = graph->problem;
     TRY(ARENA_NEW(graph->arena, graph->tensor_values,
                   problem->operand_count + problem->positions_count));
-    bool has_order = problem->bracket_count > 0;
-    for (int index = 0; index < problem->formula.count; index++)
-        has_order |= reductions[problem->formula.nodes[index].reduction].order != ORDER_NONE;
-    if (problem->gradient_of && has_order)
-        return fail(VKE_ERROR_UNSUPPORTED, "index expressions, scans and sorts have no gradient");
     TRY(graph->problem->gradient_of       ? graph_lower_with_gradients(graph)
         : graph->problem->strips_exponent ? graph_lower_stripped(graph)
                                           : graph_lower(graph));

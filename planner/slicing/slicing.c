@@ -1,5 +1,6 @@
 #include "planner/slicing/slicing.h"
 
+#include "planner/gradient/slices.h"
 #include "planner/slicing/finish.h"
 #include "runtime/numbers.h"
 
@@ -48,7 +49,7 @@ static void find_roles(const struct problem *problem, int fold, enum label_role 
     bool combines = (root->kind == NODE_REDUCTION ||
                      (root->kind == NODE_SCATTER && root->reduction != REDUCTION_MEAN)) &&
                     slicing_combine_spec(root->reduction) &&
-                    (!problem->gradient_of ||
+                    (!problem->gradient_of || gradient_weighs_slices(problem) ||
                      reductions[root->reduction].distributes_over == FUNCTION_MULTIPLY);
     for (int index = 0; combines && index < root->folded.count; index++)
         roles[root->folded.labels[index]] = ROLE_FOLDED;

@@ -20,6 +20,8 @@ from pathlib import Path
 import vkeinsum
 from cases import Case, all_cases
 from fixed_costs import measure_fixed_costs
+from gradients import CASES as DIFFERENTIATED
+from gradients import measure_gradients
 from measure import FAILURES, Row, measure, measure_workload
 from network_runs import measure_runs
 from networks import measure_orders
@@ -101,6 +103,13 @@ def measure_all(
             yield measure_workload(workload, vkeinsum.Device(), peer, rounds)
         except FAILURES as error:
             failures.append(f"{workload.name}: {error}")
+    for each in DIFFERENTIATED[:: 2 if arguments.quick else 1] if isinstance(peer, PyTorch) else []:
+        if not re.search(arguments.only, f"gradients {each.name}"):
+            continue
+        try:
+            yield measure_gradients(each, vkeinsum.Device(), peer, rounds)
+        except FAILURES as error:
+            failures.append(f"{each.name}: {error}")
     if arguments.nu and arguments.plugin and re.search(arguments.only, "nushell"):
         yield measure_nushell(arguments.nu, arguments.plugin, rounds)
 

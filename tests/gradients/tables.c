@@ -65,7 +65,7 @@ static void check_reductions(vke_dtype dtype)
     test_require_dtype(dtype);
     struct text spec = {0};
     text_format(&spec, "ij->ij; 0");
-    for (int id = 0; id < REDUCTION_COUNT; id++)
+    for (int id = 0; id < NAMED_FOLD_COUNT; id++)
         if (reductions[id].kinds & dtype_facts[dtype].kind && reductions[id].form != FORM_RANKED)
             text_format(&spec, " + %d * %s[j](a)", id + 1, reductions[id].name);
     check_formula(&spec, dtype, 1, SHAPE(2, 3));
@@ -87,8 +87,9 @@ Test(tables, every_row_that_a_spec_can_name_has_a_derivative)
         cr_expect(functions[id].notation == NOTATION_NONE ||
                       derivative_exists(&function_derivatives[id]),
                   "%s", functions[id].name);
-    for (int id = 0; id < REDUCTION_COUNT; id++)
-        cr_expect(reductions[id].form == FORM_RANKED || reduction_derivatives[id].is_lowered ||
+    for (int id = 0; id < NAMED_FOLD_COUNT; id++)
+        cr_expect(reduction_gives_positions(&reductions[id]) ||
+                      reduction_derivatives[id].is_lowered ||
                       derivative_exists(&reduction_derivatives[id]),
                   "%s", reductions[id].name);
 }

@@ -77,6 +77,28 @@ Test(ties, logsumexp_gives_marginals)
     check_ring(RING "logsumexp(add(...))", 0, 1);
 }
 
+Test(ties, slices_are_weighed)
+{
+    check_ring(RING "max(add(...))", 1, 9);
+    check_ring(RING "min(add(...))", -1, 9);
+    check_ring(RING "logsumexp(add(...))", 0, 9);
+}
+
+Test(ties, a_row_at_a_time)
+{
+    vke_tensor *rows = tensor_of(VKE_F32, SHAPE(2, 2), (element[]){1, 1, 0, 3});
+    vke_tensor *weights = tensor_of(VKE_F32, SHAPE(2), (element[]){2, 5});
+    struct outcome outcome = {0};
+    vke_plan *plan = gradient_plan("ij->i; max(a)", 1, &rows, (vke_plan_params){.min_slices = 2});
+    cr_expect_eq(vke_plan_get_info(plan)->slices, 2);
+    MUST(vke_plan_run_gradient(plan, 1, &rows, weights, NULL, &outcome.value, outcome.gradients));
+    expect_elements("the rows", outcome.gradients[0], (element[]){1, 1, 0, 5}, 0);
+    outcome_release(&outcome);
+    vke_plan_release(plan);
+    vke_tensor_release(rows);
+    vke_tensor_release(weights);
+}
+
 // All 4^70 assignments of a chain tie, which is more than f32 can count.
 Test(ties, more_than_the_dtype_can_count)
 {

@@ -19,6 +19,10 @@ refuses { $square | vulkan matrix gradient 'ij->' --of [1] } 'there is no operan
 refuses { $square | vulkan matrix gradient 'ij->' --of [0 0] } 'listed twice'
 refuses { $square | vulkan matrix gradient 'ij->' --of [] } 'no operand'
 
+let shapes = [[10 20] [20 30]]
+vulkan matrix explain 'ik,kj->ij' --shapes $shapes --gradient | get multiply_adds | expect 18000.0
+vulkan matrix explain 'ik,kj->ij' --shapes $shapes --of [1] | get steps.spec | expect ['ik,kj->ij' 'ij,ik->kj']
+$square | vulkan matrix explain 'ij,j->i' [5 6] --gradient --profile | get steps.time | length | expect 3
 
 def printed-by [script: string] { ^$nu.current-exe ($ROOT | path join docs/examples $script) | from nuon }
 def rounded [] { values | math round --precision 4 }

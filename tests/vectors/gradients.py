@@ -123,9 +123,43 @@ def dtypes() -> Iterator[Case]:
     )
 
 
+def brackets() -> Iterator[Case]:
+    yield from by_each(
+        "c[2*y+u-1|0],ocu->oy",
+        lambda a, b: torch.nn.functional.conv1d(a, b, stride=2, padding=1),
+        [whole(2, 6), whole(3, 2, 3)],
+    )
+    yield from by_each(
+        "i[@b],ik->ik",
+        lambda a, b: a.gather(1, b.long()),
+        [whole(2, 3), [[2, 2], [0, 1]]],
+        "f32 i32",
+    )
+    # The last element is dropped, and the greatest of cell 0 is there three times.
+    yield from by_each(
+        "nd,n->[k=@b|drop]; k=3; max(sqrt(a))",
+        lambda a, b: torch.zeros(3, dtype=a.dtype).scatter_reduce(
+            0, b[:3].long().repeat_interleave(2), a[:3].flatten().sqrt(), "amax", include_self=False
+        ),
+        [[[4, 4], [1, 9], [4, 1], [-1, NAN]], [0, 2, 0, 7]],
+        "f32 i32",
+    )
+
+
+def orders() -> Iterator[Case]:
+    yield from by_each(
+        "ij->ij; cumprod[j](a) + cummax[j](a) - logcumsumexp[j](a)",
+        lambda a: a.cumprod(1) + a.cummax(1).values - a.logcumsumexp(1),
+        [[[2, 2, 0, 3], [1, 0, 1, 0]]],
+    )
+    yield from by_each(
+        "ji->ik; k=2; topk[j->k](a)", lambda a: a.T.topk(2).values, [[[1, 6], [4, 5], [3, 0]]]
+    )
+
+
 def main() -> None:
     generator.seed(1)
-    cases = [*subscripts(), *corners(), *masks(), *dtypes()]
+    cases = [*subscripts(), *corners(), *masks(), *dtypes(), *brackets(), *orders()]
     write_cases(Path(__file__).with_name("gradients.json"), cases)
 
 

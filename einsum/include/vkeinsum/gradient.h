@@ -21,7 +21,8 @@ VKE_API vke_status vke_einsum_gradient(const char *spec, int count, vke_tensor *
                                        vke_tensor **value, vke_tensor *gradients[]);
 
 // The same, for a plan with `gives_gradients`. Such a plan runs in no other way. Its results are
-// the value and then the wanted gradients, and those of ranges of slices add up.
+// the value and then the wanted gradients, and those of ranges of slices add up. A plan whose
+// slices do not combine by adding refuses a range.
 VKE_API vke_status vke_plan_run_gradient(vke_plan *plan, int count, vke_tensor *const operands[],
                                          vke_tensor *cotangent, const vke_run_params *params,
                                          vke_tensor **value, vke_tensor *gradients[]);

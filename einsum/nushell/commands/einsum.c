@@ -234,6 +234,8 @@ const struct command einsum_commands[] = {
                     STRIP_FLAG,
                     {FLAG, "shapes", TYPE_LIST, "The operands' shapes, in place of operands"},
                     {FLAG, "dtypes", TYPE_LIST, "With --shapes, a dtype for each operand"},
+                    {FLAG, "gradient", TYPE_NOTHING, "Add the steps that give the gradients"},
+                    {FLAG, "of", TYPE_INTS, "As --gradient, for these operands alone"},
                     {FLAG, "source", TYPE_NOTHING, "Add each step's GLSL"},
                     {FLAG, "profile", TYPE_NOTHING,
                      "Run it, and add each step's time on the device"}},
