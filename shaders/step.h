@@ -52,7 +52,7 @@ struct digits {
 // memory: an element's value is its offset.
 enum {
     STORAGE_POSITIONS = -1,
-    STORAGE_OWN_POSITIONS = INT32_MIN, // which start at the same number in every slice
+    STORAGE_OWN_POSITIONS = INT32_MIN / 2, // which start at the same number in every slice
 };
 
 struct step_tensor {
