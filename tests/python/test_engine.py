@@ -11,6 +11,11 @@ from support import assert_same, run_script, small
 A, B, C = small(3, 4), small(4, 5), small(5, 2)
 
 
+def test_the_shape_of_an_index_stands_for_integers():
+    plan = vk.plan("[@b]j,t->tj", A.shape, (2,), dtype="float32")
+    np.testing.assert_array_equal(plan(A, np.array([2, 0])), A[[2, 0]], strict=True)
+
+
 def test_a_plan_of_shapes_runs_on_arrays_and_tensors():
     plan = vk.plan("ij,jk,kl->il", (3, 4), B, (5, 2), dtype="float32", path=[(0, 1), (0, 1)])
     assert plan.results == [((3, 2), vk.float32)]

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy
 
 from . import _native
-from ._arguments import pairs_of, spec_and_operands
+from ._arguments import pairs_of, position_operands, spec_and_operands
 from ._axes import integers
 from ._device import Device, DeviceLike
 from ._dtypes import DTYPES, DType, DTypeLike, name_of, name_to_hold, stored
@@ -194,7 +194,8 @@ def plan(
     No elements are read or kept. Work that is too large to run still gives a plan, to inspect.
 
     Args:
-        dtype: Of the operands that are shapes or Python numbers; by default float64.
+        dtype: Of the operands that are shapes or Python numbers; by default float64. Those that
+            the spec reads with `@` are int64.
         device: Where to run, if no operand is a tensor.
         path: The order, from `Plan.path`, opt_einsum or `numpy.einsum_path`.
         effort: Seconds to search for an order. By default a counted search that always ends alike.
@@ -225,7 +226,10 @@ def plan(
         allow_narrowing,
         strip_exponent,
     )
-    layouts = [_layout(operand, name) for operand in given]
+    indices = position_operands(spec)
+    layouts = [
+        _layout(operand, "i64" if place in indices else name) for place, operand in enumerate(given)
+    ]
     differentiated = None
     if gradients is not False:
         of = None if gradients is True else gradients
