@@ -57,6 +57,7 @@ static vke_status run_noting_lack(const struct program *program, vke_tensor *con
                                   vke_tensor *const results[], const struct run_options *options,
                                   bool *lacked_scratch)
 {
+    // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): every program has a result
     struct run run = {program, results[0]->storage->device->runtime, options->progress};
     if (options->step_seconds)
         run.timed_steps = options->step_count;

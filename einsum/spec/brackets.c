@@ -10,6 +10,7 @@ struct parser {
     struct scanner *scanner;
     int operand_count;
     struct bracket *bracket;
+    int factor_count;
     struct labelled_axis *factors;
     struct index_operand *indices;
 };
@@ -46,7 +47,7 @@ static vke_status parse_index(struct parser *parser, int sign)
 // A label that stands twice has the sum of its factors.
 static vke_status add_factor(struct parser *parser, int name, int64_t factor)
 {
-    int place = 0, *count = &parser->bracket->factor_count;
+    int place = 0, *count = &parser->factor_count;
     while (place < *count && parser->factors[place].label != name)
         place++;
     if (place == *count) {
@@ -145,6 +146,7 @@ vke_status bracket_parse(struct arena *arena, struct scanner *scanner, int opera
     if (!scanner_accept(scanner, "]"))
         return scanner_expected(scanner, has_border ? "']'" : "'+', '-', '|' or ']'");
     bracket->span.end = scanner->position;
+    bracket->factor_count = parser.factor_count;
     bracket->factors = parser.factors;
     bracket->indices = parser.indices;
     return VKE_OK;

@@ -22,15 +22,16 @@ from cases import Case, all_cases
 from fixed_costs import measure_fixed_costs
 from gradients import CASES as DIFFERENTIATED
 from gradients import measure_gradients
+from indexed import INDEXED
 from measure import FAILURES, Row, measure, measure_workload
 from network_runs import measure_runs
 from networks import measure_orders
 from nushell import measure_nushell
 from peers import NumPy, Peer, PyTorch
-from workloads import WORKLOADS
+from workloads import WORKLOADS, Workload
 
 # These are summed up by their geometric mean, and --quick runs every fourth of their cases.
-LONG_GROUPS = ("contractions-f32", "contractions-f64", "permutations", "workloads")
+LONG_GROUPS = ("contractions-f32", "contractions-f64", "permutations", "workloads", "indexed")
 # Read when PyTorch loads.
 AVX2_SETTINGS = {
     "MKL_ENABLE_INSTRUCTIONS": "AVX2",
@@ -87,6 +88,13 @@ def selected_cases(arguments: argparse.Namespace, peer: Peer) -> Iterator[Case]:
             yield case
 
 
+def selected_workloads(arguments: argparse.Namespace) -> Iterator[tuple[str, Workload]]:
+    for group, workloads in (("workloads", WORKLOADS), ("indexed", INDEXED)):
+        for workload in workloads[:: 4 if arguments.quick else 1]:
+            if re.search(arguments.only, f"{group} {workload.name}"):
+                yield group, workload
+
+
 def measure_all(
     arguments: argparse.Namespace, device: vkeinsum.Device, peer: Peer, failures: list[str]
 ) -> Iterator[Row]:
@@ -96,11 +104,9 @@ def measure_all(
             yield measure(case, device, peer, rounds)
         except FAILURES as error:
             failures.append(f"{case.title()}: {error}")
-    for workload in WORKLOADS[:: 4 if arguments.quick else 1] if isinstance(peer, PyTorch) else []:
-        if not re.search(arguments.only, f"workloads {workload.name}"):
-            continue
+    for group, workload in selected_workloads(arguments) if isinstance(peer, PyTorch) else []:
         try:
-            yield measure_workload(workload, vkeinsum.Device(), peer, rounds)
+            yield measure_workload(workload, vkeinsum.Device(), peer, rounds, group)
         except FAILURES as error:
             failures.append(f"{workload.name}: {error}")
     for each in DIFFERENTIATED[:: 2 if arguments.quick else 1] if isinstance(peer, PyTorch) else []:

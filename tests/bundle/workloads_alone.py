@@ -9,6 +9,7 @@ from pathlib import Path
 sys.path.append(str(Path(__file__).resolve().parents[1] / "bench"))
 
 import vkeinsum
+from indexed import INDEXED
 from measure import FAILURES, best_times, prepare, workload_arrays
 from workloads import WORKLOADS, Workload
 
@@ -23,7 +24,7 @@ def seconds_of(workload: Workload) -> float:
 
 def main() -> int:
     failures = 0
-    for workload in WORKLOADS:
+    for workload in WORKLOADS + INDEXED:
         try:
             figure = f"{seconds_of(workload) * 1e3:9.3f} ms"
         except FAILURES as error:

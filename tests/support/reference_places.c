@@ -169,6 +169,7 @@ element evaluate_place(struct evaluation *evaluation, const struct node *node)
     if (known)
         return known->values[place];
     MUST(ARENA_NEW(evaluation->arena, known, 1));
+    // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): MUST has ended the test
     MUST(ARENA_NEW(evaluation->arena, known->values, count));
     MUST(ARENA_COPY(evaluation->arena, evaluation->coordinates, outer, problem->label_count));
     find_places(evaluation, node, known->values, count);

@@ -78,7 +78,7 @@ bool arrange_contract_dots(const struct step *step, const struct capabilities *c
         pieces * tile->rows * tile->columns *
             (TOTAL_TIME + instruction_cost(launch, rates_of(capabilities), launch->weights.finish));
     launch_set_cost(launch, capabilities,
-                    (double)(launch->workgroups * columns / tile->columns) * one_tile +
+                    (double)(launch->workgroups * columns) / tile->columns * one_tile +
                         step_bytes(contraction, 1U << LEFT) * FAR_BYTE_TIME,
                     group_size(depth));
     return true;

@@ -81,12 +81,12 @@ static vke_status note_sizes(void *context, const struct launch *launch,
     struct call *call = context;
     struct launch_sizes sizes = {planned->parameters, step_size(launch->step, false),
                                  step_size(launch->step, true)};
+    sizes.led_by_data = led_by_data(launch->step);
     for (int tensor = 0; tensor < launch->step->tensor_count; tensor++) {
         sizes.elements[tensor] = elements_of(launch->step, tensor);
         sizes.long_indices |= (unsigned)(launch->step->tensors[tensor].type == TYPE_WHOLE)
                               << tensor;
     }
-    sizes.led_by_data = led_by_data(launch->step);
     sizes.follows_data = sizes.led_by_data != 0 || launch->step->kind == STEP_COUNT;
     if (planned->kernel->family == FAMILY_CONTRACT)
         sizes.tile_outputs = (int64_t)defined_as(launch, "ROWS") * defined_as(launch, "COLUMNS");
