@@ -286,7 +286,8 @@ vke_status reuse_apply(struct arena *arena, const struct keeping *keeping, struc
             struct step_tensor *tensor = &listed->step.tensors[slot];
             if (storages[tensor->temporary] != 0)
                 *tensor =
-                    (struct step_tensor){tensor->type, storages[tensor->temporary], tensor->offset};
+                    (struct step_tensor){tensor->type, storages[tensor->temporary], tensor->offset,
+                                         .table_elements = tensor->table_elements};
         }
     }
     return VKE_OK;

@@ -95,6 +95,21 @@ Test(costs, slices_add_up_to_the_whole)
     outcome_release(&sliced);
 }
 
+// The cotangent is a table that no slice changes.
+Test(costs, slices_of_a_scatter_look_up_one_cotangent)
+{
+    vke_tensor *operands[] = {tensor_of(VKE_F32, SHAPE(4), (element[]){1, 2, 3, 4}),
+                              tensor_of(VKE_I32, SHAPE(4), (element[]){1, 0, 0, 1})},
+               *cotangent = tensor_of(VKE_F32, SHAPE(2), (element[]){5, 7});
+    struct outcome outcome = {0};
+    run_planned("n,n->[k=@b]; k=2", 2, operands, cotangent, 2, &outcome);
+    expect_elements("by the elements", outcome.gradients[0], (element[]){7, 5, 5, 7}, 0);
+    outcome_release(&outcome);
+    vke_tensor_release(operands[0]);
+    vke_tensor_release(operands[1]);
+    vke_tensor_release(cotangent);
+}
+
 Test(recomputed, distances_give_the_right_gradients)
 {
     test_require_dtype(VKE_F64);

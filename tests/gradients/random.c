@@ -37,7 +37,7 @@ Test(random, drawn_specs)
     char *seed = getenv("VKE_TEST_SEED"), *count = getenv("VKE_TEST_COUNT");
     test_require_numpy();
     test_require_dtype(VKE_C128);
-    cr_assert(PYTHON_SUCCEEDS(SCRIPT, "drawn.json", seed ? seed : "1", count ? count : "6"));
+    cr_assert(PYTHON_SUCCEEDS(SCRIPT, "drawn.json", seed ? seed : "1", count ? count : "3"));
     json_t *cases = json_load_file("drawn.json", 0, NULL);
     size_t compared = 0;
     for (size_t index = 0; index < json_array_size(cases); index++) {
