@@ -36,7 +36,7 @@ static vke_status prepare_slicing(const struct planning *planning)
                            &planning->plan->slicing);
 }
 
-static vke_status advance(struct planning *planning, bool counts_operands, bool *has_advanced)
+static vke_status advance(struct planning *planning, enum cut_purpose purpose, bool *has_advanced)
 {
     const struct plan_options *options = planning->options;
     struct plan *plan = planning->plan;
@@ -45,7 +45,7 @@ static vke_status advance(struct planning *planning, bool counts_operands, bool 
         (isinf(planning->limits.memory) && plan->slicing.slices >= planning->limits.min_slices))
         return VKE_OK;
     TRY(prepare_slicing(planning));
-    TRY(slicing_advance(&plan->slicing, planning->problem, &planning->graph, counts_operands,
+    TRY(slicing_advance(&plan->slicing, planning->problem, &planning->graph, purpose,
                         has_advanced));
     bool refines = !options->order.path && options->order.known.count == 0 &&
                    !planning->is_frugal && !planning->order_is_cut;
@@ -106,7 +106,7 @@ static vke_status slice_to_fit(struct planning *planning)
             return refuse(planning);
         bool seems_to_fit = planning_fits(planning);
         if (seems_to_fit && plan->slicing.slices < planning->limits.min_slices) {
-            TRY(advance(planning, true, &has_advanced));
+            TRY(advance(planning, CUT_FOR_MORE_SLICES, &has_advanced));
             if (has_advanced)
                 continue;
         }
@@ -123,7 +123,8 @@ static vke_status slice_to_fit(struct planning *planning)
             fmin(planning->least_largest_bytes, planning->graph.largest_bytes);
         if (planning->graph.largest_bytes <= (double)planning->capabilities->max_allocation_bytes)
             planning->least_peak_bytes = fmin(planning->least_peak_bytes, plan->peak_bytes);
-        TRY(advance(planning, seems_to_fit, &has_advanced));
+        TRY(advance(planning, seems_to_fit ? CUT_FOR_ALL_MEMORY : CUT_FOR_INTERMEDIATES,
+                    &has_advanced));
     }
     return give_up(planning);
 }

@@ -19,8 +19,9 @@ enum {
     MOVES_WORTH_A_THREAD = 200000,
 };
 
-#define MOST_MOVES 1.5e8        // without an effort: about seven seconds of one core
-#define MOVES_PER_SECOND 2e7    // of one core, until there is a measured rate
+#define MOST_MOVES 1.5e8 // without an effort: about seven seconds of one core
+#define LEAST_WORK_PER_TERM (5 * WORK_PER_LAUNCH) // with less, launches take the time in any order
+#define MOVES_PER_SECOND 2e7                      // of one core, until there is a measured rate
 #define NEGLIGIBLE_SHARE 1e-3   // of the cost, for all steps that simplifying settles
 #define UNSLICED_SHARE 0.25     // of the search, where slicing seems to be needed
 #define WIDEST_SLICEABLE 0x1p50 // times the confines: a wider order is beyond SLICING_MAX_LABELS
@@ -44,7 +45,7 @@ static double counted_moves(const struct contest *contest, double cost)
 {
     double terms = contest->network.term_count;
     return fmax(fmin(cost * MOVES_PER_MULTIPLY_ADD, fmin(MOST_MOVES, terms * MOST_MOVES_PER_TERM)),
-                contest->network.confines ? terms * LEAST_SLICED_SWEEPS : 0);
+                contest->network.confines ? terms * LEAST_SLICED_SWEEPS : terms * LEAST_SWEEPS);
 }
 
 static vke_status run_contender(void *context, int index, struct watch *watch)
@@ -134,7 +135,7 @@ static vke_status hold_contest(struct contest *contest, double from, double to)
     double moves = (to - from) * (is_timed ? contest->seconds * contest->rate
                                            : counted_moves(contest, contest->cost));
     if (!is_timed && !contest->network.confines &&
-        moves < (to - from) * contest->network.term_count * MOVES_PER_TERM)
+        contest->cost < contest->network.term_count * LEAST_WORK_PER_TERM)
         return VKE_OK;
     TRY(core_create(&contest->arena, &contest->network,
                     NEGLIGIBLE_SHARE * contest->cost / contest->network.term_count +

@@ -10,10 +10,15 @@
     0.25                  // of the work that a label does not reach: what finds no room in a table
 #define LEAST_SAVING 1e-6 // a label that only tiny tensors have is not worth a cut
 
+enum {
+    FEW_STEPS = 16
+}; // whose launches do not matter, so that more slices may as well save memory
+
 // Memory is weighed by the squares of sizes, so that the largest tensors decide.
 struct shares {
     double work, memory;
     double following; // the work of the steps after the label has been folded
+    double steps;     // that have the label, or follow its fold
 };
 
 struct survey {
@@ -28,6 +33,7 @@ static void add_shares(struct survey *survey, struct label_set labels, struct sh
         survey->labels[labels.labels[index]].work += added.work;
         survey->labels[labels.labels[index]].memory += added.memory;
         survey->labels[labels.labels[index]].following += added.following;
+        survey->labels[labels.labels[index]].steps += added.steps;
     }
 }
 
@@ -40,15 +46,18 @@ static void add_memory(struct survey *survey, struct label_set labels, double by
 
 static vke_status add_following(const struct graph *graph, struct survey *survey)
 {
-    double *following = NULL;
-    TRY(ARENA_NEW(graph->arena, following, graph->root + 1));
+    struct shares *above = NULL; // for each value
+    TRY(ARENA_NEW(graph->arena, above, graph->root + 1));
     for (int index = graph->root; index >= 0; index--) {
-        const struct node *node = &graph->values[index].node;
-        add_shares(survey, node->folded, (struct shares){.following = following[index]});
-        for (const int *argument = node->arguments;
-             argument < node->arguments + node->argument_count; argument++)
-            following[*argument] =
-                fmax(following[*argument], following[index] + value_work(graph, index));
+        const struct value *value = &graph->values[index];
+        struct shares own = above[index];
+        add_shares(survey, value->node.folded, own);
+        add_shares(survey, value->labels, (struct shares){.steps = value->is_stored});
+        own.following += value_work(graph, index);
+        own.steps += value->is_stored;
+        for (int place = 0; place < value->node.argument_count; place++)
+            if (own.following >= above[value->node.arguments[place]].following)
+                above[value->node.arguments[place]] = own;
     }
     return VKE_OK;
 }
@@ -75,32 +84,45 @@ static void take_survey(const struct slicing *slicing, const struct graph *graph
             slicing_levels(slicing));
 }
 
+static double score_for_memory(const struct survey *survey, struct shares own, double factor)
+{
+    struct shares all = survey->all;
+    double unreached = fmax(all.work - own.work - own.following, 0);
+    double repeated = survey->launches + all.work - own.work - (1 - UNREACHED_SHARE) * unreached;
+    double work = 1 + (factor - 1) * repeated / (survey->launches + all.work);
+    double memory = 1 - (1 - 1 / (factor * factor)) * fmin(own.memory / all.memory, 1);
+    return (log(work) + LEAST_OVERHEAD) / -log(memory);
+}
+
+// The work fits, so there is room to keep what the label does not reach.
+static double score_for_count(struct shares own, double factor)
+{
+    return (factor - 1) * (own.following + own.steps * WORK_PER_LAUNCH) / log(factor);
+}
+
 vke_status slicing_advance(struct slicing *slicing, const struct problem *problem,
-                           const struct graph *graph, bool counts_operands, bool *has_advanced)
+                           const struct graph *graph, enum cut_purpose purpose, bool *has_advanced)
 {
     struct survey survey = {.unit = fmax(graph->largest_intermediate, 1)};
     TRY(ARENA_NEW(graph->arena, survey.labels, problem->label_count));
     if (graph->step_count > 0) {
-        take_survey(slicing, graph, counts_operands, &survey);
+        take_survey(slicing, graph, purpose != CUT_FOR_INTERMEDIATES, &survey);
         TRY(add_following(graph, &survey));
     }
 
     struct sliced_label best = {0};
     double best_score = INFINITY;
+    bool shares_out = purpose == CUT_FOR_MORE_SLICES && graph->step_count > FEW_STEPS;
     for (int label = 0; label < problem->label_count; label++) {
         struct shares own = survey.labels[label];
         if (slicing->roles[label] == ROLE_WHOLE || slicing->pieces[label] < 2 ||
-            !(own.memory > survey.all.memory * LEAST_SAVING))
+            !(own.memory > (shares_out ? 0 : survey.all.memory * LEAST_SAVING)))
             continue;
         int64_t piece = finer_piece(problem->extents[label], slicing->pieces[label],
                                     slicing->ragged_count < MAX_RAGGED_LABELS);
         double factor = (double)slicing->pieces[label] / (double)piece;
-        double unreached = fmax(survey.all.work - own.work - own.following, 0);
-        double repeated =
-            survey.launches + survey.all.work - own.work - (1 - UNREACHED_SHARE) * unreached;
-        double work = 1 + (factor - 1) * repeated / (survey.launches + survey.all.work);
-        double memory = 1 - (1 - 1 / (factor * factor)) * fmin(own.memory / survey.all.memory, 1);
-        double score = (log(work) + LEAST_OVERHEAD) / -log(memory);
+        double score =
+            shares_out ? score_for_count(own, factor) : score_for_memory(&survey, own, factor);
         if (score < best_score && (double)slicing->slices * factor < 0x1p60) {
             best = (struct sliced_label){label, piece};
             best_score = score;

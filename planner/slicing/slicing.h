@@ -43,10 +43,17 @@ vke_status slicing_prepare(struct arena *arena, const struct problem *problem, b
 // Slices a label, or slices it finer. Refuses what would change the result.
 vke_status slicing_set(struct slicing *slicing, const struct problem *problem,
                        struct sliced_label cut);
-// Halves the label that saves the most memory for the least added work in `graph`, which is of one
-// slice. With `counts_operands`, theirs counts too, as kernels may pack them.
+
+enum cut_purpose {
+    CUT_FOR_INTERMEDIATES,
+    CUT_FOR_ALL_MEMORY, // the operands' counts too, as kernels may pack them
+    CUT_FOR_MORE_SLICES,
+};
+
+// Halves the label that does the most for the purpose with the least added work in `graph`, which
+// is of one slice.
 vke_status slicing_advance(struct slicing *slicing, const struct problem *problem,
-                           const struct graph *graph, bool counts_operands, bool *has_advanced);
+                           const struct graph *graph, enum cut_purpose purpose, bool *has_advanced);
 
 // The problem of one slice. Bit N of `variant` asks for the short piece of the Nth ragged label.
 vke_status slicing_problem(struct arena *arena, const struct slicing *slicing,

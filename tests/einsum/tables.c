@@ -98,24 +98,31 @@ Test(tables, follow_positions_and_other_layouts)
     case_release(&made);
 }
 
-Test(tables, let_a_network_run_in_64_slices_for_few_more_dispatches)
+Test(tables, let_a_network_run_in_64_slices_without_nine_tenths_of_the_dispatches)
 {
     static struct lattice lattice;
-    vke_tensor *bond = tensor_of(VKE_F32, SHAPE(2, 2), (element[]){1, 0.5, 0.25, 1}), *results[2];
-    uint64_t counts[2];
+    vke_tensor *bond = tensor_of(VKE_F32, SHAPE(2, 2), (element[]){1, 0.5, 0.25, 1}),
+               *result = NULL;
+    vke_plan *plans[3]; // whole, sliced, and sliced along the whole's path
+    uint64_t counts[3];
     element expected = lattice_sum(12, bond);
     lattice_build(12, bond, &lattice);
-    for (int is_sliced = 0; is_sliced < 2; is_sliced++) {
-        vke_plan *plan =
-            lattice_plan(&lattice, (vke_plan_params){.min_slices = is_sliced ? 64 : 1});
-        cr_expect_eq(vke_plan_get_info(plan)->slices, is_sliced ? 64 : 1);
-        counts[is_sliced] =
-            dispatches_of(plan, lattice.count, lattice.operands, 0, 0, &results[is_sliced]);
-        expect_elements("the lattice", results[is_sliced], &expected, 1e-5);
-        vke_tensor_release(results[is_sliced]);
-        vke_plan_release(plan);
+    for (int index = 0; index < 3; index++) {
+        vke_plan_params params = {.min_slices = index > 0 ? 64 : 1};
+        if (index == 2) {
+            params.path = vke_plan_get_info(plans[0])->path;
+            params.path_length = vke_plan_get_info(plans[0])->path_length;
+        }
+        plans[index] = lattice_plan(&lattice, params);
+        cr_expect_eq(vke_plan_get_info(plans[index])->slices, params.min_slices);
+        counts[index] = dispatches_of(plans[index], lattice.count, lattice.operands, 0, 0, &result);
+        cr_expect_leq(counts[index], 64 * counts[0] / 10, "%d after %d", (int)counts[index],
+                      (int)counts[0]);
+        expect_elements("the lattice", result, &expected, 1e-5);
+        vke_tensor_release(result);
     }
-    cr_expect_leq(counts[1], 4 * counts[0], "%d after %d", (int)counts[1], (int)counts[0]);
+    for (int index = 0; index < 3; index++)
+        vke_plan_release(plans[index]);
     vke_tensor_release(bond);
 }
 
