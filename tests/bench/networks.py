@@ -25,6 +25,10 @@ MOST_CHECKED_WORK = 1e10
 MOST_CHECKED_ELEMENTS = 3e7
 CHECKED_SLICES = 8
 TOLERANCE = 1e-9
+# Published figures that stand in for a file's: without a limit, and cotengra's when sliced.
+SYCAMORE = "sycamore_n53_m20_s0_e0_pABCDCDAB"
+RECORDS = {SYCAMORE: 18.04}
+SLICED_RECORDS = {SYCAMORE: 18.73}
 
 
 @dataclass(frozen=True)
@@ -51,7 +55,9 @@ def read_networks(file: str) -> list[Network]:
                 case["inputs"],
                 case["output"],
                 case["sizes"],
-                case.get("record_log10", case.get("reference_log10", math.nan)),
+                RECORDS.get(
+                    case["name"], case.get("record_log10", case.get("reference_log10", math.nan))
+                ),
             )
             for case in json.load(stream)["cases"]
         ]
@@ -125,7 +131,11 @@ def measure_orders(file: str, only: str, effort: float, seeds: int) -> None:
                 network, effort, dtype="float32", memory_limit=MEMORY_LIMIT, seed=seed
             )
             note = f"2^{math.log2(plan.slices):.1f} slices, {plan.peak_memory / 2**30:.1f} GiB"
-            print_row(f"  within 16 GiB, seed {seed}", ["", *figures[1:]], note)
+            print_row(
+                f"  within 16 GiB, seed {seed}",
+                [SLICED_RECORDS.get(network.name, ""), *figures[1:]],
+                note,
+            )
     if rows:
         worst = max(row[-1] - row[0] for row in rows)
         means = [statistics.fmean(column) for column in zip(*rows, strict=True)]
