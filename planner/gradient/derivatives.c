@@ -1,5 +1,4 @@
-// Where a function has no derivative, these give what PyTorch does. Name a part of any expression
-// that nests deeper than these: the linter's time grows severalfold with each level.
+// Where a function has no derivative, these give what PyTorch does.
 #include "planner/gradient/derivatives.h"
 
 #include <math.h>
@@ -7,9 +6,9 @@
 // clang-format off
 #define NUMBER(value)   (&(const struct expression){EXPRESSION_NUMBER, {.number = (value)}})
 #define GIVEN(name)     (&(const struct expression){EXPRESSION_GIVEN, {.given = (name)}})
-#define CALL(id, ...)   (&(const struct expression){EXPRESSION_CALL, {.function = (id)}, {__VA_ARGS__}})
-#define FOLD(id, body)  (&(const struct expression){EXPRESSION_FOLD, {.reduction = (id)}, {body}})
-#define BACK(id, body)  (&(const struct expression){EXPRESSION_BACK, {.reduction = (id)}, {body}})
+#define CALL(id, ...)   (&(const struct expression){EXPRESSION_CALL, {.function = (id)}, __VA_ARGS__})
+#define FOLD(id, body)  (&(const struct expression){EXPRESSION_FOLD, {.reduction = (id)}, body})
+#define BACK(id, body)  (&(const struct expression){EXPRESSION_BACK, {.reduction = (id)}, body})
 
 #define X      GIVEN(GIVEN_X)
 #define Y      GIVEN(GIVEN_Y)
@@ -37,10 +36,10 @@
 #define LOWERED  {.is_lowered = true}
 
 #define UNLESS_LESS(x, y)  WHERE(LESS(x, y), ZERO, WHERE(EQUAL(x, y), TIMES(G, NUMBER(0.5)), G))
-static const struct expression arcsine_slope = {EXPRESSION_CALL, {.function = FUNCTION_RSQRT}, {TIMES(MINUS(ONE, X), PLUS(ONE, X))}};
+#define ARCSINE_SLOPE      CALL(FUNCTION_RSQRT, TIMES(MINUS(ONE, X), PLUS(ONE, X)))
 // x / (x² + y²), by way of the modulus, as the squares may overflow or vanish.
-static const struct expression modulus = {EXPRESSION_CALL, {.function = FUNCTION_ABS}, {CALL(FUNCTION_PAIR, X, Y)}};
-#define OVER_SQUARES(x)    WHERE(&modulus, OVER(OVER(x, &modulus), &modulus), ZERO)
+#define MODULUS            CALL(FUNCTION_ABS, CALL(FUNCTION_PAIR, X, Y))
+#define OVER_SQUARES(x)    WHERE(MODULUS, OVER(OVER(x, MODULUS), MODULUS), ZERO)
 #define DIRECTION          WHERE(R, OVER(CALL(FUNCTION_CONJ, X), R), ZERO)
 #define TIMES_MINUS_I(x)   CALL(FUNCTION_PAIR, ZERO, NEGATED(x))
 
@@ -95,8 +94,8 @@ const struct derivative function_derivatives[FUNCTION_COUNT] = {
     [FUNCTION_SIGMOID]       = {{TIMES(G, TIMES(R, MINUS(ONE, R)))}},
     [FUNCTION_ERF]           = {{TIMES(G, TIMES(NUMBER(M_2_SQRTPI), EXP(NEGATED(TIMES(X, X)))))}},
     [FUNCTION_TAN]           = {{TIMES(G, PLUS(ONE, TIMES(R, R)))}},
-    [FUNCTION_ASIN]          = {{TIMES(G, &arcsine_slope)}},
-    [FUNCTION_ACOS]          = {{TIMES(G, NEGATED(&arcsine_slope))}},
+    [FUNCTION_ASIN]          = {{TIMES(G, ARCSINE_SLOPE)}},
+    [FUNCTION_ACOS]          = {{TIMES(G, NEGATED(ARCSINE_SLOPE))}},
     [FUNCTION_ATAN]          = {{OVER(G, PLUS(ONE, TIMES(X, X)))}},
     [FUNCTION_ATAN2]         = {{TIMES(G, OVER_SQUARES(Y)), TIMES(G, NEGATED(OVER_SQUARES(X)))}},
     [FUNCTION_ANGLE]         = {{0}, WHERE(X, OVER(TIMES_MINUS_I(G), X), ZERO)},
@@ -123,16 +122,15 @@ const struct derivative function_derivatives[FUNCTION_COUNT] = {
 // A fold that has a name is computed once. All that a scan multiplies is guarded, so that an element
 // whose later places have no cotangent gets 0.
 #define WEIGHTED(x)  TIMES(G, WHERE(G, x, ZERO))
-static const struct expression zeros_so_far = {EXPRESSION_FOLD, {.reduction = REDUCTION_CUMSUM}, {IS_ZERO}};
-static const struct expression later_products = {EXPRESSION_BACK, {.reduction = REDUCTION_CUMSUM}, {WEIGHTED(R)}};
+static const struct expression zeros_so_far = {EXPRESSION_FOLD, {.reduction = REDUCTION_CUMSUM}, IS_ZERO};
+static const struct expression later_products = {EXPRESSION_BACK, {.reduction = REDUCTION_CUMSUM}, WEIGHTED(R)};
 #define BEFORE_ZEROS   WHERE(&zeros_so_far, ZERO, WHERE(&later_products, OVER(&later_products, X), ZERO))
 #define IS_FIRST_ZERO  WHERE(X, ZERO, EQUAL(&zeros_so_far, ONE))
-static const struct expression past_first_zero = {EXPRESSION_FOLD, {.reduction = REDUCTION_CUMPROD}, {WHERE(IS_FIRST_ZERO, ONE, X)}};
-#define AT_FIRST_ZERO  BACK(REDUCTION_CUMSUM, WEIGHTED(&past_first_zero))
+#define AT_FIRST_ZERO  BACK(REDUCTION_CUMSUM, WEIGHTED(FOLD(REDUCTION_CUMPROD, WHERE(IS_FIRST_ZERO, ONE, X))))
 // The sum of G × exp(X - R) over later places, in logarithms, and so for each sign of G apart.
 #define LOG_WEIGHT(g)  WHERE(AT_MOST(g, ZERO), NUMBER(-INFINITY), MINUS(CALL(FUNCTION_LOG, g), R))
-static const struct expression later_gains = {EXPRESSION_BACK, {.reduction = REDUCTION_LOGCUMSUMEXP}, {LOG_WEIGHT(G)}};
-static const struct expression later_losses = {EXPRESSION_BACK, {.reduction = REDUCTION_LOGCUMSUMEXP}, {LOG_WEIGHT(NEGATED(G))}};
+static const struct expression later_gains = {EXPRESSION_BACK, {.reduction = REDUCTION_LOGCUMSUMEXP}, LOG_WEIGHT(G)};
+static const struct expression later_losses = {EXPRESSION_BACK, {.reduction = REDUCTION_LOGCUMSUMEXP}, LOG_WEIGHT(NEGATED(G))};
 #define SHARE_OF(later)  WHERE(EQUAL(later, NUMBER(-INFINITY)), ZERO, EXP(PLUS(X, later)))
 #define MOVES            {{G}, .only_routes = true, .moves = true}
 

@@ -35,7 +35,8 @@ struct expression {
         // that runs from the end.
         enum reduction_id reduction;
     };
-    const struct expression *arguments[NODE_MAX_ARGUMENTS];
+    // Null beyond the last. In an array, the linter's time would grow fourfold with each level.
+    const struct expression *first, *second, *third;
 };
 
 // A zeroed row has no derivative. In any other, a null expression says that it is 0.

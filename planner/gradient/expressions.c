@@ -93,8 +93,10 @@ vke_status expression_add(struct graph *graph, const struct expression *expressi
         }
     }
     int arguments[NODE_MAX_ARGUMENTS] = {0};
-    for (int place = 0; place < NODE_MAX_ARGUMENTS && expression->arguments[place]; place++)
-        TRY(expression_add(graph, expression->arguments[place], bindings, &arguments[place]));
+    const struct expression *parts[NODE_MAX_ARGUMENTS] = {expression->first, expression->second,
+                                                          expression->third};
+    for (int place = 0; place < NODE_MAX_ARGUMENTS && parts[place]; place++)
+        TRY(expression_add(graph, parts[place], bindings, &arguments[place]));
     switch (expression->kind) {
     case EXPRESSION_NUMBER:
         return graph_constant(graph, bindings->real, expression->number, value);

@@ -140,8 +140,7 @@ static vke_status keep_masked(struct graph *graph, const struct link *link,
 static bool is_cotangent_times_slope(const struct expression *rule)
 {
     return rule->kind == EXPRESSION_CALL && rule->function == FUNCTION_MULTIPLY &&
-           rule->arguments[0]->kind == EXPRESSION_GIVEN &&
-           rule->arguments[0]->given == GIVEN_COTANGENT;
+           rule->first->kind == EXPRESSION_GIVEN && rule->first->given == GIVEN_COTANGENT;
 }
 
 // A product is masked in its slope, so that a sum of it is still one of multiply-adds.
@@ -149,7 +148,7 @@ static vke_status add_masked(struct graph *graph, const struct link *link,
                              const struct expression *rule, struct bindings *bindings, int *value)
 {
     bool is_product = is_cotangent_times_slope(rule);
-    TRY(expression_add(graph, is_product ? rule->arguments[1] : rule, bindings, value));
+    TRY(expression_add(graph, is_product ? rule->second : rule, bindings, value));
     TRY(keep_masked(graph, link, bindings, value));
     const int factors[NODE_MAX_ARGUMENTS] = {bindings->given[GIVEN_COTANGENT], *value};
     return is_product ? expression_call(graph, FUNCTION_MULTIPLY, factors, value) : VKE_OK;
