@@ -137,9 +137,9 @@ Test(tracing, branches_on_data_matter_only_if_an_access_depends_on_them)
 Test(tracing, an_unknown_instruction_is_named)
 {
     struct traffic traffic;
-    cr_expect_eq(trace("void main() { atomicAdd(places[0], 1); }", 0, 1, &traffic),
+    cr_expect_eq(trace("void main() { atomicExchange(places[0], 1); }", 0, 1, &traffic),
                  VKE_ERROR_UNSUPPORTED);
-    cr_expect_not_null(strstr(error_message(), "opcode 234"), "%s", error_message());
+    cr_expect_not_null(strstr(error_message(), "opcode 229"), "%s", error_message());
 }
 
 Test(tracing, bank_conflicts)

@@ -23,6 +23,15 @@ let commands = {
     concat: {|axis| $t | vulkan matrix concat $t --axis $axis }
     roll: {|axis| $t | vulkan matrix roll 1 --axis $axis }
     flatten: {|axis| $t | vulkan matrix flatten --axis $axis }
+    take: {|axis| $t | vulkan matrix take [2 0] --axis $axis }
+    scatter: {|axis| $t | vulkan matrix scatter [1 0 1] --axis $axis }
+    cumsum: {|axis| $t | vulkan matrix cumsum --axis $axis }
+    cumprod: {|axis| $t | vulkan matrix cumprod --axis $axis }
+    diff: {|axis| $t | vulkan matrix diff --axis $axis }
+    sort: {|axis| $t | vulkan matrix sort --axis $axis }
+    argsort: {|axis| $t | vulkan matrix argsort --axis $axis }
+    top: {|axis| $t | vulkan matrix top 2 --axis $axis | get values }
+    pad: {|axis| $t | vulkan matrix pad 1 --axis $axis }
 }
 for command in ($commands | transpose name run) {
     do $command.run (-2) | select shape data | expect (do $command.run 1 | select shape data) $command.name

@@ -42,7 +42,7 @@ def run-case [case: record] {
 let device = (vulkan matrix zeros 1 --dtype f32).device
 let dtypes = vulkan matrix devices | where device == $device | get 0.dtypes
 let cases = do { cd $ROOT; glob tests/vectors/*.json } | each { open $in } | flatten
-    | where $it.spec? != null and $it.into? == null and $it.operands != []
+    | where $it.spec? != null and $it.into? == null and $it.of? == null and $it.operands != []
 let runnable = $cases | where ($it.operands | all {|tensor| $tensor.dtype in $dtypes })
 check (($cases | length) > 200) 'the vectors were not found'
 for case in $runnable { run-case $case }
