@@ -11,7 +11,7 @@ target_compile_definitions(test_support PUBLIC TESTS_FOLDER="${CMAKE_CURRENT_SOU
 # again with a GPU's least limits, nor those of shaders under a sanitizer, which cannot see into one.
 set(arithmetic_of_shaders "elementary|functions|whole_powers|moments|halves")
 set(arithmetic_of_einsum "formula_peer|random_formulas|random_specs|vectors|npy_peer|exponents|tables")
-set(shaders_left_unsanitized "${arithmetic_of_shaders}|reductions|division|casts|tile_dtypes")
+set(shaders_left_unsanitized "${arithmetic_of_shaders}|reductions|division|casts|kernels|tile_dtypes")
 
 # One Criterion program for each folder of the engine.
 foreach(suite runtime shaders planner einsum)

@@ -44,7 +44,8 @@ target_link_libraries(rough_arithmetic PRIVATE ${VKE_VULKAN_LIBRARY})
 function(add_profile_test name program profile environment)
   # Cases that need a missing dtype are counted in a warning.
   add_test(NAME ${name} COMMAND test_${program} --ignore-warnings ${ARGN})
-  list(APPEND environment VKE_TEST_PROFILE=${profile} LD_PRELOAD=$<TARGET_FILE:rough_arithmetic>)
+  list(APPEND environment VKE_TEST_PROFILE=${profile} LD_PRELOAD=$<TARGET_FILE:rough_arithmetic>
+       GALLIVM_PERF=nopt)
   set_tests_properties(${name} PROPERTIES LABELS profiles ENVIRONMENT "${environment}")
 endfunction()
 

@@ -130,6 +130,7 @@ static const struct kernel *force(struct forced forced)
     return kernel;
 }
 
+enum { WIDTH_COUNT = 4 }; // the first so many have one width each
 static const vke_dtype dtypes[] = {VKE_F32,  VKE_F64, VKE_C128, VKE_F16,
                                    VKE_BF16, VKE_I32, VKE_I64,  VKE_C64};
 
@@ -147,9 +148,8 @@ ParameterizedTest(struct forced *forced, kernels, every_tile)
     bool is_last = forced->tile == kernel->tile_count - 1;
     bool is_foreign =
         kernel->loads != LOADS_SCALAR && kernel->loads != test_capabilities()->fast_loads;
-    // Only the kernels for rows and for matrix units use subgroups.
-    is_foreign |=
-        getenv("VKE_TEST_SUBGROUP_SIZE") && !kernel->can_broadcast && !kernel->uses_matrix_units;
+    if (getenv("VKE_TEST_SUBGROUP_SIZE") && !kernel->can_broadcast && !kernel->uses_matrix_units)
+        cr_skip_test("of a GPU's kernels, only those for rows and matrix units use subgroups");
     if (is_foreign && !is_last)
         cr_skip_test("tile %d of %s is tested on the devices that use it", forced->tile,
                      kernel->name);
@@ -163,8 +163,8 @@ ParameterizedTest(struct forced *forced, kernels, every_tile)
     cr_expect(trials_run > 0, "no trial reached tile %d of %s", forced->tile, kernel->name);
 }
 
-// On a device that would choose the kernel, a ragged trial in every dtype that the tile accepts.
-// The matrix units take f16 alone, which they had above.
+// On a device that would choose the kernel, a ragged trial in each width of element, and for the
+// last tile in every dtype. The matrix units take f16 alone, which they had above.
 ParameterizedTest(struct forced *forced, tile_dtypes, every_tile)
 {
     const struct kernel *kernel = force(*forced);
@@ -172,7 +172,7 @@ ParameterizedTest(struct forced *forced, tile_dtypes, every_tile)
         (kernel->loads != LOADS_SCALAR && kernel->loads != test_capabilities()->fast_loads))
         cr_skip_test("%s is tested on the devices that use it", kernel->name);
     bool is_last = forced->tile == kernel->tile_count - 1;
-    for (int place = 0; place < COUNT_OF(dtypes); place++)
+    for (int place = 0; place < (is_last ? COUNT_OF(dtypes) : WIDTH_COUNT); place++)
         if (takes_dtype(kernel, dtypes[place]))
             cr_expect(count_trials_run(kernel, dtypes[place], 1) > 0 || !is_last,
                       "the last tile of %s declined %s", kernel->name,
