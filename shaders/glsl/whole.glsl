@@ -7,9 +7,10 @@ ivec2 to_whole(uvec2 position) { return ivec2(position); }
 ivec2 to_whole(int x) { return ivec2(x, x >> 31); }
 ivec2 disguise(ivec2 x) { return x; }
 
+// With uaddCarry here, Mesa 26 aborts at subgroups of more than 8.
 ivec2 add(ivec2 x, ivec2 y) {
-    uint carry, low = uaddCarry(uint(x.x), uint(y.x), carry);
-    return ivec2(low, x.y + y.y + int(carry));
+    uint low = uint(x.x) + uint(y.x);
+    return ivec2(low, x.y + y.y + int(low < uint(x.x)));
 }
 
 ivec2 negate(ivec2 x) { return add(~x, ivec2(1, 0)); }

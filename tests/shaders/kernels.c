@@ -6,6 +6,7 @@
 
 #include <criterion/parameterized.h>
 #include <stdlib.h>
+#include <string.h>
 
 struct forced {
     int kernel, tile;
@@ -148,8 +149,12 @@ ParameterizedTest(struct forced *forced, kernels, every_tile)
     bool is_last = forced->tile == kernel->tile_count - 1;
     bool is_foreign =
         kernel->loads != LOADS_SCALAR && kernel->loads != test_capabilities()->fast_loads;
-    if (getenv("VKE_TEST_SUBGROUP_SIZE") && !kernel->can_broadcast && !kernel->uses_matrix_units)
-        cr_skip_test("of a GPU's kernels, only those for rows and matrix units use subgroups");
+    // Only the kernels for rows and for matrix units use subgroups.
+    const char *lanes = getenv("VKE_TEST_SUBGROUP_SIZE");
+    bool is_indifferent = lanes && !kernel->can_broadcast && !kernel->uses_matrix_units;
+    if (is_indifferent && strcmp(lanes, "16") != 0)
+        cr_skip_test("%s uses no subgroups, and runs at one other size", kernel->name);
+    is_foreign |= is_indifferent;
     if (is_foreign && !is_last)
         cr_skip_test("tile %d of %s is tested on the devices that use it", forced->tile,
                      kernel->name);
