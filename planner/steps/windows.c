@@ -2,6 +2,8 @@
 
 #include "planner/steps/split.h"
 
+#include <math.h>
+
 enum {
     // Copying a whole window costs less than the further launches where it has fewer elements...
     LEAST_CUT_ELEMENTS = 1 << 16,
@@ -343,7 +345,8 @@ static int64_t shape_copy(const struct window *window, const struct box *box, in
         *own = (struct step_axis){is_by_brackets ? (stretch.high - stretch.low) / stretch.step + 1
                                                  : 1};
         own->strides[COPY_POSITIONS + number] = stretch.step;
-        paces[count + number] = pace;
+        // The few columns at a border would leave the lanes of a run idle, so they go slowest.
+        paces[count + number] = pace == 1 && own->extent < GRANULE ? INFINITY : pace;
         for (int index = 0; !is_by_brackets && index < count; index++) {
             copy->axes[index].strides[COPY_POSITIONS + number] = bracket->factors[index];
             paces[index] += pace * (double)magnitude(bracket->factors[index]);
