@@ -57,7 +57,6 @@ static vke_status run_noting_lack(const struct program *program, vke_tensor *con
                                   vke_tensor *const results[], const struct run_options *options,
                                   bool *lacked_scratch)
 {
-    // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): every program has a result
     struct run run = {program, results[0]->storage->device->runtime, options->progress};
     if (options->step_seconds)
         run.timed_steps = options->step_count;
@@ -138,12 +137,13 @@ vke_status run_zeroing(vke_tensor *tensor)
 static vke_status allocate_results(vke_device *device, const struct program *program,
                                    vke_tensor *results[])
 {
-    for (int index = 0; index < program->result_count; index++) {
+    int index = 0;
+    do {
         const vke_plan_result *result = &program->results[index];
         TRY(tensor_allocate(device, result->dtype, result->rank, result->shape, &results[index]));
         if (program->leaves_zeros[index])
             TRY(run_zeroing(results[index]));
-    }
+    } while (++index < program->result_count);
     return VKE_OK;
 }
 

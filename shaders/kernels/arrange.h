@@ -86,3 +86,13 @@ bool arrange_digits_private(const struct step *step, const struct capabilities *
                             struct arrangement *arrangement);
 bool arrange_digits_shared(const struct step *step, const struct capabilities *capabilities,
                            struct arrangement *arrangement);
+
+// Gives each piece of `kept` a team, and returns how many are paid for, idle teams included. The
+// `parts` of a split fold fill the teams that the pieces alone would leave idle.
+static inline double launch_deal_columns(struct launch *launch, const struct group *kept,
+                                         int64_t parts)
+{
+    int64_t teams = launch->threads / launch->lanes;
+    launch->workgroups = divide_up(group_pieces(kept), teams);
+    return (double)round_up(group_pieces(kept) * parts, teams) / (double)parts;
+}

@@ -140,12 +140,10 @@ bool arrange_reduce_columns(const struct step *step, const struct capabilities *
     launch_choose_runs(launch, kept, ALL_TENSORS);
     launch_define(launch, "BLOCK", BLOCK);
 
-    int64_t teams = launch->threads / launch->lanes, fold_size = group_size(&launch->groups[1]);
-    launch->workgroups = divide_up(group_pieces(kept), teams);
+    int64_t fold_size = group_size(&launch->groups[1]);
     arrangement->fold_limit = (int64_t)BLOCK * BLOCKS;
-    // The parts of a split fold fill the teams that the outputs alone would leave idle.
     int64_t parts = divide_up(fold_size, arrangement->fold_limit);
-    double pieces = (double)round_up(group_pieces(kept) * parts, teams) / (double)parts;
+    double pieces = launch_deal_columns(launch, kept, parts);
     double piece = (double)round_up(fold_size, depth) *
                        (run_cost(launch, rates, kept, launch->early_tensors, launch->weights.body) +
                         restart_cost(launch)) +

@@ -41,12 +41,9 @@ bool arrange_scan_columns(const struct step *step, const struct capabilities *ca
     launch_choose_fixed_runs(launch, kept, ALL_TENSORS);
     launch_define(launch, "BLOCK", BLOCK);
 
-    int64_t teams = launch->threads / launch->lanes, length = group_size(&launch->groups[1]);
-    launch->workgroups = divide_up(group_pieces(kept), teams);
+    int64_t length = group_size(&launch->groups[1]);
     arrangement->fold_limit = (int64_t)BLOCK * BLOCKS;
-    // The blocks of a split scan fill the teams that the rows alone would leave idle.
-    int64_t blocks = divide_up(length, arrangement->fold_limit);
-    double pieces = (double)round_up(group_pieces(kept) * blocks, teams) / (double)blocks;
+    double pieces = launch_deal_columns(launch, kept, divide_up(length, arrangement->fold_limit));
     launch_set_cost(launch, capabilities,
                     pieces * (double)length * run_cost(launch, rates_of(capabilities), kept),
                     length * (launch->loading == &vector_loading ? BLOCK : 1));
