@@ -105,6 +105,22 @@ int64_t step_tensor_footprint(const struct step *step, int tensor)
     return smaller(step_tensor_size(step, tensor), reach.high - reach.low + 1);
 }
 
+int step_largest_tensor(const struct step *step, unsigned tensors)
+{
+    int largest = 0;
+    int64_t largest_size = 0;
+    for (int tensor = 1; tensor < step->tensor_count; tensor++) {
+        if (!(tensors >> tensor & 1) || !tensor_has_memory(&step->tensors[tensor]))
+            continue;
+        int64_t size = step_tensor_size(step, tensor);
+        if (size > largest_size) {
+            largest = tensor;
+            largest_size = size;
+        }
+    }
+    return largest;
+}
+
 int64_t step_places(const struct step *step)
 {
     int64_t size = 1;

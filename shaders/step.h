@@ -216,6 +216,8 @@ int64_t step_tensor_size(const struct step *step, int tensor);
 
 // The same, but elements that overlapping axes share, as those of a window do, count once.
 int64_t step_tensor_footprint(const struct step *step, int tensor);
+// The one of the `tensors` with the most elements, or 0 if there is none in memory.
+int step_largest_tensor(const struct step *step, unsigned tensors);
 // The product of the extents of the axes of places.
 int64_t step_places(const struct step *step);
 

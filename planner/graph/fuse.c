@@ -231,18 +231,33 @@ static bool limit_cone(struct graph *graph, struct notes *notes, int index)
     }
 }
 
-static void find_last_readers(struct graph *graph, const struct notes *notes)
+static double written_by(const struct graph *graph, int step)
+{
+    return size_of(graph, step_result_of(graph, step)->labels);
+}
+
+// `user` is the value with a step, or stands for the steps that it is computed in.
+static void note_readers(const struct graph *graph, const struct value *user, struct value *value)
+{
+    if (value->last_reader < user->last_reader)
+        value->last_reader = user->last_reader;
+    if (value->heir == 0 || written_by(graph, user->heir) >= written_by(graph, value->heir))
+        value->heir = user->heir;
+    if (value->narrowest_reader == 0 ||
+        written_by(graph, user->narrowest_reader) <= written_by(graph, value->narrowest_reader))
+        value->narrowest_reader = user->narrowest_reader;
+}
+
+static void find_readers(struct graph *graph, const struct notes *notes)
 {
     for (int index = graph->root; index >= 0; index--) {
         struct value *value = &graph->values[index];
         value->reader_fold =
             notes[index].is_in_body && notes[index].host > 0 ? notes[index].host : 0;
-        int reader = value_has_step(graph, index) ? index : value->last_reader;
-        for (int place = 0; notes[index].users > 0 && place < value->node.argument_count; place++) {
-            struct value *argument = &graph->values[value->node.arguments[place]];
-            if (argument->last_reader < reader)
-                argument->last_reader = reader;
-        }
+        const struct value own = {.last_reader = index, .heir = index, .narrowest_reader = index};
+        for (int place = 0; notes[index].users > 0 && place < value->node.argument_count; place++)
+            note_readers(graph, value_has_step(graph, index) ? &own : value,
+                         &graph->values[value->node.arguments[place]]);
     }
 }
 
@@ -274,6 +289,6 @@ vke_status graph_fuse(struct graph *graph)
     for (int index = 0; index <= graph->root; index++)
         users[index] = notes[index].users;
     TRY(graph_merge(graph, users));
-    find_last_readers(graph, notes);
+    find_readers(graph, notes);
     return VKE_OK;
 }

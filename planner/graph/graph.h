@@ -23,13 +23,15 @@ struct value {
     struct label_set labels;
     struct placement placement; // of an operand, and of a stored value once it has its step
     enum overlap overlap;
-    bool is_stored;     // it has a step of its own, instead of being computed where it is used
-    bool is_scaled;     // a term that the formula scales in parentheses
-    bool is_broadcast;  // it ends in a fold, and its one reader's step is a STEP_BROADCAST
-    bool is_inner;      // it ends in a fold, which is an inner fold of its one reader's step
-    bool is_weight;     // the softmax of such a value, which that step takes as it goes
-    bool is_partial;    // a network has it on the way to its result
-    int last_reader;    // the last stored value whose step needs it
+    bool is_stored;    // it has a step of its own, instead of being computed where it is used
+    bool is_scaled;    // a term that the formula scales in parentheses
+    bool is_broadcast; // it ends in a fold, and its one reader's step is a STEP_BROADCAST
+    bool is_inner;     // it ends in a fold, which is an inner fold of its one reader's step
+    bool is_weight;    // the softmax of such a value, which that step takes as it goes
+    bool is_partial;   // a network has it on the way to its result
+    int last_reader;   // the last stored value whose step needs it
+    // The values whose steps need it and give the most elements, and the fewest.
+    int heir, narrowest_reader;
     int reader_fold;    // the fold in whose body alone it is read, or 0
     bool is_join;       // it combines two terms of a network, and nothing is folded after that
     bool is_in_network; // a network made it, and it is not that network's result
@@ -100,6 +102,12 @@ static inline bool value_is_leaf(const struct value *value)
 static inline bool value_has_step(const struct graph *graph, int index)
 {
     return graph->values[index].is_stored || index == graph->root;
+}
+
+// What the step of such a value writes.
+static inline const struct value *step_result_of(const struct graph *graph, int index)
+{
+    return graph->values[index].is_stored ? &graph->values[index] : &graph->result;
 }
 
 // 0 if the value does not vary along the label. It has been placed.

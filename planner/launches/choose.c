@@ -30,23 +30,30 @@ static void try_preferred(const struct chooser *chooser, const struct step *step
 }
 
 static void try_defaults(const struct chooser *chooser, const struct step *step, enum loads loads,
-                         struct choice *best)
+                         unsigned families, struct choice *best)
 {
     for (const struct kernel *kernel = kernels; kernel < kernels + kernel_count; kernel++)
         for (int tile = 0; kernel->loads == loads && tile < kernel->tile_count; tile++)
-            if (tile_is_default(kernel, &kernel->tiles[tile], chooser->capabilities))
+            if (families >> kernel->family & 1 &&
+                tile_is_default(kernel, &kernel->tiles[tile], chooser->capabilities))
                 try_tile(chooser, step, kernel, &kernel->tiles[tile], best);
+}
+
+struct choice cheapest_among(const struct chooser *chooser, const struct step *step,
+                             unsigned families)
+{
+    const struct tuning *tuning = chooser->options->tuning;
+    struct choice best = {.cost = INFINITY};
+    try_defaults(chooser, step, LOADS_SCALAR, families, &best);
+    if (best.cost > least_tiled_cost(chooser->capabilities) &&
+        !(tuning && tuning->is_scalar_only && step->kind < STEP_DIGITS))
+        try_defaults(chooser, step, chooser->capabilities->fast_loads, families, &best);
+    return best;
 }
 
 static struct choice cheapest_default(const struct chooser *chooser, const struct step *step)
 {
-    const struct tuning *tuning = chooser->options->tuning;
-    struct choice best = {.cost = INFINITY};
-    try_defaults(chooser, step, LOADS_SCALAR, &best);
-    if (best.cost > least_tiled_cost(chooser->capabilities) &&
-        !(tuning && tuning->is_scalar_only && step->kind < STEP_DIGITS))
-        try_defaults(chooser, step, chooser->capabilities->fast_loads, &best);
-    return best;
+    return cheapest_among(chooser, step, ~0U);
 }
 
 // Returns whether the choice has a kernel, whose arrangement is then left in the chooser. The

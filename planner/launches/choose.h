@@ -34,3 +34,7 @@ vke_status choose_arrangement(const struct chooser *chooser, const struct step *
 // what tuning found counts.
 vke_status choose_whole(const struct chooser *chooser, const struct step *step,
                         struct choice preferred, const struct step_parts *apart, bool *is_whole);
+// The default tile with the lowest estimate among some families, which are bits. Its kernel is null
+// if none takes the step.
+struct choice cheapest_among(const struct chooser *chooser, const struct step *step,
+                             unsigned families);

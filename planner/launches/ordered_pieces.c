@@ -66,7 +66,7 @@ static void split_to_select(const struct chooser *chooser, const struct step *st
     int64_t places = step_places(step), length = step_size(step, true),
             rows = step_size(step, false) / places;
     int64_t warp = loading_of(capabilities->fast_loads)->warp, turns = 1;
-    int input = largest_tensor(step, formula_tensors(&step->body));
+    int input = step_largest_tensor(step, formula_tensors(&step->body));
     if (length >= warp * LEAST_PER_PLACE * places &&
         fastest_axis(step, input) == step->axis_count - 1)
         turns = larger(warp, 1);

@@ -7,13 +7,13 @@
 // In estimated nanoseconds. They are far below what compiling takes, as a plan may run many times
 // and lavapipe runs scalar kernels slower than estimated.
 #define CONTRACT_SHADER_PRICE 3e7
-#define OTHER_SHADER_PRICE 1e7
+#define PLAIN_SHADER_PRICE 3e6
 
 enum {
     FEW_STEPS = 8, // with more, compiling could take longer than running
     // A launch that takes this part of the time of the cheapest tiled one does not feel idle axes.
     TINY_LAUNCHES_PER_TILED = 8,
-    TINY_LAUNCH_RANK = 8,
+    SHARED_RANK = 8,
 };
 
 // Multiply-adds. A step of more is always worth its own shader.
@@ -50,12 +50,26 @@ static vke_status take_if_free(const struct shader_budget *budget, const struct 
 {
     bool is_free = false;
     TRY(try_choice(budget->chooser, step, tried));
+    budget_pad(budget->chooser->arrangement, budget->chooser->capabilities);
     if (tried->cost < cheapest->cost)
         TRY(emit_has_shader(budget->emitter, arrangement_main(budget->chooser->arrangement),
                             &is_free));
     if (is_free)
         *cheapest = *tried;
     return VKE_OK;
+}
+
+// Adds what `*chosen` loses against `better` to an account, and buys that once it is paid for.
+static void rent_or_buy(struct shader_budget *budget, double *time_lost, double price,
+                        struct choice better, struct choice *chosen)
+{
+    if (better.cost >= chosen->cost)
+        return;
+    *time_lost += (chosen->cost - better.cost) * budget->runs;
+    if (*time_lost < price)
+        return;
+    *time_lost = 0;
+    *chosen = budget->bought[budget->bought_count++ % BOUGHT_CHOICES] = better;
 }
 
 vke_status budget_choose(struct shader_budget *budget, struct step *step, struct choice *chosen)
@@ -76,27 +90,30 @@ vke_status budget_choose(struct shader_budget *budget, struct step *step, struct
         struct choice known = budget->bought[index];
         TRY(take_if_free(budget, step, &known, chosen));
     }
-    // The few shaders of totals are not to be paid for with what other steps have lost.
-    double *time_lost =
-        step_size(step, false) == 1 ? &budget->time_lost_in_totals : &budget->time_lost;
-    *time_lost += fmax(chosen->cost - best.cost, 0) * budget->runs;
-    if (best.cost >= chosen->cost ||
-        *time_lost <
-            (best.kernel->family == FAMILY_CONTRACT ? CONTRACT_SHADER_PRICE : OTHER_SHADER_PRICE))
+    if (best.cost >= chosen->cost)
         return VKE_OK;
-    *time_lost = 0;
-    *chosen = budget->bought[budget->bought_count++ % BOUGHT_CHOICES] = best;
+    bool is_contraction = best.kernel->family == FAMILY_CONTRACT;
+    struct choice plain =
+        is_contraction ? cheapest_among(budget->chooser, step, 1U << FAMILY_REDUCE) : best;
+    // The few shaders of totals are not to be paid for with what other steps have lost.
+    rent_or_buy(budget,
+                &budget->time_lost[step_size(step, false) == 1 ? IN_TOTALS : IN_PLAIN_STEPS],
+                PLAIN_SHADER_PRICE, plain, chosen);
+    if (is_contraction)
+        rent_or_buy(budget, &budget->time_lost[IN_CONTRACTIONS], CONTRACT_SHADER_PRICE, best,
+                    chosen);
     return VKE_OK;
 }
 
 void budget_pad(struct arrangement *arrangement, const struct capabilities *capabilities)
 {
     struct launch *launch = arrangement_main(arrangement);
-    if (arrangement->kernel->loads != LOADS_SCALAR ||
-        launch->cost * TINY_LAUNCHES_PER_TILED > least_tiled_cost(capabilities))
-        return;
-    for (struct group *group = launch->groups; group < launch->groups + launch->group_count;
-         group++)
-        if (group->padded_rank < TINY_LAUNCH_RANK)
-            group->padded_rank = TINY_LAUNCH_RANK;
+    bool is_tiny = arrangement->kernel->loads == LOADS_SCALAR &&
+                   launch->cost * TINY_LAUNCHES_PER_TILED <= least_tiled_cost(capabilities);
+    // A reduction finds its kept axes once for a whole run and all that is folded into it.
+    bool has_runs = arrangement->kernel->family == FAMILY_REDUCE && launch_has_runs(launch);
+    int count = is_tiny ? launch->group_count : has_runs;
+    for (struct group *group = launch->groups; group < launch->groups + count; group++)
+        if (group->padded_rank < SHARED_RANK && (is_tiny || group->rank > 1))
+            group->padded_rank = SHARED_RANK;
 }

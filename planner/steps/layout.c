@@ -1,5 +1,6 @@
 #include "planner/steps/layout.h"
 
+#include "planner/steps/tails.h"
 #include "runtime/numbers.h"
 
 // Whether one kept axis should run faster than another in a new tensor: as it does in the first
@@ -76,7 +77,10 @@ int64_t layout_dense(const struct step *step, int rank, const struct graph *grap
             order[place] = order[place - 1];
         order[place] = axis;
     }
-    if (is_ordered && rank > 1 && value && value->reader_fold)
+    if (is_ordered && value && tails_apply(graph, value))
+        tails_order(graph, step, value,
+                    find_placed_input(graph, &graph->values[value->narrowest_reader].node), order);
+    else if (is_ordered && rank > 1 && value && value->reader_fold)
         gather_folded(graph, value, rank, order);
     if (is_ordered && value && value->is_table)
         order_table(value, rank, order);

@@ -177,22 +177,6 @@ struct group *launch_add_places(struct launch *launch, const struct step *step)
     return group;
 }
 
-int largest_tensor(const struct step *step, unsigned tensors)
-{
-    int largest = 0;
-    int64_t largest_size = 0;
-    for (int tensor = 1; tensor < step->tensor_count; tensor++) {
-        if (!(tensors >> tensor & 1) || !tensor_has_memory(&step->tensors[tensor]))
-            continue;
-        int64_t size = step_tensor_size(step, tensor);
-        if (size > largest_size) {
-            largest = tensor;
-            largest_size = size;
-        }
-    }
-    return largest;
-}
-
 int fastest_other_axis(const struct step *step, int tensor, uint64_t taken)
 {
     int next = -1;

@@ -37,8 +37,6 @@ struct group *launch_add_axes(struct launch *launch, const struct step *step, bo
                               int by);
 // Adds a group of the step's axes of places, which counts as their numbers do.
 struct group *launch_add_places(struct launch *launch, const struct step *step);
-// The one of the `tensors` with the most elements, or 0 if there is none in memory.
-int largest_tensor(const struct step *step, unsigned tensors);
 // The index of the axis with the tensor's smallest stride other than 0, or -1.
 int fastest_axis(const struct step *step, int tensor);
 // The same among the axes that are not `taken`, which are bits.

@@ -74,7 +74,7 @@ static void add_groups(struct launch *launch, struct step *step, struct block bl
     const struct step_axis left = step->axes[fastest_axis(step, LEFT)];
     const struct step_axis right = step->axes[fastest_axis(step, RIGHT)];
     bool right_leads_columns = !right.is_folded && right.strides[LEFT] == 0;
-    bool right_is_larger = largest_tensor(step, 1U << LEFT | 1U << RIGHT) == RIGHT;
+    bool right_is_larger = step_largest_tensor(step, 1U << LEFT | 1U << RIGHT) == RIGHT;
     int64_t rows = 1;
     for (int index = 0; index < step->axis_count; index++)
         if (!step->axes[index].is_folded && step->axes[index].strides[RIGHT] == 0)

@@ -19,7 +19,7 @@ static struct step *copy_in_order(struct part *part, const struct step *step)
     axes_sort(copy->axes, copy->axis_count,
               (const int[]){[ROWS] = LEFT,
                             [COLUMNS] = RIGHT,
-                            [WIDTH] = largest_tensor(copy, formula_tensors(&copy->body))});
+                            [WIDTH] = step_largest_tensor(copy, formula_tensors(&copy->body))});
     return copy;
 }
 

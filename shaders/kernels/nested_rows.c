@@ -20,7 +20,7 @@ static void add_groups(struct launch *launch, struct step *step, unsigned fixed)
     for (struct step_axis *axis = step->axes; axis < step->axes + step->axis_count; axis++)
         axis->group = axis->is_folded ? FOLDED : nested_axis_is_width(step, axis) ? WIDTH : KEPT;
     unsigned moving = step_folded_tensors(step) & ~fixed;
-    axes_sort(step->axes, step->axis_count, (const int[]){0, largest_tensor(step, moving), 0});
+    axes_sort(step->axes, step->axis_count, (const int[]){0, step_largest_tensor(step, moving), 0});
     launch_add_named_groups(launch, FIRST_DEPTH + step->inner_count);
     for (int inner = 0; inner < step->inner_count; inner++) {
         launch->groups[FIRST_DEPTH + inner].axes[0] = step->depths[inner];

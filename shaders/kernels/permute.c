@@ -8,7 +8,7 @@ unsigned crossing_inputs(const struct step *step, int *largest)
         if (tensor_is_strided(&step->tensors[tensor]) && step->axes[along].strides[tensor] != 0 &&
             fastest_axis(step, tensor) != along)
             inputs |= 1U << tensor;
-    *largest = largest_tensor(step, inputs);
+    *largest = step_largest_tensor(step, inputs);
     return inputs;
 }
 

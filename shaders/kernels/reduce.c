@@ -52,7 +52,7 @@ static struct launch *start(const struct step *step, const struct capabilities *
     int unrolled = launch->run * depth;
     if (unrolled > 1 && weight * unrolled > rates_of(capabilities)->code_limit)
         return NULL;
-    int input = largest_tensor(step, body_tensors(step));
+    int input = step_largest_tensor(step, body_tensors(step));
     launch_add_axes(launch, step, false, input);
     launch_add_axes(launch, step, true, input);
     launch_define(launch, "DEPTH", depth);
@@ -132,7 +132,7 @@ bool arrange_reduce_columns(const struct step *step, const struct capabilities *
         return false;
     // The longest run of texels is for narrow elements, where it is still one line of the cache.
     enum { LONG_RUN = 32 };
-    int input = largest_tensor(step, launch->early_tensors);
+    int input = step_largest_tensor(step, launch->early_tensors);
     if (launch->loading->reads_texels && launch->run >= LONG_RUN &&
         launch->run * type_facts[step->tensors[input].type].bytes > CACHE_LINE_BYTES)
         return false;

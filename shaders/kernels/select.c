@@ -34,7 +34,7 @@ bool arrange_select(const struct step *step, const struct capabilities *capabili
     while (depth > 1 && depth * launch->weights.body > rates->code_limit)
         depth /= 2;
     struct group *kept =
-        launch_add_axes(launch, step, false, largest_tensor(step, launch->early_tensors));
+        launch_add_axes(launch, step, false, step_largest_tensor(step, launch->early_tensors));
     const struct group *folded = launch_add_axes(launch, step, true, 0);
     launch_add_places(launch, step);
     launch_choose_fixed_runs(launch, kept, ALL_TENSORS);

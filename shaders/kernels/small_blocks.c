@@ -139,8 +139,8 @@ bool arrange_small_blocks(const struct step *step, const struct capabilities *ca
     int slots = arrangement->tile->threads * arrangement->tile->repeat, largest = 0;
     unsigned early =
         step_folds(step) ? formula_tensors(&step->body) : crossing_inputs(step, &largest);
-    struct block_choice choice = {{largest_tensor(step, early)}};
-    choice.copied[1] = largest_tensor(step, early & ~(1U << choice.copied[0]));
+    struct block_choice choice = {{step_largest_tensor(step, early)}};
+    choice.copied[1] = step_largest_tensor(step, early & ~(1U << choice.copied[0]));
     int64_t shared_bytes =
         (int64_t)(slots + slots / 32) * (1 + (choice.copied[1] > 0)) * widest_value_bytes(step);
     if (choice.copied[0] == 0 || step->tensor_count > CUT || step_size(step, true) > MAX_FOLD ||
