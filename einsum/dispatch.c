@@ -7,9 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-// What a launch counts for in the progress, beyond its work, in nanoseconds.
-#define LAUNCH_COST 2e4
-
 struct queueing {
     struct run *run;
     const struct schedule *schedule;
@@ -20,11 +17,6 @@ struct queueing {
     int64_t *tracks;            // how far each has moved; track 0 never does
     uint64_t *moved_parameters; // room for a launch's block
 };
-
-double dispatch_cost(const struct schedule *schedule)
-{
-    return schedule->cost + schedule->launches_run * LAUNCH_COST;
-}
 
 static void bind_tensor(const struct queueing *queueing, const struct planned_launch *launch,
                         int tensor, struct dispatch *dispatch)

@@ -29,8 +29,6 @@ static inline vke_status run_note_scratch(struct run *run, vke_status status)
     return status;
 }
 
-// What a schedule counts for in a run's cost.
-double dispatch_cost(const struct schedule *schedule);
 // `shift` counts elements from the tensor's first.
 struct place place_of(const vke_tensor *tensor, int64_t shift);
 // Queues one of the schedules. `places` has those of the results and the operands, by storage.

@@ -23,7 +23,7 @@ static vke_status run_all(struct run *run, vke_tensor *const operands[],
     const struct plan *plan = &run->program->plan;
     int64_t count = options->slice_count > 0 ? options->slice_count
                                              : plan->slicing.slices - options->first_slice;
-    run->cost = dispatch_cost(&plan->schedules[0]) * (double)count;
+    run->cost = plan->cost * (double)count / (double)plan->slicing.slices;
     return plan->slicing.count > 0 || count == 0
                ? run_slices(run, operands, results, options->first_slice, count)
                : dispatch_whole(run, operands, results);

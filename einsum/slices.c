@@ -171,7 +171,7 @@ static vke_status place_operand(struct sliced_run *sliced, int operand, struct p
     *place =
         staged->dense ? place_of(staged->dense, 0) : place_of(whole, shift_of(sliced, labelled));
     int64_t before = staged->held;
-    staged->held = pieces_key(sliced->slicing, staged->reach, sliced->firsts, true) + 1;
+    staged->held = pieces_key(sliced->slicing, ANY_VARIANT, staged->reach, sliced->firsts) + 1;
     return staged->dense && staged->held != before
                ? copy_slice(sliced, labelled, whole, staged->dense, COPY_TO_DENSE)
                : VKE_OK;

@@ -31,15 +31,18 @@ void tables_destroy(struct kept_tables *tables)
         buffer_destroy(tables->buffers[index]);
 }
 
-int64_t pieces_key(const struct slicing *slicing, uint64_t labels, const int64_t *firsts,
-                   bool counts_short_pieces)
+int64_t pieces_key(const struct slicing *slicing, int variant, uint64_t labels,
+                   const int64_t *firsts)
 {
     int64_t key = 0;
     for (; labels; labels &= labels - 1) {
-        struct sliced_label cut = slicing->sliced[__builtin_ctzll(labels)];
-        int64_t extent = slicing->problem.extents[cut.label], piece = firsts[cut.label] / cut.piece;
-        int64_t count = counts_short_pieces ? divide_up(extent, cut.piece) : extent / cut.piece;
-        key = piece < count ? key * count + piece : key;
+        int index = __builtin_ctzll(labels);
+        struct sliced_label cut = slicing->sliced[index];
+        struct piece_range pieces =
+            variant == ANY_VARIANT
+                ? (struct piece_range){0, divide_up(slicing->problem.extents[cut.label], cut.piece)}
+                : slicing_pieces(slicing, variant, index);
+        key = key * pieces.count + firsts[cut.label] / cut.piece - pieces.first;
     }
     return key;
 }
@@ -50,10 +53,10 @@ static bool claim_entry(const struct kept_tables *tables, int index, const int64
 {
     const struct slicing *slicing = &tables->plan->slicing;
     struct table table = tables->plan->reuses[tables->variant].tables[index];
-    int64_t entry = pieces_key(slicing, table.tabled, firsts, false),
+    int64_t entry = pieces_key(slicing, tables->variant, table.tabled, firsts),
             before = tables->held[index][entry];
     *place = (struct place){tables->buffers[index], entry * table.entry_bytes};
-    tables->held[index][entry] = pieces_key(slicing, table.reach, firsts, false) + 1;
+    tables->held[index][entry] = pieces_key(slicing, tables->variant, table.reach, firsts) + 1;
     return tables->held[index][entry] != before;
 }
 

@@ -21,7 +21,8 @@ void tables_destroy(struct kept_tables *tables);
 // Finds the steps that a slice has to run, and takes it that they will. `firsts` is as
 // slicing_locate() gives it. Fills in the tables' `places`, which are by storage.
 void tables_look_up(struct kept_tables *tables, const int64_t *firsts, struct place *places);
-// Numbers the combinations of these sliced labels' pieces from 0, and gives that of a slice. Within
-// one variant a short piece need not be counted, as it is the only one.
-int64_t pieces_key(const struct slicing *slicing, uint64_t labels, const int64_t *firsts,
-                   bool counts_short_pieces);
+// Numbers the combinations of these sliced labels' pieces from 0, and gives that of a slice. It
+// counts only the pieces that the slice's variant has, or all of them.
+enum { ANY_VARIANT = -1 };
+int64_t pieces_key(const struct slicing *slicing, int variant, uint64_t labels,
+                   const int64_t *firsts);

@@ -3,6 +3,7 @@
 // the launches, which have the last word.
 #include "planner/graph/rewriting.h"
 #include "planner/planning.h"
+#include "planner/slicing/bands.h"
 #include "runtime/clock.h"
 
 #include <math.h>
@@ -13,6 +14,7 @@
 #define FRUGAL_BYTES (32.0 * 1024 * 1024)
 #define FRUGAL_TIMES_TENSORS 2
 #define FRUGAL_WORK 1.25
+#define BANDED_SHARE 0.9 // of the time, which bands have to come under
 
 enum {
     TABLE_ATTEMPTS = 3, // as tables move the other scratch memory about, they may not fit at once
@@ -97,6 +99,32 @@ static vke_status keep_between_slices(struct planning *planning)
     return limits->describes_refused_work ? VKE_OK : fail(VKE_ERROR_LIMIT, "%s", plan->refusal);
 }
 
+static vke_status schedule_in_bands(struct planning *planning, int count)
+{
+    planning->plan->slicing.band_count = count;
+    TRY(planning_build_slice(planning, 0, false));
+    TRY(planning_schedule(planning, scratch_room(planning), -INFINITY));
+    return planning_fits(planning) ? keep_between_slices(planning) : VKE_OK;
+}
+
+// For a slicing that fits. Bands let a mask save work, but each has tables of its own.
+static vke_status settle_slices(struct planning *planning)
+{
+    struct plan *plan = planning->plan;
+    int count = 1;
+    TRY(keep_between_slices(planning));
+    TRY(bands_propose(&planning->arena, planning->problem, &plan->slicing, &count));
+    if (plan->refusal || count == 1)
+        return VKE_OK;
+    double cost = plan->cost;
+    vke_status status = schedule_in_bands(planning, count);
+    if (status == VKE_OK && !plan->refusal && planning_fits(planning) &&
+        plan->cost <= BANDED_SHARE * cost)
+        return VKE_OK;
+    plan->refusal = NULL;
+    return status == VKE_OK || status == VKE_ERROR_LIMIT ? schedule_in_bands(planning, 1) : status;
+}
+
 static vke_status slice_to_fit(struct planning *planning)
 {
     struct plan *plan = planning->plan;
@@ -116,7 +144,7 @@ static vke_status slice_to_fit(struct planning *planning)
                 TRY(planning_word_refusal(planning));
             TRY(planning_schedule(planning, scratch_room(planning), -INFINITY));
             if (planning_fits(planning))
-                return plan->slicing.count > 0 ? keep_between_slices(planning) : VKE_OK;
+                return plan->slicing.count > 0 ? settle_slices(planning) : VKE_OK;
             TRY(planning_build_slice(planning, 0, false));
         }
         planning->least_largest_bytes =

@@ -8,10 +8,13 @@
 #include "planner/launches/launches.h"
 #include "planner/slicing/reuse.h"
 
-enum { PLAN_MAX_SCHEDULES = 1 << MAX_RAGGED_LABELS };
+enum { PLAN_MAX_SCHEDULES = SLICING_MAX_BANDS << MAX_RAGGED_LABELS };
 
 // The default limit on scratch memory. The rest is for the operands, and for other programs.
 #define PLAN_DEFAULT_HEAP_SHARE 0.5
+
+// What a launch counts for in a plan's cost, beyond its work, in nanoseconds.
+#define LAUNCH_COST 2e4
 
 // As in vke_plan_params.
 struct plan_limits {
@@ -41,8 +44,8 @@ struct plan {
     int schedule_count;
     struct schedule schedules[PLAN_MAX_SCHEDULES]; // one for each variant of slice
     struct reuse reuses[PLAN_MAX_SCHEDULES];       // likewise, if anything is sliced
-    double multiply_adds;
-    double peak_bytes, scratch_bytes; // with the result, and without
+    double multiply_adds, cost;                    // the latter in estimated nanoseconds
+    double peak_bytes, scratch_bytes;              // with the result, and without
     const char *refusal; // why it cannot run, or null; its largest steps may then have no launches
 };
 

@@ -69,8 +69,9 @@ struct problem_tensor {
     enum overlap overlap;
     int axis_count;
     const struct labelled_axis *axes;
-    bool is_moved; // of positions: each slice starts them somewhere else
-    bool is_index; // a bracket has it, and so NODE_ALL_OPERANDS leaves it out
+    bool is_moved;                     // of positions: each slice starts them somewhere else
+    int64_t least_move, greatest_move; // among the slices that share a schedule
+    bool is_index;                     // a bracket has it, and so NODE_ALL_OPERANDS leaves it out
     int bracket_count;
     const struct bracket *brackets; // among the problem's
 };

@@ -58,7 +58,7 @@ static vke_status choose_tables(const struct planning *planning, const struct sl
                                 int variant, double spare, struct keeping *keeping)
 {
     return reuse_choose(slicing, &planning->graph, variant,
-                        planning->graph.live_bytes + spare / (1 << slicing->ragged_count),
+                        planning->graph.live_bytes + spare / slicing_count_variants(slicing),
                         (double)planning->capabilities->max_allocation_bytes, keeping);
 }
 
@@ -77,7 +77,7 @@ vke_status planning_estimate(struct planning *planning)
                       planning_fits(planning) ? planning_spare_bytes(planning) : INFINITY,
                       &keeping));
     plan->multiply_adds =
-        keeping.multiply_adds * ((double)nested.slices / slicing_variant_count(&nested, 0));
+        keeping.multiply_adds * ((double)nested.slices / slicing_variant_size(&nested, 0));
     return VKE_OK;
 }
 
@@ -86,15 +86,19 @@ vke_status planning_schedule(struct planning *planning, double room, double spar
     struct plan *plan = planning->plan;
     double scratch_bytes = 0, kept_bytes = 0;
     plan_free_schedules(plan);
-    plan->multiply_adds = 0;
+    plan->multiply_adds = plan->cost = 0;
     double partial_bytes = fmin((double)planning->capabilities->heap_bytes / HEAP_PER_PARTIAL,
                                 room / ROOM_PER_PARTIAL);
-    struct launch_limits limits = {(int64_t)partial_bytes,
-                                   .skips_oversized_steps = plan->refusal != NULL,
-                                   planning->options->watch};
-    for (int variant = 0; variant < 1 << plan->slicing.ragged_count; variant++) {
+    struct launch_limits limits = {
+        (int64_t)partial_bytes, .skips_oversized_steps = plan->refusal != NULL,
+        planning->options->watch, .has_gradients = planning->problem->gradient_of != NULL};
+    for (int variant = 0; variant < slicing_count_variants(&plan->slicing); variant++) {
         struct schedule *schedule = &plan->schedules[plan->schedule_count++];
         *schedule = (struct schedule){0};
+        plan->reuses[variant] = (struct reuse){0};
+        limits.slices = slicing_variant_size(&plan->slicing, variant);
+        if (limits.slices == 0)
+            continue;
         if (variant > 0)
             TRY(planning_build_slice(planning, variant, false));
         TRY(steps_from_graph(&schedule->arena, &planning->graph, &schedule->steps));
@@ -104,7 +108,7 @@ vke_status planning_schedule(struct planning *planning, double room, double spar
             TRY(choose_tables(planning, &plan->slicing, variant, spare, &keeping));
             TRY(reuse_apply(&schedule->arena, &keeping, &schedule->steps, &plan->reuses[variant]));
             limits.runs = plan->reuses[variant].runs;
-            limits.slices = slicing_variant_count(&plan->slicing, variant);
+            limits.bands = plan->slicing.band_count;
         }
         TRY(launches_from_steps(planning->capabilities, &planning->options->kernels, limits,
                                 schedule));
@@ -114,6 +118,7 @@ vke_status planning_schedule(struct planning *planning, double room, double spar
         scratch_bytes = fmax(scratch_bytes, fmax(bytes, keeping.live_bytes));
         kept_bytes += keeping.kept_bytes;
         plan->multiply_adds += keeping.multiply_adds;
+        plan->cost += (schedule->cost + schedule->launches_run * LAUNCH_COST) * limits.slices;
     }
     count_memory(planning, scratch_bytes + kept_bytes);
     return VKE_OK;

@@ -227,6 +227,8 @@ void generate_key(const struct launch *launch, struct text *key)
          tensor++) {
         tensor->storage = tensor_has_memory(tensor);
         tensor->offset = tensor->drift = tensor->panel_elements = tensor->track = 0;
+        tensor->origin = tensor->travel.low = tensor->travel.high = 0;
+        tensor->writer = NULL;
         tensor->table_elements = tensor->table_elements > 0;
     }
     text_append(key, &step, sizeof step);

@@ -55,6 +55,11 @@ enum {
     STORAGE_OWN_POSITIONS = INT32_MIN / 2, // which start at the same number in every slice
 };
 
+// The least and the greatest of some offsets.
+struct reach {
+    int64_t low, high;
+};
+
 struct step_tensor {
     enum value_type type;
     int storage;
@@ -68,6 +73,11 @@ struct step_tensor {
     // Unless this is 0 it is a table, which a formula reads with FUNCTION_LOOK_UP, at fewer than so
     // many elements past where the axes lead. Its NODE_OPERAND is that place, as an i32.
     int64_t table_elements;
+    struct reach travel; // of positions: how far the slices that share the step move them
+    // Of a temporary in which a mask may have left blocks of one number: the listed step that
+    // writes it, and the offset of its start. They hold while the axes are those of a listed step.
+    const struct step *writer;
+    int64_t origin;
 };
 
 struct step_axis {
@@ -228,10 +238,7 @@ void axes_sort(struct step_axis *axes, int count, const int *by);
 // Two axes are one if `slow` continues where `fast` ends, in every tensor.
 bool axes_merge(struct step_axis *fast, const struct step_axis *slow);
 
-// The least and greatest offsets that the axes give a tensor, counted from its first element.
-struct reach {
-    int64_t low, high;
-};
+// The offsets that the axes give a tensor, counted from its first element.
 struct reach axes_reach(const struct step_axis *axes, int count, int tensor);
 // The same for a step's axes and depths.
 struct reach step_reach(const struct step *step, int tensor);

@@ -33,7 +33,7 @@ static vke_status add_positions(struct graph *graph, int slot, int64_t first, in
 {
     const struct problem_tensor *source = &graph->problem->positions[slot];
     struct step_tensor tensor = {TYPE_POSITION, STORAGE_POSITIONS - slot, first,
-                                 .drift = source->is_moved};
+                                 .travel = {source->least_move, source->greatest_move}};
     return add_leaf(graph, source, tensor, value);
 }
 

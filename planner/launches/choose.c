@@ -83,10 +83,9 @@ vke_status choose_arrangement(const struct chooser *chooser, const struct step *
                : fail(VKE_ERROR_UNSUPPORTED, "no kernel fits this device's limits");
 }
 
-// Of the parts of a step, each run whole or apart in turn, whichever is cheaper.
 // NOLINTNEXTLINE(misc-no-recursion): each part does fewer things than its step
-static vke_status estimate_parts(const struct chooser *chooser, const struct step_parts *parts,
-                                 double *cost)
+vke_status estimate_parts(const struct chooser *chooser, const struct step_parts *parts,
+                          double *cost)
 {
     struct step_parts *smaller_parts = malloc(sizeof *smaller_parts);
     vke_status status = smaller_parts ? VKE_OK : fail_host_memory();

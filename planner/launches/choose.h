@@ -38,3 +38,6 @@ vke_status choose_whole(const struct chooser *chooser, const struct step *step,
 // if none takes the step.
 struct choice cheapest_among(const struct chooser *chooser, const struct step *step,
                              unsigned families);
+// Of the parts of a step, each run whole or apart in turn, whichever is cheaper.
+vke_status estimate_parts(const struct chooser *chooser, const struct step_parts *parts,
+                          double *cost);

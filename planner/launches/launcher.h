@@ -13,7 +13,8 @@ struct launcher {
     struct scratch scratch;
     struct shader_budget budget;
     bool is_on_budget;
-    int tracks; // that the repeats around the step in hand use
+    int tracks;                      // that the repeats around the step in hand use
+    struct masked_room *masked_room; // null until it is needed
 };
 
 // For a step that no earlier choice of kernel bears on. It may change the step.

@@ -11,21 +11,21 @@
 // Launches a step in pieces of its rows, if a mask then lets them leave out enough.
 static vke_status launch_masked(struct launcher *launcher, struct step *step)
 {
-    if (step_has_order(step) || step_position_axis(step, true) < 0)
+    if (!step_may_have_masked_ends(step))
         return launch_afresh(launcher, step);
     struct masked_pieces pieces;
-    struct step_parts *parts = NULL;
-    struct part *room = NULL;
-    TRY(ARENA_NEW(launcher->scratch.arena, room, 1));
-    TRY(choose_masked_pieces(step, launcher->capabilities, room, &pieces));
+    if (!launcher->masked_room)
+        TRY(ARENA_NEW(launcher->scratch.arena, launcher->masked_room, 1));
+    TRY(choose_masked_pieces(&launcher->chooser, step, launcher->masked_room, &pieces));
     if (pieces.count == 0)
         return launch_afresh(launcher, step);
-    TRY(ARENA_NEW(launcher->scratch.arena, parts, 1));
+    double runs = launcher->budget.runs;
+    launcher->budget.runs *= pieces.count; // as they share their shaders
     for (int index = 0; index < pieces.count; index++) {
-        parts->count = parts->temporary_count = 0;
-        TRY(split_masked(masked_piece(step, &pieces, index, room), pieces.ends[index], parts));
-        TRY(launch_parts(launcher, parts, NULL));
+        TRY(split_masked_piece(step, &pieces, index, launcher->masked_room));
+        TRY(launch_parts(launcher, &launcher->masked_room->parts, NULL));
     }
+    launcher->budget.runs = runs;
     return VKE_OK;
 }
 
@@ -129,9 +129,9 @@ static vke_status launch_all(struct launcher *launcher, struct arena *arena,
     TRY(ARENA_NEW(&schedule->arena, schedule->first_launches, steps->count + 1));
     for (int index = 0; index < steps->count; index++) {
         const struct listed_step *listed = &steps->each[index];
-        launcher->budget.runs = launcher->limits.runs ? launcher->limits.runs[index] : 1;
-        launcher->emitter.times =
-            launcher->limits.runs ? launcher->budget.runs / launcher->limits.slices : 1;
+        const struct launch_limits *limits = &launcher->limits;
+        launcher->budget.runs = limits->runs ? limits->runs[index] * limits->bands : 1;
+        launcher->emitter.times = limits->runs ? limits->runs[index] / limits->slices : 1;
         if (!launcher->limits.skips_oversized_steps || !is_oversized(launcher, listed))
             TRY(launch_listed(launcher, listed, room, places));
         schedule->first_launches[index + 1] = schedule->launch_count;
@@ -164,7 +164,7 @@ vke_status launches_from_steps(const struct capabilities *device,
                                 {schedule, capabilities},
                                 {schedule, &arena, capabilities->max_allocation_bytes},
                                 {&launcher.chooser, &launcher.emitter},
-                                budget_applies(schedule->steps.count)};
+                                budget_applies(schedule->steps.count, limits.has_gradients)};
     vke_status status = launch_all(&launcher, &arena, schedule);
     text_free(&launcher.emitter.text);
     arena_free(&arena);

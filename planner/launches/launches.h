@@ -66,6 +66,8 @@ struct launch_limits {
     // How often each step runs in so many slices. Null if there is one.
     const double *runs;
     double slices;
+    int bands; // with `runs`: how many such schedules share their shaders
+    bool has_gradients;
 };
 
 // Fills in a schedule that has only its steps.

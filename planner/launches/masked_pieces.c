@@ -1,5 +1,6 @@
 #include "planner/launches/masked_pieces.h"
 
+#include "planner/launches/excess.h"
 #include "planner/steps/split.h"
 #include "shaders/kernels/nested.h"
 
@@ -36,10 +37,11 @@ static double cost_of(const struct step *step, const struct capabilities *capabi
            rates_of(capabilities)->instruction / capabilities->compute_units;
 }
 
-struct step *masked_piece(const struct step *step, const struct masked_pieces *pieces, int index,
-                          struct part *room)
+// Copies the step, with only the rows of one piece.
+static struct step *masked_piece(const struct step *step, const struct masked_pieces *pieces,
+                                 int index, struct masked_room *room)
 {
-    struct step *piece = part_copy(room, step);
+    struct step *piece = part_copy(&room->piece, step);
     int64_t first = index * pieces->length;
     if (pieces->axis >= 0)
         step_narrow(piece, pieces->axis, first,
@@ -47,32 +49,125 @@ struct step *masked_piece(const struct step *step, const struct masked_pieces *p
     return piece;
 }
 
-vke_status choose_masked_pieces(const struct step *step, const struct capabilities *capabilities,
-                                struct part *room, struct masked_pieces *pieces)
+// A mask in the folds hides the ends of a folded axis. One in the finish hides those of a kept one,
+// and the rows are then cut across the result's faster axis.
+static void find_axes(const struct step *step, int *rows, int *ends)
 {
-    *pieces = (struct masked_pieces){.axis = step_position_axis(step, false)};
-    int folded = step_position_axis(step, true), count = 1;
-    if (folded < 0 || (step->kind != STEP_NESTED && step_needs_whole_rows(step)))
-        return VKE_OK;
-    double most =
+    unsigned folded = step_folded_tensors(step), late = formula_tensors(&step->finish);
+    *rows = step_mask_axis(step, folded, false, -1);
+    if ((*ends = step_mask_axis(step, folded, true, -1)) >= 0)
+        return;
+    int longest = step_mask_axis(step, late, false, -1),
+        other = step_mask_axis(step, late, false, longest);
+    bool is_turned = other >= 0 && axis_is_faster(&step->axes[other], &step->axes[longest], 0);
+    *ends = is_turned ? other : longest;
+    *rows = is_turned ? longest : other;
+}
+
+bool step_may_have_masked_ends(const struct step *step)
+{
+    if (step_has_order(step) || (step->kind != STEP_NESTED && step_needs_whole_rows(step)))
+        return false;
+    int rows, ends;
+    find_axes(step, &rows, &ends);
+    return ends >= 0;
+}
+
+struct cutting {
+    const struct chooser *chooser;
+    const struct step *step;
+    int axis; // of the ends
+    struct masked_room *room;
+    struct masked_pieces *pieces;
+};
+
+static void set_count(struct cutting cutting, int64_t wanted)
+{
+    struct masked_pieces *pieces = cutting.pieces;
+    int64_t extent = pieces->axis >= 0 ? cutting.step->axes[pieces->axis].extent : 1;
+    pieces->length = wanted > 1 ? split_length(extent, wanted) : extent;
+    pieces->count = (int)divide_up(extent, pieces->length);
+}
+
+static vke_status find_ends(struct cutting cutting, int index)
+{
+    return find_masked_ends(masked_piece(cutting.step, cutting.pieces, index, cutting.room),
+                            cutting.axis, split_granule(cutting.step->axes[cutting.axis].extent),
+                            &cutting.pieces->ends[index]);
+}
+
+vke_status split_masked_piece(const struct step *step, const struct masked_pieces *pieces,
+                              int index, struct masked_room *room)
+{
+    room->parts.count = room->parts.temporary_count = 0;
+    return split_masked(masked_piece(step, pieces, index, room), pieces->ends[index], &room->parts);
+}
+
+static vke_status add_cost(struct cutting cutting, double times, double *cost)
+{
+    struct step_parts *parts = &cutting.room->parts;
+    double own = 0;
+    for (int index = 0; index < parts->count; index++)
+        step_normalise(&parts->each[index].step);
+    TRY(estimate_parts(cutting.chooser, parts, &own));
+    *cost += own * times;
+    return VKE_OK;
+}
+
+// Finer pieces leave out more, but fill their tiles less and pack the other operand more often. Two
+// of them stand for all.
+static vke_status keep_cheapest(struct cutting cutting, int64_t most)
+{
+    struct masked_pieces *pieces = cutting.pieces;
+    double least = 0, cost = 0;
+    int64_t best = 0;
+    cutting.room->parts.count = 0;
+    part_copy(parts_next(&cutting.room->parts), cutting.step);
+    TRY(add_cost(cutting, 1, &least));
+    for (int64_t wanted = 1; wanted <= most && (wanted <= 4 || cost == least); wanted *= 2) {
+        set_count(cutting, wanted);
+        cost = 0;
+        for (int turn = 0; turn < 2; turn++) {
+            int index = turn ? pieces->count - 1 - pieces->count / 4 : pieces->count / 4;
+            TRY(find_ends(cutting, index));
+            TRY(split_masked_piece(cutting.step, pieces, index, cutting.room));
+            TRY(add_cost(cutting, pieces->count / 2.0, &cost));
+        }
+        best = cost < least ? wanted : best;
+        least = fmin(least, cost);
+    }
+    set_count(cutting, best);
+    pieces->count *= best > 0;
+    return VKE_OK;
+}
+
+vke_status choose_masked_pieces(const struct chooser *chooser, const struct step *step,
+                                struct masked_room *room, struct masked_pieces *pieces)
+{
+    const struct capabilities *capabilities = chooser->capabilities;
+    struct cutting cutting = {chooser, step, .room = room, pieces};
+    *pieces = (struct masked_pieces){0};
+    find_axes(step, &pieces->axis, &cutting.axis);
+    double affordable =
         cost_of(step, capabilities) / LAUNCHES_WORTH_A_PIECE / least_tiled_cost(capabilities);
-    if (most < 1)
+    if (affordable < 1)
         return VKE_OK;
-    if (pieces->axis >= 0) {
-        int64_t extent = step->axes[pieces->axis].extent;
-        int64_t filling = count_rows(step) / ROWS_PER_COMPUTE_UNIT / capabilities->compute_units;
-        int64_t wanted = smaller((int64_t)fmin(most, MAX_MASKED_PIECES), smaller(filling, extent));
-        pieces->length = wanted > 1 ? split_length(extent, wanted) : extent;
-        count = (int)divide_up(extent, pieces->length);
-    }
-    int64_t extent = step->axes[folded].extent;
+    int64_t filling = count_rows(step) / ROWS_PER_COMPUTE_UNIT / capabilities->compute_units;
+    int64_t most = smaller((int64_t)fmin(affordable, MAX_MASKED_PIECES), larger(filling, 1));
+    most = smaller(most, pieces->axis >= 0 ? step->axes[pieces->axis].extent : 1);
+    set_count(cutting, most);
     double masked = 0;
-    for (int index = 0; index < count; index++) {
-        struct masked_ends *ends = &pieces->ends[index];
-        TRY(find_masked_ends(masked_piece(step, pieces, index, room), folded, split_granule(extent),
-                             ends));
-        masked += (double)(ends->first + ends->last) / (double)extent;
+    for (int index = 0; index < pieces->count; index++) {
+        TRY(find_ends(cutting, index));
+        masked += (double)(pieces->ends[index].first + pieces->ends[index].last) /
+                  (double)step->axes[cutting.axis].extent;
     }
-    pieces->count = masked >= LEAST_MASKED_SHARE * count ? count : 0;
+    pieces->count *= masked >= LEAST_MASKED_SHARE * pieces->count;
+    if (pieces->count == 0 || step->kind == STEP_NESTED ||
+        find_excess(step, capabilities).axis >= 0)
+        return VKE_OK;
+    TRY(keep_cheapest(cutting, most));
+    for (int index = 0; index < pieces->count; index++)
+        TRY(find_ends(cutting, index));
     return VKE_OK;
 }

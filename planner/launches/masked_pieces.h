@@ -1,8 +1,8 @@
 // Whether and where to cut a step's rows, so that each piece can leave out its masked ends.
 #pragma once
 
+#include "planner/launches/choose.h"
 #include "planner/steps/masks.h"
-#include "runtime/capabilities.h"
 
 // Each has launches of its own. With so many, a causal mask leaves 52% of the work.
 enum { MAX_MASKED_PIECES = 32 };
@@ -14,9 +14,15 @@ struct masked_pieces {
     struct masked_ends ends[MAX_MASKED_PIECES];
 };
 
-// `room` is for its own use.
-vke_status choose_masked_pieces(const struct step *step, const struct capabilities *capabilities,
-                                struct part *room, struct masked_pieces *pieces);
-// Copies the step, with only the rows of one piece.
-struct step *masked_piece(const struct step *step, const struct masked_pieces *pieces, int index,
-                          struct part *room);
+struct masked_room {
+    struct part piece;
+    struct step_parts parts;
+};
+
+// A first look, which the calls below need to have passed.
+bool step_may_have_masked_ends(const struct step *step);
+vke_status choose_masked_pieces(const struct chooser *chooser, const struct step *step,
+                                struct masked_room *room, struct masked_pieces *pieces);
+// Leaves the steps of one piece in the room's parts.
+vke_status split_masked_piece(const struct step *step, const struct masked_pieces *pieces,
+                              int index, struct masked_room *room);

@@ -74,6 +74,7 @@ void scratch_resolve(struct step *step, const struct step_tensor *places)
             continue;
         tensor->storage = places[tensor->temporary - 1].storage;
         tensor->offset += places[tensor->temporary - 1].offset;
+        tensor->origin = places[tensor->temporary - 1].offset;
         tensor->temporary = 0;
     }
 }

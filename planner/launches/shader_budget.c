@@ -7,10 +7,11 @@
 // In estimated nanoseconds. They are far below what compiling takes, as a plan may run many times
 // and lavapipe runs scalar kernels slower than estimated.
 #define CONTRACT_SHADER_PRICE 3e7
-#define PLAIN_SHADER_PRICE 3e6
+#define PLAIN_SHADER_PRICE 1e7
 
 enum {
-    FEW_STEPS = 8, // with more, compiling could take longer than running
+    FEW_STEPS = 8,            // with more, compiling could take longer than running
+    STEPS_WITH_GRADIENTS = 3, // for each of the forward pass
     // A launch that takes this part of the time of the cheapest tiled one does not feel idle axes.
     TINY_LAUNCHES_PER_TILED = 8,
     SHARED_RANK = 8,
@@ -19,9 +20,9 @@ enum {
 // Multiply-adds. A step of more is always worth its own shader.
 #define MAX_BUDGETED_WORK 0x1p30
 
-bool budget_applies(int step_count)
+bool budget_applies(int step_count, bool has_gradients)
 {
-    return step_count > FEW_STEPS;
+    return step_count > FEW_STEPS * (has_gradients ? STEPS_WITH_GRADIENTS : 1);
 }
 
 static const struct kernel *scalar_kernel_for(const struct step *step)

@@ -20,7 +20,7 @@ struct shader_budget {
 };
 
 // Whether a schedule of so many steps is on a budget.
-bool budget_applies(int step_count);
+bool budget_applies(int step_count, bool has_gradients);
 // The kernel to prefer for a step that fits a launch, and for its parts. It may normalise the step.
 vke_status budget_choose(struct shader_budget *budget, struct step *step, struct choice *chosen);
 // Widens a launch's classes of rank where that costs little, so that more launches share its

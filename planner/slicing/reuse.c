@@ -235,13 +235,8 @@ vke_status reuse_choose(const struct slicing *slicing, const struct graph *graph
 {
     struct chooser_of_tables chooser = {keeping, room, max_table_bytes};
     *keeping = (struct keeping){slicing, graph};
-    for (int bit = 0; bit < slicing->count; bit++) {
-        int64_t extent = slicing->problem.extents[slicing->sliced[bit].label];
-        int64_t whole_pieces = extent / slicing->sliced[bit].piece;
-        bool is_ragged = extent % slicing->sliced[bit].piece != 0;
-        keeping->counts[bit] = is_ragged && variant & 1 ? 1 : (double)whole_pieces;
-        variant >>= is_ragged;
-    }
+    for (int bit = 0; bit < slicing->count; bit++)
+        keeping->counts[bit] = (double)slicing_pieces(slicing, variant, bit).count;
     TRY(find_reaches(slicing, graph, &keeping->tables));
     TRY(ARENA_NEW(graph->arena, keeping->demands, graph->root + 1));
     TRY(ARENA_NEW(graph->arena, chooser.own_work, graph->root + 1));

@@ -27,7 +27,8 @@ const char *slicing_combine_spec(enum reduction_id reduction)
 
 void slicing_start(struct slicing *slicing)
 {
-    *slicing = (struct slicing){.slices = 1, .slices_per_tile = 1, .reduction = REDUCTION_SUM};
+    *slicing = (struct slicing){
+        .band_count = 1, .slices = 1, .slices_per_tile = 1, .reduction = REDUCTION_SUM};
 }
 
 static bool all_results_have(const struct problem *problem, int label)
@@ -165,9 +166,17 @@ vke_status slicing_set(struct slicing *slicing, const struct problem *problem,
     return count_slices(slicing);
 }
 
+// As evenly as can be. There are no more bands than whole pieces.
+static int64_t first_of_band(const struct slicing *slicing, int band)
+{
+    int label = slicing->banded_label, bands = slicing->band_count;
+    int64_t count = slicing->problem.extents[label] / slicing->pieces[label];
+    return count / bands * band + smaller(count % bands, band);
+}
+
 int slicing_locate(const struct slicing *slicing, int64_t slice, int64_t *firsts, int64_t *extents)
 {
-    int variant = 0;
+    int variant = 0, band = 0;
     for (int index = 0, bit = 1; index < slicing->count; index++) {
         struct sliced_label cut = slicing->sliced[index];
         int64_t extent = slicing->problem.extents[cut.label], count = divide_up(extent, cut.piece);
@@ -175,30 +184,36 @@ int slicing_locate(const struct slicing *slicing, int64_t slice, int64_t *firsts
         extents[cut.label] = smaller(cut.piece, extent - firsts[cut.label]);
         variant |= extents[cut.label] < cut.piece ? bit : 0;
         bit <<= extent % cut.piece != 0;
+        while (cut.label == slicing->banded_label && extents[cut.label] == cut.piece &&
+               band + 1 < slicing->band_count && slice % count >= first_of_band(slicing, band + 1))
+            band++;
         slice /= count;
     }
-    return variant;
+    return variant | band << slicing->ragged_count;
 }
 
-// Fills in the sliced labels' extents unless `extents` is null. Returns the number of such slices.
-static double describe_variant(const struct slicing *slicing, int variant, int64_t *extents)
+struct piece_range slicing_pieces(const struct slicing *slicing, int variant, int index)
 {
-    int64_t count = 1;
-    for (int index = 0; index < slicing->count; index++) {
-        struct sliced_label cut = slicing->sliced[index];
-        int64_t extent = slicing->problem.extents[cut.label], rest = extent % cut.piece;
-        bool is_short = rest != 0 && variant & 1;
-        variant >>= rest != 0;
-        count *= is_short ? 1 : extent / cut.piece;
-        if (extents)
-            extents[cut.label] = is_short ? rest : cut.piece;
-    }
-    return (double)count;
+    int band = variant >> slicing->ragged_count;
+    for (const struct sliced_label *cut = slicing->sliced; cut < slicing->sliced + index; cut++)
+        variant >>= slicing->problem.extents[cut->label] % cut->piece != 0;
+    struct sliced_label cut = slicing->sliced[index];
+    int64_t extent = slicing->problem.extents[cut.label], count = extent / cut.piece;
+    bool is_banded = slicing->band_count > 1 && cut.label == slicing->banded_label;
+    if (extent % cut.piece != 0 && variant & 1)
+        return (struct piece_range){count, !is_banded || band == 0};
+    if (!is_banded)
+        return (struct piece_range){0, count};
+    int64_t first = first_of_band(slicing, band);
+    return (struct piece_range){first, first_of_band(slicing, band + 1) - first};
 }
 
-double slicing_variant_count(const struct slicing *slicing, int variant)
+double slicing_variant_size(const struct slicing *slicing, int variant)
 {
-    return describe_variant(slicing, variant, NULL);
+    int64_t size = 1;
+    for (int index = 0; index < slicing->count; index++)
+        size *= slicing_pieces(slicing, variant, index).count;
+    return (double)size;
 }
 
 bool slicing_stages(const struct slicing *slicing, int operand)
@@ -278,6 +293,28 @@ static vke_status share_mean(struct arena *arena, const struct problem *whole,
     return VKE_OK;
 }
 
+static void note_moves(const struct slicing *slicing, int variant, struct problem_tensor *positions)
+{
+    for (int index = 0; index < slicing->count; index++) {
+        struct sliced_label cut = slicing->sliced[index];
+        struct piece_range pieces = slicing_pieces(slicing, variant, index);
+        for (const struct labelled_axis *axis = positions->axes;
+             axis < positions->axes + positions->axis_count; axis++) {
+            if (axis->label != cut.label)
+                continue;
+            // Strides saturate in tensors that only a plan describes, so these wrap.
+            uint64_t distance = (uint64_t)cut.piece * (uint64_t)axis->stride;
+            uint64_t first = (uint64_t)pieces.first * distance,
+                     last = first + (uint64_t)(pieces.count - 1) * distance;
+            positions->is_moved = true;
+            positions->least_move =
+                (int64_t)((uint64_t)positions->least_move + (axis->stride < 0 ? last : first));
+            positions->greatest_move =
+                (int64_t)((uint64_t)positions->greatest_move + (axis->stride < 0 ? first : last));
+        }
+    }
+}
+
 vke_status slicing_problem(struct arena *arena, const struct slicing *slicing,
                            const struct problem *whole, int variant, struct problem *slice)
 {
@@ -289,7 +326,11 @@ vke_status slicing_problem(struct arena *arena, const struct slicing *slicing,
     TRY(ARENA_COPY(arena, extents, whole->extents, whole->label_count));
     TRY(ARENA_COPY(arena, operands, whole->operands, whole->operand_count));
     slice->extents = extents;
-    describe_variant(slicing, variant, extents);
+    for (int index = 0; index < slicing->count; index++) {
+        struct sliced_label cut = slicing->sliced[index];
+        int64_t first = slicing_pieces(slicing, variant, index).first * cut.piece;
+        extents[cut.label] = smaller(cut.piece, whole->extents[cut.label] - first);
+    }
     for (int operand = 0; operand < whole->operand_count; operand++) {
         operands[operand].overlap = OVERLAP_NONE;
         if (slicing_stages(slicing, operand))
@@ -297,10 +338,8 @@ vke_status slicing_problem(struct arena *arena, const struct slicing *slicing,
     }
     slice->operands = operands;
     TRY(ARENA_COPY(arena, positions, whole->positions, whole->positions_count));
-    for (struct problem_tensor *own = positions; own < positions + whole->positions_count; own++)
-        for (int index = 0; index < own->axis_count; index++)
-            own->is_moved |=
-                extents[own->axes[index].label] < whole->extents[own->axes[index].label];
+    for (int slot = 0; slot < whole->positions_count; slot++)
+        note_moves(slicing, variant, &positions[slot]);
     slice->positions = positions;
     TRY(ARENA_COPY(arena, results, whole->results, whole->result_count));
     for (int result = 0; result < whole->result_count; result++) {

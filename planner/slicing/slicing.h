@@ -16,6 +16,7 @@ enum {
     // Slices are combined in blocks of this many, and the blocks likewise, to keep sums accurate.
     SLICES_PER_BLOCK = 32,
     SLICING_MAX_LEVELS = 13, // of blocks, which SLICING_MAX_LABELS make
+    SLICING_MAX_BANDS = 8,   // with so many, a causal mask leaves 56% of the work
 };
 
 // Adds two pairs of a mantissa and an exponent, where it is stripped.
@@ -27,6 +28,9 @@ struct slicing {
     int64_t *pieces;             // for each label: its extent unless it is sliced
     struct sliced_label *sliced; // the fastest-counting first, which are the folded ones
     int count, ragged_count;
+    // The whole pieces of one label may be cut into bands with a schedule each, in which a mask
+    // then knows its positions more closely. Otherwise there is one band.
+    int band_count, banded_label;
     int64_t slices, slices_per_tile;
     enum reduction_id reduction; // what combines slices: a sum unless folded labels are sliced
     vke_dtype folded_dtype;      // what that computes in
@@ -55,11 +59,23 @@ enum cut_purpose {
 vke_status slicing_advance(struct slicing *slicing, const struct problem *problem,
                            const struct graph *graph, enum cut_purpose purpose, bool *has_advanced);
 
-// The problem of one slice. Bit N of `variant` asks for the short piece of the Nth ragged label.
+// Bit N of a variant asks for the short piece of the Nth ragged label, and the bits above those for
+// a band. Some variants have no slice.
+static inline int slicing_count_variants(const struct slicing *slicing)
+{
+    return slicing->band_count << slicing->ragged_count;
+}
+
+// The pieces of sliced label number `index` that the slices of a variant have.
+struct piece_range {
+    int64_t first, count;
+};
+struct piece_range slicing_pieces(const struct slicing *slicing, int variant, int index);
+// The problem of one slice.
 vke_status slicing_problem(struct arena *arena, const struct slicing *slicing,
                            const struct problem *whole, int variant, struct problem *slice);
 // How many of the slices are of this variant.
-double slicing_variant_count(const struct slicing *slicing, int variant);
+double slicing_variant_size(const struct slicing *slicing, int variant);
 // Fills in each sliced label's first index and extent in one slice. Returns its variant.
 int slicing_locate(const struct slicing *slicing, int64_t slice, int64_t *firsts, int64_t *extents);
 

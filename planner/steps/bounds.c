@@ -137,10 +137,12 @@ static struct bounds bound_node(const struct step *step, const struct node *node
         double value = is_real ? node->number.real : (double)node->number.whole;
         return between(value, value);
     }
-    if (node->kind == NODE_OPERAND && tensor_has_fixed_positions(&step->tensors[node->slot])) {
-        struct reach reach = step_reach(step, node->slot);
+    if (node->kind == NODE_OPERAND && tensor_has_known_positions(&step->tensors[node->slot])) {
+        struct reach reach = step_reach(step, node->slot),
+                     travel = step->tensors[node->slot].travel;
         double first = (double)step->tensors[node->slot].offset;
-        return between(first + (double)reach.low, first + (double)reach.high);
+        return between(first + (double)reach.low + (double)travel.low,
+                       first + (double)reach.high + (double)travel.high);
     }
     if (node->kind != NODE_FUNCTION)
         return unknown;

@@ -13,8 +13,8 @@ struct bounds {
 void bound_region(const struct step *step, const struct formula *region, const struct bounds *inner,
                   struct bounds *bounds);
 
-// Whether a tensor holds positions that are the same each time the step runs.
-static inline bool tensor_has_fixed_positions(const struct step_tensor *tensor)
+// Whether a tensor holds positions that move by no more than its `travel`.
+static inline bool tensor_has_known_positions(const struct step_tensor *tensor)
 {
     return !tensor_has_memory(tensor) && tensor->drift == 0;
 }

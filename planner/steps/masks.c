@@ -1,6 +1,7 @@
 #include "planner/steps/masks.h"
 
 #include "planner/steps/bounds.h"
+#include "planner/steps/fills.h"
 #include "planner/steps/split.h"
 #include "runtime/numbers.h"
 
@@ -10,31 +11,32 @@
 // An end is worth folding on its own if so many rows share its total.
 enum { LEAST_SHARING_ROWS = 8 };
 
-// The inner folds' finishes, and then the body.
-enum { SOURCES = STEP_MAX_INNER + 1, BODY = STEP_MAX_INNER };
+// The inner folds' finishes, and then the body or, at the end of a kept axis, the finish.
+enum { SOURCES = STEP_MAX_INNER + 1, OWN = STEP_MAX_INNER };
 
-// Makes one formula of what the body still needs within a part of the step.
+// Makes one formula of what that still needs within a part of the step.
 struct simplifier {
-    struct part narrowed;
+    struct part narrowed, writers[FILL_DEPTH];
     const struct formula *sources[SOURCES];
     struct bounds bounds[SOURCES][STEP_MAX_NODES], inner[STEP_MAX_INNER];
     int places[SOURCES][STEP_MAX_NODES]; // in the new formula, from 1
     struct node nodes[STEP_MAX_NODES];
     int count, constants;
-    bool has_decided, needs_inner_fold;
+    bool has_decided, needs_fold;
 };
 
-int step_position_axis(const struct step *step, bool is_folded)
+int step_mask_axis(const struct step *step, unsigned tensors, bool is_folded, int other_than)
 {
-    unsigned folded_tensors = step_folded_tensors(step), fixed = 0;
-    for (int tensor = step->result_count; tensor < step->tensor_count; tensor++)
-        fixed |= (unsigned)tensor_has_fixed_positions(&step->tensors[tensor]) << tensor;
     int longest = -1;
-    for (int index = 0; index < step->axis_count; index++)
-        if (step->axes[index].is_folded == is_folded &&
-            axis_moves(&step->axes[index], fixed & folded_tensors) &&
-            (longest < 0 || step->axes[index].extent > step->axes[longest].extent))
+    for (int index = 0; index < step->axis_count; index++) {
+        const struct step_axis *axis = &step->axes[index];
+        bool has_mask = false;
+        for (int tensor = step->result_count; tensor < step->tensor_count; tensor++)
+            has_mask |= tensors >> tensor & 1 && tensor_has_mask_along(step, tensor, axis);
+        if (has_mask && axis->is_folded == is_folded && index != other_than &&
+            (longest < 0 || axis->extent > step->axes[longest].extent))
             longest = index;
+    }
     return longest;
 }
 
@@ -69,12 +71,12 @@ static int simplify_node(struct simplifier *simplifier, int source, int index)
     }
     if (node.kind == NODE_INNER && step->weighs_by_softmax && node.slot == step->inner_count - 1) {
         struct bounds score = simplifier->inner[node.slot];
-        simplifier->needs_inner_fold |= !score.is_known || score.high > -INFINITY;
+        simplifier->needs_fold |= !score.is_known || score.high > -INFINITY;
         return append_whole(simplifier, node.type, 0);
     }
     if (node.kind == NODE_INNER)
         return simplify(simplifier, node.slot, simplifier->sources[node.slot]->count - 1);
-    simplifier->needs_inner_fold |= node.kind == NODE_TOTAL;
+    simplifier->needs_fold |= node.kind == NODE_TOTAL;
     for (int place = 0; place < node.argument_count; place++)
         node.arguments[place] = simplify(simplifier, source, node.arguments[place]);
     return append(simplifier, node);
@@ -89,32 +91,45 @@ static int simplify(struct simplifier *simplifier, int source, int index)
 }
 // NOLINTEND(misc-no-recursion)
 
-// Leaves the narrowed step and its simpler body. Returns whether many rows share that.
+static int64_t count_sharing_rows(const struct step *step, unsigned tensors)
+{
+    int64_t rows = 1;
+    for (int index = 0; index < step->axis_count; index++)
+        if (!step->axes[index].is_folded && !axis_moves(&step->axes[index], tensors))
+            rows = saturating_product(rows, step->axes[index].extent);
+    return rows;
+}
+
+// Leaves the narrowed step and its simpler formula. Returns whether that saves the heavy work: many
+// rows share a body, a finish needs no fold, or a map reads nothing.
 static bool is_masked(struct simplifier *simplifier, const struct step *whole, int axis,
                       int64_t first, int64_t extent)
 {
     struct step *step = part_copy(&simplifier->narrowed, whole);
     step_narrow(step, axis, first, extent);
     simplifier->count = simplifier->constants = 0;
-    simplifier->has_decided = simplifier->needs_inner_fold = false;
+    bool is_folded = step->axes[axis].is_folded;
+    simplifier->has_decided =
+        step_take_fills(step, is_folded ? &step->axes[axis] : NULL, simplifier->writers);
+    simplifier->needs_fold = false;
     for (int source = 0; source < SOURCES; source++) {
         const struct formula *formula = simplifier->sources[source] =
-            source == BODY ? &step->body : &step->inner[source].finish;
+            source < OWN ? &step->inner[source].finish
+            : is_folded  ? &step->body
+                         : &step->finish;
         bound_region(step, formula, simplifier->inner, simplifier->bounds[source]);
         for (int index = 0; index < formula->count; index++)
             simplifier->places[source][index] = 0;
         if (source < step->inner_count)
             simplifier->inner[source] = simplifier->bounds[source][formula->count - 1];
     }
-    simplify(simplifier, BODY, step->body.count - 1);
+    simplify(simplifier, OWN, simplifier->sources[OWN]->count - 1);
 
     unsigned tensors = formula_tensors(&(struct formula){simplifier->nodes, simplifier->count});
-    int64_t sharing = 1;
-    for (int index = 0; index < step->axis_count; index++)
-        if (!step->axes[index].is_folded && !axis_moves(&step->axes[index], tensors))
-            sharing = saturating_product(sharing, step->axes[index].extent);
-    return simplifier->has_decided && !simplifier->needs_inner_fold &&
-           simplifier->constants <= STEP_MAX_CONSTANTS && sharing >= LEAST_SHARING_ROWS;
+    bool saves = is_folded ? count_sharing_rows(step, tensors) >= LEAST_SHARING_ROWS
+                           : step_folds(step) || tensors == 0;
+    return saves && simplifier->has_decided && !simplifier->needs_fold &&
+           simplifier->constants <= STEP_MAX_CONSTANTS;
 }
 
 vke_status find_masked_ends(const struct step *step, int axis, int64_t granule,
@@ -161,6 +176,19 @@ static const struct step *add_end(const struct simplifier *simplifier, struct st
     return fold;
 }
 
+// The end of a kept axis is a map.
+static void add_kept_end(const struct simplifier *simplifier, struct step_parts *parts)
+{
+    const struct step *step = &simplifier->narrowed.step;
+    struct part *part = parts_next(parts);
+    struct step *map = part_start(part, step, STEP_MAP);
+    part_take_tensor(part, 0, step, 0);
+    part_take_formula(part, REGION_FINISH, step,
+                      &(struct formula){(struct node *)simplifier->nodes, simplifier->count});
+    for (int index = 0; index < step->axis_count; index++)
+        map->axes[index].extent = step->axes[index].is_folded ? 1 : step->axes[index].extent;
+}
+
 // The step's finish starts by combining its total with the end's.
 static void join_end(struct part *part, const struct step *end)
 {
@@ -186,11 +214,14 @@ vke_status split_masked(const struct step *step, struct masked_ends ends, struct
     const struct step_axis *axis = &part_copy(middle, step)->axes[ends.axis];
     for (int is_last = 0; is_last < 2; is_last++) {
         int64_t length = is_last ? ends.last : ends.first, left = axis->extent - length;
-        if (length == 0 || !has_room(middle) ||
+        if (length == 0 || (axis->is_folded && !has_room(middle)) ||
             !is_masked(simplifier, &middle->step, ends.axis, is_last ? left : 0, length))
             continue;
         step_narrow(&middle->step, ends.axis, is_last ? 0 : length, left);
-        join_end(middle, add_end(simplifier, parts));
+        if (axis->is_folded)
+            join_end(middle, add_end(simplifier, parts));
+        else
+            add_kept_end(simplifier, parts);
     }
     if (parts_next(parts) != middle)
         part_copy(&parts->each[parts->count - 1], &middle->step);

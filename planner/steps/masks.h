@@ -1,19 +1,20 @@
 // Where a comparison of positions masks out a whole end of a fold, the body there is far simpler:
 // a constant, or zero times one operand. That end is then folded on its own, once for all rows,
 // and joins each row's total. Nothing is left out, so a NaN or an infinity that a zero weight meets
-// has the same effect as ever.
+// has the same effect as ever. Where it masks out an end of the result, that needs no fold at all.
 #pragma once
 
 #include "shaders/parts.h"
 
-// Along a folded axis, of which they leave at least one position.
+// Along an axis, of which they leave at least one position.
 struct masked_ends {
     int axis;
     int64_t first, last; // how many positions each has
 };
 
-// The longest kept or folded axis along which the step's folds see fixed positions, or -1.
-int step_position_axis(const struct step *step, bool is_folded);
+// The longest kept or folded axis, but for one, along which a mask in the `tensors` may change, or
+// -1.
+int step_mask_axis(const struct step *step, unsigned tensors, bool is_folded, int other_than);
 
 // Finds them, in multiples of `granule` from the axis's start.
 vke_status find_masked_ends(const struct step *step, int axis, int64_t granule,

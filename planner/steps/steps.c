@@ -2,6 +2,7 @@
 // It is cut into regions at its landmarks.
 #include "planner/steps/steps.h"
 
+#include "planner/steps/fills.h"
 #include "planner/steps/layout.h"
 
 #include <string.h>
@@ -266,6 +267,12 @@ static vke_status add_step(struct arena *arena, struct builder *builder, struct 
         step->axes[index].strides[0] = output->placement.strides[index];
     if (step->kind == STEP_SCAN && builder->graph->values[builder->landmarks.fold].is_reversed)
         reverse_scan(step);
+    // Windows change a step's axes before its masks are looked for.
+    for (int tensor = 0; listed->window_count > 0 && tensor < step->tensor_count; tensor++)
+        step->tensors[tensor].writer = NULL;
+    if (step->tensors[0].temporary > 0 && !output->is_table && listed->window_count == 0 &&
+        step_may_fill(step))
+        output->placement.tensor.writer = step;
     listed->multiply_adds = output->step_work;
     listed->overwrites_input = !output->is_stored && overwrites_input(builder);
     list->count++;

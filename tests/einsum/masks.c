@@ -1,5 +1,7 @@
 // A mask of positions, whose ends are skipped, against the same mask given as an operand.
+#include "einsum/plan.h"
 #include "runtime/numbers.h"
+#include "tests/einsum/plan_support.h"
 #include "tests/support/forced.h"
 #include "tests/support/kept.h"
 #include "tests/support/reference.h"
@@ -75,4 +77,19 @@ Test(masks, any_fold_and_any_masked_value)
     check("q", "argmax[k](where(%s, sum[d](a * b), 8))", "index(k) > index(q)", operands, 0);
     check("q", "sum[k](where(%s, abs(sum[d](a * b)), 2))",
           "floor(index(k) / 64) <= floor(index(q) / 64)", operands, 0);
+}
+
+// The last piece of the rows is shorter, and is in no band.
+Test(masks, slices_of_the_rows_skip_their_ends_in_bands)
+{
+    struct plan_case made = {"qd,kd,kv->qv; sum[k](softmax[k](where(index(k) <= index(q), "
+                             "sum[d](a * b), -inf)) * c)",
+                             3};
+    make_operands(side() + 1, made.operands);
+    vke_plan *plan = case_plan(&made, (vke_plan_params){.min_slices = 3});
+    cr_expect_gt(plan->program->plan.slicing.band_count, 1);
+    element *expected = tensor_elements(KEPT(vke_einsum, made.spec, 3, made.operands));
+    expect_elements(made.spec, KEPT(vke_plan_run, plan, 3, made.operands, NULL), expected, 2e-6);
+    free(expected);
+    vke_plan_release(plan);
 }

@@ -1,4 +1,6 @@
 // The work and the memory of plans with gradients, and that slices give what the whole does.
+#include "einsum/plan.h"
+#include "planner/steps/split.h"
 #include "runtime/numbers.h"
 #include "tests/gradients/support.h"
 
@@ -32,6 +34,34 @@ Test(costs, a_network_takes_three_times_its_value_and_a_little)
         cr_expect_lt(work_ratio(lattice_params(&lattice, 2, formulas[index])), 3.2);
         cr_expect_lt(work_ratio(lattice_params(&lattice, 12, formulas[index])), 3.2);
     }
+}
+
+// How far the step's largest input goes on unbroken, in all its tensors, from its fastest axis.
+static int64_t lead_extent(const struct step *listed)
+{
+    static struct part room;
+    struct step *step = part_copy(&room, listed);
+    step_normalise(step);
+    int input = step_largest_tensor(step, ~0U);
+    for (int index = 0; index < step->axis_count; index++)
+        if (step->axes[index].strides[input] == 1)
+            return step->axes[index].extent;
+    return 1;
+}
+
+Test(costs, both_passes_over_a_lattice_have_long_runs)
+{
+    static struct lattice lattice;
+    vke_plan_params params = lattice_params(&lattice, 12, NULL);
+    vke_plan *plan = NULL;
+    params.gives_gradients = true;
+    MUST(vke_plan_create(test_device(), &params, &plan));
+    const struct step_list *steps = &plan->program->plan.schedules[0].steps;
+    double in_runs = 0;
+    for (const struct listed_step *own = steps->each; own < steps->each + steps->count; own++)
+        in_runs += lead_extent(&own->step) >= 16 ? own->multiply_adds : 0;
+    cr_expect_gt(in_runs / steps->multiply_adds, 0.8, "%g", in_runs / steps->multiply_adds);
+    vke_plan_release(plan);
 }
 
 static vke_plan_params params_of(const char *spec, const int *ranks, const int64_t *const *shapes)

@@ -12,13 +12,15 @@
 
 enum { DEVICES = 3 };
 
+static struct capabilities made_up(int device)
+{
+    return device == 0 ? made_up_gpu() : made_up_cpu(device == 1 ? LOADS_TEXEL : LOADS_UNIFORM);
+}
+
 static struct plan plan_on(int device, const char *spec, const char *sizes)
 {
     struct plan plan;
-    MUST(try_planning(spec, sizes,
-                      device == 0 ? made_up_gpu()
-                                  : made_up_cpu(device == 1 ? LOADS_TEXEL : LOADS_UNIFORM),
-                      NULL, &plan));
+    MUST(try_planning(spec, sizes, made_up(device), NULL, &plan));
     return plan;
 }
 
@@ -95,6 +97,29 @@ Test(cliffs, a_causal_mask_saves_the_same_work_in_any_spelling)
         }
         plan_free(&plain);
     }
+}
+
+static void expect_cheaper(const char *masked, const char *plain, const char *sizes,
+                           int64_t min_slices)
+{
+    for (int device = 0; device < DEVICES; device++) {
+        struct plan plans[2];
+        struct plan_options options = {.limits.min_slices = min_slices};
+        MUST(try_planning(masked, sizes, made_up(device), &options, &plans[0]));
+        MUST(try_planning(plain, sizes, made_up(device), &options, &plans[1]));
+        cr_expect_lt(plans[0].cost / plans[1].cost, 0.75, "%s on device %d costs %g", masked,
+                     device, plans[0].cost / plans[1].cost);
+        plan_free(&plans[0]);
+        plan_free(&plans[1]);
+    }
+}
+
+Test(cliffs, a_mask_saves_work_in_a_result_and_in_slices)
+{
+    expect_cheaper("ik,jk->ij; where(index(j) <= index(i), sum(a * b), 0)", "ik,jk->ij",
+                   "i=8192 j=8192 k=2048", 0);
+    expect_cheaper(ATTEND("where(index(k) <= index(q), " SCORES ", -inf)"), ATTEND(SCORES),
+                   "h=1 q=65536 k=65536 d=64 v=64", 16);
 }
 
 static void expect_work(const char *spec, const char *sizes, double multiply_adds)

@@ -1,0 +1,53 @@
+// Gradients under a mask of positions, whose blocks are skipped, against those under the same mask
+// given as an operand.
+#include "einsum/plan.h"
+#include "tests/gradients/support.h"
+#include "tests/support/kept.h"
+
+#include <stdlib.h>
+
+#define CAUSAL "index(k) <= index(q)"
+#define ATTEND(mask) "->qv; sum[k](softmax[k](where(" mask ", sum[d](a * b) / 64, -inf)) * c)"
+
+TestSuite(masks, .fini = release_kept);
+
+// Returns the estimated cost.
+static double run(const char *spec, int count, vke_tensor *const operands[],
+                  struct outcome *outcome)
+{
+    vke_plan *plan = gradient_plan(spec, count, operands, (vke_plan_params){0});
+    double cost = plan->program->plan.cost;
+    MUST(vke_plan_run_gradient(plan, count, operands, operands[0], NULL, &outcome->value,
+                               outcome->gradients));
+    vke_plan_release(plan);
+    return cost;
+}
+
+static void expect_same(const struct outcome *found, const struct outcome *wanted)
+{
+    for (int index = -1; index < 3; index++) {
+        element *expected = tensor_elements(index < 0 ? wanted->value : wanted->gradients[index]);
+        expect_elements("a result", index < 0 ? found->value : found->gradients[index], expected,
+                        2e-5);
+        free(expected);
+    }
+}
+
+// The row of weights that a NaN spoils reaches all of the gradient by `c`, also where it is masked.
+Test(masks, causal_attention_does_less_work_for_the_same_gradients)
+{
+    vke_tensor *operands[4];
+    for (int index = 0; index < 3; index++)
+        operands[index] = kept_whole(VKE_F32, SHAPE(1024, 64));
+    operands[3] = KEPT(vke_einsum, "qd,kd->qk; " CAUSAL, 2, operands);
+    for (int has_nan = 0; has_nan < 2; has_nan++) {
+        if (has_nan)
+            operands[0] = KEPT(vke_einsum, "qd->qd; where(index(q) == 99, nan, a)", 1, operands);
+        struct outcome wanted = {0}, found = {0};
+        double whole = run("qd,kd,kv,qk" ATTEND("d"), 4, operands, &wanted);
+        cr_expect_lt(run("qd,kd,kv" ATTEND(CAUSAL), 3, operands, &found), 0.85 * whole);
+        expect_same(&found, &wanted);
+        outcome_release(&found);
+        outcome_release(&wanted);
+    }
+}
