@@ -16,5 +16,6 @@ uint team_index() { return 0; }
 uint place_in_run(int index) { return uint(index) * LANES + lane_index; }
 
 // For a loop to count what is left, beside its position. lavapipe keeps every variable in a vector, and
-// a trip takes some 60 cycles if its end depends on one that it knows to be the same in all lanes.
-int countdown(uint count) { return int(count | (lane_index & hidden_zero())); }
+// a trip takes some 60 cycles if its end depends on one that it knows to be the same in all lanes. A
+// count may have the zero or-ed in already, and Mesa would see through a second or.
+int countdown(uint count) { return int(count + (lane_index & hidden_zero())); }
