@@ -33,16 +33,29 @@ void step_normalise(struct step *step)
             type_bits(step->tensors[0].type);
 }
 
+static bool folds_along_runs(const struct step *step, int tensor)
+{
+    for (const struct step_axis *axis = step->axes; axis < step->axes + step->axis_count; axis++)
+        if (axis->is_folded && magnitude(axis->strides[tensor]) == 1)
+            return true;
+    return false;
+}
+
 void step_sort_axes(struct step *step)
 {
+    enum { WEIGHT_OF_RUNS = 4 }; // which a split of their axis would cut short
     int input = 0;
-    int64_t widest = -1;
+    double widest = -1;
     unsigned folded_tensors = step_folded_tensors(step);
     for (int tensor = step->result_count; tensor < step->tensor_count; tensor++) {
         struct reach reach = axes_reach(step->axes, step->axis_count, tensor);
-        if (folded_tensors >> tensor & 1 && reach.high - reach.low > widest) {
+        double width = ((double)reach.high - (double)reach.low) *
+                       (tensor_is_strided(&step->tensors[tensor]) && folds_along_runs(step, tensor)
+                            ? WEIGHT_OF_RUNS
+                            : 1);
+        if (folded_tensors >> tensor & 1 && width > widest) {
             input = tensor;
-            widest = reach.high - reach.low;
+            widest = width;
         }
     }
     for (int index = 0; index < step->axis_count; index++)

@@ -8,7 +8,8 @@
 // normalise.c: drops unit axes, merges contiguous ones, and makes a plain copy move bits.
 void step_normalise(struct step *step);
 // Orders the axes from the fastest to the slowest: the kept by the result, and then the folded by
-// the input that spans the most. The functions that split a fold need this order.
+// the input that spans the most, or a like one that is contiguous along them. The functions that
+// split a fold need this order.
 void step_sort_axes(struct step *step);
 
 // Keeps `extent` positions of an axis, from `first` on.

@@ -11,6 +11,7 @@ enum {
     SPARE_REGISTERS = 4,      // for the operands on their way to the totals
     MAX_BLOCKS = 256,         // so that neither level of the sum is long enough to lose accuracy
     BAND_BYTES = 256 * 1024,  // of the right operand, to stay in a core's own cache
+    PIECE_DEPTH = 512,        // at most, of a depth that is better in pieces
     NARROW_BAND = 48,         // columns
     SHORT_LEAD = 8,           // of the depth, which is unrolled whatever its length
     RAGGED_DEPTH = 32,        // unrolled, where no other divides the lead axis...
@@ -210,6 +211,18 @@ static void estimate(const struct tile *tile, const struct capabilities *capabil
                     tiles * one_tile + setups * ROW_TIME + traffic_cost(launch, nest), size);
 }
 
+// A long depth of several axes takes each tile through more short runs than a core's cache holds,
+// and no prefetcher follows those. Its pieces do fit, and pay if their partial results are few.
+static bool is_better_in_pieces(const struct step *step, const struct group *depth)
+{
+    enum { LEAST_PIECES = 3, OPERANDS_PER_PARTIAL = 4 };
+    int64_t pieces = group_size(depth) / PIECE_DEPTH;
+    return depth->rank > 1 && pieces >= LEAST_PIECES &&
+           (double)pieces * (double)step_size(step, false) * OPERANDS_PER_PARTIAL <=
+               (double)step_tensor_footprint(step, LEFT) +
+                   (double)step_tensor_footprint(step, RIGHT);
+}
+
 static bool arrange_as(const struct step *step, const struct capabilities *capabilities,
                        struct preparation choice, struct arrangement *arrangement)
 {
@@ -254,6 +267,8 @@ static bool arrange_as(const struct step *step, const struct capabilities *capab
     launch_define(launch, "ONE_BLOCK", group_size(depth) == (int64_t)unrolled * lines.count);
     add_workgroups(launch, tile, choice.goes_down, capabilities);
     arrangement->fold_limit = (int64_t)MAX_BLOCKS * larger((int64_t)unrolled * lines.count, 4);
+    if (is_better_in_pieces(step, depth))
+        arrangement->fold_limit = smaller(arrangement->fold_limit, PIECE_DEPTH);
     launch->unrolled =
         unrolled_instructions(arrangement, unrolled * lines.count + (has_remainder ? 5 : 0));
     estimate(tile, capabilities, unrolled, lines.count, launch);

@@ -10,8 +10,8 @@ static const struct cache {
     int64_t period; // addresses this far apart compete for the same few lines
     double line, read, written;
 } caches[] = {
-    {CACHE_LINE_BYTES, 512, 4096, 0.1, 0.6, 0.8},
-    {CACHE_LINE_BYTES, 6144, CACHE_LINE_BYTES, 0.6, 1, 1},
+    {CACHE_LINE_BYTES, 512, 4096, 0.1, 1.2, 0.8},
+    {CACHE_LINE_BYTES, 4096, CACHE_LINE_BYTES, 1.2, 3, 2},
     {4096, 1536, 4096, 3, 0, 12}, // the translations of pages
 };
 
