@@ -89,7 +89,11 @@ static double uniform_cost(const struct launch *pack, int width, bool goes_along
     double element = stores_per_element(pack) * stored +
                      (pack->access[1] == RUN_WIDE ? 0 : picked) +
                      (pack->step->tensors[1].type != panels->type) * decoded;
-    return (double)panels->panel_elements * element +
+    // Panels that the last cache cannot hold go out to memory, and come back.
+    const double cached_bytes = 32.0 * MIB, far_byte = 0.1;
+    double far_bytes =
+        fmax((double)panels->panel_elements * type_facts[panels->type].bytes - cached_bytes, 0);
+    return (double)panels->panel_elements * element + far_bytes * far_byte +
            (double)pack->workgroups * width * lines->rank * located + traffic_cost(pack, nest);
 }
 
