@@ -117,7 +117,7 @@ static struct tail tail_from(const struct ordering *ordering, const int *lifetim
 {
     struct tail tail = {first, first, STEPS_FORESEEN};
     for (int64_t size = 1; size < TAIL_ELEMENTS; size *= extent_at(ordering, tail.end++)) {
-        if (tail.end == ordering->value->labels.count)
+        if (tail.end >= ordering->value->labels.count)
             return (struct tail){first, tail.end, -1};
         tail.lifetime = (int)smaller(tail.lifetime, lifetimes[tail.end]);
     }
@@ -128,7 +128,7 @@ static struct tail tail_from(const struct ordering *ordering, const int *lifetim
 // as bits, which have to stay together for the step in hand.
 static uint64_t renew_tail(struct ordering *ordering)
 {
-    int rank = ordering->value->labels.count, lifetimes[STEP_MAX_AXES], before[STEP_MAX_AXES];
+    int rank = ordering->value->labels.count, lifetimes[STEP_MAX_AXES] = {0}, before[STEP_MAX_AXES];
     for (int place = 0; place < rank; place++)
         lifetimes[place] = lifetime(ordering->graph, ordering->value, label_at(ordering, place));
     struct tail old = tail_from(ordering, lifetimes, 0), best = old;

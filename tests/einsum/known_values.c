@@ -41,6 +41,10 @@ Test(known_values, vectors_applied_in_place)
 
     matrix = kept_full(VKE_F32, SHAPE(1024, 1024), 1);
     vector = kept_counting(VKE_F32, SHAPE(1024), 1);
+    MUST(vke_apply_vector_in_place(matrix, VKE_ADD, vector, VKE_ROW));
+    expect_plane(matrix, 2, 0, 1);
+
+    matrix = kept_full(VKE_F32, SHAPE(16, 1024), 1);
     for (int round = 0; round < 1001; round++)
         MUST(vke_apply_vector_in_place(matrix, VKE_ADD, vector, VKE_ROW));
     expect_plane(matrix, 1002, 0, 1001);
