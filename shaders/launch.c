@@ -112,6 +112,15 @@ bool launch_allows_wide(const struct launch *launch, const struct group *along, 
            launch_aligns_runs(launch, along, tensor, together);
 }
 
+bool launch_stores_neighbours(const struct launch *launch, const struct group *along)
+{
+    const struct step_tensor *output = launch->step->tensors;
+    int bytes = type_facts[output->type].bytes;
+    return launch->loading->stores == STORES_PAIRS && (bytes == 2 || bytes == WORD_BYTES) &&
+           tensor_is_strided(output) && along->axes[0].strides[0] == 1 &&
+           along->axes[0].extent % 2 == 0 && launch_aligns_runs(launch, along, 0, 2);
+}
+
 // How many narrow elements a shader would rather take at once, or 0.
 static int elements_in_words(const struct launch *launch, const struct group *along, int tensor)
 {

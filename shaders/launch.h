@@ -50,6 +50,7 @@ struct launch {
     int threads_along;      // the runs' group, if a subgroup has fewer than all of them there
     bool reaches_as_step;   // its groups overlap, so the step's axes tell what it reaches
     bool keeps_many_totals; // which hide latency that other kernels need more threads for
+    bool pairs_rows;        // two of a tile's rows are neighbours in tensor 0, and share a store
     int64_t workgroups;
     int64_t wave;           // how many of them it takes to keep the device busy
     double cost, wave_cost; // estimated nanoseconds: for all of them, and for one wave
@@ -81,6 +82,8 @@ bool launch_aligns_runs(const struct launch *launch, const struct group *along, 
                         int64_t alignment);
 // Whether a tensor allows wide loads along the lead axis of `along`.
 bool launch_allows_wide(const struct launch *launch, const struct group *along, int tensor);
+// Whether an invocation can put two neighbours along that axis into one store of tensor 0.
+bool launch_stores_neighbours(const struct launch *launch, const struct group *along);
 // Adds a tensor with wide access to the `word_tensors`, if it belongs there.
 void launch_note_words(struct launch *launch, const struct group *along, int tensor);
 // Chooses how the tensors in the bit set are accessed in runs along the lead axis of `along`.

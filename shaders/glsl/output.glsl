@@ -10,6 +10,17 @@ void store(uint at, Value value) {
 #endif
 }
 
+#if ON_LAVAPIPE && (BYTES == 2 || BYTES == 4)
+// `at` is even.
+void store_neighbours(uint at, Value first, Value second) {
+#if BYTES == 2
+    Memory_32(tensors[0].xy).elements[at / 2] = ENCODE(first) | ENCODE(second) << 16;
+#else
+    Memory_64(tensors[0].xy).elements[at / 2] = to_moved(uvec2(ENCODE(first), ENCODE(second)));
+#endif
+}
+#endif
+
 #if LANES > 1
 #include "lavapipe/output_in_lanes.glsl"
 #else

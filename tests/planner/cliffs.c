@@ -205,3 +205,14 @@ Test(cliffs, a_layer_norm_is_one_launch)
         plan_free(&plan);
     }
 }
+
+// Each step along the depth is to another page, and a prefetcher follows only so many.
+Test(cliffs, few_rows_by_a_large_matrix_go_through_it_in_pieces)
+{
+    struct plan large = plan_on(2, "td,df->tf", "t=8 d=4096 f=4096");
+    struct plan cached = plan_on(2, "td,df->tf", "t=8 d=1024 f=1024");
+    cr_expect_geq(large.scratch_bytes, 8.0 * 4096 * sizeof(float) * 4096 / 64);
+    cr_expect_lt(cached.scratch_bytes, 8.0 * 1024 * sizeof(float) * 1024 / 64);
+    plan_free(&large);
+    plan_free(&cached);
+}

@@ -17,6 +17,15 @@ void test_force_tiled(const char *prefix)
     cr_skip_test("this device has no tiled %s kernel", prefix);
 }
 
+void test_force_tile(const char *name, int rows, int run)
+{
+    test_force_tiled(name);
+    const struct kernel *kernel = test_device()->kernel_options.forced.kernel;
+    for (const struct tile *tile = kernel->tiles; tile < kernel->tiles + kernel->tile_count; tile++)
+        if (tile->rows == rows && tile->run == run)
+            test_force_kernel(kernel, tile);
+}
+
 static struct plan plan_call(const char *spec, int count, vke_tensor *const operands[])
 {
     struct arena arena = {0};
@@ -39,6 +48,35 @@ bool test_reaches_forced_tile(const char *spec, int count, vke_tensor *const ope
             plan.schedules[0].launches[index].tile == test_device()->kernel_options.forced.tile;
     plan_free(&plan);
     return is_used;
+}
+
+struct wanted_macro {
+    const char *name;
+    bool is_set;
+};
+
+static vke_status look_for_macro(void *context, const struct launch *launch,
+                                 const struct planned_launch *planned)
+{
+    (void)planned;
+    struct wanted_macro *wanted = context;
+    for (int index = 0; index < launch->define_count; index++)
+        wanted->is_set |=
+            strcmp(launch->defines[index].name, wanted->name) == 0 && launch->defines[index].value;
+    return VKE_OK;
+}
+
+bool test_sets_macro(const char *name, const char *spec, int count, vke_tensor *const operands[])
+{
+    struct kernel_options *options = &test_device()->kernel_options;
+    struct wanted_macro wanted = {name};
+    options->observe = look_for_macro;
+    options->context = &wanted;
+    struct plan plan = plan_call(spec, count, operands);
+    options->observe = NULL;
+    options->context = NULL;
+    plan_free(&plan);
+    return wanted.is_set;
 }
 
 int test_count_launches(const char *spec, int count, vke_tensor *const operands[])

@@ -6,6 +6,10 @@
 // Forces the kernel such as "rows" or "contract" that loads in the device's own way. Its last tile,
 // which takes any dtype and compiles fastest, is forced too.
 void test_force_tiled(const char *prefix);
+// The same with the tile of so many rows and runs, if the kernel has one.
+void test_force_tile(const char *name, int rows, int run);
+// Whether any launch of the spec gives its template's macro another value than 0.
+bool test_sets_macro(const char *name, const char *spec, int count, vke_tensor *const operands[]);
 // Whether any step of the spec runs on the forced tile.
 bool test_reaches_forced_tile(const char *spec, int count, vke_tensor *const operands[]);
 int test_count_launches(const char *spec, int count, vke_tensor *const operands[]);

@@ -21,11 +21,17 @@ uint left_stride() { return LEFT_DEPTH_STRIDE != 0 ? LEFT_DEPTH_STRIDE : offset_
 // keeps LLVM from joining the two shuffles.
 Left left_runs[ROWS];
 uint lane_of_four = lane_index % 4 | hidden_zero(), first_of_four = lane_index & ~3u;
+#elif LEFT_IN_WORDS
+// These seem to differ between lanes, so a word is broadcast by its load and taken apart in a vector.
+uint low_half_shift = 16 + (lane_index & hidden_zero()), high_half_mask = 0xffff0000u + (lane_index & hidden_zero());
 #endif
 
 // The depths come in order.
 Left load_left(uint at, int row, int depth) {
-#if LEFT_IN_RUNS
+#if LEFT_IN_WORDS
+    uint word = Memory_32(packUint2x32(tensors[1].xy) + uint64_t(left_rows[row] + at) * 2).elements[depth / 2];
+    return decode_f32(depth % 2 == 0 ? word << low_half_shift : word & high_half_mask);
+#elif LEFT_IN_RUNS
     if (depth % 4 == 0) {
         Left run[RUN];
         load_run_1(left_rows[row] + at, depth - depth % LANES, 1, LANES, run);
@@ -46,6 +52,8 @@ Right load_right(uint at, int vector, int depth) {
     }
 #elif RIGHT_PACKED
     load_run_2(right_columns[0] + at, depth * COLUMNS + vector * LANES, 1, LANES, run);
+#elif RUNS_ADJOIN
+    load_run_2(right_columns[0] + at + depth * offset_in(strides_of(DEPTH_AXES), 2), vector * LANES, 1, LANES, run);
 #else
     load_run_2(right_columns[vector] + at + depth * offset_in(strides_of(DEPTH_AXES), 2), 0, 1, LANES, run);
 #endif
@@ -135,13 +143,17 @@ int settle_totals() {
 }
 
 // Where one run of a tile lies. Columns are counted in runs along their lead axis, or where that is too
-// short, one by one as they were packed. What overhangs repeats the last, and is not stored.
+// short, one by one as they were packed. What overhangs repeats the last, and is not stored. With
+// RUNS_ADJOIN nothing overhangs, and a tile's runs follow one another on one line.
 struct Columns {
     Offsets at;
     uint remaining;
 };
 
 Columns locate_columns(Offsets start, uint first, int vector) {
+#if RUNS_ADJOIN
+    return Columns(advance(locate(start, COLUMN_AXES, first), strides_of(COLUMN_AXES), vector * LANES), LANES);
+#endif
     Columns columns;
     uint piece = COLUMNS_BY_LANE != 0 ? first + place_in_run(vector) : first + vector;
     columns.at = locate(start, COLUMN_AXES, min(piece, size_of(COLUMN_AXES) - 1), columns.remaining);
@@ -162,6 +174,28 @@ Stored finish_columns(Total total, Columns columns, Offsets row, bool has_row) {
 #endif
 }
 
+void store_tile(Columns columns[VECTORS], Offsets rows[ROWS], uint first_row) {
+    int settled_zero = settle_totals();
+#if ROWS_IN_PAIRS
+    UNROLL for (int place = 0; place < ROWS / 2 * VECTORS; place++) {
+        int row = place % (ROWS / 2) * 2, vector = place / (ROWS / 2);
+        bool has_rows = first_row + row < size_of(ROW_AXES);
+        Stored first = finish_columns(totals[row][vector], columns[vector], rows[row], has_rows);
+        Stored second = finish_columns(totals[row + 1][vector], columns[vector], rows[row + 1], has_rows);
+        if (first.room + (place == 0 ? settled_zero : 0) > 0)
+            store_neighbours(first.at, first.value, second.value);
+    }
+#else
+    Stored waiting;
+    UNROLL for (int place = 0; place < ROWS * VECTORS; place++) {
+        int row = place / VECTORS, vector = place % VECTORS;
+        Stored next = finish_columns(totals[row][vector], columns[vector], rows[row], first_row + row < size_of(ROW_AXES));
+        next.room += place == 0 ? settled_zero : 0;
+        store_in_turn(waiting, next, place, ROWS * VECTORS);
+    }
+#endif
+}
+
 void contract_rows(Offsets start, uint first_row, uint first_column) {
     Offsets rows[ROWS];
     UNROLL for (int row = 0; row < ROWS; row++) {
@@ -177,14 +211,7 @@ void contract_rows(Offsets start, uint first_row, uint first_column) {
                                                       : offset_in(columns[vector].at, 2);
         }
         fold_tile();
-        int settled_zero = settle_totals();
-        Stored waiting;
-        UNROLL for (int place = 0; place < ROWS * VECTORS; place++) {
-            int row = place / VECTORS, vector = place % VECTORS;
-            Stored next = finish_columns(totals[row][vector], columns[vector], rows[row], first_row + row < size_of(ROW_AXES));
-            next.room += place == 0 ? settled_zero : 0;
-            store_in_turn(waiting, next, place, ROWS * VECTORS);
-        }
+        store_tile(columns, rows, first_row);
         first_column += PIECES;
     } while ((left -= PIECES) > 0);
 }

@@ -21,9 +21,18 @@ void main() {
         UNROLL for (int index = 0; index < RUN; index++) {
             uint place = min(place_in_run(index), remaining - 1);
             if (piece < size_of(ACROSS) && place_in_run(index) < remaining) {
-                UNROLL for (int row = 0; row < ROWS; row++)
-                    if (ROWS_ARE_WHOLE != 0 || top + row < end_row)
-                        finish(block[row][index], advance(rows[row], strides_of(ACROSS), place));
+                UNROLL for (int row = 0; row < ROWS; row += 1 + ROWS_IN_PAIRS) {
+                    Offsets at = advance(rows[row], strides_of(ACROSS), place);
+                    if (ROWS_ARE_WHOLE != 0 || top + row < end_row) {
+#if ROWS_IN_PAIRS
+                        Offsets next = advance(rows[row + 1], strides_of(ACROSS), place);
+                        store_neighbours(offset_in(at, 0), evaluate(block[row][index], load_late(at)),
+                                         evaluate(block[row + 1][index], load_late(next)));
+#else
+                        finish(block[row][index], at);
+#endif
+                    }
+                }
             }
         }
     } while ((top += ROWS) < end_row);

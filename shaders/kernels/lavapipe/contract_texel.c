@@ -75,7 +75,7 @@ static int unrolled_instructions(const struct arrangement *arrangement)
 static bool arrange_as(const struct step *step, const struct capabilities *capabilities,
                        struct preparation choice, struct arrangement *arrangement)
 {
-    if (choice.goes_down)
+    if (choice.goes_down || choice.rows_follow_result)
         return false;
     const struct tile *tile = arrangement->tile;
     int columns = capabilities->subgroup_size * tile->run;

@@ -1,17 +1,15 @@
 // Arranges a step for contract_uniform.comp, with pack_uniform.comp before it where that pays.
 #include "shaders/kernels/lavapipe/pack.h"
-#include "shaders/kernels/lavapipe/traffic.h"
-
-#include <math.h>
-
-enum { WORKGROUPS = CONTRACTION_GROUPS };
+#include "shaders/kernels/lavapipe/tile_cost.h"
 
 enum {
     STORE_INSTRUCTIONS = 12,  // for each total, as lavapipe stores lane by lane
-    SPARE_REGISTERS = 4,      // for the operands on their way to the totals
     MAX_BLOCKS = 256,         // so that neither level of the sum is long enough to lose accuracy
     BAND_BYTES = 256 * 1024,  // of the right operand, to stay in a core's own cache
-    PIECE_DEPTH = 512,        // at most, of a depth that is better in pieces
+    PIECE_DEPTH = 512,        // at most, of a depth that is better in pieces...
+    PAGES_DEPTH = 64,         // ...and where each of its steps is to another page
+    FAR_BYTES = 10 << 20,     // of a left operand that comes from memory again for each band...
+    FAR_BAND = 96,            // ...which then has at least so many columns
     NARROW_BAND = 48,         // columns
     SHORT_LEAD = 8,           // of the depth, which is unrolled whatever its length
     RAGGED_DEPTH = 32,        // unrolled, where no other divides the lead axis...
@@ -19,16 +17,6 @@ enum {
     WORKGROUP_WORK = 1 << 16, // multiply-adds, beside which starting a workgroup does not count
     WORKGROUPS_PER_UNIT = 8,  // so that the cores end at about the same time
 };
-
-// Nanoseconds, fitted to the benchmark: for an instruction on a vector, a trip of a loop, finding a
-// run or a row along one axis, and a lane's store.
-#define INSTRUCTION_TIME 0.19
-#define TRIP_TIME 12
-#define LOCATING_TIME 4
-#define ROW_TIME 1.5
-#define STORE_TIME 0.8
-// On the arithmetic, where the totals do not fit the registers or wait for one another.
-#define CROWDED_FACTOR 1.8
 
 static int unrolled_instructions(const struct arrangement *arrangement, int depth)
 {
@@ -122,6 +110,9 @@ static void add_workgroups(struct launch *launch, const struct tile *tile, bool 
     int64_t panel_bytes = depth * width * type_facts[launch->step->tensors[RIGHT].type].bytes;
     int64_t wanted = (int64_t)WORKGROUPS_PER_UNIT * capabilities->compute_units;
     int64_t widest = larger(BAND_BYTES / panel_bytes, 1);
+    int64_t row_bytes = depth * type_facts[launch->step->tensors[LEFT].type].bytes;
+    if (group_size(&launch->groups[ROWS]) > FAR_BYTES / row_bytes)
+        widest = larger(widest, FAR_BAND / width);
     if (goes_down)
         widest = smaller(widest, divide_up(smaller(columns->axes[0].extent, NARROW_BAND), width));
     int64_t bands = larger(divide_up(column_tiles, widest),
@@ -144,83 +135,39 @@ static void add_workgroups(struct launch *launch, const struct tile *tile, bool 
     launch->workgroups = group_size(order);
 }
 
-// In instructions, of which a core does two at a time.
-static double depth_instructions(const struct launch *launch, const struct tile *tile,
-                                 const struct capabilities *capabilities)
-{
-    enum { LATENCY_INSTRUCTIONS = 9, DECODING_INSTRUCTIONS = 2, PARTING_INSTRUCTIONS = 4 };
-    enum { BYTE_INSTRUCTIONS = 12 }; // to take one out of its word, and broadcast it
-    const struct step_tensor *tensors = launch->step->tensors;
-    // Where there are more than 16 registers, they are twice as wide too.
-    int registers = capabilities->vector_registers,
-        words = type_facts[launch->step->finish.nodes[0].type].bytes / 4;
-    int totals = tile->rows * tile->run * (registers > 16 ? (words + 1) / 2 : words);
-    double arithmetic = tile->rows * tile->run * launch->weights.body;
-    double loads = tile->rows * (1 + type_is_complex(tensors[LEFT].type)) +
-                   tile->run * fmax(type_facts[tensors[RIGHT].type].bytes / 4.0, 1);
-    if (type_is_complex(tensors[RIGHT].type) && !has_parted_panels(&tensors[RIGHT], launch->lanes))
-        arithmetic += PARTING_INSTRUCTIONS * tile->run;
-    // The rows of an f16 that is read in runs each keep a register, and are cheap while those fit.
-    if (launch->access[LEFT] == RUN_WIDE && totals + tile->rows + tile->run < registers)
-        arithmetic += tile->rows;
-    else if (type_facts[tensors[LEFT].type].bytes == 2)
-        arithmetic += tile->rows * DECODING_INSTRUCTIONS *
-                      (tensors[LEFT].type == TYPE_F16 && launch->access[LEFT] != RUN_WIDE ? 3 : 1);
-    if (type_facts[tensors[LEFT].type].bytes == 1)
-        arithmetic += tile->rows * BYTE_INSTRUCTIONS;
-    if (type_facts[tensors[RIGHT].type].bytes <= 2)
-        arithmetic += tile->run * DECODING_INSTRUCTIONS;
-    int spare = launch->weights.body > words ? 2 * SPARE_REGISTERS - 2 : SPARE_REGISTERS;
-    // There an instruction can also broadcast its own operand. LLVM has it do so for an element
-    // that is used once, and then puts all of a total's multiply-adds in one chain.
-    bool is_chained =
-        registers > 16 && tile->run == 1 && !type_is_complex(launch->step->finish.nodes[0].type);
-    bool spills = totals + spare > registers;
-    return fmax(fmax(arithmetic, loads), LATENCY_INSTRUCTIONS) *
-           (spills || is_chained ? CROWDED_FACTOR : 1);
-}
-
-static void estimate(const struct tile *tile, const struct capabilities *capabilities, int unrolled,
-                     int lines, struct launch *launch)
-{
-    const struct rates *rates = rates_of(capabilities);
-    const struct group *rows = &launch->groups[ROWS], *columns = &launch->groups[COLUMNS],
-                       *depth = &launch->groups[DEPTH];
-    int64_t width = (int64_t)tile->run * launch->lanes, band = launch->numbers[1] * columns->width;
-    int64_t lead = depth->axes[0].extent, rest = lead % unrolled, size = group_size(depth);
-    double row_tiles = (double)group_size(&launch->groups[BATCH]) *
-                       (double)divide_up(group_size(rows), tile->rows);
-    double tiles = row_tiles * (double)divide_up(group_pieces(columns) * columns->width, width);
-    double setups =
-        row_tiles * (double)launch->groups[WORKGROUPS].axes[1].extent * tile->rows * rows->rank;
-    int64_t trips = size / lead / lines * (lead / unrolled + rest / 4 + rest % 4) -
-                    (size == (int64_t)unrolled * lines);
-    double outputs = (double)(tile->rows * width);
-    double finishing = access_cost(launch, rates, columns, ~launch->early_tensors & ~1U) +
-                       instruction_cost(launch, rates, launch->weights.finish);
-    double instructions = (double)size * depth_instructions(launch, tile, capabilities);
-    double locating = tile->run * (columns->rank - 1) * (columns->width == 1 ? 3 : 1);
-    double one_tile = instructions * INSTRUCTION_TIME + (double)(trips + 1) * TRIP_TIME +
-                      locating * LOCATING_TIME +
-                      outputs * (stores_per_element(launch) * STORE_TIME + finishing);
-    struct nest nest = {{[ROWS] = tile->rows, [COLUMNS] = width, [DEPTH] = size},
-                        {{COLUMNS, band}, {ROWS, group_size(rows)}, {COLUMNS, group_size(columns)}},
-                        1U | launch->early_tensors,
-                        {[LEFT] = ROWS, [RIGHT] = COLUMNS}};
-    launch_set_cost(launch, capabilities,
-                    tiles * one_tile + setups * ROW_TIME + traffic_cost(launch, nest), size);
-}
-
 // A long depth of several axes takes each tile through more short runs than a core's cache holds,
-// and no prefetcher follows those. Its pieces do fit, and pay if their partial results are few.
-static bool is_better_in_pieces(const struct step *step, const struct group *depth)
+// and one that steps through the pages of a large operand through more than a prefetcher follows.
+// Returns the length of pieces that do better, if their partial results are few, and else 0.
+static int64_t better_piece_depth(const struct step *step, const struct launch *launch)
 {
-    enum { LEAST_PIECES = 3, OPERANDS_PER_PARTIAL = 4 };
-    int64_t pieces = group_size(depth) / PIECE_DEPTH;
-    return depth->rank > 1 && pieces >= LEAST_PIECES &&
-           (double)pieces * (double)step_size(step, false) * OPERANDS_PER_PARTIAL <=
-               (double)step_tensor_footprint(step, LEFT) +
-                   (double)step_tensor_footprint(step, RIGHT);
+    enum { LEAST_PIECES = 3, OPERANDS_PER_PARTIAL = 4, PAGE_BYTES = 4096 };
+    enum { UNCACHED_BYTES = 30 << 20 };
+    const struct group *depth = &launch->groups[DEPTH];
+    int bytes = type_facts[launch->step->tensors[RIGHT].type].bytes;
+    bool crosses_pages = magnitude(depth->axes[0].strides[RIGHT]) * bytes >= PAGE_BYTES &&
+                         step_bytes(launch->step, 1U << RIGHT) > UNCACHED_BYTES;
+    int64_t length = depth->rank > 1 ? PIECE_DEPTH : PAGES_DEPTH;
+    int64_t pieces = group_size(depth) / length;
+    bool pays =
+        (depth->rank > 1 || crosses_pages) && pieces >= LEAST_PIECES &&
+        (double)pieces * (double)step_size(step, false) * OPERANDS_PER_PARTIAL <=
+            (double)step_tensor_footprint(step, LEFT) + (double)step_tensor_footprint(step, RIGHT);
+    return pays ? length : 0;
+}
+
+// An f16 is converted as fast in a run as alone, and a word of bf16 is taken apart by one
+// instruction for each half. `block` divides the depth's lead axis.
+static void choose_left_access(struct launch *launch, int block)
+{
+    const struct group *depth = &launch->groups[DEPTH];
+    enum value_type type = launch->step->tensors[LEFT].type;
+    bool is_along = launch_allows_wide(launch, depth, LEFT);
+    bool is_in_runs = type == TYPE_F16 && is_along && block % launch->lanes == 0;
+    bool is_in_words = type == TYPE_BF16 && is_along && block % 2 == 0 &&
+                       launch_aligns_runs(launch, depth, LEFT, 2);
+    launch->access[LEFT] = is_in_runs || is_in_words ? RUN_WIDE : RUN_STRIDED;
+    launch_define(launch, "LEFT_IN_RUNS", is_in_runs);
+    launch_define(launch, "LEFT_IN_WORDS", is_in_words);
 }
 
 static bool arrange_as(const struct step *step, const struct capabilities *capabilities,
@@ -244,22 +191,22 @@ static bool arrange_as(const struct step *step, const struct capabilities *capab
     launch_choose_access(launch, columns, ~launch->early_tensors);
     launch->access[RIGHT] = RUN_WIDE;
     launch_note_words(launch, columns, RIGHT);
+    launch->pairs_rows =
+        tile->rows % 2 == 0 && launch_stores_neighbours(launch, &launch->groups[ROWS]);
+    launch_define(launch, "ROWS_IN_PAIRS", launch->pairs_rows);
 
     int64_t lead = depth->axes[0].extent;
     int unrolled = choose_depth(arrangement, rates_of(capabilities), lead);
     bool has_remainder = lead % unrolled != 0;
     depth->width = has_remainder ? INT32_MAX : unrolled;
     launch_define(launch, "TOTAL_BYTES", type_facts[step->finish.nodes[0].type].bytes);
-    // An f16 is converted as fast in a run as alone.
-    bool reads_left_in_runs =
-        contraction->tensors[LEFT].type == TYPE_F16 && lead % launch->lanes == 0 &&
-        !has_remainder && unrolled % launch->lanes == 0 && launch_allows_wide(launch, depth, LEFT);
-    launch->access[LEFT] = reads_left_in_runs ? RUN_WIDE : RUN_STRIDED;
-    launch_define(launch, "LEFT_IN_RUNS", reads_left_in_runs);
+    choose_left_access(launch, has_remainder ? 1 : unrolled);
     launch_define(launch, "RIGHT_PARTED",
                   has_parted_panels(&contraction->tensors[RIGHT], launch->lanes));
     launch_define(launch, "VECTORS", tile->run);
     launch_define(launch, "COLUMNS_BY_LANE", is_by_lane);
+    launch_define(launch, "RUNS_ADJOIN",
+                  columns->axes[0].extent % (tile->run * launch->lanes) == 0);
     launch_define(launch, "DEPTH", unrolled);
     launch_define(launch, "DEPTH_REMAINDER", has_remainder);
     struct lines lines = choose_lines(arrangement, rates_of(capabilities), depth, unrolled);
@@ -267,11 +214,12 @@ static bool arrange_as(const struct step *step, const struct capabilities *capab
     launch_define(launch, "ONE_BLOCK", group_size(depth) == (int64_t)unrolled * lines.count);
     add_workgroups(launch, tile, choice.goes_down, capabilities);
     arrangement->fold_limit = (int64_t)MAX_BLOCKS * larger((int64_t)unrolled * lines.count, 4);
-    if (is_better_in_pieces(step, depth))
-        arrangement->fold_limit = smaller(arrangement->fold_limit, PIECE_DEPTH);
+    int64_t piece_depth = better_piece_depth(step, launch);
+    if (piece_depth > 0)
+        arrangement->fold_limit = smaller(arrangement->fold_limit, piece_depth);
     launch->unrolled =
         unrolled_instructions(arrangement, unrolled * lines.count + (has_remainder ? 5 : 0));
-    estimate(tile, capabilities, unrolled, lines.count, launch);
+    estimate_tiles(tile, capabilities, unrolled, lines.count, launch);
     if (lines.count > 1)
         take_lines_out(launch, lines);
     return true;

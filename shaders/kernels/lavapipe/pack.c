@@ -70,7 +70,7 @@ static void choose_runs(struct launch *pack, int width)
 double stores_per_element(const struct launch *launch)
 {
     return fmax(type_facts[launch->step->tensors[0].type].bytes / 8.0,
-                launch->access[0] == RUN_WIDE ? 0.5 : 1);
+                launch->access[0] == RUN_WIDE || launch->pairs_rows ? 0.5 : 1);
 }
 
 static double uniform_cost(const struct launch *pack, int width, bool goes_along_depth)
@@ -190,11 +190,20 @@ struct step *start_packed_contraction(const struct step *step, struct preparatio
     struct step *contraction = contraction_copy(
         &parts->each[choice.packs_left + choice.packs_right], step, choice.is_exchanged);
     bool left_leads_depth = contraction->axes[fastest_axis(contraction, LEFT)].is_folded;
-    const int by[] = {0, left_leads_depth || choice.packs_left ? 0 : LEFT,
-                      choice.packs_right ? 0 : RIGHT,
-                      left_leads_depth || !choice.packs_left ? LEFT : RIGHT};
+    const int by[] = {
+        0, left_leads_depth || choice.packs_left || choice.rows_follow_result ? 0 : LEFT,
+        choice.packs_right ? 0 : RIGHT, left_leads_depth || !choice.packs_left ? LEFT : RIGHT};
     axes_sort(contraction->axes, contraction->axis_count, by);
     return contraction;
+}
+
+// Whether the result and an unpacked left operand are fastest along two different axes of the rows.
+static bool rows_are_disputed(const struct step *step, struct preparation choice)
+{
+    int left = choice.is_exchanged ? RIGHT : LEFT, right = LEFT + RIGHT - left;
+    int of_result = fastest_axis(step, 0), of_left = fastest_axis(step, left);
+    return !choice.packs_left && of_result >= 0 && of_result != of_left &&
+           step->axes[of_result].strides[right] == 0 && step->axes[of_left].strides[right] == 0;
 }
 
 bool arrange_best_preparation(const struct step *step, const struct capabilities *capabilities,
@@ -202,10 +211,11 @@ bool arrange_best_preparation(const struct step *step, const struct capabilities
 {
     struct preparation best = {0};
     double best_cost = INFINITY;
-    for (int bits = 0; bits < 16; bits++) {
+    for (int bits = 0; bits < 32; bits++) {
         struct preparation choice = {bits & 1, .packs_right = bits & 2, .packs_left = bits & 4,
-                                     .goes_down = bits & 8};
-        if (arrange(step, capabilities, choice, arrangement) &&
+                                     .goes_down = bits & 8, .rows_follow_result = bits & 16};
+        if ((!choice.rows_follow_result || rows_are_disputed(step, choice)) &&
+            arrange(step, capabilities, choice, arrangement) &&
             panels_fit(step, capabilities, arrangement_main(arrangement)) &&
             arrangement_cost(arrangement, capabilities) < best_cost) {
             best = choice;

@@ -8,7 +8,8 @@
 // Which operand is the left one, and which are packed.
 struct preparation {
     bool is_exchanged, packs_left, packs_right;
-    bool goes_down; // a workgroup takes few columns and many rows
+    bool goes_down;          // a workgroup takes few columns and many rows
+    bool rows_follow_result; // where they would otherwise be in the left operand's order
 };
 
 // Empties the arrangement, and returns the contraction with its axes sorted, which may be sorted

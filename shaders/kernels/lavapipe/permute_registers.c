@@ -27,6 +27,7 @@ bool arrange_permute_registers(const struct step *step, const struct capabilitie
     launch_choose_access(launch, across, inputs);
     launch_define(launch, "ROWS", tile->rows);
     launch_define(launch, "ROWS_ARE_WHOLE", group_size(along) % tile->rows == 0);
+    launch_define(launch, "ROWS_IN_PAIRS", launch_stores_neighbours(launch, along));
     launch_define(launch, "REPEAT", tile->repeat);
 
     int64_t teams = launch->threads / launch->lanes, rows = round_up(group_size(along), tile->rows);

@@ -12,7 +12,7 @@ static const struct cache {
 } caches[] = {
     {CACHE_LINE_BYTES, 512, 4096, 0.1, 1.2, 0.8},
     {CACHE_LINE_BYTES, 4096, CACHE_LINE_BYTES, 1.2, 3, 2},
-    {4096, 1536, 4096, 3, 0, 12}, // the translations of pages
+    {4096, 1536, 4096, 3, 6, 12}, // the translations of pages
 };
 
 struct footprint {
@@ -110,4 +110,10 @@ double traffic_cost(const struct launch *launch, struct nest nest)
     for (const struct cache *cache = caches; cache < caches + COUNT_OF(caches); cache++)
         cost += cache_cost(launch, nest, cache);
     return cost;
+}
+
+double crowded_store_cost(const struct launch *launch, const struct nest *nest)
+{
+    const double crowding_line = 0.2;
+    return footprint_of(launch, nest, 0, caches).pressure * crowding_line;
 }

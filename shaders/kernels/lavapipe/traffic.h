@@ -20,3 +20,6 @@ struct nest {
 
 // Nanoseconds on one compute unit, for the whole launch.
 double traffic_cost(const struct launch *launch, struct nest nest);
+// Nanoseconds for one turn of the innermost part, whose stores push one another out of the first
+// cache where they are a multiple of its period apart.
+double crowded_store_cost(const struct launch *launch, const struct nest *nest);

@@ -1,0 +1,91 @@
+#include "shaders/kernels/lavapipe/tile_cost.h"
+
+#include "shaders/kernels/lavapipe/pack.h"
+#include "shaders/kernels/lavapipe/traffic.h"
+
+#include <math.h>
+
+enum {
+    SPARE_REGISTERS = 4, // for the operands on their way to the totals
+    TRIP_TOTALS = 12,    // that TRIP_TIME includes
+};
+
+// Nanoseconds, fitted to the benchmark: for an instruction on a vector, a trip of a loop and each
+// further total that it carries, finding a run or a row along one axis, and a lane's store.
+#define INSTRUCTION_TIME 0.19
+#define TRIP_TIME 12
+#define TOTAL_TIME 3
+#define LOCATING_TIME 4
+#define ROW_TIME 1.5
+#define STORE_TIME 0.8
+// On the arithmetic, where the totals do not fit the registers or wait for one another.
+#define CROWDED_FACTOR 1.8
+
+// In instructions, of which a core does two at a time.
+static double depth_instructions(const struct launch *launch, const struct tile *tile,
+                                 const struct capabilities *capabilities)
+{
+    enum { LATENCY_INSTRUCTIONS = 9, DECODING_INSTRUCTIONS = 2, PARTING_INSTRUCTIONS = 4 };
+    enum { BYTE_INSTRUCTIONS = 12 }; // to take one out of its word, and broadcast it
+    const struct step_tensor *tensors = launch->step->tensors;
+    // Where there are more than 16 registers, they are twice as wide too.
+    int registers = capabilities->vector_registers,
+        words = type_facts[launch->step->finish.nodes[0].type].bytes / 4;
+    int totals = tile->rows * tile->run * (registers > 16 ? (words + 1) / 2 : words);
+    double arithmetic = tile->rows * tile->run * launch->weights.body;
+    double loads = tile->rows * (1 + type_is_complex(tensors[LEFT].type)) +
+                   tile->run * fmax(type_facts[tensors[RIGHT].type].bytes / 4.0, 1);
+    if (type_is_complex(tensors[RIGHT].type) && !has_parted_panels(&tensors[RIGHT], launch->lanes))
+        arithmetic += PARTING_INSTRUCTIONS * tile->run;
+    // The rows that are read in runs or words each keep a register, and are cheap while those fit.
+    if (launch->access[LEFT] == RUN_WIDE && totals + tile->rows + tile->run < registers)
+        arithmetic += tile->rows;
+    else if (type_facts[tensors[LEFT].type].bytes == 2)
+        arithmetic += tile->rows * DECODING_INSTRUCTIONS *
+                      (tensors[LEFT].type == TYPE_F16 && launch->access[LEFT] != RUN_WIDE ? 3 : 1);
+    if (type_facts[tensors[LEFT].type].bytes == 1)
+        arithmetic += tile->rows * BYTE_INSTRUCTIONS;
+    if (type_facts[tensors[RIGHT].type].bytes <= 2)
+        arithmetic += tile->run * DECODING_INSTRUCTIONS;
+    int spare = launch->weights.body > words ? 2 * SPARE_REGISTERS - 2 : SPARE_REGISTERS;
+    // There an instruction can also broadcast its own operand. LLVM has it do so for an element
+    // that is used once, and then puts all of a total's multiply-adds in one chain.
+    bool is_chained =
+        registers > 16 && tile->run == 1 && !type_is_complex(launch->step->finish.nodes[0].type);
+    bool spills = totals + spare > registers;
+    return fmax(fmax(arithmetic, loads), LATENCY_INSTRUCTIONS) *
+           (spills || is_chained ? CROWDED_FACTOR : 1);
+}
+
+void estimate_tiles(const struct tile *tile, const struct capabilities *capabilities, int unrolled,
+                    int lines, struct launch *launch)
+{
+    const struct rates *rates = rates_of(capabilities);
+    const struct group *rows = &launch->groups[ROWS], *columns = &launch->groups[COLUMNS],
+                       *depth = &launch->groups[DEPTH];
+    int64_t width = (int64_t)tile->run * launch->lanes, band = launch->numbers[1] * columns->width;
+    int64_t lead = depth->axes[0].extent, rest = lead % unrolled, size = group_size(depth);
+    double row_tiles = (double)group_size(&launch->groups[BATCH]) *
+                       (double)divide_up(group_size(rows), tile->rows);
+    double tiles = row_tiles * (double)divide_up(group_pieces(columns) * columns->width, width);
+    double setups =
+        row_tiles * (double)launch->groups[WORKGROUPS].axes[1].extent * tile->rows * rows->rank;
+    int64_t trips = size / lead / lines * (lead / unrolled + rest / 4 + rest % 4) -
+                    (size == (int64_t)unrolled * lines);
+    double outputs = (double)(tile->rows * width);
+    double finishing = access_cost(launch, rates, columns, ~launch->early_tensors & ~1U) +
+                       instruction_cost(launch, rates, launch->weights.finish);
+    double instructions = (double)size * depth_instructions(launch, tile, capabilities);
+    double locating = tile->run * (columns->rank - 1) * (columns->width == 1 ? 3 : 1);
+    double trip = TRIP_TIME + (double)larger(tile->rows * tile->run - TRIP_TOTALS, 0) * TOTAL_TIME;
+    double one_tile = instructions * INSTRUCTION_TIME + (double)(trips + 1) * trip +
+                      locating * LOCATING_TIME +
+                      outputs * (stores_per_element(launch) * STORE_TIME + finishing);
+    struct nest nest = {{[ROWS] = tile->rows, [COLUMNS] = width, [DEPTH] = size},
+                        {{COLUMNS, band}, {ROWS, group_size(rows)}, {COLUMNS, group_size(columns)}},
+                        1U | launch->early_tensors,
+                        {[LEFT] = ROWS, [RIGHT] = COLUMNS}};
+    one_tile += crowded_store_cost(launch, &nest);
+    launch_set_cost(launch, capabilities,
+                    tiles * one_tile + setups * ROW_TIME + traffic_cost(launch, nest), size);
+}

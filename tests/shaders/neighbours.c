@@ -1,0 +1,69 @@
+// lavapipe's kernels take neighbouring elements in one load or store where the layout allows it,
+// and must not where it does not.
+#include "runtime/numbers.h"
+#include "tests/support/forced.h"
+#include "tests/support/kept.h"
+#include "tests/support/reference.h"
+
+TestSuite(neighbours, .fini = release_kept);
+
+static void check(const char *macro, bool is_set, const char *spec, int count,
+                  vke_tensor *const operands[])
+{
+    cr_expect_eq(test_sets_macro(macro, spec, count, operands), is_set, "%s for %s", macro, spec);
+    expect_like_reference(spec, count, operands, 0);
+}
+
+// A row-major matrix that starts at its storage's second element.
+static vke_tensor *unaligned(vke_dtype dtype, int64_t rows, int64_t columns)
+{
+    return KEPT(vke_tensor_view, kept_whole(dtype, SHAPE(rows * columns + 1)), 2,
+                (int64_t[]){rows, columns}, (int64_t[]){columns, 1}, 1);
+}
+
+Test(neighbours, a_permutation_stores_two_rows_at_once)
+{
+    if (test_capabilities()->fast_loads == LOADS_VECTOR)
+        cr_skip_test("a GPU permutes through shared memory");
+    test_force_tiled("permute");
+    static const vke_dtype dtypes[] = {VKE_F32, VKE_F16};
+    for (int index = 0; index < COUNT_OF(dtypes); index++)
+        check("ROWS_IN_PAIRS", true, "bij,i->bji; a + b",
+              OPERANDS(kept_whole(dtypes[index], SHAPE(3, 10, 37)),
+                       kept_whole(dtypes[index], SHAPE(10))));
+    check("ROWS_IN_PAIRS", false, "ij->ji", OPERANDS(kept_whole(VKE_F32, SHAPE(11, 37))));
+}
+
+Test(neighbours, a_contraction_stores_two_rows_at_once)
+{
+    test_force_tile("contract_uniform", 4, 3);
+    const char *spec = "akb,kc,a->bca; sum(a * b) + c";
+    static const vke_dtype dtypes[] = {VKE_F32, VKE_BF16};
+    for (int index = 0; index < COUNT_OF(dtypes); index++)
+        check("ROWS_IN_PAIRS", true, spec,
+              OPERANDS(kept_whole(dtypes[index], SHAPE(6, 3, 5)),
+                       kept_whole(dtypes[index], SHAPE(3, 21)),
+                       kept_whole(dtypes[index], SHAPE(6))));
+    check("ROWS_IN_PAIRS", false, spec,
+          OPERANDS(kept_whole(VKE_F32, SHAPE(7, 3, 5)), kept_whole(VKE_F32, SHAPE(3, 21)),
+                   kept_whole(VKE_F32, SHAPE(7))));
+}
+
+Test(neighbours, the_runs_of_a_tile_adjoin_where_they_divide_the_lines)
+{
+    test_force_tile("contract_uniform", 4, 3);
+    static const vke_dtype dtypes[] = {VKE_F32, VKE_BF16};
+    for (int index = 0; index < COUNT_OF(dtypes); index++)
+        check("RUNS_ADJOIN", true, "ik,lkj,j->lij; sum(a * b) - c",
+              OPERANDS(kept_whole(dtypes[index], SHAPE(7, 5)),
+                       kept_whole(dtypes[index], SHAPE(3, 5, 48)),
+                       kept_whole(dtypes[index], SHAPE(48))));
+}
+
+Test(neighbours, bf16_is_read_in_words_where_they_are_aligned)
+{
+    test_force_tile("contract_uniform", 4, 3);
+    vke_tensor *right = kept_whole(VKE_BF16, SHAPE(8, 23));
+    check("LEFT_IN_WORDS", true, "ik,kj->ij", OPERANDS(kept_whole(VKE_BF16, SHAPE(7, 8)), right));
+    check("LEFT_IN_WORDS", false, "ik,kj->ij", OPERANDS(unaligned(VKE_BF16, 7, 8), right));
+}
