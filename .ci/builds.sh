@@ -23,10 +23,13 @@ configure() {
         options+=("-DVKE_SANITIZE=address,undefined" "-DCMAKE_C_FLAGS_RELEASE=-O1 -g1")
         ;;
     esac
-    # Neither another stack nor a sanitizer changes what these show, so once is enough.
+    # Neither another stack nor a sanitizer changes what these show, so once is enough. Only the
+    # current validator knows all that can be wrong with SPIR-V.
+    local once="fuzz;packaging;replay;threads"
     case $kind in
-    current) options+=("-DVKE_TESTS_LEFT_OUT=fuzz;nushell;packaging;replay;threads") ;;
-    sanitize) options+=("-DVKE_TESTS_LEFT_OUT=fuzz;packaging;replay;threads") ;;
+    test) options+=(-DVKE_TESTS_LEFT_OUT=spirv) ;;
+    current) options+=("-DVKE_TESTS_LEFT_OUT=$once;faults;mpi;nushell;planner;host_suites") ;;
+    sanitize) options+=("-DVKE_TESTS_LEFT_OUT=$once;spirv") ;;
     esac
     # The current stack has the matrix units that the gpu profile uses. Profiles mostly vary the
     # shaders, which no sanitizer sees.

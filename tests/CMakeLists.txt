@@ -7,26 +7,34 @@ add_library(test_support OBJECT ${support_sources})
 target_link_libraries(test_support PUBLIC vkeinsum_objects PkgConfig::criterion PkgConfig::jansson)
 target_compile_definitions(test_support PUBLIC TESTS_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")
 
+set(VKE_TESTS_LEFT_OUT "" CACHE STRING "Tests or folders of them to leave out, such as fuzz;spirv")
+
 # These suites spend their time compiling many shaders to check their arithmetic. They are not run
 # again with a GPU's least limits, nor those of shaders under a sanitizer, which cannot see into one.
 set(arithmetic_of_shaders "elementary|functions|whole_powers|moments|halves")
-set(arithmetic_of_einsum "formula_peer|random_formulas|random_specs|vectors|npy_peer|exponents|tables")
+set(arithmetic_of_einsum "formula_peer|random_formulas|random_specs|vectors|exponents|tables|masks|algebra")
 set(shaders_left_unsanitized "${arithmetic_of_shaders}|reductions|division|casts|kernels|tile_dtypes")
+# These check the host's code, and no other device changes what they show.
+set(host_suites "spec_language|spec_words|bad_input|npy_peer|archives")
 
 # One Criterion program for each folder of the engine.
 foreach(suite runtime shaders planner einsum)
+  if(suite IN_LIST VKE_TESTS_LEFT_OUT)
+    continue()
+  endif()
   file(GLOB sources CONFIGURE_DEPENDS ${suite}/*.c)
   add_executable(test_${suite} ${sources} $<TARGET_OBJECTS:vkeinsum_objects>)
   target_link_libraries(test_${suite} PRIVATE test_support)
   set(filter "")
   if(VKE_SANITIZE AND suite STREQUAL shaders)
     set(filter --filter "!(${shaders_left_unsanitized})/*")
+  elseif(suite STREQUAL einsum AND "host_suites" IN_LIST VKE_TESTS_LEFT_OUT)
+    set(filter --filter "!(${host_suites})/*")
   endif()
   add_test(NAME ${suite} COMMAND test_${suite} ${filter})
 endforeach()
 
 # Folders that build in a way of their own.
-set(VKE_TESTS_LEFT_OUT "" CACHE STRING "Folders of tests/ to leave out, such as fuzz;packaging")
 file(GLOB other_lists CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */CMakeLists.txt)
 foreach(list IN LISTS other_lists)
   get_filename_component(folder ${list} DIRECTORY)

@@ -6,10 +6,10 @@ add_subdirectory(trace)
 add_executable(test_gpu blocks.c other_devices.c tracing.c tuned_plans.c tuning.c
                $<TARGET_OBJECTS:vkeinsum_objects>)
 target_link_libraries(test_gpu PRIVATE test_support gpu_survey gpu_tracer)
-# The suite `blocks` is all GPU kernels, so a run under that profile stands for it.
+# The suite `blocks` is all GPU kernels, so a run under a profile stands for it.
 set(VKE_TEST_PROFILES "minimal;gpu" CACHE STRING "The profiles under which the suite runs again")
 set(filter "")
-if(gpu IN_LIST VKE_TEST_PROFILES)
+if(VKE_TEST_PROFILES)
   set(filter --filter "!(blocks)/*")
 endif()
 add_test(NAME gpu COMMAND test_gpu ${filter})
@@ -31,7 +31,7 @@ add_executable(write_shaders write_shaders.c ../support/profiles.c
 target_link_libraries(write_shaders PRIVATE gpu_survey)
 find_program(VKE_SPIRV_VAL spirv-val REQUIRED)
 set(VKE_OLD_GLSLANG "" CACHE STRING "An older glslangValidator, whose SPIR-V is validated too")
-if(NOT VKE_SANITIZE)
+if(NOT spirv IN_LIST VKE_TESTS_LEFT_OUT)
   add_test(NAME spirv COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/validate_spirv.sh
            $<TARGET_FILE:write_shaders> ${VKE_SPIRV_VAL} ${VKE_OLD_GLSLANG})
 endif()
@@ -51,15 +51,16 @@ endfunction()
 
 # Where a CPU emulates a GPU's kernels this is slow, so each build takes the profiles that it is
 # asked for. Of this folder's suites, the others make up their own devices or try every tile again.
+# With the least limits, the suite `kernels` stands for other dtypes, nests and folds of columns.
 foreach(profile IN LISTS VKE_TEST_PROFILES)
-  foreach(program einsum shaders gpu planner runtime)
-    set(filter "")
+  foreach(program einsum shaders gpu runtime)
+    set(filter "!(${host_suites})/*")
     if(profile STREQUAL minimal AND DEFINED arithmetic_of_${program})
-      set(filter --filter "!(${arithmetic_of_${program}}|tile_dtypes)/*")
+      set(filter "!(${host_suites}|${arithmetic_of_${program}}|tile_dtypes|nested)/!(down_*|in_the_contraction_*)")
     elseif(program STREQUAL gpu)
-      set(filter --filter "@(blocks|tuned_plans)/*")
+      set(filter "@(blocks|tuned_plans)/*")
     endif()
-    add_profile_test(${program}_as_${profile} ${program} ${profile} "" ${filter})
+    add_profile_test(${program}_as_${profile} ${program} ${profile} "" --filter ${filter})
   endforeach()
 endforeach()
 

@@ -182,9 +182,11 @@ ParameterizedTest(const struct matrix_shape *shape, blocks, matrices_of_other_de
         !has_extension(device->handle, "VK_NV_cooperative_matrix2"))
         cr_skip_test("this device has no other shapes than those that it lists");
     const struct kernel *kernel = force_smallest_tile("contract_matrices");
-    check_products(VKE_F16, COUNT_OF(products));
+    // Wide loads either way, and ragged rows. The other layouts do not depend on the shape.
+    check_product(&products[0], VKE_F16);
+    check_product(&products[4], VKE_F16);
     test_force_kernel(kernel, &kernel->tiles[kernel->tile_count - 2]);
-    check_products(VKE_F16, 2);
+    check_product(&products[1], VKE_F16);
 }
 
 Test(blocks, padding_of_matrices_adds_no_nan)

@@ -16,6 +16,8 @@ ASAN_OPTIONS+=:verify_asan_link_order=0:allocator_may_return_null=1
 ASAN_OPTIONS+=:quarantine_size_mb=16
 export LSAN_OPTIONS="suppressions='$here/leaks.txt':print_suppressions=0"
 export UBSAN_OPTIONS=print_stacktrace=1
+# The plain run has the validation layer, whose many allocations a sanitizer makes slow.
+export VKE_TEST_VALIDATION=0
 
 status=0
 LD_PRELOAD=$build/tests/sanitizers/libkeep_loaded.so "$@" || status=$?

@@ -187,6 +187,8 @@ TEST_EACH_DTYPE(reductions, along_rows)
 {
     static const int64_t lengths[] = {0,  1,  2,  3,   4,   5,   7,   8,   9,   31,  32,
                                       33, 63, 65, 127, 128, 129, 255, 257, 511, 512, 513};
+    if (getenv("VKE_TEST_SUBGROUP_SIZE") && dtype != VKE_F32 && dtype != VKE_C64)
+        cr_skip_test("other subgroup sizes take one dtype of one word, and one of two");
     check_reductions(dtype, false, lengths, COUNT_OF(lengths));
 }
 
