@@ -166,16 +166,46 @@ static double tensor_bytes(const struct problem *problem, const struct problem_t
     return bytes;
 }
 
-// Starts from the graph of the whole, and leaves that if it fails for its own limits.
-static vke_status slice_frugally(struct planning *planning, bool *is_planned)
+static double frugal_scratch_bytes(const struct problem *problem)
 {
-    const struct problem *problem = planning->problem;
     double tensors = all_result_bytes(problem);
     for (int operand = 0; operand < problem->operand_count; operand++)
         tensors += tensor_bytes(problem, &problem->operands[operand]);
+    return fmax(FRUGAL_BYTES, FRUGAL_TIMES_TENSORS * tensors);
+}
+
+// A stored value that no slicing brings within the memory is computed again for each step that
+// reads it, if that halves the largest. Starts from the graph of the whole, and leaves one.
+static vke_status choose_recomputing(struct planning *planning)
+{
+    const struct problem *problem = planning->problem;
+    bool has_limit = planning->options->limits.memory != 0;
+    double room = fmin(scratch_room(planning),
+                       has_limit ? (double)planning->capabilities->max_allocation_bytes
+                                 : frugal_scratch_bytes(problem));
+    if (planning->graph.largest_bytes <= room || problem->gradient_of || problem->strips_exponent ||
+        problem->operand_count > FRUGAL_MAX_OPERANDS)
+        return VKE_OK;
+    const bool *stays_whole = NULL;
+    TRY(slicing_find_whole(&planning->plan->arena, problem,
+                           has_limit && planning->limits.min_slices <= 1, &stays_whole));
+    double stored = graph_least_largest_bytes(&planning->graph, stays_whole);
+    if (stored <= room)
+        return VKE_OK;
+    planning->stays_whole = stays_whole;
+    TRY(planning_build_slice(planning, 0, false));
+    if (graph_least_largest_bytes(&planning->graph, stays_whole) <= stored / 2)
+        return VKE_OK;
+    planning->stays_whole = NULL;
+    return planning_build_slice(planning, 0, false);
+}
+
+// Starts from the graph of the whole, and leaves that if it fails for its own limits.
+static vke_status slice_frugally(struct planning *planning, bool *is_planned)
+{
     struct plan_limits given = planning->limits, *limits = &planning->limits;
-    limits->memory = fmin(given.memory, planning->result_bytes +
-                                            fmax(FRUGAL_BYTES, FRUGAL_TIMES_TENSORS * tensors));
+    limits->memory =
+        fmin(given.memory, planning->result_bytes + frugal_scratch_bytes(planning->problem));
     limits->work = fmin(given.work, FRUGAL_WORK * planning->graph.multiply_adds);
     limits->describes_refused_work = false;
     planning->is_frugal = true;
@@ -252,6 +282,7 @@ static vke_status plan_within_limits(struct planning *planning)
         !problem_has_empty_label(planning->problem))
         return fail(VKE_ERROR_ARGUMENT, "the path has %d pairs, but this contraction takes %d",
                     options->order.path_length, planning->graph.path_used);
+    TRY(choose_recomputing(planning));
     TRY(take_first_cuts(planning));
     bool is_planned = false;
     // A backward pass keeps to blocks of what the forward pass would not store, under any limit.

@@ -18,6 +18,7 @@ struct planning {
     struct order_options order;
     struct confines confines;
     bool order_is_cut; // it was searched for together with the slicing, and so is left as it is
+    const bool *stays_whole; // takes the place of the problem's, unless it is null
 
     struct arena arena; // holds the rest, which is of the slicing in hand
     struct problem slice;

@@ -96,7 +96,9 @@ struct problem {
     // The last result is no gradient, and callers do not see it. It is the logarithm of how many
     // elements tie for the value, which is what a slice weighs under max or min.
     bool gives_ties;
-    const bool *stays_whole; // with gradients: for each label, whether it cannot be sliced
+    // For each label, whether it cannot be sliced. Null unless large folds are to be computed again
+    // for each step that reads them, as they are with gradients.
+    const bool *stays_whole;
     // The formula then gives the first result, as a mantissa, and the second is its exponent.
     bool strips_exponent;
 };

@@ -32,6 +32,8 @@ vke_status planning_build_slice(struct planning *planning, int variant, bool ref
     arena_free(&planning->arena);
     TRY(slicing_problem(&planning->arena, &plan->slicing, planning->problem, variant,
                         &planning->slice));
+    if (planning->stays_whole)
+        planning->slice.stays_whole = planning->stays_whole;
     TRY(rewrite_formula(&planning->arena, &planning->slice, plan->orders.rewriting,
                         &planning->slice.formula));
     planning->graph = (struct graph){&planning->arena,         &planning->slice,

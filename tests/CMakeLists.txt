@@ -13,7 +13,7 @@ set(VKE_TESTS_LEFT_OUT "" CACHE STRING "Tests or folders of them to leave out, s
 # again with a GPU's least limits, nor those of shaders under a sanitizer, which cannot see into one.
 set(arithmetic_of_shaders "elementary|functions|whole_powers|moments|halves")
 set(arithmetic_of_einsum "formula_peer|random_formulas|random_specs|vectors|exponents|tables|masks|algebra")
-set(shaders_left_unsanitized "${arithmetic_of_shaders}|reductions|division|casts|kernels|tile_dtypes")
+set(shaders_left_unsanitized "${arithmetic_of_shaders}|reductions|division|casts|kernels|tile_dtypes|nested")
 # These check the host's code, and no other device changes what they show.
 set(host_suites "spec_language|spec_words|bad_input|npy_peer|archives")
 
@@ -28,6 +28,9 @@ foreach(suite runtime shaders planner einsum)
   set(filter "")
   if(VKE_SANITIZE AND suite STREQUAL shaders)
     set(filter --filter "!(${shaders_left_unsanitized})/*")
+  elseif(VKE_SANITIZE AND suite STREQUAL einsum)
+    # The planner's suite of that name takes the host's code through such formulas.
+    set(filter --filter "!(random_formulas)/*")
   elseif(suite STREQUAL einsum AND "host_suites" IN_LIST VKE_TESTS_LEFT_OUT)
     set(filter --filter "!(${host_suites})/*")
   endif()

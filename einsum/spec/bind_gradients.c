@@ -118,19 +118,6 @@ static vke_status add_tensors(struct arena *arena, const struct gradient_request
     return VKE_OK;
 }
 
-static vke_status find_whole_labels(struct arena *arena, struct problem *problem)
-{
-    struct slicing slicing;
-    bool *stays_whole = NULL;
-    slicing_start(&slicing);
-    TRY(slicing_prepare(arena, problem, false, &slicing));
-    TRY(ARENA_NEW(arena, stays_whole, problem->label_count));
-    for (int label = 0; label < problem->label_count; label++)
-        stays_whole[label] = slicing.roles[label] == ROLE_WHOLE;
-    problem->stays_whole = stays_whole;
-    return VKE_OK;
-}
-
 vke_status spec_bind_gradients(struct arena *arena, struct spec *twin,
                                struct gradient_request request, struct bound_spec *bound)
 {
@@ -148,5 +135,5 @@ vke_status spec_bind_gradients(struct arena *arena, struct spec *twin,
     target.dtype = value->dtype;
     TRY(spec_bind(arena, twin, &(struct request){layouts, &target}, &dense));
     TRY(add_tensors(arena, &request, layouts, &dense.problem, bound));
-    return find_whole_labels(arena, &bound->problem);
+    return slicing_find_whole(arena, &bound->problem, false, &bound->problem.stays_whole);
 }

@@ -31,6 +31,5 @@ vke_status graph_lower_with_gradients(struct graph *graph)
     TRY(graph_add_result(graph, 0, forward));
     if (graph->problem->gives_ties)
         TRY(graph_add_result(graph, graph->problem->result_count - 1, log_ties));
-    TRY(graph_add_gradients(graph, forward));
-    return graph_recompute(graph);
+    return graph_add_gradients(graph, forward);
 }

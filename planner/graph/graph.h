@@ -92,6 +92,11 @@ double value_work(const struct graph *graph, int index);
 // How many elements a fold takes in for each that it gives.
 double value_folds_each(const struct graph *graph, const struct value *value);
 double value_bytes(const struct graph *graph, const struct value *value);
+// Once every label is sliced that can be: the elements along some labels, and the bytes of the
+// largest stored value.
+double labels_least_size(const struct problem *problem, struct label_set labels,
+                         const bool *stays_whole);
+double graph_least_largest_bytes(const struct graph *graph, const bool *stays_whole);
 
 static inline bool value_is_leaf(const struct value *value)
 {

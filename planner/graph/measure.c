@@ -23,6 +23,26 @@ double value_bytes(const struct graph *graph, const struct value *value)
     return labels_size(value->labels, graph->problem->extents) * type_facts[value->node.type].bytes;
 }
 
+double labels_least_size(const struct problem *problem, struct label_set labels,
+                         const bool *stays_whole)
+{
+    double size = 1;
+    for (int index = 0; index < labels.count; index++)
+        if (stays_whole[labels.labels[index]])
+            size *= (double)problem->extents[labels.labels[index]];
+    return size;
+}
+
+double graph_least_largest_bytes(const struct graph *graph, const bool *stays_whole)
+{
+    double largest = 0;
+    for (const struct value *value = graph->values; value < graph->values + graph->root; value++)
+        if (value->is_stored && value->node.kind != NODE_RESULT)
+            largest = fmax(largest, labels_least_size(graph->problem, value->labels, stays_whole) *
+                                        type_facts[value->node.type].bytes);
+    return largest;
+}
+
 // A step that neither folds nor joins counts once for each element that it writes.
 static void count_step(struct graph *graph, struct value *output)
 {

@@ -114,6 +114,20 @@ vke_status slicing_prepare(struct arena *arena, const struct problem *problem, b
     return VKE_OK;
 }
 
+vke_status slicing_find_whole(struct arena *arena, const struct problem *problem, bool may_finish,
+                              const bool **stays_whole)
+{
+    struct slicing slicing;
+    bool *found = NULL;
+    slicing_start(&slicing);
+    TRY(slicing_prepare(arena, problem, may_finish, &slicing));
+    TRY(ARENA_NEW(arena, found, problem->label_count));
+    for (int label = 0; label < problem->label_count; label++)
+        found[label] = slicing.roles[label] == ROLE_WHOLE;
+    *stays_whole = found;
+    return VKE_OK;
+}
+
 static vke_status count_slices(struct slicing *slicing)
 {
     slicing->slices = slicing->slices_per_tile = 1;

@@ -44,6 +44,9 @@ void slicing_start(struct slicing *slicing);
 // `may_finish` the reduction whose labels are sliced need not be the outermost operation.
 vke_status slicing_prepare(struct arena *arena, const struct problem *problem, bool may_finish,
                            struct slicing *slicing);
+// Gives, for each label, whether it cannot be sliced.
+vke_status slicing_find_whole(struct arena *arena, const struct problem *problem, bool may_finish,
+                              const bool **stays_whole);
 // Slices a label, or slices it finer. Refuses what would change the result.
 vke_status slicing_set(struct slicing *slicing, const struct problem *problem,
                        struct sliced_label cut);

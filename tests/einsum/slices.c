@@ -104,6 +104,21 @@ Test(slices, finish_an_inner_reduction_once_its_tile_is_added_up)
     }
 }
 
+Test(slices, give_way_to_computing_again_where_no_label_can_be_sliced)
+{
+    enum { LIMIT = 100000 }; // the matrix has 160,800 bytes
+    struct plan_case made =
+        case_of("id,jd->; let s = sum[d]((a - b)^2); sum[i](max[j](s)) + 2 * sum[j](max[i](s))",
+                "i=200 j=201 d=3", VKE_F32);
+    vke_plan *plan = case_plan(&made, (vke_plan_params){.memory_limit = LIMIT});
+    cr_expect_leq(vke_plan_get_info(plan)->peak_memory, LIMIT);
+    vke_tensor *result = NULL;
+    MUST(vke_plan_run(plan, made.count, made.operands, NULL, &result));
+    case_expect(&made, result, 0);
+    vke_plan_release(plan);
+    case_release(&made);
+}
+
 Test(slices, see_the_positions_sizes_and_random_numbers_of_the_whole)
 {
     static const char *const specs[] = {

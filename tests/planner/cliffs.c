@@ -50,6 +50,30 @@ Test(cliffs, nested_folds_are_one_step_and_never_store_their_matrix)
     expect_frugal("id,jd,j->id; sum[j](c * (b - a) / (" DISTANCE " + 0.1)^1.5)", pairs, true);
 }
 
+Test(cliffs, a_matrix_that_is_folded_both_ways_is_computed_again)
+{
+    const char *pairs = "i=200000 j=200000 d=3", *features = "i=200000 j=200000 d=64";
+    expect_frugal("id,jd->; let s = " DISTANCE "; mean[i](min[j](s)) + mean[j](min[i](s))", pairs,
+                  false);
+    expect_frugal("id,jd->; let s = " SCORES
+                  "; mean[i](logsumexp[j](s)) + mean[j](logsumexp[i](s))",
+                  features, false);
+    expect_frugal("id,jd->i; let s = exp(-" DISTANCE "); sum[j](s) / sum[ij](s)", pairs, false);
+}
+
+Test(cliffs, a_matrix_is_stored_where_copies_of_it_could_be_told_apart)
+{
+    static const char *const specs[] = {"id,jd->; let s = " SCORES "; sum[ij](s == max[ij](s))",
+                                        "id,jd->; let s = " SCORES
+                                        "; sum[ij](softmax[i](s) * softmax[j](s))",
+                                        "id,jd->i; let s = " SCORES "; max[j](s) == max[ij](s)"};
+    for (int index = 0; index < COUNT_OF(specs); index++) {
+        struct plan plan = plan_on(0, specs[index], "i=4096 j=4096 d=8");
+        cr_expect_geq(plan.scratch_bytes, 4096.0 * 4096 * sizeof(float), "%s", specs[index]);
+        plan_free(&plan);
+    }
+}
+
 Test(cliffs, other_spellings_are_sliced_to_the_same_memory)
 {
     expect_frugal("id,jd,j->i; sum[j](exp(-" DISTANCE ") * c) / sum[j](exp(-" DISTANCE "))",
