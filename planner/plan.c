@@ -175,7 +175,8 @@ static double frugal_scratch_bytes(const struct problem *problem)
 }
 
 // A stored value that no slicing brings within the memory is computed again for each step that
-// reads it, if that halves the largest. Starts from the graph of the whole, and leaves one.
+// reads it, if that halves the largest and keeps to the limit on work. Starts from the graph of the
+// whole, and leaves one.
 static vke_status choose_recomputing(struct planning *planning)
 {
     const struct problem *problem = planning->problem;
@@ -194,7 +195,8 @@ static vke_status choose_recomputing(struct planning *planning)
         return VKE_OK;
     planning->stays_whole = stays_whole;
     TRY(planning_build_slice(planning, 0, false));
-    if (graph_least_largest_bytes(&planning->graph, stays_whole) <= stored / 2)
+    if (graph_least_largest_bytes(&planning->graph, stays_whole) <= stored / 2 &&
+        planning->graph.multiply_adds <= planning->limits.work)
         return VKE_OK;
     planning->stays_whole = NULL;
     return planning_build_slice(planning, 0, false);

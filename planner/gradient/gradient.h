@@ -18,7 +18,8 @@ vke_status graph_count_ties(struct graph *graph, int *log_ties);
 // backward.c: appends the gradients of value `forward`, or zeros if that is -1.
 vke_status graph_add_gradients(struct graph *graph, int forward);
 
-// recompute.c: copies large folds for each step that reads them. It renumbers the values.
+// recompute.c: copies large folds for each step that reads them, in any graph whose problem has
+// `stays_whole`. It renumbers the values.
 vke_status graph_recompute(struct graph *graph);
 
 // A pass that makes a graph anew, from the values that it had.

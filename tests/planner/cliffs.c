@@ -61,6 +61,21 @@ Test(cliffs, a_matrix_that_is_folded_both_ways_is_computed_again)
     expect_frugal("id,jd->i; let s = exp(-" DISTANCE "); sum[j](s) / sum[ij](s)", pairs, false);
 }
 
+Test(cliffs, a_matrix_is_stored_once_if_the_limits_ask_for_that)
+{
+    const char *spec = "id,jd->i; let s = exp(" SCORES "); sum[j](s) / sum[ij](s)";
+    const double pairs = 4096.0 * 4096, depth = 64;
+    const struct plan_limits limits[] = {{.memory = 1e9}, {.work = 1.5 * pairs * depth}};
+    for (int index = 0; index < COUNT_OF(limits); index++) {
+        struct plan plan;
+        MUST(try_planning(spec, "i=4096 j=4096 d=64", made_up_gpu(),
+                          &(struct plan_options){.limits = limits[index]}, &plan));
+        cr_expect_geq(plan.scratch_bytes, pairs * sizeof(float));
+        cr_expect_leq(plan.multiply_adds, 1.5 * pairs * depth);
+        plan_free(&plan);
+    }
+}
+
 Test(cliffs, a_matrix_is_stored_where_copies_of_it_could_be_told_apart)
 {
     static const char *const specs[] = {"id,jd->; let s = " SCORES "; sum[ij](s == max[ij](s))",
