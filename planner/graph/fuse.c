@@ -172,10 +172,7 @@ static bool should_store(const struct graph *graph, const struct notes *notes, i
     if (own->ends_in_fold) {
         if (own->host == SEVERAL || own->is_in_body || notes[own->host].has_fold)
             return true;
-        const struct value *host = &graph->values[own->host];
-        if (!host->is_stored)
-            host = &graph->result;
-        return host->labels.count != value->labels.count;
+        return step_result_of(graph, own->host)->labels.count != value->labels.count;
     }
     double size = size_of(graph, value->labels);
     bool is_heavy = own->cone.weight >= WEIGHT_WORTH_STORING;

@@ -167,8 +167,7 @@ static bool can_wait(const struct merger *merger, const struct pairing *pairing)
 
 static struct label_set result_labels(const struct merger *merger, int step)
 {
-    return (value_at(merger, step)->is_stored ? value_at(merger, step) : &merger->graph->result)
-        ->labels;
+    return step_result_of(merger->graph, step)->labels;
 }
 
 static bool can_broadcast(const struct merger *merger, const struct pairing *pairing)

@@ -42,16 +42,13 @@ static void gather_folded(const struct graph *graph, const struct value *value, 
     const int *labels = value->labels.labels;
     int64_t keys[STEP_MAX_AXES];
     bool block_leads = labels_contain(fold->folded, labels[order[0]]);
-    for (int index = 0; index < rank; index++) {
-        int axis = order[index], place = index;
+    for (int axis = 0; axis < rank; axis++) {
         if (labels_contain(fold->folded, labels[axis]))
             keys[axis] = partner ? magnitude(value_stride(partner, labels[axis])) : 0;
         else
             keys[axis] = block_leads ? INT64_MAX : -1;
-        for (; place > 0 && keys[axis] < keys[order[place - 1]]; place--)
-            order[place] = order[place - 1];
-        order[place] = axis;
     }
+    order_sort_by(keys, rank, order);
 }
 
 // The labels that are looked up become the slowest, in their own order.

@@ -35,11 +35,9 @@ bool tails_apply(const struct graph *graph, const struct value *value)
     return are_short && labels_size(value->labels, graph->problem->extents) >= LEAST_ELEMENTS;
 }
 
-// Stably, by a key for each axis.
-static void sort_by(struct ordering *ordering, const int64_t *keys)
+void order_sort_by(const int64_t *keys, int rank, int *order)
 {
-    int *order = ordering->order;
-    for (int index = 1; index < ordering->value->labels.count; index++) {
+    for (int index = 1; index < rank; index++) {
         int axis = order[index], place = index;
         for (; place > 0 && keys[axis] < keys[order[place - 1]]; place--)
             order[place] = order[place - 1];
@@ -56,7 +54,7 @@ static void follow_largest_input(struct ordering *ordering, const struct step *s
         int64_t stride = magnitude(step->axes[axis].strides[input]);
         keys[axis] = input > 0 && stride > 0 ? stride : INT64_MAX;
     }
-    sort_by(ordering, keys);
+    order_sort_by(keys, ordering->value->labels.count, ordering->order);
 }
 
 // Makes the labels that the reader folds the fastest or the slowest, in the partner's order. The
@@ -73,7 +71,7 @@ static void gather(struct ordering *ordering, int reader, const struct value *pa
         else
             keys[axis] = partner ? magnitude(value_stride(partner, label)) : 0;
     }
-    sort_by(ordering, keys);
+    order_sort_by(keys, ordering->value->labels.count, ordering->order);
 }
 
 // How many elements the reader folds of the value, for each that it keeps.

@@ -12,3 +12,5 @@ bool tails_apply(const struct graph *graph, const struct value *value);
 // narrowest reader that has its place already, or null.
 void tails_order(const struct graph *graph, const struct step *step, const struct value *value,
                  const struct value *partner, int *order);
+// Sorts a list of axes stably, by a key for each axis.
+void order_sort_by(const int64_t *keys, int rank, int *order);
