@@ -30,7 +30,7 @@ static vke_status describe_step(struct arena *arena, const struct program *progr
                                 struct text *text, vke_plan_step *step)
 {
     const struct schedule *schedule = &program->plan.schedules[0];
-    const struct planned_launch *launch = schedule_main_launch(schedule, index, index + 1);
+    const struct planned_launch *launch = schedule_main_launch(schedule, index);
     *step = (vke_plan_step){.kernel = "none", .tile = "", .source = ""};
     step->multiply_adds = work_of_step(&program->plan, index);
     step_print(&schedule->steps.each[index], program->names, text);

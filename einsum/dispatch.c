@@ -64,6 +64,11 @@ static vke_status report_progress(struct run *run)
 static vke_status queue_launch(const struct queueing *queueing, const struct planned_launch *launch)
 {
     struct run *run = queueing->run;
+    if (run->is_due && !run->is_due[launch->step])
+        return VKE_OK;
+    if (run->nanoseconds)
+        TRY(queue_start_timing(run->device,
+                               &run->nanoseconds[smaller(launch->step, run->timed_steps - 1)]));
     struct dispatch dispatch = {.pipeline = queueing->pipelines[launch->shader],
                                 .parameters = launch->parameters,
                                 .parameter_bytes = launch->parameter_bytes,
@@ -87,8 +92,8 @@ static vke_status queue_launch(const struct queueing *queueing, const struct pla
 static void move_tracks(const struct queueing *queueing, const struct planned_repeat *repeat,
                         int64_t times)
 {
-    for (int tensor = 0; tensor < STEP_MAX_TENSORS; tensor++)
-        queueing->tracks[repeat->tracks[tensor]] += times * repeat->shifts[tensor];
+    for (int index = 0; index < repeat->move_count; index++)
+        queueing->tracks[repeat->moves[index].track] += times * repeat->moves[index].shift;
 }
 
 // `within` is the repeat whose launches these are, or null.
@@ -121,16 +126,7 @@ static vke_status queue_steps(const struct queueing *queueing)
     for (int block = 0; block < schedule->scratch_count; block++)
         TRY(run_note_scratch(run, buffer_create(run->device, schedule->scratch_bytes[block],
                                                 &queueing->blocks[block])));
-    for (int step = 0; step < schedule->steps.count; step++) {
-        if (run->is_due && !run->is_due[step])
-            continue;
-        if (run->nanoseconds)
-            TRY(queue_start_timing(run->device,
-                                   &run->nanoseconds[smaller(step, run->timed_steps - 1)]));
-        TRY(queue_launches(queueing, schedule->first_launches[step],
-                           schedule->first_launches[step + 1], NULL));
-    }
-    return VKE_OK;
+    return queue_launches(queueing, 0, schedule->launch_count, NULL);
 }
 
 vke_status dispatch_schedule(struct run *run, int variant, const struct place *places,

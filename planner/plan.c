@@ -9,16 +9,11 @@
 #include <math.h>
 
 #define DEFAULT_WORK_LIMIT 1e16 // minutes on the largest GPUs, and days on a CPU
-// Without being told to, a plan keeps its scratch memory within the greater of these bytes and this
-// many times its tensors, if that takes no more than this much of the work.
-#define FRUGAL_BYTES (32.0 * 1024 * 1024)
-#define FRUGAL_TIMES_TENSORS 2
-#define FRUGAL_WORK 1.25
-#define BANDED_SHARE 0.9 // of the time, which bands have to come under
+#define FRUGAL_WORK 1.25        // how many times the work that frugal slicing may take
+#define BANDED_SHARE 0.9        // of the time, which bands have to come under
 
 enum {
     TABLE_ATTEMPTS = 3, // as tables move the other scratch memory about, they may not fit at once
-    FRUGAL_MAX_OPERANDS = 16, // a larger network is sliced only when it must be
 };
 
 static vke_status refuse(struct planning *planning)
@@ -66,11 +61,6 @@ static vke_status give_up(struct planning *planning)
     return refuse(planning);
 }
 
-static double scratch_room(const struct planning *planning)
-{
-    return fmax(planning->limits.memory - planning->result_bytes, 0);
-}
-
 // Schedules a slicing that fits once more, with tables in the memory that it leaves.
 static vke_status keep_between_slices(struct planning *planning)
 {
@@ -87,7 +77,7 @@ static vke_status keep_between_slices(struct planning *planning)
                     limits->sliced[index].label, plan->slicing.pieces[limits->sliced[index].label]};
         else
             TRY(reuse_nest(&planning->graph, &plan->slicing));
-        TRY(planning_schedule(planning, scratch_room(planning),
+        TRY(planning_schedule(planning, planning_scratch_room(planning),
                               attempt < TABLE_ATTEMPTS ? spare : -INFINITY));
         if (planning_fits(planning) || attempt == TABLE_ATTEMPTS)
             break;
@@ -103,7 +93,7 @@ static vke_status schedule_in_bands(struct planning *planning, int count)
 {
     planning->plan->slicing.band_count = count;
     TRY(planning_build_slice(planning, 0, false));
-    TRY(planning_schedule(planning, scratch_room(planning), -INFINITY));
+    TRY(planning_schedule(planning, planning_scratch_room(planning), -INFINITY));
     return planning_fits(planning) ? keep_between_slices(planning) : VKE_OK;
 }
 
@@ -142,70 +132,32 @@ static vke_status slice_to_fit(struct planning *planning)
             plan->refusal = NULL;
             if (planning_is_hopeless(planning))
                 TRY(planning_word_refusal(planning));
-            TRY(planning_schedule(planning, scratch_room(planning), -INFINITY));
+            TRY(planning_schedule(planning, planning_scratch_room(planning), -INFINITY));
             if (planning_fits(planning))
                 return plan->slicing.count > 0 ? settle_slices(planning) : VKE_OK;
             TRY(planning_build_slice(planning, 0, false));
         }
         planning->least_largest_bytes =
-            fmin(planning->least_largest_bytes, planning->graph.largest_bytes);
-        if (planning->graph.largest_bytes <= (double)planning->capabilities->max_allocation_bytes)
+            fmin(planning->least_largest_bytes, planning->graph.memory.largest);
+        if (planning->graph.memory.largest <= (double)planning->capabilities->max_allocation_bytes)
             planning->least_peak_bytes = fmin(planning->least_peak_bytes, plan->peak_bytes);
         TRY(advance(planning, seems_to_fit ? CUT_FOR_ALL_MEMORY : CUT_FOR_INTERMEDIATES,
                     &has_advanced));
+        if (has_advanced || !(has_advanced = planning_shorten_blocks(planning)))
+            continue;
+        // Slices have buffers of their own, which shorter blocks may do without.
+        if (planning->limits.sliced_count == 0)
+            slicing_start(&plan->slicing);
+        TRY(planning_build_slice(planning, 0, false));
     }
     return give_up(planning);
-}
-
-static double tensor_bytes(const struct problem *problem, const struct problem_tensor *tensor)
-{
-    double bytes = dtype_facts[tensor->dtype].bytes;
-    for (int index = 0; index < tensor->axis_count; index++)
-        if (tensor->axes[index].stride != 0)
-            bytes *= (double)problem->extents[tensor->axes[index].label];
-    return bytes;
-}
-
-static double frugal_scratch_bytes(const struct problem *problem)
-{
-    double tensors = all_result_bytes(problem);
-    for (int operand = 0; operand < problem->operand_count; operand++)
-        tensors += tensor_bytes(problem, &problem->operands[operand]);
-    return fmax(FRUGAL_BYTES, FRUGAL_TIMES_TENSORS * tensors);
-}
-
-// A stored value that no slicing brings within the memory is computed again for each step that
-// reads it, if that halves the largest and keeps to the limit on work. Starts from the graph of the
-// whole, and leaves one.
-static vke_status choose_recomputing(struct planning *planning)
-{
-    const struct problem *problem = planning->problem;
-    bool has_limit = planning->options->limits.memory != 0;
-    double room = fmin(scratch_room(planning),
-                       has_limit ? (double)planning->capabilities->max_allocation_bytes
-                                 : frugal_scratch_bytes(problem));
-    if (planning->graph.largest_bytes <= room || problem->gradient_of || problem->strips_exponent ||
-        problem->operand_count > FRUGAL_MAX_OPERANDS)
-        return VKE_OK;
-    const bool *stays_whole = NULL;
-    TRY(slicing_find_whole(&planning->plan->arena, problem,
-                           has_limit && planning->limits.min_slices <= 1, &stays_whole));
-    double stored = graph_least_largest_bytes(&planning->graph, stays_whole);
-    if (stored <= room)
-        return VKE_OK;
-    planning->stays_whole = stays_whole;
-    TRY(planning_build_slice(planning, 0, false));
-    if (graph_least_largest_bytes(&planning->graph, stays_whole) <= stored / 2 &&
-        planning->graph.multiply_adds <= planning->limits.work)
-        return VKE_OK;
-    planning->stays_whole = NULL;
-    return planning_build_slice(planning, 0, false);
 }
 
 // Starts from the graph of the whole, and leaves that if it fails for its own limits.
 static vke_status slice_frugally(struct planning *planning, bool *is_planned)
 {
     struct plan_limits given = planning->limits, *limits = &planning->limits;
+    struct unstored unstored = planning->unstored;
     limits->memory =
         fmin(given.memory, planning->result_bytes + frugal_scratch_bytes(planning->problem));
     limits->work = fmin(given.work, FRUGAL_WORK * planning->graph.multiply_adds);
@@ -217,6 +169,7 @@ static vke_status slice_frugally(struct planning *planning, bool *is_planned)
         return status;
     planning->is_frugal = false;
     planning->limits = given;
+    planning->unstored = unstored;
     planning->least_largest_bytes = planning->least_peak_bytes = INFINITY;
     planning->plan->refusal = NULL;
     slicing_start(&planning->plan->slicing);
@@ -284,7 +237,7 @@ static vke_status plan_within_limits(struct planning *planning)
         !problem_has_empty_label(planning->problem))
         return fail(VKE_ERROR_ARGUMENT, "the path has %d pairs, but this contraction takes %d",
                     options->order.path_length, planning->graph.path_used);
-    TRY(choose_recomputing(planning));
+    TRY(planning_choose_unstored(planning));
     TRY(take_first_cuts(planning));
     bool is_planned = false;
     // A backward pass keeps to blocks of what the forward pass would not store, under any limit.

@@ -1,7 +1,15 @@
-// A plan while it is being made: what plan.c and its two helpers share.
+// A plan while it is being made: what plan.c and its helpers share.
 #pragma once
 
 #include "planner/plan.h"
+
+enum { FRUGAL_MAX_OPERANDS = 16 }; // a larger network saves memory only when it must
+
+// A zeroed struct leaves the problem as it is.
+struct unstored {
+    struct blocking blocking;
+    bool recomputes; // see graph_recompute()
+};
 
 struct planning {
     const struct problem *problem;
@@ -18,7 +26,7 @@ struct planning {
     struct order_options order;
     struct confines confines;
     bool order_is_cut; // it was searched for together with the slicing, and so is left as it is
-    const bool *stays_whole; // takes the place of the problem's, unless it is null
+    struct unstored unstored;
 
     struct arena arena; // holds the rest, which is of the slicing in hand
     struct problem slice;
@@ -30,6 +38,10 @@ struct planning {
 void plan_free_schedules(struct plan *plan);
 // Makes the problem and the graph of one variant of slice.
 vke_status planning_build_slice(struct planning *planning, int variant, bool refines);
+// What a plan keeps its scratch memory within, without being told to.
+double frugal_scratch_bytes(const struct problem *problem);
+// What the limit leaves beside the result.
+double planning_scratch_room(const struct planning *planning);
 bool planning_fits(const struct planning *planning);
 // What the limit leaves for keeping results between slices. No limit does not mean all memory.
 double planning_spare_bytes(const struct planning *planning);
@@ -39,6 +51,13 @@ vke_status planning_estimate(struct planning *planning);
 // Starts from the graph of a full slice, and leaves that of the last variant. Tables may add
 // `spare` bytes, and there are none if that is negative.
 vke_status planning_schedule(struct planning *planning, double room, double spare);
+
+// unstored.c
+
+// Starts from the graph of the whole, and leaves one.
+vke_status planning_choose_unstored(struct planning *planning);
+// For the next graph. Returns false if the one in hand has no block of several rows.
+bool planning_shorten_blocks(struct planning *planning);
 
 // refusal.c
 

@@ -2,6 +2,11 @@
 #include "planner/graph/algebra.h"
 #include "planner/planning.h"
 
+// Without being told to, a plan keeps its scratch memory within the greater of these bytes and this
+// many times its tensors.
+#define FRUGAL_BYTES (32.0 * 1024 * 1024)
+#define FRUGAL_TIMES_TENSORS 2
+
 enum {
     // The partial results of a split fold take at most these parts of the heap, and of the room
     // that the limit leaves, so that they seldom cause a further slicing.
@@ -32,21 +37,44 @@ vke_status planning_build_slice(struct planning *planning, int variant, bool ref
     arena_free(&planning->arena);
     TRY(slicing_problem(&planning->arena, &plan->slicing, planning->problem, variant,
                         &planning->slice));
-    if (planning->stays_whole)
-        planning->slice.stays_whole = planning->stays_whole;
+    struct blocking blocking = planning->unstored.blocking;
+    if (blocking.stays_whole)
+        planning->slice.stays_whole = planning->unstored.recomputes ? blocking.stays_whole : NULL;
     TRY(rewrite_formula(&planning->arena, &planning->slice, plan->orders.rewriting,
                         &planning->slice.formula));
-    planning->graph = (struct graph){&planning->arena,         &planning->slice,
-                                     &planning->order,         planning->options->watch,
-                                     .orders = &plan->orders,  .order_arena = &plan->arena,
-                                     .refines_orders = refines};
+    planning->graph = (struct graph){&planning->arena,          &planning->slice,
+                                     &planning->order,          planning->options->watch,
+                                     .orders = &plan->orders,   .order_arena = &plan->arena,
+                                     .refines_orders = refines, .blocking = blocking};
     return graph_build(&planning->graph);
+}
+
+static double tensor_bytes(const struct problem *problem, const struct problem_tensor *tensor)
+{
+    double bytes = dtype_facts[tensor->dtype].bytes;
+    for (int index = 0; index < tensor->axis_count; index++)
+        if (tensor->axes[index].stride != 0)
+            bytes *= (double)problem->extents[tensor->axes[index].label];
+    return bytes;
+}
+
+double frugal_scratch_bytes(const struct problem *problem)
+{
+    double tensors = all_result_bytes(problem);
+    for (int operand = 0; operand < problem->operand_count; operand++)
+        tensors += tensor_bytes(problem, &problem->operands[operand]);
+    return fmax(FRUGAL_BYTES, FRUGAL_TIMES_TENSORS * tensors);
+}
+
+double planning_scratch_room(const struct planning *planning)
+{
+    return fmax(planning->limits.memory - planning->result_bytes, 0);
 }
 
 bool planning_fits(const struct planning *planning)
 {
     return planning->plan->peak_bytes <= planning->limits.memory &&
-           planning->graph.largest_bytes <= (double)planning->capabilities->max_allocation_bytes;
+           planning->graph.memory.largest <= (double)planning->capabilities->max_allocation_bytes;
 }
 
 double planning_spare_bytes(const struct planning *planning)
@@ -60,7 +88,7 @@ static vke_status choose_tables(const struct planning *planning, const struct sl
                                 int variant, double spare, struct keeping *keeping)
 {
     return reuse_choose(slicing, &planning->graph, variant,
-                        planning->graph.live_bytes + spare / slicing_count_variants(slicing),
+                        planning->graph.memory.live + spare / slicing_count_variants(slicing),
                         (double)planning->capabilities->max_allocation_bytes, keeping);
 }
 
@@ -70,7 +98,7 @@ vke_status planning_estimate(struct planning *planning)
     struct slicing nested = plan->slicing;
     struct keeping keeping;
     plan->multiply_adds = planning->graph.multiply_adds;
-    count_memory(planning, planning->graph.live_bytes);
+    count_memory(planning, planning->graph.memory.live);
     if (nested.count == 0)
         return VKE_OK;
     TRY(ARENA_COPY(&planning->arena, nested.sliced, nested.sliced, nested.count));
@@ -105,7 +133,7 @@ vke_status planning_schedule(struct planning *planning, double room, double spar
             TRY(planning_build_slice(planning, variant, false));
         TRY(steps_from_graph(&schedule->arena, &planning->graph, &schedule->steps));
         struct keeping keeping = {.multiply_adds = planning->graph.multiply_adds,
-                                  .live_bytes = planning->graph.live_bytes};
+                                  .live_bytes = planning->graph.memory.live};
         if (plan->slicing.count > 0) {
             TRY(choose_tables(planning, &plan->slicing, variant, spare, &keeping));
             TRY(reuse_apply(&schedule->arena, &keeping, &schedule->steps, &plan->reuses[variant]));

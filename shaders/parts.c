@@ -74,6 +74,15 @@ void part_take_inner(struct part *part, const struct step *whole, int first)
         part_take_formula(part, region, whole, &whole->regions[2 * first + region]);
 }
 
+struct step *part_start_unfinished(struct part *part, const struct step *whole)
+{
+    struct step *fold = part_start(part, whole, whole->kind);
+    part_take_inner(part, whole, 0);
+    part_take_formula(part, REGION_BODY, whole, &whole->body);
+    part_take_formula(part, REGION_FINISH, whole, &(struct formula){whole->finish.nodes, 1});
+    return fold;
+}
+
 void part_read(struct part *part, enum region region, struct step_tensor tensor)
 {
     struct node node = {NODE_OPERAND, type_facts[tensor.type].loaded,

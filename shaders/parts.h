@@ -42,6 +42,8 @@ void part_take_formula(struct part *part, enum region region, const struct step 
                        const struct formula *formula);
 // The same for the whole's inner folds, from number `first` on. They come before any other region.
 void part_take_inner(struct part *part, const struct step *whole, int first);
+// Starts a step that only folds as the whole does. Its result, which is to be set, is the total.
+struct step *part_start_unfinished(struct part *part, const struct step *whole);
 // Copies a formula into a region as it is.
 struct formula *part_add_region(struct part *part, enum region region, struct formula formula);
 // Makes a region one node that reads `tensor`, as the next input, whose strides are still to be

@@ -189,8 +189,7 @@ static vke_status tune_step(struct search *search)
 
 static void describe_main_kernel(const struct schedule *schedule, struct findings *findings)
 {
-    const struct planned_launch *costliest =
-        schedule_main_launch(schedule, 0, schedule->steps.count);
+    const struct planned_launch *costliest = schedule_main_launch(schedule, -1);
     text_format(&findings->kernel, "%s", "");
     if (!costliest)
         return;

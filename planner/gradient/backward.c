@@ -1,5 +1,5 @@
 // Reverse mode: each value passes its cotangent on to its arguments, once all its users have done
-// so. Steps run in the order of the graph, so the sweep goes depth first and ends short branches
+// so. Steps run in the order of the graph, so this goes depth first and ends short branches
 // before long ones, which frees large cotangents early.
 #include "planner/gradient/expressions.h"
 #include "planner/gradient/gradient.h"
@@ -14,7 +14,7 @@ struct notes {
     struct cotangent cotangent;
 };
 
-struct sweep {
+struct reversal {
     struct graph *graph;
     struct notes *notes; // for each value of the forward pass
     int *ready, ready_count;
@@ -22,15 +22,15 @@ struct sweep {
     struct notes *gradients;
 };
 
-static bool passes_to(const struct sweep *sweep, const struct link *link, int place)
+static bool passes_to(const struct reversal *reversal, const struct link *link, int place)
 {
-    return sweep->notes[link->arguments[place]].is_active &&
-           link_depends_on(sweep->graph, link, place);
+    return reversal->notes[link->arguments[place]].is_active &&
+           link_depends_on(reversal->graph, link, place);
 }
 
-static vke_status find_active(struct sweep *sweep, int forward)
+static vke_status find_active(struct reversal *reversal, int forward)
 {
-    struct graph *graph = sweep->graph;
+    struct graph *graph = reversal->graph;
     const struct problem *problem = graph->problem;
     int *results = NULL; // for each operand
     TRY(ARENA_NEW(graph->arena, results, problem->operand_count));
@@ -38,22 +38,22 @@ static vke_status find_active(struct sweep *sweep, int forward)
         results[problem->gradient_of[result - 1]] = result;
     for (int index = 0; index <= forward; index++) {
         const struct value *value = &graph->values[index];
-        struct notes *own = &sweep->notes[index];
+        struct notes *own = &reversal->notes[index];
         own->result = value->read_of > 0 ? results[value->read_of - 1] : 0;
         struct link link = link_of(graph, index);
         for (int place = 0; place < link.argument_count; place++)
-            if (passes_to(sweep, &link, place) &&
-                own->height <= sweep->notes[link.arguments[place]].height)
-                own->height = sweep->notes[link.arguments[place]].height + 1;
+            if (passes_to(reversal, &link, place) &&
+                own->height <= reversal->notes[link.arguments[place]].height)
+                own->height = reversal->notes[link.arguments[place]].height + 1;
         own->is_active = own->result > 0 || own->height > 0;
     }
     for (int index = forward; index >= 0; index--) {
-        if (index < forward && sweep->notes[index].waiting == 0)
+        if (index < forward && reversal->notes[index].waiting == 0)
             continue;
-        sweep->gradients[sweep->notes[index].result].waiting++;
+        reversal->gradients[reversal->notes[index].result].waiting++;
         struct link link = link_of(graph, index);
         for (int place = 0; place < link.argument_count; place++)
-            sweep->notes[link.arguments[place]].waiting += passes_to(sweep, &link, place);
+            reversal->notes[link.arguments[place]].waiting += passes_to(reversal, &link, place);
     }
     return VKE_OK;
 }
@@ -95,14 +95,14 @@ static vke_status accumulate(struct graph *graph, struct notes *own, struct cota
 }
 
 // Among those from `first` on, the lowest comes out first.
-static void push_ready(struct sweep *sweep, int index, int first)
+static void push_ready(struct reversal *reversal, int index, int first)
 {
-    int place = sweep->ready_count++;
-    for (;
-         place > first && sweep->notes[sweep->ready[place - 1]].height < sweep->notes[index].height;
+    int place = reversal->ready_count++;
+    for (; place > first &&
+           reversal->notes[reversal->ready[place - 1]].height < reversal->notes[index].height;
          place--)
-        sweep->ready[place] = sweep->ready[place - 1];
-    sweep->ready[place] = index;
+        reversal->ready[place] = reversal->ready[place - 1];
+    reversal->ready[place] = index;
 }
 
 // The steps of a network's backward pass are cut where those of its forward pass are.
@@ -117,10 +117,10 @@ static void mirror_network(struct graph *graph, const struct link *link, int cot
     own->is_partial |= forward->is_in_network;
 }
 
-static vke_status add_to_gradient(struct sweep *sweep, int result, struct cotangent added)
+static vke_status add_to_gradient(struct reversal *reversal, int result, struct cotangent added)
 {
-    struct graph *graph = sweep->graph;
-    struct notes *gradient = &sweep->gradients[result];
+    struct graph *graph = reversal->graph;
+    struct notes *gradient = &reversal->gradients[result];
     TRY(cotangent_of_operand(graph, graph->problem->gradient_of[result - 1], &added.value));
     TRY(accumulate(graph, gradient, added));
     if (gradient->waiting > 0)
@@ -129,51 +129,51 @@ static vke_status add_to_gradient(struct sweep *sweep, int result, struct cotang
     return graph_add_result(graph, result, gradient->cotangent.value);
 }
 
-static vke_status pass_on(struct sweep *sweep, int index)
+static vke_status pass_on(struct reversal *reversal, int index)
 {
-    struct graph *graph = sweep->graph;
-    struct notes own = sweep->notes[index];
+    struct graph *graph = reversal->graph;
+    struct notes own = reversal->notes[index];
     if (own.result > 0)
-        return add_to_gradient(sweep, own.result, own.cotangent);
+        return add_to_gradient(reversal, own.result, own.cotangent);
     struct link link = link_of(graph, index), simpler = link;
     mirror_network(graph, &link, own.cotangent.value);
     TRY(link_simplify_mask(graph, &simpler, &own.cotangent));
-    for (int place = 0, first = sweep->ready_count; place < link.argument_count; place++) {
+    for (int place = 0, first = reversal->ready_count; place < link.argument_count; place++) {
         struct cotangent passed = own.cotangent;
-        if (!passes_to(sweep, &link, place))
+        if (!passes_to(reversal, &link, place))
             continue;
         TRY(link_pull_back(graph, &simpler, place, &passed));
-        TRY(accumulate(graph, &sweep->notes[link.arguments[place]], passed));
-        if (sweep->notes[link.arguments[place]].waiting == 0)
-            push_ready(sweep, link.arguments[place], first);
+        TRY(accumulate(graph, &reversal->notes[link.arguments[place]], passed));
+        if (reversal->notes[link.arguments[place]].waiting == 0)
+            push_ready(reversal, link.arguments[place], first);
     }
     return VKE_OK;
 }
 
-static vke_status sweep_from(struct sweep *sweep, int forward)
+static vke_status reverse_from(struct reversal *reversal, int forward)
 {
-    struct graph *graph = sweep->graph;
-    TRY(ARENA_NEW(graph->arena, sweep->notes, forward + 1));
-    TRY(ARENA_NEW(graph->arena, sweep->ready, forward + 1));
-    TRY(find_active(sweep, forward));
-    if (!sweep->notes[forward].is_active)
+    struct graph *graph = reversal->graph;
+    TRY(ARENA_NEW(graph->arena, reversal->notes, forward + 1));
+    TRY(ARENA_NEW(graph->arena, reversal->ready, forward + 1));
+    TRY(find_active(reversal, forward));
+    if (!reversal->notes[forward].is_active)
         return VKE_OK;
-    TRY(add_seed(graph, forward, &sweep->notes[forward].cotangent.value));
-    push_ready(sweep, forward, 0);
-    while (sweep->ready_count > 0)
-        TRY(pass_on(sweep, sweep->ready[--sweep->ready_count]));
+    TRY(add_seed(graph, forward, &reversal->notes[forward].cotangent.value));
+    push_ready(reversal, forward, 0);
+    while (reversal->ready_count > 0)
+        TRY(pass_on(reversal, reversal->ready[--reversal->ready_count]));
     return VKE_OK;
 }
 
 vke_status graph_add_gradients(struct graph *graph, int forward)
 {
     const struct problem *problem = graph->problem;
-    struct sweep sweep = {graph};
-    TRY(ARENA_NEW(graph->arena, sweep.gradients, problem->result_count));
+    struct reversal reversal = {graph};
+    TRY(ARENA_NEW(graph->arena, reversal.gradients, problem->result_count));
     if (forward >= 0)
-        TRY(sweep_from(&sweep, forward));
+        TRY(reverse_from(&reversal, forward));
     for (int result = 1, zero = 0; result < problem->result_count - problem->gives_ties; result++) {
-        if (sweep.gradients[result].has_cotangent || problem_result_size(problem, result) == 0)
+        if (reversal.gradients[result].has_cotangent || problem_result_size(problem, result) == 0)
             continue;
         enum value_type type = type_facts[type_of_dtype(problem->results[result].dtype)].loaded;
         TRY(graph_constant(graph, type, 0, &zero));

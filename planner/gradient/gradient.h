@@ -1,7 +1,7 @@
 // In: a problem that asks for gradients. Out: a graph, not yet fused, that has the backward pass
 // behind the forward one and a result for each gradient.
 //
-//   lower --> ties.c --> backward.c --> recompute.c
+//   lower --> ties.c --> backward.c --> graph/recompute.c
 //
 // The backward pass of a network retraces its order, so it needs no search of its own.
 #pragma once
@@ -17,20 +17,3 @@ vke_status graph_count_ties(struct graph *graph, int *log_ties);
 
 // backward.c: appends the gradients of value `forward`, or zeros if that is -1.
 vke_status graph_add_gradients(struct graph *graph, int forward);
-
-// recompute.c: copies large folds for each step that reads them, in any graph whose problem has
-// `stays_whole`. It renumbers the values.
-vke_status graph_recompute(struct graph *graph);
-
-// A pass that makes a graph anew, from the values that it had.
-struct remaking {
-    struct graph *graph;
-    const struct value *old;
-    int old_count;
-    int *moved; // for each old value, the new one that stands for it
-};
-
-// remaking.c: empties the graph.
-vke_status remaking_start(struct graph *graph, struct remaking *remaking);
-// Appends an old value as it was, on the values that stand for its arguments.
-vke_status remaking_copy(struct remaking *remaking, int index);

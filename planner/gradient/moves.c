@@ -36,10 +36,7 @@ static vke_status find_origin(struct graph *graph, const struct link *link, int 
 vke_status link_move_back(struct graph *graph, const struct link *link, int *cotangent)
 {
     const struct value fold = graph->values[link->fold];
-    struct label_set places;
-    int label = fold.node.folded.labels[0], origin = 0;
-    TRY(find_origin(graph, link, label, &origin));
-    TRY(labels_without(graph->arena, fold.labels, fold.onto, &places));
-    TRY(labels_union(graph->arena, places, fold.node.folded, &places));
-    return graph_scatter_along(graph, fold.labels, places, label, origin, cotangent);
+    int origin = 0;
+    TRY(find_origin(graph, link, fold.node.folded.labels[0], &origin));
+    return graph_scatter_along(graph, fold.onto, fold.node.folded, origin, cotangent);
 }

@@ -3,6 +3,7 @@
 // counts. The count is folded in the same pass, as the second part of a complex number.
 #include "planner/gradient/gradient.h"
 #include "planner/graph/ordering.h"
+#include "planner/graph/remaking.h"
 
 // Beyond so many elements, a count could overflow f32 and is kept as its logarithm.
 #define MOST_COUNTED 0x1p100

@@ -84,6 +84,10 @@ struct terms {
 vke_status graph_contract(struct graph *graph, enum reduction_id reduction,
                           const struct terms *given, struct label_set folded, int *value);
 
+// recompute.c: copies large folds for each step that reads them, in any graph whose problem has
+// `stays_whole`. It renumbers the values.
+vke_status graph_recompute(struct graph *graph);
+
 // fuse.c: decides which values are stored, and so where one step ends and the next begins.
 vke_status graph_fuse(struct graph *graph);
 

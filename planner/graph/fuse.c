@@ -1,6 +1,7 @@
 // Cuts the graph into steps. A value is computed inside the step that uses it, unless it is a fold
 // that cannot be that step's own, would be computed many times over, or makes the step too large.
 #include "planner/graph/building.h"
+#include "planner/graph/sweeps.h"
 
 #include "shaders/parts.h"
 
@@ -286,6 +287,10 @@ vke_status graph_fuse(struct graph *graph)
     for (int index = 0; index <= graph->root; index++)
         users[index] = notes[index].users;
     TRY(graph_merge(graph, users));
+    if (graph->blocking.stays_whole) {
+        TRY(graph_choose_blocks(graph));
+        TRY(graph_order_sweeps(graph));
+    }
     find_readers(graph, notes);
     return VKE_OK;
 }

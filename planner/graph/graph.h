@@ -16,6 +16,31 @@ struct placement {
     const int64_t *strides;
 };
 
+// So many positions of a label at a time; see sweeps.h.
+struct block {
+    int label;
+    int64_t rows;
+};
+
+// The steps from place `first` up to `end` of an order run for each block.
+struct sweep {
+    int first, end;
+    struct block block;
+};
+
+// Steps by their numbers, as they run. One that writes blocks may come more than once.
+struct step_order {
+    int *steps, count;
+    struct sweep *sweeps;
+    int sweep_count;
+};
+
+// Asks for blocks, where values would take more than `room` bytes however they are sliced.
+struct blocking {
+    const bool *stays_whole; // for each label, or null for no blocks
+    double room;
+};
+
 struct value {
     struct node
         node; // a reduction, a result, or of a kind that steps have; its arguments are values
@@ -43,8 +68,15 @@ struct value {
     bool is_reversed; // a scan that runs from the end
     // It is stored with the labels `onto` slowest, and only FUNCTION_LOOK_UP moves along those.
     bool is_table;
-    int read_of;      // the operand whose elements it has, through any brackets, plus one
-    double step_work; // the multiply-adds of its step, if it has one
+    int read_of;               // the operand whose elements it has, through any brackets, plus one
+    const struct block *block; // of a stored value that is never whole
+    int sweep_count;           // how often such a one is computed
+    double step_work;          // the multiply-adds of its step, if it has one
+};
+
+// The bytes of the stored values: one, and the most alive at once.
+struct stored_memory {
+    double largest, live;
 };
 
 struct graph {
@@ -65,10 +97,14 @@ struct graph {
     bool refines_orders;
     int networks_met, path_used;
 
+    bool has_copies; // of folds, which graph_recompute() has made
+    struct blocking blocking;
+    struct step_order order; // empty unless there are sweeps
+
     int step_count;
     double multiply_adds;
-    double largest_intermediate;      // elements, the result included
-    double largest_bytes, live_bytes; // of the stored values: one, and the most alive at once
+    double largest_intermediate; // elements, the result included
+    struct stored_memory memory;
 };
 
 // Fills in a graph whose arena, problem, options and orders are set. Results without elements
@@ -91,12 +127,17 @@ bool landmarks_are_nested(const struct graph *graph, const struct landmarks *lan
 double value_work(const struct graph *graph, int index);
 // How many elements a fold takes in for each that it gives.
 double value_folds_each(const struct graph *graph, const struct value *value);
+// Of one block, if it has those.
 double value_bytes(const struct graph *graph, const struct value *value);
-// Once every label is sliced that can be: the elements along some labels, and the bytes of the
-// largest stored value.
+// Once every label is sliced that can be: the elements along some labels, the bytes of a value, and
+// those of the stored ones.
 double labels_least_size(const struct problem *problem, struct label_set labels,
                          const bool *stays_whole);
-double graph_least_largest_bytes(const struct graph *graph, const bool *stays_whole);
+double value_least_bytes(const struct graph *graph, const struct value *value,
+                         const bool *stays_whole);
+// With a null `stays_whole` nothing is sliced.
+vke_status graph_memory(const struct graph *graph, const bool *stays_whole,
+                        struct stored_memory *memory);
 
 static inline bool value_is_leaf(const struct value *value)
 {

@@ -44,15 +44,8 @@ vke_status graph_own_positions(struct graph *graph, int label, int *value)
     return graph_add(graph, added, value);
 }
 
-// Where elements go along a label: as a tensor's bracket says, to a position that has been computed
-// for the label `to`, or else to their own.
-struct destinations {
-    const struct problem_tensor *tensor;
-    int to, position;
-};
-
 // `places` are all the labels of the cells, those of extent 1 too.
-static vke_status find_cells(struct graph *graph, struct destinations destinations,
+static vke_status find_cells(struct graph *graph, const struct problem_tensor *tensor,
                              struct label_set places, int *cells)
 {
     enum { MAX_CELLS = 1 << 30 };
@@ -61,12 +54,11 @@ static vke_status find_cells(struct graph *graph, struct destinations destinatio
         return fail(VKE_ERROR_LIMIT, "a scatter to %.15g cells is beyond the limit of 2^30", count);
     int arguments[NODE_MAX_ARGUMENTS] = {-1, -1};
     for (int index = 0; index < places.count; index++) {
-        int label = places.labels[index], position = destinations.position, is_within = -1;
-        const struct bracket *bracket =
-            destinations.tensor ? problem_bracket_of(destinations.tensor, label) : NULL;
+        int label = places.labels[index], position = 0, is_within = -1;
+        const struct bracket *bracket = problem_bracket_of(tensor, label);
         if (bracket)
             TRY(graph_locate(graph, bracket, &position, &is_within));
-        else if (label != destinations.to)
+        else
             TRY(graph_own_positions(graph, label, &position));
         TRY(graph_cast(graph, TYPE_I32, &position));
         if (index > 0) {
@@ -103,7 +95,7 @@ vke_status graph_scatter(struct graph *graph, enum reduction_id reduction,
             (axis_varies(*axis) && labels_contain(folded, axis->label)))
             labels[count++] = axis->label;
     struct label_set onto = labels_from(labels, count);
-    TRY(find_cells(graph, (struct destinations){tensor, -1}, onto, &cells));
+    TRY(find_cells(graph, tensor, onto, &cells));
     TRY(graph_drop_unit_labels(graph, &folded));
     TRY(graph_drop_unit_labels(graph, &onto));
     if (reduction != REDUCTION_MEAN)
@@ -123,9 +115,13 @@ vke_status graph_scatter_like(struct graph *graph, enum reduction_id reduction,
 }
 
 vke_status graph_scatter_along(struct graph *graph, struct label_set folded, struct label_set onto,
-                               int to, int position, int *value)
+                               int position, int *value)
 {
-    int cells = 0;
-    TRY(find_cells(graph, (struct destinations){NULL, to, position}, onto, &cells));
-    return fold_onto(graph, REDUCTION_SUM, folded, onto, 0, cells, value);
+    struct label_set rows;
+    TRY(graph_cast(graph, TYPE_I32, &position));
+    graph->values[position].is_stored = true;
+    TRY(labels_without(graph->arena, graph->values[position].labels, folded, &rows));
+    TRY(fold_onto(graph, REDUCTION_SUM, folded, onto, 0, position, value));
+    struct label_set *own = &graph->values[*value].labels;
+    return labels_union(graph->arena, *own, rows, own);
 }

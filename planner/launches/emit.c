@@ -70,6 +70,7 @@ static vke_status emit_launch(struct emitter *emitter, const struct arrangement 
     struct planned_launch added = {.kernel = arrangement->kernel,
                                    .tile = arrangement->tile,
                                    .is_packing = launch->step->kind == STEP_PACK,
+                                   .step = emitter->step,
                                    .written = step_written_tensors(launch->step),
                                    .binding_count = launch->step->tensor_count,
                                    .parameter_bytes = parameters_size(launch),
@@ -102,4 +103,18 @@ vke_status emit_arrangement(struct emitter *emitter, const struct arrangement *a
     for (int index = 0; index < arrangement->launch_count; index++)
         TRY(emit_launch(emitter, arrangement, &arrangement->launches[index]));
     return VKE_OK;
+}
+
+vke_status emit_repeat(struct emitter *emitter, int first, int64_t count,
+                       const struct planned_move *moves, int move_count)
+{
+    struct schedule *schedule = emitter->schedule;
+    struct planned_repeat *repeat = NULL;
+    TRY(ARENA_NEW(&schedule->arena, repeat, 1));
+    *repeat = (struct planned_repeat){schedule->launch_count, count, NULL, move_count,
+                                      schedule->launches[first].repeat};
+    schedule->launches[first].repeat = repeat;
+    for (int index = 0; index < move_count; index++)
+        schedule->track_count = (int)larger(schedule->track_count, moves[index].track);
+    return ARENA_COPY(&schedule->arena, repeat->moves, moves, move_count);
 }

@@ -36,28 +36,23 @@ static vke_status launch_repeated(struct launcher *launcher, struct part *part,
 {
     if (part->repeats == 0)
         return launch_step(launcher, &part->step, preferred);
-    struct schedule *schedule = launcher->emitter.schedule;
-    struct planned_repeat *repeat = NULL;
-    TRY(ARENA_NEW(&schedule->arena, repeat, 1));
-    int first = schedule->launch_count, tracks = launcher->tracks;
+    struct planned_move moves[STEP_MAX_TENSORS];
+    int first = launcher->emitter.schedule->launch_count, tracks = launcher->tracks,
+        move_count = part->step.tensor_count;
+    int64_t count = part->repeats + 1;
     double times = launcher->emitter.times;
-    for (int index = 0; index < part->step.tensor_count; index++) {
+    for (int index = 0; index < move_count; index++) {
         struct step_tensor *tensor = &part->step.tensors[index];
         if (tensor->track == 0)
             tensor->track = ++launcher->tracks;
-        repeat->tracks[index] = tensor->track;
-        tensor->drift |= repeat->shifts[index] = part->shifts[index];
+        moves[index] = (struct planned_move){tensor->track, part->shifts[index]};
+        tensor->drift |= part->shifts[index];
     }
-    schedule->track_count = (int)larger(schedule->track_count, launcher->tracks);
-    repeat->count = part->repeats + 1;
-    launcher->emitter.times *= (double)repeat->count;
+    launcher->emitter.times *= (double)count;
     TRY(launch_step(launcher, &part->step, preferred));
     launcher->emitter.times = times;
     launcher->tracks = tracks;
-    repeat->end = schedule->launch_count;
-    repeat->inner = schedule->launches[first].repeat;
-    schedule->launches[first].repeat = repeat;
-    return VKE_OK;
+    return emit_repeat(&launcher->emitter, first, count, moves, move_count);
 }
 
 static vke_status emit_observed(struct launcher *launcher, const struct arrangement *arrangement)

@@ -2,6 +2,7 @@
 // windows meet their borders, and where a mask hides part of it, and then left to launcher.c.
 #include "planner/launches/launcher.h"
 #include "planner/launches/masked_pieces.h"
+#include "planner/launches/sweep.h"
 
 #include <math.h>
 
@@ -98,51 +99,65 @@ static bool is_oversized(const struct launcher *launcher, const struct listed_st
 static vke_status launch_listed(struct launcher *launcher, const struct listed_step *listed,
                                 struct part *room, struct step_tensor *places)
 {
-    // Some are left free: for splitting a fold, for a depth, or for the brackets of a window.
-    int most = STEP_MAX_AXES -
-               (listed->window_count > 0 || step_has_order(&listed->step) ? STEP_MAX_TENSORS : 1);
-    if (listed->step.axis_count > most)
-        return fail(VKE_ERROR_LIMIT, "a step would be beyond the limit of %d axes", most);
+    TRY(listed_check_axes(listed));
     struct step *step = part_copy(room, &listed->step);
     // Besides the result, that is any input whose own step was skipped.
-    for (int turn = 0; turn < step->tensor_count; turn++) {
-        int number = step->tensors[(turn + step->result_count) % step->tensor_count].temporary - 1;
-        if (number >= 0 && places[number].storage == 0)
-            TRY(scratch_take(&launcher->scratch,
-                             launcher->emitter.schedule->steps.temporaries[number],
-                             &places[number]));
-    }
+    for (int turn = 0; turn < step->tensor_count; turn++)
+        TRY(scratch_give_place(&launcher->scratch,
+                               step->tensors[(turn + step->result_count) % step->tensor_count],
+                               places));
     scratch_resolve(step, places);
     return listed->window_count > 0 ? launch_windowed(launcher, listed, step)
                                     : launch_strided(launcher, listed, step);
 }
 
+static vke_status launch_once(struct launcher *launcher, int number, struct part *room,
+                              struct step_tensor *places)
+{
+    struct schedule *schedule = launcher->emitter.schedule;
+    const struct listed_step *listed = &schedule->steps.each[number];
+    const struct launch_limits *limits = &launcher->limits;
+    launcher->budget.runs = limits->runs ? limits->runs[number] * limits->bands : 1;
+    launcher->emitter.step = number;
+    schedule->first_launches[number] = schedule->launch_count;
+    return limits->skips_oversized_steps && is_oversized(launcher, listed)
+               ? VKE_OK
+               : launch_listed(launcher, listed, room, places);
+}
+
+static void free_inputs(struct launcher *launcher, int place, struct step_tensor *places)
+{
+    const struct step_list *steps = &launcher->emitter.schedule->steps;
+    const struct step *step = &steps->each[steps->order.steps[place]].step;
+    for (int tensor = step->result_count; tensor < step->tensor_count; tensor++) {
+        int number = step->tensors[tensor].temporary - 1;
+        if (number >= 0 && steps->last_readers[number] == place)
+            scratch_free_place(&launcher->scratch, &places[number]);
+    }
+}
+
 static vke_status launch_all(struct launcher *launcher, struct arena *arena,
                              struct schedule *schedule)
 {
-    const struct step_list *steps = &schedule->steps;
+    const struct step_order *order = &schedule->steps.order;
+    const struct launch_limits *limits = &launcher->limits;
     struct step_tensor *places = NULL;
     struct part *room = NULL;
     TRY(ARENA_NEW(arena, launcher->chooser.arrangement, 1));
     TRY(ARENA_NEW(arena, room, 1));
-    TRY(ARENA_NEW(arena, places, steps->count));
-    TRY(ARENA_NEW(&schedule->arena, schedule->first_launches, steps->count + 1));
-    for (int index = 0; index < steps->count; index++) {
-        const struct listed_step *listed = &steps->each[index];
-        const struct launch_limits *limits = &launcher->limits;
-        launcher->budget.runs = limits->runs ? limits->runs[index] * limits->bands : 1;
-        launcher->emitter.times = limits->runs ? limits->runs[index] / limits->slices : 1;
-        if (!launcher->limits.skips_oversized_steps || !is_oversized(launcher, listed))
-            TRY(launch_listed(launcher, listed, room, places));
-        schedule->first_launches[index + 1] = schedule->launch_count;
-        for (int tensor = listed->step.result_count; tensor < listed->step.tensor_count; tensor++) {
-            int number = listed->step.tensors[tensor].temporary - 1;
-            if (number >= 0 && steps->last_readers[number] == index &&
-                places[number].storage != 0) {
-                scratch_give_back(&launcher->scratch, places[number]);
-                places[number].storage = 0;
-            }
-        }
+    TRY(ARENA_NEW(arena, places, schedule->steps.count));
+    TRY(ARENA_NEW(&schedule->arena, schedule->first_launches, schedule->steps.count));
+    for (int place = 0, swept = 0; place < order->count;) {
+        bool is_sweep = swept < order->sweep_count && order->sweeps[swept].first == place;
+        int end = is_sweep ? order->sweeps[swept++].end : place + 1;
+        launcher->emitter.times =
+            limits->runs ? limits->runs[order->steps[place]] / limits->slices : 1;
+        if (!is_sweep)
+            TRY(launch_once(launcher, order->steps[place], room, places));
+        else if (!limits->skips_oversized_steps)
+            TRY(launch_sweep(launcher, &order->sweeps[swept - 1], places));
+        for (; place < end; place++)
+            free_inputs(launcher, place, places);
     }
     return VKE_OK;
 }
@@ -171,12 +186,12 @@ vke_status launches_from_steps(const struct capabilities *device,
     return status;
 }
 
-const struct planned_launch *schedule_main_launch(const struct schedule *schedule, int first_step,
-                                                  int end_step)
+const struct planned_launch *schedule_main_launch(const struct schedule *schedule, int step)
 {
     const struct planned_launch *best = NULL;
-    for (int index = schedule->first_launches[first_step];
-         index < schedule->first_launches[end_step]; index++) {
+    for (int index = step < 0 ? 0 : schedule->first_launches[step];
+         index < schedule->launch_count && (step < 0 || schedule->launches[index].step == step);
+         index++) {
         const struct planned_launch *launch = &schedule->launches[index];
         if (!launch->is_packing && (!best || launch->cost > best->cost))
             best = launch;

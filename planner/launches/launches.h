@@ -14,13 +14,18 @@ struct planned_binding {
     struct byte_range range;
 };
 
+struct planned_move {
+    int track;
+    int64_t shift; // in elements
+};
+
 // The launches from one up to `end` are done `count` times, and each time some tracks move on. So a
 // schedule's size does not grow with its work.
 struct planned_repeat {
     int end;
     int64_t count;
-    int tracks[STEP_MAX_TENSORS];
-    int64_t shifts[STEP_MAX_TENSORS];   // in elements
+    const struct planned_move *moves;
+    int move_count;
     const struct planned_repeat *inner; // the next that starts at the same launch
 };
 
@@ -34,7 +39,7 @@ struct planned_launch {
     const struct kernel *kernel;
     const struct tile *tile;
     bool is_packing; // it prepares an input for that kernel
-    int shader;
+    int step, shader;
     int binding_count;
     unsigned written; // bits: the bindings that it writes
     struct planned_binding bindings[STEP_MAX_TENSORS];
@@ -49,7 +54,7 @@ struct schedule {
     struct arena arena;
     struct arena source_arena; // apart, so that it can be freed once the shaders are compiled
     struct step_list steps;
-    int *first_launches; // of each step, and then the count of all
+    int *first_launches; // of each step; in a sweep, for one of its blocks
     int launch_count, shader_count, scratch_count, track_count;
     struct planned_launch *launches;
     struct planned_shader *shaders;
@@ -74,7 +79,6 @@ struct launch_limits {
 vke_status launches_from_steps(const struct capabilities *device,
                                const struct kernel_options *given, struct launch_limits limits,
                                struct schedule *schedule);
-// The costliest launch of some steps, apart from those that pack, or null.
-const struct planned_launch *schedule_main_launch(const struct schedule *schedule, int first_step,
-                                                  int end_step);
+// The costliest launch of a step, or with -1 of any, apart from those that pack. It may be null.
+const struct planned_launch *schedule_main_launch(const struct schedule *schedule, int step);
 void schedule_free(struct schedule *schedule);

@@ -130,6 +130,8 @@ static vke_status choose_for_scatter(const struct chooser *chooser, const struct
         split_segments(step, parts);
         return VKE_OK;
     }
+    if (split_rows_of_cells(step, parts))
+        return VKE_OK;
     // What is dropped has the cell after the last.
     int bits = 64 - __builtin_clzll((unsigned long long)step_places(step));
     split_scatter(

@@ -66,6 +66,23 @@ void scratch_give_back(struct scratch *scratch, struct step_tensor place)
             (size_t)(--scratch->taken_count - index) * sizeof *scratch->taken);
 }
 
+vke_status scratch_give_place(struct scratch *scratch, struct step_tensor tensor,
+                              struct step_tensor *places)
+{
+    int number = tensor.temporary - 1;
+    return number >= 0 && places[number].storage == 0
+               ? scratch_take(scratch, scratch->schedule->steps.temporaries[number],
+                              &places[number])
+               : VKE_OK;
+}
+
+void scratch_free_place(struct scratch *scratch, struct step_tensor *place)
+{
+    if (place->storage != 0)
+        scratch_give_back(scratch, *place);
+    place->storage = 0;
+}
+
 void scratch_resolve(struct step *step, const struct step_tensor *places)
 {
     for (struct step_tensor *tensor = step->tensors; tensor < step->tensors + step->tensor_count;

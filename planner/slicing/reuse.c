@@ -51,10 +51,11 @@ static vke_status find_reaches(const struct slicing *slicing, const struct graph
     return VKE_OK;
 }
 
-// Results are written in every slice.
+// Results are written in every slice, and a block is gone after its turn.
 static bool may_be_kept(const struct graph *graph, int index)
 {
-    return graph->values[index].is_stored && graph->values[index].node.kind != NODE_RESULT;
+    return graph->values[index].is_stored && graph->values[index].node.kind != NODE_RESULT &&
+           !graph->values[index].block;
 }
 
 vke_status reuse_nest(const struct graph *graph, struct slicing *slicing)
@@ -123,7 +124,7 @@ static void add_up_memory(struct chooser_of_tables *chooser)
     double alive = keeping->kept_bytes = keeping->live_bytes = 0;
     for (int index = 0; index <= graph->root; index++) {
         struct table table = keeping->tables[index];
-        if (may_be_kept(graph, index) && table.entries == 0) {
+        if ((may_be_kept(graph, index) || graph->values[index].block) && table.entries == 0) {
             alive += value_bytes(graph, &graph->values[index]);
             chooser->freed[graph->values[index].last_reader] +=
                 value_bytes(graph, &graph->values[index]);
@@ -245,7 +246,7 @@ vke_status reuse_choose(const struct slicing *slicing, const struct graph *graph
     if (graph->step_count == 0)
         return VKE_OK;
     add_up_work(&chooser);
-    pass_demands(&chooser, (room - graph->live_bytes) / SMALL_TABLES_SHARE / graph->step_count);
+    pass_demands(&chooser, (room - graph->memory.live) / SMALL_TABLES_SHARE / graph->step_count);
     add_up_memory(&chooser);
     for (int count = 0;
          count < MOST_LARGE_TABLES && spare_bytes(&chooser) >= 0 && take_best_offer(&chooser);
@@ -266,7 +267,7 @@ vke_status reuse_apply(struct arena *arena, const struct keeping *keeping, struc
         reuse->runs[step] = pieces_of(keeping, ALL_LABELS);
     for (int index = 0; steps->count > 0 && index <= graph->root; index++) {
         struct table table = keeping->tables[index];
-        if (!may_be_kept(graph, index))
+        if (!may_be_kept(graph, index) && !graph->values[index].block)
             continue;
         table.step = graph->values[index].placement.tensor.temporary - 1;
         reuse->runs[table.step] = pieces_of(keeping, pace_of(table, keeping->demands[index]));

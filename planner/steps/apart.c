@@ -310,6 +310,50 @@ static void split_gathered(const struct step *step, int gathered, unsigned tenso
     part_take_formula(part, REGION_FINISH, step, &step->finish);
 }
 
+// A tensor of a body that no contraction takes, which lies across the largest one's fastest axis
+// and is used many times over, or 0. Sets `*along` to that axis.
+static int find_crosswise(const struct step *step, int *along)
+{
+    enum { LEAST_USES = 16, LEAST_EXTENT = 16, LEAST_TENSORS = 3 };
+    unsigned body = formula_tensors(&step->body);
+    int largest = step_largest_tensor(step, body);
+    if (step->kind != STEP_FOLD || __builtin_popcount(body) < LEAST_TENSORS)
+        return 0;
+    *along = 0;
+    while (*along < step->axis_count && step->axes[*along].strides[largest] != 1)
+        ++*along;
+    if (*along == step->axis_count || step->axes[*along].extent < LEAST_EXTENT)
+        return 0;
+    for (int tensor = 1; tensor < step->tensor_count; tensor++)
+        if (body >> tensor & 1 && tensor_is_strided(&step->tensors[tensor]) &&
+            magnitude(step->axes[*along].strides[tensor]) > 1 &&
+            step_tensor_size(step, tensor) <= step_tensor_size(step, largest) / LEAST_USES)
+            return tensor;
+    return 0;
+}
+
+// A copy of it that runs along that axis too, and the fold, which then reads whole runs.
+static void split_crosswise(const struct step *step, int tensor, int along,
+                            struct step_parts *parts)
+{
+    struct handover turned = {0};
+    int64_t size = 1;
+    for (int turn = 0; turn < step->axis_count; turn++) {
+        int index = (along + turn) % step->axis_count;
+        turned.strides[index] = step->axes[index].strides[tensor] != 0 ? size : 0;
+        size *= turned.strides[index] != 0 ? step->axes[index].extent : 1;
+    }
+    enum value_type type = type_facts[step->tensors[tensor].type].loaded;
+    turned.tensor = parts_add_temporary(parts, type, size);
+    struct part *part = parts_next(parts);
+    struct step *map = part_start(part, step, STEP_MAP);
+    part_take_formula(part, REGION_FINISH, step,
+                      &(struct formula){&(struct node){NODE_OPERAND, type, .slot = tensor}, 1});
+    place(map, 0, &turned);
+    drop_repeats(map);
+    place(part_copy(parts_next(parts), step), tensor, &turned);
+}
+
 unsigned split_block_sources(const struct step *step)
 {
     unsigned tensors = 0;
@@ -321,7 +365,7 @@ unsigned split_block_sources(const struct step *step)
 bool split_apart(const struct step *step, struct step_parts *parts)
 {
     unsigned pair = 0, sources = 0;
-    int gathered = find_gathered(step, &sources);
+    int gathered = find_gathered(step, &sources), crosswise = 0, along = 0;
     if (step->inner_count > 0)
         split_inner(step, parts);
     else if (step->kind == STEP_BROADCAST)
@@ -330,6 +374,8 @@ bool split_apart(const struct step *step, struct step_parts *parts)
         split_gathered(step, gathered, sources, parts);
     else if (step->body.count + step->finish.count < STEP_MAX_NODES && (pair = find_pair(step)))
         split_pair(step, pair, parts);
+    else if ((crosswise = find_crosswise(step, &along)))
+        split_crosswise(step, crosswise, along, parts);
     for (int index = 0; index < parts->count; index++)
         step_normalise(&parts->each[index].step);
     return parts->count > 0;

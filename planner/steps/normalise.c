@@ -28,7 +28,8 @@ void step_normalise(struct step *step)
 
     struct node *only = step->finish.nodes;
     if (step->kind == STEP_MAP && step->finish.count == 1 && only->kind == NODE_OPERAND &&
-        step->tensors[0].type == step->tensors[1].type && tensor_has_memory(&step->tensors[1]))
+        step->tensors[0].type == step->tensors[1].type && tensor_has_memory(&step->tensors[1]) &&
+        type_facts[only->type].bytes <= type_facts[TYPE_BITS128].bytes)
         only->type = step->tensors[0].type = step->tensors[1].type =
             type_bits(step->tensors[0].type);
 }

@@ -92,17 +92,12 @@ void split_fold(const struct step *step, struct fold_pieces pieces, struct step_
             count = divide_up(step->axes[pieces.axis].extent, pieces.length);
     for (int index = pieces.axis + 1; pieces.are_kept && index < step->axis_count; index++)
         count *= step->axes[index].extent;
-    struct formula total = {step->finish.nodes, 1};
     struct step_tensor partials =
-        parts_add_temporary(parts, total.nodes->type, saturating_product(kept, count));
+        parts_add_temporary(parts, step->finish.nodes->type, saturating_product(kept, count));
     // Too many to count are too many to store, and the parts are then not used.
     int64_t bytes =
         smaller(parts->temporaries[0].elements, INT32_MAX) * type_facts[partials.type].bytes;
-    struct part *part = parts_next(parts);
-    struct step *fold = part_start(part, step, step->kind);
-    part_take_inner(part, step, 0);
-    part_take_formula(part, REGION_BODY, step, &step->body);
-    part_take_formula(part, REGION_FINISH, step, &total);
+    struct step *fold = part_start_unfinished(parts_next(parts), step);
     fold->tensors[0] = partials;
     fold->partial_bytes = step->partial_bytes + bytes;
     lay_out_kept(fold, 0, step);
@@ -111,7 +106,7 @@ void split_fold(const struct step *step, struct fold_pieces pieces, struct step_
     else
         repeat_piece(parts, pieces.axis, pieces.length, kept);
 
-    part = parts_next(parts);
+    struct part *part = parts_next(parts);
     struct step *combining = part_start(part, step, STEP_FOLD);
     part_take_tensor(part, 0, step, 0);
     part_read(part, REGION_BODY, partials);

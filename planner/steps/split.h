@@ -66,8 +66,11 @@ void split_selection(const struct step *step, int64_t blocks, int64_t turns,
 void split_sort(const struct step *step, struct digits digits, struct step_parts *parts);
 // The first digit and the others, or the passes of the only one.
 void split_digits(const struct step *step, struct step_parts *parts);
-// A listed scatter as a radix sort of its cells, a map that finishes all cells as empty, and a
-// scatter that has the sorted cells as its last tensor.
+// A listed scatter whose rows have cells of their own, as a map that numbers those through, and a
+// scatter of all rows at once. Returns false if all rows have the same cells.
+bool split_rows_of_cells(const struct step *step, struct step_parts *parts);
+// Any other listed scatter as a radix sort of its cells, a map that finishes all cells as empty,
+// and a scatter that has the sorted cells as its last tensor.
 void split_scatter(const struct step *step, struct digits digits, struct step_parts *parts);
 // Such a one as a step for a kernel, and unless that has one tile, one for what it hands over.
 void split_segments(const struct step *step, struct step_parts *parts);

@@ -272,6 +272,49 @@ static struct part *add_presorted(const struct step *step, struct step_tensor el
     return part;
 }
 
+bool split_rows_of_cells(const struct step *step, struct step_parts *parts)
+{
+    int cells = step->tensor_count - SCATTER_LISTED_CELLS;
+    bool has_rows = false;
+    for (const struct step_axis *axis = step->axes; axis < step->axes + step->axis_count; axis++)
+        has_rows |= !axis->is_folded && axis->strides[cells] != 0;
+    if (!has_rows)
+        return false;
+    struct node numbering[] = {
+        {NODE_OPERAND, TYPE_I32, .slot = 1},
+        {NODE_OPERAND, TYPE_POSITION, .slot = 2},
+        {NODE_FUNCTION, TYPE_I32, FUNCTION_CAST, .argument_count = 1, .arguments = {1}},
+        {NODE_FUNCTION, TYPE_I32, FUNCTION_ADD, .argument_count = 2, .arguments = {0, 2}}};
+    struct part *part = parts_next(parts);
+    struct step *map = part_start(part, step, STEP_MAP), *all = part_copy(parts_next(parts), step);
+    part_take_tensor(part, map->tensor_count++, step, cells);
+    int starts = part_add_tensor(part, (struct step_tensor){TYPE_POSITION, STORAGE_OWN_POSITIONS});
+    part_add_region(part, REGION_FINISH, (struct formula){numbering, COUNT_OF(numbering)});
+    unsigned folded = formula_tensors(&step->body) | 1U << cells;
+    int64_t places = step_places(step), length = 1;
+    for (int index = step->axis_count - 1; index >= 0; index--) {
+        struct step_axis *axis = &all->axes[index];
+        if (!axis->is_folded && axis->strides[cells] == 0) {
+            map->axes[index].extent = 1;
+            continue;
+        }
+        map->axes[index].strides[0] = axis->strides[cells] = length;
+        length *= axis->extent;
+        if (axis->is_folded)
+            continue;
+        struct step_axis *twin = &all->axes[all->axis_count++];
+        *twin = (struct step_axis){axis->extent, .is_folded = true};
+        for (int tensor = 0; tensor < step->tensor_count; tensor++) {
+            twin->strides[tensor] = folded >> tensor & 1 ? axis->strides[tensor] : 0;
+            axis->strides[tensor] -= twin->strides[tensor];
+        }
+        map->axes[index].strides[starts] = axis->place_stride = places;
+        places *= axis->extent;
+    }
+    map->tensors[0] = all->tensors[cells] = parts_add_temporary(parts, TYPE_I32, length);
+    return true;
+}
+
 // Where an element is a single word, it is sorted along with its cell in the place of its number,
 // and need not be fetched from afar.
 void split_scatter(const struct step *step, struct digits digits, struct step_parts *parts)

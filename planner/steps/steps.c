@@ -49,8 +49,6 @@ static int add_input(struct builder *builder, const struct value *value)
     if (value->is_table)
         builder->step->tensors[slot].table_elements =
             builder->list->temporaries[value->placement.tensor.temporary - 1].elements;
-    if (value->is_stored)
-        builder->list->last_readers[value->placement.tensor.temporary - 1] = builder->list->count;
     return slot;
 }
 
@@ -240,6 +238,24 @@ static void reverse_scan(struct step *step)
     }
 }
 
+static vke_status place_temporary(const struct builder *builder, struct value *output)
+{
+    struct step_list *list = builder->list;
+    struct step held = *builder->step;
+    int64_t *strides = NULL;
+    TRY(ARENA_NEW(builder->graph->arena, strides, output->labels.count));
+    if (output->block) {
+        TRY(ARENA_COPY(builder->graph->arena, held.axes, held.axes, held.axis_count));
+        held.axes[labels_find(output->labels, output->block->label)].extent = output->block->rows;
+    }
+    list->temporaries[list->count] =
+        (struct temporary){output->node.type, layout_dense(&held, output->labels.count,
+                                                           builder->graph, output, strides)};
+    output->placement =
+        (struct placement){{output->node.type, .temporary = list->count + 1}, strides};
+    return VKE_OK;
+}
+
 static vke_status add_step(struct arena *arena, struct builder *builder, struct value *output)
 {
     struct step_list *list = builder->list;
@@ -253,15 +269,8 @@ static vke_status add_step(struct arena *arena, struct builder *builder, struct 
     if (step_has_order(step) && step->kind != STEP_SCAN)
         number_places(builder, output->labels);
     TRY(add_windows(arena, builder, listed));
-    if (output->is_stored && output->node.kind != NODE_RESULT) {
-        int64_t *strides = NULL;
-        TRY(ARENA_NEW(builder->graph->arena, strides, output->labels.count));
-        list->temporaries[list->count] =
-            (struct temporary){output->node.type, layout_dense(step, output->labels.count,
-                                                               builder->graph, output, strides)};
-        output->placement =
-            (struct placement){{output->node.type, .temporary = list->count + 1}, strides};
-    }
+    if (output->is_stored && output->node.kind != NODE_RESULT)
+        TRY(place_temporary(builder, output));
     step->tensors[0] = output->placement.tensor;
     for (int index = 0; index < output->labels.count; index++)
         step->axes[index].strides[0] = output->placement.strides[index];
@@ -270,12 +279,32 @@ static vke_status add_step(struct arena *arena, struct builder *builder, struct 
     // Windows change a step's axes before its masks are looked for.
     for (int tensor = 0; listed->window_count > 0 && tensor < step->tensor_count; tensor++)
         step->tensors[tensor].writer = NULL;
-    if (step->tensors[0].temporary > 0 && !output->is_table && listed->window_count == 0 &&
-        step_may_fill(step))
+    if (step->tensors[0].temporary > 0 && !output->is_table && !output->block &&
+        listed->window_count == 0 && step_may_fill(step))
         output->placement.tensor.writer = step;
+    listed->writes_blocks = output->block != NULL;
     listed->multiply_adds = output->step_work;
     listed->overwrites_input = !output->is_stored && overwrites_input(builder);
     list->count++;
+    return VKE_OK;
+}
+
+static vke_status take_order(struct arena *arena, const struct step_order *given,
+                             struct step_list *list)
+{
+    struct step_order *order = &list->order;
+    *order = (struct step_order){.count = given->count > 0 ? given->count : list->count,
+                                 .sweep_count = given->sweep_count};
+    TRY(ARENA_COPY(arena, order->sweeps, given->sweeps, given->sweep_count));
+    TRY(ARENA_NEW(arena, order->steps, order->count));
+    TRY(ARENA_NEW(arena, list->last_readers, list->count));
+    for (int place = 0; place < order->count; place++) {
+        order->steps[place] = given->count > 0 ? given->steps[place] : place;
+        const struct step *step = &list->each[order->steps[place]].step;
+        for (int tensor = step->result_count; tensor < step->tensor_count; tensor++)
+            if (step->tensors[tensor].temporary > 0)
+                list->last_readers[step->tensors[tensor].temporary - 1] = place;
+    }
     return VKE_OK;
 }
 
@@ -291,12 +320,22 @@ vke_status steps_from_graph(struct arena *arena, struct graph *graph, struct ste
     TRY(ARENA_NEW(graph->arena, builder, 1));
     TRY(ARENA_NEW(arena, list->each, graph->step_count));
     TRY(ARENA_NEW(arena, list->temporaries, graph->step_count - 1));
-    TRY(ARENA_NEW(arena, list->last_readers, graph->step_count - 1));
     builder->graph = graph;
     builder->list = list;
     for (builder->target = 0; builder->target <= graph->root; builder->target++)
         if (graph->values[builder->target].is_stored)
             TRY(add_step(arena, builder, &graph->values[builder->target]));
     builder->target = -1;
-    return add_step(arena, builder, &graph->result);
+    TRY(add_step(arena, builder, &graph->result));
+    return take_order(arena, &graph->order, list);
+}
+
+vke_status listed_check_axes(const struct listed_step *listed)
+{
+    // Some are left free: for splitting a fold, for a depth, or for the brackets of a window.
+    int most = STEP_MAX_AXES -
+               (listed->window_count > 0 || step_has_order(&listed->step) ? STEP_MAX_TENSORS : 1);
+    return listed->step.axis_count > most
+               ? fail(VKE_ERROR_LIMIT, "a step would be beyond the limit of %d axes", most)
+               : VKE_OK;
 }

@@ -13,6 +13,7 @@ struct listed_step {
     const int *labels; // of each axis, and then of each depth
     double multiply_adds;
     bool overwrites_input; // that another invocation may still have to read
+    bool writes_blocks;    // its result has room for one block, and does not move with it
     int window_count;
     struct window *windows; // of the inputs whose strides and offsets are not yet true ones
 };
@@ -23,12 +24,16 @@ struct step_list {
     int count;
     int operand_count; // with the further results, whose storages follow theirs
     struct temporary *temporaries;
-    int *last_readers; // the step, for each temporary
+    struct step_order order;
+    int *last_readers; // for each temporary: the place in that order
     double multiply_adds, largest_intermediate;
 };
 
 // The list lives in the arena. Notes in the graph where its stored values lie.
 vke_status steps_from_graph(struct arena *arena, struct graph *graph, struct step_list *list);
+
+// Refuses a step that has too many axes to be launched.
+vke_status listed_check_axes(const struct listed_step *listed);
 
 // What the user calls label N: a character, or with `words` a word, which may be null.
 struct label_names {

@@ -40,10 +40,39 @@ static int depth_for_columns(const struct arrangement *arrangement, int64_t fold
     return fold_size == depth + 1 && depth > 1 ? depth + 1 : depth;
 }
 
-// Starts the launch that both templates take: the kept axes, then the folded ones, both in the
-// order of the largest input. Returns null if the formula is too long to unroll.
+// Whether the body has runs along the tensor's fastest kept axis: each of its tensors is contiguous
+// there, or stays the same.
+static bool leads_runs(const struct step *step, int tensor)
+{
+    enum { LEAST_EXTENT = 8 };
+    uint64_t folded = 0;
+    for (int index = 0; index < step->axis_count; index++)
+        folded |= (uint64_t)step->axes[index].is_folded << index;
+    int axis = fastest_other_axis(step, tensor, folded);
+    unsigned body = body_tensors(step);
+    bool leads = axis >= 0 && body >> tensor & 1 && step->axes[axis].extent >= LEAST_EXTENT;
+    for (int other = 1; leads && other < step->tensor_count; other++)
+        leads = !(body >> other & 1) || !tensor_has_memory(&step->tensors[other]) ||
+                magnitude(step->axes[axis].strides[other]) <= 1;
+    return leads;
+}
+
+// In `sum[j](w * (a - b))` the largest tensor, w, lacks the only axis along which all have runs.
+static int leader_of_columns(const struct step *step)
+{
+    int largest = step_largest_tensor(step, body_tensors(step));
+    for (int tensor = 1; tensor < step->tensor_count && !leads_runs(step, largest); tensor++)
+        if (leads_runs(step, tensor))
+            return tensor;
+    return largest;
+}
+
+// Starts the launch that both templates take: the kept axes, then the folded ones, in the
+// order of the `leader` and of the largest input. Returns null if the formula is too long to
+// unroll.
 static struct launch *start(const struct step *step, const struct capabilities *capabilities,
-                            struct arrangement *arrangement, const char *template_name, int depth)
+                            struct arrangement *arrangement, const char *template_name, int depth,
+                            int leader)
 {
     struct launch *launch = arrangement_add(arrangement, step, capabilities, template_name);
     const struct weights *weights = &arrangement->weights;
@@ -52,9 +81,8 @@ static struct launch *start(const struct step *step, const struct capabilities *
     int unrolled = launch->run * depth;
     if (unrolled > 1 && weight * unrolled > rates_of(capabilities)->code_limit)
         return NULL;
-    int input = step_largest_tensor(step, body_tensors(step));
-    launch_add_axes(launch, step, false, input);
-    launch_add_axes(launch, step, true, input);
+    launch_add_axes(launch, step, false, leader);
+    launch_add_axes(launch, step, true, step_largest_tensor(step, body_tensors(step)));
     launch_define(launch, "DEPTH", depth);
     return launch;
 }
@@ -127,7 +155,8 @@ bool arrange_reduce_columns(const struct step *step, const struct capabilities *
 {
     const struct rates *rates = rates_of(capabilities);
     int depth = depth_for_columns(arrangement, step_size(step, true));
-    struct launch *launch = start(step, capabilities, arrangement, "reduce_columns.comp", depth);
+    struct launch *launch = start(step, capabilities, arrangement, "reduce_columns.comp", depth,
+                                  leader_of_columns(step));
     if (!launch)
         return false;
     // The longest run of texels is for narrow elements, where it is still one line of the cache.
@@ -168,7 +197,8 @@ bool arrange_reduce_rows(const struct step *step, const struct capabilities *cap
 {
     const struct rates *rates = rates_of(capabilities);
     struct launch *launch =
-        start(step, capabilities, arrangement, "reduce_rows.comp", depth_of(arrangement));
+        start(step, capabilities, arrangement, "reduce_rows.comp", depth_of(arrangement),
+              step_largest_tensor(step, body_tensors(step)));
     if (!launch)
         return false;
     if (arrangement->tile->threads * total_bytes(step) > capabilities->max_shared_bytes)

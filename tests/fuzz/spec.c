@@ -147,9 +147,10 @@ static struct planned_binding furthest(const struct schedule *schedule, int inde
     for (int first = 0; binding.track > 0 && first <= index; first++)
         for (const struct planned_repeat *repeat = schedule->launches[first].repeat;
              repeat && repeat->end > index; repeat = repeat->inner)
-            for (int place = 0; place < STEP_MAX_TENSORS; place++)
-                if (repeat->tracks[place] == binding.track && repeat->shifts[place] * direction > 0)
-                    shift += repeat->shifts[place] * (repeat->count - 1);
+            for (const struct planned_move *move = repeat->moves;
+                 move < repeat->moves + repeat->move_count; move++)
+                if (move->track == binding.track && move->shift * direction > 0)
+                    shift += move->shift * (repeat->count - 1);
     uint64_t block[DISPATCH_MAX_PARAMETER_BYTES / sizeof(uint64_t)] = {0};
     parameters_move(block, tensor, binding.storage > STORAGE_POSITIONS, shift, &binding.range);
     return binding;

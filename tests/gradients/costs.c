@@ -92,6 +92,21 @@ Test(costs, distances_that_cannot_be_sliced_are_recomputed)
     cr_expect_eq(info.largest_intermediate, 20000 * 3);
 }
 
+Test(costs, distances_that_are_compared_are_held_in_blocks)
+{
+    static const char *const specs[] = {
+        "id,jd,->; let s = c * sum[d]((a - b)^2); mean[i](min[j](s)) + mean[j](min[i](s))",
+        "id,jd,->; sqrt(sum[i](min[j](c * sum[d]((a - b)^2))))",
+        "id,jd,->; k=8; sqrt(sum[ik](topk[j->k](c * sum[d]((a - b)^2))))",
+        "id,jd,->; sqrt(sum[ij](sort[j](c * sum[d]((a - b)^2)) * index(j)))"};
+    const int64_t shape[] = {200000, 3};
+    for (int index = 0; index < COUNT_OF(specs); index++) {
+        vke_plan_params params =
+            params_of(specs[index], (int[]){2, 2, 0}, (const int64_t *[]){shape, shape, shape});
+        cr_expect_leq(figures_of(params, true).peak_memory, 40 << 20, "%s", specs[index]);
+    }
+}
+
 static void run_planned(const char *spec, int count, vke_tensor *const operands[],
                         vke_tensor *cotangent, int64_t min_slices, struct outcome *outcome)
 {

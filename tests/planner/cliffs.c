@@ -61,9 +61,19 @@ Test(cliffs, a_matrix_that_is_folded_both_ways_is_computed_again)
     expect_frugal("id,jd->i; let s = exp(-" DISTANCE "); sum[j](s) / sum[ij](s)", pairs, false);
 }
 
+Test(cliffs, a_deep_matrix_that_is_folded_both_ways_is_computed_once)
+{
+    const char *spec = "id,jd->i; let s = exp(" SCORES "); sum[j](s) / sum[ij](s)",
+               *sizes = "i=8192 j=8192 d=256";
+    struct plan plan = plan_of(spec, sizes);
+    expect_frugal(spec, sizes, false);
+    cr_expect_leq(plan.multiply_adds, 1.01 * 8192 * 8192 * 256);
+    plan_free(&plan);
+}
+
 Test(cliffs, a_matrix_is_stored_once_if_the_limits_ask_for_that)
 {
-    const char *spec = "id,jd->i; let s = exp(" SCORES "); sum[j](s) / sum[ij](s)";
+    const char *spec = "id,jd->i; let s = " SCORES "; sum[j](softmax[ij](s))";
     const double pairs = 4096.0 * 4096, depth = 64;
     const struct plan_limits limits[] = {{.memory = 1e9}, {.work = 1.5 * pairs * depth}};
     for (int index = 0; index < COUNT_OF(limits); index++) {
@@ -76,16 +86,40 @@ Test(cliffs, a_matrix_is_stored_once_if_the_limits_ask_for_that)
     }
 }
 
-Test(cliffs, a_matrix_is_stored_where_copies_of_it_could_be_told_apart)
+// Both sweeps make it with the same shaders.
+Test(cliffs, a_matrix_whose_copies_could_be_told_apart_is_held_in_blocks)
 {
     static const char *const specs[] = {"id,jd->; let s = " SCORES "; sum[ij](s == max[ij](s))",
                                         "id,jd->; let s = " SCORES
                                         "; sum[ij](softmax[i](s) * softmax[j](s))",
-                                        "id,jd->i; let s = " SCORES "; max[j](s) == max[ij](s)"};
+                                        "id,jd->i; let s = " SCORES "; sum[j](softmax[ij](s))"};
     for (int index = 0; index < COUNT_OF(specs); index++) {
-        struct plan plan = plan_on(0, specs[index], "i=4096 j=4096 d=8");
-        cr_expect_geq(plan.scratch_bytes, 4096.0 * 4096 * sizeof(float), "%s", specs[index]);
+        expect_frugal(specs[index], "i=200000 j=200000 d=8", false);
+        struct plan plan = plan_of(specs[index], "i=200000 j=200000 d=8");
+        const struct schedule *schedule = plan.schedules;
+        const struct planned_launch *making[64];
+        int count = 0;
+        for (int launch = 0; launch < schedule->launch_count && count < COUNT_OF(making); launch++)
+            if (schedule->launches[launch].step == 0)
+                making[count++] = &schedule->launches[launch];
+        cr_assert(schedule->steps.order.sweep_count == 2 && count > 0, "%s", specs[index]);
+        for (int launch = 0; launch < count / 2; launch++)
+            cr_expect_eq(making[launch]->shader, making[launch + count / 2]->shader);
         plan_free(&plan);
+    }
+}
+
+Test(cliffs, a_weighted_sum_of_differences_reads_whole_runs)
+{
+    for (int device = 0; device < DEVICES; device++) {
+        for (int is_short = 0; is_short < 2; is_short++) {
+            const char *sizes = is_short ? "i=4096 j=4096 d=3" : "i=4096 j=4096 d=128";
+            struct plan given = plan_on(device, "ij,id,jd->jd; sum(a * (b - c))", sizes),
+                        turned = plan_on(device, "ij,di,dj->dj; sum(a * (b - c))", sizes);
+            cr_expect_lt(given.cost, 1.3 * turned.cost, "%s on device %d", sizes, device);
+            plan_free(&given);
+            plan_free(&turned);
+        }
     }
 }
 

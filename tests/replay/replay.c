@@ -94,8 +94,9 @@ static vke_status print_launch(struct replay *replay, const struct schedule *sch
     struct text tile = {0};
     for (const struct planned_repeat *repeat = launch->repeat; repeat; repeat = repeat->inner) {
         printf("  repeat %" PRId64 " times up to launch %d", repeat->count, repeat->end);
-        for (int tensor = 0; tensor < STEP_MAX_TENSORS && repeat->tracks[tensor]; tensor++)
-            printf(", track %d by %" PRId64, repeat->tracks[tensor], repeat->shifts[tensor]);
+        for (int index = 0; index < repeat->move_count; index++)
+            printf(", track %d by %" PRId64, repeat->moves[index].track,
+                   repeat->moves[index].shift);
         printf("\n");
     }
     TRY(number_shader(replay, &schedule->shaders[launch->shader], &shader));
@@ -133,11 +134,11 @@ static vke_status print_plan(struct replay *replay, const struct plan *plan)
            plan->refusal ? plan->refusal : "");
     for (const struct schedule *schedule = plan->schedules;
          schedule < plan->schedules + plan->schedule_count; schedule++) {
-        for (int step = 0; step < schedule->steps.count; step++) {
-            TRY(print_step(&schedule->steps.each[step]));
-            for (int index = schedule->first_launches[step];
-                 index < schedule->first_launches[step + 1]; index++)
-                TRY(print_launch(replay, schedule, &schedule->launches[index]));
+        for (int index = 0; index < schedule->launch_count; index++) {
+            const struct planned_launch *launch = &schedule->launches[index];
+            if (index == 0 || launch[-1].step != launch->step)
+                TRY(print_step(&schedule->steps.each[launch->step]));
+            TRY(print_launch(replay, schedule, launch));
         }
     }
     return VKE_OK;

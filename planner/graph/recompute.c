@@ -5,7 +5,8 @@
 // Where slicing can make it small, those steps share each slice of it, which takes the least work.
 // Otherwise each gets a copy of its own here, so that it is nested again.
 #include "planner/gradient/derivatives.h"
-#include "planner/gradient/gradient.h"
+#include "planner/graph/building.h"
+#include "planner/graph/remaking.h"
 
 // With fewer elements, storing it costs less than the shaders that would not.
 enum { LEAST_RECOMPUTED = 1 << 15 };
@@ -131,5 +132,6 @@ vke_status graph_recompute(struct graph *graph)
         TRY(remaking_copy(&remaking, index));
     }
     graph->root = remaking.moved[graph->root];
+    graph->has_copies = true;
     return VKE_OK;
 }

@@ -1,4 +1,4 @@
-#include "planner/gradient/gradient.h"
+#include "planner/graph/remaking.h"
 
 vke_status remaking_start(struct graph *graph, struct remaking *remaking)
 {

@@ -1,0 +1,78 @@
+// What becomes of stored values that no slicing brings within the memory. They are held in blocks,
+// and before that each step may get a copy of its own to nest, whichever takes less work.
+#include "planner/planning.h"
+
+#include <math.h>
+
+// Where storing them whole would fit, the work may grow so many times to keep the memory frugal.
+#define MOST_GROWTH 3.0
+// In multiply-adds: what storing an element and reading it again takes, beyond nesting it.
+#define WORK_PER_BLOCK_ELEMENT 56.0
+
+static double work_with_blocks(const struct graph *graph)
+{
+    double work = graph->multiply_adds;
+    for (const struct value *value = graph->values; value < graph->values + graph->root; value++)
+        work += WORK_PER_BLOCK_ELEMENT * value->sweep_count *
+                labels_size(value->labels, graph->problem->extents);
+    return work;
+}
+
+static vke_status build_with(struct planning *planning, struct unstored unstored)
+{
+    planning->unstored = unstored;
+    return planning_build_slice(planning, 0, false);
+}
+
+vke_status planning_choose_unstored(struct planning *planning)
+{
+    const struct problem *problem = planning->problem;
+    const struct graph *graph = &planning->graph;
+    bool has_limit = planning->options->limits.memory != 0;
+    double allocation = (double)planning->capabilities->max_allocation_bytes,
+           allowed = planning_scratch_room(planning),
+           room = has_limit && !problem->gradient_of ? allowed
+                                                     : fmin(allowed, frugal_scratch_bytes(problem));
+    if ((graph->memory.live <= fmin(room, allocation) && !graph->has_copies) ||
+        problem->strips_exponent || problem->operand_count > FRUGAL_MAX_OPERANDS)
+        return VKE_OK;
+    const bool *stays_whole = NULL;
+    struct stored_memory stored, least;
+    TRY(slicing_find_whole(&planning->plan->arena, problem,
+                           has_limit && planning->limits.min_slices <= 1, &stays_whole));
+    bool had_copies = graph->has_copies;
+    if (had_copies)
+        TRY(build_with(planning, (struct unstored){{stays_whole, INFINITY}}));
+    TRY(graph_memory(graph, stays_whole, &stored));
+    if (stored.live <= room && stored.largest <= allocation)
+        return had_copies ? build_with(planning, (struct unstored){0}) : VKE_OK;
+    double most_work = stored.live <= allowed && stored.largest <= allocation
+                           ? fmin(planning->limits.work, MOST_GROWTH * graph->multiply_adds)
+                           : planning->limits.work;
+    struct unstored best = {0};
+    double least_work = INFINITY, least_bytes = stored.live / 2;
+    for (int recomputes = 1; recomputes >= 0; recomputes--) {
+        TRY(build_with(planning,
+                       (struct unstored){{stays_whole, fmin(room, allocation)}, recomputes}));
+        TRY(graph_memory(graph, stays_whole, &least));
+        double bytes = fmax(least.live, room), work = work_with_blocks(graph);
+        if (graph->multiply_adds <= most_work && least.largest <= allocation &&
+            ((bytes == room && !best.blocking.stays_whole) || bytes < least_bytes ||
+             (bytes == least_bytes && work < least_work))) {
+            best = planning->unstored;
+            least_work = work;
+            least_bytes = bytes;
+        }
+    }
+    return build_with(planning, best);
+}
+
+bool planning_shorten_blocks(struct planning *planning)
+{
+    const struct step_order *order = &planning->graph.order;
+    bool can_shorten = false;
+    for (int index = 0; index < order->sweep_count; index++)
+        can_shorten |= order->sweeps[index].block.rows > 1;
+    planning->unstored.blocking.room /= can_shorten ? 2 : 1;
+    return can_shorten;
+}
