@@ -3,7 +3,7 @@
 // before long ones, which frees large cotangents early.
 #include "planner/gradient/expressions.h"
 #include "planner/gradient/gradient.h"
-#include "planner/gradient/links.h"
+#include "planner/gradient/shortcuts.h"
 
 struct notes {
     bool is_active; // it depends on an operand whose gradient is asked for
@@ -87,6 +87,8 @@ static vke_status accumulate(struct graph *graph, struct notes *own, struct cota
     own->waiting--;
     if (own->has_cotangent) {
         added.is_masked &= own->cotangent.is_masked;
+        added.shows_infinities &= own->cotangent.shows_infinities;
+        added.sum.value = 0;
         TRY(graph_combine(graph, FUNCTION_ADD, own->cotangent.value, &added.value));
     }
     own->has_cotangent = true;
@@ -137,12 +139,13 @@ static vke_status pass_on(struct reversal *reversal, int index)
         return add_to_gradient(reversal, own.result, own.cotangent);
     struct link link = link_of(graph, index), simpler = link;
     mirror_network(graph, &link, own.cotangent.value);
-    TRY(link_simplify_mask(graph, &simpler, &own.cotangent));
+    TRY(link_take_shortcut(graph, &simpler, &own.cotangent));
     for (int place = 0, first = reversal->ready_count; place < link.argument_count; place++) {
         struct cotangent passed = own.cotangent;
         if (!passes_to(reversal, &link, place))
             continue;
         TRY(link_pull_back(graph, &simpler, place, &passed));
+        link_pass_knowledge(graph, &link, place, own.cotangent, &passed);
         TRY(accumulate(graph, &reversal->notes[link.arguments[place]], passed));
         if (reversal->notes[link.arguments[place]].waiting == 0)
             push_ready(reversal, link.arguments[place], first);

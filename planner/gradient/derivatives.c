@@ -166,6 +166,7 @@ const struct derivative reduction_derivatives[FOLD_COUNT] = {
 
 const struct derivative square_derivative = {{TIMES(G, PLUS(X, X))}};
 const struct derivative whole_power_derivative = {{TIMES(G, TIMES(Y, Z))}};
+const struct derivative weighing_softmax_derivative = {{TIMES(R, MINUS(G, Y))}};
 // What cannot happen has a logarithm of -inf and a cotangent of 0, and passes on nothing.
 const struct derivative partial_logsumexp_derivative = {{WHERE(G, TIMES(G, EXP(MINUS(X, R))), ZERO)}, .only_routes = true};
 

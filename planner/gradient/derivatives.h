@@ -62,6 +62,9 @@ extern const struct derivative whole_power_derivative;
 // Of a logsumexp within a network or of a scatter, which keep its result and not its state.
 extern const struct derivative partial_logsumexp_derivative;
 
+// Of a softmax, where GIVEN_Y is the sum of its cotangent times itself.
+extern const struct derivative weighing_softmax_derivative;
+
 // Of a matrix product under a mask, which then needs no test for each multiply-add. Its factors are
 // made finite, and its cotangent is made NaN wherever it is not 0 and one of them was not.
 extern const struct expression *const finite_factors[2], *const tainted_cotangent;

@@ -154,26 +154,6 @@ static vke_status add_masked(struct graph *graph, const struct link *link,
     return is_product ? expression_call(graph, FUNCTION_MULTIPLY, factors, value) : VKE_OK;
 }
 
-vke_status link_simplify_mask(struct graph *graph, struct link *link, struct cotangent *cotangent)
-{
-    struct label_set labels = graph->values[link->value].labels;
-    if (!cotangent->is_masked || link->derivative != &function_derivatives[FUNCTION_MULTIPLY] ||
-        graph->values[link->arguments[0]].labels.count == labels.count ||
-        graph->values[link->arguments[1]].labels.count == labels.count ||
-        graph->values[cotangent->value].labels.count == labels.count)
-        return VKE_OK;
-    struct bindings bindings;
-    TRY(bind(graph, link, cotangent->value, &bindings));
-    TRY(labels_without(graph->arena, labels, graph->values[cotangent->value].labels,
-                       &bindings.fold.node.folded));
-    for (int place = 0; place < 2; place++) {
-        TRY(expression_add(graph, finite_factors[place], &bindings, &link->arguments[place]));
-        graph->values[link->arguments[place]].is_scaled = true;
-    }
-    link->derivative = &finite_product_derivative;
-    return expression_add(graph, tainted_cotangent, &bindings, &cotangent->value);
-}
-
 vke_status link_pull_back(struct graph *graph, const struct link *link, int place,
                           struct cotangent *cotangent)
 {

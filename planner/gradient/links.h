@@ -18,14 +18,16 @@ struct cotangent {
     int value;
     // Where it is 0, its value may have been left out, and then passes on 0 even if it is NaN.
     bool is_masked;
+    bool shows_infinities; // it is 0 or NaN wherever its value is not finite
+    // Unless this is zeroed, its value serves only as a factor of that sum's terms.
+    struct enclosing_sum {
+        int value, cotangent;
+    } sum;
 };
 
 struct link link_of(const struct graph *graph, int value);
 // False if the derivative by that argument is 0 everywhere.
 bool link_depends_on(const struct graph *graph, const struct link *link, int place);
-// Where the link is a masked matrix product, replaces it and its cotangent by ones that give the
-// same from plain multiply-adds.
-vke_status link_simplify_mask(struct graph *graph, struct link *link, struct cotangent *cotangent);
 // Replaces the cotangent of the link's value by what it adds to that of an argument.
 vke_status link_pull_back(struct graph *graph, const struct link *link, int place,
                           struct cotangent *cotangent);
