@@ -161,11 +161,14 @@ vke_status program_plan(vke_device *device, const struct bound_spec *bound,
     return status;
 }
 
-// Cached programs keep their pipelines alive, so the bound on those must drop programs too.
+// Cached programs keep their pipelines alive, so the bound on those must drop programs too. Plans
+// may fill the bound by themselves, and the few small programs that their runs call must then stay.
 static void trim_pipelines(vke_device *device)
 {
+    enum { SPARED_PROGRAMS = 12 };
     struct shared *oldest = NULL;
-    while (!pipelines_trim(device->runtime) && (oldest = cache_take_oldest(&device->programs)))
+    while (!pipelines_trim(device->runtime) &&
+           (oldest = cache_take_oldest(&device->programs, SPARED_PROGRAMS)))
         shared_release(oldest);
 }
 

@@ -126,11 +126,11 @@ bool cache_trim(struct cache *cache)
     return fits;
 }
 
-struct shared *cache_take_oldest(struct cache *cache)
+struct shared *cache_take_oldest(struct cache *cache, unsigned spared)
 {
     if (!lock(cache))
         return NULL;
-    struct shared *oldest = cache->entries ? take(cache, cache->by_use) : NULL;
+    struct shared *oldest = HASH_COUNT(cache->entries) > spared ? take(cache, cache->by_use) : NULL;
     pthread_mutex_unlock(&cache->lock);
     return oldest;
 }

@@ -43,7 +43,8 @@ struct shared *cache_find(struct cache *cache, struct digest key);
 void cache_insert(struct cache *cache, struct digest key, struct shared *object, size_t weight);
 // Forgets what it can until it is within its limit, and says whether it is.
 bool cache_trim(struct cache *cache);
-// Removes the least recently used object and hands over its reference. Null if it is empty.
-struct shared *cache_take_oldest(struct cache *cache);
+// Removes the least recently used object and hands over its reference. Null if there are no more
+// than are `spared`.
+struct shared *cache_take_oldest(struct cache *cache, unsigned spared);
 void cache_clear(struct cache *cache);
 void cache_destroy(struct cache *cache);

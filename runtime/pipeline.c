@@ -200,7 +200,7 @@ bool pipelines_trim(struct device *device)
 
 void pipelines_destroy(struct device *device)
 {
-    for (struct shared *oldest; (oldest = cache_take_oldest(parts_of(device)->pipelines));)
+    for (struct shared *oldest; (oldest = cache_take_oldest(parts_of(device)->pipelines, 0));)
         destroy_pipeline(oldest);
 }
 

@@ -1,5 +1,6 @@
 // Plans as objects: creating, inspecting and running them.
 #include "einsum/program.h"
+#include "runtime/parts.h"
 #include "tests/einsum/plan_support.h"
 #include "tests/support/vectors.h"
 
@@ -236,6 +237,20 @@ Test(plans, hundreds_of_steps_take_few_shaders_and_waits)
     vke_tensor_release(ones);
     vke_tensor_release(result);
     vke_plan_release(plan);
+}
+
+// A bound of nothing stands for one that other plans have filled.
+Test(plans, compile_what_their_slices_call_only_once)
+{
+    parts_of(test_device()->runtime)->pipelines->weight_limit = 0;
+    struct plan_case made = case_of("ij,j->", "i=4 j=4", VKE_F32);
+    vke_plan *plan = case_plan(&made, (vke_plan_params){.min_slices = 4});
+    expect_run_right(plan, &made);
+    uint64_t created = statistics_now().pipelines_created;
+    expect_run_right(plan, &made);
+    cr_expect_eq(statistics_now().pipelines_created, created);
+    vke_plan_release(plan);
+    case_release(&made);
 }
 
 Test(einsum_into, gives_what_it_would_without_the_overlap)

@@ -80,7 +80,7 @@ static void run_formula(vke_tensor *number, int subtractions)
 
 Test(queue, pipelines_stay_within_their_bound_though_cached_programs_hold_them)
 {
-    enum { FORMULAS = 8, HOT = 1, PLANNED = 2 };
+    enum { FORMULAS = 18, HOT = 1, PLANNED = 2 };
     struct cache *pipelines = parts_of(test_device()->runtime)->pipelines;
     vke_tensor *number = tensor_of(VKE_F32, SCALAR, (element[]){0});
     vke_plan *plan = NULL;
@@ -88,7 +88,7 @@ Test(queue, pipelines_stay_within_their_bound_though_cached_programs_hold_them)
     MUST(vke_plan_create(test_device(), &params, &plan));
     uint64_t before = statistics().pipelines_created;
     MUST(vke_plan_run_into(plan, OPERANDS(number), NULL, number));
-    pipelines->weight_limit = 4 * pipelines->weight;
+    pipelines->weight_limit = 14 * pipelines->weight; // beyond the latest calls, which are spared
     for (int formula = PLANNED + 1; formula <= FORMULAS; formula++) {
         run_formula(number, HOT);
         run_formula(number, formula);
