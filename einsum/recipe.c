@@ -52,12 +52,13 @@ vke_status recipe_obtain(const struct recipe *recipe, vke_tensor *const operands
     const struct plan_limits *limits = &recipe->options.limits;
     struct digest layouts;
     TRY(request_digest(recipe->request, operands, destination, &layouts));
-    // These two are all that differs between the calls that share a cache.
-    struct digest key = {layouts.low ^ limits->slicing_is_final,
+    bool doubts = recipe->options.doubts_operands;
+    // These three are all that differs between the calls that share a cache.
+    struct digest key = {layouts.low ^ limits->slicing_is_final ^ (uint64_t)doubts << 1,
                          layouts.high ^ (uint64_t)limits->room};
     if ((*program = (struct program *)cache_find(recipe->programs, key)))
         return VKE_OK;
-    if (recipe->first && limits->room == 0 &&
+    if (recipe->first && limits->room == 0 && !doubts &&
         memcmp(&layouts, &recipe->first_layouts, sizeof layouts) == 0)
         shared_retain(&(*program = recipe->first)->shared);
     vke_status status = make_program(recipe, operands, destination, program);

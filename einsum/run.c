@@ -2,6 +2,7 @@
 
 #include "einsum/describe.h"
 #include "einsum/indices.h"
+#include "einsum/moderation.h"
 #include "einsum/slices.h"
 #include "runtime/log.h"
 #include "runtime/numbers.h"
@@ -147,6 +148,24 @@ static vke_status allocate_results(vke_device *device, const struct program *pro
     return VKE_OK;
 }
 
+// Replaces a program that assumes too much of the operands. So that no later one does, the recipe
+// doubts them unless they have been checked.
+static vke_status suit_operands(struct recipe *recipe, vke_tensor *const operands[],
+                                struct destination destination, struct program **program)
+{
+    bool assumes = (*program)->plan.assumes_moderation, are_moderate = false;
+    if (assumes)
+        TRY(check_moderation(recipe->request->operand_count, operands, &are_moderate));
+    recipe->options.doubts_operands = !are_moderate;
+    if (!assumes || are_moderate)
+        return VKE_OK;
+    struct program *doubting = NULL;
+    TRY(recipe_obtain(recipe, operands, destination, &doubting));
+    shared_release(&(*program)->shared);
+    *program = doubting;
+    return VKE_OK;
+}
+
 static vke_status run_directly(struct recipe recipe, vke_tensor *const operands[],
                                const struct run_options *options, int count, vke_tensor *results[])
 {
@@ -157,6 +176,8 @@ static vke_status run_directly(struct recipe recipe, vke_tensor *const operands[
     recipe.options.watch = &(struct watch){options->progress.function, options->progress.context};
     TRY(recipe_obtain(&recipe, operands, destination, &program));
     vke_status status = check_indices(&recipe, program, operands, destination);
+    if (status == VKE_OK)
+        status = suit_operands(&recipe, operands, destination, &program);
     if (status == VKE_OK && are_new)
         status = allocate_results(recipe.device, program, results);
     if (status == VKE_OK)

@@ -237,6 +237,7 @@ static vke_status plan_within_limits(struct planning *planning)
         !problem_has_empty_label(planning->problem))
         return fail(VKE_ERROR_ARGUMENT, "the path has %d pairs, but this contraction takes %d",
                     options->order.path_length, planning->graph.path_used);
+    TRY(planning_choose_moderation(planning));
     TRY(planning_choose_unstored(planning));
     TRY(take_first_cuts(planning));
     bool is_planned = false;

@@ -16,6 +16,9 @@ enum { PLAN_MAX_SCHEDULES = SLICING_MAX_BANDS << MAX_RAGGED_LABELS };
 // What a launch counts for in a plan's cost, beyond its work, in nanoseconds.
 #define LAUNCH_COST 2e4
 
+// Products of four such numbers, in long sums, are still finite in f32.
+#define PLAN_MODERATE_MAGNITUDE 32768.0
+
 // As in vke_plan_params.
 struct plan_limits {
     double memory, work;
@@ -34,7 +37,8 @@ struct plan_options {
     struct plan_limits limits;
     struct order_options order;
     struct kernel_options kernels;
-    struct watch *watch; // for all of them
+    struct watch *watch;  // for all of them
+    bool doubts_operands; // so that the plan holds for any
 };
 
 struct plan {
@@ -46,6 +50,8 @@ struct plan {
     struct reuse reuses[PLAN_MAX_SCHEDULES];       // likewise, if anything is sliced
     double multiply_adds, cost;                    // the latter in estimated nanoseconds
     double peak_bytes, scratch_bytes;              // with the result, and without
+    // It holds only for real operands within PLAN_MODERATE_MAGNITUDE; see moderation.c.
+    bool assumes_moderation;
     const char *refusal; // why it cannot run, or null; its largest steps may then have no launches
 };
 

@@ -27,6 +27,7 @@ struct planning {
     struct confines confines;
     bool order_is_cut; // it was searched for together with the slicing, and so is left as it is
     struct unstored unstored;
+    bool may_assume_moderation;
 
     struct arena arena; // holds the rest, which is of the slicing in hand
     struct problem slice;
@@ -38,6 +39,7 @@ struct planning {
 void plan_free_schedules(struct plan *plan);
 // Makes the problem and the graph of one variant of slice.
 vke_status planning_build_slice(struct planning *planning, int variant, bool refines);
+double all_operand_bytes(const struct problem *problem);
 // What a plan keeps its scratch memory within, without being told to.
 double frugal_scratch_bytes(const struct problem *problem);
 // What the limit leaves beside the result.
@@ -58,6 +60,10 @@ vke_status planning_schedule(struct planning *planning, double room, double spar
 vke_status planning_choose_unstored(struct planning *planning);
 // For the next graph. Returns false if the one in hand has no block of several rows.
 bool planning_shorten_blocks(struct planning *planning);
+
+// moderation.c: from the graph of the whole.
+
+vke_status planning_choose_moderation(struct planning *planning);
 
 // refusal.c
 

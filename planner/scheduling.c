@@ -58,12 +58,18 @@ static double tensor_bytes(const struct problem *problem, const struct problem_t
     return bytes;
 }
 
+double all_operand_bytes(const struct problem *problem)
+{
+    double bytes = 0;
+    for (int operand = 0; operand < problem->operand_count; operand++)
+        bytes += tensor_bytes(problem, &problem->operands[operand]);
+    return bytes;
+}
+
 double frugal_scratch_bytes(const struct problem *problem)
 {
-    double tensors = all_result_bytes(problem);
-    for (int operand = 0; operand < problem->operand_count; operand++)
-        tensors += tensor_bytes(problem, &problem->operands[operand]);
-    return fmax(FRUGAL_BYTES, FRUGAL_TIMES_TENSORS * tensors);
+    return fmax(FRUGAL_BYTES,
+                FRUGAL_TIMES_TENSORS * (all_result_bytes(problem) + all_operand_bytes(problem)));
 }
 
 double planning_scratch_room(const struct planning *planning)
@@ -117,6 +123,7 @@ vke_status planning_schedule(struct planning *planning, double room, double spar
     double scratch_bytes = 0, kept_bytes = 0;
     plan_free_schedules(plan);
     plan->multiply_adds = plan->cost = 0;
+    plan->assumes_moderation = false;
     double partial_bytes = fmin((double)planning->capabilities->heap_bytes / HEAP_PER_PARTIAL,
                                 room / ROOM_PER_PARTIAL);
     struct launch_limits limits = {
@@ -131,6 +138,8 @@ vke_status planning_schedule(struct planning *planning, double room, double spar
             continue;
         if (variant > 0)
             TRY(planning_build_slice(planning, variant, false));
+        planning->graph.operand_magnitude =
+            planning->may_assume_moderation ? PLAN_MODERATE_MAGNITUDE : 0;
         TRY(steps_from_graph(&schedule->arena, &planning->graph, &schedule->steps));
         struct keeping keeping = {.multiply_adds = planning->graph.multiply_adds,
                                   .live_bytes = planning->graph.memory.live};
@@ -142,6 +151,7 @@ vke_status planning_schedule(struct planning *planning, double room, double spar
         }
         TRY(launches_from_steps(planning->capabilities, &planning->options->kernels, limits,
                                 schedule));
+        plan->assumes_moderation |= planning->may_assume_moderation && schedule->skips_masked_ends;
         double bytes = 0;
         for (int block = 0; block < schedule->scratch_count; block++)
             bytes += (double)schedule->scratch_bytes[block];

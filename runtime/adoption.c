@@ -72,7 +72,7 @@ vke_status adoption_probe(const struct adoption *adoption, const VkDeviceCreateI
     capabilities->full_subgroups =
         candidate->can_ask_full_subgroups || capabilities->full_subgroups_unasked;
     // The caller's buffers have neither slack nor texel views.
-    capabilities->reads_exactly = true;
+    capabilities->reads_exactly = capabilities->never_waits = true;
     capabilities->texel_buffers = false;
     if (capabilities->fast_loads == LOADS_TEXEL || !capabilities->int64)
         capabilities->fast_loads = LOADS_VECTOR;

@@ -60,6 +60,7 @@ struct capabilities {
     bool compiles_when_run;
     bool host_visible;  // the host reads and writes tensor memory directly, at full speed
     bool reads_exactly; // no load may pass a tensor's end, as it may be in the caller's buffer
+    bool never_waits;   // unasked, as queued work may be behind a semaphore of the caller's
     int64_t import_alignment; // of host memory that tensors may lie in; 0 if they may not
 
     // Cooperative matrices of f16 with sums in f32; zeros where there are none. A shader that uses

@@ -74,6 +74,7 @@ struct step_tensor {
     // many elements past where the axes lead. Its NODE_OPERAND is that place, as an i32.
     int64_t table_elements;
     struct reach travel; // of positions: how far the slices that share the step move them
+    double magnitude;    // no element is NaN or beyond it; 0 if that is not known
     // Of a temporary in which a mask may have left blocks of one number: the listed step that
     // writes it, and the offset of its start. They hold while the axes are those of a listed step.
     const struct step *writer;

@@ -97,7 +97,8 @@ struct graph {
     bool refines_orders;
     int networks_met, path_used;
 
-    bool has_copies; // of folds, which graph_recompute() has made
+    double operand_magnitude; // that its steps may take the real operands to be within, or 0
+    bool has_copies;          // of folds, which graph_recompute() has made
     struct blocking blocking;
     struct step_order order; // empty unless there are sweeps
 

@@ -20,6 +20,7 @@ static vke_status launch_masked(struct launcher *launcher, struct step *step)
     TRY(choose_masked_pieces(&launcher->chooser, step, launcher->masked_room, &pieces));
     if (pieces.count == 0)
         return launch_afresh(launcher, step);
+    launcher->emitter.schedule->skips_masked_ends = true;
     double runs = launcher->budget.runs;
     launcher->budget.runs *= pieces.count; // as they share their shaders
     for (int index = 0; index < pieces.count; index++) {

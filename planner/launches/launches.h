@@ -58,7 +58,8 @@ struct schedule {
     int launch_count, shader_count, scratch_count, track_count;
     struct planned_launch *launches;
     struct planned_shader *shaders;
-    int64_t *scratch_bytes;    // of each block
+    int64_t *scratch_bytes; // of each block
+    bool skips_masked_ends;
     double cost, launches_run; // with all repeats, and as the mean of the slices
 };
 

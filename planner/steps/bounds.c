@@ -8,6 +8,8 @@
 // Far more than any device's rounding of one function, and than what it may flush to zero.
 #define SLACK_SHARE 0x1p-18
 #define SLACK 1e-30
+// For a long sum, and for a function whose exact range has round ends.
+#define AMPLE 2.0
 
 static const struct bounds unknown = {0};
 
@@ -57,6 +59,8 @@ static double apply(enum function_id function, double x, double y)
         return floor(x);
     case FUNCTION_SQRT:
         return sqrt(x);
+    case FUNCTION_LOG:
+        return log(x);
     case FUNCTION_MINIMUM:
         return fmin(x, y);
     case FUNCTION_MAXIMUM:
@@ -81,6 +85,11 @@ static struct bounds bound_function(enum function_id function, struct bounds x, 
     if (!x.is_known || !y.is_known || (function == FUNCTION_DIVIDE && holds_zero(y)) ||
         (function == FUNCTION_MULTIPLY && may_be_zero_times_infinity))
         return unknown;
+    if (function == FUNCTION_TANH || function == FUNCTION_SIGMOID || function == FUNCTION_SIN ||
+        function == FUNCTION_COS)
+        return is_finite(x) ? between(-AMPLE, AMPLE) : unknown;
+    if (function == FUNCTION_RELU)
+        return between(fmax(x.low, 0), fmax(x.high, 0));
     if (function == FUNCTION_NOT)
         return between(1 - truth_of(x).high, 1 - truth_of(x).low);
     if (function == FUNCTION_AND || function == FUNCTION_OR) {
@@ -144,6 +153,9 @@ static struct bounds bound_node(const struct step *step, const struct node *node
         return between(first + (double)reach.low + (double)travel.low,
                        first + (double)reach.high + (double)travel.high);
     }
+    if (node->kind == NODE_OPERAND && step->tensors[node->slot].magnitude > 0 &&
+        tensor_is_strided(&step->tensors[node->slot]))
+        return between(-step->tensors[node->slot].magnitude, step->tensors[node->slot].magnitude);
     if (node->kind != NODE_FUNCTION)
         return unknown;
     const int *arguments = node->arguments;
@@ -154,10 +166,46 @@ static struct bounds bound_node(const struct step *step, const struct node *node
     return choice ? bounds[arguments[choice]] : hull(bounds[arguments[1]], bounds[arguments[2]]);
 }
 
+static void bound_nodes(const struct step *step, const struct formula *region,
+                        const struct bounds *inner, struct bounds total, struct bounds *bounds)
+{
+    for (int index = 0; index < region->count; index++) {
+        const struct node *node = &region->nodes[index];
+        bounds[index] = in_type(
+            node->type, node->kind == NODE_TOTAL ? total : bound_node(step, node, inner, bounds));
+    }
+}
+
+// What a finish starts from, if that is a plain sum. `room` is for the nodes of its body.
+static struct bounds bound_total(const struct step *step, enum region finish,
+                                 const struct bounds *inner, struct bounds *room)
+{
+    bool is_own = finish == REGION_FINISH;
+    if (finish % 2 == 0 || step->regions[finish - 1].count == 0 ||
+        (is_own ? step->fold : step->inner_folds[finish / 2]) != REDUCTION_SUM ||
+        (is_own ? step->weighs_by_softmax : step->kind != STEP_NESTED))
+        return unknown;
+    const struct formula *body = &step->regions[finish - 1];
+    bound_nodes(step, body, inner, unknown, room);
+    struct bounds term = room[body->count - 1];
+    double count = (double)(is_own ? step_size(step, true) : step->depths[finish / 2].extent),
+           most = AMPLE * count * fmax(fabs(term.low), fabs(term.high));
+    return term.is_known && isfinite(most) ? between(-most, most) : unknown;
+}
+
 void bound_region(const struct step *step, const struct formula *region, const struct bounds *inner,
                   struct bounds *bounds)
 {
-    for (int index = 0; index < region->count; index++)
-        bounds[index] = in_type(region->nodes[index].type,
-                                bound_node(step, &region->nodes[index], inner, bounds));
+    bound_nodes(step, region, inner,
+                bound_total(step, (enum region)(region - step->regions), inner, bounds), bounds);
+}
+
+double bound_magnitude(const struct step *step)
+{
+    struct bounds bounds[STEP_MAX_NODES];
+    if (step->kind != STEP_MAP && step->kind != STEP_FOLD)
+        return 0;
+    bound_region(step, &step->finish, (struct bounds[STEP_MAX_INNER]){0}, bounds);
+    struct bounds own = bounds[step->finish.count - 1];
+    return own.is_known && is_finite(own) ? fmax(fabs(own.low), fabs(own.high)) : 0;
 }

@@ -7,6 +7,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 // An end is worth folding on its own if so many rows share its total.
 enum { LEAST_SHARING_ROWS = 8 };
@@ -19,7 +20,8 @@ struct simplifier {
     struct part narrowed, writers[FILL_DEPTH];
     const struct formula *sources[SOURCES];
     struct bounds bounds[SOURCES][STEP_MAX_NODES], inner[STEP_MAX_INNER];
-    int places[SOURCES][STEP_MAX_NODES]; // in the new formula, from 1
+    int places[SOURCES][STEP_MAX_NODES];      // in the new formula, from 1
+    bool minds_sign[SOURCES][STEP_MAX_NODES]; // of a zero
     struct node nodes[STEP_MAX_NODES];
     int count, constants;
     bool has_decided, needs_fold;
@@ -47,11 +49,51 @@ static int append(struct simplifier *simplifier, struct node node)
     return simplifier->count++;
 }
 
-static int append_whole(struct simplifier *simplifier, enum value_type type, double value)
+static int append_number(struct simplifier *simplifier, enum value_type type, double value)
 {
     simplifier->has_decided = true;
     return append(simplifier,
-                  (struct node){NODE_CONSTANT, type, .number = {value, (int64_t)value, true}});
+                  (struct node){NODE_CONSTANT, type, .number = number_in_type(value, type)});
+}
+
+// Whether the sign of a zero in this argument could decide more than the sign of another zero.
+static bool minds_signs(const struct node *node, int place)
+{
+    return node->function != FUNCTION_ADD && node->function != FUNCTION_SUBTRACT &&
+           node->function != FUNCTION_MULTIPLY && node->function != FUNCTION_NEGATE &&
+           node->function != FUNCTION_WHERE && (node->function != FUNCTION_DIVIDE || place > 0);
+}
+
+// A sum starts from +0, so the signs of the zeros in it are lost.
+static void find_minded_signs(struct simplifier *simplifier, bool is_summed)
+{
+    memset(simplifier->minds_sign, !is_summed, sizeof simplifier->minds_sign);
+    for (int source = OWN; source >= 0; source--) {
+        const struct formula *formula = simplifier->sources[source];
+        for (int index = formula->count - 1; index >= 0; index--) {
+            const struct node *node = &formula->nodes[index];
+            bool minds = simplifier->minds_sign[source][index];
+            if (node->kind == NODE_INNER && node->slot < source)
+                simplifier->minds_sign[node->slot][simplifier->sources[node->slot]->count - 1] |=
+                    minds;
+            for (int place = 0; place < node->argument_count; place++)
+                simplifier->minds_sign[source][node->arguments[place]] |=
+                    minds || minds_signs(node, place);
+        }
+    }
+}
+
+// Whether a mask that is added or multiplied leaves nothing of its other argument.
+static bool is_absorbed(const struct simplifier *simplifier, int source, int index)
+{
+    struct bounds bounds = simplifier->bounds[source][index];
+    const struct node *node = &simplifier->sources[source]->nodes[index];
+    if (!bounds_are_one_value(bounds))
+        return false;
+    return node->function == FUNCTION_MULTIPLY
+               ? bounds.low == 0 && !simplifier->minds_sign[source][index]
+               : isinf(bounds.low) &&
+                     (node->function == FUNCTION_ADD || node->function == FUNCTION_SUBTRACT);
 }
 
 static int simplify(struct simplifier *simplifier, int source, int index);
@@ -62,8 +104,9 @@ static int simplify_node(struct simplifier *simplifier, int source, int index)
     const struct step *step = &simplifier->narrowed.step;
     const struct bounds *bounds = simplifier->bounds[source];
     struct node node = simplifier->sources[source]->nodes[index];
-    if (function_compares(node.function) && bounds_are_one_value(bounds[index]))
-        return append_whole(simplifier, node.type, bounds[index].low);
+    if ((function_compares(node.function) && bounds_are_one_value(bounds[index])) ||
+        is_absorbed(simplifier, source, index))
+        return append_number(simplifier, node.type, bounds[index].low);
     if (node.function == FUNCTION_WHERE && bounds_choice(bounds[node.arguments[0]])) {
         simplifier->has_decided = true;
         return simplify(simplifier, source,
@@ -72,7 +115,7 @@ static int simplify_node(struct simplifier *simplifier, int source, int index)
     if (node.kind == NODE_INNER && step->weighs_by_softmax && node.slot == step->inner_count - 1) {
         struct bounds score = simplifier->inner[node.slot];
         simplifier->needs_fold |= !score.is_known || score.high > -INFINITY;
-        return append_whole(simplifier, node.type, 0);
+        return append_number(simplifier, node.type, 0);
     }
     if (node.kind == NODE_INNER)
         return simplify(simplifier, node.slot, simplifier->sources[node.slot]->count - 1);
@@ -123,6 +166,7 @@ static bool is_masked(struct simplifier *simplifier, const struct step *whole, i
         if (source < step->inner_count)
             simplifier->inner[source] = simplifier->bounds[source][formula->count - 1];
     }
+    find_minded_signs(simplifier, is_folded && step->fold == REDUCTION_SUM);
     simplify(simplifier, OWN, simplifier->sources[OWN]->count - 1);
 
     unsigned tensors = formula_tensors(&(struct formula){simplifier->nodes, simplifier->count});

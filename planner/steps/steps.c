@@ -2,6 +2,7 @@
 // It is cut into regions at its landmarks.
 #include "planner/steps/steps.h"
 
+#include "planner/steps/bounds.h"
 #include "planner/steps/fills.h"
 #include "planner/steps/layout.h"
 
@@ -40,12 +41,23 @@ static int append_node(struct builder *builder, int index, enum node_kind kind, 
     return builder->region->count++;
 }
 
+// A window has its border's number too, and nobody checks a cotangent.
+static bool is_real_operand(const struct problem *problem, const struct value *value)
+{
+    int operand = value->placement.tensor.storage - STORAGE_OPERANDS;
+    return value->node.kind == NODE_OPERAND && !value->has_window && operand >= 0 &&
+           operand < problem->operand_count - problem->has_cotangent &&
+           dtype_facts[problem->operands[operand].dtype].kind == KIND_REAL;
+}
+
 // Returns its slot.
 static int add_input(struct builder *builder, const struct value *value)
 {
     int slot = builder->step->tensor_count++;
     builder->tensor_values[slot] = value;
     builder->step->tensors[slot] = value->placement.tensor;
+    if (is_real_operand(builder->graph->problem, value))
+        builder->step->tensors[slot].magnitude = builder->graph->operand_magnitude;
     if (value->is_table)
         builder->step->tensors[slot].table_elements =
             builder->list->temporaries[value->placement.tensor.temporary - 1].elements;
@@ -282,6 +294,8 @@ static vke_status add_step(struct arena *arena, struct builder *builder, struct 
     if (step->tensors[0].temporary > 0 && !output->is_table && !output->block &&
         listed->window_count == 0 && step_may_fill(step))
         output->placement.tensor.writer = step;
+    if (step->tensors[0].temporary > 0 && builder->graph->operand_magnitude > 0)
+        output->placement.tensor.magnitude = bound_magnitude(step);
     listed->writes_blocks = output->block != NULL;
     listed->multiply_adds = output->step_work;
     listed->overwrites_input = !output->is_stored && overwrites_input(builder);

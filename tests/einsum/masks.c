@@ -69,6 +69,36 @@ Test(masks, a_hidden_nan_or_infinity_still_shows)
     check("qv", attention, "index(k) <= index(q)", operands, 2e-6);
 }
 
+Test(masks, one_that_is_added_or_multiplied_is_skipped_too)
+{
+    vke_tensor *operands[3];
+    make_operands(4 * side(), operands);
+    check("qv", "sum[k](softmax[k](sum[d](a * b) / 2 + where(%s, 0, -inf)) * c)",
+          "index(k) <= index(q)", operands, 2e-6);
+    check("q", "sum[k](relu(sum[d](a * b)) * (%s))", "index(k) > index(q)", operands, 0);
+}
+
+// Only the last row sees the last key. Its scores are NaN, or overflow to an infinity.
+Test(masks, what_an_added_mask_does_not_hide_still_shows)
+{
+    const char *spec = "qd,kd->; sum[q](isnan(logsumexp[k](sum[d](a * b) + where(index(k) <= "
+                       "index(q), 0, -inf))))";
+    static const char *const spoilers[] = {"kd->kd; where(index(k) == size(k) - 1, nan, a)",
+                                           "kd->kd; where(index(k) == size(k) - 1, 3e38, a)"};
+    int64_t length = 4 * side();
+    vke_tensor *ones = kept_full(VKE_F32, SHAPE(length, 2), 1);
+    struct plan_case made = {spec, 2, {ones, ones}};
+    vke_plan *plan = case_plan(&made, (vke_plan_params){0});
+    cr_expect(plan->program->plan.assumes_moderation);
+    for (int index = 0; index < COUNT_OF(spoilers); index++)
+        expect_elements(spoilers[index],
+                        KEPT(vke_plan_run, plan,
+                             OPERANDS(ones, KEPT(vke_einsum, spoilers[index], 1, &ones)), NULL),
+                        (element[]){(element)(length - index)}, 0);
+    expect_elements(spec, KEPT(vke_plan_run, plan, 2, made.operands, NULL), (element[]){0}, 0);
+    vke_plan_release(plan);
+}
+
 // The masked value is not neutral here, and the first of equals wins.
 Test(masks, any_fold_and_any_masked_value)
 {

@@ -4,6 +4,7 @@
 #include "tests/gradients/support.h"
 #include "tests/support/kept.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #define CAUSAL "index(k) <= index(q)"
@@ -45,9 +46,22 @@ Test(masks, causal_attention_does_less_work_for_the_same_gradients)
             operands[0] = KEPT(vke_einsum, "qd->qd; where(index(q) == 99, nan, a)", 1, operands);
         struct outcome wanted = {0}, found = {0};
         double whole = run("qd,kd,kv,qk" ATTEND("d"), 4, operands, &wanted);
-        cr_expect_lt(run("qd,kd,kv" ATTEND(CAUSAL), 3, operands, &found), 0.85 * whole);
+        cr_expect_lt(run("qd,kd,kv" ATTEND(CAUSAL), 3, operands, &found), 0.8 * whole);
         expect_same(&found, &wanted);
         outcome_release(&found);
         outcome_release(&wanted);
     }
+}
+
+// Key 1 has a score of -inf in row 0, which weighs nothing, and of +inf in row 1. Row 2 hides it.
+Test(masks, an_infinite_key_spoils_only_the_rows_that_it_wins)
+{
+    vke_tensor *operands[] = {
+        keep(tensor_of(VKE_F32, SHAPE(3, 2), (element[]){-1, 0, 1, 0, 1, 0})),
+        keep(tensor_of(VKE_F32, SHAPE(3, 2), (element[]){0, 0, INFINITY, 0, 0, 1})),
+        keep(tensor_of(VKE_F32, SHAPE(3, 2), (element[]){0, 0, 5, 5, -256, 0}))};
+    struct outcome found = {0};
+    run("qd,kd,kv" ATTEND("index(k) + index(q) != 3"), 3, operands, &found);
+    expect_elements("by the queries", found.gradients[0], (element[]){0, 1, NAN, NAN, 0, -1}, 0);
+    outcome_release(&found);
 }

@@ -155,6 +155,8 @@ Test(cliffs, a_causal_mask_saves_the_same_work_in_any_spelling)
         ATTEND("where(index(k) > index(q), -inf, " SCORES ")"),
         ATTEND("where(index(q) - index(k) + 1 > 0, " SCORES ", -inf)"),
         ATTEND("where(index(k) < index(q) + 1, sum[d](b * a), -inf) / sqrt(size(d))"),
+        ATTEND(SCORES " + where(index(k) <= index(q), 0, -inf)"),
+        ATTEND(SCORES " - where(index(k) > index(q), inf, 0)"),
     };
     const char *sizes = "h=8 q=16384 k=16384 d=128 v=128";
     for (int device = 0; device < DEVICES; device++) {
@@ -170,6 +172,40 @@ Test(cliffs, a_causal_mask_saves_the_same_work_in_any_spelling)
         }
         plan_free(&plain);
     }
+}
+
+static bool assumes_moderation(const char *spec, const char *sizes, bool never_waits)
+{
+    struct plan plan;
+    struct capabilities capabilities = made_up_gpu();
+    capabilities.never_waits = never_waits;
+    MUST(try_planning(spec, sizes, capabilities, NULL, &plan));
+    bool assumes = plan.assumes_moderation;
+    plan_free(&plan);
+    return assumes;
+}
+
+Test(cliffs, a_run_waits_for_its_operands_only_where_that_pays_and_may_be)
+{
+    const char *added = ATTEND(SCORES " + where(index(k) <= index(q), 0, -inf)"),
+               *large = "h=8 q=8192 k=8192 d=64 v=64";
+    cr_expect(assumes_moderation(added, large, false));
+    cr_expect_not(assumes_moderation(added, large, true));
+    cr_expect_not(assumes_moderation(added, "h=1 q=1024 k=1024 d=64 v=64", false));
+    cr_expect_not(
+        assumes_moderation(ATTEND("where(index(k) <= index(q), " SCORES ", -inf)"), large, false));
+}
+
+// The sign of a zero shows in a result, and in a divisor.
+Test(cliffs, a_multiplied_mask_is_skipped_only_where_it_is_summed)
+{
+    const char *sizes = "i=16384 j=16384 d=64";
+    cr_expect(assumes_moderation("id,jd->i; sum[j](tanh(" SCORES ") * (index(j) <= index(i)))",
+                                 sizes, false));
+    cr_expect_not(
+        assumes_moderation("id,jd->ij; " SCORES " * (index(j) <= index(i))", sizes, false));
+    cr_expect_not(assumes_moderation(
+        "id,jd->i; sum[j](1 / (tanh(" SCORES ") * (index(j) <= index(i))))", sizes, false));
 }
 
 static void expect_cheaper(const char *masked, const char *plain, const char *sizes,

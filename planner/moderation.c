@@ -1,0 +1,55 @@
+// A mask that is added, as in `s + where(…, 0, -inf)`, or multiplied, hides a score only if that is
+// finite. Interval arithmetic can show that it is, given a bound on the operands, which a run then
+// has to check first.
+#include "planner/planning.h"
+#include "shaders/kernels/arrange.h"
+
+// What makes it worth a pass over the operands, and a wait for its answer.
+#define LEAST_NANOSECONDS 1e6
+#define LEAST_WORK_PER_BYTE 16.0
+
+enum origin { FROM_NUMBERS, FROM_POSITIONS, FROM_COMPARED_POSITIONS, FROM_DATA };
+
+static enum origin origin_of(const struct node *node, const enum origin *origins)
+{
+    if (node->kind != NODE_FUNCTION && node->kind != NODE_WHOLE_POWER)
+        return node->kind == NODE_CONSTANT ? FROM_NUMBERS
+               : node->kind == NODE_INDEX  ? FROM_POSITIONS
+                                           : FROM_DATA;
+    enum origin origin = FROM_NUMBERS;
+    for (int place = 0; place < node->argument_count; place++)
+        origin = (enum origin)larger(origin, origins[node->arguments[place]]);
+    return origin == FROM_POSITIONS && function_compares(node->function) ? FROM_COMPARED_POSITIONS
+                                                                         : origin;
+}
+
+static vke_status find_arithmetic_mask(struct arena *arena, const struct formula *formula,
+                                       bool *is_found)
+{
+    enum origin *origins = NULL;
+    TRY(ARENA_NEW(arena, origins, formula->count));
+    for (int index = 0; index < formula->count; index++) {
+        const struct node *node = &formula->nodes[index];
+        origins[index] = origin_of(node, origins);
+        *is_found |= origins[index] == FROM_DATA &&
+                     (node->function == FUNCTION_ADD || node->function == FUNCTION_SUBTRACT ||
+                      node->function == FUNCTION_MULTIPLY) &&
+                     smaller(origins[node->arguments[0]], origins[node->arguments[1]]) ==
+                         FROM_COMPARED_POSITIONS;
+    }
+    return VKE_OK;
+}
+
+vke_status planning_choose_moderation(struct planning *planning)
+{
+    const struct capabilities *capabilities = planning->capabilities;
+    const struct problem *problem = planning->problem;
+    double work = planning->graph.multiply_adds;
+    if (planning->options->doubts_operands || capabilities->never_waits ||
+        work * rates_of(capabilities)->instruction <
+            LEAST_NANOSECONDS * capabilities->compute_units ||
+        work < LEAST_WORK_PER_BYTE * all_operand_bytes(problem))
+        return VKE_OK;
+    return find_arithmetic_mask(&planning->arena, &problem->formula,
+                                &planning->may_assume_moderation);
+}
