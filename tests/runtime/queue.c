@@ -69,11 +69,12 @@ Test(queue, work_outlives_the_eviction_of_its_plan_and_pipeline)
     vke_tensor_release(number);
 }
 
-static void run_formula(vke_tensor *number, int subtractions)
+// The bits of `formula` choose its signs, so that all shaders weigh alike.
+static void run_formula(vke_tensor *number, int formula)
 {
     char spec[64] = "->; a";
-    for (int count = 0; count < subtractions; count++)
-        memcpy(spec + strlen(spec), "-a", 3);
+    for (int bit = 0; bit < 5; bit++)
+        memcpy(spec + strlen(spec), formula >> bit & 1 ? "-a" : "+a", 3);
     MUST(vke_einsum_into(spec, OPERANDS(number), number));
     MUST(vke_device_wait(test_device()));
 }
@@ -84,7 +85,8 @@ Test(queue, pipelines_stay_within_their_bound_though_cached_programs_hold_them)
     struct cache *pipelines = parts_of(test_device()->runtime)->pipelines;
     vke_tensor *number = tensor_of(VKE_F32, SCALAR, (element[]){0});
     vke_plan *plan = NULL;
-    vke_plan_params params = {sizeof params, "->; a-a-a", .operand_count = 1, .operands = &number};
+    vke_plan_params params = {sizeof params, "->; a+a-a+a+a+a", .operand_count = 1,
+                              .operands = &number};
     MUST(vke_plan_create(test_device(), &params, &plan));
     uint64_t before = statistics().pipelines_created;
     MUST(vke_plan_run_into(plan, OPERANDS(number), NULL, number));
