@@ -58,10 +58,13 @@ static bool leads_runs(const struct step *step, int tensor)
 }
 
 // In `sum[j](w * (a - b))` the largest tensor, w, lacks the only axis along which all have runs.
+// Two tensors that disagree so are a contraction, which has other kernels.
 static int leader_of_columns(const struct step *step)
 {
     int largest = step_largest_tensor(step, body_tensors(step));
-    for (int tensor = 1; tensor < step->tensor_count && !leads_runs(step, largest); tensor++)
+    if (__builtin_popcount(body_tensors(step)) < 3 || leads_runs(step, largest))
+        return largest;
+    for (int tensor = 1; tensor < step->tensor_count; tensor++)
         if (leads_runs(step, tensor))
             return tensor;
     return largest;

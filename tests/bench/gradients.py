@@ -12,7 +12,7 @@ import vkeinsum
 from cases import Shape
 from measure import TOLERANCES, Row, agree, best_times
 from peers import Peer
-from workloads import ATTENTION, CAUSAL, attention
+from workloads import ATTENTION, CAUSAL, DISTANCE, attention, squared_distances
 
 
 @dataclass(frozen=True)
@@ -34,12 +34,28 @@ def lattice(side: int, bond: int) -> Differentiated:
     return Differentiated(f"lattice {side}x{side}, bonds {bond}", ",".join(terms) + "->", shapes)
 
 
+def kernel_sum(torch: Any, points: Any, others: Any) -> Any:
+    return (squared_distances(torch, points, others) / -points.shape[1]).exp().sum(1)
+
+
+def contrastive_loss(_torch: Any, left: Any, right: Any) -> Any:
+    scores = left @ right.T / left.shape[1] ** 0.5
+    return scores.logsumexp(1).sum() + scores.logsumexp(0).sum()
+
+
+KERNEL_SUM = f"id,jd->i; sum[j](exp(-{DISTANCE} / size(d)))"
+CONTRASTIVE = (
+    "id,jd->; let s = sum[d](a * b) / sqrt(size(d));"
+    " sum[i](logsumexp[j](s)) + sum[j](logsumexp[i](s))"
+)
 HEADS: list[Shape] = [(2, 4, 2048, 128), (2, 2048, 128), (2, 2048, 128)]
 CASES = [
     lattice(12, 2),
     lattice(12, 3),
     Differentiated("attention", ATTENTION, HEADS, attention),
     Differentiated("causal attention", CAUSAL, HEADS, partial(attention, is_causal=True)),
+    Differentiated("Gaussian kernel sum", KERNEL_SUM, [(6000, 64), (5000, 64)], kernel_sum),
+    Differentiated("contrastive loss", CONTRASTIVE, [(6000, 256), (5000, 256)], contrastive_loss),
 ]
 
 

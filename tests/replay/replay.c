@@ -134,10 +134,12 @@ static vke_status print_plan(struct replay *replay, const struct plan *plan)
            plan->refusal ? plan->refusal : "");
     for (const struct schedule *schedule = plan->schedules;
          schedule < plan->schedules + plan->schedule_count; schedule++) {
+        for (int step = 0; step < schedule->steps.count; step++)
+            TRY(print_step(&schedule->steps.each[step]));
         for (int index = 0; index < schedule->launch_count; index++) {
             const struct planned_launch *launch = &schedule->launches[index];
             if (index == 0 || launch[-1].step != launch->step)
-                TRY(print_step(&schedule->steps.each[launch->step]));
+                printf("  for step %d\n", launch->step);
             TRY(print_launch(replay, schedule, launch));
         }
     }
