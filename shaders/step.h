@@ -178,6 +178,13 @@ static inline bool step_needs_whole_rows(const struct step *step)
                                      : step->kind == STEP_BROADCAST || step->inner_count > 0;
 }
 
+// Whether a node stands for the softmax of an inner fold's value, and not for that value.
+static inline bool step_reads_weight(const struct step *step, const struct node *node)
+{
+    return node->kind == NODE_INNER && step->weighs_by_softmax &&
+           node->slot == step->inner_count - 1;
+}
+
 static inline bool tensor_has_memory(const struct step_tensor *tensor)
 {
     return tensor->storage > STORAGE_POSITIONS;

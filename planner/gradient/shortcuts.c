@@ -60,11 +60,12 @@ static vke_status simplify_softmax(struct graph *graph, struct link *link, struc
 {
     const struct value *total = &graph->values[sum.value], *weights = &graph->values[link->value];
     const int64_t *extents = graph->problem->extents;
-    if (total->node.type != weights->node.type ||
+    struct label_set others, repeated; // the rule counts each repeat of a weight
+    TRY(labels_without(graph->arena, total->node.folded, weights->labels, &repeated));
+    if (total->node.type != weights->node.type || repeated.count > 0 ||
         !labels_equal(total->node.folded, graph->values[link->fold].node.folded) ||
         labels_size(total->labels, extents) >= labels_size(weights->labels, extents))
         return VKE_OK;
-    struct label_set others;
     TRY(labels_without(graph->arena, total->labels, weights->labels, &others));
     TRY(expression_call(graph, FUNCTION_MULTIPLY,
                         (int[NODE_MAX_ARGUMENTS]){sum.cotangent, sum.value}, &link->arguments[1]));

@@ -140,7 +140,7 @@ static struct bounds bound_node(const struct step *step, const struct node *node
                                 const struct bounds *inner, const struct bounds *bounds)
 {
     if (node->kind == NODE_INNER)
-        return inner[node->slot];
+        return step_reads_weight(step, node) ? unknown : inner[node->slot];
     if (node->kind == NODE_CONSTANT) {
         bool is_real = node->type == TYPE_F32 || node->type == TYPE_F64;
         double value = is_real ? node->number.real : (double)node->number.whole;
@@ -183,7 +183,7 @@ static struct bounds bound_total(const struct step *step, enum region finish,
     bool is_own = finish == REGION_FINISH;
     if (finish % 2 == 0 || step->regions[finish - 1].count == 0 ||
         (is_own ? step->fold : step->inner_folds[finish / 2]) != REDUCTION_SUM ||
-        (is_own ? step->weighs_by_softmax : step->kind != STEP_NESTED))
+        (!is_own && step->kind != STEP_NESTED))
         return unknown;
     const struct formula *body = &step->regions[finish - 1];
     bound_nodes(step, body, inner, unknown, room);

@@ -112,7 +112,7 @@ static int simplify_node(struct simplifier *simplifier, int source, int index)
         return simplify(simplifier, source,
                         node.arguments[bounds_choice(bounds[node.arguments[0]])]);
     }
-    if (node.kind == NODE_INNER && step->weighs_by_softmax && node.slot == step->inner_count - 1) {
+    if (step_reads_weight(step, &node)) {
         struct bounds score = simplifier->inner[node.slot];
         simplifier->needs_fold |= !score.is_known || score.high > -INFINITY;
         return append_number(simplifier, node.type, 0);

@@ -208,6 +208,18 @@ Test(cliffs, a_multiplied_mask_is_skipped_only_where_it_is_summed)
         "id,jd->i; sum[j](1 / (tanh(" SCORES ") * (index(j) <= index(i))))", sizes, false));
 }
 
+Test(cliffs, a_score_of_zero_keeps_its_weight)
+{
+    static const char *const specs[] = {ATTEND(SCORES " * (index(k) <= index(q))"), HEADS
+                                        "sum[k](softmax[k](where(index(k) <= index(q), " SCORES
+                                        ", 0)) * index(k))"};
+    for (int index = 0; index < COUNT_OF(specs); index++) {
+        struct plan plan = plan_of(specs[index], "h=8 q=8192 k=8192 d=64 v=64");
+        cr_expect_not(plan.schedules[0].skips_masked_ends, "%s", specs[index]);
+        plan_free(&plan);
+    }
+}
+
 static void expect_cheaper(const char *masked, const char *plain, const char *sizes,
                            int64_t min_slices)
 {

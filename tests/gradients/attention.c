@@ -1,5 +1,5 @@
-// Gradients under a mask of positions, whose blocks are skipped, against those under the same mask
-// given as an operand.
+// Gradients through a softmax that weighs a sum. Under a mask of positions, whose blocks are
+// skipped, they are those under the same mask given as an operand.
 #include "einsum/plan.h"
 #include "tests/gradients/support.h"
 #include "tests/support/kept.h"
@@ -10,7 +10,7 @@
 #define CAUSAL "index(k) <= index(q)"
 #define ATTEND(mask) "->qv; sum[k](softmax[k](where(" mask ", sum[d](a * b) / 64, -inf)) * c)"
 
-TestSuite(masks, .fini = release_kept);
+TestSuite(attention, .fini = release_kept);
 
 // Returns the estimated cost.
 static double run(const char *spec, int count, vke_tensor *const operands[],
@@ -35,7 +35,7 @@ static void expect_same(const struct outcome *found, const struct outcome *wante
 }
 
 // The row of weights that a NaN spoils reaches all of the gradient by `c`, also where it is masked.
-Test(masks, causal_attention_does_less_work_for_the_same_gradients)
+Test(attention, causal_attention_does_less_work_for_the_same_gradients)
 {
     vke_tensor *operands[4];
     for (int index = 0; index < 3; index++)
@@ -54,7 +54,7 @@ Test(masks, causal_attention_does_less_work_for_the_same_gradients)
 }
 
 // Key 1 has a score of -inf in row 0, which weighs nothing, and of +inf in row 1. Row 2 hides it.
-Test(masks, an_infinite_key_spoils_only_the_rows_that_it_wins)
+Test(attention, an_infinite_key_spoils_only_the_rows_that_it_wins)
 {
     vke_tensor *operands[] = {
         keep(tensor_of(VKE_F32, SHAPE(3, 2), (element[]){-1, 0, 1, 0, 1, 0})),
@@ -64,4 +64,17 @@ Test(masks, an_infinite_key_spoils_only_the_rows_that_it_wins)
     run("qd,kd,kv" ATTEND("index(k) + index(q) != 3"), 3, operands, &found);
     expect_elements("by the queries", found.gradients[0], (element[]){0, 1, NAN, NAN, 0, -1}, 0);
     outcome_release(&found);
+}
+
+// The scores do not vary along `l`, so each weight counts twice.
+Test(attention, a_softmax_may_repeat_its_weights)
+{
+    test_require_dtype(VKE_F64);
+    uint64_t state = 1;
+    vke_tensor *operands[] = {keep(uniform_tensor(VKE_F64, SHAPE(4, 16), -1, 1, &state)),
+                              keep(uniform_tensor(VKE_F64, SHAPE(1), -1, 1, &state)),
+                              keep(uniform_tensor(VKE_F64, SHAPE(4, 16, 2), -1, 1, &state)),
+                              keep(uniform_tensor(VKE_F64, SHAPE(16, 2, 8), -1, 1, &state))};
+    const char *spec = "qk,l,qkl,klv->qv; sum[kl](softmax[kl](a + b) * c * d)";
+    cr_expect_geq(expect_like_differences(spec, 4, operands), 3);
 }
