@@ -1,7 +1,6 @@
 #include "einsum/moderation.h"
 
 #include "einsum/inner.h"
-#include "planner/plan.h"
 
 static vke_status find_largest(int count, vke_tensor *const operands[], vke_tensor *room,
                                float *largest)
@@ -14,7 +13,8 @@ static vke_status find_largest(int count, vke_tensor *const operands[], vke_tens
     return buffer_read(room->storage->buffer, 0, largest, sizeof *largest);
 }
 
-vke_status check_moderation(int count, vke_tensor *const operands[], bool *are_moderate)
+vke_status check_moderation(int count, vke_tensor *const operands[], double bound,
+                            bool *are_moderate)
 {
     vke_tensor *room = NULL;
     float largest = 0;
@@ -22,6 +22,6 @@ vke_status check_moderation(int count, vke_tensor *const operands[], bool *are_m
     vke_status status = find_largest(count, operands, room, &largest);
     vke_tensor_release(room);
     // Below it, as an f64 has been rounded.
-    *are_moderate = largest < PLAN_MODERATE_MAGNITUDE;
+    *are_moderate = largest < bound;
     return status;
 }

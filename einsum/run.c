@@ -153,11 +153,12 @@ static vke_status allocate_results(vke_device *device, const struct program *pro
 static vke_status suit_operands(struct recipe *recipe, vke_tensor *const operands[],
                                 struct destination destination, struct program **program)
 {
-    bool assumes = (*program)->plan.assumes_moderation, are_moderate = false;
-    if (assumes)
-        TRY(check_moderation(recipe->request->operand_count, operands, &are_moderate));
+    double bound = (*program)->plan.operand_bound;
+    bool are_moderate = false;
+    if (bound > 0)
+        TRY(check_moderation(recipe->request->operand_count, operands, bound, &are_moderate));
     recipe->options.doubts_operands = !are_moderate;
-    if (!assumes || are_moderate)
+    if (bound == 0 || are_moderate)
         return VKE_OK;
     struct program *doubting = NULL;
     TRY(recipe_obtain(recipe, operands, destination, &doubting));

@@ -16,9 +16,6 @@ enum { PLAN_MAX_SCHEDULES = SLICING_MAX_BANDS << MAX_RAGGED_LABELS };
 // What a launch counts for in a plan's cost, beyond its work, in nanoseconds.
 #define LAUNCH_COST 2e4
 
-// Products of four such numbers, in long sums, are still finite in f32.
-#define PLAN_MODERATE_MAGNITUDE 32768.0
-
 // As in vke_plan_params.
 struct plan_limits {
     double memory, work;
@@ -50,8 +47,8 @@ struct plan {
     struct reuse reuses[PLAN_MAX_SCHEDULES];       // likewise, if anything is sliced
     double multiply_adds, cost;                    // the latter in estimated nanoseconds
     double peak_bytes, scratch_bytes;              // with the result, and without
-    // It holds only for real operands within PLAN_MODERATE_MAGNITUDE; see moderation.c.
-    bool assumes_moderation;
+    // Unless this is 0, it holds only for real operands of a lesser magnitude; see moderation.c.
+    double operand_bound;
     const char *refusal; // why it cannot run, or null; its largest steps may then have no launches
 };
 

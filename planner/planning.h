@@ -1,6 +1,7 @@
 // A plan while it is being made: what plan.c and its helpers share.
 #pragma once
 
+#include "planner/graph/hiding.h"
 #include "planner/plan.h"
 
 enum { FRUGAL_MAX_OPERANDS = 16 }; // a larger network saves memory only when it must
@@ -27,7 +28,8 @@ struct planning {
     struct confines confines;
     bool order_is_cut; // it was searched for together with the slicing, and so is left as it is
     struct unstored unstored;
-    bool may_assume_moderation;
+    double operand_bound; // that it may assume, or 0
+    struct hiding hiding;
 
     struct arena arena; // holds the rest, which is of the slicing in hand
     struct problem slice;
@@ -61,7 +63,7 @@ vke_status planning_choose_unstored(struct planning *planning);
 // For the next graph. Returns false if the one in hand has no block of several rows.
 bool planning_shorten_blocks(struct planning *planning);
 
-// moderation.c: from the graph of the whole.
+// moderation.c: starts from the graph of the whole, and leaves one.
 
 vke_status planning_choose_moderation(struct planning *planning);
 

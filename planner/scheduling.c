@@ -40,6 +40,7 @@ vke_status planning_build_slice(struct planning *planning, int variant, bool ref
     struct blocking blocking = planning->unstored.blocking;
     if (blocking.stays_whole)
         planning->slice.stays_whole = planning->unstored.recomputes ? blocking.stays_whole : NULL;
+    TRY(hiding_apply(&planning->arena, planning->hiding, &planning->slice.formula));
     TRY(rewrite_formula(&planning->arena, &planning->slice, plan->orders.rewriting,
                         &planning->slice.formula));
     planning->graph = (struct graph){&planning->arena,          &planning->slice,
@@ -123,7 +124,7 @@ vke_status planning_schedule(struct planning *planning, double room, double spar
     double scratch_bytes = 0, kept_bytes = 0;
     plan_free_schedules(plan);
     plan->multiply_adds = plan->cost = 0;
-    plan->assumes_moderation = false;
+    plan->operand_bound = planning->hiding.count > 0 ? planning->operand_bound : 0;
     double partial_bytes = fmin((double)planning->capabilities->heap_bytes / HEAP_PER_PARTIAL,
                                 room / ROOM_PER_PARTIAL);
     struct launch_limits limits = {
@@ -138,8 +139,7 @@ vke_status planning_schedule(struct planning *planning, double room, double spar
             continue;
         if (variant > 0)
             TRY(planning_build_slice(planning, variant, false));
-        planning->graph.operand_magnitude =
-            planning->may_assume_moderation ? PLAN_MODERATE_MAGNITUDE : 0;
+        planning->graph.operand_magnitude = planning->operand_bound;
         TRY(steps_from_graph(&schedule->arena, &planning->graph, &schedule->steps));
         struct keeping keeping = {.multiply_adds = planning->graph.multiply_adds,
                                   .live_bytes = planning->graph.memory.live};
@@ -151,7 +151,8 @@ vke_status planning_schedule(struct planning *planning, double room, double spar
         }
         TRY(launches_from_steps(planning->capabilities, &planning->options->kernels, limits,
                                 schedule));
-        plan->assumes_moderation |= planning->may_assume_moderation && schedule->skips_masked_ends;
+        if (schedule->skips_masked_ends)
+            plan->operand_bound = planning->operand_bound;
         double bytes = 0;
         for (int block = 0; block < schedule->scratch_count; block++)
             bytes += (double)schedule->scratch_bytes[block];

@@ -78,6 +78,18 @@ Test(masks, one_that_is_added_or_multiplied_is_skipped_too)
     check("q", "sum[k](relu(sum[d](a * b)) * (%s))", "index(k) > index(q)", operands, 0);
 }
 
+// The large queries give the first row a score that is lower still, so it weighs the masked ones.
+Test(masks, a_very_low_score_hides_unless_the_others_are_lower)
+{
+    const char *formula = "sum[k](softmax[k](where(%s, sum[d](a * b), -1e6)) * c)";
+    vke_tensor *operands[3];
+    make_operands(4 * side(), operands);
+    check("qv", formula, "index(k) <= index(q)", operands, 2e-6);
+    operands[0] = KEPT(vke_einsum, "qd->qd; where(index(q) == 0, -2000, a)", 1, operands);
+    operands[1] = KEPT(vke_einsum, "kd->kd; where(index(k) == 0, 500, a)", 1, &operands[1]);
+    check("qv", formula, "index(k) <= index(q)", operands, 2e-6);
+}
+
 // Only the last row sees the last key. Its scores are NaN, or overflow to an infinity.
 Test(masks, what_an_added_mask_does_not_hide_still_shows)
 {
@@ -89,7 +101,7 @@ Test(masks, what_an_added_mask_does_not_hide_still_shows)
     vke_tensor *ones = kept_full(VKE_F32, SHAPE(length, 2), 1);
     struct plan_case made = {spec, 2, {ones, ones}};
     vke_plan *plan = case_plan(&made, (vke_plan_params){0});
-    cr_expect(plan->program->plan.assumes_moderation);
+    cr_expect_gt(plan->program->plan.operand_bound, 0);
     for (int index = 0; index < COUNT_OF(spoilers); index++)
         expect_elements(spoilers[index],
                         KEPT(vke_plan_run, plan,

@@ -53,6 +53,25 @@ Test(attention, causal_attention_does_less_work_for_the_same_gradients)
     }
 }
 
+Test(attention, a_mask_of_low_scores_or_an_added_one_saves_as_much)
+{
+    static const char *const specs[] = {
+        "qd,kd,kv->qv; sum[k](softmax[k](where(" CAUSAL ", sum[d](a * b) / 64, -1e9)) * c)",
+        "qd,kd,kv->qv; sum[k](softmax[k](sum[d](a * b) / 64 + where(" CAUSAL ", 0, -inf)) * c)"};
+    vke_tensor *operands[3];
+    for (int index = 0; index < 3; index++)
+        operands[index] = kept_whole(VKE_F32, SHAPE(1024, 64));
+    struct outcome wanted = {0};
+    double cost = run("qd,kd,kv" ATTEND(CAUSAL), 3, operands, &wanted);
+    for (int index = 0; index < COUNT_OF(specs); index++) {
+        struct outcome found = {0};
+        cr_expect_lt(run(specs[index], 3, operands, &found), 1.05 * cost, "%s", specs[index]);
+        expect_same(&found, &wanted);
+        outcome_release(&found);
+    }
+    outcome_release(&wanted);
+}
+
 // Key 1 has a score of -inf in row 0, which weighs nothing, and of +inf in row 1. Row 2 hides it.
 Test(attention, an_infinite_key_spoils_only_the_rows_that_it_wins)
 {

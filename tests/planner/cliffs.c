@@ -3,6 +3,7 @@
 #include "tests/planner/planning.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 #define HEADS "hqd,hkd,hkv->hqv; "
@@ -157,6 +158,9 @@ Test(cliffs, a_causal_mask_saves_the_same_work_in_any_spelling)
         ATTEND("where(index(k) < index(q) + 1, sum[d](b * a), -inf) / sqrt(size(d))"),
         ATTEND(SCORES " + where(index(k) <= index(q), 0, -inf)"),
         ATTEND(SCORES " - where(index(k) > index(q), inf, 0)"),
+        ATTEND("where(index(k) <= index(q), " SCORES ", -1e9)"),
+        ATTEND(SCORES " + where(index(k) > index(q), -1e4, 0)"),
+        ATTEND(SCORES " + (1 - (index(k) <= index(q))) * -3.4028234e38"),
     };
     const char *sizes = "h=8 q=16384 k=16384 d=128 v=128";
     for (int device = 0; device < DEVICES; device++) {
@@ -180,7 +184,7 @@ static bool assumes_moderation(const char *spec, const char *sizes, bool never_w
     struct capabilities capabilities = made_up_gpu();
     capabilities.never_waits = never_waits;
     MUST(try_planning(spec, sizes, capabilities, NULL, &plan));
-    bool assumes = plan.assumes_moderation;
+    bool assumes = plan.operand_bound > 0;
     plan_free(&plan);
     return assumes;
 }
@@ -194,6 +198,31 @@ Test(cliffs, a_run_waits_for_its_operands_only_where_that_pays_and_may_be)
     cr_expect_not(assumes_moderation(added, "h=1 q=1024 k=1024 d=64 v=64", false));
     cr_expect_not(
         assumes_moderation(ATTEND("where(index(k) <= index(q), " SCORES ", -inf)"), large, false));
+}
+
+// A row of nothing but low scores weighs them all, and so does one whose others may be as low.
+Test(cliffs, a_low_score_hides_only_where_each_row_has_a_far_higher_one)
+{
+    static const struct {
+        const char *test, *low;
+        bool hides;
+    } cases[] = {
+        {"index(k) <= index(q)", "-1e9", true},
+        {"index(k) < index(q)", "-1e9", false},
+        {"index(k) > index(q)", "-1e9", false},
+        {"(index(k) <= index(q)) and (index(q) - index(k) < 100)", "-1e9", true},
+        {"(index(k) <= index(q)) * (index(q) != 5000)", "-1e9", false},
+        {"index(k) <= index(q) - index(h) + 7", "-1e9", true},
+        {"index(k) <= index(q) - index(h) + 6", "-1e9", false},
+        {"index(k) <= index(q)", "-1e3", false},
+    };
+    for (int index = 0; index < COUNT_OF(cases); index++) {
+        char spec[256];
+        (void)snprintf(spec, sizeof spec, ATTEND("where(%s, " SCORES ", %s)"), cases[index].test,
+                       cases[index].low);
+        cr_expect_eq(assumes_moderation(spec, "h=8 q=8192 k=8192 d=64 v=64", false),
+                     cases[index].hides, "%s", spec);
+    }
 }
 
 // The sign of a zero shows in a result, and in a divisor.
