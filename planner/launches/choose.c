@@ -5,7 +5,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-// A nested step's parts run a block at a time, and pack and start anew for each.
+// A nested step's parts run a block at a time, and pack and start anew for each. A CPU makes up for
+// that, as the block stays in its last cache.
 #define BLOCKS_OVERHEAD 1.2
 
 static void try_tile(const struct chooser *chooser, const struct step *step,
@@ -117,7 +118,8 @@ vke_status choose_whole(const struct chooser *chooser, const struct step *step,
     if (!whole.kernel && !forced.kernel) {
         struct choice parts = {0};
         TRY(estimate_parts(chooser, apart, &parts.cost));
-        parts.cost *= step->kind == STEP_NESTED ? BLOCKS_OVERHEAD : 1;
+        if (step->kind == STEP_NESTED && chooser->capabilities->kind != VKE_DEVICE_CPU)
+            parts.cost *= BLOCKS_OVERHEAD;
         whole = cheapest_default(chooser, step);
         if ((is_tuned && !tuned.kernel) || parts.cost < whole.cost)
             whole = parts;
