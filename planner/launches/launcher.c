@@ -168,6 +168,18 @@ static bool needs_pieces(const struct step *step, struct excess excess, struct f
     return true;
 }
 
+// A CPU converts an element each time that it loads one, where a GPU stages it once for many rows.
+// Texels serve a window at any offset.
+static bool widens_input(const struct launcher *launcher, const struct step *step,
+                         struct step_parts *parts)
+{
+    int64_t bytes = launcher->limits.partial_bytes;
+    enum loads loads = launcher->capabilities->fast_loads;
+    return ((loads == LOADS_UNIFORM || loads == LOADS_TEXEL) &&
+            split_widened_nested(step, bytes, parts)) ||
+           (loads == LOADS_UNIFORM && split_widened_window(step, bytes, parts));
+}
+
 // `parts` is room for the step to be split into.
 static vke_status launch_or_split(struct launcher *launcher, const struct step *step,
                                   struct choice preferred, struct step_parts *parts)
@@ -188,6 +200,9 @@ static vke_status launch_or_split(struct launcher *launcher, const struct step *
         split_fold(step, pieces, parts);
         return launch_within(launcher, step, parts, false, preferred);
     }
+
+    if (widens_input(launcher, step, parts))
+        return launch_parts(launcher, parts, &preferred);
 
     bool is_whole = false;
     bool may_go_apart = !preferred.kernel || step->kind != STEP_FOLD || step->inner_count > 0;

@@ -47,6 +47,11 @@ bool split_apart(const struct step *step, struct step_parts *parts);
 // is to be made a block at a time. That is so of nested values, and of gathered ones.
 unsigned split_block_sources(const struct step *step);
 
+// widened.c: a copy of a narrow input that is read many times over, in the type that it is loaded
+// as, and the step. They return false if it has none whose copy is within `bytes`.
+bool split_widened_nested(const struct step *step, int64_t bytes, struct step_parts *parts);
+bool split_widened_window(const struct step *step, int64_t bytes, struct step_parts *parts);
+
 // For a step that would overwrite an input too soon: it writes a temporary, which is then copied.
 // The result's axes come first.
 void split_overwrite(const struct step *step, struct step_parts *parts);
