@@ -75,9 +75,10 @@ static void write_fold(struct writer *writer, enum reduction_id fold, const stru
                 "#define encode_total%1$s encode_%4$s\n#define decode_total%1$s decode_%4$s\n"
                 "\nTotal%1$s neutral%1$s() {\n"
                 "    Total%1$s total;\n    %5$s(total);\n    return total;\n}\n"
-                "\n#define SUMS_EXPONENTIALS%1$s %6$d\n",
+                "\n#define SUMS_EXPONENTIALS%1$s %6$d\n#define STARTS_MOMENTS%1$s %7$d\n",
                 suffix, type->glsl, functions[reductions[fold].combine].glsl, type->name,
-                reductions[fold].neutral, reductions[fold].enter == FUNCTION_SCALE);
+                reductions[fold].neutral, reductions[fold].enter == FUNCTION_SCALE,
+                root->function == FUNCTION_LONE_MOMENTS);
     bool sums_products = fold_sums_products(fold, body);
     text_format(writer->source,
                 sums_products ? "Total%1$s accumulate%1$s(Total%1$s total, Early%1$s early) {\n"

@@ -1,5 +1,5 @@
 // One fold over a row, for reduce_rows.comp: included once for each, with OWN() giving
-// that fold's names, and IS_SCALED whether it sums exponentials.
+// that fold's names, IS_SCALED whether it sums exponentials, and IS_CENTRED whether it takes moments of elements.
 
 #if SHUFFLES
 // The result is valid in the first lane. `lanes` is a power of two.
@@ -79,6 +79,21 @@ OWN(Total) OWN(add_block)(OWN(Total) total, Offsets start, uint first) {
         add_below_peak(block, terms[place]);
     return close_block(block, total);
 }
+#elif IS_CENTRED && TERMS > 1
+OWN(Total) OWN(add_block)(OWN(Total) total, Offsets start, uint first) {
+    OWN(Total) terms[TERMS];
+    bool is_present[TERMS];
+    UNROLL for (uint depth = 0; depth < DEPTH; depth++) {
+        OWN(Early) run[RUN];
+        int present = OWN(load_in_block)(start, first, depth, run);
+        UNROLL for (int index = 0; index < RUN; index++) {
+            terms[depth * RUN + index] = OWN(term_of)(run[index]);
+            is_present[depth * RUN + index] = WHOLE_BLOCKS != 0 || int(place_in_run(index)) < present;
+        }
+    }
+    OWN(Total) block = moments_of(terms, is_present);
+    return ONE_BLOCK != 0 ? block : OWN(combine)(total, block);
+}
 #else
 OWN(Total) OWN(add_block)(OWN(Total) total, Offsets start, uint first) {
     OWN(Total) blocks[CHAINS];
@@ -105,7 +120,7 @@ OWN(Total) OWN(fold_pieces)(Offsets start, uint first, uint end) {
     ROLLED do {
         total = OWN(add_block)(total, start, first);
         first += DEPTH * ROW_TEAMS;
-    } while ((left -= int(DEPTH * ROW_TEAMS)) > 0);
+    } while (ONE_BLOCK == 0 && (left -= int(DEPTH * ROW_TEAMS)) > 0);
     return total;
 }
 
@@ -133,3 +148,4 @@ OWN(Total) OWN(fold_row_for_all)(Offsets start) {
 
 #undef OWN
 #undef IS_SCALED
+#undef IS_CENTRED

@@ -31,6 +31,12 @@ Real squares_in_unit(Moments x, int field) {
     return times_power_of_two(x.squares, max(2 * (field_of(x) - field), 1 - EXPONENT_BIAS));
 }
 
+// What the rounded `sum` of two numbers lacks.
+Real rounded_off(Real x, Real y, Real sum) {
+    precise Real moved = sum - x, lacked = (x - (sum - moved)) + (y - moved);
+    return lacked;
+}
+
 // The mean moves from that of the larger part, so that its error is no more than a sum's would be.
 Moments add_moments(Moments x, Moments y) {
     bool y_leads = count_of(y) > count_of(x);
@@ -41,7 +47,7 @@ Moments add_moments(Moments x, Moments y) {
 
     Real from = y_leads ? y.mean : x.mean;
     precise Real shift = gap * (share * (y_leads ? -2 : 2)) + (y_leads ? low_of(y) : low_of(x));
-    precise Real mean = from + shift, moved = mean - from, low = (from - (mean - moved)) + (shift - moved);
+    precise Real mean = from + shift, low = rounded_off(from, shift, mean);
     bool is_ordinary = is_finite(mean);
 
     int field = max(max(field_of(x), field_of(y)), field_near(gap));

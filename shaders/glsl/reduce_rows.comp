@@ -1,7 +1,7 @@
 // A fold in which a workgroup owns ROWS rows. A row's teams take turns at the runs of the folded axes,
 // DEPTH runs to a block as in reduce_columns.comp, and then combine what they found. Inner folds go
 // over the row before that, and with BROADCASTS a last pass writes each of its elements. All but the
-// first pass find the row in the cache.
+// first pass find the row in the cache. With ROWS_IN_TURN it owns numbers.x rows, one after another.
 const Group KEPT = GROUP_0;
 const Group FOLDED = GROUP_1;
 
@@ -20,18 +20,26 @@ uint own_row() { return own_place() / ROW_THREADS; }
 uint row_team() { return own_place() % ROW_THREADS; }
 #endif
 
+#if USES_MOMENTS
+#define TERMS (DEPTH * RUN)
+#include "moments_blocks.glsl"
+#endif
+
 #if INNER_FOLDS > 0
 #define OWN(name) name##_0
 #define IS_SCALED SUMS_EXPONENTIALS_0
+#define IS_CENTRED STARTS_MOMENTS_0
 #include "fold_row.glsl"
 #endif
 #if INNER_FOLDS > 1
 #define OWN(name) name##_1
 #define IS_SCALED SUMS_EXPONENTIALS_1
+#define IS_CENTRED STARTS_MOMENTS_1
 #include "fold_row.glsl"
 #endif
 #define OWN(name) name
 #define IS_SCALED SUMS_EXPONENTIALS
+#define IS_CENTRED STARTS_MOMENTS
 #include "fold_row.glsl"
 
 #if BROADCASTS
@@ -57,12 +65,11 @@ void broadcast_over_row(Settled total, Offsets start) {
         UNROLL for (uint depth = 0; depth < DEPTH; depth++)
             finish_loaded_run(totals, late[depth], at[depth], strides_of(FOLDED), remaining[depth]);
         first += DEPTH * ROW_TEAMS;
-    } while ((left -= int(DEPTH * ROW_TEAMS)) > 0);
+    } while (ONE_BLOCK == 0 && (left -= int(DEPTH * ROW_TEAMS)) > 0);
 }
 #endif
 
-void main() {
-    uint row = workgroup_index() * ROWS + own_row();
+void take_row(uint row) {
     bool has_row = ROWS == 1 || row < size_of(KEPT);
     Offsets start = locate(origin, KEPT, has_row ? row : size_of(KEPT) - 1);
 #if INNER_FOLDS > 0
@@ -79,5 +86,17 @@ void main() {
     Total total;
     if (fold_row(start, total) && has_row)
         finish(total, start);
+#endif
+}
+
+void main() {
+#if ROWS_IN_TURN
+    uint row = workgroup_index() * numbers.x;
+    int left = countdown(min(numbers.x, size_of(KEPT) - row));
+    ROLLED do {
+        take_row(row++);
+    } while (--left > 0);
+#else
+    take_row(workgroup_index() * ROWS + own_row());
 #endif
 }

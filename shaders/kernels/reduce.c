@@ -90,6 +90,16 @@ static struct launch *start(const struct step *step, const struct capabilities *
     return launch;
 }
 
+// Moments are taken of so many `terms` at a time, and only then combined, which is a long chain.
+static int weight_in_blocks(const struct formula *body, int weight, int terms)
+{
+    enum { TERM_WEIGHT = 8, CHAINED = 3 };
+    int combining = functions[FUNCTION_ADD_MOMENTS].weight;
+    return formula_root(body)->function == FUNCTION_LONE_MOMENTS && terms > CHAINED
+               ? weight - combining + TERM_WEIGHT + CHAINED * combining / terms
+               : weight;
+}
+
 // For one team to go through one run along `along`, with a formula of this weight.
 static double run_cost(const struct launch *launch, const struct rates *rates,
                        const struct group *along, unsigned tensors, int weight)
@@ -177,7 +187,8 @@ bool arrange_reduce_columns(const struct step *step, const struct capabilities *
     int64_t parts = divide_up(fold_size, arrangement->fold_limit);
     double pieces = launch_deal_columns(launch, kept, parts);
     double piece = (double)round_up(fold_size, depth) *
-                       (run_cost(launch, rates, kept, launch->early_tensors, launch->weights.body) +
+                       (run_cost(launch, rates, kept, launch->early_tensors,
+                                 weight_in_blocks(&step->body, launch->weights.body, depth)) +
                         restart_cost(launch)) +
                    (double)kept->width * finish_cost(launch, rates);
     // On a GPU this fold is split into far shorter parts than other kernels' are.
@@ -193,6 +204,29 @@ static int64_t total_bytes(const struct step *step)
     for (int inner = 0; inner < step->inner_count; inner++)
         bytes += type_facts[step->inner[inner].finish.nodes[0].type].bytes;
     return bytes;
+}
+
+// Where the lanes share a run, a workgroup and each trip of a loop take longer to start than a
+// short row to fold. So a workgroup takes several rows in turn, and a row of one block has no
+// loops. Returns what the trips of one row cost.
+static double take_rows_in_turn(struct launch *launch, const struct capabilities *capabilities,
+                                int64_t trips)
+{
+    enum { WORKGROUP_ELEMENTS = 4096, WORKGROUPS_PER_UNIT = 8, TRIP_NANOSECONDS = 7 };
+    const struct step *step = launch->step;
+    bool is_in_lanes = launch->lanes > 1;
+    launch_define(launch, "ROWS_IN_TURN", is_in_lanes);
+    launch_define(launch, "ONE_BLOCK", is_in_lanes && trips == 1);
+    if (!is_in_lanes)
+        return 0;
+    int64_t turns =
+        larger(smaller(WORKGROUP_ELEMENTS / larger(step_size(step, true), 1),
+                       launch->workgroups / WORKGROUPS_PER_UNIT / capabilities->compute_units),
+               1);
+    launch->numbers[0] = (uint32_t)turns;
+    launch->workgroups = divide_up(launch->workgroups, turns);
+    int passes = 1 + step->inner_count + (step->kind == STEP_BROADCAST);
+    return trips > 1 ? (double)trips * passes * TRIP_NANOSECONDS : 0;
 }
 
 bool arrange_reduce_rows(const struct step *step, const struct capabilities *capabilities,
@@ -239,19 +273,22 @@ bool arrange_reduce_rows(const struct step *step, const struct capabilities *cap
 
     double combining = (double)(teams * launch->lanes) *
                        (finish_cost(launch, rates) + rates->load * (1 + step->inner_count));
-    double folding =
-        pass_cost(launch, rates, arrangement->tile, launch->early_tensors, launch->weights.body);
+    int terms = launch->run * depth_of(arrangement);
+    double folding = pass_cost(launch, rates, arrangement->tile, launch->early_tensors,
+                               weight_in_blocks(&step->body, launch->weights.body, terms));
     for (int inner = 0; inner < step->inner_count; inner++)
-        folding +=
-            pass_cost(launch, rates, arrangement->tile, formula_tensors(&step->inner[inner].body),
-                      launch->weights.inner_bodies[inner]);
+        folding += pass_cost(
+            launch, rates, arrangement->tile, formula_tensors(&step->inner[inner].body),
+            weight_in_blocks(&step->inner[inner].body, launch->weights.inner_bodies[inner], terms));
     double row =
         (double)round_up(group_pieces(folded), block) * folding / tile_speed(arrangement->tile);
     if (broadcasts)
         row += (double)round_up(group_pieces(folded), teams) *
                pass_cost(launch, rates, arrangement->tile, broadcast_tensors(step),
                          launch->weights.broadcast);
-    launch_set_cost(launch, capabilities, (double)(launch->workgroups * rows) * (row + combining),
+    double row_count = (double)(launch->workgroups * rows);
+    row += take_rows_in_turn(launch, capabilities, divide_up(group_pieces(folded), block));
+    launch_set_cost(launch, capabilities, row_count * (row + combining),
                     step_needs_whole_rows(step) ? 0 : fold_size);
     if (fold_size > arrangement->fold_limit)
         launch->cost += rates->further_launch;

@@ -51,6 +51,14 @@ Test(broadcasts, every_tile_goes_over_several_blocks_in_place)
     }
 }
 
+// On a CPU a workgroup takes several of these in turn, and the last one fewer.
+Test(broadcasts, many_short_rows)
+{
+    test_force_tiled("rows");
+    expect_right_in_one_launch("ij->ij; a - sum[j](a)",
+                               OPERANDS(kept_whole(VKE_F32, SHAPE(1031, 6))), 0);
+}
+
 TEST_EACH_DTYPE(broadcasts_dtypes, with_inputs_in_the_body_the_finish_and_the_broadcast)
 {
     test_force_tiled("rows");

@@ -2,6 +2,7 @@
 #include "runtime/numbers.h"
 #include "tests/support/forced.h"
 #include "tests/support/kept.h"
+#include "tests/support/reference.h"
 #include "tests/support/reference_numbers.h"
 
 #include <math.h>
@@ -61,7 +62,7 @@ static void check_lines(vke_dtype dtype, int64_t length)
 static void check_lengths(vke_dtype dtype)
 {
     test_require_dtype(dtype);
-    test_force_tiled("rows");
+    test_force_tile("rows", 0, 4);
     check_lines(dtype, 3);
     check_lines(dtype, 70001);
 }
@@ -74,6 +75,30 @@ Test(moments, in_f32)
 Test(moments, in_f64)
 {
     check_lengths(VKE_F64);
+}
+
+// Each line ends in a short block. The first starts far from the rest, and two have infinities.
+Test(moments, of_blocks_in_rows_and_in_columns)
+{
+    static const char *const ways[][2] = {{"rows", "ij->i,i; mean(a), var(a)"},
+                                          {"columns", "ji->i,i; mean(a), var(a)"}};
+    vke_tensor *whole = kept_whole(VKE_F32, SHAPE(37, 37));
+    vke_tensor *lines = KEPT(vke_einsum,
+                             "ij->ij; where(index(j) == 0 and index(i) < 3, where(index(i), inf, "
+                             "1e6), where(index(i) == 2 and index(j) == 36, -inf, a))",
+                             1, &whole);
+    element *expected[] = {reference_einsum("ij->i; mean(a)", 1, &lines),
+                           reference_einsum("ij->i; var(a)", 1, &lines)};
+    vke_tensor *operands[] = {lines, KEPT(vke_einsum, "ij->ji", 1, &lines)};
+    for (int way = 0; way < COUNT_OF(ways); way++) {
+        vke_tensor *results[2] = {0};
+        test_force_tile(ways[way][0], 0, test_capabilities()->fast_loads == LOADS_UNIFORM ? 8 : 4);
+        MUST(vke_einsum_many(ways[way][1], 1, &operands[way], 2, results));
+        for (int index = 0; index < 2; index++)
+            expect_elements(ways[way][1], keep(results[index]), expected[index], 5e-7);
+    }
+    free(expected[0]);
+    free(expected[1]);
 }
 
 Test(moments, of_f64_in_the_contraction_kernel)
