@@ -163,7 +163,8 @@ vke_status choose_masked_pieces(const struct chooser *chooser, const struct step
                   (double)step->axes[cutting.axis].extent;
     }
     pieces->count *= masked >= LEAST_MASKED_SHARE * pieces->count;
-    if (pieces->count == 0 || step->kind == STEP_NESTED ||
+    // A GPU's nested kernels pack nothing, so they lose nothing by fine pieces.
+    if (pieces->count == 0 || (step->kind == STEP_NESTED && capabilities->kind != VKE_DEVICE_CPU) ||
         find_excess(step, capabilities).axis >= 0)
         return VKE_OK;
     TRY(keep_cheapest(cutting, most));
