@@ -184,7 +184,7 @@ static bool halve(const struct finder *finder, const struct box *box, bool folde
 // Narrows the box's folded ranges to the first scores that its one row sees.
 static bool find_seen(struct finder *finder, struct box *box)
 {
-    struct box halves[2];
+    struct box halves[2] = {0};
     enum sight sight = look_at(finder, box);
     if (sight != SEES_SOME || !halve(finder, box, true, halves))
         return sight == SEES_ALL;
@@ -199,7 +199,7 @@ static bool find_seen(struct finder *finder, struct box *box)
 // Under a band of positions, the first score of the last row is one that many rows before it see.
 static bool each_row_sees(struct finder *finder, const struct box *rows)
 {
-    struct box column = *rows, halves[2];
+    struct box column = *rows, halves[2] = {0};
     for (int slot = 0; slot < finder->problem->positions_count; slot++)
         if (finder->whole.ranges[slot].is_known && !is_folded(finder, slot))
             column.ranges[slot].low = rows->ranges[slot].high;
