@@ -28,10 +28,12 @@ from network_runs import measure_runs
 from networks import measure_orders
 from nushell import measure_nushell
 from peers import NumPy, Peer, PyTorch
+from variants import VARIANTS
 from workloads import WORKLOADS, Workload
 
 # These are summed up by their geometric mean, and --quick runs every fourth of their cases.
-LONG_GROUPS = ("contractions-f32", "contractions-f64", "permutations", "workloads", "indexed")
+WORKLOAD_GROUPS = {"workloads": WORKLOADS, "variants": VARIANTS, "indexed": INDEXED}
+LONG_GROUPS = ("contractions-f32", "contractions-f64", "permutations", *WORKLOAD_GROUPS)
 # Read when PyTorch loads.
 AVX2_SETTINGS = {
     "MKL_ENABLE_INSTRUCTIONS": "AVX2",
@@ -89,7 +91,7 @@ def selected_cases(arguments: argparse.Namespace, peer: Peer) -> Iterator[Case]:
 
 
 def selected_workloads(arguments: argparse.Namespace) -> Iterator[tuple[str, Workload]]:
-    for group, workloads in (("workloads", WORKLOADS), ("indexed", INDEXED)):
+    for group, workloads in WORKLOAD_GROUPS.items():
         for workload in workloads[:: 4 if arguments.quick else 1]:
             if re.search(arguments.only, f"{group} {workload.name}"):
                 yield group, workload
