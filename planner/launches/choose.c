@@ -90,12 +90,14 @@ vke_status estimate_parts(const struct chooser *chooser, const struct step_parts
 {
     struct step_parts *smaller_parts = malloc(sizeof *smaller_parts);
     vke_status status = smaller_parts ? VKE_OK : fail_host_memory();
+    // On a GPU a turned copy would make storing a matrix seem better than nesting it in registers.
+    bool may_turn = chooser->capabilities->fast_loads != LOADS_VECTOR;
     *cost = 0;
     for (int index = 0; status == VKE_OK && index < parts->count; index++) {
         const struct step *step = &parts->each[index].step;
         double apart = INFINITY;
         smaller_parts->count = smaller_parts->temporary_count = 0;
-        if (split_apart(step, smaller_parts))
+        if (split_apart(step, may_turn, smaller_parts))
             status = estimate_parts(chooser, smaller_parts, &apart);
         *cost += fmin(cheapest_default(chooser, step).cost, apart);
     }

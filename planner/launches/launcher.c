@@ -206,7 +206,7 @@ static vke_status launch_or_split(struct launcher *launcher, const struct step *
 
     bool is_whole = false;
     bool may_go_apart = !preferred.kernel || step->kind != STEP_FOLD || step->inner_count > 0;
-    if (may_go_apart && split_apart(step, parts)) {
+    if (may_go_apart && split_apart(step, true, parts)) {
         if (excess.axis < 0 && !is_too_deep(step, launcher->capabilities))
             TRY(choose_whole(&launcher->chooser, step, preferred, parts, &is_whole));
         if (!is_whole)

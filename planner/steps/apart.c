@@ -362,7 +362,7 @@ unsigned split_block_sources(const struct step *step)
     return step->inner_count == 0 && find_gathered(step, &tensors) >= 0 ? tensors : 0;
 }
 
-bool split_apart(const struct step *step, struct step_parts *parts)
+bool split_apart(const struct step *step, bool may_turn, struct step_parts *parts)
 {
     unsigned pair = 0, sources = 0;
     int gathered = find_gathered(step, &sources), crosswise = 0, along = 0;
@@ -374,7 +374,7 @@ bool split_apart(const struct step *step, struct step_parts *parts)
         split_gathered(step, gathered, sources, parts);
     else if (step->body.count + step->finish.count < STEP_MAX_NODES && (pair = find_pair(step)))
         split_pair(step, pair, parts);
-    else if ((crosswise = find_crosswise(step, &along)))
+    else if (may_turn && (crosswise = find_crosswise(step, &along)))
         split_crosswise(step, crosswise, along, parts);
     for (int index = 0; index < parts->count; index++)
         step_normalise(&parts->each[index].step);
