@@ -87,7 +87,6 @@ int test_count_launches(const char *spec, int count, vke_tensor *const operands[
     return launches;
 }
 
-// Any other split has at most two launches that write the result: one that is repeated, and a rest.
 bool test_skips_masked_ends(const char *spec, int count, vke_tensor *const operands[])
 {
     struct plan plan = plan_call(spec, count, operands);
@@ -95,6 +94,7 @@ bool test_skips_masked_ends(const char *spec, int count, vke_tensor *const opera
     int starts = 0, last = schedule->steps.count - 1;
     for (int index = schedule->first_launches[last]; index < schedule->launch_count; index++)
         starts += schedule->launches[index].bindings[0].storage == STORAGE_RESULT;
+    bool skips = schedule->skips_masked_ends && starts > 1;
     plan_free(&plan);
-    return starts > 2;
+    return skips;
 }
