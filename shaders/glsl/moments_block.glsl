@@ -1,7 +1,6 @@
 // The moments of several lone elements, in a few passes over registers, which is far less work than
 // combining them one by one. They are measured from a rough mean, so that nothing cancels.
 Moments moments_of(Moments terms[TERMS], bool is_present[TERMS]) {
-    const Real LARGEST = PER_TYPE(3.40282347e38, 1.7976931348623157e308LF);
     const Real LEAST = PER_TYPE(1.17549435e-38, 2.2250738585072014e-308LF);
     Real count = Real(0), from = Real(0), widest = Real(0), gaps[TERMS];
     UNROLL for (int place = 0; place < TERMS; place++)

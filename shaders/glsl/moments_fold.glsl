@@ -31,12 +31,6 @@ Real squares_in_unit(Moments x, int field) {
     return times_power_of_two(x.squares, max(2 * (field_of(x) - field), 1 - EXPONENT_BIAS));
 }
 
-// What the rounded `sum` of two numbers lacks.
-Real rounded_off(Real x, Real y, Real sum) {
-    precise Real moved = sum - x, lacked = (x - (sum - moved)) + (y - moved);
-    return lacked;
-}
-
 // The mean moves from that of the larger part, so that its error is no more than a sum's would be.
 Moments add_moments(Moments x, Moments y) {
     bool y_leads = count_of(y) > count_of(x);

@@ -1,6 +1,8 @@
 // Taking a Real apart. These read bits rather than compare, so that a subnormal argument counts
 // even on a device whose arithmetic takes it for zero.
 
+#define LARGEST PER_TYPE(3.40282347e38, 1.7976931348623157e308LF)
+
 bool has_sign_bit(Real x) { return int(WORDS_OF(x).y) < 0; }
 bool is_zero(Real x) { return (WORDS_OF(x).x | WORDS_OF(x).y << 1) == 0; }
 bool is_subnormal(Real x) { return WORDS_OF(x).y << 1 < 2u << EXPONENT_SHIFT; }

@@ -7,6 +7,12 @@ Pair exact_sum(Real large, Real small) {
     return Pair(high, low);
 }
 
+// What the rounded `sum` of two numbers lacks, by Knuth's method, which does not ask which is the larger.
+Real rounded_off(Real x, Real y, Real sum) {
+    precise Real moved = sum - x, lacked = (x - (sum - moved)) + (y - moved);
+    return lacked;
+}
+
 // Adds a term that is small in the sense of exact_sum().
 Pair add_to_pair(Pair sum, Real small) {
     Pair next = exact_sum(sum.x, small);

@@ -16,7 +16,7 @@ Real split_off_scale(Real x, const int lift, out Real scale) {
 
 // A term that is infinite, or far below the peak, adds nothing here.
 void add_below_peak(inout Scaled block, Scaled term) {
-    const Real WIDEST = PER_TYPE(88.0, 709.0LF), LARGEST = PER_TYPE(3.40282347e38, 1.7976931348623157e308LF);
+    const Real WIDEST = PER_TYPE(88.0, 709.0LF);
     Real gap = subtract(term.peak, clamp(block.peak, -LARGEST, LARGEST)), scale;
     Real rest = split_off_scale(mix(gap, -WIDEST, abs(gap) > WIDEST), 0, scale);
     precise Real growth = fma(fma(exponential_series(rest), rest, Real(1)), rest, Real(1));

@@ -38,10 +38,8 @@ Real whole_power(Real x, const int power) {
 }
 
 #if USES_COMPLEX
-// Knuth's method, which does not ask which is the larger.
 Pair add_pairs(Pair x, Pair y) {
-    precise Real high = x.x + y.x, moved = high - x.x;
-    precise Real low = (x.x - (high - moved)) + (y.x - moved) + (x.y + y.y);
+    precise Real high = x.x + y.x, low = rounded_off(x.x, y.x, high) + (x.y + y.y);
     return exact_sum(high, low);
 }
 
