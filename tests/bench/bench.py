@@ -31,8 +31,8 @@ from peers import NumPy, Peer, PyTorch
 from variants import VARIANTS
 from workloads import WORKLOADS, Workload
 
-# These are summed up by their geometric mean, and --quick runs every fourth of their cases.
 WORKLOAD_GROUPS = {"workloads": WORKLOADS, "variants": VARIANTS, "indexed": INDEXED}
+# These are summed up by their geometric mean, and --quick runs every fourth of their cases.
 LONG_GROUPS = ("contractions-f32", "contractions-f64", "permutations", *WORKLOAD_GROUPS)
 # Read when PyTorch loads.
 AVX2_SETTINGS = {

@@ -62,6 +62,10 @@ static void check_lines(vke_dtype dtype, int64_t length)
 static void check_lengths(vke_dtype dtype)
 {
     test_require_dtype(dtype);
+    test_force_tiled("rows");
+    check_lines(dtype, 3);
+    check_lines(dtype, 70001);
+    // On some devices that tile takes one element at a time, and this one a block.
     test_force_tile("rows", 0, 4);
     check_lines(dtype, 3);
     check_lines(dtype, 70001);
