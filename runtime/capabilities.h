@@ -58,6 +58,7 @@ struct capabilities {
     // The driver compiles a pipeline when it is first run, on a thread of its own, and crashes if
     // the process exits meanwhile.
     bool compiles_when_run;
+    bool has_workers;   // threads of this process, as driver_threads.h describes
     bool host_visible;  // the host reads and writes tensor memory directly, at full speed
     bool reads_exactly; // no load may pass a tensor's end, as it may be in the caller's buffer
     bool never_waits;   // unasked, as queued work may be behind a semaphore of the caller's

@@ -1,4 +1,5 @@
 // The life of a logical device.
+#include "runtime/driver_threads.h"
 #include "runtime/features.h"
 #include "runtime/log.h"
 #include "runtime/process.h"
@@ -7,9 +8,9 @@
 
 #include <stdlib.h>
 
-static vke_status create_own(struct parts *parts, const char *selector)
+static vke_status create_handle(void *context)
 {
-    TRY(select_device(selector, &parts->options, &parts->physical));
+    struct parts *parts = context;
     struct features features;
     features_choose(&parts->physical, &features);
     VkDeviceQueueCreateInfo queue = {.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
@@ -22,7 +23,15 @@ static vke_status create_own(struct parts *parts, const char *selector)
                                .pQueueCreateInfos = &queue,
                                .enabledExtensionCount = features.extension_count,
                                .ppEnabledExtensionNames = features.extensions};
-    vke_status status = instance_create_device(parts->physical.handle, &info, &parts->handle);
+    return instance_create_device(parts->physical.handle, &info, &parts->handle);
+}
+
+static vke_status create_own(struct parts *parts, const char *selector)
+{
+    TRY(select_device(selector, &parts->options, &parts->physical));
+    vke_status status = parts->physical.capabilities.has_workers
+                            ? create_and_spread_workers(create_handle, parts)
+                            : create_handle(parts);
     if (status == VKE_OK)
         vkGetDeviceQueue(parts->handle, parts->physical.queue_family, 0, &parts->queue.handle);
     else

@@ -110,7 +110,7 @@ static void apply_lavapipe_quirks(const char *driver_info, struct capabilities *
     capabilities->subgroup_size_fixed = capabilities->full_subgroups = true;
     capabilities->full_subgroups_unasked = true;
     capabilities->divides_exactly = capabilities->unpacks_f16_exactly = true;
-    capabilities->compiles_when_run = true;
+    capabilities->compiles_when_run = capabilities->has_workers = true;
     if (capabilities->subgroup_size <= LAVAPIPE_LANES)
         return;
     // The kernels written for it then abort or give wrong values, while those for GPUs are right.
