@@ -59,3 +59,13 @@ unsigned formula_tensors(const struct formula *formula)
             tensors |= 1U << formula->nodes[index].slot;
     return tensors;
 }
+
+void formula_find_fixed(const struct formula *formula, bool *is_fixed)
+{
+    for (int index = 0; index < formula->count; index++) {
+        const struct node *node = &formula->nodes[index];
+        is_fixed[index] = node->kind == NODE_CONSTANT || node->argument_count > 0;
+        for (int place = 0; place < node->argument_count; place++)
+            is_fixed[index] &= is_fixed[node->arguments[place]];
+    }
+}

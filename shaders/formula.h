@@ -68,5 +68,7 @@ static inline const struct node *formula_root(const struct formula *formula)
 
 // Bit N is set if it reads tensor N.
 unsigned formula_tensors(const struct formula *formula);
+// For each node, whether it is made of constants alone, and so is computed once by each invocation.
+void formula_find_fixed(const struct formula *formula, bool *is_fixed);
 // Roughly how many f32 instructions a function or one step of a fold takes.
 int node_weight(const struct node *node, bool divides_exactly);

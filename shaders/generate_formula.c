@@ -33,14 +33,21 @@ static void write_call(const struct formula *region, const struct node *node, in
     text_format(source, ")");
 }
 
-// Returns the number that the region's first node has in the shader.
-static int write_region(struct writer *writer, const struct formula *region)
+// Writes the nodes that are fixed, or the others. Returns the number that the region's first node
+// has in the shader.
+static int write_nodes(struct writer *writer, const struct formula *region, bool are_fixed)
 {
     struct text *source = writer->source;
+    bool is_fixed[STEP_MAX_NODES];
+    formula_find_fixed(region, is_fixed);
     int first = writer->nodes;
-    for (const struct node *node = region->nodes; node < region->nodes + region->count; node++) {
+    writer->nodes += region->count;
+    for (int index = 0; index < region->count; index++) {
+        const struct node *node = &region->nodes[index];
         const struct type_facts *type = &type_facts[node->type];
-        text_format(source, "    %s node%d = ", type->glsl, writer->nodes++);
+        if (is_fixed[index] != are_fixed)
+            continue;
+        text_format(source, "%s%s node%d = ", are_fixed ? "" : "    ", type->glsl, first + index);
         if (node->kind == NODE_OPERAND)
             text_format(source, "%s.tensor%d",
                         writer->is_in_inner_body || writer->launch->early_tensors >> node->slot & 1
@@ -84,7 +91,7 @@ static void write_fold(struct writer *writer, enum reduction_id fold, const stru
                 sums_products ? "Total%1$s accumulate%1$s(Total%1$s total, Early%1$s early) {\n"
                               : "Total%1$s term_of%1$s(Early%1$s early) {\n",
                 suffix);
-    int first = write_region(writer, body);
+    int first = write_nodes(writer, body, false);
     if (sums_products)
         text_format(writer->source, "    return multiply_add(node%d, node%d, total);\n}\n",
                     first + root->arguments[0], first + root->arguments[1]);
@@ -98,12 +105,23 @@ static void write_fold(struct writer *writer, enum reduction_id fold, const stru
 
 static void write_function_body(struct writer *writer, const struct formula *region)
 {
-    write_region(writer, region);
+    write_nodes(writer, region, false);
     text_format(writer->source, "    return node%d;\n}\n", writer->nodes - 1);
+}
+
+// As globals, since lavapipe moves nothing out of a loop. There a constant's square root would be
+// taken for each tile, behind a branch that makes LLVM spill the tile's operands.
+static void write_fixed_nodes(const struct launch *launch, struct text *source)
+{
+    struct writer writer = {launch, source};
+    text_format(source, "\n");
+    for (enum region region = 0; region < REGION_COUNT; region++)
+        write_nodes(&writer, &launch->step->regions[region], true);
 }
 
 void generate_formula(const struct launch *launch, struct text *source)
 {
+    write_fixed_nodes(launch, source);
     struct writer writer = {launch, source};
     const struct step *step = launch->step;
     for (int inner = 0; inner < step->inner_count; inner++) {

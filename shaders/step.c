@@ -47,9 +47,11 @@ static bool converts_load(const struct formula *formula, const struct node *node
 
 static int weight_of(const struct formula *formula, bool divides_exactly)
 {
+    bool is_fixed[STEP_MAX_NODES];
+    formula_find_fixed(formula, is_fixed);
     int weight = 0;
     for (int index = 0; index < formula->count; index++)
-        if (!converts_load(formula, &formula->nodes[index]))
+        if (!is_fixed[index] && !converts_load(formula, &formula->nodes[index]))
             weight += node_weight(&formula->nodes[index], divides_exactly);
     return weight;
 }

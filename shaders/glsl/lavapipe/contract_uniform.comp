@@ -94,7 +94,7 @@ void fold_range(Offsets line, uint first, uint end, const int together) {
     } while ((left -= together) > 0);
 }
 
-// The pieces of the depth are blocks, or with a remainder whole lines of its lead axis.
+// The pieces of the depth are blocks, or with a head or a remainder whole lines of its lead axis.
 void fold_tile() {
 #if ONE_BLOCK
     fold_block(NO_OFFSETS, DEPTH, true);
@@ -107,7 +107,10 @@ void fold_tile() {
     ROLLED do {
         uint count;
         Offsets at = locate(NO_OFFSETS, DEPTH_AXES, piece++, count);
-#if DEPTH_REMAINDER
+#if DEPTH_HEAD
+        fold_block(at, DEPTH_HEAD, ONE_LINE != 0);
+        fold_range(at, DEPTH_HEAD, count, DEPTH);
+#elif DEPTH_REMAINDER
         uint whole = count - count % DEPTH, fours = DEPTH > 4 ? count - count % 4 : whole;
         if (whole > 0)
             fold_range(at, 0, whole, DEPTH);
@@ -118,7 +121,7 @@ void fold_tile() {
 #else
         fold_block(at, DEPTH, false);
 #endif
-    } while (--left > 0);
+    } while (ONE_LINE == 0 && --left > 0);
 #endif
 }
 

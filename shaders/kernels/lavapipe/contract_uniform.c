@@ -14,6 +14,7 @@ enum {
     SHORT_LEAD = 8,           // of the depth, which is unrolled whatever its length
     RAGGED_DEPTH = 32,        // unrolled, where no other divides the lead axis...
     LONG_LEAD_BLOCKS = 8,     // ...unless it is so long that a remainder does not count
+    LARGE_WORK = 1 << 24,     // multiply-adds, for which any depth is worth a shader
     WORKGROUP_WORK = 1 << 16, // multiply-adds, beside which starting a workgroup does not count
     WORKGROUPS_PER_UNIT = 8,  // so that the cores end at about the same time
 };
@@ -34,21 +35,26 @@ static int most_unrolled(const struct arrangement *arrangement, const struct rat
 }
 
 // How many depths to unroll: a divisor of the lead axis where there is a good one. They are few, so
-// that few sizes need a shader of their own.
-static int choose_depth(const struct arrangement *arrangement, const struct rates *rates,
-                        int64_t lead)
+// that few sizes need a shader of their own, unless the step is large and its remainder would
+// count.
+static struct unrolling choose_depth(const struct arrangement *arrangement,
+                                     const struct rates *rates, int64_t lead, bool is_large)
 {
     int most = most_unrolled(arrangement, rates);
-    if (lead <= most && (lead <= SHORT_LEAD || lead % 4 == 0))
-        return (int)lead;
+    if (lead <= most && (lead <= SHORT_LEAD || lead % 4 == 0 || is_large))
+        return (struct unrolling){(int)lead};
     bool is_long = lead >= (int64_t)LONG_LEAD_BLOCKS * most;
     for (int depth = most; depth >= 8 && depth * (is_long ? 2 : 3) > most; depth -= 8)
         if (lead % depth == 0)
-            return depth;
+            return (struct unrolling){depth};
+    if (is_large && !is_long) {
+        int64_t depth = lead / divide_up(lead, most);
+        return (struct unrolling){(int)depth, .head = (int)(lead % depth)};
+    }
     int depth = is_long ? most : (int)smaller(most, RAGGED_DEPTH);
     while (depth > lead)
         depth /= 2;
-    return depth;
+    return (struct unrolling){depth, .has_remainder = lead % depth != 0};
 }
 
 // The lines of a short lead axis that one block takes: so many along another axis of the depth.
@@ -196,11 +202,13 @@ static bool arrange_as(const struct step *step, const struct capabilities *capab
     launch_define(launch, "ROWS_IN_PAIRS", launch->pairs_rows);
 
     int64_t lead = depth->axes[0].extent;
-    int unrolled = choose_depth(arrangement, rates_of(capabilities), lead);
-    bool has_remainder = lead % unrolled != 0;
-    depth->width = has_remainder ? INT32_MAX : unrolled;
+    bool is_large = step_size(step, false) >= LARGE_WORK / step_size(step, true);
+    struct unrolling unrolling = choose_depth(arrangement, rates_of(capabilities), lead, is_large);
+    int unrolled = unrolling.depth;
+    bool is_ragged = lead % unrolled != 0;
+    depth->width = is_ragged ? INT32_MAX : unrolled;
     launch_define(launch, "TOTAL_BYTES", type_facts[step->finish.nodes[0].type].bytes);
-    choose_left_access(launch, has_remainder ? 1 : unrolled);
+    choose_left_access(launch, is_ragged ? 1 : unrolled);
     launch_define(launch, "RIGHT_PARTED",
                   has_parted_panels(&contraction->tensors[RIGHT], launch->lanes));
     launch_define(launch, "VECTORS", tile->run);
@@ -208,7 +216,9 @@ static bool arrange_as(const struct step *step, const struct capabilities *capab
     launch_define(launch, "RUNS_ADJOIN",
                   columns->axes[0].extent % (tile->run * launch->lanes) == 0);
     launch_define(launch, "DEPTH", unrolled);
-    launch_define(launch, "DEPTH_REMAINDER", has_remainder);
+    launch_define(launch, "DEPTH_HEAD", unrolling.head);
+    launch_define(launch, "DEPTH_REMAINDER", unrolling.has_remainder);
+    launch_define(launch, "ONE_LINE", is_ragged && depth->rank == 1);
     struct lines lines = choose_lines(arrangement, rates_of(capabilities), depth, unrolled);
     launch_define(launch, "DEPTH_LINES", lines.count);
     launch_define(launch, "ONE_BLOCK", group_size(depth) == (int64_t)unrolled * lines.count);
@@ -217,9 +227,9 @@ static bool arrange_as(const struct step *step, const struct capabilities *capab
     int64_t piece_depth = better_piece_depth(step, launch);
     if (piece_depth > 0)
         arrangement->fold_limit = smaller(arrangement->fold_limit, piece_depth);
-    launch->unrolled =
-        unrolled_instructions(arrangement, unrolled * lines.count + (has_remainder ? 5 : 0));
-    estimate_tiles(tile, capabilities, unrolled, lines.count, launch);
+    launch->unrolled = unrolled_instructions(
+        arrangement, unrolled * lines.count + (unrolling.has_remainder ? 5 : unrolling.head));
+    estimate_tiles(tile, capabilities, unrolling, lines.count, launch);
     if (lines.count > 1)
         take_lines_out(launch, lines);
     return true;

@@ -57,21 +57,22 @@ static double depth_instructions(const struct launch *launch, const struct tile 
            (spills || is_chained ? CROWDED_FACTOR : 1);
 }
 
-void estimate_tiles(const struct tile *tile, const struct capabilities *capabilities, int unrolled,
-                    int lines, struct launch *launch)
+void estimate_tiles(const struct tile *tile, const struct capabilities *capabilities,
+                    struct unrolling unrolling, int lines, struct launch *launch)
 {
     const struct rates *rates = rates_of(capabilities);
     const struct group *rows = &launch->groups[ROWS], *columns = &launch->groups[COLUMNS],
                        *depth = &launch->groups[DEPTH];
     int64_t width = (int64_t)tile->run * launch->lanes, band = launch->numbers[1] * columns->width;
-    int64_t lead = depth->axes[0].extent, rest = lead % unrolled, size = group_size(depth);
+    int64_t lead = depth->axes[0].extent, unrolled = unrolling.depth, size = group_size(depth);
+    int64_t rest = unrolling.has_remainder ? lead % unrolled : 0;
     double row_tiles = (double)group_size(&launch->groups[BATCH]) *
                        (double)divide_up(group_size(rows), tile->rows);
     double tiles = row_tiles * (double)divide_up(group_pieces(columns) * columns->width, width);
     double setups =
         row_tiles * (double)launch->groups[WORKGROUPS].axes[1].extent * tile->rows * rows->rank;
-    int64_t trips = size / lead / lines * (lead / unrolled + rest / 4 + rest % 4) -
-                    (size == (int64_t)unrolled * lines);
+    int64_t trips =
+        size / lead / lines * (lead / unrolled + rest / 4 + rest % 4) - (size == unrolled * lines);
     double outputs = (double)(tile->rows * width);
     double finishing = access_cost(launch, rates, columns, ~launch->early_tensors & ~1U) +
                        instruction_cost(launch, rates, launch->weights.finish);

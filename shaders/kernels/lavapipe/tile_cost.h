@@ -3,9 +3,16 @@
 
 #include "shaders/kernels/contract.h"
 
+// How a tile goes along the depth's lead axis, in blocks of `depth`.
+struct unrolling {
+    int depth;
+    int head;           // the length of a short block before them
+    bool has_remainder; // after them, of a length that the shader does not know
+};
+
 // The launch's last group, whose axes count its workgroups along the rows, bands and batches.
 enum { WORKGROUPS = CONTRACTION_GROUPS };
 
 // Sets the launch's cost. A trip of its loop takes `lines` times `unrolled` of the depth.
-void estimate_tiles(const struct tile *tile, const struct capabilities *capabilities, int unrolled,
-                    int lines, struct launch *launch);
+void estimate_tiles(const struct tile *tile, const struct capabilities *capabilities,
+                    struct unrolling unrolling, int lines, struct launch *launch);
