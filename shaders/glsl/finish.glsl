@@ -25,11 +25,15 @@ Total accumulate_if(bool is_present, Total total, Early early) {
 
 void finish(Settled total, Offsets at) { store(offset_in(at, 0), evaluate(total, load_late(at))); }
 
-void finish_loaded_run(Settled totals[RUN], Late late[RUN], Offsets at, Offsets strides, uint remaining) {
+void finish_loaded_run(Settled totals[RUN], Late late[RUN], Offsets at, Offsets strides, uint remaining, Fill fill) {
     Value0 results[RUN];
     UNROLL for (int index = 0; index < RUN; index++)
         results[index] = evaluate(totals[index], late[index]);
-    store_run(offset_in(at, 0), offset_in(strides, 0), remaining, results);
+    store_run(offset_in(at, 0), offset_in(strides, 0), remaining, fill, results);
+}
+
+void finish_loaded_run(Settled totals[RUN], Late late[RUN], Offsets at, Offsets strides, uint remaining) {
+    finish_loaded_run(totals, late, at, strides, remaining, ANY_FILL);
 }
 
 void finish_run(Settled totals[RUN], Offsets at, Offsets strides, uint remaining) {

@@ -4,6 +4,16 @@
 #if SHUFFLES
 // The result is valid in the first lane. `lanes` is a power of two.
 OWN(Total) OWN(combine_in_subgroup)(OWN(Total) total, uint lanes) {
+#if IS_SCALED && LANES > 1
+    // With the peak found first, the lanes wait for one exponential, and not for one at each exchange.
+    OWN(Total) whole = OWN(Total)(total.peak, 0);
+    UNROLL for (uint distance = LANES / 2; distance > 0; distance /= 2)
+        raise_peak(whole, OWN(Total)(subgroupShuffleXor(whole.peak, distance), 0));
+    whole = close_block(whole, total);
+    UNROLL for (uint distance = LANES / 2; distance > 0; distance /= 2)
+        whole.sum = add(whole.sum, subgroupShuffleXor(whole.sum, distance));
+    return whole;
+#endif
     UNROLL for (uint distance = ROW_THREADS / 2; distance > 0; distance /= 2)
         if (distance < lanes)
             total = OWN(combine)(total, OWN(decode_total)(subgroupShuffleXor(OWN(encode_total)(total), distance)));
@@ -63,24 +73,31 @@ int OWN(load_in_block)(Offsets start, uint first, uint depth, out OWN(Early) run
 
 #if IS_SCALED
 // The block's peak is found first, so that each element takes one exponential and nothing else.
-OWN(Total) OWN(add_block)(OWN(Total) total, Offsets start, uint first) {
-    OWN(Total) terms[DEPTH * RUN], block = OWN(Total)(total.peak, 0);
+OWN(Total) OWN(add_block)(OWN(Total) total, Offsets start, uint first, Fill fill, bool is_first) {
+    OWN(Total) terms[DEPTH * RUN], peaks[CHAINS];
+    UNROLL for (int chain = 0; chain < CHAINS; chain++)
+        peaks[chain] = OWN(Total)(total.peak, 0);
     UNROLL for (uint depth = 0; depth < DEPTH; depth++) {
         OWN(Early) run[RUN];
         int present = OWN(load_in_block)(start, first, depth, run);
         UNROLL for (int index = 0; index < RUN; index++) {
             OWN(Total) term = OWN(term_of)(run[index]);
-            term.peak = WHOLE_BLOCKS != 0 || int(place_in_run(index)) < present ? term.peak : -INFINITY;
-            block.peak = max(block.peak, term.peak);
+            term.peak = exists_in_run(index, fill, present) ? term.peak : -INFINITY;
+            if (index < fill.used)
+                raise_peak(peaks[index % CHAINS], term);
             terms[depth * RUN + index] = term;
         }
     }
+    UNROLL for (int chain = CHAINS - 1; chain > 0; chain--)
+        raise_peak(peaks[(chain - 1) / 2], peaks[chain]);
+    OWN(Total) block = peaks[0];
     UNROLL for (int place = 0; place < DEPTH * RUN; place++)
-        add_below_peak(block, terms[place]);
-    return close_block(block, total);
+        if (place % RUN < fill.used)
+            add_below_peak(block, terms[place]);
+    return is_first ? close_block(block) : close_block(block, total);
 }
 #elif IS_CENTRED && TERMS > 1
-OWN(Total) OWN(add_block)(OWN(Total) total, Offsets start, uint first) {
+OWN(Total) OWN(add_block)(OWN(Total) total, Offsets start, uint first, Fill fill, bool is_first) {
     OWN(Total) terms[TERMS];
     bool is_present[TERMS];
     UNROLL for (uint depth = 0; depth < DEPTH; depth++) {
@@ -88,14 +105,14 @@ OWN(Total) OWN(add_block)(OWN(Total) total, Offsets start, uint first) {
         int present = OWN(load_in_block)(start, first, depth, run);
         UNROLL for (int index = 0; index < RUN; index++) {
             terms[depth * RUN + index] = OWN(term_of)(run[index]);
-            is_present[depth * RUN + index] = WHOLE_BLOCKS != 0 || int(place_in_run(index)) < present;
+            is_present[depth * RUN + index] = exists_in_run(index, fill, present);
         }
     }
     OWN(Total) block = moments_of(terms, is_present);
-    return ONE_BLOCK != 0 ? block : OWN(combine)(total, block);
+    return is_first ? block : OWN(combine)(total, block);
 }
 #else
-OWN(Total) OWN(add_block)(OWN(Total) total, Offsets start, uint first) {
+OWN(Total) OWN(add_block)(OWN(Total) total, Offsets start, uint first, Fill fill, bool is_first) {
     OWN(Total) blocks[CHAINS];
     UNROLL for (int chain = 0; chain < CHAINS; chain++)
         blocks[chain] = OWN(neutral)();
@@ -104,39 +121,34 @@ OWN(Total) OWN(add_block)(OWN(Total) total, Offsets start, uint first) {
         int present = OWN(load_in_block)(start, first, depth, run);
         UNROLL for (int index = 0; index < RUN; index++) {
             OWN(Total) block = blocks[index % CHAINS], next = OWN(accumulate)(block, run[index]);
-            blocks[index % CHAINS] = WHOLE_BLOCKS != 0 || int(place_in_run(index)) < present ? next : block;
+            blocks[index % CHAINS] = exists_in_run(index, fill, present) ? next : block;
         }
     }
     UNROLL for (int chain = CHAINS - 1; chain > 0; chain--)
         blocks[(chain - 1) / 2] = OWN(combine)(blocks[(chain - 1) / 2], blocks[chain]);
-    return OWN(combine)(total, blocks[0]);
+    return is_first ? blocks[0] : OWN(combine)(total, blocks[0]);
 }
 #endif
 
-// This invocation's share of the pieces from `first` up to `end`.
-OWN(Total) OWN(fold_pieces)(Offsets start, uint first, uint end) {
-    OWN(Total) total = OWN(neutral)();
-    int left = countdown(end - first);
-    ROLLED do {
-        total = OWN(add_block)(total, start, first);
-        first += DEPTH * ROW_TEAMS;
-    } while (ONE_BLOCK == 0 && (left -= int(DEPTH * ROW_TEAMS)) > 0);
-    return total;
-}
+#define WALK OWN(fold_share)
+#define ADD_BLOCK OWN(add_block)
+#define COMBINE OWN(combine)
+#include "walk_row.glsl"
+
+#if IS_CENTRED && PLAIN_MOMENTS
+#include "lavapipe/moments_of_row.glsl"
+#endif
 
 // Returns true in the one invocation that then holds the whole.
 bool OWN(fold_row)(Offsets start, out OWN(Total) total) {
-#if LONG_BLOCK
-    const uint PIECES = LONG_BLOCK * DEPTH * ROW_TEAMS;
-    uint first = 0;
-    total = OWN(neutral)();
-    ROLLED do {
-        total = OWN(combine)(total, OWN(fold_pieces)(start, first, min(first + PIECES, size_of(FOLDED))));
-    } while ((first += PIECES) < size_of(FOLDED));
+#if IS_CENTRED && PLAIN_MOMENTS
+    if (!OWN(take_plain_moments)(start, total))
+        total = OWN(combine_in_subgroup)(OWN(fold_share)(start), LANES);
+    return lane_index == 0;
 #else
-    total = OWN(fold_pieces)(start, 0, size_of(FOLDED));
-#endif
+    total = OWN(fold_share)(start);
     return OWN(combine_in_workgroup)(total);
+#endif
 }
 
 // The whole, in every invocation.

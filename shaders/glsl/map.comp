@@ -12,7 +12,9 @@ void main() {
         Offsets at = locate(origin, KEPT, piece, remaining);
         Early run[RUN];
         load_early_run(at, strides_of(KEPT), remaining, run);
-        finish_run(run, at, strides_of(KEPT), remaining);
+        Late late[RUN];
+        load_late_run(at, strides_of(KEPT), remaining, late);
+        finish_loaded_run(run, late, at, strides_of(KEPT), remaining, WHOLE_RUNS != 0 ? WHOLE_FILL : ANY_FILL);
         piece += TEAMS;
     } while ((left -= int(TEAMS)) > 0);
 }

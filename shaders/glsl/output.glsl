@@ -1,12 +1,17 @@
 // Writing tensor 0.
+#if ON_LAVAPIPE
+#define OUTPUT_ADDRESS addresses[0]
+#else
+#define OUTPUT_ADDRESS tensors[0].xy
+#endif
 
 void store(uint at, Value value) {
 #if BYTES == 1
-    store_byte(Memory(tensors[0].xy), at, ENCODE(value));
+    store_byte(Memory(OUTPUT_ADDRESS), at, ENCODE(value));
 #elif BYTES == 2
-    Memory(tensors[0].xy).elements[at] = uint16_t(ENCODE(value));
+    Memory(OUTPUT_ADDRESS).elements[at] = uint16_t(ENCODE(value));
 #else
-    Memory(tensors[0].xy).elements[at] = to_moved(ENCODE(value));
+    Memory(OUTPUT_ADDRESS).elements[at] = to_moved(ENCODE(value));
 #endif
 }
 
@@ -14,9 +19,9 @@ void store(uint at, Value value) {
 // `at` is even.
 void store_neighbours(uint at, Value first, Value second) {
 #if BYTES == 2
-    Memory_32(tensors[0].xy).elements[at / 2] = ENCODE(first) | ENCODE(second) << 16;
+    Memory_32(OUTPUT_ADDRESS).elements[at / 2] = ENCODE(first) | ENCODE(second) << 16;
 #else
-    Memory_64(tensors[0].xy).elements[at / 2] = to_moved(uvec2(ENCODE(first), ENCODE(second)));
+    Memory_64(OUTPUT_ADDRESS).elements[at / 2] = to_moved(uvec2(ENCODE(first), ENCODE(second)));
 #endif
 }
 #endif
@@ -25,7 +30,7 @@ void store_neighbours(uint at, Value first, Value second) {
 #include "lavapipe/output_in_lanes.glsl"
 #else
 // Stores the first `remaining` elements of a run.
-void store_run(uint at, uint stride, uint remaining, Value run[RUN]) {
+void store_run(uint at, uint stride, uint remaining, Fill fill, Value run[RUN]) {
 #if ACCESS == RUN_WIDE && LOADS == LOADS_TEXEL && BYTES == 1
 #include "lavapipe/store_bytes.glsl"
 #elif ACCESS == RUN_WIDE && LOADS == LOADS_TEXEL
@@ -43,11 +48,11 @@ void store_run(uint at, uint stride, uint remaining, Value run[RUN]) {
                 PACK(words, place, ENCODE(run[first + place]));
 #endif
 #if BYTES == 1 && !HAS_WHOLE_WORDS
-            Memory_32(tensors[0].xy).elements[(at + first) / AT_ONCE] = words.x;
+            Memory_32(OUTPUT_ADDRESS).elements[(at + first) / AT_ONCE] = words.x;
 #elif BYTES == 2 && !HAS_WHOLE_WORDS
-            Memory_64(tensors[0].xy).elements[(at + first) / AT_ONCE] = words.xy;
+            Memory_64(OUTPUT_ADDRESS).elements[(at + first) / AT_ONCE] = words.xy;
 #else
-            Memory_128(tensors[0].xy).elements[(at + first) / AT_ONCE] = to_moved(words);
+            Memory_128(OUTPUT_ADDRESS).elements[(at + first) / AT_ONCE] = to_moved(words);
 #endif
         }
         return;

@@ -92,7 +92,11 @@ uint take_coordinate(inout uint index, int axis) {
 // peeled group the pieces start where tensor 0 is aligned: the first may be short, and the last empty.
 Offsets locate(Offsets at, Group group, uint index, out uint remaining) {
     uint first = (group.rank == 1 ? index : take_coordinate(index, group.lead)) * group.width;
+#if ON_LAVAPIPE
+    uint extent = axes[group.lead].extent;
+#else
     uint extent = axes[group.lead].extent | hidden_zero();
+#endif
     UNROLL for (int place = 1; place < group.rank; place++) {
         uint coordinate = place == group.rank - 1 ? index : take_coordinate(index, group.lead + place);
         at = advance(at, axes[group.lead + place].strides, coordinate);
@@ -129,3 +133,15 @@ int countdown(uint count) { return int(count); }
 #else
 #include "lavapipe/lanes.glsl"
 #endif
+
+// What is known of a run at compile time: each invocation's first `whole` elements exist, and those from
+// `used` on do not.
+struct Fill {
+    int whole, used;
+};
+
+const Fill ANY_FILL = Fill(0, RUN), WHOLE_FILL = Fill(RUN, RUN);
+
+bool exists_in_run(int index, Fill fill, int remaining) {
+    return index < fill.whole ? true : index < fill.used ? int(place_in_run(index)) < remaining : false;
+}

@@ -4,6 +4,13 @@
 const Group KEPT = GROUP_0;
 const Group FOLDED = GROUP_1;
 
+// Loads element `depth` of those from `first` on, and returns whether that comes before `end`.
+bool load_depth(Offsets start, uint remaining, uint first, uint depth, uint end, out Early run[RUN]) {
+    bool is_present = WHOLE_DEPTHS != 0 || depth == 0 || first + depth < end;
+    load_early_run(locate(start, FOLDED, is_present ? first + depth : first), strides_of(KEPT), remaining, run);
+    return is_present;
+}
+
 #if STARTS_MOMENTS && DEPTH > 1
 #define TERMS DEPTH
 #include "moments_blocks.glsl"
@@ -12,9 +19,8 @@ void fold_depths(Offsets start, uint remaining, uint first, uint end, inout Tota
     Total terms[RUN][DEPTH];
     bool is_present[DEPTH];
     UNROLL for (uint depth = 0; depth < DEPTH; depth++) {
-        is_present[depth] = depth == 0 || first + depth < end;
         Early run[RUN];
-        load_early_run(locate(start, FOLDED, is_present[depth] ? first + depth : first), strides_of(KEPT), remaining, run);
+        is_present[depth] = load_depth(start, remaining, first, depth, end, run);
         UNROLL for (int index = 0; index < RUN; index++)
             terms[index][depth] = term_of(run[index]);
     }
@@ -24,38 +30,32 @@ void fold_depths(Offsets start, uint remaining, uint first, uint end, inout Tota
 #else
 void fold_depths(Offsets start, uint remaining, uint first, uint end, inout Total block[RUN]) {
     UNROLL for (uint depth = 0; depth < DEPTH; depth++) {
-        bool is_present = depth == 0 || first + depth < end;
         Early run[RUN];
-        load_early_run(locate(start, FOLDED, is_present ? first + depth : first), strides_of(KEPT), remaining, run);
+        bool is_present = load_depth(start, remaining, first, depth, end, run);
         UNROLL for (int index = 0; index < RUN; index++)
             block[index] = accumulate_if(is_present, block[index], run[index]);
     }
 }
 #endif
 
+#define WALK fold_columns
+#define ADD_DEPTHS fold_depths
+#define COMBINE combine
+#include "walk_columns.glsl"
+
+#if PLAIN_MOMENTS
+#include "lavapipe/moments_of_columns.glsl"
+#endif
+
 void main() {
     uint piece = workgroup_index() * TEAMS + team_index();
     uint remaining;
     Offsets start = locate(origin, KEPT, min(piece, size_of(KEPT) - 1), remaining);
-
     Total totals[RUN];
-    UNROLL for (int index = 0; index < RUN; index++)
-        totals[index] = neutral();
-
-    uint first = 0;
-    ROLLED do {
-        Total block[RUN];
-        UNROLL for (int index = 0; index < RUN; index++)
-            block[index] = neutral();
-        uint end = min(first + BLOCK, size_of(FOLDED));
-        ROLLED do {
-            fold_depths(start, remaining, first, end, block);
-            first += DEPTH;
-        } while (DEPTH < BLOCK && first < end);
-        UNROLL for (int index = 0; index < RUN; index++)
-            totals[index] = combine(totals[index], block[index]);
-    } while (first < size_of(FOLDED));
-
+#if PLAIN_MOMENTS
+    if (!take_plain_moments(start, remaining, totals))
+#endif
+        fold_columns(start, remaining, totals);
     if (piece < size_of(KEPT))
         finish_run(totals, start, strides_of(KEPT), remaining);
 }

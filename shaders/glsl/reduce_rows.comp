@@ -5,6 +5,11 @@
 const Group KEPT = GROUP_0;
 const Group FOLDED = GROUP_1;
 
+// A row has TRIPS blocks, counted up to MANY_TRIPS. Unless TAIL is 0, it then ends in one that has only
+// so many vectors, the last of which may be ragged.
+#define MANY_TRIPS 2
+const Fill BLOCK_FILL = Fill(WHOLE_BLOCKS * RUN, RUN), TAIL_FILL = Fill(TAIL - TAIL_IS_RAGGED, TAIL);
+
 const uint ROW_THREADS = THREADS / ROWS, ROW_TEAMS = TEAMS / ROWS;
 #if ROWS == 1
 uint own_row() { return 0; }
@@ -44,28 +49,39 @@ uint row_team() { return own_place() % ROW_THREADS; }
 
 #if BROADCASTS
 // An invocation writes only what it has read itself, so the output may be one of the inputs.
-void broadcast_over_row(Settled total, Offsets start) {
+void broadcast_over_block(Settled total, Offsets start, uint first, Fill fill) {
     Settled totals[RUN];
     UNROLL for (int index = 0; index < RUN; index++)
         totals[index] = total;
-    uint first = 0;
-    int left = countdown(size_of(FOLDED));
+    // A compiler may not move a load past a store, so a block's loads all come first.
+    Offsets at[DEPTH];
+    uint remaining[DEPTH];
+    Late late[DEPTH][RUN];
+    UNROLL for (uint depth = 0; depth < DEPTH; depth++) {
+        uint piece = first + depth * ROW_TEAMS + row_team();
+        bool exists = WHOLE_BLOCKS != 0 || piece < size_of(FOLDED);
+        at[depth] = locate(start, FOLDED, exists ? piece : size_of(FOLDED) - 1, remaining[depth]);
+        load_late_run(at[depth], strides_of(FOLDED), remaining[depth], late[depth]);
+        remaining[depth] = fill.whole == RUN ? FOLDED.width : exists ? remaining[depth] : 0;
+    }
+    UNROLL for (uint depth = 0; depth < DEPTH; depth++)
+        finish_loaded_run(totals, late[depth], at[depth], strides_of(FOLDED), remaining[depth], fill);
+}
+
+void broadcast_over_row(Settled total, Offsets start) {
+    uint first = 0, end = size_of(FOLDED) - uint(TAIL > 0);
+#if TRIPS == 1
+    broadcast_over_block(total, start, 0, BLOCK_FILL);
+#elif TRIPS > 1
+    int left = countdown(end);
     ROLLED do {
-        // A compiler may not move a load past a store, so a block's loads all come first.
-        Offsets at[DEPTH];
-        uint remaining[DEPTH];
-        Late late[DEPTH][RUN];
-        UNROLL for (uint depth = 0; depth < DEPTH; depth++) {
-            uint piece = first + depth * ROW_TEAMS + row_team();
-            bool exists = WHOLE_BLOCKS != 0 || piece < size_of(FOLDED);
-            at[depth] = locate(start, FOLDED, exists ? piece : size_of(FOLDED) - 1, remaining[depth]);
-            load_late_run(at[depth], strides_of(FOLDED), remaining[depth], late[depth]);
-            remaining[depth] = WHOLE_BLOCKS != 0 ? FOLDED.width : exists ? remaining[depth] : 0;
-        }
-        UNROLL for (uint depth = 0; depth < DEPTH; depth++)
-            finish_loaded_run(totals, late[depth], at[depth], strides_of(FOLDED), remaining[depth]);
+        broadcast_over_block(total, start, first, BLOCK_FILL);
         first += DEPTH * ROW_TEAMS;
-    } while (ONE_BLOCK == 0 && (left -= int(DEPTH * ROW_TEAMS)) > 0);
+    } while ((left -= int(DEPTH * ROW_TEAMS)) > 0);
+#endif
+#if TAIL > 0
+    broadcast_over_block(total, start, TRIPS < MANY_TRIPS ? TRIPS : end, TAIL_FILL);
+#endif
 }
 #endif
 

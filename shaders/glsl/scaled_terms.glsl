@@ -14,6 +14,11 @@ Real split_off_scale(Real x, const int lift, out Real scale) {
     return rest;
 }
 
+// A NaN may be passed over here, and shows in the sum. On a CPU max() is a series of instructions.
+void raise_peak(inout Scaled block, Scaled term) {
+    block.peak = LOADS == LOADS_UNIFORM ? mix(block.peak, term.peak, term.peak > block.peak) : max(block.peak, term.peak);
+}
+
 // A term that is infinite, or far below the peak, adds nothing here.
 void add_below_peak(inout Scaled block, Scaled term) {
     const Real WIDEST = PER_TYPE(88.0, 709.0LF);
@@ -23,10 +28,13 @@ void add_below_peak(inout Scaled block, Scaled term) {
     block.sum = fma(growth * term.sum, scale, block.sum);
 }
 
-// Adds what came before. An infinite peak is the whole's logarithm, given any sum above zero.
+// An infinite peak is the whole's logarithm, given any sum above zero.
+Scaled close_block(Scaled block) { return Scaled(block.peak, add(block.sum, Real(isinf(block.peak)))); }
+
+// Adds what came before.
 Scaled close_block(Scaled block, Scaled before) {
     add_below_peak(block, before);
-    return Scaled(block.peak, add(block.sum, Real(isinf(block.peak))));
+    return close_block(block);
 }
 
 // exp(x - peak) / sum. The reciprocal is in two parts, and is the same throughout a row.

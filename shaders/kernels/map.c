@@ -20,6 +20,8 @@ bool arrange_map(const struct step *step, const struct capabilities *capabilitie
     struct group *kept = launch_add_axes(launch, step, false, 0);
     launch_choose_runs(launch, kept, ALL_TENSORS);
     launch_define(launch, "REPEAT", repeat);
+    launch_define(launch, "WHOLE_RUNS",
+                  launch->lanes > 1 && kept->axes[0].extent % kept->width == 0);
 
     int64_t pieces = group_pieces(kept);
     launch->workgroups = divide_up(pieces, (int64_t)launch->threads / launch->lanes * repeat);

@@ -7,8 +7,8 @@
 // passes. Summing equal numbers is the worst common case, and in f32 this keeps it within 5e-7 per
 // pass.
 enum { BLOCK = 16, BLOCKS = 32 };
-// A block is folded in so many independent parts, unless each element takes long anyway.
-enum { CHAINS = 4, LIGHT_WEIGHT = 12 };
+// A block is folded in so many independent parts.
+enum { CHAINS = 4 };
 
 // The share of a load's cost that finding its element in the cache saves.
 #define CACHE_SAVING 0.75
@@ -70,6 +70,12 @@ static int leader_of_columns(const struct step *step)
     return largest;
 }
 
+static int element_weight(const struct weights *weights)
+{
+    return weights->body + weights->finish + weights->broadcast + weights->inner_bodies[0] +
+           weights->inner_bodies[1];
+}
+
 // Starts the launch that both templates take: the kept axes, then the folded ones, in the
 // order of the `leader` and of the largest input. Returns null if the formula is too long to
 // unroll.
@@ -78,9 +84,7 @@ static struct launch *start(const struct step *step, const struct capabilities *
                             int leader)
 {
     struct launch *launch = arrangement_add(arrangement, step, capabilities, template_name);
-    const struct weights *weights = &arrangement->weights;
-    int weight = weights->body + weights->finish + weights->broadcast + weights->inner_bodies[0] +
-                 weights->inner_bodies[1];
+    int weight = element_weight(&arrangement->weights);
     int unrolled = launch->run * depth;
     if (unrolled > 1 && weight * unrolled > rates_of(capabilities)->code_limit)
         return NULL;
@@ -88,6 +92,25 @@ static struct launch *start(const struct step *step, const struct capabilities *
     launch_add_axes(launch, step, true, step_largest_tensor(step, body_tensors(step)));
     launch_define(launch, "DEPTH", depth);
     return launch;
+}
+
+// Whether the step folds moments, and only of elements that are cheap to compute twice.
+static bool takes_plain_moments(const struct launch *launch)
+{
+    enum { LIGHT_WEIGHT = 12 };
+    const struct step *step = launch->step;
+    bool has_moments = false, are_light = true;
+    for (enum region region = 0; region <= REGION_BODY; region += 2) {
+        const struct formula *body = &step->regions[region];
+        if (body->count == 0 || formula_root(body)->function != FUNCTION_LONE_MOMENTS)
+            continue;
+        struct node folding = {NODE_FUNCTION, formula_root(body)->type, FUNCTION_ADD_MOMENTS};
+        int weight =
+            region == REGION_BODY ? launch->weights.body : launch->weights.inner_bodies[region / 2];
+        has_moments = true;
+        are_light &= weight - node_weight(&folding, true) <= LIGHT_WEIGHT;
+    }
+    return launch->lanes > 1 && has_moments && are_light;
 }
 
 // Moments are taken of so many `terms` at a time, and only then combined, which is a long chain.
@@ -183,6 +206,8 @@ bool arrange_reduce_columns(const struct step *step, const struct capabilities *
     launch_define(launch, "BLOCK", BLOCK);
 
     int64_t fold_size = group_size(&launch->groups[1]);
+    launch_define(launch, "WHOLE_DEPTHS", launch->lanes > 1 && fold_size % depth == 0);
+    launch_define(launch, "PLAIN_MOMENTS", depth > 1 && takes_plain_moments(launch));
     arrangement->fold_limit = (int64_t)BLOCK * BLOCKS;
     int64_t parts = divide_up(fold_size, arrangement->fold_limit);
     double pieces = launch_deal_columns(launch, kept, parts);
@@ -206,9 +231,33 @@ static int64_t total_bytes(const struct step *step)
     return bytes;
 }
 
+// Where the lanes share a run, a row of one block has no loops, and the end of a large step's rows
+// is code of its own, so that nothing else is masked. `block` counts pieces. Returns how many are
+// paid for.
+static double cut_rows(struct launch *launch, const struct rates *rates, int64_t block)
+{
+    enum { MANY_TRIPS = 2, LARGE_ELEMENTS = 1 << 18 }; // which are worth a shader for each length
+    const struct group *folded = &launch->groups[1];
+    int64_t lead = folded->axes[0].extent, rest = lead % (block * folded->width);
+    int64_t tail = divide_up(rest, launch->lanes);
+    if (launch->lanes == 1 || folded->rank > 1 ||
+        group_size(&launch->groups[0]) < LARGE_ELEMENTS / lead ||
+        (double)(element_weight(&launch->weights) * (launch->run + tail)) > rates->code_limit)
+        tail = 0;
+    int64_t trips = divide_up(group_pieces(folded), block) - (tail > 0);
+    launch_define(launch, "TRIPS",
+                  launch->lanes > 1 ? (int)smaller(trips, MANY_TRIPS) : MANY_TRIPS);
+    launch_define(launch, "TAIL", (int)tail);
+    launch_define(launch, "TAIL_IS_RAGGED", tail > 0 && rest % launch->lanes != 0);
+    launch_define(launch, "WHOLE_BLOCKS",
+                  launch->loading != &texel_loading && !folded->is_peeled &&
+                      (rest == 0 || tail > 0));
+    return (double)(trips * block) + (double)tail / launch->run;
+}
+
 // Where the lanes share a run, a workgroup and each trip of a loop take longer to start than a
-// short row to fold. So a workgroup takes several rows in turn, and a row of one block has no
-// loops. Returns what the trips of one row cost.
+// short row to fold. So a workgroup takes several rows in turn. Returns what the trips of one row
+// cost.
 static double take_rows_in_turn(struct launch *launch, const struct capabilities *capabilities,
                                 int64_t trips)
 {
@@ -216,7 +265,6 @@ static double take_rows_in_turn(struct launch *launch, const struct capabilities
     const struct step *step = launch->step;
     bool is_in_lanes = launch->lanes > 1;
     launch_define(launch, "ROWS_IN_TURN", is_in_lanes);
-    launch_define(launch, "ONE_BLOCK", is_in_lanes && trips == 1);
     if (!is_in_lanes)
         return 0;
     int64_t turns =
@@ -260,12 +308,10 @@ bool arrange_reduce_rows(const struct step *step, const struct capabilities *cap
     int64_t block = teams * depth_of(arrangement);
     arrangement->fold_limit = block * BLOCKS * smaller(folded->width, folded->axes[0].extent);
     // A CPU's core has no other threads to hide the time from one addition to the next.
-    bool is_in_lanes = launch->lanes > 1, is_light = launch->weights.body <= LIGHT_WEIGHT;
-    launch_define(launch, "CHAINS",
-                  is_in_lanes && is_light && launch->run >= 4 * CHAINS ? CHAINS : 1);
-    launch_define(launch, "WHOLE_BLOCKS",
-                  launch->loading != &texel_loading && !folded->is_peeled &&
-                      folded->axes[0].extent % (block * folded->width) == 0);
+    launch_define(launch, "CHAINS", launch->lanes > 1 && launch->run >= 4 * CHAINS ? CHAINS : 1);
+    double pieces = cut_rows(launch, rates, block);
+    launch_define(launch, "PLAIN_MOMENTS", takes_plain_moments(launch));
+    launch->numbers[1] = launch->lanes > 1 ? (uint32_t)fold_size : 0;
     // A fold that cannot be split has a third level of blocks where it needs one.
     bool is_long = step_needs_whole_rows(step) && fold_size > arrangement->fold_limit;
     launch_define(launch, "LONG_BLOCK", is_long ? BLOCKS : 0);
@@ -280,10 +326,9 @@ bool arrange_reduce_rows(const struct step *step, const struct capabilities *cap
         folding += pass_cost(
             launch, rates, arrangement->tile, formula_tensors(&step->inner[inner].body),
             weight_in_blocks(&step->inner[inner].body, launch->weights.inner_bodies[inner], terms));
-    double row =
-        (double)round_up(group_pieces(folded), block) * folding / tile_speed(arrangement->tile);
+    double row = pieces * folding / tile_speed(arrangement->tile);
     if (broadcasts)
-        row += (double)round_up(group_pieces(folded), teams) *
+        row += fmin(pieces, (double)round_up(group_pieces(folded), teams)) *
                pass_cost(launch, rates, arrangement->tile, broadcast_tensors(step),
                          launch->weights.broadcast);
     double row_count = (double)(launch->workgroups * rows);

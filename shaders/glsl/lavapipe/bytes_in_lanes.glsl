@@ -1,6 +1,6 @@
 #if HAS_WHOLE_WORDS && RUN % 4 == 0
     // One vector of words holds four vectors of bytes. The zero keeps LLVM from making two shuffles of one.
-    Memory_32 words = Memory_32(packUint2x32(tensors[TENSOR].xy) + uint64_t(at));
+    Memory_32 words = Memory_32(addresses[TENSOR] + uint64_t(at));
     uint own;
     UNROLL for (int index = 0; index < RUN; index++) {
         UNROLL for (int lane = 0; lane < (index % 4 == 0 ? LANES : 0); lane++) {
@@ -12,7 +12,7 @@
 #else
     // All lanes load the words that hold a vector's bytes, and each keeps the one that has its own.
     uint skew = HAS_WHOLE_WORDS != 0 ? 0 : (at + ahead) % 4, place = skew + lane_index;
-    Memory_32 words = Memory_32(packUint2x32(tensors[TENSOR].xy) + uint64_t(at + ahead - skew));
+    Memory_32 words = Memory_32(addresses[TENSOR] + uint64_t(at + ahead - skew));
     UNROLL for (int index = 0; index < RUN; index++) {
         uint own = words.elements[index * LANES / 4];
         UNROLL for (int word = 1; word < LANES / 4 + 1 - HAS_WHOLE_WORDS; word++) {

@@ -29,7 +29,7 @@ uint low_half_shift = 16 + (lane_index & hidden_zero()), high_half_mask = 0xffff
 // The depths come in order.
 Left load_left(uint at, int row, int depth) {
 #if LEFT_IN_WORDS
-    uint word = Memory_32(packUint2x32(tensors[1].xy) + uint64_t(left_rows[row] + at) * 2).elements[depth / 2];
+    uint word = Memory_32(addresses[1] + uint64_t(left_rows[row] + at) * 2).elements[depth / 2];
     return decode_f32(depth % 2 == 0 ? word << low_half_shift : word & high_half_mask);
 #elif LEFT_IN_RUNS
     if (depth % 4 == 0) {
@@ -45,7 +45,7 @@ Left load_left(uint at, int row, int depth) {
 Right load_right(uint at, int vector, int depth) {
     Right run[RUN];
 #if RIGHT_PARTED
-    Memory_32 parts = Memory_32(packUint2x32(tensors[2].xy) + uint64_t(right_columns[0] + at) * 8);
+    Memory_32 parts = Memory_32(addresses[2] + uint64_t(right_columns[0] + at) * 8);
     UNROLL for (int place = 0; place < 2 * LANES; place++) {
         float part = decode_f32(parts.elements[2 * (depth * COLUMNS + vector * LANES) + place]);
         run[0][place / LANES] = place % LANES == 0 || is_lane[place % LANES] ? part : run[0][place / LANES];
@@ -168,7 +168,7 @@ Columns locate_columns(Offsets start, uint first, int vector) {
 Stored finish_columns(Total total, Columns columns, Offsets row, bool has_row) {
     Offsets at = advance(columns.at, row);
 #if COLUMNS_BY_LANE
-    return Stored(evaluate(total, load_late(at)), offset_in(at, 0), has_row ? int(columns.remaining) : 0);
+    return stored_at(evaluate(total, load_late(at)), offset_in(at, 0), has_row ? int(columns.remaining) : 0);
 #else
     Late late[RUN];
     load_late_run(at, strides_of(COLUMN_AXES), max(columns.remaining, 1), late);

@@ -1,13 +1,13 @@
 // Loads from an address that all lanes share. The sum is made in 64 bits so that LLVM can see that
 // neighbouring elements are neighbours.
 #if BYTES == 1
-#define READ_MOVED(at, ahead) (Memory_32(packUint2x32(tensors[TENSOR].xy) + uint64_t((at) + (ahead) & ~3u)).elements[0] >> ((at) + (ahead)) % 4 * 8)
+#define READ_MOVED(at, ahead) (Memory_32(addresses[TENSOR] + uint64_t((at) + (ahead) & ~3u)).elements[0] >> ((at) + (ahead)) % 4 * 8)
 #else
-#define READ_MOVED(at, ahead) WIDENED(Memory(packUint2x32(tensors[TENSOR].xy) + uint64_t(at) * BYTES).elements[ahead])
+#define READ_MOVED(at, ahead) WIDENED(Memory(addresses[TENSOR] + uint64_t(at) * BYTES).elements[ahead])
 #endif
 #if IS_C64
 // Each part by itself, so that it can be broadcast straight from memory.
-#define READ_PART(at, ahead) Memory_32(packUint2x32(tensors[TENSOR].xy) + uint64_t(at) * BYTES).elements[ahead]
+#define READ_PART(at, ahead) Memory_32(addresses[TENSOR] + uint64_t(at) * BYTES).elements[ahead]
 #define READ_ELEMENT(at, ahead) uvec2(READ_PART(at, 2 * (ahead)), READ_PART(at, 2 * (ahead) + 1))
 #else
 #define READ_ELEMENT(at, ahead) to_stored(READ_MOVED(at, ahead))

@@ -12,8 +12,18 @@ bool[LANES] find_lanes() {
 bool is_lane[LANES] = find_lanes();
 bool is_odd_lane = lane_index % 2 == 1, is_in_odd_pair = lane_index / 2 % 2 == 1;
 
+const int MOST_VECTORS = 32;
+uint[MOST_VECTORS] find_places() {
+    uint places[MOST_VECTORS];
+    UNROLL for (int index = 0; index < MOST_VECTORS; index++)
+        places[index] = index * LANES + lane_index;
+    return places;
+}
+uint lane_places[MOST_VECTORS] = find_places();
+
 uint team_index() { return 0; }
-uint place_in_run(int index) { return uint(index) * LANES + lane_index; }
+// `index` is a constant once loops are unrolled.
+uint place_in_run(int index) { return lane_places[index]; }
 
 // For a loop to count what is left, beside its position. lavapipe keeps every variable in a vector, and
 // a trip takes some 60 cycles if its end depends on one that it knows to be the same in all lanes. A

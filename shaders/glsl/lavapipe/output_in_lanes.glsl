@@ -4,33 +4,40 @@
 struct Stored {
     Value0 value;
     uint at;
-    int room; // it is stored if this is above 0
+    uint64_t address; // the same place, for the stores of pairs
+    int room;         // it is stored if this is above 0
 };
 
+// With these an address takes one addition to a vector, where an offset would have to be widened.
+uint64_t lane_bytes = uint64_t(lane_index * BYTES);
+
+Stored stored_at(Value0 value, uint at, int room) { return Stored(value, at, addresses[0] + uint64_t(at) * BYTES, room); }
+
 Stored stored_in_run(Value0 value, uint at, uint stride, uint remaining, int index) {
-    return Stored(value, at + place_in_run(index) * (ACCESS == RUN_WIDE ? 1 : stride), int(remaining - place_in_run(index)));
+    return Stored(value, at + place_in_run(index) * (ACCESS == RUN_WIDE ? 1 : stride),
+                  addresses[0] + uint64_t(at) * BYTES + lane_bytes + index * LANES * BYTES, int(remaining - place_in_run(index)));
 }
 
 #if ACCESS == RUN_WIDE && BYTES > 1
 struct Words {
     uvec2 words;
-    uint at;
+    uint64_t address;
     int room;
 };
 
 // Of two lanes that are `distance` apart, the first takes both their words of the first vector, and the
-// other those of the second. A place is then counted in such pairs.
+// other those of the second.
 Words pair_up(Words first, Words second, bool takes_second, uint distance) {
     uint other = subgroupShuffleXor(takes_second ? first.words.x : second.words.x, distance);
     return Words(uvec2(takes_second ? other : first.words.x, takes_second ? second.words.x : other),
-                 (takes_second ? second.at : first.at) / 2, takes_second ? second.room : first.room);
+                 takes_second ? second.address - distance * BYTES : first.address, takes_second ? second.room : first.room);
 }
 
-Words words_of(Stored stored) { return Words(uvec2(ENCODE(stored.value), 0), stored.at, stored.room); }
+Words words_of(Stored stored) { return Words(uvec2(ENCODE(stored.value), 0), stored.address, stored.room); }
 
 void store_words(Words pair) {
     if (pair.room > 0)
-        Memory_64(tensors[0].xy).elements[pair.at] = to_moved(pair.words);
+        Memory_64(pair.address).elements[0] = to_moved(pair.words);
 }
 
 // A pair of 16-bit elements is one word, and may be paired again.
@@ -40,7 +47,7 @@ void store_pair(Words pair, int place, int count) {
     pair.words.x |= pair.words.y << 16;
     if (HAS_WHOLE_WORDS == 0 || place >= count - count % 2) {
         if (pair.room > 0)
-            Memory_32(tensors[0].xy).elements[pair.at] = pair.words.x;
+            Memory_32(pair.address).elements[0] = pair.words.x;
     } else if (place % 2 == 1) {
         store_words(pair_up(waiting_pair, pair, is_in_odd_pair, 2));
     }
@@ -60,7 +67,7 @@ void store_in_turn(inout Stored waiting, Stored next, int place, int count) {
     word |= subgroupShuffleXor(word, 2);
     bool is_whole = next.room + int(lane_index % 4) >= 4;
     if (all(bvec2(is_whole, lane_index % 4 == 0)))
-        Memory_32(tensors[0].xy).elements[next.at / 4] = word;
+        Memory_32(addresses[0]).elements[next.at / 4] = word;
     next.room = is_whole ? 0 : next.room;
 #elif ACCESS == RUN_WIDE
     if (place % 2 == 1)
@@ -73,8 +80,12 @@ void store_in_turn(inout Stored waiting, Stored next, int place, int count) {
         store(next.at, next.value);
 }
 
-void store_run(uint at, uint stride, uint remaining, Value run[RUN]) {
+void store_run(uint at, uint stride, uint remaining, Fill fill, Value run[RUN]) {
     Stored waiting;
-    UNROLL for (int index = 0; index < RUN; index++)
-        store_in_turn(waiting, stored_in_run(run[index], at, stride, remaining, index), index, RUN);
+    UNROLL for (int index = 0; index < RUN; index++) {
+        Stored next = stored_in_run(run[index], at, stride, remaining, index);
+        next.room = index < fill.whole ? LANES : next.room;
+        if (index < fill.used)
+            store_in_turn(waiting, next, index, fill.used);
+    }
 }

@@ -1,5 +1,8 @@
 // Within a loop or a branch lavapipe reads a uniform slowly, so all are read up front. Arrays go element
 // by element, as glslang 12 gives a whole array's copy the block's layout, which is invalid SPIR-V.
+//
+// So is whatever two loops would both work out. Mesa would have the second take it from the first, which
+// then keeps it in memory and blends it with a mask at every trip.
 uvec4[8] read_tensors() {
     uvec4 read[8];
     UNROLL for (int index = 0; index < 8; index++)
@@ -9,11 +12,22 @@ uvec4[8] read_tensors() {
 
 Axis[AXES] read_axes() {
     Axis read[AXES];
-    UNROLL for (int index = 0; index < AXES; index++)
+    UNROLL for (int index = 0; index < AXES; index++) {
         read[index] = parameters.given_axes[index];
+        read[index].extent |= hidden_zero();
+    }
     return read;
 }
 
 uvec4 tensors[8] = read_tensors();
+
+uint64_t[8] pack_addresses() {
+    uint64_t packed[8];
+    UNROLL for (int index = 0; index < 8; index++)
+        packed[index] = packUint2x32(tensors[index].xy);
+    return packed;
+}
+
+uint64_t addresses[8] = pack_addresses();
 Offsets origin = parameters.given_origin;
 Axis axes[AXES] = read_axes();

@@ -1,7 +1,7 @@
 #if HAS_WHOLE_WORDS
     // LLVM makes no vector load of 16-bit elements that stay integers, so those of bf16 go as words.
     // Two vectors share a load, also from one call to the next: loads that overlap would not be vectors.
-    Memory_32 words = Memory_32(packUint2x32(tensors[TENSOR].xy) + uint64_t(at) * BYTES);
+    Memory_32 words = Memory_32(addresses[TENSOR] + uint64_t(at) * BYTES);
     UNROLL for (int index = 0; index < RUN; index++) {
         uint vector = ahead / LANES + index, own;
         UNROLL for (int lane = 0; lane < LANES; lane++) {

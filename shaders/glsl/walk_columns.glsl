@@ -1,0 +1,24 @@
+// Going down a run of columns, for reduce_columns.comp, which names the function WALK and what it calls:
+// ADD_DEPTHS, and COMBINE for two totals.
+
+void WALK(Offsets start, uint remaining, out Total totals[RUN]) {
+    UNROLL for (int index = 0; index < RUN; index++)
+        totals[index] = neutral();
+    uint first = 0;
+    ROLLED do {
+        Total block[RUN];
+        UNROLL for (int index = 0; index < RUN; index++)
+            block[index] = neutral();
+        uint end = min(first + BLOCK, size_of(FOLDED));
+        ROLLED do {
+            ADD_DEPTHS(start, remaining, first, end, block);
+            first += DEPTH;
+        } while (DEPTH < BLOCK && first < end);
+        UNROLL for (int index = 0; index < RUN; index++)
+            totals[index] = COMBINE(totals[index], block[index]);
+    } while (first < size_of(FOLDED));
+}
+
+#undef WALK
+#undef ADD_DEPTHS
+#undef COMBINE
