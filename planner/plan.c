@@ -2,6 +2,7 @@
 // time until the plan fits its limits. The graph's estimate of memory says when it is worth making
 // the launches, which have the last word.
 #include "planner/graph/rewriting.h"
+#include "planner/graph/spelled_softmax.h"
 #include "planner/planning.h"
 #include "planner/slicing/bands.h"
 #include "runtime/clock.h"
@@ -223,13 +224,26 @@ static vke_status take_first_cuts(struct planning *planning)
     return count > 0 ? planning_build_slice(planning, 0, false) : VKE_OK;
 }
 
+// Before anything is sliced, as the labels that can be depend on it.
+static vke_status take_named_softmaxes(struct planning *planning)
+{
+    struct plan *plan = planning->plan;
+    struct problem *named = NULL;
+    if (plan->orders.keeps_spelled_softmax)
+        return VKE_OK;
+    TRY(ARENA_COPY(&plan->arena, named, planning->problem, 1));
+    TRY(name_softmaxes(&plan->arena, planning->problem, &named->formula));
+    planning->problem = named;
+    return VKE_OK;
+}
+
 static vke_status plan_within_limits(struct planning *planning)
 {
     const struct plan_options *options = planning->options;
     struct plan *plan = planning->plan;
     if (options->order.known.count == 0)
-        TRY(choose_rewriting(planning->problem, &options->order, options->watch,
-                             &plan->orders.rewriting));
+        TRY(choose_rewriting(planning->problem, &options->order, options->watch, &plan->orders));
+    TRY(take_named_softmaxes(planning));
     TRY(set_confines(planning));
     TRY(planning_build_slice(planning, 0, false));
     // Nothing is ordered over an empty label, so any path will do there.

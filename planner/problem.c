@@ -3,6 +3,8 @@
 #include "planner/labels.h"
 #include "runtime/numbers.h"
 
+#include <string.h>
+
 const struct node *problem_result_node(const struct problem *problem, int result)
 {
     const struct node *nodes = problem->formula.nodes, *root = formula_root(&problem->formula);
@@ -140,5 +142,56 @@ vke_status problem_make_dense(struct arena *arena, const int64_t *extents,
     }
     tensor->axes = axes;
     tensor->misalignment = 0;
+    return VKE_OK;
+}
+
+static bool nodes_equal(const struct node *left, const struct node *right, const int *first_equal)
+{
+    bool equal = left->kind == right->kind && left->function == right->function &&
+                 left->slot == right->slot && left->type == right->type &&
+                 left->reduction == right->reduction && left->onto == right->onto &&
+                 left->number.whole == right->number.whole;
+    for (int place = 0; equal && place < left->argument_count; place++)
+        equal = first_equal[left->arguments[place]] == first_equal[right->arguments[place]];
+    // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): 0 is not -0 here, and NaN is NaN
+    return equal && memcmp(&left->number.real, &right->number.real, sizeof(double)) == 0 &&
+           labels_equal(left->folded, right->folded);
+}
+
+void formula_find_equal(const struct formula *formula, int *first_equal)
+{
+    for (int index = 0; index < formula->count; index++) {
+        int first = 0;
+        while (!nodes_equal(&formula->nodes[first], &formula->nodes[index], first_equal))
+            first++;
+        first_equal[index] = first;
+    }
+}
+
+vke_status formula_extract(struct arena *arena, const struct formula *whole, int root,
+                           struct formula *formula)
+{
+    bool *is_needed = NULL;
+    int *moved = NULL, count = 0;
+    TRY(ARENA_NEW(arena, is_needed, root + 1));
+    TRY(ARENA_NEW(arena, moved, root + 1));
+    is_needed[root] = true;
+    for (int index = root; index >= 0; index--) {
+        const struct node *node = &whole->nodes[index];
+        is_needed[index] |= node->kind == NODE_RESULT;
+        count += is_needed[index];
+        for (int place = 0; is_needed[index] && place < node->argument_count; place++)
+            is_needed[node->arguments[place]] = true;
+    }
+    *formula = (struct formula){0};
+    TRY(ARENA_NEW(arena, formula->nodes, count));
+    for (int index = 0; index <= root; index++) {
+        if (!is_needed[index])
+            continue;
+        struct node *node = &formula->nodes[moved[index] = formula->count++];
+        *node = whole->nodes[index];
+        for (int place = 0; place < node->argument_count; place++)
+            node->arguments[place] = moved[node->arguments[place]];
+    }
     return VKE_OK;
 }

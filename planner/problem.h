@@ -108,6 +108,11 @@ static inline int result_storage(int operand_count, int result)
     return result == 0 ? STORAGE_RESULT : STORAGE_OPERANDS + operand_count + result - 1;
 }
 
+// Copies the nodes that `root` needs, and any results before it.
+vke_status formula_extract(struct arena *arena, const struct formula *whole, int root,
+                           struct formula *formula);
+// For each node, the first one that computes the same.
+void formula_find_equal(const struct formula *formula, int *first_equal);
 // The node that a result is computed by.
 const struct node *problem_result_node(const struct problem *problem, int result);
 // Strides saturate in tensors that only a plan describes, so this goes by the extents.

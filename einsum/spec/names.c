@@ -54,30 +54,3 @@ vke_status names_add(struct arena *arena, struct names *names, const struct form
     names->each[names->count++] = name;
     return VKE_OK;
 }
-
-vke_status formula_extract(struct arena *arena, const struct formula *parsed, int root,
-                           struct formula *formula)
-{
-    bool *is_needed = NULL;
-    int *moved = NULL, count = 0;
-    TRY(ARENA_NEW(arena, is_needed, root + 1));
-    TRY(ARENA_NEW(arena, moved, root + 1));
-    is_needed[root] = true;
-    for (int index = root; index >= 0; index--) {
-        const struct node *node = &parsed->nodes[index];
-        count += is_needed[index];
-        for (int place = 0; is_needed[index] && place < node->argument_count; place++)
-            is_needed[node->arguments[place]] = true;
-    }
-    *formula = (struct formula){0};
-    TRY(ARENA_NEW(arena, formula->nodes, count));
-    for (int index = 0; index <= root; index++) {
-        if (!is_needed[index])
-            continue;
-        struct node *node = &formula->nodes[moved[index] = formula->count++];
-        *node = parsed->nodes[index];
-        for (int place = 0; place < node->argument_count; place++)
-            node->arguments[place] = moved[node->arguments[place]];
-    }
-    return VKE_OK;
-}

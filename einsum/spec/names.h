@@ -24,6 +24,3 @@ vke_status names_check_new(const struct names *names, struct span span, int oper
 // For the nodes of the formula from `name.first` on.
 vke_status names_add(struct arena *arena, struct names *names, const struct formula *formula,
                      struct name name);
-// A formula of its own for node `root`, of only the nodes that it needs.
-vke_status formula_extract(struct arena *arena, const struct formula *parsed, int root,
-                           struct formula *formula);

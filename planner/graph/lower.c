@@ -2,34 +2,6 @@
 // values, which those inside a network are not, and a pass from the leaves makes each of them once.
 #include "planner/graph/lowering.h"
 
-#include <string.h>
-
-static bool nodes_equal(const struct lowering *lowering, const struct node *left,
-                        const struct node *right)
-{
-    bool equal = left->kind == right->kind && left->function == right->function &&
-                 left->slot == right->slot && left->type == right->type &&
-                 left->reduction == right->reduction && left->onto == right->onto &&
-                 left->number.whole == right->number.whole;
-    for (int place = 0; equal && place < left->argument_count; place++)
-        equal = lowered_of(lowering, left->arguments[place]) ==
-                lowered_of(lowering, right->arguments[place]);
-    // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): 0 is not -0 here, and NaN is NaN
-    return equal && memcmp(&left->number.real, &right->number.real, sizeof(double)) == 0 &&
-           labels_equal(left->folded, right->folded);
-}
-
-static void find_equal_nodes(struct lowering *lowering)
-{
-    for (int index = 0; index < lowering->problem->formula.count; index++) {
-        int first = 0;
-        lowering->lowered[index].first_equal = index;
-        while (!nodes_equal(lowering, &lowering->nodes[first], &lowering->nodes[index]))
-            first++;
-        lowering->lowered[index].first_equal = first;
-    }
-}
-
 // An integer sum that wraps changes its place in the order, so a maximum or minimum of one is
 // folded as written. Only add(...) asks for a network regardless.
 static bool may_reorder(const struct lowering *lowering, const struct node *node)
@@ -371,7 +343,8 @@ vke_status graph_lower(struct graph *graph)
     const struct problem *problem = graph->problem;
     struct lowering lowering = {graph, problem, problem->formula.nodes};
     TRY(ARENA_NEW(graph->arena, lowering.lowered, problem->formula.count));
-    find_equal_nodes(&lowering);
+    TRY(ARENA_NEW(graph->arena, lowering.first_equal, problem->formula.count));
+    formula_find_equal(&problem->formula, lowering.first_equal);
     TRY(find_needed(&lowering));
     if (problem->result_count == 1) {
         TRY(lower_needed(&lowering, false));

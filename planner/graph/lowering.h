@@ -5,7 +5,6 @@
 #include "planner/graph/terms.h"
 
 struct lowered {
-    int first_equal; // the first node that computes the same, which alone has the rest
     bool is_needed;
     bool is_early;           // it has no fold, and is made before any, which may then take it along
     bool is_beside_argument; // a reduction that is added to its own argument, or subtracted
@@ -23,12 +22,13 @@ struct lowering {
     const struct problem *problem;
     const struct node *nodes;
     struct lowered *lowered; // for each node
+    int *first_equal;        // likewise: the node whose entry there it shares
     int listed_terms;
 };
 
 static inline struct lowered *lowered_of(const struct lowering *lowering, int index)
 {
-    return &lowering->lowered[lowering->lowered[index].first_equal];
+    return &lowering->lowered[lowering->first_equal[index]];
 }
 
 // Whether the node's value is the same whatever its argument: an empty fold, or a power of 0.

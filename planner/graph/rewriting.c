@@ -1,6 +1,7 @@
 #include "planner/graph/rewriting.h"
 
 #include "planner/graph/algebra.h"
+#include "planner/graph/spelled_softmax.h"
 
 #include <math.h>
 
@@ -27,6 +28,7 @@ static vke_status compare(struct arena *arena, const struct problem *problem,
                           enum rewriting *chosen)
 {
     struct formula distributed, joined;
+    *chosen = REWRITING_NONE;
     TRY(rewrite_formula(arena, problem, REWRITING_DISTRIBUTES, &distributed));
     TRY(rewrite_formula(arena, problem, REWRITING_JOINS, &joined));
     if (joined.nodes == problem->formula.nodes)
@@ -43,12 +45,28 @@ static vke_status compare(struct arena *arena, const struct problem *problem,
     return VKE_OK;
 }
 
+static vke_status choose(struct arena *arena, const struct problem *problem,
+                         const struct order_options *options, struct watch *watch,
+                         struct orders *orders)
+{
+    struct problem named = *problem;
+    TRY(name_softmaxes(arena, problem, &named.formula));
+    TRY(compare(arena, &named, options, watch, &orders->rewriting));
+    if (!options->path || named.formula.nodes == problem->formula.nodes)
+        return VKE_OK;
+    struct formula rewritten;
+    double work = 0;
+    TRY(rewrite_formula(arena, &named, orders->rewriting, &rewritten));
+    TRY(measure(arena, named, rewritten, *options, watch, &work));
+    orders->keeps_spelled_softmax = isinf(work);
+    return isinf(work) ? compare(arena, problem, options, watch, &orders->rewriting) : VKE_OK;
+}
+
 vke_status choose_rewriting(const struct problem *problem, const struct order_options *options,
-                            struct watch *watch, enum rewriting *chosen)
+                            struct watch *watch, struct orders *orders)
 {
     struct arena arena = {0};
-    *chosen = REWRITING_NONE;
-    vke_status status = compare(&arena, problem, options, watch, chosen);
+    vke_status status = choose(&arena, problem, options, watch, orders);
     arena_free(&arena);
     return status;
 }

@@ -3,6 +3,7 @@
 
 #include "planner/graph/graph.h"
 
-// A path holds for the formula as it is written or as it is rewritten, whichever it fits.
+// Notes that in the `orders`. A path holds for the formula as it is written or as it is rewritten,
+// whichever it fits.
 vke_status choose_rewriting(const struct problem *problem, const struct order_options *options,
-                            struct watch *watch, enum rewriting *chosen);
+                            struct watch *watch, struct orders *orders);

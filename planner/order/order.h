@@ -115,6 +115,7 @@ enum rewriting {
 // The order of each product under a sum, as lowering meets them.
 struct orders {
     enum rewriting rewriting;
+    bool keeps_spelled_softmax; // as a path fits only that
     struct network_order {
         int term_count;
         struct pair *pairs;

@@ -24,6 +24,34 @@ Test(algebra, sums_are_distributed_and_joined)
         expect_like_reference(specs[index], COUNT_OF(operands), operands, 0);
 }
 
+#define SHIFTED "let e = exp(a - max[j](a)); "
+
+// The rows end in an infinity, in NaN and in ordinary numbers, and one is all -inf.
+Test(algebra, a_softmax_that_is_spelled_out_keeps_its_special_values)
+{
+    static const char *const specs[] = {
+        "ij,jk->ik; " SHIFTED "sum[j](e * b) / sum[j](e)",
+        "ij,jk->ik; " SHIFTED "sum[j](b * (e / sum[j](e)) / 2)",
+        "ij,jk->ik; " SHIFTED "sum[j](e * e * b) / sum[j](e) + max[j](e)",
+        "ij,jk->ijk; exp(a - logsumexp[j](a)) + b",
+        // These are no softmax, or not the same one.
+        "ij,jk->ijk; " SHIFTED "e / sum[j](e) + b",
+        "ij,jk->ik; " SHIFTED "sum[j](b / e) / sum[j](e)",
+        "ij,jk->ik; " SHIFTED "sum[j](exp(a - max[j](a + 1)) * b) / sum[j](e)",
+        "ij,jk->jk; " SHIFTED "sum[i](e / sum[j](e) * b)",
+    };
+    vke_tensor *whole = kept_whole(VKE_F32, SHAPE(6, 9)),
+               *weights = kept_whole(VKE_F32, SHAPE(9, 4));
+    vke_tensor *special =
+        KEPT(vke_einsum,
+             "ij->ij; where(index(i) == 0, -inf, where(index(j) == 8 and index(i) < 3, "
+             "where(index(i) == 1, inf, nan), a))",
+             1, &whole);
+    for (int index = 0; index < COUNT_OF(specs); index++)
+        expect_like_reference(
+            specs[index], OPERANDS(index < COUNT_OF(specs) - 1 ? special : whole, weights), 4e-6);
+}
+
 Test(algebra, scaling_in_parentheses_comes_first)
 {
     vke_tensor *matrix = kept_full(VKE_F32, SHAPE(8, 8), 1e20),

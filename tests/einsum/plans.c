@@ -42,6 +42,22 @@ Test(plans, explain_themselves_and_take_their_path_back)
     case_release(&made);
 }
 
+Test(plans, take_a_path_for_a_spelled_softmax_as_it_is_written)
+{
+    struct plan_case made =
+        case_of("ij,j->ij; exp(a + b - logsumexp[j](a + b))", "i=3 j=5", VKE_F32);
+    for (int length = 0; length < 2; length++) {
+        vke_plan *plan =
+            case_plan(&made, (vke_plan_params){.path = (int[]){0, 1}, .path_length = length});
+        vke_tensor *result = NULL;
+        cr_expect_eq(vke_plan_get_info(plan)->path_length, length);
+        MUST(vke_plan_run(plan, made.count, made.operands, NULL, &result));
+        case_expect(&made, result, 1e-6);
+        vke_plan_release(plan);
+    }
+    case_release(&made);
+}
+
 Test(plans, name_the_labels_that_a_step_folds_and_keeps)
 {
     static const char *const specs[][2] = {

@@ -9,6 +9,7 @@
 #define HEADS "hqd,hkd,hkv->hqv; "
 #define SCORES "sum[d](a * b) / sqrt(size(d))"
 #define ATTEND(scores) HEADS "sum[k](softmax[k](" scores ") * c)"
+#define SHIFTED(scores) HEADS "let s = " scores "; let e = exp(s - max[k](s)); "
 #define DISTANCE "sum[d]((a - b)^2)"
 
 enum { DEVICES = 3 };
@@ -49,6 +50,15 @@ Test(cliffs, nested_folds_are_one_step_and_never_store_their_matrix)
     expect_frugal("id,jd->i; logsumexp[j](-" DISTANCE ")", "i=200000 j=200000 d=300", true);
     expect_frugal("id,jd->; mean[ij](exp(-" DISTANCE "))", pairs, true);
     expect_frugal("id,jd,j->id; sum[j](c * (b - a) / (" DISTANCE " + 0.1)^1.5)", pairs, true);
+}
+
+Test(cliffs, a_softmax_that_is_spelled_out_nests_too)
+{
+    const char *tokens = "h=2 q=65536 k=65536 d=64 v=64";
+    expect_frugal(SHIFTED(SCORES) "sum[k](c * e) / sum[k](e)", tokens, true);
+    expect_frugal(SHIFTED(SCORES) "sum[k](c * e / sum[k](e))", tokens, true);
+    expect_frugal(HEADS "sum[k](exp(" SCORES " - logsumexp[k](" SCORES ")) * c)", tokens, true);
+    expect_frugal(HEADS "sum[k](exp(logsoftmax[k](" SCORES ")) * c)", tokens, true);
 }
 
 Test(cliffs, a_matrix_that_is_folded_both_ways_is_computed_again)
@@ -128,7 +138,7 @@ Test(cliffs, other_spellings_are_sliced_to_the_same_memory)
 {
     expect_frugal("id,jd,j->i; sum[j](exp(-" DISTANCE ") * c) / sum[j](exp(-" DISTANCE "))",
                   "i=200000 j=200000 d=3", false);
-    expect_frugal(HEADS "sum[k](exp(" SCORES " - logsumexp[k](" SCORES ")) * c)",
+    expect_frugal(HEADS "sum[k](exp(" SCORES " - max[k](" SCORES ")) * c)",
                   "h=2 q=65536 k=65536 d=64 v=64", false);
     expect_frugal("ixy,jxy->i; min[j](sum[xy](abs(a - b)))", "i=50000 j=50000 x=8 y=8", false);
     expect_frugal(
@@ -161,6 +171,10 @@ Test(cliffs, a_causal_mask_saves_the_same_work_in_any_spelling)
         ATTEND("where(index(k) <= index(q), " SCORES ", -1e9)"),
         ATTEND(SCORES " + where(index(k) > index(q), -1e4, 0)"),
         ATTEND(SCORES " + (1 - (index(k) <= index(q))) * -3.4028234e38"),
+        SHIFTED("where(index(k) <= index(q), " SCORES ", -inf)") "sum[k](e * c) / sum[k](e)",
+        SHIFTED("where(index(k) <= index(q), " SCORES ", -1e9)") "sum[k](e / sum[k](e) * c)",
+        HEADS "let s = " SCORES
+              " + where(index(k) <= index(q), 0, -inf); sum[k](c * exp(s - logsumexp[k](s)))",
     };
     const char *sizes = "h=8 q=16384 k=16384 d=128 v=128";
     for (int device = 0; device < DEVICES; device++) {

@@ -38,7 +38,7 @@ static long double deviation_of(const element *values, int64_t length)
     return sqrtl(squares / length);
 }
 
-static void check_lines(vke_dtype dtype, int64_t length)
+static void check_lines(vke_dtype dtype, int64_t length, bool as_columns)
 {
     uint64_t state = 1;
     element *values = calloc((size_t)(LINES * length), sizeof *values);
@@ -46,7 +46,9 @@ static void check_lines(vke_dtype dtype, int64_t length)
     for (int64_t at = 0; at < LINES * length; at++)
         values[at] = draw((enum line)(at / length), dtype, at % length, &state);
     vke_tensor *lines = keep(tensor_of(dtype, SHAPE(LINES, length), values));
-    element *actual = einsum_elements("ij->i; std(a)", 1, &lines);
+    if (as_columns)
+        lines = KEPT(vke_einsum, "ij->ji", 1, &lines);
+    element *actual = einsum_elements(as_columns ? "ji->i; std(a)" : "ij->i; std(a)", 1, &lines);
     for (enum line line = 0; line < LINES; line++) {
         // In f32 the mean has 40 bits, 16 more than those in which neighbours agree.
         double limit = line == NEIGHBOURS && dtype == VKE_F32 ? 512 : 8;
@@ -63,12 +65,14 @@ static void check_lengths(vke_dtype dtype)
 {
     test_require_dtype(dtype);
     test_force_tiled("rows");
-    check_lines(dtype, 3);
-    check_lines(dtype, 70001);
+    check_lines(dtype, 3, false);
+    check_lines(dtype, 70001, false);
     // On some devices that tile takes one element at a time, and this one a block.
     test_force_tile("rows", 0, 4);
-    check_lines(dtype, 3);
-    check_lines(dtype, 70001);
+    check_lines(dtype, 3, false);
+    check_lines(dtype, 70001, false);
+    test_force_tile("columns", 0, 2);
+    check_lines(dtype, 1001, true);
 }
 
 Test(moments, in_f32)
@@ -103,6 +107,17 @@ Test(moments, of_blocks_in_rows_and_in_columns)
     }
     free(expected[0]);
     free(expected[1]);
+}
+
+// No column here is hard, so where a kernel has a plain way, it keeps to that.
+Test(moments, of_ordinary_columns)
+{
+    test_force_tile("columns", 0, 2);
+    vke_tensor *whole = kept_whole(VKE_F32, SHAPE(603, 21));
+    expect_like_reference(
+        "ji->i; var(a)",
+        OPERANDS(KEPT(vke_einsum, "ji->ji; a / 7 + 1e4 * index(i) + index(j) / 100", 1, &whole)),
+        5e-7);
 }
 
 Test(moments, of_f64_in_the_contraction_kernel)
