@@ -84,8 +84,9 @@ static void define_shape(const struct launch *launch, struct text *source)
     define(source, "CONSTANTS", (int)larger(step_count_constants(launch->step), 1));
     for (int index = 0; index < launch->group_count; index++) {
         const struct group *group = &launch->groups[index];
-        text_format(source, "#define GROUP_%d Group(%d, %d, %d, %du, %s)\n", index, index, axes,
-                    group->padded_rank, (int)group->width, group->is_peeled ? "true" : "false");
+        text_format(source, "#define GROUP_%d Group(%d, %d, %d, %du, %s, %d)\n", index, index, axes,
+                    group->padded_rank, (int)group->width, group->is_peeled ? "true" : "false",
+                    group->lead_turn);
         has_empty_runs |= group->is_peeled;
         axes += group->padded_rank;
     }

@@ -3,6 +3,7 @@
 #include "runtime/numbers.h"
 
 #include <math.h>
+#include <string.h>
 
 enum { WORD_BYTES = 4, WIDE_BYTES = 16, WIDE_MAX_ELEMENTS = 4 };
 
@@ -15,7 +16,7 @@ void launch_define(struct launch *launch, const char *name, int value)
 struct group *launch_add_group(struct launch *launch)
 {
     struct group *group = &launch->groups[launch->group_count++];
-    group->rank = group->padded_rank = 0;
+    group->rank = group->padded_rank = group->lead_turn = 0;
     group->width = 1;
     group->is_virtual = group->is_peeled = false;
     return group;
@@ -43,6 +44,23 @@ void group_close(struct group *group)
     group->rank = rank;
     for (int index = COUNT_OF(rank_classes) - 1; index >= 0 && rank_classes[index] >= rank; index--)
         group->padded_rank = rank_classes[index];
+}
+
+bool group_skip_short_axes(struct group *group)
+{
+    enum { SHORT_EXTENT = 5, LONG_EXTENT = 16 };
+    enum { MOST_SKIPPED = 64 }; // elements, for a run of which the cache has room
+    int turn = 0;
+    int64_t skipped = 1;
+    while (turn < group->rank && group->axes[turn].extent < LONG_EXTENT)
+        skipped *= group->axes[turn++].extent;
+    if (group->axes[0].extent > SHORT_EXTENT || turn == group->rank || skipped > MOST_SKIPPED)
+        return false;
+    struct step_axis lead = group->axes[turn];
+    memmove(group->axes + 1, group->axes, (size_t)turn * sizeof lead);
+    group->axes[0] = lead;
+    group->lead_turn = turn;
+    return true;
 }
 
 int64_t group_size(const struct group *group)

@@ -19,6 +19,7 @@ struct group {
     bool is_virtual; // its strides count something other than elements
     // Its pieces start where tensor 0 is aligned, which may differ from one line to the next.
     bool is_peeled;
+    int lead_turn; // so many of the other axes are counted through before the lead moves on
     struct step_axis axes[GROUP_MAX_RANK];
 };
 
@@ -72,6 +73,9 @@ void launch_add_named_groups(struct launch *launch, int count);
 
 // Merges what neighbours it can, gives an empty group a unit axis, and sets the padded rank.
 void group_close(struct group *group);
+// If the group starts with short axes and then a long one, has that lead, though it is counted in
+// its turn as before. Returns whether it does.
+bool group_skip_short_axes(struct group *group);
 // Elements, and pieces of `width` elements.
 int64_t group_size(const struct group *group);
 int64_t group_pieces(const struct group *group);

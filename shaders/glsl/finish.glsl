@@ -36,8 +36,10 @@ void finish_loaded_run(Settled totals[RUN], Late late[RUN], Offsets at, Offsets 
     finish_loaded_run(totals, late, at, strides, remaining, ANY_FILL);
 }
 
-void finish_run(Settled totals[RUN], Offsets at, Offsets strides, uint remaining) {
+void finish_run(Settled totals[RUN], Offsets at, Offsets strides, uint remaining, Fill fill) {
     Late late[RUN];
     load_late_run(at, strides, remaining, late);
-    finish_loaded_run(totals, late, at, strides, remaining);
+    finish_loaded_run(totals, late, at, strides, remaining, fill);
 }
+
+void finish_run(Settled totals[RUN], Offsets at, Offsets strides, uint remaining) { finish_run(totals, at, strides, remaining, ANY_FILL); }

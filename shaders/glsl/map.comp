@@ -10,11 +10,10 @@ void main() {
     ROLLED do {
         uint remaining;
         Offsets at = locate(origin, KEPT, piece, remaining);
+        remaining = WHOLE_RUNS != 0 ? KEPT.width : remaining;
         Early run[RUN];
         load_early_run(at, strides_of(KEPT), remaining, run);
-        Late late[RUN];
-        load_late_run(at, strides_of(KEPT), remaining, late);
-        finish_loaded_run(run, late, at, strides_of(KEPT), remaining, WHOLE_RUNS != 0 ? WHOLE_FILL : ANY_FILL);
+        finish_run(run, at, strides_of(KEPT), remaining, WHOLE_RUNS != 0 ? WHOLE_FILL : ANY_FILL);
         piece += TEAMS;
     } while ((left -= int(TEAMS)) > 0);
 }

@@ -63,6 +63,7 @@ struct Group {
     int number, lead, rank;
     uint width;
     bool is_peeled;
+    int lead_turn; // so many of the other axes are counted through before the lead
 };
 
 const Offsets NO_OFFSETS = Offsets(uvec4(0), uvec4(0));
@@ -91,15 +92,19 @@ uint take_coordinate(inout uint index, int axis) {
 // Moves `at` to piece `index` of a group, and says how much of the lead axis is left from there. In a
 // peeled group the pieces start where tensor 0 is aligned: the first may be short, and the last empty.
 Offsets locate(Offsets at, Group group, uint index, out uint remaining) {
-    uint first = (group.rank == 1 ? index : take_coordinate(index, group.lead)) * group.width;
 #if ON_LAVAPIPE
     uint extent = axes[group.lead].extent;
 #else
     uint extent = axes[group.lead].extent | hidden_zero();
 #endif
-    UNROLL for (int place = 1; place < group.rank; place++) {
-        uint coordinate = place == group.rank - 1 ? index : take_coordinate(index, group.lead + place);
-        at = advance(at, axes[group.lead + place].strides, coordinate);
+    uint first = 0;
+    UNROLL for (int turn = 0; turn < group.rank; turn++) {
+        int place = turn == group.lead_turn ? 0 : turn + int(turn < group.lead_turn);
+        uint coordinate = turn == group.rank - 1 ? index : take_coordinate(index, group.lead + place);
+        if (place == 0)
+            first = coordinate * group.width;
+        else
+            at = advance(at, axes[group.lead + place].strides, coordinate);
     }
     remaining = extent - first;
 #if HAS_EMPTY_RUNS

@@ -1,7 +1,7 @@
 // A fold in which a workgroup owns ROWS rows. A row's teams take turns at the runs of the folded axes,
 // DEPTH runs to a block as in reduce_columns.comp, and then combine what they found. Inner folds go
 // over the row before that, and with BROADCASTS a last pass writes each of its elements. All but the
-// first pass find the row in the cache. With ROWS_IN_TURN it owns numbers.x rows, one after another.
+// first pass find the row in the cache. With TAKES_TURNS it owns numbers.x rows, one after another.
 const Group KEPT = GROUP_0;
 const Group FOLDED = GROUP_1;
 
@@ -106,7 +106,7 @@ void take_row(uint row) {
 }
 
 void main() {
-#if ROWS_IN_TURN
+#if TAKES_TURNS
     uint row = workgroup_index() * numbers.x;
     int left = countdown(min(numbers.x, size_of(KEPT) - row));
     ROLLED do {

@@ -4,6 +4,9 @@
 void WALK(Offsets start, uint remaining, out Total totals[RUN]) {
     UNROLL for (int index = 0; index < RUN; index++)
         totals[index] = neutral();
+#if ONE_BLOCK
+    ADD_DEPTHS(start, remaining, 0, size_of(FOLDED), totals);
+#else
     uint first = 0;
     ROLLED do {
         Total block[RUN];
@@ -17,6 +20,7 @@ void WALK(Offsets start, uint remaining, out Total totals[RUN]) {
         UNROLL for (int index = 0; index < RUN; index++)
             totals[index] = COMBINE(totals[index], block[index]);
     } while (first < size_of(FOLDED));
+#endif
 }
 
 #undef WALK

@@ -1,5 +1,6 @@
 #include "shaders/kernels/arrange.h"
 
+#include <math.h>
 #include <string.h>
 
 void tile_describe(const struct kernel *kernel, const struct tile *tile, struct text *text)
@@ -175,6 +176,23 @@ struct group *launch_add_places(struct launch *launch, const struct step *step)
     }
     group_close(group);
     return group;
+}
+
+bool arrange_best_lead(const struct step *step, const struct capabilities *capabilities,
+                       struct arrangement *arrangement, arrange_with_lead *arrange)
+{
+    enum { LONGEST_PICKED_RUN = 2 }; // as each element is an instruction or more
+    double skipping = INFINITY;
+    if (loading_of(arrangement->kernel->loads)->lanes_share_runs &&
+        arrangement->tile->run <= LONGEST_PICKED_RUN &&
+        arrange(step, capabilities, true, arrangement))
+        skipping = arrangement->launches[0].cost;
+    arrangement->launch_count = 0;
+    bool is_arranged = arrange(step, capabilities, false, arrangement);
+    if (!is_arranged || arrangement->launches[0].cost <= skipping)
+        return is_arranged;
+    arrangement->launch_count = 0;
+    return arrange(step, capabilities, true, arrangement);
 }
 
 int fastest_other_axis(const struct step *step, int tensor, uint64_t taken)

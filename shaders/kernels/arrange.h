@@ -37,6 +37,13 @@ struct group *launch_add_axes(struct launch *launch, const struct step *step, bo
                               int by);
 // Adds a group of the step's axes of places, which counts as their numbers do.
 struct group *launch_add_places(struct launch *launch, const struct step *step);
+// Where the lanes share a run, most are idle along an axis such as that of x, y and z. They can
+// instead pick their elements along a longer one, if `arrange` is asked to skip short axes. This
+// keeps the cheaper of the two.
+typedef bool arrange_with_lead(const struct step *step, const struct capabilities *capabilities,
+                               bool skips_short_axes, struct arrangement *arrangement);
+bool arrange_best_lead(const struct step *step, const struct capabilities *capabilities,
+                       struct arrangement *arrangement, arrange_with_lead *arrange);
 // The index of the axis with the tensor's smallest stride other than 0, or -1.
 int fastest_axis(const struct step *step, int tensor);
 // The same among the axes that are not `taken`, which are bits.
@@ -84,6 +91,12 @@ bool arrange_digits_private(const struct step *step, const struct capabilities *
                             struct arrangement *arrangement);
 bool arrange_digits_shared(const struct step *step, const struct capabilities *capabilities,
                            struct arrangement *arrangement);
+
+// Whether the lanes share runs that never overhang, and so need no masks.
+static inline bool launch_has_whole_runs(const struct launch *launch, const struct group *along)
+{
+    return launch->lanes > 1 && along->axes[0].extent % along->width == 0;
+}
 
 // Gives each piece of `kept` a team, and returns how many are paid for, idle teams included. The
 // `parts` of a split fold fill the teams that the pieces alone would leave idle.

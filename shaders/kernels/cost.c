@@ -31,7 +31,9 @@ static double picking_cost(const struct rates *rates, const struct group *along,
            missed = fmin((double)((magnitude(along->axes[0].strides[tensor]) - 1) * bytes) /
                              CACHE_LINE_BYTES,
                          1);
-    for (int index = 1; index < along->rank; index++) {
+    if (along->lead_turn > 0)
+        missed *= near_share;
+    for (int index = 1; along->lead_turn == 0 && index < along->rank; index++) {
         lines *= (double)along->axes[index - 1].extent;
         if (magnitude(along->axes[index].strides[tensor]) == 1 &&
             lines * CACHE_LINE_BYTES <= NEAR_CACHES * rates->cache_bytes)
@@ -49,7 +51,9 @@ double access_cost(const struct launch *launch, const struct rates *rates,
         if (!(tensors >> tensor & 1) || !tensor_has_memory(&launch->step->tensors[tensor]))
             continue;
         int bytes = type_facts[launch->step->tensors[tensor].type].bytes;
-        int64_t gap = (magnitude(along->axes[0].strides[tensor]) - 1) * bytes;
+        // The axes that a lead has skipped go through the same lines of the cache.
+        int64_t gap =
+            along->lead_turn > 0 ? 0 : (magnitude(along->axes[0].strides[tensor]) - 1) * bytes;
         if (rates == vector_loading.rates)
             cost += run_request_cost(launch, rates, along, tensor);
         else if (launch->access[tensor] == RUN_WIDE)

@@ -1,8 +1,8 @@
 // Arranges a step for map.comp.
 #include "shaders/kernels/arrange.h"
 
-bool arrange_map(const struct step *step, const struct capabilities *capabilities,
-                 struct arrangement *arrangement)
+static bool arrange_as(const struct step *step, const struct capabilities *capabilities,
+                       bool skips_short_axes, struct arrangement *arrangement)
 {
     const struct rates *rates = rates_of(capabilities);
     struct launch *launch = arrangement_add(arrangement, step, capabilities, "map.comp");
@@ -18,10 +18,11 @@ bool arrange_map(const struct step *step, const struct capabilities *capabilitie
 
     launch->early_tensors = (1U << step->tensor_count) - 2;
     struct group *kept = launch_add_axes(launch, step, false, 0);
+    if (skips_short_axes && !group_skip_short_axes(kept))
+        return false;
     launch_choose_runs(launch, kept, ALL_TENSORS);
     launch_define(launch, "REPEAT", repeat);
-    launch_define(launch, "WHOLE_RUNS",
-                  launch->lanes > 1 && kept->axes[0].extent % kept->width == 0);
+    launch_define(launch, "WHOLE_RUNS", launch_has_whole_runs(launch, kept));
 
     int64_t pieces = group_pieces(kept);
     launch->workgroups = divide_up(pieces, (int64_t)launch->threads / launch->lanes * repeat);
@@ -31,4 +32,10 @@ bool arrange_map(const struct step *step, const struct capabilities *capabilitie
         launch, capabilities,
         (double)pieces * ((double)kept->width * element + locate_cost(launch, rates, kept)), 0);
     return true;
+}
+
+bool arrange_map(const struct step *step, const struct capabilities *capabilities,
+                 struct arrangement *arrangement)
+{
+    return arrange_best_lead(step, capabilities, arrangement, arrange_as);
 }

@@ -32,12 +32,23 @@ static int depth_of(const struct arrangement *arrangement)
     return (int)larger(arrangement->tile->depth, 1);
 }
 
+// Whether a short fold down columns does without loops. LLVM then puts off each total's work until
+// its store, for which the operands of a long run have to wait on the stack.
+static bool may_have_one_block(const struct arrangement *arrangement)
+{
+    enum { LONGEST_RUN = 8 };
+    return loading_of(arrangement->kernel->loads)->lanes_share_runs &&
+           arrangement->tile->run <= LONGEST_RUN;
+}
+
 // A fold that is a little longer than the tile's depth, as that of a 3 × 3 window is, would waste
-// most of a second trip.
+// most of a second trip, and where the lanes share a run a shorter one would load in vain.
 static int depth_for_columns(const struct arrangement *arrangement, int64_t fold_size)
 {
     int depth = depth_of(arrangement);
-    return fold_size == depth + 1 && depth > 1 ? depth + 1 : depth;
+    bool is_exact =
+        fold_size == depth + 1 || (may_have_one_block(arrangement) && fold_size <= depth);
+    return is_exact && depth > 1 ? (int)larger(fold_size, 1) : depth;
 }
 
 // Whether the body has runs along the tensor's fastest kept axis: each of its tensors is contiguous
@@ -186,8 +197,25 @@ static double restart_cost(const struct launch *launch)
     return cost;
 }
 
-bool arrange_reduce_columns(const struct step *step, const struct capabilities *capabilities,
-                            struct arrangement *arrangement)
+// Where the lanes share a run, a workgroup takes longer to start than a few elements to fold. So it
+// does the work of several in turn, each of which has so many `elements`.
+static void take_turns(struct launch *launch, const struct capabilities *capabilities,
+                       int64_t elements)
+{
+    enum { WORKGROUP_ELEMENTS = 4096, WORKGROUPS_PER_UNIT = 8 };
+    launch_define(launch, "TAKES_TURNS", launch->lanes > 1);
+    if (launch->lanes == 1)
+        return;
+    int64_t turns =
+        larger(smaller(WORKGROUP_ELEMENTS / larger(elements, 1),
+                       launch->workgroups / WORKGROUPS_PER_UNIT / capabilities->compute_units),
+               1);
+    launch->numbers[0] = (uint32_t)turns;
+    launch->workgroups = divide_up(launch->workgroups, turns);
+}
+
+static bool arrange_columns_as(const struct step *step, const struct capabilities *capabilities,
+                               bool skips_short_axes, struct arrangement *arrangement)
 {
     const struct rates *rates = rates_of(capabilities);
     int depth = depth_for_columns(arrangement, step_size(step, true));
@@ -202,11 +230,15 @@ bool arrange_reduce_columns(const struct step *step, const struct capabilities *
         launch->run * type_facts[step->tensors[input].type].bytes > CACHE_LINE_BYTES)
         return false;
     struct group *kept = &launch->groups[0];
+    if (skips_short_axes && !group_skip_short_axes(kept))
+        return false;
     launch_choose_runs(launch, kept, ALL_TENSORS);
     launch_define(launch, "BLOCK", BLOCK);
 
     int64_t fold_size = group_size(&launch->groups[1]);
     launch_define(launch, "WHOLE_DEPTHS", launch->lanes > 1 && fold_size % depth == 0);
+    launch_define(launch, "ONE_BLOCK", may_have_one_block(arrangement) && fold_size <= depth);
+    launch_define(launch, "WHOLE_RUNS", launch_has_whole_runs(launch, kept));
     launch_define(launch, "PLAIN_MOMENTS", depth > 1 && takes_plain_moments(launch));
     arrangement->fold_limit = (int64_t)BLOCK * BLOCKS;
     int64_t parts = divide_up(fold_size, arrangement->fold_limit);
@@ -216,10 +248,17 @@ bool arrange_reduce_columns(const struct step *step, const struct capabilities *
                                  weight_in_blocks(&step->body, launch->weights.body, depth)) +
                         restart_cost(launch)) +
                    (double)kept->width * finish_cost(launch, rates);
+    take_turns(launch, capabilities, saturating_product(fold_size, kept->width));
     // On a GPU this fold is split into far shorter parts than other kernels' are.
     launch_set_cost(launch, capabilities, pieces * piece,
                     fold_size * (launch->loading == &vector_loading ? BLOCK : 1));
     return true;
+}
+
+bool arrange_reduce_columns(const struct step *step, const struct capabilities *capabilities,
+                            struct arrangement *arrangement)
+{
+    return arrange_best_lead(step, capabilities, arrangement, arrange_columns_as);
 }
 
 // Of one total of each fold, which each thread has room for in shared memory.
@@ -255,26 +294,12 @@ static double cut_rows(struct launch *launch, const struct rates *rates, int64_t
     return (double)(trips * block) + (double)tail / launch->run;
 }
 
-// Where the lanes share a run, a workgroup and each trip of a loop take longer to start than a
-// short row to fold. So a workgroup takes several rows in turn. Returns what the trips of one row
-// cost.
-static double take_rows_in_turn(struct launch *launch, const struct capabilities *capabilities,
-                                int64_t trips)
+// What the loops over one row cost a CPU, beyond their work.
+static double trips_cost(const struct launch *launch, int64_t trips)
 {
-    enum { WORKGROUP_ELEMENTS = 4096, WORKGROUPS_PER_UNIT = 8, TRIP_NANOSECONDS = 7 };
-    const struct step *step = launch->step;
-    bool is_in_lanes = launch->lanes > 1;
-    launch_define(launch, "ROWS_IN_TURN", is_in_lanes);
-    if (!is_in_lanes)
-        return 0;
-    int64_t turns =
-        larger(smaller(WORKGROUP_ELEMENTS / larger(step_size(step, true), 1),
-                       launch->workgroups / WORKGROUPS_PER_UNIT / capabilities->compute_units),
-               1);
-    launch->numbers[0] = (uint32_t)turns;
-    launch->workgroups = divide_up(launch->workgroups, turns);
-    int passes = 1 + step->inner_count + (step->kind == STEP_BROADCAST);
-    return trips > 1 ? (double)trips * passes * TRIP_NANOSECONDS : 0;
+    enum { TRIP_NANOSECONDS = 7 };
+    int passes = 1 + launch->step->inner_count + (launch->step->kind == STEP_BROADCAST);
+    return launch->lanes > 1 && trips > 1 ? (double)trips * passes * TRIP_NANOSECONDS : 0;
 }
 
 bool arrange_reduce_rows(const struct step *step, const struct capabilities *capabilities,
@@ -332,7 +357,8 @@ bool arrange_reduce_rows(const struct step *step, const struct capabilities *cap
                pass_cost(launch, rates, arrangement->tile, broadcast_tensors(step),
                          launch->weights.broadcast);
     double row_count = (double)(launch->workgroups * rows);
-    row += take_rows_in_turn(launch, capabilities, divide_up(group_pieces(folded), block));
+    row += trips_cost(launch, divide_up(group_pieces(folded), block));
+    take_turns(launch, capabilities, fold_size);
     launch_set_cost(launch, capabilities, row_count * (row + combining),
                     step_needs_whole_rows(step) ? 0 : fold_size);
     if (fold_size > arrangement->fold_limit)

@@ -52,7 +52,8 @@ Right load_right(uint at, int vector, int depth) {
     }
 #elif RIGHT_PACKED
     load_run_2(right_columns[0] + at, depth * COLUMNS + vector * LANES, 1, LANES, run);
-#elif RUNS_ADJOIN
+#elif RUNS_ADJOIN || RIGHT_ADJOINS
+    // What overhangs is then read on into the next row or the slack, which saves a register for each vector.
     load_run_2(right_columns[0] + at + depth * offset_in(strides_of(DEPTH_AXES), 2), vector * LANES, 1, LANES, run);
 #else
     load_run_2(right_columns[vector] + at + depth * offset_in(strides_of(DEPTH_AXES), 2), 0, 1, LANES, run);

@@ -141,9 +141,10 @@ static void add_workgroups(struct launch *launch, const struct tile *tile, bool 
     launch->workgroups = group_size(order);
 }
 
-// A long depth of several axes takes each tile through more short runs than a core's cache holds,
-// and one that steps through the pages of a large operand through more than a prefetcher follows.
-// Returns the length of pieces that do better, if their partial results are few, and else 0.
+// A long depth of several axes, or across an operand's lines, takes each tile through more short
+// runs than a core's cache holds, and one that steps through the pages of a large operand through
+// more than a prefetcher follows. Returns the length of pieces that do better, if their partial
+// results are few, and else 0.
 static int64_t better_piece_depth(const struct step *step, const struct launch *launch)
 {
     enum { LEAST_PIECES = 3, OPERANDS_PER_PARTIAL = 4, PAGE_BYTES = 4096 };
@@ -152,10 +153,14 @@ static int64_t better_piece_depth(const struct step *step, const struct launch *
     int bytes = type_facts[launch->step->tensors[RIGHT].type].bytes;
     bool crosses_pages = magnitude(depth->axes[0].strides[RIGHT]) * bytes >= PAGE_BYTES &&
                          step_bytes(launch->step, 1U << RIGHT) > UNCACHED_BYTES;
-    int64_t length = depth->rank > 1 ? PIECE_DEPTH : PAGES_DEPTH;
+    bool has_short_runs = depth->rank > 1;
+    for (int tensor = LEFT; tensor <= RIGHT; tensor++)
+        has_short_runs |= !step->axes[fastest_axis(step, tensor)].is_folded &&
+                          step_bytes(step, 1U << tensor) <= UNCACHED_BYTES;
+    int64_t length = depth->rank == 1 && crosses_pages ? PAGES_DEPTH : PIECE_DEPTH;
     int64_t pieces = group_size(depth) / length;
     bool pays =
-        (depth->rank > 1 || crosses_pages) && pieces >= LEAST_PIECES &&
+        (has_short_runs || crosses_pages) && pieces >= LEAST_PIECES &&
         (double)pieces * (double)step_size(step, false) * OPERANDS_PER_PARTIAL <=
             (double)step_tensor_footprint(step, LEFT) + (double)step_tensor_footprint(step, RIGHT);
     return pays ? length : 0;
@@ -215,6 +220,7 @@ static bool arrange_as(const struct step *step, const struct capabilities *capab
     launch_define(launch, "COLUMNS_BY_LANE", is_by_lane);
     launch_define(launch, "RUNS_ADJOIN",
                   columns->axes[0].extent % (tile->run * launch->lanes) == 0);
+    launch_define(launch, "RIGHT_ADJOINS", columns->rank == 1 && !launch->reads_exactly);
     launch_define(launch, "DEPTH", unrolled);
     launch_define(launch, "DEPTH_HEAD", unrolling.head);
     launch_define(launch, "DEPTH_REMAINDER", unrolling.has_remainder);
