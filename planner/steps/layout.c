@@ -4,17 +4,19 @@
 #include "runtime/numbers.h"
 
 // Whether one kept axis should run faster than another in a new tensor: as it does in the first
-// input that has either, taking the inputs from the last. That keeps a map's order, and gives a
-// product its right operand's axes as columns.
+// input that has both, or else either, taking the inputs from the last. That keeps a map's order, and
+// gives a product its right operand's axes as columns, whatever it is scaled by afterwards.
 static bool writer_prefers(const struct step *step, int axis, int other)
 {
     for (int tensor = step->tensor_count - 1; tensor > 0; tensor--)
         if (step->axes[axis].strides[tensor] != 0 && step->axes[other].strides[tensor] != 0)
             return axis_is_faster(&step->axes[axis], &step->axes[other], tensor);
-    for (int tensor = step->tensor_count - 1; tensor > 0; tensor--)
-        if (tensor_has_memory(&step->tensors[tensor]) &&
-            (step->axes[axis].strides[tensor] != 0 || step->axes[other].strides[tensor] != 0))
-            return step->axes[axis].strides[tensor] != 0;
+    const unsigned rounds[] = {step_folded_tensors(step), ~0U};
+    for (int round = 0; round < COUNT_OF(rounds); round++)
+        for (int tensor = step->tensor_count - 1; tensor > 0; tensor--)
+            if (rounds[round] >> tensor & 1 && tensor_has_memory(&step->tensors[tensor]) &&
+                (step->axes[axis].strides[tensor] != 0 || step->axes[other].strides[tensor] != 0))
+                return step->axes[axis].strides[tensor] != 0;
     return false;
 }
 
@@ -33,7 +35,8 @@ static const struct value *find_placed_input(const struct graph *graph, const st
     return found;
 }
 
-// `order` lists the axes from the fastest. The block is at that end if the fastest axis is in it.
+// `order` lists the axes from the fastest. The block is at that end if the fastest axis is in it, and else
+// at the other, but for the reader's batches, whose products then each have their elements together.
 static void gather_folded(const struct graph *graph, const struct value *value, int rank,
                           int *order)
 {
@@ -42,11 +45,13 @@ static void gather_folded(const struct graph *graph, const struct value *value, 
     const int *labels = value->labels.labels;
     int64_t keys[STEP_MAX_AXES];
     bool block_leads = labels_contain(fold->folded, labels[order[0]]);
-    for (int axis = 0; axis < rank; axis++) {
-        if (labels_contain(fold->folded, labels[axis]))
-            keys[axis] = partner ? magnitude(value_stride(partner, labels[axis])) : 0;
-        else
-            keys[axis] = block_leads ? INT64_MAX : -1;
+    bool is_past_block = false;
+    for (int place = 0; place < rank; place++) {
+        int axis = order[place];
+        int64_t stride = partner ? magnitude(value_stride(partner, labels[axis])) : 0;
+        bool is_folded = labels_contain(fold->folded, labels[axis]);
+        is_past_block |= is_folded;
+        keys[axis] = is_folded ? stride : block_leads || (is_past_block && stride != 0) ? INT64_MAX : -1;
     }
     order_sort_by(keys, rank, order);
 }
