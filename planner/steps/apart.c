@@ -376,6 +376,8 @@ bool split_apart(const struct step *step, bool may_turn, struct step_parts *part
         split_pair(step, pair, parts);
     else if (may_turn && (crosswise = find_crosswise(step, &along)))
         split_crosswise(step, crosswise, along, parts);
+    else if (!split_short_fold_last(step, parts))
+        split_spread_input(step, parts);
     for (int index = 0; index < parts->count; index++)
         step_normalise(&parts->each[index].step);
     return parts->count > 0;

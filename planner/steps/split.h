@@ -48,6 +48,11 @@ bool split_apart(const struct step *step, bool may_turn, struct step_parts *part
 // is to be made a block at a time. That is so of nested values, and of gathered ones.
 unsigned split_block_sources(const struct step *step);
 
+// short_axes.c: two more of those ways. A fold goes over its short fastest axis after the others,
+// and a map first repeats a small input along the axes that it keeps from merging.
+bool split_short_fold_last(const struct step *step, struct step_parts *parts);
+bool split_spread_input(const struct step *step, struct step_parts *parts);
+
 // widened.c: a copy of a narrow input that is read many times over, in the type that it is loaded
 // as, and the step. They return false if it has none whose copy is within `bytes`.
 bool split_widened_nested(const struct step *step, int64_t bytes, struct step_parts *parts);

@@ -61,6 +61,7 @@ void broadcast_over_block(Settled total, Offsets start, uint first, Fill fill) {
         uint piece = first + depth * ROW_TEAMS + row_team();
         bool exists = WHOLE_BLOCKS != 0 || piece < size_of(FOLDED);
         at[depth] = locate(start, FOLDED, exists ? piece : size_of(FOLDED) - 1, remaining[depth]);
+        remaining[depth] -= PAIRS_ODD_ROWS;
         load_late_run(at[depth], strides_of(FOLDED), remaining[depth], late[depth]);
         remaining[depth] = fill.whole == RUN ? FOLDED.width : exists ? remaining[depth] : 0;
     }
@@ -69,6 +70,14 @@ void broadcast_over_block(Settled total, Offsets start, uint first, Fill fill) {
 }
 
 void broadcast_over_row(Settled total, Offsets start) {
+#if PAIRS_ODD_ROWS
+    uint skew = offset_in(start, 0) % 2;
+    Offsets lone = advance(start, strides_of(FOLDED), (1 - skew) * (axes[FOLDED.lead].extent - 1));
+    Value0 result = evaluate(total, load_late(lone));
+    if (lane_index == 0)
+        store(offset_in(lone, 0), result);
+    start = advance(start, strides_of(FOLDED), skew);
+#endif
     uint first = 0, end = size_of(FOLDED) - uint(TAIL > 0);
 #if TRIPS == 1
     broadcast_over_block(total, start, 0, BLOCK_FILL);

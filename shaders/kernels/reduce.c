@@ -270,6 +270,21 @@ static int64_t total_bytes(const struct step *step)
     return bytes;
 }
 
+// Rows of odd length can be stored in pairs too, from their first or their second element on. That
+// leaves one at the other end. `rest` is the length of their tail.
+static void pair_odd_rows(struct launch *launch, int64_t rest)
+{
+    const struct step *step = launch->step;
+    int bytes = type_facts[step->tensors[0].type].bytes;
+    bool pairs = step->kind == STEP_BROADCAST && rest > 1 && rest % 2 == 1 &&
+                 launch->groups[1].axes[0].strides[0] == 1 && (bytes == 2 || bytes == 4);
+    launch_define(launch, "PAIRS_ODD_ROWS", pairs);
+    if (pairs) {
+        launch->access[0] = RUN_WIDE;
+        launch->word_tensors &= ~broadcast_tensors(step);
+    }
+}
+
 // Where the lanes share a run, a row of one block has no loops, and the end of a large step's rows
 // is code of its own, so that nothing else is masked. `block` counts pieces. Returns how many are
 // paid for.
@@ -291,6 +306,7 @@ static double cut_rows(struct launch *launch, const struct rates *rates, int64_t
     launch_define(launch, "WHOLE_BLOCKS",
                   launch->loading != &texel_loading && !folded->is_peeled &&
                       (rest == 0 || tail > 0));
+    pair_odd_rows(launch, tail > 0 ? rest : 0);
     return (double)(trips * block) + (double)tail / launch->run;
 }
 

@@ -371,6 +371,14 @@ Test(cliffs, a_layer_norm_is_one_launch)
 }
 
 // Each step along the depth is to another page, and a prefetcher follows only so many.
+Test(cliffs, a_tall_matrix_by_its_transpose_goes_in_pieces)
+{
+    struct plan plan = plan_on(2, "ni,nj->ij", "n=8192 i=64 j=64");
+    cr_expect_eq(plan.schedules[0].launches[plan.schedules[0].launch_count - 1].kernel->family,
+                 FAMILY_REDUCE);
+    plan_free(&plan);
+}
+
 Test(cliffs, few_rows_by_a_large_matrix_go_through_it_in_pieces)
 {
     struct plan large = plan_on(2, "td,df->tf", "t=8 d=4096 f=4096");

@@ -142,6 +142,23 @@ Test(steps, tiles_keep_to_the_capabilities)
     plan_free(&plan);
 }
 
+// Both have an intermediate whose fastest axis is the result's, and not one of the short folded
+// ones.
+Test(steps, an_intermediate_lies_as_its_product_and_its_reader_need)
+{
+    struct plan scaled = plan_of("nr,rms,nm->ns", "n=20000 r=16 s=16 m=10");
+    struct plan batched = plan_of("eqi,eq,eqj->eij", "e=20000 q=27 i=8 j=8");
+    const struct step *product = &scaled.schedules[0].steps.each[0].step,
+                      *map = &batched.schedules[0].steps.each[0].step;
+    for (const struct step_axis *axis = product->axes; axis < product->axes + product->axis_count;
+         axis++)
+        cr_expect_eq(axis->strides[0] == 1, axis->extent == 16 && !axis->is_folded);
+    for (const struct step_axis *axis = map->axes; axis < map->axes + map->axis_count; axis++)
+        cr_expect_eq(axis->strides[0], axis->extent == 8 ? 1 : axis->extent == 27 ? 8 : 8 * 27);
+    plan_free(&scaled);
+    plan_free(&batched);
+}
+
 Test(steps, a_repeated_subexpression_is_computed_once)
 {
     struct plan plan = plan_of("ij->j; sum((a - mean(a)) * (a - mean(a)))", "i=300 j=400");

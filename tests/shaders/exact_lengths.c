@@ -47,11 +47,24 @@ Test(exact_lengths, rows_are_written_to_their_end_and_no_further)
         for (int64_t at = 0; at < vke_tensor_shape(rows)[0] * lengths[index]; at++)
             expected[at] = 3 * expected[at] - sums[at / lengths[index]];
         cr_expect(test_sets_macro("TAIL", spec, 1, &rows));
+        cr_expect_eq(test_sets_macro("PAIRS_ODD_ROWS", spec, 1, &rows), lengths[index] % 2 == 1);
         MUST(vke_einsum_into(spec, 1, &rows, rows));
         expect_elements(spec, rows, expected, 0);
         free(expected);
         free(sums);
     }
+}
+
+// Every other row starts within a word, and the weights are then read from within one too.
+Test(exact_lengths, odd_rows_of_halves)
+{
+    const char *spec = "ij,j->ij; a - max[j](a) + b";
+    require_uniform_loads();
+    test_force_tile("rows", 0, 16);
+    vke_tensor *operands[] = {kept_whole(VKE_BF16, SHAPE(13801, 19)),
+                              kept_whole(VKE_BF16, SHAPE(19))};
+    cr_expect(test_sets_macro("PAIRS_ODD_ROWS", spec, 2, operands));
+    expect_like_reference(spec, 2, operands, 0);
 }
 
 // The product is too large for the reference, which checks a weighted sum of each of its rows.

@@ -66,17 +66,40 @@ static vke_status look_for_macro(void *context, const struct launch *launch,
     return VKE_OK;
 }
 
-bool test_sets_macro(const char *name, const char *spec, int count, vke_tensor *const operands[])
+static vke_status look_for_skipped_axes(void *context, const struct launch *launch,
+                                        const struct planned_launch *planned)
+{
+    (void)planned;
+    *(bool *)context |= launch->groups[0].lead_turn > 0;
+    return VKE_OK;
+}
+
+static void observe_call(struct kernel_options observer, const char *spec, int count,
+                         vke_tensor *const operands[])
 {
     struct kernel_options *options = &test_device()->kernel_options;
-    struct wanted_macro wanted = {name};
-    options->observe = look_for_macro;
-    options->context = &wanted;
+    options->observe = observer.observe;
+    options->context = observer.context;
     struct plan plan = plan_call(spec, count, operands);
     options->observe = NULL;
     options->context = NULL;
     plan_free(&plan);
+}
+
+bool test_sets_macro(const char *name, const char *spec, int count, vke_tensor *const operands[])
+{
+    struct wanted_macro wanted = {name};
+    observe_call((struct kernel_options){.observe = look_for_macro, .context = &wanted}, spec,
+                 count, operands);
     return wanted.is_set;
+}
+
+bool test_skips_short_axes(const char *spec, int count, vke_tensor *const operands[])
+{
+    bool skips = false;
+    observe_call((struct kernel_options){.observe = look_for_skipped_axes, .context = &skips}, spec,
+                 count, operands);
+    return skips;
 }
 
 int test_count_launches(const char *spec, int count, vke_tensor *const operands[])

@@ -1,0 +1,106 @@
+// A short fastest axis, such as the channels of one group in a channels-last image, leaves most of
+// a run empty. Each split here lets it merge with the next axis.
+#include "planner/steps/split.h"
+
+enum {
+    SHORT_EXTENT = 48,
+    LEAST_SAVING = 16,        // how many times smaller than the step its temporary is
+    LEAST_ELEMENTS = 1 << 18, // beside which another launch does not count
+};
+
+// An axis of the kind along which the tensor has this stride, or -1.
+static int axis_with_stride(const struct step *step, int tensor, int64_t stride, bool is_folded)
+{
+    for (int index = 0; index < step->axis_count; index++)
+        if (step->axes[index].strides[tensor] == stride && step->axes[index].is_folded == is_folded)
+            return index;
+    return -1;
+}
+
+// The tensor's fastest axis, if it is short and of the kind, and the kept one that continues it.
+static bool find_short_axis(const struct step *step, int tensor, bool is_folded, int axes[2])
+{
+    axes[0] = axis_with_stride(step, tensor, 1, is_folded);
+    if (axes[0] < 0 || step->axes[axes[0]].extent > SHORT_EXTENT ||
+        !tensor_is_strided(&step->tensors[tensor]) ||
+        step_tensor_size(step, tensor) < LEAST_ELEMENTS)
+        return false;
+    axes[1] = axis_with_stride(step, tensor, step->axes[axes[0]].extent, false);
+    return axes[1] >= 0;
+}
+
+// Dense strides along the two axes, and then along the other kept ones that `like` moves along.
+// Returns how many elements that makes.
+static int64_t lay_out_merged(const struct step *step, const int axes[2], int like,
+                              int64_t *strides)
+{
+    int64_t size = step->axes[axes[0]].extent * step->axes[axes[1]].extent;
+    for (int index = 0; index < step->axis_count; index++) {
+        const struct step_axis *axis = &step->axes[index];
+        bool is_further =
+            index != axes[0] && index != axes[1] && !axis->is_folded && axis->strides[like] != 0;
+        strides[index] = is_further ? size : 0;
+        size = saturating_product(size, is_further ? axis->extent : 1);
+    }
+    strides[axes[0]] = 1;
+    strides[axes[1]] = step->axes[axes[0]].extent;
+    return size;
+}
+
+bool split_short_fold_last(const struct step *step, struct step_parts *parts)
+{
+    int axes[2], input = step_largest_tensor(step, formula_tensors(&step->body));
+    if (step->kind != STEP_FOLD || input == 0 || !find_short_axis(step, input, true, axes) ||
+        step_size(step, true) / step->axes[axes[0]].extent < LEAST_SAVING ||
+        step_size(step, false) >
+            step_tensor_size(step, input) / step->axes[axes[0]].extent / LEAST_SAVING)
+        return false;
+    int64_t strides[STEP_MAX_AXES];
+    struct step_tensor partials = parts_add_temporary(parts, step->finish.nodes->type,
+                                                      lay_out_merged(step, axes, 0, strides));
+    struct step *first = part_start_unfinished(parts_next(parts), step);
+    first->tensors[0] = partials;
+    first->axes[axes[0]].is_folded = false;
+
+    struct part *part = parts_next(parts);
+    struct step *last = part_start(part, step, STEP_FOLD);
+    part_take_tensor(part, 0, step, 0);
+    part_read(part, REGION_BODY, partials);
+    part_take_formula(part, REGION_FINISH, step, &step->finish);
+    for (int index = 0; index < step->axis_count; index++) {
+        first->axes[index].strides[0] = last->axes[index].strides[1] = strides[index];
+        if (first->axes[index].is_folded)
+            last->axes[index].extent = 1;
+    }
+    return true;
+}
+
+bool split_spread_input(const struct step *step, struct step_parts *parts)
+{
+    int axes[2], spread = 0;
+    int64_t strides[STEP_MAX_AXES];
+    if (step->kind != STEP_MAP || !find_short_axis(step, 0, false, axes))
+        return false;
+    const struct step_axis *fast = &step->axes[axes[0]], *slow = &step->axes[axes[1]];
+    for (int tensor = 1; tensor < step->tensor_count; tensor++) {
+        if (slow->strides[tensor] == fast->strides[tensor] * fast->extent)
+            continue;
+        if (!tensor_is_strided(&step->tensors[tensor]) ||
+            lay_out_merged(step, axes, tensor, strides) > step_size(step, false) / LEAST_SAVING)
+            return false;
+        spread = tensor;
+    }
+    if (spread == 0)
+        return false;
+    struct part *part = parts_next(parts);
+    struct step *copy = part_start(part, step, STEP_MAP), *map = part_copy(parts_next(parts), step);
+    part_read(part, REGION_FINISH, step->tensors[spread]);
+    part_take_tensor(part, 1, step, spread);
+    copy->tensors[0] = map->tensors[spread] = parts_add_temporary(
+        parts, step->tensors[spread].type, lay_out_merged(step, axes, spread, strides));
+    for (int index = 0; index < step->axis_count; index++) {
+        copy->axes[index].strides[0] = map->axes[index].strides[spread] = strides[index];
+        copy->axes[index].extent = strides[index] == 0 ? 1 : copy->axes[index].extent;
+    }
+    return true;
+}

@@ -1,0 +1,50 @@
+// Large steps whose fastest axis is short, as that of x, y and z is, or a group's channels.
+#include "runtime/numbers.h"
+#include "tests/support/forced.h"
+#include "tests/support/kept.h"
+#include "tests/support/reference.h"
+
+TestSuite(short_axes, .fini = release_kept);
+
+static void check_picked(const char *kernel, const char *spec, int count,
+                         vke_tensor *const operands[])
+{
+    test_force_tile(kernel, 0, 2);
+    cr_expect(test_skips_short_axes(spec, count, operands), "%s", spec);
+    expect_like_reference(spec, count, operands, 0);
+}
+
+// The long axis has whole runs or a ragged end, and may have a slower one after it.
+Test(short_axes, lanes_pick_along_a_longer_one)
+{
+    if (test_capabilities()->fast_loads != LOADS_UNIFORM)
+        cr_skip_test("only lanes that share a run need to");
+    vke_tensor *points = kept_whole(VKE_F32, SHAPE(2, 1001, 3)),
+               *matrices = kept_whole(VKE_F32, SHAPE(1024, 3, 3));
+    check_picked("map", "mbi,mi->mbi; a - b + index(b)",
+                 OPERANDS(points, kept_whole(VKE_F32, SHAPE(2, 3))));
+    check_picked("map", "bij,bji->bij; a - 2 * b", OPERANDS(matrices, matrices));
+    check_picked("columns", "bik,bkj->bij", OPERANDS(matrices, matrices));
+    check_picked("columns", "mbi,mbj->bij", OPERANDS(points, points));
+}
+
+Test(short_axes, one_is_folded_last)
+{
+    static const char *const specs[] = {"nhgc->ng; sum(a) + index(g)", "nhgc->gn; argmax(a)"};
+    vke_tensor *image = kept_whole(VKE_F32, SHAPE(2, 401, 55, 6));
+    for (int index = 0; index < COUNT_OF(specs); index++) {
+        cr_expect(test_capabilities()->fast_loads != LOADS_UNIFORM ||
+                  test_count_launches(specs[index], 1, &image) > 1);
+        expect_like_reference(specs[index], 1, &image, 0);
+    }
+}
+
+Test(short_axes, small_inputs_are_spread_over_one)
+{
+    const char *spec = "nhgc,ng,c->nhgc; a * b - c";
+    vke_tensor *operands[] = {kept_whole(VKE_F32, SHAPE(2, 401, 110, 3)),
+                              kept_whole(VKE_F32, SHAPE(2, 110)), kept_whole(VKE_F16, SHAPE(3))};
+    if (test_capabilities()->fast_loads == LOADS_UNIFORM)
+        cr_expect_eq(test_count_launches(spec, COUNT_OF(operands), operands), 3);
+    expect_like_reference(spec, COUNT_OF(operands), operands, 0);
+}
