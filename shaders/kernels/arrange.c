@@ -182,16 +182,18 @@ bool arrange_best_lead(const struct step *step, const struct capabilities *capab
                        struct arrangement *arrangement, arrange_with_lead *arrange)
 {
     enum { LONGEST_PICKED_RUN = 2 }; // as each element is an instruction or more
-    double skipping = INFINITY;
-    if (loading_of(arrangement->kernel->loads)->lanes_share_runs &&
-        arrangement->tile->run <= LONGEST_PICKED_RUN &&
-        arrange(step, capabilities, true, arrangement))
-        skipping = arrangement->launches[0].cost;
-    arrangement->launch_count = 0;
-    bool is_arranged = arrange(step, capabilities, false, arrangement);
-    if (!is_arranged || arrangement->launches[0].cost <= skipping)
-        return is_arranged;
-    arrangement->launch_count = 0;
+    if (!loading_of(arrangement->kernel->loads)->lanes_share_runs ||
+        arrangement->tile->run > LONGEST_PICKED_RUN)
+        return arrange(step, capabilities, false, arrangement);
+    int own = arrangement->launch_count;
+    double skipping =
+        arrange(step, capabilities, true, arrangement) ? arrangement->launches[own].cost : INFINITY;
+    arrangement->launch_count = own;
+    if (!arrange(step, capabilities, false, arrangement))
+        return false;
+    if (arrangement->launches[own].cost <= skipping)
+        return true;
+    arrangement->launch_count = own;
     return arrange(step, capabilities, true, arrangement);
 }
 

@@ -30,7 +30,8 @@ Test(short_axes, lanes_pick_along_a_longer_one)
 
 Test(short_axes, one_is_folded_last)
 {
-    static const char *const specs[] = {"nhgc->ng; sum(a) + index(g)", "nhgc->gn; argmax(a)"};
+    static const char *const specs[] = {"nhgc->ng; sum(a) + index(g)",
+                                        "nhgc->gn; min(a + index(h) - index(c))"};
     vke_tensor *image = kept_whole(VKE_F32, SHAPE(2, 401, 55, 6));
     for (int index = 0; index < COUNT_OF(specs); index++) {
         cr_expect(test_capabilities()->fast_loads != LOADS_UNIFORM ||
