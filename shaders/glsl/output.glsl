@@ -1,5 +1,5 @@
 // Writing tensor 0.
-#if ON_LAVAPIPE
+#if LOADS == LOADS_UNIFORM
 #define OUTPUT_ADDRESS addresses[0]
 #else
 #define OUTPUT_ADDRESS tensors[0].xy

@@ -92,7 +92,7 @@ uint take_coordinate(inout uint index, int axis) {
 // Moves `at` to piece `index` of a group, and says how much of the lead axis is left from there. In a
 // peeled group the pieces start where tensor 0 is aligned: the first may be short, and the last empty.
 Offsets locate(Offsets at, Group group, uint index, out uint remaining) {
-#if ON_LAVAPIPE
+#if LOADS == LOADS_UNIFORM
     uint extent = axes[group.lead].extent;
 #else
     uint extent = axes[group.lead].extent | hidden_zero();

@@ -1,7 +1,7 @@
 // Within a loop or a branch lavapipe reads a uniform slowly, so all are read up front. Arrays go element
 // by element, as glslang 12 gives a whole array's copy the block's layout, which is invalid SPIR-V.
 //
-// So is whatever two loops would both work out. Mesa would have the second take it from the first, which
+// So is whatever two loops would both work out. Mesa 26 would have the second take it from the first, which
 // then keeps it in memory and blends it with a mask at every trip.
 uvec4[8] read_tensors() {
     uvec4 read[8];
@@ -14,7 +14,7 @@ Axis[AXES] read_axes() {
     Axis read[AXES];
     UNROLL for (int index = 0; index < AXES; index++) {
         read[index] = parameters.given_axes[index];
-        read[index].extent |= hidden_zero();
+        read[index].extent |= LOADS == LOADS_UNIFORM ? hidden_zero() : 0;
     }
     return read;
 }

@@ -3,20 +3,21 @@
 #include "shaders/kernels/lavapipe/tile_cost.h"
 
 enum {
-    STORE_INSTRUCTIONS = 12,  // for each total, as lavapipe stores lane by lane
-    MAX_BLOCKS = 256,         // so that neither level of the sum is long enough to lose accuracy
-    BAND_BYTES = 256 * 1024,  // of the right operand, to stay in a core's own cache
-    PIECE_DEPTH = 512,        // at most, of a depth that is better in pieces...
-    PAGES_DEPTH = 64,         // ...and where each of its steps is to another page
-    FAR_BYTES = 10 << 20,     // of a left operand that comes from memory again for each band...
-    FAR_BAND = 96,            // ...which then has at least so many columns
-    NARROW_BAND = 48,         // columns
-    SHORT_LEAD = 8,           // of the depth, which is unrolled whatever its length
-    RAGGED_DEPTH = 32,        // unrolled, where no other divides the lead axis...
-    LONG_LEAD_BLOCKS = 8,     // ...unless it is so long that a remainder does not count
-    LARGE_WORK = 1 << 24,     // multiply-adds, for which any depth is worth a shader
-    WORKGROUP_WORK = 1 << 16, // multiply-adds, beside which starting a workgroup does not count
-    WORKGROUPS_PER_UNIT = 8,  // so that the cores end at about the same time
+    STORE_INSTRUCTIONS = 12,   // for each total, as lavapipe stores lane by lane
+    MAX_BLOCKS = 256,          // so that neither level of the sum is long enough to lose accuracy
+    BAND_BYTES = 256 * 1024,   // of the right operand, to stay in a core's own cache
+    UNCACHED_BYTES = 30 << 20, // of an operand, beyond the last cache
+    PIECE_DEPTH = 512,         // at most, of a depth that is better in pieces...
+    PAGES_DEPTH = 64,          // ...and where each of its steps is to another page
+    FAR_BYTES = 10 << 20,      // of a left operand that comes from memory again for each band...
+    FAR_BAND = 96,             // ...which then has at least so many columns
+    NARROW_BAND = 48,          // columns
+    SHORT_LEAD = 8,            // of the depth, which is unrolled whatever its length
+    RAGGED_DEPTH = 32,         // unrolled, where no other divides the lead axis...
+    LONG_LEAD_BLOCKS = 8,      // ...unless it is so long that a remainder does not count
+    LARGE_WORK = 1 << 24,      // multiply-adds, for which any depth is worth a shader
+    WORKGROUP_WORK = 1 << 16,  // multiply-adds, beside which starting a workgroup does not count
+    WORKGROUPS_PER_UNIT = 8,   // so that the cores end at about the same time
 };
 
 static int unrolled_instructions(const struct arrangement *arrangement, int depth)
@@ -141,6 +142,15 @@ static void add_workgroups(struct launch *launch, const struct tile *tile, bool 
     launch->workgroups = group_size(order);
 }
 
+// Whether the depth goes across the lines of an operand that the last cache holds, and a core's own
+// does not.
+static bool is_crossed(const struct step *step, int tensor)
+{
+    double bytes = step_bytes(step, 1U << tensor);
+    return !step->axes[fastest_axis(step, tensor)].is_folded && bytes > BAND_BYTES &&
+           bytes <= UNCACHED_BYTES;
+}
+
 // A long depth of several axes, or across an operand's lines, takes each tile through more short
 // runs than a core's cache holds, and one that steps through the pages of a large operand through
 // more than a prefetcher follows. Returns the length of pieces that do better, if their partial
@@ -148,15 +158,11 @@ static void add_workgroups(struct launch *launch, const struct tile *tile, bool 
 static int64_t better_piece_depth(const struct step *step, const struct launch *launch)
 {
     enum { LEAST_PIECES = 3, OPERANDS_PER_PARTIAL = 4, PAGE_BYTES = 4096 };
-    enum { UNCACHED_BYTES = 30 << 20 };
     const struct group *depth = &launch->groups[DEPTH];
     int bytes = type_facts[launch->step->tensors[RIGHT].type].bytes;
     bool crosses_pages = magnitude(depth->axes[0].strides[RIGHT]) * bytes >= PAGE_BYTES &&
                          step_bytes(launch->step, 1U << RIGHT) > UNCACHED_BYTES;
-    bool has_short_runs = depth->rank > 1;
-    for (int tensor = LEFT; tensor <= RIGHT; tensor++)
-        has_short_runs |= !step->axes[fastest_axis(step, tensor)].is_folded &&
-                          step_bytes(step, 1U << tensor) <= UNCACHED_BYTES;
+    bool has_short_runs = depth->rank > 1 || is_crossed(step, LEFT) || is_crossed(step, RIGHT);
     int64_t length = depth->rank == 1 && crosses_pages ? PAGES_DEPTH : PIECE_DEPTH;
     int64_t pieces = group_size(depth) / length;
     bool pays =
