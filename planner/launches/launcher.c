@@ -6,6 +6,7 @@
 #include "planner/launches/launcher.h"
 
 #include "planner/launches/excess.h"
+#include "planner/launches/masked_pieces.h"
 #include "planner/launches/ordered_pieces.h"
 #include "planner/launches/tuned_pieces.h"
 #include "runtime/numbers.h"
@@ -239,3 +240,24 @@ static vke_status launch_step(struct launcher *launcher, struct step *step, stru
 }
 
 // NOLINTEND(misc-no-recursion)
+
+vke_status launch_masked(struct launcher *launcher, struct step *step)
+{
+    if (!step_may_have_masked_ends(step))
+        return launch_afresh(launcher, step);
+    struct masked_pieces pieces;
+    if (!launcher->masked_room)
+        TRY(ARENA_NEW(launcher->scratch.arena, launcher->masked_room, 1));
+    TRY(choose_masked_pieces(&launcher->chooser, step, launcher->masked_room, &pieces));
+    if (pieces.count == 0)
+        return launch_afresh(launcher, step);
+    launcher->emitter.schedule->skips_masked_ends = true;
+    double runs = launcher->budget.runs;
+    launcher->budget.runs *= pieces.count; // as they share their shaders
+    for (int index = 0; index < pieces.count; index++) {
+        TRY(split_masked_piece(step, &pieces, index, launcher->masked_room));
+        TRY(launch_parts(launcher, &launcher->masked_room->parts, NULL));
+    }
+    launcher->budget.runs = runs;
+    return VKE_OK;
+}

@@ -1,35 +1,12 @@
 // Goes through the listed steps, and gives their temporaries a place. A step is cut where its
 // windows meet their borders, and where a mask hides part of it, and then left to launcher.c.
 #include "planner/launches/launcher.h"
-#include "planner/launches/masked_pieces.h"
 #include "planner/launches/sweep.h"
 
 #include <math.h>
 
 // Multiply-adds, beyond which the kernel of a step that will not run is of no interest.
 #define MAX_DESCRIBED_WORK 1e13
-
-// Launches a step in pieces of its rows, if a mask then lets them leave out enough.
-static vke_status launch_masked(struct launcher *launcher, struct step *step)
-{
-    if (!step_may_have_masked_ends(step))
-        return launch_afresh(launcher, step);
-    struct masked_pieces pieces;
-    if (!launcher->masked_room)
-        TRY(ARENA_NEW(launcher->scratch.arena, launcher->masked_room, 1));
-    TRY(choose_masked_pieces(&launcher->chooser, step, launcher->masked_room, &pieces));
-    if (pieces.count == 0)
-        return launch_afresh(launcher, step);
-    launcher->emitter.schedule->skips_masked_ends = true;
-    double runs = launcher->budget.runs;
-    launcher->budget.runs *= pieces.count; // as they share their shaders
-    for (int index = 0; index < pieces.count; index++) {
-        TRY(split_masked_piece(step, &pieces, index, launcher->masked_room));
-        TRY(launch_parts(launcher, &launcher->masked_room->parts, NULL));
-    }
-    launcher->budget.runs = runs;
-    return VKE_OK;
-}
 
 static vke_status launch_strided(struct launcher *launcher, const struct listed_step *listed,
                                  struct step *step)

@@ -3,6 +3,7 @@
 // other steps of a sweep, so a step that is in several has the same launches in each.
 #include "planner/launches/sweep.h"
 
+#include "planner/launches/masked_pieces.h"
 #include "planner/steps/layout.h"
 #include "runtime/numbers.h"
 
@@ -10,6 +11,7 @@
 
 enum {
     MOST_UNGROUPED = 32, // blocks
+    MASKED_BANDS = 8,    // of blocks, each of which is planned with masked ends of its own
     MOST_LEVELS = 3,     // of totals: of all blocks so far, of a group, and of one block
 };
 
@@ -25,9 +27,15 @@ struct sweeper {
     struct launcher *launcher;
     struct step_tensor *places;
     struct member *members;
-    int count, first_track, levels;
+    int count, first_track, levels, bands;
     int64_t rows, group_rows;
     struct part *room; // for two steps
+};
+
+// Some rows, as the first of the repeats around them has them. The last has them `travel` further
+// on.
+struct rows {
+    int64_t first, count, travel;
 };
 
 static bool is_block(const struct sweeper *sweeper, struct step_tensor tensor)
@@ -77,19 +85,24 @@ static vke_status launch_for(const struct sweeper *sweeper, const struct member 
         step->tensors[tensor].writer = NULL;
     scratch_resolve(step, sweeper->places);
     sweeper->launcher->emitter.step = member->number;
-    return launch_afresh(sweeper->launcher, step);
+    return launch_masked(sweeper->launcher, step);
 }
 
 static vke_status launch_member(const struct sweeper *sweeper, const struct member *member,
-                                int64_t first, int64_t rows, int level)
+                                struct rows rows, int level)
 {
     struct step *step = part_copy(&sweeper->room[0], &member->listed->step);
-    step->axes[member->axis].extent = rows;
+    step->axes[member->axis].extent = rows.count;
     for (int tensor = 0; tensor < step->tensor_count; tensor++) {
         struct planned_move move = move_of(sweeper, member, tensor);
-        step->tensors[tensor].track = move.track;
-        step->tensors[tensor].offset += first * move.shift;
-        step->tensors[tensor].drift = sweeper->rows * move.shift;
+        struct step_tensor *moved = &step->tensors[tensor];
+        moved->track = move.track;
+        moved->offset += rows.first * move.shift;
+        if (tensor_has_memory(moved))
+            moved->drift = sweeper->rows * move.shift;
+        else
+            *(move.shift < 0 ? &moved->travel.low : &moved->travel.high) +=
+                rows.travel * move.shift;
     }
     struct schedule *schedule = sweeper->launcher->emitter.schedule;
     schedule->first_launches[member->number] = schedule->launch_count;
@@ -109,8 +122,7 @@ static bool is_read_after(const struct sweeper *sweeper, const struct member *me
     return false;
 }
 
-static vke_status launch_block(const struct sweeper *sweeper, int64_t first, int64_t rows,
-                               int level)
+static vke_status launch_block(const struct sweeper *sweeper, struct rows rows, int level)
 {
     struct launcher *launcher = sweeper->launcher;
     for (const struct member *member = sweeper->members; member < sweeper->members + sweeper->count;
@@ -118,7 +130,7 @@ static vke_status launch_block(const struct sweeper *sweeper, int64_t first, int
         const struct step *step = &member->listed->step;
         if (member->listed->writes_blocks)
             TRY(scratch_give_place(&launcher->scratch, step->tensors[0], sweeper->places));
-        TRY(launch_member(sweeper, member, first, rows, level));
+        TRY(launch_member(sweeper, member, rows, level));
         for (int tensor = 1; tensor < step->tensor_count; tensor++) {
             int number = step->tensors[tensor].temporary - 1;
             if (is_block(sweeper, step->tensors[tensor]) && !is_read_after(sweeper, member, number))
@@ -173,26 +185,44 @@ static vke_status repeat_from(const struct sweeper *sweeper, int first_launch, i
     return emit_repeat(emitter, first_launch, count, moves, move_count);
 }
 
-// Leaves the totals of these rows at `level`. The last piece, which may be short, starts them.
-// NOLINTNEXTLINE(misc-no-recursion): as deep as there are levels
-static vke_status launch_rows(const struct sweeper *sweeper, int64_t first, int64_t rows, int level)
+static vke_status launch_rows(const struct sweeper *sweeper, struct rows rows, int level);
+
+// NOLINTBEGIN(misc-no-recursion): as deep as there are levels
+
+// Adds `count` pieces, one after another, to the totals at `level`.
+static vke_status launch_pieces(const struct sweeper *sweeper, struct rows piece, int64_t count,
+                                int level)
 {
-    if (rows <= sweeper->rows)
-        return launch_block(sweeper, first, rows, level);
     struct emitter *emitter = &sweeper->launcher->emitter;
-    int64_t piece = rows > sweeper->group_rows ? sweeper->group_rows : sweeper->rows,
-            count = (rows - 1) / piece;
-    TRY(launch_rows(sweeper, first + count * piece, rows - count * piece, level));
     int first_launch = emitter->schedule->launch_count;
     double times = emitter->times;
     emitter->times *= (double)count;
-    TRY(launch_rows(sweeper, first, piece, level + 1));
+    piece.travel += (count - 1) * piece.count;
+    TRY(launch_rows(sweeper, piece, level + 1));
     for (int index = 0; index < sweeper->count; index++)
         if (sweeper->members[index].folds)
             TRY(launch_combining(sweeper, &sweeper->members[index], level));
     emitter->times = times;
-    return repeat_from(sweeper, first_launch, count, piece);
+    return repeat_from(sweeper, first_launch, count, piece.count);
 }
+
+// Leaves the totals of these rows at `level`. The last piece, which may be short, starts them.
+static vke_status launch_rows(const struct sweeper *sweeper, struct rows rows, int level)
+{
+    if (rows.count <= sweeper->rows)
+        return launch_block(sweeper, rows, level);
+    int64_t piece = rows.count > sweeper->group_rows ? sweeper->group_rows : sweeper->rows,
+            count = (rows.count - 1) / piece,
+            band = divide_up(count, level == 0 ? sweeper->bands : 1);
+    TRY(launch_rows(
+        sweeper, (struct rows){rows.first + count * piece, rows.count - count * piece, rows.travel},
+        level));
+    for (int64_t done = 0; done < count; done += band)
+        TRY(launch_pieces(sweeper, (struct rows){rows.first + done * piece, piece, rows.travel},
+                          smaller(band, count - done), level));
+    return VKE_OK;
+}
+// NOLINTEND(misc-no-recursion)
 
 static vke_status take_totals(const struct sweeper *sweeper, struct member *member)
 {
@@ -222,7 +252,7 @@ static vke_status launch_members(struct sweeper *sweeper)
         else if (!member->listed->writes_blocks)
             TRY(scratch_give_place(scratch, member->listed->step.tensors[0], sweeper->places));
     }
-    TRY(launch_rows(sweeper, 0, extent, 0));
+    TRY(launch_rows(sweeper, (struct rows){0, extent}, 0));
     for (const struct member *member = members; member < end; member++) {
         if (!member->folds)
             continue;
@@ -235,12 +265,26 @@ static vke_status launch_members(struct sweeper *sweeper)
     return VKE_OK;
 }
 
+// By all steps that write blocks, so that every sweep has the same bands.
+static int count_bands(const struct step_list *steps)
+{
+    for (const struct listed_step *listed = steps->each; listed < steps->each + steps->count;
+         listed++)
+        if (listed->writes_blocks && step_may_have_masked_ends(&listed->step))
+            return MASKED_BANDS;
+    return 1;
+}
+
 vke_status launch_sweep(struct launcher *launcher, const struct sweep *sweep,
                         struct step_tensor *places)
 {
     const struct step_list *steps = &launcher->emitter.schedule->steps;
-    struct sweeper sweeper = {launcher, places, .count = sweep->end - sweep->first,
-                              .first_track = launcher->tracks + 1, .rows = sweep->block.rows};
+    struct sweeper sweeper = {launcher,
+                              places,
+                              .count = sweep->end - sweep->first,
+                              .first_track = launcher->tracks + 1,
+                              .bands = count_bands(steps),
+                              .rows = sweep->block.rows};
     TRY(ARENA_NEW(launcher->scratch.arena, sweeper.members, sweeper.count));
     TRY(ARENA_NEW(launcher->scratch.arena, sweeper.room, 2));
     for (int index = 0; index < sweeper.count; index++) {

@@ -97,14 +97,12 @@ Offsets locate(Offsets at, Group group, uint index, out uint remaining) {
 #else
     uint extent = axes[group.lead].extent | hidden_zero();
 #endif
-    uint first = 0;
-    UNROLL for (int turn = 0; turn < group.rank; turn++) {
-        int place = turn == group.lead_turn ? 0 : turn + int(turn < group.lead_turn);
-        uint coordinate = turn == group.rank - 1 ? index : take_coordinate(index, group.lead + place);
-        if (place == 0)
-            first = coordinate * group.width;
-        else
-            at = advance(at, axes[group.lead + place].strides, coordinate);
+    UNROLL for (int place = 1; place <= group.lead_turn; place++)
+        at = advance(at, axes[group.lead + place].strides, take_coordinate(index, group.lead + place));
+    uint first = (group.lead_turn == group.rank - 1 ? index : take_coordinate(index, group.lead)) * group.width;
+    UNROLL for (int place = group.lead_turn + 1; place < group.rank; place++) {
+        uint coordinate = place == group.rank - 1 ? index : take_coordinate(index, group.lead + place);
+        at = advance(at, axes[group.lead + place].strides, coordinate);
     }
     remaining = extent - first;
 #if HAS_EMPTY_RUNS

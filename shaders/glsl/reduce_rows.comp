@@ -6,9 +6,9 @@ const Group KEPT = GROUP_0;
 const Group FOLDED = GROUP_1;
 
 // A row has TRIPS blocks, counted up to MANY_TRIPS. Unless TAIL is 0, it then ends in one that has only
-// so many vectors, the last of which may be ragged.
+// so many vectors, of which those past WHOLE_OF_TAIL are masked.
 #define MANY_TRIPS 2
-const Fill BLOCK_FILL = Fill(WHOLE_BLOCKS * RUN, RUN), TAIL_FILL = Fill(TAIL - TAIL_IS_RAGGED, TAIL);
+const Fill BLOCK_FILL = Fill(WHOLE_BLOCKS * RUN, RUN), TAIL_FILL = Fill(WHOLE_OF_TAIL, TAIL);
 
 const uint ROW_THREADS = THREADS / ROWS, ROW_TEAMS = TEAMS / ROWS;
 #if ROWS == 1

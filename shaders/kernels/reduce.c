@@ -285,29 +285,43 @@ static void pair_odd_rows(struct launch *launch, int64_t rest)
     }
 }
 
+// The vectors that a row's last block goes through, and how many of them are sure to be full. Their
+// counts are few, so that rows whose length varies from call to call share their shaders.
+struct tail {
+    int vectors, whole;
+};
+
+static struct tail tail_for(const struct launch *launch, int64_t rest)
+{
+    enum { GRANULE = 4 };
+    int64_t vectors = divide_up(rest, launch->lanes), granule = vectors > GRANULE ? GRANULE : 1;
+    vectors = round_up(vectors, granule);
+    return (struct tail){(int)vectors,
+                         (int)(rest == vectors * launch->lanes ? vectors : vectors - granule)};
+}
+
 // Where the lanes share a run, a row of one block has no loops, and the end of a large step's rows
 // is code of its own, so that nothing else is masked. `block` counts pieces. Returns how many are
 // paid for.
 static double cut_rows(struct launch *launch, const struct rates *rates, int64_t block)
 {
-    enum { MANY_TRIPS = 2, LARGE_ELEMENTS = 1 << 18 }; // which are worth a shader for each length
+    enum { MANY_TRIPS = 2, LARGE_ELEMENTS = 1 << 18 }; // which are worth more shaders
     const struct group *folded = &launch->groups[1];
     int64_t lead = folded->axes[0].extent, rest = lead % (block * folded->width);
-    int64_t tail = divide_up(rest, launch->lanes);
-    if (launch->lanes == 1 || folded->rank > 1 ||
-        group_size(&launch->groups[0]) < LARGE_ELEMENTS / lead ||
-        (double)(element_weight(&launch->weights) * (launch->run + tail)) > rates->code_limit)
-        tail = 0;
-    int64_t trips = divide_up(group_pieces(folded), block) - (tail > 0);
+    bool has_tail = launch->lanes > 1 && rest > 0 && folded->rank == 1 &&
+                    group_size(&launch->groups[0]) >= LARGE_ELEMENTS / lead &&
+                    2.0 * element_weight(&launch->weights) * launch->run <= rates->code_limit;
+    struct tail tail = has_tail ? tail_for(launch, rest) : (struct tail){0};
+    int64_t trips = divide_up(group_pieces(folded), block) - has_tail;
     launch_define(launch, "TRIPS",
                   launch->lanes > 1 ? (int)smaller(trips, MANY_TRIPS) : MANY_TRIPS);
-    launch_define(launch, "TAIL", (int)tail);
-    launch_define(launch, "TAIL_IS_RAGGED", tail > 0 && rest % launch->lanes != 0);
+    launch_define(launch, "TAIL", tail.vectors);
+    launch_define(launch, "WHOLE_OF_TAIL", tail.whole);
     launch_define(launch, "WHOLE_BLOCKS",
                   launch->loading != &texel_loading && !folded->is_peeled &&
-                      (rest == 0 || tail > 0));
-    pair_odd_rows(launch, tail > 0 ? rest : 0);
-    return (double)(trips * block) + (double)tail / launch->run;
+                      (rest == 0 || has_tail));
+    pair_odd_rows(launch, has_tail ? rest : 0);
+    return (double)(trips * block) + (double)tail.vectors / launch->run;
 }
 
 // What the loops over one row cost a CPU, beyond their work.

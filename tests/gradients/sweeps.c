@@ -97,6 +97,28 @@ Test(sweeps, a_result_may_overwrite_an_operand)
     vke_plan_release(plan);
 }
 
+// Each band of blocks has masked ends of its own, and a later sweep must find the same elements.
+Test(sweeps, a_mask_is_skipped_in_each_block)
+{
+    enum { LONG = 2101, WIDE = 1500, DEPTH = 256 };
+    const char *spec = "id,jd->j; let s = where(index(j) <= index(i), sum[d](a * b), -1); "
+                       "sum[i](s) + sum[i](s == max[ij](s))";
+    vke_tensor *operands[] = {kept_whole(VKE_F32, SHAPE(LONG, DEPTH)),
+                              kept_whole(VKE_F32, SHAPE(WIDE, DEPTH))},
+               *found = NULL;
+    vke_plan *plan = plan_in_blocks(
+        spec, operands, 1, (vke_plan_params){.memory_limit = LONG * WIDE * sizeof(float) / 2});
+    cr_expect(plan->program->plan.schedules[0].skips_masked_ends ||
+              test_capabilities()->kind != VKE_DEVICE_CPU);
+    MUST(vke_plan_run(plan, 2, operands, NULL, &found));
+    vke_tensor *stored = KEPT(vke_einsum, "ij->ij; where(index(j) <= index(i), a, -1)",
+                              OPERANDS(KEPT(vke_einsum, "id,jd->ij", 2, operands)));
+    expect_like(spec, found,
+                KEPT(vke_einsum, "ij->j; sum[i](a) + sum[i](a == max[ij](a))", 1, &stored), 0);
+    vke_tensor_release(found);
+    vke_plan_release(plan);
+}
+
 Test(sweeps, ties_share_their_gradient_across_blocks_and_slices)
 {
     vke_tensor *operands[] = {kept_whole(VKE_F32, SHAPE(8, ROWS, 2)),

@@ -82,6 +82,24 @@ Test(cliffs, a_deep_matrix_that_is_folded_both_ways_is_computed_once)
     plan_free(&plan);
 }
 
+Test(cliffs, a_mask_saves_work_in_a_matrix_that_is_held_in_blocks)
+{
+    const char *sizes = "i=16384 j=16384 d=256";
+    for (int device = 0; device < DEVICES; device++) {
+        struct plan plain =
+            plan_on(device, "id,jd->i; let s = exp(" SCORES "); sum[j](s) / sum[ij](s)", sizes);
+        struct plan masked = plan_on(device,
+                                     "id,jd->i; let s = where(index(j) <= index(i), exp(" SCORES
+                                     "), 0); sum[j](s) / sum[ij](s)",
+                                     sizes);
+        cr_expect_gt(masked.schedules[0].steps.order.sweep_count, 0);
+        cr_expect_lt(masked.schedules[0].cost, 0.8 * plain.schedules[0].cost, "%g on device %d",
+                     masked.schedules[0].cost / plain.schedules[0].cost, device);
+        plan_free(&plain);
+        plan_free(&masked);
+    }
+}
+
 Test(cliffs, a_matrix_is_stored_once_if_the_limits_ask_for_that)
 {
     const char *spec = "id,jd->i; let s = " SCORES "; sum[j](softmax[ij](s))";

@@ -88,7 +88,7 @@ Test(exact_lengths, a_depth_is_one_block_or_has_a_head)
 {
     require_uniform_loads();
     test_force_tile("contract_uniform", 6, 2);
-    check_product("ONE_BLOCK", SHAPE(1203, 1, 49), SHAPE(1, 49, 301));
-    check_product("DEPTH_HEAD", SHAPE(803, 1, 77), SHAPE(1, 77, 301));
-    check_product("DEPTH_HEAD", SHAPE(403, 2, 77), SHAPE(2, 77, 301));
+    check_product("ONE_BLOCK", SHAPE(2303, 1, 49), SHAPE(1, 49, 301));
+    check_product("DEPTH_HEAD", SHAPE(1503, 1, 77), SHAPE(1, 77, 301));
+    check_product("DEPTH_HEAD", SHAPE(803, 2, 77), SHAPE(2, 77, 301));
 }

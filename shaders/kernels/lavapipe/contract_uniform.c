@@ -15,7 +15,8 @@ enum {
     SHORT_LEAD = 8,            // of the depth, which is unrolled whatever its length
     RAGGED_DEPTH = 32,         // unrolled, where no other divides the lead axis...
     LONG_LEAD_BLOCKS = 8,      // ...unless it is so long that a remainder does not count
-    LARGE_WORK = 1 << 24,      // multiply-adds, for which any depth is worth a shader
+    LARGE_WORK = 1 << 25,      // multiply-adds, for which a depth is worth a shader of its own...
+    SHORT_LEAD_BLOCKS = 2,     // ...if it is no longer than this
     WORKGROUP_WORK = 1 << 16,  // multiply-adds, beside which starting a workgroup does not count
     WORKGROUPS_PER_UNIT = 8,   // so that the cores end at about the same time
 };
@@ -48,7 +49,7 @@ static struct unrolling choose_depth(const struct arrangement *arrangement,
     for (int depth = most; depth >= 8 && depth * (is_long ? 2 : 3) > most; depth -= 8)
         if (lead % depth == 0)
             return (struct unrolling){depth};
-    if (is_large && !is_long) {
+    if (is_large && lead <= (int64_t)SHORT_LEAD_BLOCKS * most) {
         int64_t depth = lead / divide_up(lead, most);
         return (struct unrolling){(int)depth, .head = (int)(lead % depth)};
     }
