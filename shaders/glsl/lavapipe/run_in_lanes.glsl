@@ -8,7 +8,9 @@
             uint other = words.elements[ahead % LANES / 2 + vector / 2 * LANES + lane];
             own = lane == 0 || is_lane[lane] ? other : own;
         }
-        run[index] = DECODE(subgroupShuffle(own, place_in_run(int(vector % 2)) / 2) >> lane_index % 2 * 16);
+        // As a choice, and not a shift by the lane's number, LLVM makes one shuffle of bytes of this.
+        own = subgroupShuffle(own, place_in_run(int(vector % 2)) / 2);
+        run[index] = decode_f32(is_odd_lane ? own & 0xffff0000u : own << 16);
     }
 #else
     // All lanes load all elements and keep their own, which LLVM turns into one vector load.
