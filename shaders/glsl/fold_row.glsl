@@ -63,10 +63,11 @@ OWN(Total) OWN(share_total)(bool holds_whole, OWN(Total) total) {
 #endif
 
 // Loads a run of the block that starts at piece `first`, and returns how many of its places exist.
-int OWN(load_in_block)(Offsets start, uint first, uint depth, out OWN(Early) run[RUN]) {
+int OWN(load_in_block)(Offsets start, uint first, uint depth, Fill fill, out OWN(Early) run[RUN]) {
     uint piece = first + depth * ROW_TEAMS + row_team(), remaining;
     bool exists = WHOLE_BLOCKS != 0 || piece < size_of(FOLDED);
     Offsets at = locate(start, FOLDED, WHOLE_BLOCKS != 0 ? piece : min(piece, size_of(FOLDED) - 1), remaining);
+    remaining = fill.whole == RUN ? FOLDED.width : remaining;
     OWN(load_early_run)(at, strides_of(FOLDED), remaining, run);
     return exists ? int(remaining) : 0;
 }
@@ -79,7 +80,7 @@ OWN(Total) OWN(add_block)(OWN(Total) total, Offsets start, uint first, Fill fill
         peaks[chain] = OWN(Total)(total.peak, 0);
     UNROLL for (uint depth = 0; depth < DEPTH; depth++) {
         OWN(Early) run[RUN];
-        int present = OWN(load_in_block)(start, first, depth, run);
+        int present = OWN(load_in_block)(start, first, depth, fill, run);
         UNROLL for (int index = 0; index < RUN; index++) {
             OWN(Total) term = OWN(term_of)(run[index]);
             term.peak = exists_in_run(index, fill, present) ? term.peak : -INFINITY;
@@ -102,7 +103,7 @@ OWN(Total) OWN(add_block)(OWN(Total) total, Offsets start, uint first, Fill fill
     bool is_present[TERMS];
     UNROLL for (uint depth = 0; depth < DEPTH; depth++) {
         OWN(Early) run[RUN];
-        int present = OWN(load_in_block)(start, first, depth, run);
+        int present = OWN(load_in_block)(start, first, depth, fill, run);
         UNROLL for (int index = 0; index < RUN; index++) {
             terms[depth * RUN + index] = OWN(term_of)(run[index]);
             is_present[depth * RUN + index] = exists_in_run(index, fill, present);
@@ -118,7 +119,7 @@ OWN(Total) OWN(add_block)(OWN(Total) total, Offsets start, uint first, Fill fill
         blocks[chain] = OWN(neutral)();
     UNROLL for (uint depth = 0; depth < DEPTH; depth++) {
         OWN(Early) run[RUN];
-        int present = OWN(load_in_block)(start, first, depth, run);
+        int present = OWN(load_in_block)(start, first, depth, fill, run);
         UNROLL for (int index = 0; index < RUN; index++) {
             OWN(Total) block = blocks[index % CHAINS], next = OWN(accumulate)(block, run[index]);
             blocks[index % CHAINS] = exists_in_run(index, fill, present) ? next : block;

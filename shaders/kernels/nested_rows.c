@@ -75,6 +75,12 @@ static void add_work(struct launch *launch, const struct rates *rates, const str
                            access_cost(launch, rates, kept, tensors & ~fixed & ~broadcast) +
                            rates->instruction * __builtin_popcount(tensors & ~fixed & broadcast) /
                                launch->run);
+    // A width that goes across its tensor's lines has an address, and a line of the cache, for each
+    // place.
+    enum { CROSSING_INSTRUCTIONS = 5 };
+    if (along == &launch->groups[WIDTH] && times > 1)
+        work->each += times * rates->instruction * CROSSING_INSTRUCTIONS *
+                      __builtin_popcount(tensors & ~fixed & broadcast & ~launch->unit_tensors);
     work->once += times * access_cost(launch, rates, kept, tensors & fixed);
     work->instructions += times * (weight + 1);
     work->registers += times * __builtin_popcount(tensors & fixed);

@@ -1,8 +1,9 @@
-"""Attention and norms at the sizes and in the spellings at which we do worst."""
+"""Work at sizes, in layouts and in spellings that are hard for us."""
 
 from __future__ import annotations
 
 from functools import partial
+from typing import Any
 
 from cases import Shape
 from workloads import ATTENTION, HEADS, SCORES, Workload, attention
@@ -15,6 +16,17 @@ def heads(count: int, queries: int, keys: int, depth: int) -> list[Shape]:
     return [(count, 1, queries, depth), *[(count, keys, depth)] * 2]
 
 
+def attention_by_columns(torch: Any, *operands: Any) -> Any:
+    rows = [operand.mT.contiguous()[None] for operand in operands]
+    return torch.nn.functional.scaled_dot_product_attention(*rows)[0].mT.contiguous()
+
+
+def groups_last(torch: Any, image: Any) -> Any:
+    channels_last = image.flatten(3).permute(0, 3, 1, 2)
+    normed = torch.nn.functional.group_norm(channels_last, image.shape[3])
+    return normed.permute(0, 2, 3, 1)
+
+
 # fmt: off
 VARIANTS = [
     Workload("attention over 128 tokens", ATTENTION, heads(96, 128, 128, 64), attention),
@@ -25,16 +37,34 @@ VARIANTS = [
     Workload("causal attention without softmax",
              f"{HEADS}let s = where({VISIBLE}, {SCORES}, -inf);"
              " sum[k](exp(s - logsumexp[k](s)) * c)", heads(2, 4096, 4096, 64), causal),
+    Workload("attention, channels first",
+             f"hdq,hdk,hvk->hvq; sum[k](softmax[k]({SCORES}) * c)", [(8, 32, 1024)] * 3,
+             attention_by_columns),
+    Workload("sigmoid attention", "hqd,hkd,hkv->hqv; sum[k](c / (1 + exp(-sum[d](a * b) / 7)))",
+             [(8, 800, 48)] * 3, lambda _, a, b, c: (a @ b.mT).div_(7).sigmoid_() @ c),
+    Workload("layer norm of 333", "td,d,d->td; (a - mean[d](a)) / std[d](a) * b + c",
+             [(20000, 333), (333,), (333,)],
+             lambda torch, a, b, c: torch.nn.functional.layer_norm(a, b.shape, b, c)),
     Workload("layer norm of 96, by var",
              "td,d,d->td; (a - mean[d](a)) * rsqrt(var[d](a) + 1e-5) * b + c",
              [(65536, 96), (96,), (96,)],
              lambda torch, a, b, c: torch.nn.functional.layer_norm(a, b.shape, b, c)),
     Workload("group norm", "ngx->ngx; (a - mean[x](a)) / sqrt(var[x](a) + 1e-5)", [(8, 32, 25088)],
              lambda torch, a: torch.nn.functional.group_norm(a, 32)),
+    Workload("group norm, channels last",
+             "nhwgc->nhwgc; (a - mean[hwc](a)) / sqrt(var[hwc](a) + 1e-5)", [(4, 64, 64, 32, 10)],
+             groups_last),
     Workload("batch norm, channels last", "nc->nc; (a - mean[n](a)) / sqrt(var[n](a) + 1e-5)",
              [(100000, 64)],
              lambda torch, a: torch.nn.functional.batch_norm(a, None, None, training=True)),
     Workload("unit vectors of 16", "td->td; a / sqrt(sum[d](a^2))", [(400000, 16)],
              lambda torch, a: torch.nn.functional.normalize(a)),
+    Workload("products of 3 by 3", "bik,bkj->bij", [(500000, 3, 3)] * 2, lambda _, a, b: a @ b),
+    Workload("inertia tensor", "ni,nj,n->ij", [(2000000, 3), (2000000, 3), (2000000,)],
+             lambda _, a, b, c: (a * c[:, None]).T @ b, fills=dict.fromkeys(range(3), "positive")),
+    Workload("Gram matrix of 50,000 rows", "ni,nj->ij", [(50000, 100)] * 2,
+             lambda _, a, b: a.T @ b),
+    Workload("Kronecker product", "ij,kl->(ik)(jl)", [(50, 50), (45, 45)],
+             lambda torch, a, b: torch.kron(a, b)),
 ]
 # fmt: on

@@ -8,7 +8,7 @@ OWN(Total) OWN(add_distances)(OWN(Total) sums, Offsets start, uint first, Fill f
     UNROLL for (int chain = 0; chain < CHAINS; chain++)
         blocks[chain] = OWN(neutral)();
     OWN(Early) run[RUN];
-    int present = OWN(load_in_block)(start, first, 0, run);
+    int present = OWN(load_in_block)(start, first, 0, fill, run);
     UNROLL for (int index = 0; index < RUN; index++)
         if (index < fill.used)
             add_distance(blocks[index % CHAINS], OWN(term_of)(run[index]), OWN(centre), exists_in_run(index, fill, present));

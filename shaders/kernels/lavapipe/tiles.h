@@ -3,6 +3,7 @@
 
 #include "shaders/kernels/kernel.h"
 
+// No run, and no depth of contract_dots, may pass the MOST_VECTORS of lanes.glsl.
 // clang-format off
 static const struct tile map_texel[] = {{.run = 16, .repeat = 32}, {.run = 4, .repeat = 128}};
 static const struct tile map_uniform[] = {{.run = 8, .repeat = 64}, {.run = 2, .repeat = 256}};

@@ -1,0 +1,122 @@
+// Arranges a step for reduce_columns.comp.
+#include "shaders/kernels/reduce.h"
+
+enum { TRIP_NANOSECONDS = 12 }; // of a loop, where the lanes share a run
+
+// Whether a short fold down columns does without loops. LLVM then puts off each total's work until
+// its store, for which the operands of a long run have to wait on the stack.
+static bool may_have_one_block(const struct arrangement *arrangement)
+{
+    enum { LONGEST_RUN = 8 };
+    return loading_of(arrangement->kernel->loads)->lanes_share_runs &&
+           arrangement->tile->run <= LONGEST_RUN;
+}
+
+// A fold that is a little longer than the tile's depth, as that of a 3 × 3 window is, would waste
+// most of a second trip, and where the lanes share a run a shorter one would load in vain.
+static int depth_for_columns(const struct arrangement *arrangement, int64_t fold_size)
+{
+    int depth = reduce_depth(arrangement);
+    bool is_exact =
+        fold_size == depth + 1 || (may_have_one_block(arrangement) && fold_size <= depth);
+    return is_exact && depth > 1 ? (int)larger(fold_size, 1) : depth;
+}
+
+// Whether the body has runs along the tensor's fastest kept axis: each of its tensors is contiguous
+// there, or stays the same.
+static bool leads_runs(const struct step *step, int tensor)
+{
+    enum { LEAST_EXTENT = 8 };
+    uint64_t folded = 0;
+    for (int index = 0; index < step->axis_count; index++)
+        folded |= (uint64_t)step->axes[index].is_folded << index;
+    int axis = fastest_other_axis(step, tensor, folded);
+    unsigned body = reduce_body_tensors(step);
+    bool leads = axis >= 0 && body >> tensor & 1 && step->axes[axis].extent >= LEAST_EXTENT;
+    for (int other = 1; leads && other < step->tensor_count; other++)
+        leads = !(body >> other & 1) || !tensor_has_memory(&step->tensors[other]) ||
+                magnitude(step->axes[axis].strides[other]) <= 1;
+    return leads;
+}
+
+// In `sum[j](w * (a - b))` the largest tensor, w, lacks the only axis along which all have runs.
+// Two tensors that disagree so are a contraction, which has other kernels.
+static int leader_of_columns(const struct step *step)
+{
+    int largest = step_largest_tensor(step, reduce_body_tensors(step));
+    if (__builtin_popcount(reduce_body_tensors(step)) < 3 || leads_runs(step, largest))
+        return largest;
+    for (int tensor = 1; tensor < step->tensor_count; tensor++)
+        if (leads_runs(step, tensor))
+            return tensor;
+    return largest;
+}
+
+// A CPU fetches ahead only along a few series of neighbouring addresses, so where it walks down a
+// matrix that its caches do not hold, it waits at the start of each row's run.
+static double restart_cost(const struct launch *launch)
+{
+    enum { CACHED_BYTES = 8 << 20, NEAR_BYTES = 512, SERIES = 32, RESTART_NANOSECONDS = 10 };
+    const struct step *step = launch->step;
+    if (launch->lanes == 1 || group_size(&launch->groups[1]) <= SERIES)
+        return 0;
+    double cost = 0;
+    for (int tensor = 1; tensor < step->tensor_count; tensor++) {
+        int64_t bytes = type_facts[step->tensors[tensor].type].bytes;
+        if (launch->early_tensors >> tensor & 1 && tensor_has_memory(&step->tensors[tensor]) &&
+            step_tensor_size(step, tensor) > CACHED_BYTES / bytes &&
+            magnitude(launch->groups[1].axes[0].strides[tensor]) > NEAR_BYTES / bytes)
+            cost += RESTART_NANOSECONDS;
+    }
+    return cost;
+}
+
+static bool arrange_columns_as(const struct step *step, const struct capabilities *capabilities,
+                               bool skips_short_axes, struct arrangement *arrangement)
+{
+    const struct rates *rates = rates_of(capabilities);
+    int depth = depth_for_columns(arrangement, step_size(step, true));
+    struct launch *launch = reduce_start(step, capabilities, arrangement, "reduce_columns.comp",
+                                         depth, leader_of_columns(step));
+    if (!launch)
+        return false;
+    // The longest run of texels is for narrow elements, where it is still one line of the cache.
+    enum { LONG_RUN = 32 };
+    int input = step_largest_tensor(step, launch->early_tensors);
+    if (launch->loading->reads_texels && launch->run >= LONG_RUN &&
+        launch->run * type_facts[step->tensors[input].type].bytes > CACHE_LINE_BYTES)
+        return false;
+    struct group *kept = &launch->groups[0];
+    if (skips_short_axes && !group_skip_short_axes(kept))
+        return false;
+    launch_choose_runs(launch, kept, ALL_TENSORS);
+    launch_define(launch, "BLOCK", BLOCK);
+
+    int64_t fold_size = group_size(&launch->groups[1]);
+    launch_define(launch, "WHOLE_DEPTHS", launch->lanes > 1 && fold_size % depth == 0);
+    launch_define(launch, "ONE_BLOCK", may_have_one_block(arrangement) && fold_size <= depth);
+    launch_define(launch, "WHOLE_RUNS", launch_has_whole_runs(launch, kept));
+    launch_define(launch, "PLAIN_MOMENTS", depth > 1 && reduce_takes_plain_moments(launch));
+    arrangement->fold_limit = (int64_t)BLOCK * BLOCKS;
+    int64_t parts = divide_up(fold_size, arrangement->fold_limit);
+    double pieces = launch_deal_columns(launch, kept, parts);
+    double piece =
+        (double)round_up(fold_size, depth) *
+            (reduce_run_cost(launch, rates, kept, launch->early_tensors,
+                             reduce_weight_in_blocks(&step->body, launch->weights.body, depth)) +
+             restart_cost(launch)) +
+        (double)kept->width * reduce_finish_cost(launch, rates);
+    if (launch->lanes > 1 && fold_size > depth)
+        piece += (double)divide_up(fold_size, depth) * TRIP_NANOSECONDS;
+    reduce_take_turns(launch, capabilities, saturating_product(fold_size, kept->width));
+    // On a GPU this fold is split into far shorter parts than other kernels' are.
+    launch_set_cost(launch, capabilities, pieces * piece,
+                    fold_size * (launch->loading == &vector_loading ? BLOCK : 1));
+    return true;
+}
+
+bool arrange_reduce_columns(const struct step *step, const struct capabilities *capabilities,
+                            struct arrangement *arrangement)
+{
+    return arrange_best_lead(step, capabilities, arrangement, arrange_columns_as);
+}
