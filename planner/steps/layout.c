@@ -4,8 +4,8 @@
 #include "runtime/numbers.h"
 
 // Whether one kept axis should run faster than another in a new tensor: as it does in the first
-// input that has both, or else either, taking the inputs from the last. That keeps a map's order, and
-// gives a product its right operand's axes as columns, whatever it is scaled by afterwards.
+// input that has both, or else either, taking the inputs from the last. That keeps a map's order,
+// and gives a product its right operand's axes as columns, whatever it is scaled by afterwards.
 static bool writer_prefers(const struct step *step, int axis, int other)
 {
     for (int tensor = step->tensor_count - 1; tensor > 0; tensor--)
@@ -35,8 +35,9 @@ static const struct value *find_placed_input(const struct graph *graph, const st
     return found;
 }
 
-// `order` lists the axes from the fastest. The block is at that end if the fastest axis is in it, and else
-// at the other, but for the reader's batches, whose products then each have their elements together.
+// `order` lists the axes from the fastest. The block is at that end if the fastest axis is in it,
+// and else at the other, but for the reader's batches, whose products then each have their elements
+// together.
 static void gather_folded(const struct graph *graph, const struct value *value, int rank,
                           int *order)
 {
@@ -51,7 +52,9 @@ static void gather_folded(const struct graph *graph, const struct value *value, 
         int64_t stride = partner ? magnitude(value_stride(partner, labels[axis])) : 0;
         bool is_folded = labels_contain(fold->folded, labels[axis]);
         is_past_block |= is_folded;
-        keys[axis] = is_folded ? stride : block_leads || (is_past_block && stride != 0) ? INT64_MAX : -1;
+        keys[axis] = is_folded                                       ? stride
+                     : block_leads || (is_past_block && stride != 0) ? INT64_MAX
+                                                                     : -1;
     }
     order_sort_by(keys, rank, order);
 }
