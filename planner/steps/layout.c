@@ -52,9 +52,8 @@ static void gather_folded(const struct graph *graph, const struct value *value, 
         int64_t stride = partner ? magnitude(value_stride(partner, labels[axis])) : 0;
         bool is_folded = labels_contain(fold->folded, labels[axis]);
         is_past_block |= is_folded;
-        keys[axis] = is_folded                                       ? stride
-                     : block_leads || (is_past_block && stride != 0) ? INT64_MAX
-                                                                     : -1;
+        bool is_slower = block_leads || (is_past_block && stride != 0);
+        keys[axis] = is_folded ? stride : is_slower ? INT64_MAX : -1;
     }
     order_sort_by(keys, rank, order);
 }

@@ -13,11 +13,12 @@ OWN(Total) OWN(combine_in_subgroup)(OWN(Total) total, uint lanes) {
     UNROLL for (uint distance = LANES / 2; distance > 0; distance /= 2)
         whole.sum = add(whole.sum, subgroupShuffleXor(whole.sum, distance));
     return whole;
-#endif
+#else
     UNROLL for (uint distance = ROW_THREADS / 2; distance > 0; distance /= 2)
         if (distance < lanes)
             total = OWN(combine)(total, OWN(decode_total)(subgroupShuffleXor(OWN(encode_total)(total), distance)));
     return total;
+#endif
 }
 #endif
 
