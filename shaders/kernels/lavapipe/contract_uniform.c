@@ -144,12 +144,15 @@ static void add_workgroups(struct launch *launch, const struct tile *tile, bool 
 }
 
 // Whether the depth goes across the lines of an operand that the last cache holds, and a core's own
-// does not.
+// does not. Beside a far larger operand, or in a few pieces, the partial results cost more than
+// that.
 static bool is_crossed(const struct step *step, int tensor)
 {
+    enum { FEW_PIECES = 4, FAR_LARGER = 4 };
     double bytes = step_bytes(step, 1U << tensor);
     return !step->axes[fastest_axis(step, tensor)].is_folded && bytes > BAND_BYTES &&
-           bytes <= UNCACHED_BYTES;
+           bytes <= UNCACHED_BYTES && step_size(step, true) > (int64_t)FEW_PIECES * PIECE_DEPTH &&
+           FAR_LARGER * bytes >= step_bytes(step, 1U << (LEFT + RIGHT - tensor));
 }
 
 // A long depth of several axes, or across an operand's lines, takes each tile through more short
