@@ -131,13 +131,14 @@ static int choose_label(struct group *group)
     struct label_set labels = graph->values[group->largest].labels;
     enum fit best_fit = FITS_NOT;
     int best = -1;
-    for (const int *label = labels.labels; label < labels.labels + labels.count; label++) {
-        if (!graph->blocking.stays_whole[*label])
+    for (int index = 0; index < labels.count; index++) {
+        int label = labels.labels[index];
+        if (!graph->blocking.stays_whole[label])
             continue;
-        gather(group, *label);
+        gather(group, label);
         enum fit fit = fit_of_all(group);
-        if (fit > best_fit || (best >= 0 && fit == best_fit && extents[*label] > extents[best])) {
-            best = *label;
+        if (fit > best_fit || (best >= 0 && fit == best_fit && extents[label] > extents[best])) {
+            best = label;
             best_fit = fit;
         }
     }
