@@ -71,9 +71,9 @@ static bool all_meet(const struct simplifier *simplifier, struct label_set own,
                      struct label_set other)
 {
     bool met = own.count + other.count <= 2 * CLIQUE_MAX_LABELS;
-    for (const int *label = own.labels; met && label < own.labels + own.count; label++)
+    for (int place = 0; met && place < own.count; place++)
         for (int index = 0; met && index < other.count; index++)
-            met = meet(simplifier, *label, other.labels[index]);
+            met = meet(simplifier, own.labels[place], other.labels[index]);
     return met;
 }
 
@@ -83,11 +83,12 @@ static double absorption_cost(const struct simplifier *simplifier, int term, int
     struct label_set own = simplifier->sets[term], other = simplifier->sets[host];
     const int64_t *extents = simplifier->whole->extents;
     double brought = 1, folded = 1;
-    for (const int *label = own.labels; label < own.labels + own.count; label++) {
-        if (!labels_contain(other, *label))
-            brought *= (double)extents[*label];
-        else if (simplifier->holder_counts[*label] == 2)
-            folded *= (double)extents[*label];
+    for (int index = 0; index < own.count; index++) {
+        int label = own.labels[index];
+        if (!labels_contain(other, label))
+            brought *= (double)extents[label];
+        else if (simplifier->holder_counts[label] == 2)
+            folded *= (double)extents[label];
     }
     return brought <= folded || (simplifier->joins_cliques && all_meet(simplifier, own, other))
                ? brought * labels_size(other, extents)
@@ -98,8 +99,8 @@ static int find_host(const struct simplifier *simplifier, int term, double negli
 {
     struct label_set own = simplifier->sets[term];
     int best = NO_TERM;
-    for (const int *label = own.labels; label < own.labels + own.count; label++) {
-        const int *first = &simplifier->first_holders[*label];
+    for (int index = 0; index < own.count; index++) {
+        const int *first = &simplifier->first_holders[own.labels[index]];
         for (int place = first[0]; place < first[1] && place < first[0] + HOSTS_PER_LABEL;
              place++) {
             int host = host_of(simplifier, simplifier->holders[place]);
@@ -118,9 +119,11 @@ static vke_status absorb(struct simplifier *simplifier, int term, int host)
     struct label_set own = simplifier->sets[term], *other = &simplifier->sets[host];
     int *folded = NULL, count = 0;
     TRY(ARENA_NEW(simplifier->arena, folded, own.count));
-    for (const int *label = own.labels; label < own.labels + own.count; label++)
-        if (labels_contain(*other, *label) && --simplifier->holder_counts[*label] == 1)
-            folded[count++] = *label;
+    for (int index = 0; index < own.count; index++) {
+        int label = own.labels[index];
+        if (labels_contain(*other, label) && --simplifier->holder_counts[label] == 1)
+            folded[count++] = label;
+    }
     TRY(labels_union(simplifier->arena, own, *other, other));
     TRY(labels_without(simplifier->arena, *other, (struct label_set){folded, count}, other));
     simplifier->pairs[simplifier->pair_count] =
