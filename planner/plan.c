@@ -225,25 +225,25 @@ static vke_status take_first_cuts(struct planning *planning)
 }
 
 // Before anything is sliced, as the labels that can be depend on it.
-static vke_status take_named_softmaxes(struct planning *planning)
+static vke_status settle_formula(struct planning *planning)
 {
+    const struct plan_options *options = planning->options;
     struct plan *plan = planning->plan;
     struct problem *named = NULL;
-    if (plan->orders.keeps_spelled_softmax)
-        return VKE_OK;
     TRY(ARENA_COPY(&plan->arena, named, planning->problem, 1));
     TRY(name_softmaxes(&plan->arena, planning->problem, &named->formula));
-    planning->problem = named;
+    if (options->order.known.count == 0)
+        TRY(choose_rewriting(planning->problem, named, &options->order, options->watch,
+                             &plan->orders));
+    if (!plan->orders.keeps_spelled_softmax)
+        planning->problem = named;
     return VKE_OK;
 }
 
 static vke_status plan_within_limits(struct planning *planning)
 {
     const struct plan_options *options = planning->options;
-    struct plan *plan = planning->plan;
-    if (options->order.known.count == 0)
-        TRY(choose_rewriting(planning->problem, &options->order, options->watch, &plan->orders));
-    TRY(take_named_softmaxes(planning));
+    TRY(settle_formula(planning));
     TRY(set_confines(planning));
     TRY(planning_build_slice(planning, 0, false));
     // Nothing is ordered over an empty label, so any path will do there.

@@ -1,7 +1,6 @@
 #include "planner/graph/rewriting.h"
 
 #include "planner/graph/algebra.h"
-#include "planner/graph/spelled_softmax.h"
 
 #include <math.h>
 
@@ -46,27 +45,26 @@ static vke_status compare(struct arena *arena, const struct problem *problem,
 }
 
 static vke_status choose(struct arena *arena, const struct problem *problem,
-                         const struct order_options *options, struct watch *watch,
-                         struct orders *orders)
+                         const struct problem *named, const struct order_options *options,
+                         struct watch *watch, struct orders *orders)
 {
-    struct problem named = *problem;
-    TRY(name_softmaxes(arena, problem, &named.formula));
-    TRY(compare(arena, &named, options, watch, &orders->rewriting));
-    if (!options->path || named.formula.nodes == problem->formula.nodes)
+    TRY(compare(arena, named, options, watch, &orders->rewriting));
+    if (!options->path || named->formula.nodes == problem->formula.nodes)
         return VKE_OK;
     struct formula rewritten;
     double work = 0;
-    TRY(rewrite_formula(arena, &named, orders->rewriting, &rewritten));
-    TRY(measure(arena, named, rewritten, *options, watch, &work));
+    TRY(rewrite_formula(arena, named, orders->rewriting, &rewritten));
+    TRY(measure(arena, *named, rewritten, *options, watch, &work));
     orders->keeps_spelled_softmax = isinf(work);
     return isinf(work) ? compare(arena, problem, options, watch, &orders->rewriting) : VKE_OK;
 }
 
-vke_status choose_rewriting(const struct problem *problem, const struct order_options *options,
-                            struct watch *watch, struct orders *orders)
+vke_status choose_rewriting(const struct problem *problem, const struct problem *named,
+                            const struct order_options *options, struct watch *watch,
+                            struct orders *orders)
 {
     struct arena arena = {0};
-    vke_status status = choose(&arena, problem, options, watch, orders);
+    vke_status status = choose(&arena, problem, named, options, watch, orders);
     arena_free(&arena);
     return status;
 }

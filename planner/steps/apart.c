@@ -2,6 +2,7 @@
 #include "runtime/numbers.h"
 
 #include <math.h>
+#include <string.h>
 
 // Gives a tensor dense strides along the axes that any of `tensors` moves along, those that are
 // folded first, and 0 along the others. Returns how many elements it has.
@@ -332,26 +333,32 @@ static int find_crosswise(const struct step *step, int *along)
     return 0;
 }
 
-// A copy of it that runs along that axis too, and the fold, which then reads whole runs.
-static void split_crosswise(const struct step *step, int tensor, int along,
-                            struct step_parts *parts)
+void split_copied_input(const struct step *step, int tensor, const int64_t *strides,
+                        int64_t elements, struct step_parts *parts)
 {
-    struct handover turned = {0};
-    int64_t size = 1;
-    for (int turn = 0; turn < step->axis_count; turn++) {
-        int index = (along + turn) % step->axis_count;
-        turned.strides[index] = step->axes[index].strides[tensor] != 0 ? size : 0;
-        size *= turned.strides[index] != 0 ? step->axes[index].extent : 1;
-    }
     enum value_type type = type_facts[step->tensors[tensor].type].loaded;
-    turned.tensor = parts_add_temporary(parts, type, size);
+    struct handover copy = {parts_add_temporary(parts, type, elements)};
+    memcpy(copy.strides, strides, (size_t)step->axis_count * sizeof *strides);
     struct part *part = parts_next(parts);
     struct step *map = part_start(part, step, STEP_MAP);
     part_take_formula(part, REGION_FINISH, step,
                       &(struct formula){&(struct node){NODE_OPERAND, type, .slot = tensor}, 1});
-    place(map, 0, &turned);
+    place(map, 0, &copy);
     drop_repeats(map);
-    place(part_copy(parts_next(parts), step), tensor, &turned);
+    place(part_copy(parts_next(parts), step), tensor, &copy);
+}
+
+// A copy of it that runs along that axis too, and the fold, which then reads whole runs.
+static void split_crosswise(const struct step *step, int tensor, int along,
+                            struct step_parts *parts)
+{
+    int64_t strides[STEP_MAX_AXES], size = 1;
+    for (int turn = 0; turn < step->axis_count; turn++) {
+        int index = (along + turn) % step->axis_count;
+        strides[index] = step->axes[index].strides[tensor] != 0 ? size : 0;
+        size *= strides[index] != 0 ? step->axes[index].extent : 1;
+    }
+    split_copied_input(step, tensor, strides, size, parts);
 }
 
 unsigned split_block_sources(const struct step *step)

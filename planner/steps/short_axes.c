@@ -56,17 +56,9 @@ bool split_short_fold_last(const struct step *step, struct step_parts *parts)
             step_tensor_size(step, input) / step->axes[axes[0]].extent / LEAST_SAVING)
         return false;
     int64_t strides[STEP_MAX_AXES];
-    struct step_tensor partials = parts_add_temporary(parts, step->finish.nodes->type,
-                                                      lay_out_merged(step, axes, 0, strides));
-    struct step *first = part_start_unfinished(parts_next(parts), step);
-    first->tensors[0] = partials;
+    struct step *first = add_partial_fold(step, lay_out_merged(step, axes, 0, strides), parts);
+    struct step *last = add_combining_fold(step, first->tensors[0], parts);
     first->axes[axes[0]].is_folded = false;
-
-    struct part *part = parts_next(parts);
-    struct step *last = part_start(part, step, STEP_FOLD);
-    part_take_tensor(part, 0, step, 0);
-    part_read(part, REGION_BODY, partials);
-    part_take_formula(part, REGION_FINISH, step, &step->finish);
     for (int index = 0; index < step->axis_count; index++) {
         first->axes[index].strides[0] = last->axes[index].strides[1] = strides[index];
         if (first->axes[index].is_folded)
@@ -92,15 +84,6 @@ bool split_spread_input(const struct step *step, struct step_parts *parts)
     }
     if (spread == 0)
         return false;
-    struct part *part = parts_next(parts);
-    struct step *copy = part_start(part, step, STEP_MAP), *map = part_copy(parts_next(parts), step);
-    part_read(part, REGION_FINISH, step->tensors[spread]);
-    part_take_tensor(part, 1, step, spread);
-    copy->tensors[0] = map->tensors[spread] = parts_add_temporary(
-        parts, step->tensors[spread].type, lay_out_merged(step, axes, spread, strides));
-    for (int index = 0; index < step->axis_count; index++) {
-        copy->axes[index].strides[0] = map->axes[index].strides[spread] = strides[index];
-        copy->axes[index].extent = strides[index] == 0 ? 1 : copy->axes[index].extent;
-    }
+    split_copied_input(step, spread, strides, lay_out_merged(step, axes, spread, strides), parts);
     return true;
 }

@@ -86,31 +86,41 @@ static void keep_pieces(struct fold_pieces pieces, struct step_parts *parts)
     axis->extent = pieces.length;
 }
 
+struct step *add_partial_fold(const struct step *step, int64_t partials, struct step_parts *parts)
+{
+    struct step *fold = part_start_unfinished(parts_next(parts), step);
+    fold->tensors[0] = parts_add_temporary(parts, step->finish.nodes->type, partials);
+    // Too many to count are too many to store, and the parts are then not used.
+    fold->partial_bytes = step->partial_bytes +
+                          smaller(partials, INT32_MAX) * type_facts[fold->tensors[0].type].bytes;
+    return fold;
+}
+
+struct step *add_combining_fold(const struct step *step, struct step_tensor partials,
+                                struct step_parts *parts)
+{
+    struct part *part = parts_next(parts);
+    struct step *combining = part_start(part, step, STEP_FOLD);
+    part_take_tensor(part, 0, step, 0);
+    part_read(part, REGION_BODY, partials);
+    part_take_formula(part, REGION_FINISH, step, &step->finish);
+    return combining;
+}
+
 void split_fold(const struct step *step, struct fold_pieces pieces, struct step_parts *parts)
 {
     int64_t kept = step_size(step, false),
             count = divide_up(step->axes[pieces.axis].extent, pieces.length);
     for (int index = pieces.axis + 1; pieces.are_kept && index < step->axis_count; index++)
         count *= step->axes[index].extent;
-    struct step_tensor partials =
-        parts_add_temporary(parts, step->finish.nodes->type, saturating_product(kept, count));
-    // Too many to count are too many to store, and the parts are then not used.
-    int64_t bytes =
-        smaller(parts->temporaries[0].elements, INT32_MAX) * type_facts[partials.type].bytes;
-    struct step *fold = part_start_unfinished(parts_next(parts), step);
-    fold->tensors[0] = partials;
-    fold->partial_bytes = step->partial_bytes + bytes;
+    struct step *fold = add_partial_fold(step, saturating_product(kept, count), parts);
     lay_out_kept(fold, 0, step);
     if (pieces.are_kept)
         keep_pieces(pieces, parts);
     else
         repeat_piece(parts, pieces.axis, pieces.length, kept);
 
-    struct part *part = parts_next(parts);
-    struct step *combining = part_start(part, step, STEP_FOLD);
-    part_take_tensor(part, 0, step, 0);
-    part_read(part, REGION_BODY, partials);
-    part_take_formula(part, REGION_FINISH, step, &step->finish);
+    struct step *combining = add_combining_fold(step, fold->tensors[0], parts);
     lay_out_kept(combining, 1, step);
     for (combining->axis_count = 0; !step->axes[combining->axis_count].is_folded;)
         combining->axis_count++;

@@ -27,6 +27,13 @@ int64_t split_length(int64_t extent, int64_t count);
 // One piece of a kept axis, to be repeated along it, and what is left over.
 void split_kept(const struct step *step, int axis, int64_t length, struct step_parts *parts);
 
+// The two ends of a split fold, over the step's own axes, whose strides in the partial results are
+// still to be set. The first only folds, into so many of those, and the second folds them and
+// finishes.
+struct step *add_partial_fold(const struct step *step, int64_t partials, struct step_parts *parts);
+struct step *add_combining_fold(const struct step *step, struct step_tensor partials,
+                                struct step_parts *parts);
+
 // One axis of a fold, in pieces of `length`. With `are_kept` the pieces, and all slower axes,
 // become kept axes of one step; without, a step for one piece is repeated. Kept pieces that
 // `interleave` take turns at the axis's positions.
@@ -44,6 +51,10 @@ void split_fold(const struct step *step, struct fold_pieces pieces, struct step_
 // one temporary between them. Returns false for a step that has no such parts. With `may_turn`
 // one part may be a copy of a small input that runs the way of the largest.
 bool split_apart(const struct step *step, bool may_turn, struct step_parts *parts);
+// A map that copies an input into so many elements with these strides, as the type that it is
+// loaded as, and the step, which reads the copy instead.
+void split_copied_input(const struct step *step, int tensor, const int64_t *strides,
+                        int64_t elements, struct step_parts *parts);
 // Bits: the tensors that this temporary is made of, if it may be far larger than they are, and so
 // is to be made a block at a time. That is so of nested values, and of gathered ones.
 unsigned split_block_sources(const struct step *step);
