@@ -1,6 +1,6 @@
 // A fold in which each team owns one run of outputs and walks all that is folded into them.
 // Elements are folded in blocks of BLOCK, which keeps the rounding error of long sums small,
-// and DEPTH of them are unrolled. With TAKES_TURNS a team owns numbers.x runs, one after another.
+// and DEPTH of them are unrolled.
 const Group KEPT = GROUP_0;
 const Group FOLDED = GROUP_1;
 
@@ -47,7 +47,7 @@ void fold_depths(Offsets start, uint remaining, uint first, uint end, inout Tota
 #include "lavapipe/moments_of_columns.glsl"
 #endif
 
-void take_piece(uint piece) {
+void take_part(uint piece) {
     uint remaining;
     Offsets start = locate(origin, KEPT, min(piece, size_of(KEPT) - 1), remaining);
     remaining = WHOLE_RUNS != 0 ? KEPT.width : remaining;
@@ -60,14 +60,5 @@ void take_piece(uint piece) {
         finish_run(totals, start, strides_of(KEPT), remaining, WHOLE_RUNS != 0 ? WHOLE_FILL : ANY_FILL);
 }
 
-void main() {
-#if TAKES_TURNS
-    uint piece = workgroup_index() * numbers.x;
-    int left = countdown(min(numbers.x, size_of(KEPT) - piece));
-    ROLLED do {
-        take_piece(piece++);
-    } while (--left > 0);
-#else
-    take_piece(workgroup_index() * TEAMS + team_index());
-#endif
-}
+#define OWN_PART (workgroup_index() * TEAMS + team_index())
+#include "turns.glsl"

@@ -1,13 +1,12 @@
 // A fold in which a workgroup owns ROWS rows. A row's teams take turns at the runs of the folded axes,
 // DEPTH runs to a block as in reduce_columns.comp, and then combine what they found. Inner folds go
 // over the row before that, and with BROADCASTS a last pass writes each of its elements. All but the
-// first pass find the row in the cache. With TAKES_TURNS it owns numbers.x rows, one after another.
+// first pass find the row in the cache.
 const Group KEPT = GROUP_0;
 const Group FOLDED = GROUP_1;
 
 // A row has TRIPS blocks, counted up to MANY_TRIPS. Unless TAIL is 0, it then ends in one that has only
 // so many vectors, of which those past WHOLE_OF_TAIL are masked.
-#define MANY_TRIPS 2
 const Fill BLOCK_FILL = Fill(WHOLE_BLOCKS * RUN, RUN), TAIL_FILL = Fill(WHOLE_OF_TAIL, TAIL);
 
 const uint ROW_THREADS = THREADS / ROWS, ROW_TEAMS = TEAMS / ROWS;
@@ -94,7 +93,7 @@ void broadcast_over_row(Settled total, Offsets start) {
 }
 #endif
 
-void take_row(uint row) {
+void take_part(uint row) {
     bool has_row = ROWS == 1 || row < size_of(KEPT);
     Offsets start = locate(origin, KEPT, has_row ? row : size_of(KEPT) - 1);
 #if INNER_FOLDS > 0
@@ -114,14 +113,5 @@ void take_row(uint row) {
 #endif
 }
 
-void main() {
-#if TAKES_TURNS
-    uint row = workgroup_index() * numbers.x;
-    int left = countdown(min(numbers.x, size_of(KEPT) - row));
-    ROLLED do {
-        take_row(row++);
-    } while (--left > 0);
-#else
-    take_row(workgroup_index() * ROWS + own_row());
-#endif
-}
+#define OWN_PART (workgroup_index() * ROWS + own_row())
+#include "turns.glsl"

@@ -90,6 +90,7 @@ static double cut_rows(struct launch *launch, const struct rates *rates, int64_t
         2.0 * reduce_element_weight(&launch->weights) * launch->run <= rates->code_limit;
     struct tail tail = has_tail ? tail_for(launch, rest) : (struct tail){0};
     int64_t trips = divide_up(group_pieces(folded), block) - has_tail;
+    launch_define(launch, "MANY_TRIPS", MANY_TRIPS);
     launch_define(launch, "TRIPS",
                   launch->lanes > 1 ? (int)smaller(trips, MANY_TRIPS) : MANY_TRIPS);
     launch_define(launch, "TAIL", tail.vectors);

@@ -12,7 +12,10 @@ bool[LANES] find_lanes() {
 bool is_lane[LANES] = find_lanes();
 bool is_odd_lane = lane_index % 2 == 1, is_in_odd_pair = lane_index / 2 % 2 == 1;
 
-const int MOST_VECTORS = 32;
+#define MOST_VECTORS 32
+#if RUN > MOST_VECTORS
+#error a run has more vectors than have places
+#endif
 uint[MOST_VECTORS] find_places() {
     uint places[MOST_VECTORS];
     UNROLL for (int index = 0; index < MOST_VECTORS; index++)

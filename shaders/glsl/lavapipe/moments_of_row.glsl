@@ -7,11 +7,13 @@ OWN(Total) OWN(add_distances)(OWN(Total) sums, Offsets start, uint first, Fill f
     OWN(Total) blocks[CHAINS];
     UNROLL for (int chain = 0; chain < CHAINS; chain++)
         blocks[chain] = OWN(neutral)();
-    OWN(Early) run[RUN];
-    int present = OWN(load_in_block)(start, first, 0, fill, run);
-    UNROLL for (int index = 0; index < RUN; index++)
-        if (index < fill.used)
-            add_distance(blocks[index % CHAINS], OWN(term_of)(run[index]), OWN(centre), exists_in_run(index, fill, present));
+    UNROLL for (uint depth = 0; depth < DEPTH; depth++) {
+        OWN(Early) run[RUN];
+        int present = OWN(load_in_block)(start, first, depth, fill, run);
+        UNROLL for (int index = 0; index < RUN; index++)
+            if (index < fill.used)
+                add_distance(blocks[index % CHAINS], OWN(term_of)(run[index]), OWN(centre), exists_in_run(index, fill, present));
+    }
     UNROLL for (int chain = CHAINS - 1; chain > 0; chain--)
         blocks[(chain - 1) / 2] = add_sums(blocks[(chain - 1) / 2], blocks[chain]);
     return is_first ? blocks[0] : add_sums(sums, blocks[0]);

@@ -13,6 +13,6 @@ struct unrolling {
 // The launch's last group, whose axes count its workgroups along the rows, bands and batches.
 enum { WORKGROUPS = CONTRACTION_GROUPS };
 
-// Sets the launch's cost. A trip of its loop takes `lines` times `unrolled` of the depth.
+// Sets the launch's cost. A trip of its loop takes `lines` times `unrolling.depth` of the depth.
 void estimate_tiles(const struct tile *tile, const struct capabilities *capabilities,
                     struct unrolling unrolling, int lines, struct launch *launch);
