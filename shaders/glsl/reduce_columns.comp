@@ -27,6 +27,25 @@ void fold_depths(Offsets start, uint remaining, uint first, uint end, inout Tota
     UNROLL for (int index = 0; index < RUN; index++)
         block[index] = combine(block[index], moments_of(terms[index], is_present));
 }
+#elif SUMS_EXPONENTIALS && DEPTH > 2
+// The peak is found first, so that each element takes one exponential and nothing else.
+void fold_depths(Offsets start, uint remaining, uint first, uint end, inout Total block[RUN]) {
+    Total terms[RUN][DEPTH];
+    UNROLL for (uint depth = 0; depth < DEPTH; depth++) {
+        Early run[RUN];
+        bool is_present = load_depth(start, remaining, first, depth, end, run);
+        UNROLL for (int index = 0; index < RUN; index++)
+            terms[index][depth] = is_present ? term_of(run[index]) : neutral();
+    }
+    UNROLL for (int index = 0; index < RUN; index++) {
+        Total whole = Total(block[index].peak, 0);
+        UNROLL for (uint depth = 0; depth < DEPTH; depth++)
+            raise_peak(whole, terms[index][depth]);
+        UNROLL for (uint depth = 0; depth < DEPTH; depth++)
+            add_below_peak(whole, terms[index][depth]);
+        block[index] = close_block(whole, block[index]);
+    }
+}
 #else
 void fold_depths(Offsets start, uint remaining, uint first, uint end, inout Total block[RUN]) {
     UNROLL for (uint depth = 0; depth < DEPTH; depth++) {

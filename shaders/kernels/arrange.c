@@ -181,7 +181,6 @@ struct group *launch_add_places(struct launch *launch, const struct step *step)
 bool arrange_best_lead(const struct step *step, const struct capabilities *capabilities,
                        struct arrangement *arrangement, arrange_with_lead *arrange)
 {
-    enum { LONGEST_PICKED_RUN = 2 }; // as each element is an instruction or more
     if (!loading_of(arrangement->kernel->loads)->lanes_share_runs ||
         arrangement->tile->run > LONGEST_PICKED_RUN)
         return arrange(step, capabilities, false, arrangement);

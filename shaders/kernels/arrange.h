@@ -7,6 +7,8 @@
 #define ALL_TENSORS (~0U)
 
 enum { CACHE_LINE_BYTES = 64 };
+// Of a run whose elements the lanes pick one by one, as each is an instruction or more.
+enum { LONGEST_PICKED_RUN = 2 };
 // The digits of a radix sort are chosen before its kernel is, so those have one tile each.
 enum { DIGITS_PRIVATE_THREADS = 32, DIGITS_SHARED_THREADS = 128, DIGITS_SHARED_DEPTH = 8 };
 

@@ -20,10 +20,22 @@ double instruction_cost(const struct launch *launch, const struct rates *rates, 
     return weight * rates->instruction * (uses & USES_F64 ? rates->double_scale : 1);
 }
 
+// Whether a fold goes through what lies between the elements of a run, as it does over short rows,
+// and the run is short enough for its addresses to stay at hand.
+static bool fold_fills_gaps(const struct launch *launch, int tensor, int64_t gap)
+{
+    enum { WIDEST_GAP = 32 };
+    const struct step *step = launch->step;
+    for (const struct step_axis *axis = step->axes; axis < step->axes + step->axis_count; axis++)
+        if (axis->is_folded && magnitude(axis->strides[tensor]) == 1)
+            return launch->run <= LONGEST_PICKED_RUN && gap <= smaller(axis->extent, WIDEST_GAP);
+    return false;
+}
+
 // For a strided load where the lanes share a run. Each lane's element is then a plain load, and its
 // line is often still in the cache when the group comes to the next element in it.
-static double picking_cost(const struct rates *rates, const struct group *along, int tensor,
-                           int bytes)
+static double picking_cost(const struct launch *launch, const struct rates *rates,
+                           const struct group *along, int tensor, int bytes)
 {
     enum { NEAR_CACHES = 2 }; // what a core's second level can spare, over its first
     const double picked_share = 0.35, near_share = 0.1;
@@ -31,6 +43,8 @@ static double picking_cost(const struct rates *rates, const struct group *along,
            missed = fmin((double)((magnitude(along->axes[0].strides[tensor]) - 1) * bytes) /
                              CACHE_LINE_BYTES,
                          1);
+    if (fold_fills_gaps(launch, tensor, magnitude(along->axes[0].strides[tensor])))
+        missed = 0;
     if (along->lead_turn > 0)
         missed *= near_share;
     for (int index = 1; along->lead_turn == 0 && index < along->rank; index++) {
@@ -64,7 +78,7 @@ double access_cost(const struct launch *launch, const struct rates *rates,
         else if (launch->access[tensor] == RUN_REPEATED)
             cost += rates->load / (launch->run * launch->lanes);
         else if (tensor > 0 && launch->lanes > 1 && along->width > 1)
-            cost += picking_cost(rates, along, tensor, bytes);
+            cost += picking_cost(launch, rates, along, tensor, bytes);
         else
             cost += (tensor == 0 ? rates->store : rates->load) + rates->wide_byte * bytes +
                     rates->missed_line * (double)smaller(larger(gap, 0), CACHE_LINE_BYTES) /

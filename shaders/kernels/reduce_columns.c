@@ -17,8 +17,8 @@ static bool may_have_one_block(const struct arrangement *arrangement)
 static int depth_for_columns(const struct arrangement *arrangement, int64_t fold_size)
 {
     int depth = reduce_depth(arrangement);
-    bool is_exact =
-        fold_size == depth + 1 || (may_have_one_block(arrangement) && fold_size <= depth);
+    bool is_exact = (fold_size == depth + 1 && depth < BLOCK) ||
+                    (may_have_one_block(arrangement) && fold_size <= depth);
     return is_exact && depth > 1 ? (int)larger(fold_size, 1) : depth;
 }
 
@@ -76,6 +76,8 @@ static bool arrange_columns_as(const struct step *step, const struct capabilitie
 {
     const struct rates *rates = rates_of(capabilities);
     int depth = depth_for_columns(arrangement, step_size(step, true));
+    if (arrangement->tile->depth > BLOCK && depth != step_size(step, true))
+        return false;
     struct launch *launch = reduce_start(step, capabilities, arrangement, "reduce_columns.comp",
                                          depth, leader_of_columns(step));
     if (!launch)
@@ -97,6 +99,8 @@ static bool arrange_columns_as(const struct step *step, const struct capabilitie
     launch_define(launch, "ONE_BLOCK", may_have_one_block(arrangement) && fold_size <= depth);
     launch_define(launch, "WHOLE_RUNS", launch_has_whole_runs(launch, kept));
     launch_define(launch, "PLAIN_MOMENTS", depth > 1 && reduce_takes_plain_moments(launch));
+    if (arrangement->tile->depth > BLOCK)
+        launch->unrolled = launch->run * depth * launch->weights.body;
     arrangement->fold_limit = (int64_t)BLOCK * BLOCKS;
     int64_t parts = divide_up(fold_size, arrangement->fold_limit);
     double pieces = launch_deal_columns(launch, kept, parts);

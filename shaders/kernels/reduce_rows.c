@@ -110,6 +110,24 @@ static double trips_cost(const struct launch *launch, int64_t trips)
     return launch->lanes > 1 && trips > 1 ? (double)trips * passes * TRIP_NANOSECONDS : 0;
 }
 
+// For each invocation of a row to combine its totals with the others'. The lanes of a CPU do so by
+// exchanges that each wait for the last.
+static double exchange_cost(const struct launch *launch, const struct rates *rates)
+{
+    const struct step *step = launch->step;
+    if (launch->lanes == 1)
+        return rates->load * (1 + step->inner_count);
+    int weight = 0;
+    for (int fold = 0; fold <= step->inner_count; fold++) {
+        bool is_inner = fold < step->inner_count;
+        struct node combining = {
+            NODE_REDUCTION, (is_inner ? &step->inner[fold].finish : &step->finish)->nodes[0].type,
+            .reduction = is_inner ? step->inner_folds[fold] : step->fold};
+        weight += node_weight(&combining, true);
+    }
+    return __builtin_ctz((unsigned)launch->lanes) * instruction_cost(launch, rates, weight);
+}
+
 bool arrange_reduce_rows(const struct step *step, const struct capabilities *capabilities,
                          struct arrangement *arrangement)
 {
@@ -151,7 +169,7 @@ bool arrange_reduce_rows(const struct step *step, const struct capabilities *cap
     arrangement->fold_limit *= is_long ? BLOCKS : 1;
 
     double combining = (double)(teams * launch->lanes) *
-                       (reduce_finish_cost(launch, rates) + rates->load * (1 + step->inner_count));
+                       (reduce_finish_cost(launch, rates) + exchange_cost(launch, rates));
     int terms = launch->run * reduce_depth(arrangement);
     double folding = pass_cost(launch, rates, arrangement->tile, launch->early_tensors,
                                reduce_weight_in_blocks(&step->body, launch->weights.body, terms));

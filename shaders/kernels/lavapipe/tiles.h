@@ -14,6 +14,7 @@ static const struct tile columns_uniform[] = {
     {.run = 8, .depth = 8},
     {.run = 32, .depth = 8, .bytes = 4},
     {.run = 2, .depth = 4},
+    {.run = 2, .depth = 32}, // for short rows, which it takes whole
     {.run = 1},
 };
 static const struct tile rows_texel[] = {{.run = 16}, {.run = 4}};
