@@ -46,6 +46,32 @@ void group_close(struct group *group)
         group->padded_rank = rank_classes[index];
 }
 
+int group_fastest_axis(const struct group *group, int tensor)
+{
+    int fastest = 0;
+    for (int index = 1; index < group->rank; index++)
+        if (axis_is_faster(&group->axes[index], &group->axes[fastest], tensor))
+            fastest = index;
+    return fastest;
+}
+
+void group_cut_axis(struct group *group, int axis, int64_t length)
+{
+    struct step_axis *piece = &group->axes[axis], *rest = piece + 1;
+    memmove(rest, piece, (size_t)(group->rank++ - axis) * sizeof *piece);
+    piece->extent = length;
+    rest->extent /= length;
+    for (int tensor = 0; tensor < STEP_MAX_TENSORS; tensor++)
+        rest->strides[tensor] *= length;
+}
+
+void group_move_axis(struct group *group, int axis, int place)
+{
+    struct step_axis moved = group->axes[axis];
+    memmove(&group->axes[place + 1], &group->axes[place], (size_t)(axis - place) * sizeof moved);
+    group->axes[place] = moved;
+}
+
 bool group_skip_short_axes(struct group *group)
 {
     enum { SHORT_EXTENT = 5, LONG_EXTENT = 16 };
@@ -56,9 +82,7 @@ bool group_skip_short_axes(struct group *group)
         skipped *= group->axes[turn++].extent;
     if (group->axes[0].extent > SHORT_EXTENT || turn == group->rank || skipped > MOST_SKIPPED)
         return false;
-    struct step_axis lead = group->axes[turn];
-    memmove(group->axes + 1, group->axes, (size_t)turn * sizeof lead);
-    group->axes[0] = lead;
+    group_move_axis(group, turn, 0);
     group->lead_turn = turn;
     return true;
 }

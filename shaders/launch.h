@@ -73,6 +73,13 @@ void launch_add_named_groups(struct launch *launch, int count);
 
 // Merges what neighbours it can, gives an empty group a unit axis, and sets the padded rank.
 void group_close(struct group *group);
+// The first of its axes along which the tensor moves least.
+int group_fastest_axis(const struct group *group, int tensor);
+// Leaves an axis `length` long, which divides it, and adds the rest of it as the next. There must
+// be room.
+void group_cut_axis(struct group *group, int axis, int64_t length);
+// Moves an axis to an earlier place.
+void group_move_axis(struct group *group, int axis, int place);
 // If the group starts with short axes and then a long one, has that lead, though it is counted in
 // its turn as before. Returns whether it does.
 bool group_skip_short_axes(struct group *group);

@@ -211,6 +211,16 @@ int fastest_axis(const struct step *step, int tensor)
     return fastest_other_axis(step, tensor, 0);
 }
 
+double step_bytes(const struct step *step, unsigned tensors)
+{
+    double bytes = 0;
+    for (int tensor = 0; tensor < step->tensor_count; tensor++)
+        if (tensors >> tensor & 1)
+            bytes += (double)step_tensor_footprint(step, tensor) *
+                     type_facts[step->tensors[tensor].type].bytes;
+    return bytes;
+}
+
 int widest_value_bytes(const struct step *step)
 {
     int bytes = 4;

@@ -7,6 +7,7 @@
 #define ALL_TENSORS (~0U)
 
 enum { CACHE_LINE_BYTES = 64 };
+enum { UNCACHED_BYTES = 30 << 20 }; // of a tensor that is beyond a CPU's last cache
 // Of a run whose elements the lanes pick one by one, as each is an instruction or more.
 enum { LONGEST_PICKED_RUN = 2 };
 // The digits of a radix sort are chosen before its kernel is, so those have one tile each.
@@ -52,6 +53,8 @@ int fastest_axis(const struct step *step, int tensor);
 int fastest_other_axis(const struct step *step, int tensor, uint64_t taken);
 // The size of the largest value that the step computes with.
 int widest_value_bytes(const struct step *step);
+// How many bytes the step uses of the `tensors`, which are bits.
+double step_bytes(const struct step *step, unsigned tensors);
 
 bool arrange_map(const struct step *step, const struct capabilities *capabilities,
                  struct arrangement *arrangement);

@@ -9,16 +9,6 @@ static int group_of(const struct step_axis *axis)
     return axis->strides[LEFT] == 0 ? COLUMNS : ROWS;
 }
 
-double step_bytes(const struct step *step, unsigned tensors)
-{
-    double bytes = 0;
-    for (int tensor = 0; tensor < step->tensor_count; tensor++)
-        if (tensors >> tensor & 1)
-            bytes += (double)step_tensor_footprint(step, tensor) *
-                     type_facts[step->tensors[tensor].type].bytes;
-    return bytes;
-}
-
 bool reads_two_operands(const struct step *step, const struct formula *body)
 {
     return formula_tensors(body) == (1U << LEFT | 1U << RIGHT) &&

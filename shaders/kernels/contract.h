@@ -10,8 +10,6 @@ enum { LEFT = 1, RIGHT = 2 };
 // Of scratch memory, which even the smallest product may take.
 enum { NEGLIGIBLE_SCRATCH_BYTES = 64 * 1024 };
 
-// How many bytes the step uses of the `tensors`, which are bits.
-double step_bytes(const struct step *step, unsigned tensors);
 // Whether one of the step's bodies reads tensors 1 and 2, from memory, and no other.
 bool reads_two_operands(const struct step *step, const struct formula *body);
 // Exchanges those two in a copy of the step, whose body that is.

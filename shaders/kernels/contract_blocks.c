@@ -2,8 +2,6 @@
 
 #include "shaders/kernels/sectors.h"
 
-#include <string.h>
-
 enum {
     BAND_ROWS = 1024,
     BANKS = 32,
@@ -15,15 +13,6 @@ enum {
 bool group_has_whole_runs(const struct group *group, int run)
 {
     return group->rank == 1 || group->axes[0].extent % run == 0;
-}
-
-static int fastest_in_group(const struct group *group, int tensor)
-{
-    int fastest = 0;
-    for (int index = 1; index < group->rank; index++)
-        if (axis_is_faster(&group->axes[index], &group->axes[fastest], tensor))
-            fastest = index;
-    return fastest;
 }
 
 // The longest piece of at most `best` that a group's lead axis can be cut into, or 0. One that
@@ -47,23 +36,14 @@ static int64_t piece_length(const struct launch *launch, const struct group *gro
 // both tensors and neither wastes most of each sector.
 static void interleave(struct group *group, int other, int64_t length)
 {
-    int second = fastest_in_group(group, other);
+    int second = group_fastest_axis(group, other);
     if (second == 0 || group->rank == GROUP_MAX_RANK)
         return;
-    struct step_axis lead = group->axes[0];
-    if (length > 0 && lead.extent > length) {
-        struct step_axis *rest = &group->axes[1];
-        memmove(rest + 1, rest, (size_t)(group->rank++ - 1) * sizeof *rest);
+    if (length > 0 && group->axes[0].extent > length) {
+        group_cut_axis(group, 0, length);
         second++;
-        lead.extent = length;
-        *rest = (struct step_axis){group->axes[0].extent / lead.extent, {0}, lead.is_folded};
-        for (int tensor = 0; tensor < STEP_MAX_TENSORS; tensor++)
-            rest->strides[tensor] = lead.strides[tensor] * lead.extent;
     }
-    group->axes[0] = group->axes[second];
-    memmove(&group->axes[2], &group->axes[1], (size_t)(second - 1) * sizeof lead);
-    group->axes[1] = group->axes[0];
-    group->axes[0] = lead;
+    group_move_axis(group, second, 1);
     group_close(group);
 }
 

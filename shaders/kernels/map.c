@@ -1,6 +1,31 @@
 // Arranges a step for map.comp.
 #include "shaders/kernels/arrange.h"
 
+// Where a CPU copies short lines between tensors that its caches do not hold, it waits for each
+// line that does not follow an earlier one. So it takes only a few along the result's next axis,
+// and then goes along the input's.
+static void follow_both_orders(const struct launch *launch, struct group *kept)
+{
+    enum { SHORT_LINE_BYTES = 1024, LINES = 8 };
+    const struct step *step = launch->step;
+    int input = step_largest_tensor(step, launch->early_tensors), next = 1;
+    if (!launch->loading->is_by_subgroup || input == 0 || kept->rank == GROUP_MAX_RANK ||
+        step_bytes(step, 1U << input) <= UNCACHED_BYTES || group_fastest_axis(kept, input) != 0 ||
+        kept->axes[0].extent > SHORT_LINE_BYTES / type_facts[step->tensors[input].type].bytes)
+        return;
+    for (int index = 2; index < kept->rank; index++)
+        if (axis_is_faster(&kept->axes[index], &kept->axes[next], input))
+            next = index;
+    if (next == 1)
+        return;
+    int64_t lines = smaller(LINES, kept->axes[1].extent);
+    while (kept->axes[1].extent % lines != 0)
+        lines--;
+    group_cut_axis(kept, 1, lines);
+    group_move_axis(kept, next + 1, 2);
+    group_close(kept);
+}
+
 static bool arrange_as(const struct step *step, const struct capabilities *capabilities,
                        bool skips_short_axes, struct arrangement *arrangement)
 {
@@ -20,6 +45,8 @@ static bool arrange_as(const struct step *step, const struct capabilities *capab
     struct group *kept = launch_add_axes(launch, step, false, 0);
     if (skips_short_axes && !group_skip_short_axes(kept))
         return false;
+    if (!skips_short_axes)
+        follow_both_orders(launch, kept);
     launch_choose_runs(launch, kept, ALL_TENSORS);
     launch_define(launch, "REPEAT", repeat);
     launch_define(launch, "WHOLE_RUNS", launch_has_whole_runs(launch, kept));

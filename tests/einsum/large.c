@@ -57,6 +57,21 @@ Test(large, a_product_with_a_depth_of_millions)
     vke_tensor_release(right);
 }
 
+enum { TOKENS = 4102, HEADS = 31, FEATURES = 64 };
+
+static float place_before_the_move(int64_t head, int64_t column)
+{
+    return (float)((column / FEATURES * HEADS + head) * FEATURES + column % FEATURES);
+}
+
+// Beyond a CPU's caches such lines are copied in an order that is neither tensor's.
+Test(large, short_lines_change_places)
+{
+    vke_tensor *tokens = filled("index(i) * size(j) + index(j)", TOKENS, (int64_t)HEADS * FEATURES);
+    expect_matrix(einsum("t(hd)->h(td); d=64", OPERANDS(tokens)), place_before_the_move);
+    vke_tensor_release(tokens);
+}
+
 static float twice_the_column(int64_t row, int64_t column)
 {
     return (float)(2 * column + 1 + row);

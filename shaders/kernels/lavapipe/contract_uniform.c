@@ -3,22 +3,21 @@
 #include "shaders/kernels/lavapipe/tile_cost.h"
 
 enum {
-    STORE_INSTRUCTIONS = 12,   // for each total, as lavapipe stores lane by lane
-    MAX_BLOCKS = 256,          // so that neither level of the sum is long enough to lose accuracy
-    BAND_BYTES = 256 * 1024,   // of the right operand, to stay in a core's own cache
-    UNCACHED_BYTES = 30 << 20, // of an operand, beyond the last cache
-    PIECE_DEPTH = 512,         // at most, of a depth that is better in pieces...
-    PAGES_DEPTH = 64,          // ...and where each of its steps is to another page
-    FAR_BYTES = 10 << 20,      // of a left operand that comes from memory again for each band...
-    FAR_BAND = 96,             // ...which then has at least so many columns
-    NARROW_BAND = 48,          // columns
-    SHORT_LEAD = 8,            // of the depth, which is unrolled whatever its length
-    RAGGED_DEPTH = 32,         // unrolled, where no other divides the lead axis...
-    LONG_LEAD_BLOCKS = 8,      // ...unless it is so long that a remainder does not count
-    LARGE_WORK = 1 << 25,      // multiply-adds, for which a depth is worth a shader of its own...
-    SHORT_LEAD_BLOCKS = 2,     // ...if it is no longer than this
-    WORKGROUP_WORK = 1 << 16,  // multiply-adds, beside which starting a workgroup does not count
-    WORKGROUPS_PER_UNIT = 8,   // so that the cores end at about the same time
+    STORE_INSTRUCTIONS = 12,  // for each total, as lavapipe stores lane by lane
+    MAX_BLOCKS = 256,         // so that neither level of the sum is long enough to lose accuracy
+    BAND_BYTES = 256 * 1024,  // of the right operand, to stay in a core's own cache
+    PIECE_DEPTH = 512,        // at most, of a depth that is better in pieces...
+    PAGES_DEPTH = 64,         // ...and where each of its steps is to another page
+    FAR_BYTES = 10 << 20,     // of a left operand that comes from memory again for each band...
+    FAR_BAND = 96,            // ...which then has at least so many columns
+    NARROW_BAND = 48,         // columns
+    SHORT_LEAD = 8,           // of the depth, which is unrolled whatever its length
+    RAGGED_DEPTH = 32,        // unrolled, where no other divides the lead axis...
+    LONG_LEAD_BLOCKS = 8,     // ...unless it is so long that a remainder does not count
+    LARGE_WORK = 1 << 25,     // multiply-adds, for which a depth is worth a shader of its own...
+    SHORT_LEAD_BLOCKS = 2,    // ...if it is no longer than this
+    WORKGROUP_WORK = 1 << 16, // multiply-adds, beside which starting a workgroup does not count
+    WORKGROUPS_PER_UNIT = 8,  // so that the cores end at about the same time
 };
 
 static int unrolled_instructions(const struct arrangement *arrangement, int depth)
