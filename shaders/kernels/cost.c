@@ -44,7 +44,7 @@ static double picking_cost(const struct launch *launch, const struct rates *rate
                              CACHE_LINE_BYTES,
                          1);
     if (fold_fills_gaps(launch, tensor, magnitude(along->axes[0].strides[tensor])))
-        missed = 0;
+        missed = missed < 1 ? 0 : near_share;
     if (along->lead_turn > 0)
         missed *= near_share;
     for (int index = 1; along->lead_turn == 0 && index < along->rank; index++) {

@@ -115,8 +115,6 @@ static double trips_cost(const struct launch *launch, int64_t trips)
 static double exchange_cost(const struct launch *launch, const struct rates *rates)
 {
     const struct step *step = launch->step;
-    if (launch->lanes == 1)
-        return rates->load * (1 + step->inner_count);
     int weight = 0;
     for (int fold = 0; fold <= step->inner_count; fold++) {
         bool is_inner = fold < step->inner_count;
@@ -125,7 +123,8 @@ static double exchange_cost(const struct launch *launch, const struct rates *rat
             .reduction = is_inner ? step->inner_folds[fold] : step->fold};
         weight += node_weight(&combining, true);
     }
-    return __builtin_ctz((unsigned)launch->lanes) * instruction_cost(launch, rates, weight);
+    return fmax(rates->load * (1 + step->inner_count),
+                __builtin_ctz((unsigned)launch->lanes) * instruction_cost(launch, rates, weight));
 }
 
 bool arrange_reduce_rows(const struct step *step, const struct capabilities *capabilities,

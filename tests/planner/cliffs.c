@@ -152,6 +152,19 @@ Test(cliffs, a_weighted_sum_of_differences_reads_whole_runs)
     }
 }
 
+// The lanes of one row would spend most of their time combining what they found.
+Test(cliffs, lavapipe_folds_short_rows_side_by_side)
+{
+    static const char *const specs[] = {"nc->n; var(a)", "nc->n; logsumexp(a)",
+                                        "nc->nc; logsoftmax[c](a)"};
+    for (int index = 0; index < COUNT_OF(specs); index++) {
+        struct plan plan = plan_on(2, specs[index], "n=400000 c=10");
+        cr_expect_str_eq(plan.schedules[0].launches[0].kernel->name, "columns_uniform", "%s",
+                         specs[index]);
+        plan_free(&plan);
+    }
+}
+
 Test(cliffs, other_spellings_are_sliced_to_the_same_memory)
 {
     expect_frugal("id,jd,j->i; sum[j](exp(-" DISTANCE ") * c) / sum[j](exp(-" DISTANCE "))",

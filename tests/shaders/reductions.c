@@ -215,6 +215,22 @@ Test(reductions, down_columns_in_integers)
     check_columns(VKE_I64);
 }
 
+// Those find the peak of several elements before any exponential. Short rows are their columns too.
+Test(reductions, exponentials_in_the_unrolled_tiles_for_columns)
+{
+    test_force_tiled("columns");
+    const struct kernel *kernel = test_device()->kernel_options.forced.kernel;
+    for (const struct tile *tile = kernel->tiles; tile < kernel->tiles + kernel->tile_count;
+         tile++) {
+        if (tile->depth <= 2 || tile->bytes != 0)
+            continue;
+        test_force_kernel(kernel, tile);
+        check_length(&(struct trial){REDUCTION_LOGSUMEXP, VKE_F32, true, 1}, 27);
+        if (test_has_dtype(VKE_F64) && tile->run <= 4) // longer runs are too much code in it
+            check_length(&(struct trial){REDUCTION_LOGSUMEXP, VKE_F64, false, 2}, 7);
+    }
+}
+
 Test(reductions, long_rows_are_split)
 {
     check_reductions(VKE_F32, false, (int64_t[]){17001}, 1);
