@@ -104,6 +104,7 @@ class PyTorch(Peer):
     def __init__(self) -> None:
         self.module = importlib.import_module("torch")
         self.module.backends.cuda.matmul.allow_tf32 = False
+        self.module.backends.cudnn.allow_tf32 = False
         self.has_cuda: bool = self.module.cuda.is_available()
 
     def describe(self) -> str:

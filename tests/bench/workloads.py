@@ -32,13 +32,14 @@ def squared_distances(torch: Any, left: Any, right: Any) -> Any:
 
 
 def over_pairs(finish: Callable[..., Any], rows_at_once: int = 256) -> Callable[..., Any]:
-    """A peer that gives `finish` a block of distances at a time, so that it stays in the cache."""
+    """A peer that gives `finish` a block of distances at a time, so that it stays in a CPU's
+    cache. A GPU would spend its time starting launches, and takes all at once."""
 
     def peer(torch: Any, points: Any, others: Any, *rest: Any) -> Any:
         return torch.cat(
             [
                 finish(squared_distances(torch, block, others), block, others, *rest)
-                for block in points.split(rows_at_once)
+                for block in points.split(len(points) if points.is_cuda else rows_at_once)
             ]
         )
 
@@ -51,9 +52,12 @@ def forces(distances: Any, points: Any, others: Any, masses: Any) -> Any:
 
 
 def attention(torch: Any, queries: Any, keys: Any, values: Any, is_causal: bool = False) -> Any:
-    return torch.nn.functional.scaled_dot_product_attention(
-        queries.flatten(0, 1)[None], keys[None], values[None], is_causal=is_causal, enable_gqa=True
-    ).view(queries.shape)
+    attend = partial(torch.nn.functional.scaled_dot_product_attention, is_causal=is_causal)
+    if queries.is_cuda:  # where the fused kernel for f32 takes no groups of heads, but does views
+        shared = (each[:, None].expand(-1, queries.shape[1], -1, -1) for each in (keys, values))
+        return attend(queries, *shared)
+    grouped = attend(queries.flatten(0, 1)[None], keys[None], values[None], enable_gqa=True)
+    return grouped.view(queries.shape)
 
 
 def in_turn(*specs: str) -> Callable[..., Any]:
@@ -107,7 +111,7 @@ WORKLOADS = [
     Workload("matrix by four vectors", "td,fd->tf", [(4, 4096), (11008, 4096)],
              lambda _, a, b: a @ b.T),
     Workload("linear layer, f16", "td,fd->tf", [(256, 2048), (2048, 2048)],
-             lambda _, a, b: (a.float() @ b.float().T).half(), "f16"),
+             lambda _, a, b: a @ b.T if a.is_cuda else (a.float() @ b.float().T).half(), "f16"),
     Workload("average pooling", "nc(hu)(wv)->nchw; u=2; v=2; mean(a)", [(8, 64, 112, 112)],
              lambda torch, a: torch.nn.functional.avg_pool2d(a, 2)),
     Workload("batch norm",
