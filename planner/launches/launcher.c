@@ -202,7 +202,8 @@ static vke_status launch_or_split(struct launcher *launcher, const struct step *
         return launch_within(launcher, step, parts, false, preferred);
     }
 
-    if (widens_input(launcher, step, parts))
+    bool needs_halves = preferred.kernel && preferred.kernel->uses_matrix_units;
+    if (!needs_halves && widens_input(launcher, step, parts))
         return launch_parts(launcher, parts, &preferred);
 
     bool is_whole = false;

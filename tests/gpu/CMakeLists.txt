@@ -13,6 +13,8 @@ if(VKE_TEST_PROFILES)
   set(filter --filter "!(blocks)/*")
 endif()
 add_test(NAME gpu COMMAND test_gpu ${filter})
+# But a CPU that is asked for its matrix units must not widen their operands first.
+add_test(NAME gpu_matrices_unposed COMMAND test_gpu --ignore-warnings --filter "blocks/both_products*")
 
 add_executable(print_shader_stats shader_stats.c ../support/profiles.c
                $<TARGET_OBJECTS:vkeinsum_objects>)
