@@ -1,6 +1,7 @@
 // A mask that is added, as in `s + where(…, 0, -inf)`, or multiplied, hides a score only if that is
 // finite, and one of -1e9 only if the other scores are far higher. Interval arithmetic can show
 // that, given a bound on the operands, which a run then has to check first.
+#include "planner/graph/origins.h"
 #include "planner/planning.h"
 #include "shaders/kernels/arrange.h"
 
@@ -12,29 +13,13 @@
 #define GREATEST_BOUND 32768.0
 #define LEAST_BOUND 8.0
 
-enum origin { FROM_NUMBERS, FROM_POSITIONS, FROM_COMPARED_POSITIONS, FROM_DATA };
-
-static enum origin origin_of(const struct node *node, const enum origin *origins)
-{
-    if (node->kind != NODE_FUNCTION && node->kind != NODE_WHOLE_POWER)
-        return node->kind == NODE_CONSTANT ? FROM_NUMBERS
-               : node->kind == NODE_INDEX  ? FROM_POSITIONS
-                                           : FROM_DATA;
-    enum origin origin = FROM_NUMBERS;
-    for (int place = 0; place < node->argument_count; place++)
-        origin = (enum origin)larger(origin, origins[node->arguments[place]]);
-    return origin == FROM_POSITIONS && function_compares(node->function) ? FROM_COMPARED_POSITIONS
-                                                                         : origin;
-}
-
 static vke_status find_arithmetic_mask(struct arena *arena, const struct formula *formula,
                                        bool *is_found)
 {
     enum origin *origins = NULL;
-    TRY(ARENA_NEW(arena, origins, formula->count));
+    TRY(find_origins(arena, formula, &origins));
     for (int index = 0; index < formula->count; index++) {
         const struct node *node = &formula->nodes[index];
-        origins[index] = origin_of(node, origins);
         *is_found |= origins[index] == FROM_DATA &&
                      (node->function == FUNCTION_ADD || node->function == FUNCTION_SUBTRACT ||
                       node->function == FUNCTION_MULTIPLY) &&

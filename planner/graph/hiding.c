@@ -1,5 +1,6 @@
 #include "planner/graph/hiding.h"
 
+#include "planner/graph/origins.h"
 #include "planner/intervals.h"
 #include "planner/labels.h"
 
@@ -27,7 +28,7 @@ struct finder {
     const struct problem *problem;
     const struct node *nodes;
     struct box whole;
-    bool has_data[MOST_NODES];
+    enum origin *origins;
     int uses[MOST_NODES];
     struct bounds bounds[MOST_NODES];
 
@@ -40,8 +41,9 @@ struct finder {
 static bool is_mask(const struct finder *finder, int index)
 {
     enum function_id function = finder->nodes[index].function;
-    return !finder->has_data[index] && (function_compares(function) || function == FUNCTION_AND ||
-                                        function == FUNCTION_OR || function == FUNCTION_NOT);
+    return finder->origins[index] != FROM_DATA &&
+           (function_compares(function) || function == FUNCTION_AND || function == FUNCTION_OR ||
+            function == FUNCTION_NOT);
 }
 
 // Lists the outermost masks that the softmax's scores are a function of, and nothing else is.
@@ -261,6 +263,7 @@ vke_status hiding_find(struct arena *arena, const struct problem *problem, doubl
     if (problem->formula.count > MOST_NODES || problem->positions_count > MOST_POSITIONS)
         return VKE_OK;
     TRY(ARENA_NEW(arena, finder, 1));
+    TRY(find_origins(arena, &problem->formula, &finder->origins));
     finder->problem = problem;
     finder->nodes = problem->formula.nodes;
     for (const struct node *node = finder->nodes; node <= formula_root(&problem->formula); node++)
@@ -268,10 +271,6 @@ vke_status hiding_find(struct arena *arena, const struct problem *problem, doubl
             finder->uses[node->arguments[place]]++;
     for (int index = 0; index < problem->formula.count; index++) {
         const struct node *node = &finder->nodes[index];
-        finder->has_data[index] = node->kind != NODE_INDEX && node->kind != NODE_CONSTANT &&
-                                  node->kind != NODE_FUNCTION && node->kind != NODE_WHOLE_POWER;
-        for (int place = 0; place < node->argument_count; place++)
-            finder->has_data[index] |= finder->has_data[node->arguments[place]];
         if (node->kind == NODE_INDEX)
             finder->whole.ranges[node->slot] = bounds_between(
                 0, (double)problem->extents[problem->positions[node->slot].axes[0].label] - 1);

@@ -124,14 +124,18 @@ Test(masks, any_fold_and_any_masked_value)
 // The last piece of the rows is shorter, and is in no band.
 Test(masks, slices_of_the_rows_skip_their_ends_in_bands)
 {
-    struct plan_case made = {"qd,kd,kv->qv; sum[k](softmax[k](where(index(k) <= index(q), "
-                             "sum[d](a * b), -inf)) * c)",
-                             3};
+    static const char *const masks[] = {"index(k) <= index(q)", "(index(k) - index(q))^2 < 2500"};
+    char spec[200], body[160];
+    struct plan_case made = {spec, 3};
     make_operands(side() + 1, made.operands);
-    vke_plan *plan = case_plan(&made, (vke_plan_params){.min_slices = 3});
-    cr_expect_gt(plan->program->plan.slicing.band_count, 1);
-    element *expected = tensor_elements(KEPT(vke_einsum, made.spec, 3, made.operands));
-    expect_elements(made.spec, KEPT(vke_plan_run, plan, 3, made.operands, NULL), expected, 2e-6);
-    free(expected);
-    vke_plan_release(plan);
+    for (int index = 0; index < COUNT_OF(masks); index++) {
+        (void)snprintf(body, sizeof body, attention, masks[index]);
+        (void)snprintf(spec, sizeof spec, "qd,kd,kv->qv; %s", body);
+        vke_plan *plan = case_plan(&made, (vke_plan_params){.min_slices = 3});
+        cr_expect_gt(plan->program->plan.slicing.band_count, 1, "%s", spec);
+        element *expected = tensor_elements(KEPT(vke_einsum, spec, 3, made.operands));
+        expect_elements(spec, KEPT(vke_plan_run, plan, 3, made.operands, NULL), expected, 2e-6);
+        free(expected);
+        vke_plan_release(plan);
+    }
 }
