@@ -34,6 +34,10 @@ static int plain_weight(const struct node *node, bool divides_exactly)
         unsigned bits = (unsigned)abs(node->slot);
         return POWER_ENDS + POWER_PRODUCT * (30 - __builtin_clz(bits) + __builtin_popcount(bits));
     }
+    if (node_is_power_of_root(node))
+        return functions[FUNCTION_SQRT].weight +
+               (divides_exactly ? 0 : functions[FUNCTION_SQRT].correcting_weight) +
+               (node->slot < 0) * (POWER_ENDS / 2) + abs(node->slot) / 2 * POWER_PRODUCT;
     if (node->kind != NODE_FUNCTION && node->kind != NODE_REDUCTION)
         return 0;
     const struct function *function =

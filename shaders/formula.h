@@ -24,7 +24,7 @@ bool number_fits(struct number number, vke_dtype dtype);
 enum node_kind {
     NODE_OPERAND,     // tensor `slot`
     NODE_CONSTANT,    // `number`
-    NODE_FUNCTION,    // `function` of the arguments
+    NODE_FUNCTION,    // `function` of the arguments; see node_is_power_of_root() for `slot`
     NODE_WHOLE_POWER, // the argument to the power in `number`, or in a step, in `slot`
     NODE_TOTAL,       // only in a step: what the region before this one came to
     NODE_INNER,       // only in a step: what the finish of inner fold `slot` came to
@@ -70,5 +70,11 @@ static inline const struct node *formula_root(const struct formula *formula)
 unsigned formula_tensors(const struct formula *formula);
 // For each node, whether it is made of constants alone, and so is computed once by each invocation.
 void formula_find_fixed(const struct formula *formula, bool *is_fixed);
+// Whether it is a power whose exponent is known to be `slot` halves, an odd number of them.
+static inline bool node_is_power_of_root(const struct node *node)
+{
+    return node->kind == NODE_FUNCTION && node->function == FUNCTION_POWER && node->slot != 0;
+}
+
 // Roughly how many f32 instructions a function or one step of a fold takes.
 int node_weight(const struct node *node, bool divides_exactly);

@@ -63,11 +63,39 @@ static int write_nodes(struct writer *writer, const struct formula *region, bool
             text_format(source, "total");
         else if (node->kind == NODE_WHOLE_POWER)
             text_format(source, "whole_power(node%d, %d)", first + node->arguments[0], node->slot);
+        else if (node_is_power_of_root(node))
+            text_format(source, "power_of_root(node%d, %d)", first + node->arguments[0],
+                        node->slot);
         else
             write_call(region, node, first, source);
         text_format(source, ";\n");
     }
     return first;
+}
+
+static void write_function_body(struct writer *writer, const struct formula *region)
+{
+    write_nodes(writer, region, false);
+    text_format(writer->source, "    return node%d;\n}\n", writer->nodes - 1);
+}
+
+static void write_term(struct writer *writer, const struct formula *body, const char *suffix)
+{
+    const struct node *root = formula_root(body);
+    if (!squares_real_elements(body)) {
+        text_format(writer->source, "Total%1$s term_of%1$s(Early%1$s early) {\n", suffix);
+        write_function_body(writer, body);
+        return;
+    }
+    text_format(writer->source,
+                "#define Squared%1$s %2$s\nSquared%1$s element_of%1$s(Early%1$s early) {\n", suffix,
+                type_facts[body->nodes[root->arguments[0]].type].glsl);
+    int first = write_nodes(writer, body, false);
+    text_format(
+        writer->source,
+        "    return node%2$d;\n}\n"
+        "\nTotal%1$s term_of%1$s(Early%1$s early) { return square_of(element_of%1$s(early)); }\n",
+        suffix, first + root->arguments[0]);
 }
 
 // The names of an inner fold's types and functions end in `suffix`. `body` is followed by its
@@ -86,27 +114,20 @@ static void write_fold(struct writer *writer, enum reduction_id fold, const stru
                 suffix, type->glsl, functions[reductions[fold].combine].glsl, type->name,
                 reductions[fold].neutral, reductions[fold].enter == FUNCTION_SCALE,
                 root->function == FUNCTION_LONE_MOMENTS);
-    bool sums_products = fold_sums_products(fold, body);
-    text_format(writer->source,
-                sums_products ? "Total%1$s accumulate%1$s(Total%1$s total, Early%1$s early) {\n"
-                              : "Total%1$s term_of%1$s(Early%1$s early) {\n",
-                suffix);
-    int first = write_nodes(writer, body, false);
-    if (sums_products)
+    text_format(writer->source, "#define SUMS_SQUARES%s %d\n", suffix, squares_real_elements(body));
+    if (fold_sums_products(fold, body)) {
+        text_format(writer->source,
+                    "Total%1$s accumulate%1$s(Total%1$s total, Early%1$s early) {\n", suffix);
+        int first = write_nodes(writer, body, false);
         text_format(writer->source, "    return multiply_add(node%d, node%d, total);\n}\n",
                     first + root->arguments[0], first + root->arguments[1]);
-    else
-        text_format(writer->source,
-                    "    return node%2$d;\n}\n"
-                    "\nTotal%1$s accumulate%1$s(Total%1$s total, Early%1$s early) {\n"
-                    "    return combine%1$s(total, term_of%1$s(early));\n}\n",
-                    suffix, writer->nodes - 1);
-}
-
-static void write_function_body(struct writer *writer, const struct formula *region)
-{
-    write_nodes(writer, region, false);
-    text_format(writer->source, "    return node%d;\n}\n", writer->nodes - 1);
+        return;
+    }
+    write_term(writer, body, suffix);
+    text_format(writer->source,
+                "\nTotal%1$s accumulate%1$s(Total%1$s total, Early%1$s early) {\n"
+                "    return combine%1$s(total, term_of%1$s(early));\n}\n",
+                suffix);
 }
 
 // As globals, since lavapipe moves nothing out of a loop. There a constant's square root would be

@@ -8,6 +8,13 @@ bool fold_sums_products(enum reduction_id fold, const struct formula *body)
            formula_root(body)->function == FUNCTION_MULTIPLY;
 }
 
+bool squares_real_elements(const struct formula *body)
+{
+    const struct node *root = formula_root(body);
+    return root->function == FUNCTION_SQUARE &&
+           !type_is_complex(body->nodes[root->arguments[0]].type);
+}
+
 unsigned step_inner_tensors(const struct step *step)
 {
     unsigned tensors = 0;

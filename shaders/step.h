@@ -210,6 +210,8 @@ static inline bool tensor_is_aligned(const struct step_tensor *tensor, int64_t e
 
 // The body ends in a product that the fold sums: one fused multiply-add.
 bool fold_sums_products(enum reduction_id fold, const struct formula *body);
+// Whether it is the body of a norm of real numbers.
+bool squares_real_elements(const struct formula *body);
 int step_count_constants(const struct step *step);
 // Bits: the tensors that the inner folds read, in their bodies and their finishes.
 unsigned step_inner_tensors(const struct step *step);

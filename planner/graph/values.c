@@ -1,5 +1,7 @@
 #include "planner/graph/building.h"
 
+#include <math.h>
+
 vke_status graph_place(const struct graph *graph, const struct labelled_axis *axes, int axis_count,
                        struct step_tensor tensor, struct value *placed)
 {
@@ -53,12 +55,41 @@ vke_status graph_whole(struct graph *graph, enum value_type type, int64_t whole,
     return graph_number(graph, type, (struct number){(double)whole, whole, true}, value);
 }
 
+// What a short formula of numbers comes to, if each part of it is a small multiple of a half, which
+// any device computes exactly. NaN for any other value.
+// NOLINTNEXTLINE(misc-no-recursion): `depth` bounds it
+static double exact_number(const struct graph *graph, int value, int depth)
+{
+    enum { SMALL = 256 };
+    const struct node *node = &graph->values[value].node;
+    double number = node->kind == NODE_CONSTANT ? node->number.real : NAN;
+    if (node->kind == NODE_FUNCTION && depth > 0) {
+        double first = exact_number(graph, node->arguments[0], depth - 1),
+               last = exact_number(graph, node->arguments[node->argument_count - 1], depth - 1);
+        number = node->function == FUNCTION_NEGATE     ? -first
+                 : node->function == FUNCTION_SUBTRACT ? first - last
+                 : node->function == FUNCTION_DIVIDE   ? first / last
+                                                       : NAN;
+    }
+    return fabs(number) <= SMALL && fmod(number, 0.5) == 0 ? number : NAN;
+}
+
+// The slot of a power with this exponent, as in x^0.5, x^(-3/2) and their derivatives.
+static int odd_halves_in(const struct graph *graph, int exponent)
+{
+    enum { DEEPEST = 3, MOST_HALVES = 7 };
+    double halves = 2 * exact_number(graph, exponent, DEEPEST);
+    return fabs(halves) <= MOST_HALVES && fmod(halves, 2) != 0 ? (int)halves : 0;
+}
+
 vke_status graph_call(struct graph *graph, enum function_id function, enum value_type type,
                       const int arguments[], int *value)
 {
     struct node node = {.kind = NODE_FUNCTION, .type = type, .function = function};
     for (; node.argument_count < functions[function].arity; node.argument_count++)
         node.arguments[node.argument_count] = arguments[node.argument_count];
+    if (function == FUNCTION_POWER)
+        node.slot = odd_halves_in(graph, arguments[1]);
     return graph_add(graph, (struct value){.node = node}, value);
 }
 

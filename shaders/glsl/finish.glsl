@@ -5,6 +5,7 @@
 //   Total, accumulate()                     a fold's state, and the body with one step of the fold
 //   combine(), neutral()                    the fold itself
 //   term_of()                               the body alone, unless the fold sums products
+//   Squared, element_of()                   with SUMS_SQUARES, what the body squares
 //   Settled, evaluate()                     a Total (without a fold: Early), and the finish
 //
 // In a step that broadcasts, settle() is the finish, Settled its result, and evaluate() the broadcast.

@@ -1,5 +1,6 @@
 // One fold over a row, for reduce_rows.comp: included once for each, with OWN() giving
-// that fold's names, IS_SCALED whether it sums exponentials, and IS_CENTRED whether it takes moments of elements.
+// that fold's names, and IS_SCALED, IS_CENTRED and IS_SQUARED whether it takes the exponentials, the moments or
+// the squares of elements.
 
 #if SHUFFLES
 // The result is valid in the first lane. `lanes` is a power of two.
@@ -113,6 +114,29 @@ OWN(Total) OWN(add_block)(OWN(Total) total, Offsets start, uint first, Fill fill
     OWN(Total) block = moments_of(terms, is_present);
     return is_first ? block : OWN(combine)(total, block);
 }
+#elif IS_SQUARED
+OWN(Total) OWN(add_block)(OWN(Total) total, Offsets start, uint first, Fill fill, bool is_first) {
+    OWN(Squared) elements[DEPTH * RUN];
+    int greatest_word = 0;
+    UNROLL for (uint depth = 0; depth < DEPTH; depth++) {
+        OWN(Early) run[RUN];
+        int present = OWN(load_in_block)(start, first, depth, fill, run);
+        UNROLL for (int index = 0; index < RUN; index++) {
+            OWN(Squared) element = OWN(element_of)(run[index]);
+            elements[depth * RUN + index] = exists_in_run(index, fill, present) ? element : 0;
+            greatest_word = max(greatest_word, high_word_of(elements[depth * RUN + index]));
+        }
+    }
+    OWN(Total) blocks[CHAINS];
+    UNROLL for (int chain = 0; chain < CHAINS; chain++)
+        start_squares(blocks[chain], greatest_word);
+    UNROLL for (int place = 0; place < DEPTH * RUN; place++)
+        if (place % RUN < fill.used)
+            add_square(blocks[place % CHAINS], elements[place]);
+    UNROLL for (int chain = CHAINS - 1; chain > 0; chain--)
+        blocks[(chain - 1) / 2].sum = add(blocks[(chain - 1) / 2].sum, blocks[chain].sum);
+    return is_first ? blocks[0] : OWN(combine)(total, blocks[0]);
+}
 #else
 OWN(Total) OWN(add_block)(OWN(Total) total, Offsets start, uint first, Fill fill, bool is_first) {
     OWN(Total) blocks[CHAINS];
@@ -163,3 +187,4 @@ OWN(Total) OWN(fold_row_for_all)(Offsets start) {
 #undef OWN
 #undef IS_SCALED
 #undef IS_CENTRED
+#undef IS_SQUARED

@@ -33,17 +33,20 @@ uint row_team() { return own_place() % ROW_THREADS; }
 #define OWN(name) name##_0
 #define IS_SCALED SUMS_EXPONENTIALS_0
 #define IS_CENTRED STARTS_MOMENTS_0
+#define IS_SQUARED SUMS_SQUARES_0
 #include "fold_row.glsl"
 #endif
 #if INNER_FOLDS > 1
 #define OWN(name) name##_1
 #define IS_SCALED SUMS_EXPONENTIALS_1
 #define IS_CENTRED STARTS_MOMENTS_1
+#define IS_SQUARED SUMS_SQUARES_1
 #include "fold_row.glsl"
 #endif
 #define OWN(name) name
 #define IS_SCALED SUMS_EXPONENTIALS
 #define IS_CENTRED STARTS_MOMENTS
+#define IS_SQUARED SUMS_SQUARES
 #include "fold_row.glsl"
 
 #if BROADCASTS

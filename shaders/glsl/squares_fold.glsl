@@ -21,6 +21,17 @@ Squares add_squares(Squares x, Squares y) {
     return Squares(add(y_leads ? y.sum : x.sum, lesser), max(x.field, y.field));
 }
 
+// For a kernel that takes many elements at a time: the unit comes from the greatest of their high words, and
+// each then takes two instructions.
+int high_word_of(Real x) { return int(WORDS_OF(x).y & 0x7fffffffu); }
+void start_squares(out Squares block, int greatest_word) {
+    block = Squares(Real(0), field_near(REAL_OF(uvec2(0, greatest_word))));
+}
+void add_square(inout Squares block, Real x) {
+    Real scaled = in_unit(x, block.field);
+    block.sum = fma(scaled, scaled, block.sum);
+}
+
 #if USES_COMPLEX
 Squares square_of(Complex x) { return add_squares(square_of(x.x), square_of(x.y)); }
 #endif

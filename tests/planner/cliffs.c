@@ -165,6 +165,22 @@ Test(cliffs, lavapipe_folds_short_rows_side_by_side)
     }
 }
 
+Test(cliffs, a_root_that_is_spelled_as_a_power_costs_about_as_much)
+{
+    static const char *const spellings[] = {"id,jd->i; sum[j](" DISTANCE "^0.5)",
+                                            "id,jd->i; sum[j](" DISTANCE "^(-1 / 2))"};
+    const char *sizes = "i=10000 j=10000 d=3";
+    for (int device = 0; device < DEVICES; device++) {
+        struct plan root = plan_on(device, "id,jd->i; sum[j](1 / sqrt(" DISTANCE "))", sizes);
+        for (int index = 0; index < COUNT_OF(spellings); index++) {
+            struct plan power = plan_on(device, spellings[index], sizes);
+            cr_expect_lt(power.cost, 1.5 * root.cost, "%s on device %d", spellings[index], device);
+            plan_free(&power);
+        }
+        plan_free(&root);
+    }
+}
+
 Test(cliffs, other_spellings_are_sliced_to_the_same_memory)
 {
     expect_frugal("id,jd,j->i; sum[j](exp(-" DISTANCE ") * c) / sum[j](exp(-" DISTANCE "))",

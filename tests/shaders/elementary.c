@@ -75,6 +75,7 @@ static const struct check {
     const char *spec;
     sampler hard_sample;
     double real_limit, complex_limit;
+    double exponent; // if the spec has that as a number
 } checks[] = {
     {FUNCTION_SQRT, "i,i->i; sqrt(a)", for_logarithm, 1, 5},
     {FUNCTION_EXP, "i,i->i; exp(a)", for_exponential, 1.5, 5},
@@ -83,6 +84,11 @@ static const struct check {
     {FUNCTION_SIN, "i,i->i; sin(a)", for_sine, 2, 7},
     {FUNCTION_COS, "i,i->i; cos(a)", for_sine, 2, 7},
     {FUNCTION_POWER, "i,i->i; a^b", for_power, 3},
+    {FUNCTION_POWER, "i,i->i; a^0.5", for_logarithm, 1, .exponent = 0.5},
+    {FUNCTION_POWER, "i,i->i; a^-0.5", for_logarithm, 1.1, .exponent = -0.5},
+    {FUNCTION_POWER, "i,i->i; a^(3 / 2)", for_logarithm, 1, .exponent = 1.5},
+    {FUNCTION_POWER, "i,i->i; a^-1.5", for_logarithm, 1.1, .exponent = -1.5},
+    {FUNCTION_POWER, "i,i->i; a^-(7 / 2)", for_logarithm, 1.1, .exponent = -3.5},
     {FUNCTION_RSQRT, "i,i->i; rsqrt(a)", for_logarithm, 2},
     {FUNCTION_EXPM1, "i,i->i; expm1(a)", for_exponential, 3},
     {FUNCTION_LOG1P, "i,i->i; log1p(a)", near_either_end, 2},
@@ -152,7 +158,7 @@ static void check_accuracy(const struct check *check, vke_dtype dtype, double li
     for (int index = 0; index < SAMPLES; index++) {
         struct sample sample = draw(check, dtype, index, &state);
         first[index] = element_rounded(dtype, element_of(sample.x, sample.y));
-        second[index] = element_rounded(dtype, sample.y);
+        second[index] = element_rounded(dtype, check->exponent != 0 ? check->exponent : sample.y);
     }
     vke_tensor *left = tensor_of(dtype, SHAPE(SAMPLES), first);
     vke_tensor *right = tensor_of(dtype, SHAPE(SAMPLES), second);
