@@ -2,7 +2,8 @@
 #pragma once
 
 #include "einsum/tensor.h"
+#include "planner/plan.h"
 
-// Whether all real operands are below the bound in magnitude, and none has a NaN. It waits.
-vke_status check_moderation(int count, vke_tensor *const operands[], double bound,
+// Whether all real operands are within the plan's bound and floor, and none has a NaN. It waits.
+vke_status check_moderation(int count, vke_tensor *const operands[], const struct plan *plan,
                             bool *are_moderate);

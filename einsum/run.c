@@ -156,7 +156,8 @@ static vke_status suit_operands(struct recipe *recipe, vke_tensor *const operand
     double bound = (*program)->plan.operand_bound;
     bool are_moderate = false;
     if (bound > 0)
-        TRY(check_moderation(recipe->request->operand_count, operands, bound, &are_moderate));
+        TRY(check_moderation(recipe->request->operand_count, operands, &(*program)->plan,
+                             &are_moderate));
     recipe->options.doubts_operands = !are_moderate;
     if (bound == 0 || are_moderate)
         return VKE_OK;

@@ -47,8 +47,9 @@ struct plan {
     struct reuse reuses[PLAN_MAX_SCHEDULES];       // likewise, if anything is sliced
     double multiply_adds, cost;                    // the latter in estimated nanoseconds
     double peak_bytes, scratch_bytes;              // with the result, and without
-    // Unless this is 0, it holds only for real operands of a lesser magnitude; see moderation.c.
-    double operand_bound;
+    // Unless the first is 0, it holds only for real operands of a lesser magnitude, whose elements
+    // are 0 or at least the second; see moderation.c.
+    double operand_bound, operand_floor;
     const char *refusal; // why it cannot run, or null; its largest steps may then have no launches
 };
 

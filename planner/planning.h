@@ -28,7 +28,7 @@ struct planning {
     struct confines confines;
     bool order_is_cut; // it was searched for together with the slicing, and so is left as it is
     struct unstored unstored;
-    double operand_bound; // that it may assume, or 0
+    double operand_bound, operand_floor; // that it may assume, or 0
     struct hiding hiding;
 
     struct arena arena; // holds the rest, which is of the slicing in hand

@@ -50,7 +50,9 @@ vke_status graph_scatter(struct graph *graph, enum reduction_id reduction,
 // for FORM_RANKED.
 vke_status graph_reduce(struct graph *graph, enum reduction_id reduction, struct label_set folded,
                         int positions, int *value);
-// The same, but it stops at the fold's state.
+// The root of the sum of its squares, none of which may overflow or vanish.
+vke_status graph_plain_norm(struct graph *graph, struct label_set folded, int *value);
+// As graph_reduce(), but it stops at the fold's state.
 vke_status graph_fold(struct graph *graph, enum reduction_id reduction, struct label_set folded,
                       int positions, int *value);
 

@@ -98,6 +98,7 @@ struct graph {
     int networks_met, path_used;
 
     double operand_magnitude; // that its steps may take the real operands to be within, or 0
+    bool has_plain_distances; // no square in a norm of a difference of operands is out of range
     bool has_copies;          // of folds, which graph_recompute() has made
     struct blocking blocking;
     struct step_order order; // empty unless there are sweeps

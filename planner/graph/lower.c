@@ -1,6 +1,7 @@
 // From the formula's tree to the graph. A pass from the root finds the nodes that are needed as
 // values, which those inside a network are not, and a pass from the leaves makes each of them once.
 #include "planner/graph/lowering.h"
+#include "planner/graph/origins.h"
 
 // An integer sum that wraps changes its place in the order, so a maximum or minimum of one is
 // folded as written. Only add(...) asks for a network regardless.
@@ -243,7 +244,9 @@ static vke_status lower_fold(struct lowering *lowering, int index, int *value)
         if (row->order != ORDER_NONE)
             return graph_order(graph, reduction, node->folded.labels[0], node->onto, positions,
                                value);
-        return graph_reduce(graph, reduction, gathered.folded, positions, value);
+        return graph->has_plain_distances && is_distance(lowering->problem, node)
+                   ? graph_plain_norm(graph, gathered.folded, value)
+                   : graph_reduce(graph, reduction, gathered.folded, positions, value);
     }
     TRY(gather_terms(lowering, lowering->lowered[index].terms, &gathered));
     TRY(graph_contract(graph, reduction, &gathered.terms, gathered.folded, value));

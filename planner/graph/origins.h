@@ -1,10 +1,12 @@
-// What each node of a problem's formula depends on, by which masks are told from other tests.
+// What each node of a problem's formula depends on, by which masks and distances are known.
 #pragma once
 
-#include "runtime/arena.h"
-#include "shaders/formula.h"
+#include "planner/problem.h"
 
 // A node has the latest of its arguments'.
 enum origin { FROM_NUMBERS, FROM_POSITIONS, FROM_COMPARED_POSITIONS, FROM_DATA };
 
 vke_status find_origins(struct arena *arena, const struct formula *formula, enum origin **origins);
+
+// Whether the node is the norm of a difference of two real operands, which are read as they are.
+bool is_distance(const struct problem *problem, const struct node *node);

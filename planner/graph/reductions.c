@@ -85,3 +85,11 @@ vke_status graph_reduce(struct graph *graph, enum reduction_id reduction, struct
         return spread_in_parts(graph, reduction, folded, value);
     return fold_and_leave(graph, reduction, folded, positions, value);
 }
+
+vke_status graph_plain_norm(struct graph *graph, struct label_set folded, int *value)
+{
+    TRY(graph_combine(graph, FUNCTION_MULTIPLY, *value, value));
+    TRY(graph_reduce(graph, REDUCTION_SUM, folded, 0, value));
+    return graph_call(graph, FUNCTION_SQRT, graph->values[*value].node.type,
+                      (int[NODE_MAX_ARGUMENTS]){*value}, value);
+}
