@@ -180,6 +180,11 @@ Stored finish_columns(Total total, Columns columns, Offsets row, bool has_row) {
 
 void store_tile(Columns columns[VECTORS], Offsets rows[ROWS], uint first_row) {
     int settled_zero = settle_totals();
+#if ONE_BLOCK && TOTAL_BYTES == 4
+    // The first pair's finish waits too: for a square root, LLVM would compute their totals ahead of the others.
+    UNROLL for (int place = 0; place < 2; place++)
+        totals[place / VECTORS][place % VECTORS] = decode_total(encode_total(totals[place / VECTORS][place % VECTORS]) | settled_zero);
+#endif
 #if ROWS_IN_PAIRS
     UNROLL for (int place = 0; place < ROWS / 2 * VECTORS; place++) {
         int row = place % (ROWS / 2) * 2, vector = place / (ROWS / 2);
