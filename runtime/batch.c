@@ -231,11 +231,6 @@ vke_status batch_add_copy(struct batch *batch, struct binding range, unsigned ch
     VkDeviceSize in_tensors = (VkDeviceSize)(at.offset + range.offset);
     VkDeviceSize in_staging = (VkDeviceSize)batch->staging_bytes;
     struct command *command = add_command(batch, &range, 1);
-    // A view of texels spans its whole allocation, so the validation layer takes any copy into that
-    // for a hazard, unless barriers part it from the shaders on both sides.
-    if (at.allocation->texels && range.is_written)
-        command->needs_barrier |=
-            hazards_add(&batch->hazards, &(struct access){0, UINT64_MAX, true}, 1);
     command->copy.source = range.is_written ? batch->staging.handle : at.allocation->handle;
     command->copy.target = range.is_written ? at.allocation->handle : batch->staging.handle;
     command->copy.region = (VkBufferCopy){.srcOffset = range.is_written ? in_staging : in_tensors,

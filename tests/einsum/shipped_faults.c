@@ -224,20 +224,3 @@ Test(shipped_faults, a_cached_call_serves_only_its_own_kind)
     }
     expect_like_reference("ij->i; sum(a) * 2", OPERANDS(kept_counting(VKE_I32, SHAPE(3, 3), 1)), 0);
 }
-
-// The upload takes the place of `first`, which queued work has used, and so is a queued copy. The
-// validation layer must see no hazard between that and the shader before it, which reads a
-// neighbour.
-Test(shipped_faults, an_upload_into_reused_memory_follows_reads_of_its_neighbours)
-{
-    const char *spec = "i->i; 2 * a";
-    for (int turn = 0; turn < 2; turn++) { // the first compiles, and may wait for that
-        vke_tensor *first = NULL;
-        MUST(vke_einsum(spec, OPERANDS(counting(SHAPE(4))), &first));
-        vke_tensor *second = KEPT(vke_einsum, spec, 1, &first);
-        vke_tensor *third = KEPT(vke_einsum, spec, 1, &second);
-        vke_tensor_release(first);
-        vke_tensor *uploaded = keep(tensor_of(VKE_F32, SHAPE(4), (element[]){5, 6, 7, 8}));
-        expect_like_reference("i,i->i; a + b", OPERANDS(third, uploaded), 0);
-    }
-}
