@@ -16,18 +16,28 @@ def answers [] {
 }
 def answer [id: int] { answers | where $it.CallResponse?.0? == $id | get 0?.CallResponse.1 }
 
-# Sends each record, pauses for each duration, waits for the answer to each int, and sends what each
-# closure gives. `listener` is a shell command that copies the plugin's output to the file `answers`.
+# Sends a record, pauses for a duration, waits for the answer to an int, and sends what a closure gives.
+def perform [step: any] {
+    match ($step | describe) {
+        int => { eventually { (answer $step) != null } $'call ($step) was not answered'; 0x[] }
+        duration => { sleep $step; 0x[] }
+        closure => (do $step | append [] | each { to msgpack } | bytes collect | into binary)
+        _ => ($step | to msgpack)
+    }
+}
+
+# `listener` is a shell command that copies the plugin's output to the file `answers`. Nushell drops
+# an error in a program's input, so a step that fails leaves it in a file, and lets the listener go on.
 def converse [steps: list, listener: string = 'cat > answers'] {
     rm --force answers resume
     $steps | each {|step|
-        match ($step | describe) {
-            int => { eventually { (answer $step) != null } $'call ($step) was not answered'; 0x[] }
-            duration => { sleep $step; 0x[] }
-            closure => (do $step | append [] | each { to msgpack } | bytes collect | into binary)
-            _ => ($step | to msgpack)
+        try { perform $step } catch {|error|
+            $error.rendered | save --force failure
+            touch resume
+            $error.raw
         }
     } | bytes collect | ^$env.PLUGIN --stdio | ^sh -c $listener
+    if ('failure' | path exists) { check false (open --raw failure) }
 }
 
 let device = (vulkan matrix zeros 1 --dtype f32).device
