@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from cases import Shape
-from workloads import ATTENTION, HEADS, SCORES, Workload, attention
+from workloads import ATTENTION, HEADS, SCORES, Workload, attention, squared_distances
 
 VISIBLE = "index(k) <= index(q)"
 causal = partial(attention, is_causal=True)
@@ -59,6 +59,13 @@ VARIANTS = [
              lambda torch, a: torch.nn.functional.batch_norm(a, None, None, training=True)),
     Workload("unit vectors of 16", "td->td; a / sqrt(sum[d](a^2))", [(400000, 16)],
              lambda torch, a: torch.nn.functional.normalize(a)),
+    Workload("log-softmax of 10", "nc->nc; logsoftmax[c](a)", [(400000, 10)],
+             lambda _, a: a.log_softmax(1)),
+    Workload("distances by norm", "id,jd->ij; norm[d](a - b)", [(1500, 64), (1400, 64)],
+             lambda torch, a, b: torch.cdist(a, b)),
+    Workload("distances over scales", "id,jd,d->ij; sum[d](((a - b) / c)^2)",
+             [(1500, 32), (1400, 32), (32,)],
+             lambda torch, a, b, c: squared_distances(torch, a / c, b / c), fills={2: "positive"}),
     Workload("products of 3 by 3", "bik,bkj->bij", [(500000, 3, 3)] * 2, lambda _, a, b: a @ b),
     Workload("inertia tensor", "ni,nj,n->ij", [(2000000, 3), (2000000, 3), (2000000,)],
              lambda _, a, b, c: (a * c[:, None]).T @ b, fills=dict.fromkeys(range(3), "positive")),
