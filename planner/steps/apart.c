@@ -2,7 +2,6 @@
 #include "runtime/numbers.h"
 
 #include <math.h>
-#include <string.h>
 
 // Gives a tensor dense strides along the axes that any of `tensors` moves along, those that are
 // folded first, and 0 along the others. Returns how many elements it has.
@@ -331,21 +330,6 @@ static int find_crosswise(const struct step *step, int *along)
             step_tensor_size(step, tensor) <= step_tensor_size(step, largest) / LEAST_USES)
             return tensor;
     return 0;
-}
-
-void split_copied_input(const struct step *step, int tensor, const int64_t *strides,
-                        int64_t elements, struct step_parts *parts)
-{
-    enum value_type type = type_facts[step->tensors[tensor].type].loaded;
-    struct handover copy = {parts_add_temporary(parts, type, elements)};
-    memcpy(copy.strides, strides, (size_t)step->axis_count * sizeof *strides);
-    struct part *part = parts_next(parts);
-    struct step *map = part_start(part, step, STEP_MAP);
-    part_take_formula(part, REGION_FINISH, step,
-                      &(struct formula){&(struct node){NODE_OPERAND, type, .slot = tensor}, 1});
-    place(map, 0, &copy);
-    drop_repeats(map);
-    place(part_copy(parts_next(parts), step), tensor, &copy);
 }
 
 // A copy of it that runs along that axis too, and the fold, which then reads whole runs.

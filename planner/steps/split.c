@@ -127,6 +127,23 @@ void split_fold(const struct step *step, struct fold_pieces pieces, struct step_
     combining->axes[combining->axis_count++] = (struct step_axis){count, {0, kept}, true};
 }
 
+void split_copied_input(const struct step *step, int tensor, const int64_t *strides,
+                        int64_t elements, struct step_parts *parts)
+{
+    enum value_type type = type_facts[step->tensors[tensor].type].loaded;
+    struct part *part = parts_next(parts);
+    struct step *copy = part_start(part, step, STEP_MAP),
+                *reader = part_copy(parts_next(parts), step);
+    part_take_formula(part, REGION_FINISH, step,
+                      &(struct formula){&(struct node){NODE_OPERAND, type, .slot = tensor}, 1});
+    copy->tensors[0] = reader->tensors[tensor] = parts_add_temporary(parts, type, elements);
+    for (int index = 0; index < step->axis_count; index++) {
+        copy->axes[index].strides[0] = reader->axes[index].strides[tensor] = strides[index];
+        if (!copy->axes[index].is_folded && strides[index] == 0)
+            copy->axes[index].extent = 1;
+    }
+}
+
 void split_overwrite(const struct step *step, struct step_parts *parts)
 {
     struct step *aside = part_copy(parts_next(parts), step);

@@ -47,14 +47,15 @@ struct fold_pieces {
 // finishes.
 void split_fold(const struct step *step, struct fold_pieces pieces, struct step_parts *parts);
 
-// apart.c: takes a step that does several things apart into normalised steps that do fewer, with
-// one temporary between them. Returns false for a step that has no such parts. With `may_turn`
-// one part may be a copy of a small input that runs the way of the largest.
-bool split_apart(const struct step *step, bool may_turn, struct step_parts *parts);
 // A map that copies an input into so many elements with these strides, as the type that it is
 // loaded as, and the step, which reads the copy instead.
 void split_copied_input(const struct step *step, int tensor, const int64_t *strides,
                         int64_t elements, struct step_parts *parts);
+
+// apart.c: takes a step that does several things apart into normalised steps that do fewer, with
+// one temporary between them. Returns false for a step that has no such parts. With `may_turn`
+// one part may be a copy of a small input that runs the way of the largest.
+bool split_apart(const struct step *step, bool may_turn, struct step_parts *parts);
 // Bits: the tensors that this temporary is made of, if it may be far larger than they are, and so
 // is to be made a block at a time. That is so of nested values, and of gathered ones.
 unsigned split_block_sources(const struct step *step);

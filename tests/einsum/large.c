@@ -61,7 +61,8 @@ enum { TOKENS = 4102, HEADS = 31, FEATURES = 64 };
 
 static float place_before_the_move(int64_t head, int64_t column)
 {
-    return (float)((column / FEATURES * HEADS + head) * FEATURES + column % FEATURES);
+    int64_t token = column / FEATURES;
+    return (float)((token * HEADS + head) * FEATURES + column % FEATURES);
 }
 
 // Beyond a CPU's caches such lines are copied in an order that is neither tensor's.
