@@ -46,10 +46,10 @@ void group_close(struct group *group)
         group->padded_rank = rank_classes[index];
 }
 
-int group_fastest_axis(const struct group *group, int tensor)
+int group_fastest_axis(const struct group *group, int first, int tensor)
 {
-    int fastest = 0;
-    for (int index = 1; index < group->rank; index++)
+    int fastest = first;
+    for (int index = first + 1; index < group->rank; index++)
         if (axis_is_faster(&group->axes[index], &group->axes[fastest], tensor))
             fastest = index;
     return fastest;

@@ -73,8 +73,8 @@ void launch_add_named_groups(struct launch *launch, int count);
 
 // Merges what neighbours it can, gives an empty group a unit axis, and sets the padded rank.
 void group_close(struct group *group);
-// The first of its axes along which the tensor moves least.
-int group_fastest_axis(const struct group *group, int tensor);
+// Among its axes from number `first` on, the earliest along which the tensor moves least.
+int group_fastest_axis(const struct group *group, int first, int tensor);
 // Leaves an axis `length` long, which divides it, and adds the rest of it as the next. There must
 // be room.
 void group_cut_axis(struct group *group, int axis, int64_t length);

@@ -40,14 +40,6 @@ static void read_in(struct step *step, struct node *node, const struct handover 
     place(step, node->slot, handover);
 }
 
-// The step writes it, and needs no axis that it lacks.
-static void drop_repeats(struct step *step)
-{
-    for (struct step_axis *axis = step->axes; axis < step->axes + step->axis_count; axis++)
-        if (!axis->is_folded && axis->strides[0] == 0)
-            axis->extent = 1;
-}
-
 // Adds a step that stores what a body, and the finish that follows it, come to for each row.
 static void store_rows(const struct step *step, enum region body, enum reduction_id reduction,
                        struct handover *rows, struct step_parts *parts)

@@ -59,6 +59,13 @@ void lay_out_kept(struct step *step, int tensor, const struct step *like)
     }
 }
 
+void drop_repeats(struct step *step)
+{
+    for (struct step_axis *axis = step->axes; axis < step->axes + step->axis_count; axis++)
+        if (!axis->is_folded && axis->strides[0] == 0)
+            axis->extent = 1;
+}
+
 // Has the last of the parts, a fold, keep the pieces apart. What is left over takes another step.
 static void keep_pieces(struct fold_pieces pieces, struct step_parts *parts)
 {
@@ -137,11 +144,9 @@ void split_copied_input(const struct step *step, int tensor, const int64_t *stri
     part_take_formula(part, REGION_FINISH, step,
                       &(struct formula){&(struct node){NODE_OPERAND, type, .slot = tensor}, 1});
     copy->tensors[0] = reader->tensors[tensor] = parts_add_temporary(parts, type, elements);
-    for (int index = 0; index < step->axis_count; index++) {
+    for (int index = 0; index < step->axis_count; index++)
         copy->axes[index].strides[0] = reader->axes[index].strides[tensor] = strides[index];
-        if (!copy->axes[index].is_folded && strides[index] == 0)
-            copy->axes[index].extent = 1;
-    }
+    drop_repeats(copy);
 }
 
 void split_overwrite(const struct step *step, struct step_parts *parts)

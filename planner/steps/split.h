@@ -16,6 +16,8 @@ void step_sort_axes(struct step *step);
 void step_narrow(struct step *step, int axis, int64_t first, int64_t extent);
 // Gives a tensor dense strides along the step's kept axes, which `like` tells from the folded.
 void lay_out_kept(struct step *step, int tensor, const struct step *like);
+// Leaves one position of each kept axis that the step's result lacks.
+void drop_repeats(struct step *step);
 
 // What to cut an axis at multiples of, so that pieces of about this length stay aligned and fill
 // their tiles.

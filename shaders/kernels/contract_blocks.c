@@ -36,7 +36,7 @@ static int64_t piece_length(const struct launch *launch, const struct group *gro
 // both tensors and neither wastes most of each sector.
 static void interleave(struct group *group, int other, int64_t length)
 {
-    int second = group_fastest_axis(group, other);
+    int second = group_fastest_axis(group, 0, other);
     if (second == 0 || group->rank == GROUP_MAX_RANK)
         return;
     if (length > 0 && group->axes[0].extent > length) {

@@ -8,14 +8,13 @@ static void follow_both_orders(const struct launch *launch, struct group *kept)
 {
     enum { SHORT_LINE_BYTES = 1024, LINES = 8 };
     const struct step *step = launch->step;
-    int input = step_largest_tensor(step, launch->early_tensors), next = 1;
+    int input = step_largest_tensor(step, launch->early_tensors);
     if (!launch->loading->is_by_subgroup || input == 0 || kept->rank == GROUP_MAX_RANK ||
-        step_bytes(step, 1U << input) <= UNCACHED_BYTES || group_fastest_axis(kept, input) != 0 ||
+        step_bytes(step, 1U << input) <= UNCACHED_BYTES ||
+        group_fastest_axis(kept, 0, input) != 0 ||
         kept->axes[0].extent > SHORT_LINE_BYTES / type_facts[step->tensors[input].type].bytes)
         return;
-    for (int index = 2; index < kept->rank; index++)
-        if (axis_is_faster(&kept->axes[index], &kept->axes[next], input))
-            next = index;
+    int next = group_fastest_axis(kept, 1, input);
     if (next == 1)
         return;
     int64_t lines = smaller(LINES, kept->axes[1].extent);

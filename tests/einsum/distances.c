@@ -13,13 +13,7 @@ TestSuite(distances, .fini = release_kept);
 
 enum { POINTS = 1000, DEPTH = 16 }; // so that f32 holds each sum exactly
 
-// So that a small step is worth the check.
-static void slow_down(struct capabilities *capabilities)
-{
-    capabilities->compute_units = 1;
-}
-
-// Point i has all its coordinates at `unit` times i + `shift`.
+// Point i has all its coordinates at (i + shift) × 2^unit_exponent.
 static vke_tensor *points_on_a_line(vke_dtype dtype, int shift, int unit_exponent)
 {
     char spec[64];
@@ -32,7 +26,7 @@ static void check_nearest(vke_dtype dtype, const int *unit_exponents, int count)
 {
     static element expected[POINTS];
     const char *spec = "id,jd->i; min[j](norm[d](a - b))";
-    test_device_narrow(slow_down);
+    test_device_narrow(leave_one_unit);
     test_require_dtype(dtype);
     vke_plan *plan = NULL;
     for (const int *unit = unit_exponents; unit < unit_exponents + count; unit++) {

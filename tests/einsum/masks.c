@@ -11,15 +11,9 @@
 
 TestSuite(masks, .fini = release_kept);
 
-// So that a small step is worth several pieces.
-static void slow_down(struct capabilities *capabilities)
-{
-    capabilities->compute_units = 1;
-}
-
 static int64_t side(void)
 {
-    test_device_narrow(slow_down);
+    test_device_narrow(leave_one_unit);
     return test_capabilities()->kind == VKE_DEVICE_CPU ? 2300 : 650;
 }
 

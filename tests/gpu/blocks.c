@@ -89,12 +89,6 @@ Test(blocks, layouts_on_matrix_units)
     check_products(VKE_F16, COUNT_OF(products));
 }
 
-// With one unit, a copy is worth its launch at small sizes.
-static void leave_one_unit(struct capabilities *capabilities)
-{
-    capabilities->compute_units = 1;
-}
-
 // Where the reference would take too long, the scalar kernels stand in for it.
 static void expect_like_scalar_kernels(const char *spec, int count, vke_tensor *const operands[],
                                        double tolerance)

@@ -33,6 +33,11 @@ void test_device_narrow(void (*narrow)(struct capabilities *capabilities))
     narrow_further = narrow;
 }
 
+void leave_one_unit(struct capabilities *capabilities)
+{
+    capabilities->compute_units = 1;
+}
+
 static unsigned dtypes_lacking(const struct capabilities *capabilities)
 {
     unsigned dtypes = 0;

@@ -18,6 +18,8 @@ bool test_passes_or_skips(vke_status status);
 vke_device *test_device(void);
 // Makes test_device() open a device with these capabilities taken away too. Call it first.
 void test_device_narrow(void (*narrow)(struct capabilities *capabilities));
+// One such way, with which a small step is worth pieces, a copy or a check of its operands.
+void leave_one_unit(struct capabilities *capabilities);
 const struct capabilities *test_capabilities(void);
 // Later calls use this kernel and tile wherever they accept a step. Nulls undo it.
 void test_force_kernel(const struct kernel *kernel, const struct tile *tile);
