@@ -3,11 +3,36 @@
 #include "planner/steps/tails.h"
 #include "runtime/numbers.h"
 
+// Bits: the batches of a product of matrices, if it reads both along other axes. Heads that lie
+// within each token are such, and among the fastest axes they would scatter every tile.
+static uint64_t find_slow_batches(const struct step *step)
+{
+    enum { LEAST_SIDE = 8 };
+    if (step->kind != STEP_FOLD || step->axis_count > STEP_MAX_AXES || step->tensor_count < 3 ||
+        step_folded_tensors(step) != (1U << 1 | 1U << 2))
+        return 0;
+    uint64_t batches = 0;
+    double sides[2] = {1, 1};
+    for (int index = 0; index < step->axis_count; index++) {
+        const struct step_axis *axis = &step->axes[index];
+        bool is_batch = axis->strides[1] != 0 && axis->strides[2] != 0;
+        if (axis->is_folded)
+            continue;
+        if (is_batch && (magnitude(axis->strides[1]) == 1 || magnitude(axis->strides[2]) == 1))
+            return 0;
+        batches |= (uint64_t)is_batch << index;
+        sides[axis->strides[2] != 0] *= is_batch ? 1 : (double)axis->extent;
+    }
+    return sides[0] >= LEAST_SIDE && sides[1] >= LEAST_SIDE ? batches : 0;
+}
+
 // Whether one kept axis should run faster than another in a new tensor: as it does in the first
 // input that has both, or else either, taking the inputs from the last. That keeps a map's order,
 // and gives a product its right operand's axes as columns, whatever it is scaled by afterwards.
-static bool writer_prefers(const struct step *step, int axis, int other)
+static bool writer_prefers(const struct step *step, uint64_t slow_axes, int axis, int other)
 {
+    if ((slow_axes >> axis & 1) != (slow_axes >> other & 1))
+        return slow_axes >> other & 1;
     for (int tensor = step->tensor_count - 1; tensor > 0; tensor--)
         if (step->axes[axis].strides[tensor] != 0 && step->axes[other].strides[tensor] != 0)
             return axis_is_faster(&step->axes[axis], &step->axes[other], tensor);
@@ -75,9 +100,10 @@ int64_t layout_dense(const struct step *step, int rank, const struct graph *grap
     // A tensor of more axes is only ever described, and is row-major.
     bool is_ordered = rank <= STEP_MAX_AXES;
     int order[STEP_MAX_AXES];
+    uint64_t slow_axes = find_slow_batches(step);
     for (int axis = 0; is_ordered && axis < rank; axis++) {
         int place = axis;
-        for (; place > 0 && writer_prefers(step, axis, order[place - 1]); place--)
+        for (; place > 0 && writer_prefers(step, slow_axes, axis, order[place - 1]); place--)
             order[place] = order[place - 1];
         order[place] = axis;
     }
