@@ -59,6 +59,8 @@ static double apply(enum function_id function, double x, double y)
         return floor(x);
     case FUNCTION_SQRT:
         return sqrt(x);
+    case FUNCTION_EXP:
+        return exp(x);
     case FUNCTION_LOG:
         return log(x);
     case FUNCTION_MINIMUM:
@@ -84,7 +86,7 @@ static struct bounds bound_function(enum function_id function, struct bounds x, 
         (holds_zero(x) && !is_finite(y)) || (holds_zero(y) && !is_finite(x));
     if (!x.is_known || !y.is_known || (function == FUNCTION_DIVIDE && holds_zero(y)) ||
         (function == FUNCTION_MULTIPLY && may_be_zero_times_infinity))
-        return unknown;
+        return function_gives_truth(function) ? bounds_between(0, 1) : unknown;
     if (function == FUNCTION_TANH || function == FUNCTION_SIGMOID || function == FUNCTION_SIN ||
         function == FUNCTION_COS)
         return is_finite(x) ? bounds_between(-AMPLE, AMPLE) : unknown;

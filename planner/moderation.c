@@ -1,22 +1,29 @@
 // A mask that is added, as in `s + where(…, 0, -inf)`, or multiplied, hides a score only if that is
 // finite, and one of -1e9 only if the other scores are far higher. Interval arithmetic can show
-// that, given a bound on the operands, which a run then has to check first. Likewise a norm need
-// not rescale at each element, if it is of differences whose squares are all in range.
+// that, given a bound on the operands, which a run then has to check first. The same check lets a
+// fold over pairs take the faster ways of graph/factoring.c.
 #include "planner/graph/origins.h"
 #include "planner/planning.h"
 #include "shaders/kernels/arrange.h"
 
+#include <math.h>
+
 // What makes it worth a pass over the operands, and a wait for its answer.
 #define LEAST_NANOSECONDS 1e6
-#define LEAST_WORK_PER_BYTE 16.0
+#define LEAST_INSTRUCTIONS_PER_BYTE 16.0
 // Products of four numbers within the first, in long sums, are still finite in f32. Few operands
 // would pass a check for less than the second.
 #define GREATEST_BOUND 32768.0
 #define LEAST_BOUND 8.0
-// Numbers of f32 between these differ by 2^-63 or more, if at all, whose square is still normal.
-// And 2^44 of the greatest squares have a finite sum.
-#define DISTANCE_FLOOR 0x1p-40
-#define DISTANCE_BOUND 0x1p40
+
+// From those that the most operands pass. Each of the others serves a way that those before do not.
+static const struct moderation moderations[] = {
+    {0, 0x1p40},         // masked products of two
+    {0, GREATEST_BOUND}, // and of more
+    {0x1p-40, 0x1p40},   // quotients, and differences whose squares are normal in f32
+    {0x1p-27, 0x1p12},   // the squares of such quotients
+    {0, 28},             // exponentials
+};
 
 static vke_status find_arithmetic_mask(struct arena *arena, const struct formula *formula,
                                        bool *is_found)
@@ -34,14 +41,12 @@ static vke_status find_arithmetic_mask(struct arena *arena, const struct formula
     return VKE_OK;
 }
 
-// `weight` is in instructions for each multiply-add.
-static bool is_worth_a_check(const struct planning *planning, double weight)
+static bool is_worth_a_check(const struct planning *planning, double instructions)
 {
     const struct capabilities *capabilities = planning->capabilities;
-    double work = planning->graph.multiply_adds;
-    return work * weight * rates_of(capabilities)->instruction >=
+    return instructions * rates_of(capabilities)->instruction >=
                LEAST_NANOSECONDS * capabilities->compute_units &&
-           work >= LEAST_WORK_PER_BYTE * all_operand_bytes(planning->problem);
+           instructions >= LEAST_INSTRUCTIONS_PER_BYTE * all_operand_bytes(planning->problem);
 }
 
 static vke_status assume_for_masks(struct planning *planning)
@@ -56,26 +61,43 @@ static vke_status assume_for_masks(struct planning *planning)
     return VKE_OK;
 }
 
-// A root's gradient at 0 is not that of a norm, so a backward pass keeps its norms.
-static void assume_for_distances(struct planning *planning)
+static double instructions_forgone(const struct planning *planning)
 {
-    const struct problem *problem = planning->problem;
-    for (int index = 0; !problem->gradient_of && index < problem->formula.count; index++)
-        if (is_distance(problem, &problem->formula.nodes[index]))
-            planning->operand_floor = DISTANCE_FLOOR;
-    if (planning->operand_floor > 0 && planning->operand_bound == 0)
-        planning->operand_bound = DISTANCE_BOUND;
+    struct forgone forgone = planning->graph.forgone;
+    return forgone.instructions +
+           (planning->capabilities->divides_exactly ? 0 : forgone.correcting);
+}
+
+// Lowers the formula under each moderation, and keeps one only for what it saves over those before.
+static vke_status assume_for_folds(struct planning *planning)
+{
+    struct moderation best = {0};
+    double forgone = instructions_forgone(planning);
+    if (!is_worth_a_check(planning, forgone))
+        return VKE_OK;
+    for (int index = 0; index < COUNT_OF(moderations) && is_worth_a_check(planning, forgone);
+         index++) {
+        planning->moderation = moderations[index];
+        if (planning->operand_bound > 0)
+            planning->moderation.bound = fmin(planning->moderation.bound, planning->operand_bound);
+        TRY(planning_build_slice(planning, 0, false));
+        if (is_worth_a_check(planning, forgone - instructions_forgone(planning))) {
+            best = planning->moderation;
+            forgone = instructions_forgone(planning);
+        }
+    }
+    planning->moderation = best;
+    planning->operand_bound = best.bound > 0 ? best.bound : planning->operand_bound;
+    return planning_build_slice(planning, 0, false);
 }
 
 vke_status planning_choose_moderation(struct planning *planning)
 {
     if (planning->options->doubts_operands || planning->capabilities->never_waits)
         return VKE_OK;
-    if (is_worth_a_check(planning, 1))
+    if (is_worth_a_check(planning, planning->graph.multiply_adds))
         TRY(assume_for_masks(planning));
-    if (is_worth_a_check(planning, functions[FUNCTION_ADD_SQUARES].weight))
-        assume_for_distances(planning);
-    return planning->hiding.count > 0 || planning->operand_floor > 0
-               ? planning_build_slice(planning, 0, false)
-               : VKE_OK;
+    if (planning->hiding.count > 0)
+        TRY(planning_build_slice(planning, 0, false));
+    return assume_for_folds(planning);
 }

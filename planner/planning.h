@@ -28,7 +28,8 @@ struct planning {
     struct confines confines;
     bool order_is_cut; // it was searched for together with the slicing, and so is left as it is
     struct unstored unstored;
-    double operand_bound, operand_floor; // that it may assume, or 0
+    struct moderation moderation; // that its graph assumes
+    double operand_bound;         // that masks may, or 0. It is the graph's, if that has one
     struct hiding hiding;
 
     struct arena arena; // holds the rest, which is of the slicing in hand

@@ -43,15 +43,10 @@ vke_status planning_build_slice(struct planning *planning, int variant, bool ref
     TRY(hiding_apply(&planning->arena, planning->hiding, &planning->slice.formula));
     TRY(rewrite_formula(&planning->arena, &planning->slice, plan->orders.rewriting,
                         &planning->slice.formula));
-    planning->graph = (struct graph){&planning->arena,
-                                     &planning->slice,
-                                     &planning->order,
-                                     planning->options->watch,
-                                     .orders = &plan->orders,
-                                     .order_arena = &plan->arena,
-                                     .refines_orders = refines,
-                                     .blocking = blocking,
-                                     .has_plain_distances = planning->operand_floor > 0};
+    planning->graph = (struct graph){
+        &planning->arena,          &planning->slice,        &planning->order,
+        planning->options->watch,  .orders = &plan->orders, .order_arena = &plan->arena,
+        .refines_orders = refines, .blocking = blocking,    .moderation = planning->moderation};
     return graph_build(&planning->graph);
 }
 
@@ -129,9 +124,9 @@ vke_status planning_schedule(struct planning *planning, double room, double spar
     double scratch_bytes = 0, kept_bytes = 0;
     plan_free_schedules(plan);
     plan->multiply_adds = plan->cost = 0;
-    plan->operand_floor = planning->operand_floor;
+    plan->operand_floor = planning->moderation.floor;
     plan->operand_bound =
-        planning->hiding.count > 0 || plan->operand_floor > 0 ? planning->operand_bound : 0;
+        planning->hiding.count > 0 || planning->moderation.bound > 0 ? planning->operand_bound : 0;
     double partial_bytes = fmin((double)planning->capabilities->heap_bytes / HEAP_PER_PARTIAL,
                                 room / ROOM_PER_PARTIAL);
     struct launch_limits limits = {

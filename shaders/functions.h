@@ -136,6 +136,13 @@ static inline bool function_compares(enum function_id function)
     return function >= FUNCTION_EQUAL && function <= FUNCTION_GREATER_EQUAL;
 }
 
+// Whether it gives 0 or 1, whatever its arguments are.
+static inline bool function_gives_truth(enum function_id function)
+{
+    return function_compares(function) || function == FUNCTION_AND || function == FUNCTION_OR ||
+           function == FUNCTION_NOT;
+}
+
 // Whether it has one argument, and f(2x) is 2f(x).
 static inline bool function_scales_along(enum function_id function)
 {

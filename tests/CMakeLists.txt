@@ -12,7 +12,7 @@ set(VKE_TESTS_LEFT_OUT "" CACHE STRING "Tests or folders of them to leave out, s
 # These suites spend their time compiling many shaders to check their arithmetic. They are not run
 # again with a GPU's least limits, nor those of shaders under a sanitizer, which cannot see into one.
 set(arithmetic_of_shaders "elementary|functions|whole_powers|moments|halves")
-set(arithmetic_of_einsum "formula_peer|random_formulas|random_specs|vectors|exponents|tables|masks|algebra|widened")
+set(arithmetic_of_einsum "formula_peer|random_formulas|random_specs|vectors|exponents|tables|masks|algebra|factoring|widened")
 set(shaders_left_unsanitized "${arithmetic_of_shaders}|reductions|division|casts|kernels|tile_dtypes|nested")
 # These check the host's code, and no other device changes what they show.
 set(host_suites "spec_language|spec_words|bad_input|npy_peer|archives")

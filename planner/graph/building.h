@@ -86,6 +86,13 @@ struct terms {
 vke_status graph_contract(struct graph *graph, enum reduction_id reduction,
                           const struct terms *given, struct label_set folded, int *value);
 
+enum { MOST_LOOSE_FACTORS = 8 };
+
+// The sum of the product of some values, whose loose products are taken apart if they have few
+// factors. No path or plan has that network's order.
+vke_status graph_sum_loosely(struct graph *graph, const int *terms, int count,
+                             struct label_set folded, int *value);
+
 // recompute.c: copies large folds for each step that reads them, in any graph whose problem has
 // `stays_whole`. It renumbers the values.
 vke_status graph_recompute(struct graph *graph);

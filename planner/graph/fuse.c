@@ -17,6 +17,8 @@ enum {
     // A scaled factor is trivial, but costs as much as the product that it is in. Storing it costs
     // about as much as this many products.
     REPEATS_WORTH_SCALING_FIRST = 64,
+    // A kernel computes any other function of one operand once for several products.
+    REPEATS_WORTH_MAPPING_FIRST = 256,
 };
 
 enum { UNUSED = -1, SEVERAL = -2, MAX_LEAVES = STEP_MAX_TENSORS - 1, HANDOVER_SLOTS = 2 };
@@ -164,6 +166,16 @@ static bool gathers_in_blocks(const struct graph *graph, const struct notes *not
     return has_rows;
 }
 
+// Of one operand, as it lies. Positions stay in a step, which may then skip what they mask.
+static bool maps_operand(const struct graph *graph, const struct value *value,
+                         const struct cone *cone)
+{
+    if (cone->leaf_count > 1 || value->node.function == FUNCTION_CAST)
+        return false;
+    int operand = graph->values[cone->leaves[0]].read_of - 1;
+    return operand >= 0 && graph->problem->operands[operand].bracket_count == 0;
+}
+
 static bool should_store(const struct graph *graph, const struct notes *notes, int index)
 {
     const struct value *value = &graph->values[index];
@@ -184,6 +196,9 @@ static bool should_store(const struct graph *graph, const struct notes *notes, i
     if (own->host == SEVERAL && is_heavy && size <= own->cone.largest_leaf)
         return true;
     if (value->is_scaled && own->is_in_body && own->repeats >= size * REPEATS_WORTH_SCALING_FIRST)
+        return true;
+    if (value->is_factor && own->is_in_body && own->repeats >= size * REPEATS_WORTH_MAPPING_FIRST &&
+        own->cone.leaves[0] >= 0 && maps_operand(graph, value, &own->cone))
         return true;
     // In a body, one tensor in the place of several is what lets a contraction kernel take it.
     return own->repeats >= size * REPEATS_WORTH_STORING &&

@@ -6,8 +6,8 @@
 // placement. The last of them is the root, and the others are stored.
 #pragma once
 
+#include "planner/magnitudes.h"
 #include "planner/order/order.h"
-#include "planner/problem.h"
 #include "shaders/step.h"
 
 // Where a value's elements are: a stride for each of its labels, in the order of the set.
@@ -48,13 +48,15 @@ struct value {
     struct label_set labels;
     struct placement placement; // of an operand, and of a stored value once it has its step
     enum overlap overlap;
-    bool is_stored;    // it has a step of its own, instead of being computed where it is used
-    bool is_scaled;    // a term that the formula scales in parentheses
-    bool is_broadcast; // it ends in a fold, and its one reader's step is a STEP_BROADCAST
-    bool is_inner;     // it ends in a fold, which is an inner fold of its one reader's step
-    bool is_weight;    // the softmax of such a value, which that step takes as it goes
-    bool is_partial;   // a network has it on the way to its result
-    int last_reader;   // the last stored value whose step needs it
+    bool is_stored;        // it has a step of its own, instead of being computed where it is used
+    bool is_scaled;        // a factor that is cheap, but better made once, as one in parentheses is
+    bool is_factor;        // a network combines it with another term
+    bool is_loose_product; // its factors may be terms of their own under a sum; see factoring.c
+    bool is_broadcast;     // it ends in a fold, and its one reader's step is a STEP_BROADCAST
+    bool is_inner;         // it ends in a fold, which is an inner fold of its one reader's step
+    bool is_weight;        // the softmax of such a value, which that step takes as it goes
+    bool is_partial;       // a network has it on the way to its result
+    int last_reader;       // the last stored value whose step needs it
     // The values whose steps need it and give the most elements, and the fewest.
     int heir, narrowest_reader;
     int reader_fold;    // the fold in whose body alone it is read, or 0
@@ -79,6 +81,12 @@ struct stored_memory {
     double largest, live;
 };
 
+// The instructions that more moderate operands might save, and the further ones on a device that
+// does not divide exactly.
+struct forgone {
+    double instructions, correcting;
+};
+
 struct graph {
     struct arena *arena;
     const struct problem *problem;
@@ -97,9 +105,10 @@ struct graph {
     bool refines_orders;
     int networks_met, path_used;
 
-    double operand_magnitude; // that its steps may take the real operands to be within, or 0
-    bool has_plain_distances; // no square in a norm of a difference of operands is out of range
-    bool has_copies;          // of folds, which graph_recompute() has made
+    double operand_magnitude;     // that its steps may take the real operands to be within, or 0
+    struct moderation moderation; // that lowering may assume
+    struct forgone forgone;
+    bool has_copies; // of folds, which graph_recompute() has made
     struct blocking blocking;
     struct step_order order; // empty unless there are sweeps
 

@@ -1,8 +1,8 @@
 #include "planner/graph/hiding.h"
 
 #include "planner/graph/origins.h"
-#include "planner/intervals.h"
 #include "planner/labels.h"
+#include "planner/magnitudes.h"
 
 #include <math.h>
 
@@ -40,10 +40,8 @@ struct finder {
 
 static bool is_mask(const struct finder *finder, int index)
 {
-    enum function_id function = finder->nodes[index].function;
     return finder->origins[index] != FROM_DATA &&
-           (function_compares(function) || function == FUNCTION_AND || function == FUNCTION_OR ||
-            function == FUNCTION_NOT);
+           function_gives_truth(finder->nodes[index].function);
 }
 
 // Lists the outermost masks that the softmax's scores are a function of, and nothing else is.
@@ -64,32 +62,13 @@ static void list_masks(struct finder *finder)
     }
 }
 
-static struct bounds bound_operand(const struct problem_tensor *operand, double magnitude)
-{
-    bool is_checked = magnitude > 0 && dtype_facts[operand->dtype].kind == KIND_REAL;
-    for (int index = 0; index < operand->bracket_count; index++)
-        is_checked &= operand->brackets[index].border != BORDER_NUMBER;
-    return is_checked ? bounds_between(-magnitude, magnitude) : (struct bounds){0};
-}
-
-// Nothing is known of operands if `magnitude` is 0.
+// Nothing is known of real operands if `magnitude` is 0.
 static struct bounds bound_node(const struct finder *finder, const struct node *node,
                                 const struct box *box, double magnitude)
 {
-    const struct problem *problem = finder->problem;
-    struct bounds argument = finder->bounds[node->arguments[0]], exact = {0};
-    if (node->kind == NODE_OPERAND)
-        exact = bound_operand(&problem->operands[node->slot], magnitude);
-    else if (node->kind == NODE_INDEX)
-        exact = box->ranges[node->slot];
-    else if (node->kind == NODE_WHOLE_POWER && node->number.whole == 2 && argument.is_known)
-        exact = bounds_between(0, pow(bounds_magnitude(argument), 2));
-    else if (node->kind == NODE_REDUCTION &&
-             (node->reduction == REDUCTION_SUM || node->reduction == REDUCTION_MEAN))
-        exact = bound_sum(argument, labels_size(node->folded, problem->extents));
-    else
-        return bound_computed(node, finder->bounds);
-    return bounds_in_type(node->type, exact);
+    return node->kind == NODE_INDEX
+               ? bounds_in_type(node->type, box->ranges[node->slot])
+               : bound_in_problem(finder->problem, node, finder->bounds, magnitude);
 }
 
 // Of the softmax's scores, where each mask has the value that is given for it.

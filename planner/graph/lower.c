@@ -1,7 +1,6 @@
 // From the formula's tree to the graph. A pass from the root finds the nodes that are needed as
 // values, which those inside a network are not, and a pass from the leaves makes each of them once.
 #include "planner/graph/lowering.h"
-#include "planner/graph/origins.h"
 
 // An integer sum that wraps changes its place in the order, so a maximum or minimum of one is
 // folded as written. Only add(...) asks for a network regardless.
@@ -121,6 +120,7 @@ static vke_status lower_function(struct lowering *lowering, const struct node *n
 struct gathered {
     struct terms terms;
     struct label_set folded;
+    bool is_summed;
     int divisor; // a value that the fold does not vary and that divides it afterwards, or -1
 };
 
@@ -169,6 +169,8 @@ static vke_status gather_term(struct lowering *lowering, struct term_node term,
         TRY(lower_all_operands(lowering, &lowering->nodes[term.node], &value));
     else if (term.kind == TERM_SIGN)
         TRY(graph_constant(graph, type, -1, &value));
+    else if (term.kind == TERM_PLAIN && gathered->is_summed)
+        TRY(lower_summand(lowering, term.node, &value));
     TRY(graph_cast(graph, type, &value));
     return term.kind == TERM_DIVISOR ? add_divisor(graph, value, gathered)
                                      : add_term(graph, value, &gathered->terms);
@@ -208,6 +210,8 @@ static vke_status gather_terms(struct lowering *lowering, struct term_nodes node
         // A group is computed as written. Its factors are gathered only to be counted.
         struct gathered inner = {.folded = gathered->folded, .divisor = gathered->divisor};
         int value = lowered_of(lowering, group)->value;
+        if (gathered->is_summed)
+            TRY(lower_summand(lowering, group, &value));
         if (node->cast > group)
             TRY(graph_cast(graph, lowering->nodes[node->cast].type, &value));
         while (node < end && node->group == group)
@@ -228,7 +232,7 @@ static vke_status lower_fold(struct lowering *lowering, int index, int *value)
                                   : node->reduction == REDUCTION_NANMEAN ? REDUCTION_NANSUM
                                                                          : node->reduction;
     const struct reduction *row = &reductions[reduction];
-    struct gathered gathered = {.folded = node->folded, .divisor = -1};
+    struct gathered gathered = {.folded = node->folded, reduction == REDUCTION_SUM, .divisor = -1};
     if (is_trivial(lowering, node))
         return graph_constant(graph, node->type, row->when_empty, value);
     TRY(graph_drop_unit_labels(graph, &gathered.folded));
@@ -240,12 +244,13 @@ static vke_status lower_fold(struct lowering *lowering, int index, int *value)
     if (host)
         return lower_shared_fold(lowering, index, gathered.folded, positions, value);
     if (!may_reorder(lowering, node)) {
+        TRY(lower_through_sum(lowering, node, gathered.folded, value));
+        if (*value >= 0)
+            return VKE_OK;
         *value = lowered_of(lowering, node->arguments[0])->value;
-        if (row->order != ORDER_NONE)
-            return graph_order(graph, reduction, node->folded.labels[0], node->onto, positions,
-                               value);
-        return graph->has_plain_distances && is_distance(lowering->problem, node)
-                   ? graph_plain_norm(graph, gathered.folded, value)
+        return row->order != ORDER_NONE
+                   ? graph_order(graph, reduction, node->folded.labels[0], node->onto, positions,
+                                 value)
                    : graph_reduce(graph, reduction, gathered.folded, positions, value);
     }
     TRY(gather_terms(lowering, lowering->lowered[index].terms, &gathered));
@@ -337,6 +342,7 @@ static vke_status lower_needed(struct lowering *lowering, bool early)
         TRY(lower_node(lowering, index, &own->value));
         if (type_is_complex(node->type) && node->kind != NODE_RESULT)
             TRY(graph_cast(lowering->graph, node->type, &own->value));
+        note_source(lowering, index);
     }
     return VKE_OK;
 }

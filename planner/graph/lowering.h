@@ -1,4 +1,4 @@
-// What lower.c and sharing.c have in common.
+// What lower.c, factoring.c and sharing.c have in common.
 #pragma once
 
 #include "planner/graph/building.h"
@@ -9,6 +9,8 @@ struct lowered {
     bool is_early;           // it has no fold, and is made before any, which may then take it along
     bool is_beside_argument; // a reduction that is added to its own argument, or subtracted
     int value;
+    int factored;            // the same as a summand, or 0 until that is made
+    double source_size;      // of the largest operand or fold that it is a function of
     struct term_nodes terms; // of a reduction that is a network
 
     // A reduction may be taken from the fold of a host, which may be itself.
@@ -24,6 +26,7 @@ struct lowering {
     struct lowered *lowered; // for each node
     int *first_equal;        // likewise: the node whose entry there it shares
     int listed_terms;
+    struct magnitudes *magnitudes; // for each node, or null until they are needed
 };
 
 static inline struct lowered *lowered_of(const struct lowering *lowering, int index)
@@ -38,6 +41,14 @@ static inline bool is_trivial(const struct lowering *lowering, const struct node
                ? labels_size(node->folded, lowering->problem->extents) == 0
                : node->kind == NODE_WHOLE_POWER && node->number.whole == 0;
 }
+
+// factoring.c: sets `source_size`, once the node has its value.
+void note_source(struct lowering *lowering, int index);
+// The node's value, or one that differs in its rounding and takes less work under a sum.
+vke_status lower_summand(struct lowering *lowering, int index, int *value);
+// A reduction that is no network, where a plain sum leads to it faster. Otherwise `*value` is -1.
+vke_status lower_through_sum(struct lowering *lowering, const struct node *node,
+                             struct label_set folded, int *value);
 
 // sharing.c: gives hosts to those of the needed reductions that can share a pass.
 vke_status find_shared_folds(struct lowering *lowering);

@@ -1,5 +1,6 @@
 // Turns a fold of many terms into folds of one or two.
 #include "planner/graph/building.h"
+#include "runtime/numbers.h"
 
 #include <string.h>
 
@@ -144,6 +145,17 @@ static vke_status find_order(const struct contraction *contraction, const int *v
                     : order_network(&network, &brief, *pairs);
 }
 
+// For a network that is not listed, and so is searched whenever it is met.
+static vke_status find_own_order(const struct contraction *contraction, const int *values,
+                                 int count, struct pair **pairs)
+{
+    struct graph *graph = contraction->graph;
+    struct network network;
+    TRY(ARENA_NEW(graph->arena, *pairs, count - 1));
+    TRY(describe_network(contraction, values, count, &network));
+    return count > 1 ? order_network(&network, &(struct effort){0}, *pairs) : VKE_OK;
+}
+
 // Wrapping integers do not keep their order under addition, so two terms are folded as written.
 static bool must_fold_as_written(const struct graph *graph, enum reduction_id reduction,
                                  const int *terms, int term_count)
@@ -152,32 +164,26 @@ static bool must_fold_as_written(const struct graph *graph, enum reduction_id re
     return term_count == 2 && reduction != REDUCTION_SUM && (type == TYPE_I32 || type == TYPE_I64);
 }
 
-vke_status graph_contract(struct graph *graph, enum reduction_id reduction,
-                          const struct terms *given, struct label_set folded, int *value)
+// `is_listed` tells whether the network is one of those that the formula spells.
+static vke_status contract(struct contraction contraction, const int *terms, int term_count,
+                           bool is_listed, int *value)
 {
-    const int *terms = given->values, term_count = given->count;
-    enum function_id joint = reductions[reduction].distributes_over;
-    struct contraction contraction = {graph, reduction, folded, given->factors};
+    struct graph *graph = contraction.graph;
+    enum function_id joint = reductions[contraction.reduction].distributes_over;
     int *values = NULL, first_made = graph->count;
     struct pair *pairs = NULL;
-    if (must_fold_as_written(graph, reduction, terms, term_count)) {
-        TRY(find_order(&contraction, terms, term_count, &pairs));
-        *value = terms[0];
-        TRY(graph_combine(graph, joint, terms[1], value));
-        return graph_reduce(graph, reduction, folded, 0, value);
-    }
-
-    TRY(ARENA_NEW(graph->arena, contraction.holders, folded.count));
+    TRY(ARENA_NEW(graph->arena, contraction.holders, contraction.folded.count));
     TRY(ARENA_NEW(graph->arena, values, 2 * term_count - 1));
     for (int term = 0; term < term_count; term++)
         values[term] = terms[term];
     TRY(fold_each_alone(&contraction, values, term_count));
-    TRY(find_order(&contraction, values, term_count, &pairs));
+    TRY((is_listed ? find_order : find_own_order)(&contraction, values, term_count, &pairs));
 
     for (int index = 0; index < term_count - 1; index++) {
         int joined = values[pairs[index].left], other = values[pairs[index].right];
         count_holder(&contraction, joined, -1);
         count_holder(&contraction, other, -1);
+        graph->values[joined].is_factor = graph->values[other].is_factor = true;
         TRY(graph_combine(graph, joint, other, &joined));
         int unfolded = joined;
         TRY(fold_own_labels(&contraction, graph->values[joined].labels, &joined));
@@ -191,4 +197,58 @@ vke_status graph_contract(struct graph *graph, enum reduction_id reduction,
     for (int made = first_made; made < *value; made++)
         graph->values[made].is_in_network = true;
     return VKE_OK;
+}
+
+// Takes loose products apart, in place. Returns false if that would give too many factors, or
+// several with all the labels of their product, which a network would store.
+static bool loosen(const struct graph *graph, int factors[MOST_LOOSE_FACTORS], int *count)
+{
+    int widest = 0, wide_count = 0;
+    for (int place = 0; place < *count;) {
+        const struct value *factor = &graph->values[factors[place]];
+        widest = (int)larger(widest, factor->labels.count);
+        if (!factor->is_loose_product) {
+            place++;
+            continue;
+        }
+        if (*count == MOST_LOOSE_FACTORS)
+            return false;
+        factors[place] = factor->node.arguments[0];
+        factors[(*count)++] = factor->node.arguments[1];
+    }
+    for (int place = 0; place < *count; place++)
+        wide_count += graph->values[factors[place]].labels.count == widest;
+    return wide_count <= 1 || *count <= FUSED_MAX_TERMS;
+}
+
+vke_status graph_sum_loosely(struct graph *graph, const int *terms, int count,
+                             struct label_set folded, int *value)
+{
+    struct contraction contraction = {graph, REDUCTION_SUM, folded};
+    int factors[MOST_LOOSE_FACTORS], factor_count = count;
+    memcpy(factors, terms, (size_t)count * sizeof *terms);
+    if (!loosen(graph, factors, &factor_count))
+        return contract(contraction, terms, count, false, value);
+    TRY(contract(contraction, factors, factor_count, false, value));
+    bool ends_in_product = graph->values[*value].node.kind != NODE_REDUCTION;
+    // A sum is never -0, but a product with one may be.
+    return ends_in_product ? graph_combine_whole(graph, FUNCTION_ADD, 0, value) : VKE_OK;
+}
+
+vke_status graph_contract(struct graph *graph, enum reduction_id reduction,
+                          const struct terms *given, struct label_set folded, int *value)
+{
+    const int *terms = given->values, count = given->count;
+    struct contraction contraction = {graph, reduction, folded, given->factors};
+    // Two terms have one order, so no path is at odds with what becomes of them.
+    bool is_loose = count <= 2 && (graph->values[terms[0]].is_loose_product ||
+                                   graph->values[terms[count - 1]].is_loose_product);
+    if (!is_loose && !must_fold_as_written(graph, reduction, terms, count))
+        return contract(contraction, terms, count, true, value);
+    TRY(find_order(&contraction, terms, count, &(struct pair *){0}));
+    if (is_loose)
+        return graph_sum_loosely(graph, terms, count, folded, value);
+    *value = terms[0];
+    TRY(graph_combine(graph, reductions[reduction].distributes_over, terms[1], value));
+    return graph_reduce(graph, reduction, folded, 0, value);
 }

@@ -22,20 +22,3 @@ vke_status find_origins(struct arena *arena, const struct formula *formula, enum
         (*origins)[index] = origin_of(&formula->nodes[index], *origins);
     return VKE_OK;
 }
-
-static bool is_real_operand(const struct problem *problem, const struct node *node)
-{
-    return node->kind == NODE_OPERAND && problem->operands[node->slot].bracket_count == 0 &&
-           dtype_facts[problem->operands[node->slot].dtype].kind == KIND_REAL;
-}
-
-bool is_distance(const struct problem *problem, const struct node *node)
-{
-    if (node->kind != NODE_REDUCTION || node->reduction != REDUCTION_NORM)
-        return false;
-    const struct node *nodes = problem->formula.nodes, *difference = &nodes[node->arguments[0]];
-    return difference->kind == NODE_FUNCTION && difference->function == FUNCTION_SUBTRACT &&
-           !type_is_complex(difference->type) &&
-           is_real_operand(problem, &nodes[difference->arguments[0]]) &&
-           is_real_operand(problem, &nodes[difference->arguments[1]]);
-}

@@ -1,4 +1,4 @@
-// What each node of a problem's formula depends on, by which masks and distances are known.
+// What each node of a problem's formula depends on, by which masks are known.
 #pragma once
 
 #include "planner/problem.h"
@@ -7,6 +7,3 @@
 enum origin { FROM_NUMBERS, FROM_POSITIONS, FROM_COMPARED_POSITIONS, FROM_DATA };
 
 vke_status find_origins(struct arena *arena, const struct formula *formula, enum origin **origins);
-
-// Whether the node is the norm of a difference of two real operands, which are read as they are.
-bool is_distance(const struct problem *problem, const struct node *node);
