@@ -113,7 +113,7 @@ static void write_fold(struct writer *writer, enum reduction_id fold, const stru
                 "\n#define SUMS_EXPONENTIALS%1$s %6$d\n#define STARTS_MOMENTS%1$s %7$d\n",
                 suffix, type->glsl, functions[reductions[fold].combine].glsl, type->name,
                 reductions[fold].neutral, reductions[fold].enter == FUNCTION_SCALE,
-                root->function == FUNCTION_LONE_MOMENTS);
+                starts_moments(body));
     text_format(writer->source, "#define SUMS_SQUARES%s %d\n", suffix, squares_real_elements(body));
     if (fold_sums_products(fold, body)) {
         text_format(writer->source,

@@ -15,6 +15,11 @@ bool squares_real_elements(const struct formula *body)
            !type_is_complex(body->nodes[root->arguments[0]].type);
 }
 
+bool starts_moments(const struct formula *body)
+{
+    return body->count > 0 && formula_root(body)->function == FUNCTION_LONE_MOMENTS;
+}
+
 unsigned step_inner_tensors(const struct step *step)
 {
     unsigned tensors = 0;

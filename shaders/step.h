@@ -212,6 +212,8 @@ static inline bool tensor_is_aligned(const struct step_tensor *tensor, int64_t e
 bool fold_sums_products(enum reduction_id fold, const struct formula *body);
 // Whether it is the body of a norm of real numbers.
 bool squares_real_elements(const struct formula *body);
+// Whether it is the body of a variance. It may be empty.
+bool starts_moments(const struct formula *body);
 int step_count_constants(const struct step *step);
 // Bits: the tensors that the inner folds read, in their bodies and their finishes.
 unsigned step_inner_tensors(const struct step *step);

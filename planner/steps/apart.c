@@ -302,25 +302,33 @@ static void split_gathered(const struct step *step, int gathered, unsigned tenso
     part_take_formula(part, REGION_FINISH, step, &step->finish);
 }
 
-// A tensor of a body that no contraction takes, which lies across the largest one's fastest axis
-// and is used many times over, or 0. Sets `*along` to that axis.
+// A tensor of a body that no contraction takes well, which lies across the largest one's fastest
+// axis and is used many times over, or 0. Sets `*along` to that axis. Moments of pairs go by the
+// result's, as they do best down columns.
 static int find_crosswise(const struct step *step, int *along)
 {
     enum { LEAST_USES = 16, LEAST_EXTENT = 16, LEAST_TENSORS = 3 };
     unsigned body = formula_tensors(&step->body);
-    int largest = step_largest_tensor(step, body);
-    if (step->kind != STEP_FOLD || __builtin_popcount(body) < LEAST_TENSORS)
+    bool has_many = __builtin_popcount(body) >= LEAST_TENSORS;
+    if (step->kind != STEP_FOLD || !(has_many || starts_moments(&step->body)))
         return 0;
+    int largest = has_many ? step_largest_tensor(step, body) : 0;
+    int64_t elements = saturating_product(step_size(step, false), step_size(step, true));
     *along = 0;
     while (*along < step->axis_count && step->axes[*along].strides[largest] != 1)
         ++*along;
     if (*along == step->axis_count || step->axes[*along].extent < LEAST_EXTENT)
         return 0;
-    for (int tensor = 1; tensor < step->tensor_count; tensor++)
-        if (body >> tensor & 1 && tensor_is_strided(&step->tensors[tensor]) &&
-            magnitude(step->axes[*along].strides[tensor]) > 1 &&
-            step_tensor_size(step, tensor) <= step_tensor_size(step, largest) / LEAST_USES)
+    for (int tensor = 1; tensor < step->tensor_count; tensor++) {
+        if (!(body >> tensor & 1) || !tensor_is_strided(&step->tensors[tensor]))
+            continue;
+        // The copy of a window is larger than what it reads.
+        int64_t room = larger(step_tensor_size(step, largest) / LEAST_USES,
+                              smaller(step_tensor_footprint(step, tensor), elements / LEAST_USES));
+        if (magnitude(step->axes[*along].strides[tensor]) > 1 &&
+            step_tensor_size(step, tensor) <= room)
             return tensor;
+    }
     return 0;
 }
 

@@ -46,7 +46,7 @@ bool reduce_takes_plain_moments(const struct launch *launch)
     bool has_moments = false, are_light = true;
     for (enum region region = 0; region <= REGION_BODY; region += 2) {
         const struct formula *body = &step->regions[region];
-        if (body->count == 0 || formula_root(body)->function != FUNCTION_LONE_MOMENTS)
+        if (!starts_moments(body))
             continue;
         struct node folding = {NODE_FUNCTION, formula_root(body)->type, FUNCTION_ADD_MOMENTS};
         int weight =
@@ -61,7 +61,7 @@ int reduce_weight_in_blocks(const struct formula *body, int weight, int terms)
 {
     enum { TERM_WEIGHT = 8, CHAINED = 3 };
     int combining = functions[FUNCTION_ADD_MOMENTS].weight;
-    return formula_root(body)->function == FUNCTION_LONE_MOMENTS && terms > CHAINED
+    return starts_moments(body) && terms > CHAINED
                ? weight - combining + TERM_WEIGHT + CHAINED * combining / terms
                : weight;
 }

@@ -40,11 +40,12 @@ static bool leads_runs(const struct step *step, int tensor)
 }
 
 // In `sum[j](w * (a - b))` the largest tensor, w, lacks the only axis along which all have runs.
-// Two tensors that disagree so are a contraction, which has other kernels.
+// Two tensors that disagree so are a contraction, whose kernels do better but for moments.
 static int leader_of_columns(const struct step *step)
 {
     int largest = step_largest_tensor(step, reduce_body_tensors(step));
-    if (__builtin_popcount(reduce_body_tensors(step)) < 3 || leads_runs(step, largest))
+    if ((__builtin_popcount(reduce_body_tensors(step)) < 3 && !starts_moments(&step->body)) ||
+        leads_runs(step, largest))
         return largest;
     for (int tensor = 1; tensor < step->tensor_count; tensor++)
         if (leads_runs(step, tensor))
