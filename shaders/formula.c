@@ -38,6 +38,8 @@ static int plain_weight(const struct node *node, bool divides_exactly)
         return functions[FUNCTION_SQRT].weight +
                (divides_exactly ? 0 : functions[FUNCTION_SQRT].correcting_weight) +
                (node->slot < 0) * (POWER_ENDS / 2) + abs(node->slot) / 2 * POWER_PRODUCT;
+    if (node_has_plain_base(node))
+        return functions[FUNCTION_EXP].weight + POWER_PRODUCT;
     if (node->kind != NODE_FUNCTION && node->kind != NODE_REDUCTION)
         return 0;
     const struct function *function =

@@ -24,7 +24,7 @@ bool number_fits(struct number number, vke_dtype dtype);
 enum node_kind {
     NODE_OPERAND,     // tensor `slot`
     NODE_CONSTANT,    // `number`
-    NODE_FUNCTION,    // `function` of the arguments; see node_is_power_of_root() for `slot`
+    NODE_FUNCTION,    // `function` of the arguments; a power's `slot` is as below
     NODE_WHOLE_POWER, // the argument to the power in `number`, or in a step, in `slot`
     NODE_TOTAL,       // only in a step: what the region before this one came to
     NODE_INNER,       // only in a step: what the finish of inner fold `slot` came to
@@ -73,7 +73,17 @@ void formula_find_fixed(const struct formula *formula, bool *is_fixed);
 // Whether it is a power whose exponent is known to be `slot` halves, an odd number of them.
 static inline bool node_is_power_of_root(const struct node *node)
 {
-    return node->kind == NODE_FUNCTION && node->function == FUNCTION_POWER && node->slot != 0;
+    return node->kind == NODE_FUNCTION && node->function == FUNCTION_POWER && node->slot % 2 != 0;
+}
+
+enum { SLOT_OF_PLAIN_BASE = 2 };
+
+// Whether it is a power of a moderate constant above 0 and other than 1, and so has no special
+// cases.
+static inline bool node_has_plain_base(const struct node *node)
+{
+    return node->kind == NODE_FUNCTION && node->function == FUNCTION_POWER &&
+           node->slot == SLOT_OF_PLAIN_BASE;
 }
 
 // Roughly how many f32 instructions a function or one step of a fold takes.

@@ -45,6 +45,10 @@ static int write_nodes(struct writer *writer, const struct formula *region, bool
     for (int index = 0; index < region->count; index++) {
         const struct node *node = &region->nodes[index];
         const struct type_facts *type = &type_facts[node->type];
+        if (are_fixed && node_has_plain_base(node))
+            text_format(source, "%s logarithm%d = long_logarithm(node%d);\n",
+                        type_facts[node->type == TYPE_F64 ? TYPE_C128 : TYPE_C64].glsl,
+                        first + index, first + node->arguments[0]);
         if (is_fixed[index] != are_fixed)
             continue;
         text_format(source, "%s%s node%d = ", are_fixed ? "" : "    ", type->glsl, first + index);
@@ -66,6 +70,9 @@ static int write_nodes(struct writer *writer, const struct formula *region, bool
         else if (node_is_power_of_root(node))
             text_format(source, "power_of_root(node%d, %d)", first + node->arguments[0],
                         node->slot);
+        else if (node_has_plain_base(node))
+            text_format(source, "power_by_logarithm(logarithm%d, node%d)", first + index,
+                        first + node->arguments[1]);
         else
             write_call(region, node, first, source);
         text_format(source, ";\n");

@@ -82,6 +82,12 @@ static int odd_halves_in(const struct graph *graph, int exponent)
     return fabs(halves) <= MOST_HALVES && fmod(halves, 2) != 0 ? (int)halves : 0;
 }
 
+static bool is_plain_base(const struct node *base)
+{
+    float number = base->kind == NODE_CONSTANT ? (float)base->number.real : 0;
+    return isnormal(number) && number > 0 && number != 1;
+}
+
 vke_status graph_call(struct graph *graph, enum function_id function, enum value_type type,
                       const int arguments[], int *value)
 {
@@ -89,7 +95,9 @@ vke_status graph_call(struct graph *graph, enum function_id function, enum value
     for (; node.argument_count < functions[function].arity; node.argument_count++)
         node.arguments[node.argument_count] = arguments[node.argument_count];
     if (function == FUNCTION_POWER)
-        node.slot = odd_halves_in(graph, arguments[1]);
+        node.slot = is_plain_base(&graph->values[arguments[0]].node)
+                        ? SLOT_OF_PLAIN_BASE
+                        : odd_halves_in(graph, arguments[1]);
     return graph_add(graph, (struct value){.node = node}, value);
 }
 

@@ -69,13 +69,18 @@ static struct sample for_power(uint64_t *state, vke_dtype dtype)
                                   : (struct sample){-base, roundl(exponent)};
 }
 
+static struct sample for_exponent(uint64_t *state, vke_dtype dtype)
+{
+    return (struct sample){0, 1.5L * for_exponential(state, dtype).x};
+}
+
 // The limits leave room for a GPU that fuses other multiply-adds than lavapipe does.
 static const struct check {
     enum function_id function;
     const char *spec;
     sampler hard_sample;
     double real_limit, complex_limit;
-    double exponent; // if the spec has that as a number
+    double exponent, base; // if the spec has that as a number
 } checks[] = {
     {FUNCTION_SQRT, "i,i->i; sqrt(a)", for_logarithm, 1, 5},
     {FUNCTION_EXP, "i,i->i; exp(a)", for_exponential, 1.5, 5},
@@ -88,7 +93,13 @@ static const struct check {
     {FUNCTION_POWER, "i,i->i; a^-0.5", for_logarithm, 1.1, .exponent = -0.5},
     {FUNCTION_POWER, "i,i->i; a^(3 / 2)", for_logarithm, 1, .exponent = 1.5},
     {FUNCTION_POWER, "i,i->i; a^-1.5", for_logarithm, 1.1, .exponent = -1.5},
+    {FUNCTION_POWER, "i,i->i; a^2.5", for_logarithm, 1, .exponent = 2.5},
+    {FUNCTION_POWER, "i,i->i; a^-2.5", for_logarithm, 1.1, .exponent = -2.5},
+    {FUNCTION_POWER, "i,i->i; a^3.5", for_logarithm, 1, .exponent = 3.5},
     {FUNCTION_POWER, "i,i->i; a^-(7 / 2)", for_logarithm, 1.1, .exponent = -3.5},
+    {FUNCTION_POWER, "i,i->i; 2^b", for_exponent, 3, .base = 2},
+    {FUNCTION_POWER, "i,i->i; 0.3^b", for_exponent, 3, .base = 0.3},
+    {FUNCTION_POWER, "i,i->i; 1^b", for_exponent, 0.5, .base = 1},
     {FUNCTION_RSQRT, "i,i->i; rsqrt(a)", for_logarithm, 2},
     {FUNCTION_EXPM1, "i,i->i; expm1(a)", for_exponential, 3},
     {FUNCTION_LOG1P, "i,i->i; log1p(a)", near_either_end, 2},
@@ -157,7 +168,8 @@ static void check_accuracy(const struct check *check, vke_dtype dtype, double li
     uint64_t state = check->function;
     for (int index = 0; index < SAMPLES; index++) {
         struct sample sample = draw(check, dtype, index, &state);
-        first[index] = element_rounded(dtype, element_of(sample.x, sample.y));
+        first[index] =
+            element_rounded(dtype, check->base != 0 ? check->base : element_of(sample.x, sample.y));
         second[index] = element_rounded(dtype, check->exponent != 0 ? check->exponent : sample.y);
     }
     vke_tensor *left = tensor_of(dtype, SHAPE(SAMPLES), first);
