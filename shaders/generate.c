@@ -73,6 +73,7 @@ static void define_shape(const struct launch *launch, struct text *source)
     define(source, "THREADS", launch->threads);
     define(source, "LANES", launch->lanes);
     define(source, "RUN", launch->run);
+    define(source, "READS_EXACTLY", launch->reads_exactly);
     for (int index = 0; index < launch->define_count; index++)
         define(source, launch->defines[index].name, launch->defines[index].value);
 
@@ -107,6 +108,7 @@ static void instantiate_tensor(const struct launch *launch, int tensor, struct t
     define(source, "IS_POSITIONS", !tensor_has_memory(&launch->step->tensors[tensor]));
     define(source, "HAS_WHOLE_WORDS", (int)(launch->word_tensors >> tensor & 1));
     define(source, "IS_F16", launch->step->tensors[tensor].type == TYPE_F16);
+    define(source, "IS_BF16", launch->step->tensors[tensor].type == TYPE_BF16);
     define(source, "IS_C64", launch->step->tensors[tensor].type == TYPE_C64);
     text_format(source, "#define Memory Memory_%s\n", type->layout);
     if (tensor == 0) {
@@ -127,7 +129,8 @@ static void instantiate_tensor(const struct launch *launch, int tensor, struct t
                 type->layout);
     text_format(source,
                 "#define LOAD load_%1$d\n#define LOAD_RUN load_run_%1$d\n"
-                "#define TEXELS texels_%1$d\n#define PICK pick_%1$d\n",
+                "#define TEXELS texels_%1$d\n#define PICK pick_%1$d\n"
+                "#define LOAD_VECTOR load_vector_%1$d\n",
                 tensor);
     source_append(source, "input.glsl");
 }

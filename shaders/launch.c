@@ -197,6 +197,14 @@ static bool can_shift(const struct launch *launch, const struct group *along, in
            type_facts[launch->step->tensors[tensor].type].bytes <= WIDE_BYTES;
 }
 
+// As pooling and strided windows do, and the parts of pairs.
+static bool can_alternate(const struct launch *launch, const struct group *along, int tensor)
+{
+    int bytes = type_facts[launch->step->tensors[tensor].type].bytes;
+    return launch->lanes > 1 && !launch->reads_exactly && along->axes[0].strides[tensor] == 2 &&
+           tensor_is_strided(&launch->step->tensors[tensor]) && (bytes == 2 || bytes == WORD_BYTES);
+}
+
 void launch_choose_access(struct launch *launch, const struct group *along, unsigned tensors)
 {
     for (int tensor = 0; tensor < launch->step->tensor_count; tensor++) {
@@ -206,6 +214,8 @@ void launch_choose_access(struct launch *launch, const struct group *along, unsi
             launch->access[tensor] = RUN_WIDE;
         else if (tensor > 0 && can_shift(launch, along, tensor))
             launch->access[tensor] = RUN_SHIFTED;
+        else if (tensor > 0 && can_alternate(launch, along, tensor))
+            launch->access[tensor] = RUN_ALTERNATE;
         else if (launch_has_runs(launch) && tensor > 0 && along->axes[0].strides[tensor] == 0)
             launch->access[tensor] = RUN_REPEATED;
         launch_note_words(launch, along, tensor);

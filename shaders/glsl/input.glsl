@@ -69,6 +69,8 @@ void LOAD_RUN(uint at, uint ahead, uint stride, uint remaining, out Value run[RU
 #elif ACCESS == RUN_STRIDED
     UNROLL for (int index = 0; index < RUN; index++)
         run[index] = LOAD(at + min(place_in_run(index), remaining - 1) * stride, ahead);
+#elif ACCESS == RUN_ALTERNATE
+#include "lavapipe/alternate_in_lanes.glsl"
 #elif ACCESS == RUN_SHIFTED
     // Each of the words that are read holds an element of the run.
     const int AT_ONCE = min(16 / BYTES, RUN);
@@ -115,4 +117,5 @@ void LOAD_RUN(uint at, uint ahead, uint stride, uint remaining, out Value run[RU
 #undef LOAD_RUN
 #undef TEXELS
 #undef PICK
+#undef LOAD_VECTOR
 #include "tensor_end.glsl"

@@ -10,6 +10,7 @@
 #define RUN_REPEATED 1
 #define RUN_WIDE 2
 #define RUN_SHIFTED 3
+#define RUN_ALTERNATE 4
 
 // An offset or a stride, in elements, for each of the eight tensors. Compilers drop the unused.
 struct Offsets {

@@ -73,7 +73,7 @@ double access_cost(const struct launch *launch, const struct rates *rates,
         else if (launch->access[tensor] == RUN_WIDE)
             cost += rates->wide_byte * bytes +
                     (tensor == 0 && launch->loading->stores == STORES_PAIRS ? rates->store / 2 : 0);
-        else if (launch->access[tensor] == RUN_SHIFTED)
+        else if (launch->access[tensor] == RUN_SHIFTED || launch->access[tensor] == RUN_ALTERNATE)
             cost += 2 * rates->wide_byte * bytes;
         else if (launch->access[tensor] == RUN_REPEATED)
             cost += rates->load / (launch->run * launch->lanes);

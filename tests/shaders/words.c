@@ -66,3 +66,24 @@ Test(words, f32_keeps_to_its_view)
 {
     check_layouts(VKE_F32);
 }
+
+// Rows of an odd length start in either half of a word by turns.
+static void check_runs(vke_dtype dtype, const char *kernel, int run, const char *spec)
+{
+    vke_tensor *source = kept_whole(dtype, SHAPE(ROWS, 291));
+    test_force_tile(kernel, 0, run);
+    expect_like_reference(spec, OPERANDS(source), 0);
+}
+
+Test(words, runs_start_anywhere_and_may_take_every_other_element)
+{
+    static const vke_dtype dtypes[] = {VKE_BF16, VKE_F16, VKE_F32};
+    for (const vke_dtype *dtype = dtypes; dtype < dtypes + COUNT_OF(dtypes); dtype++) {
+        check_runs(*dtype, "map", 8, "i[2*j+1]->ij");
+        check_runs(*dtype, "map", 2, "i[2*j]->ij; a + 1");
+        check_runs(*dtype, "columns", 8, "i[2*j+u]->ij; u=3; max(a)");
+        check_runs(*dtype, "columns", 1, "i[j+u]->ij; u=3; sum(a)");
+        check_runs(*dtype, "rows", 4, "i[2*j]->i; max(a * index(j))");
+        check_runs(*dtype, "rows", 16, "ij->ij; a - max[j](a)");
+    }
+}

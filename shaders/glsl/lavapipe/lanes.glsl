@@ -11,6 +11,9 @@ bool[LANES] find_lanes() {
 }
 bool is_lane[LANES] = find_lanes();
 bool is_odd_lane = lane_index % 2 == 1, is_in_odd_pair = lane_index / 2 % 2 == 1;
+bool is_in_upper_half = lane_index >= LANES / 2;
+// The zero keeps LLVM from taking a vector's load apart for the few elements that are used.
+uint even_lane = 2 * lane_index % LANES | hidden_zero();
 
 #define MOST_VECTORS 32
 #if RUN > MOST_VECTORS

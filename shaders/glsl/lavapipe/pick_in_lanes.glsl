@@ -8,3 +8,13 @@ Value PICK(uint at[LANES], uint ahead) {
     }
     return DECODE(to_stored(own));
 }
+
+// The same for neighbours, of which LLVM makes one vector load.
+Value LOAD_VECTOR(uint at, uint ahead) {
+    Moved own = READ_MOVED(at, ahead);
+    UNROLL for (int lane = 1; lane < LANES; lane++) {
+        Moved other = READ_MOVED(at, ahead + lane);
+        own = is_lane[lane] ? other : own;
+    }
+    return DECODE(to_stored(own));
+}

@@ -1,25 +1,26 @@
-#if HAS_WHOLE_WORDS
+#if HAS_WHOLE_WORDS || IS_BF16 && !READS_EXACTLY
     // LLVM makes no vector load of 16-bit elements that stay integers, so those of bf16 go as words.
     // Two vectors share a load, also from one call to the next: loads that overlap would not be vectors.
+#if HAS_WHOLE_WORDS
     Memory_32 words = Memory_32(addresses[TENSOR] + uint64_t(at) * BYTES);
+#else
+    // A run that starts within a word has half of each of its own from that word on, and half from the next.
+    uint start = at + ahead % LANES, shift = start % 2 * 16;
+    Memory_32 words = Memory_32(addresses[TENSOR] + uint64_t(start & ~1u) * BYTES),
+              next_words = Memory_32(addresses[TENSOR] + uint64_t(start + 1 & ~1u) * BYTES);
+#endif
     UNROLL for (int index = 0; index < RUN; index++) {
-        uint vector = ahead / LANES + index, own;
-        UNROLL for (int lane = 0; lane < LANES; lane++) {
-            uint other = words.elements[ahead % LANES / 2 + vector / 2 * LANES + lane];
-            own = lane == 0 || is_lane[lane] ? other : own;
-        }
+        uint vector = ahead / LANES + index, first = vector / 2 * LANES;
+#if HAS_WHOLE_WORDS
+        uint own = words_in_lanes(words, ahead % LANES / 2 + first);
+#else
+        uint own = words_in_lanes(words, first) >> shift | words_in_lanes(next_words, first) << shift;
+#endif
         // As a choice, and not a shift by the lane's number, LLVM makes one shuffle of bytes of this.
         own = subgroupShuffle(own, place_in_run(int(vector % 2)) / 2);
         run[index] = decode_f32(is_odd_lane ? own & 0xffff0000u : own << 16);
     }
 #else
-    // All lanes load all elements and keep their own, which LLVM turns into one vector load.
-    UNROLL for (int index = 0; index < RUN; index++) {
-        Moved own = READ_MOVED(at, ahead + index * LANES);
-        UNROLL for (int lane = 1; lane < LANES; lane++) {
-            Moved other = READ_MOVED(at, ahead + index * LANES + lane);
-            own = is_lane[lane] ? other : own;
-        }
-        run[index] = DECODE(to_stored(own));
-    }
+    UNROLL for (int index = 0; index < RUN; index++)
+        run[index] = LOAD_VECTOR(at, ahead + index * LANES);
 #endif
