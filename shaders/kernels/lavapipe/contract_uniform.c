@@ -179,10 +179,12 @@ static int64_t better_piece_depth(const struct step *step, const struct launch *
 // instruction for each half. `block` divides the depth's lead axis.
 static void choose_left_access(struct launch *launch, int block)
 {
+    enum { SHORTEST_RUN = 4 };
     const struct group *depth = &launch->groups[DEPTH];
     enum value_type type = launch->step->tensors[LEFT].type;
     bool is_along = launch_allows_wide(launch, depth, LEFT);
-    bool is_in_runs = type == TYPE_F16 && is_along && block % launch->lanes == 0;
+    bool is_in_runs = type == TYPE_F16 && is_along && depth->axes[0].extent >= SHORTEST_RUN &&
+                      (block % launch->lanes == 0 || !launch->reads_exactly);
     bool is_in_words = type == TYPE_BF16 && is_along && block % 2 == 0 &&
                        launch_aligns_runs(launch, depth, LEFT, 2);
     launch->access[LEFT] = is_in_runs || is_in_words ? RUN_WIDE : RUN_STRIDED;
