@@ -9,15 +9,15 @@ OWN(Total) OWN(combine_in_subgroup)(OWN(Total) total, uint lanes) {
     // With the peak found first, the lanes wait for one exponential, and not for one at each exchange.
     OWN(Total) whole = OWN(Total)(total.peak, 0);
     UNROLL for (uint distance = LANES / 2; distance > 0; distance /= 2)
-        raise_peak(whole, OWN(Total)(subgroupShuffleXor(whole.peak, distance), 0));
+        raise_peak(whole, OWN(Total)(from_partner(whole.peak, distance), 0));
     whole = close_block(whole, total);
     UNROLL for (uint distance = LANES / 2; distance > 0; distance /= 2)
-        whole.sum = add(whole.sum, subgroupShuffleXor(whole.sum, distance));
+        whole.sum = add(whole.sum, from_partner(whole.sum, distance));
     return whole;
 #else
     UNROLL for (uint distance = ROW_THREADS / 2; distance > 0; distance /= 2)
         if (distance < lanes)
-            total = OWN(combine)(total, OWN(decode_total)(subgroupShuffleXor(OWN(encode_total)(total), distance)));
+            total = OWN(combine)(total, OWN(decode_total)(from_partner(OWN(encode_total)(total), distance)));
     return total;
 #endif
 }
@@ -30,7 +30,7 @@ bool OWN(combine_in_workgroup)(inout OWN(Total) total) {
 }
 
 OWN(Total) OWN(share_total)(bool holds_whole, OWN(Total) total) {
-    return OWN(decode_total)(subgroupShuffle(OWN(encode_total)(total), 0));
+    return OWN(decode_total)(from_lane(OWN(encode_total)(total), 0u));
 }
 #else
 shared OWN(Total) OWN(found)[THREADS];

@@ -46,6 +46,7 @@ layout(local_size_x = THREADS) in;
 
 #include "parameters.glsl"
 #include "storage.glsl"
+#include "shuffles.glsl"
 #if LANES > 1
 #include "lavapipe/words_in_lanes.glsl"
 #endif

@@ -29,7 +29,7 @@ void fold_block(Offsets at, uint remaining) {
 
 Total whole_of(Total total) {
     UNROLL for (uint distance = LANES / 2; distance > 0; distance /= 2)
-        total = combine(total, decode_total(subgroupShuffleXor(encode_total(total), distance)));
+        total = combine(total, decode_total(from_partner(encode_total(total), distance)));
     return total;
 }
 

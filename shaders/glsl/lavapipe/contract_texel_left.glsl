@@ -2,19 +2,6 @@
 // Loads are dear, so the lanes load different parts of the left operand and pass them round. The totals do not fit in
 // registers, so each row takes all its depths in one visit.
 
-// Shuffling 64-bit integers is a feature of its own, so they go as two words.
-float from_lane(float x, int lane) { return subgroupShuffle(x, lane); }
-int from_lane(int x, int lane) { return subgroupShuffle(x, lane); }
-vec2 from_lane(vec2 x, int lane) { return subgroupShuffle(x, lane); }
-uvec2 from_lane(uvec2 x, int lane) { return subgroupShuffle(x, lane); }
-#if USES_I64
-int64_t from_lane(int64_t x, int lane) { return decode_i64(from_lane(encode_i64(x), lane)); }
-#endif
-#if USES_F64
-double from_lane(double x, int lane) { return subgroupShuffle(x, lane); }
-dvec2 from_lane(dvec2 x, int lane) { return dvec2(from_lane(x.x, lane), from_lane(x.y, lane)); }
-#endif
-
 #if LEFT_PACKED
 const int SPREAD = THREADS * RUN; // elements of the panel that the lanes hold between them
 uint left_start;

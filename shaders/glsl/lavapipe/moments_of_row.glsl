@@ -28,7 +28,7 @@ OWN(Total) OWN(add_distances)(OWN(Total) sums, Offsets start, uint first, Fill f
 OWN(Total) OWN(sum_distances)(Offsets start) {
     OWN(Total) sums = OWN(sum_own_distances)(start);
     UNROLL for (uint distance = LANES / 2; distance > 0; distance /= 2)
-        sums = add_sums(sums, OWN(decode_total)(subgroupShuffleXor(OWN(encode_total)(sums), distance)));
+        sums = add_sums(sums, OWN(decode_total)(from_partner(OWN(encode_total)(sums), distance)));
     return sums;
 }
 

@@ -5,9 +5,9 @@ const Group FOLDED = GROUP_1;
 
 uint last_lane = LANES - 1 | hidden_zero();
 
-Total from_lane(Total total, uint lane) { return decode_total(subgroupShuffle(encode_total(total), lane)); }
+Total total_of_lane(Total total, uint lane) { return decode_total(from_lane(encode_total(total), lane)); }
 Total from_earlier(Total total, uint distance) {
-    Total earlier = from_lane(total, lane_index - distance & LANES - 1);
+    Total earlier = total_of_lane(total, lane_index - distance & LANES - 1);
     return lane_index >= distance ? earlier : neutral();
 }
 
@@ -28,7 +28,7 @@ void main() {
             UNROLL for (uint distance = 1; distance < LANES; distance *= 2)
                 total = combine(from_earlier(total, distance), total);
             totals[index] = combine(before, combine(block, EXCLUSIVE != 0 ? from_earlier(total, 1) : total));
-            block = combine(block, from_lane(total, last_lane));
+            block = combine(block, total_of_lane(total, last_lane));
         }
         finish_run(totals, at, strides_of(FOLDED), remaining);
         before = combine(before, block);
