@@ -74,7 +74,9 @@ static void limit_fold_by_time(struct arrangement *arrangement,
 // Uniform loads leave only the totals in a tile's registers.
 static int tile_value_bytes(const struct kernel *kernel, const struct step *step)
 {
-    return kernel->loads == LOADS_UNIFORM ? type_facts[step->finish.nodes[0].type].bytes
+    const struct formula *finish =
+        step->kind == STEP_NESTED ? &step->inner[0].finish : &step->finish;
+    return kernel->loads == LOADS_UNIFORM ? type_facts[finish->nodes[0].type].bytes
                                           : widest_value_bytes(step);
 }
 

@@ -13,6 +13,7 @@ enum {
 // A loop with more than this part of the longest code no longer fits the cache of instructions.
 #define LONG_CODE_SHARE 3
 #define LONG_CODE_SPEED 0.6
+#define CROWDED_SPEED 0.5
 
 // The lead axis is the one along which the rows share most of what they load as they go.
 static void add_groups(struct launch *launch, struct step *step, unsigned fixed)
@@ -86,6 +87,16 @@ static void add_work(struct launch *launch, const struct rates *rates, const str
     work->registers += times * __builtin_popcount(tensors & fixed);
 }
 
+// Where a CPU has few registers, a vector of doubles takes two, and this many leave none to spare.
+static bool is_crowded(const struct launch *launch, const struct capabilities *capabilities,
+                       int totals)
+{
+    enum { FEW_REGISTERS = 16 };
+    return launch->lanes > 1 && capabilities->vector_registers <= FEW_REGISTERS &&
+           launch->step->inner[0].finish.nodes[0].type == TYPE_F64 &&
+           2 * launch->run * totals >= FEW_REGISTERS;
+}
+
 bool arrange_nested_rows(const struct step *step, const struct capabilities *capabilities,
                          struct arrangement *arrangement)
 {
@@ -131,6 +142,8 @@ bool arrange_nested_rows(const struct step *step, const struct capabilities *cap
     unsigned late = ~(launch->early_tensors | step_inner_tensors(step));
     double speed = tile_speed(arrangement->tile) *
                    (launch->unrolled > rates->code_limit / LONG_CODE_SHARE ? LONG_CODE_SPEED : 1);
+    if (is_crowded(launch, capabilities, (int)larger(width, together)))
+        speed *= CROWDED_SPEED;
     double row = (double)fold_size * work.each / speed + work.once +
                  width * (access_cost(launch, rates, kept, late) +
                           instruction_cost(launch, rates, weights->finish));

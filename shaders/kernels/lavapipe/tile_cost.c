@@ -53,7 +53,9 @@ static double depth_instructions(const struct launch *launch, const struct tile 
     bool is_chained =
         registers > 16 && tile->run == 1 && !type_is_complex(launch->step->finish.nodes[0].type);
     bool spills = totals + spare > registers;
-    return fmax(fmax(arithmetic, loads), LATENCY_INSTRUCTIONS) *
+    // Totals that do not even fit by themselves are stored and loaded at each step.
+    double excess = fmax((double)totals / registers, 1);
+    return fmax(fmax(arithmetic, loads), LATENCY_INSTRUCTIONS) * excess * excess *
            (spills || is_chained ? CROWDED_FACTOR : 1);
 }
 

@@ -45,6 +45,7 @@ static const struct tile contract_dots[] = {{.rows = 2, .columns = 4, .run = 1, 
 static const struct tile nested_texel[] = {{.run = 8, .depth = 2}, {.run = 4, .depth = 1}};
 static const struct tile nested_uniform[] = {
     {.run = 2, .depth = 4},
+    {.run = 1, .depth = 4, .bytes = 8},
     {.run = 1, .depth = 1, .speed = 0.4},
 };
 static const struct tile scan_texel[] = {{.run = 4, .depth = 2}};
