@@ -10,8 +10,9 @@ Complex multiply(Complex x, Complex y) {
     return result;
 }
 
+// In a contraction all lanes share x, whose sign lavapipe would turn before it broadcasts it.
 Complex multiply_add(Complex x, Complex y, Complex total) {
-    return Complex(fma(-x.y, y.y, fma(x.x, y.x, total.x)), fma(x.y, y.x, fma(x.x, y.y, total.y)));
+    return Complex(fma(x.y, -y.y, fma(x.x, y.x, total.x)), fma(x.y, y.x, fma(x.x, y.y, total.y)));
 }
 
 // Smith's method, which does not square the divisor. Its sums could still double a part, so the

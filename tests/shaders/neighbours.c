@@ -67,3 +67,22 @@ Test(neighbours, bf16_is_read_in_words_where_they_are_aligned)
     check("LEFT_IN_WORDS", true, "ik,kj->ij", OPERANDS(kept_whole(VKE_BF16, SHAPE(7, 8)), right));
     check("LEFT_IN_WORDS", false, "ik,kj->ij", OPERANDS(unaligned(VKE_BF16, 7, 8), right));
 }
+
+Test(neighbours, f16_is_read_in_runs_whatever_the_depth)
+{
+    test_force_tile("contract_uniform", 4, 3);
+    for (int depth = 5; depth < 100; depth += 38)
+        check("LEFT_IN_RUNS", true, "ik,kj->ij",
+              OPERANDS(unaligned(VKE_F16, 7, depth), kept_whole(VKE_F16, SHAPE(depth, 23))));
+}
+
+// Neither operand has runs along the columns, so one is packed.
+Test(neighbours, complex_panels_have_their_parts_apart)
+{
+    test_force_tiled("contract_uniform");
+    static const vke_dtype dtypes[] = {VKE_C64, VKE_C128};
+    for (int index = 0; index < COUNT_OF(dtypes); index++)
+        check("RIGHT_PART_BYTES", true, "ik,jk->ij",
+              OPERANDS(kept_whole(dtypes[index], SHAPE(19, 11)),
+                       kept_whole(dtypes[index], SHAPE(21, 11))));
+}

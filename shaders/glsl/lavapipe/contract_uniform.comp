@@ -3,7 +3,7 @@
 // totals stay in registers: all lanes share an element of the left operand, and each has a column.
 //
 // A packed operand is a series of panels, one for each tile, in which the depth is the slow axis. With
-// RIGHT_PARTED each run in it has its real parts first, and then its imaginary ones.
+// RIGHT_PART_BYTES each run in it has its real parts first, and then its imaginary ones.
 #include "contract.glsl"
 const Group WORKGROUPS = GROUP_4; // tensor 0's strides count rows, 1's columns, 2's batches
 
@@ -42,12 +42,19 @@ Left load_left(uint at, int row, int depth) {
     return load_1(left_rows[LEFT_PACKED != 0 ? 0 : row] + at, depth * left_stride() + LEFT_PACKED * row);
 }
 
+#if RIGHT_PART_BYTES == 4
+#define Part float
+Part load_part(uint at, int ahead) { return decode_f32(Memory_32(addresses[2] + uint64_t(at) * 8).elements[ahead]); }
+#elif RIGHT_PART_BYTES == 8
+#define Part double
+Part load_part(uint at, int ahead) { return decode_f64(to_stored(Memory_64(addresses[2] + uint64_t(at) * 16).elements[ahead])); }
+#endif
+
 Right load_right(uint at, int vector, int depth) {
     Right run[RUN];
-#if RIGHT_PARTED
-    Memory_32 parts = Memory_32(addresses[2] + uint64_t(right_columns[0] + at) * 8);
+#if RIGHT_PART_BYTES
     UNROLL for (int place = 0; place < 2 * LANES; place++) {
-        float part = decode_f32(parts.elements[2 * (depth * COLUMNS + vector * LANES) + place]);
+        Part part = load_part(right_columns[0] + at, 2 * (depth * COLUMNS + vector * LANES) + place);
         run[0][place / LANES] = place % LANES == 0 || is_lane[place % LANES] ? part : run[0][place / LANES];
     }
 #elif RIGHT_PACKED

@@ -11,9 +11,9 @@ const int VECTORS = WIDTH * TOGETHER / LANES;
 
 #if PARTED
 // The first half of the lanes take the real parts, two each, and the others the imaginary ones.
-vec2 parted(vec2 own) {
-    vec2 first = subgroupShuffle(own, lane_index * 2 % LANES), second = subgroupShuffle(own, lane_index * 2 % LANES + 1);
-    return lane_index < LANES / 2 ? vec2(first.x, second.x) : vec2(first.y, second.y);
+Value1 parted(Value1 own) {
+    Value1 first = from_lane(own, lane_index * 2 % LANES), second = from_lane(own, lane_index * 2 % LANES + 1);
+    return lane_index < LANES / 2 ? Value1(first.x, second.x) : Value1(first.y, second.y);
 }
 #else
 #define parted(own) (own)

@@ -225,8 +225,9 @@ static bool arrange_as(const struct step *step, const struct capabilities *capab
     depth->width = is_ragged ? INT32_MAX : unrolled;
     launch_define(launch, "TOTAL_BYTES", type_facts[step->finish.nodes[0].type].bytes);
     choose_left_access(launch, is_ragged ? 1 : unrolled);
-    launch_define(launch, "RIGHT_PARTED",
-                  has_parted_panels(&contraction->tensors[RIGHT], launch->lanes));
+    launch_define(launch, "RIGHT_PART_BYTES",
+                  has_parted_panels(&contraction->tensors[RIGHT], launch->lanes) *
+                      type_facts[contraction->tensors[RIGHT].type].bytes / 2);
     launch_define(launch, "VECTORS", tile->run);
     launch_define(launch, "COLUMNS_BY_LANE", is_by_lane);
     launch_define(launch, "RUNS_ADJOIN",

@@ -31,9 +31,9 @@ bool arrange_best_preparation(const struct step *step, const struct capabilities
 // How many of a lane's stores an element of the result takes, where the lanes share a run.
 double stores_per_element(const struct launch *launch);
 
-// In the right operand's panels of c64, a run holds its real parts and then its imaginary ones, so
-// that each is one load.
+// In the right operand's panels of complex numbers, a run holds its real parts and then its
+// imaginary ones, so that each is one load.
 static inline bool has_parted_panels(const struct step_tensor *right, int lanes)
 {
-    return right->type == TYPE_C64 && right->panel_elements > 0 && lanes > 1;
+    return type_is_complex(right->type) && right->panel_elements > 0 && lanes > 1;
 }

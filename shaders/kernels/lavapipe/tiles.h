@@ -39,6 +39,7 @@ static const struct tile contract_uniform[] = {
     {.rows = 6, .run = 1, .depth = 64, .bytes = 8},
     {.rows = 4, .run = 1, .depth = 32, .bytes = 8},
     {.rows = 3, .run = 1, .depth = 32, .bytes = 16},
+    {.rows = 2, .run = 1, .depth = 32, .bytes = 16},
     {.rows = 4, .run = 1, .depth = 8},
 };
 static const struct tile contract_dots[] = {{.rows = 2, .columns = 4, .run = 1, .depth = 32, .bytes = 4}, {.rows = 2, .columns = 2, .run = 1, .depth = 8}};
