@@ -38,11 +38,16 @@ static double picking_cost(const struct launch *launch, const struct rates *rate
                            const struct group *along, int tensor, int bytes)
 {
     enum { NEAR_CACHES = 2 }; // what a core's second level can spare, over its first
+    enum { PAGE_BYTES = 4096, WAYS_TO_SPARE = 4 };
     const double picked_share = 0.35, near_share = 0.1;
     double lines = 1,
            missed = fmin((double)((magnitude(along->axes[0].strides[tensor]) - 1) * bytes) /
                              CACHE_LINE_BYTES,
                          1);
+    // Lines that are a round number of bytes apart compete for a few of the cache's sets.
+    int64_t stride = magnitude(along->axes[0].strides[tensor]) * bytes;
+    double room =
+        (double)larger(smaller(stride & -stride, PAGE_BYTES) / WAYS_TO_SPARE, CACHE_LINE_BYTES);
     if (fold_fills_gaps(launch, tensor, magnitude(along->axes[0].strides[tensor])))
         missed = missed < 1 ? 0 : near_share;
     if (along->lead_turn > 0)
@@ -50,7 +55,7 @@ static double picking_cost(const struct launch *launch, const struct rates *rate
     for (int index = 1; along->lead_turn == 0 && index < along->rank; index++) {
         lines *= (double)along->axes[index - 1].extent;
         if (magnitude(along->axes[index].strides[tensor]) == 1 &&
-            lines * CACHE_LINE_BYTES <= NEAR_CACHES * rates->cache_bytes)
+            lines * room <= NEAR_CACHES * rates->cache_bytes)
             missed *= near_share;
     }
     return rates->load * picked_share + rates->wide_byte * bytes +

@@ -1,6 +1,8 @@
 // Arranges a step for permute_registers.comp.
 #include "shaders/kernels/permute.h"
 
+#include <math.h>
+
 bool arrange_permute_registers(const struct step *step, const struct capabilities *capabilities,
                                struct arrangement *arrangement)
 {
@@ -15,7 +17,8 @@ bool arrange_permute_registers(const struct step *step, const struct capabilitie
 
     struct launch *launch =
         arrangement_add(arrangement, step, capabilities, "lavapipe/permute_registers.comp");
-    launch->early_tensors = inputs;
+    // Where the lanes store, each would have to load by itself.
+    launch->early_tensors = launch->lanes > 1 ? (1U << step->tensor_count) - 2 : inputs;
     struct group *across = launch_add_group(launch), *along = launch_add_group(launch);
     uint64_t taken = 0;
     take_fastest_axes(step, input, 2, &taken, across);
@@ -24,7 +27,7 @@ bool arrange_permute_registers(const struct step *step, const struct capabilitie
     group_close(across);
     group_close(along);
     across->width = (int64_t)launch->lanes * launch->run;
-    launch_choose_access(launch, across, inputs);
+    launch_choose_access(launch, across, launch->early_tensors);
     launch_define(launch, "ROWS", tile->rows);
     launch_define(launch, "ROWS_ARE_WHOLE", group_size(along) % tile->rows == 0);
     launch_define(launch, "ROWS_IN_PAIRS", launch_stores_neighbours(launch, along));
@@ -34,11 +37,12 @@ bool arrange_permute_registers(const struct step *step, const struct capabilitie
     launch->numbers[0] = (uint32_t)divide_up(group_pieces(across), teams);
     launch->workgroups = launch->numbers[0] * divide_up(rows, (int64_t)tile->rows * tile->repeat);
     double element = access_cost(launch, rates, across, inputs) +
-                     access_cost(launch, rates, along, ~inputs) +
+                     access_cost(launch, rates, along, ~launch->early_tensors) +
                      instruction_cost(launch, rates, weight);
-    // The other inputs are read where the lanes store, each lane by itself.
-    if (launch->lanes > 1)
-        element += rates->load * 2 * (step->tensor_count - 1 - __builtin_popcount(inputs));
+    // One that lies as the output does is picked, from lines that all the rows share.
+    for (int tensor = 1; tensor < step->tensor_count; tensor++)
+        if ((launch->early_tensors & ~inputs) >> tensor & 1)
+            element += fmin(access_cost(launch, rates, across, 1U << tensor), rates->load);
     double run = (double)across->width * element + locate_cost(launch, rates, along);
     launch_set_cost(launch, capabilities, (double)(launch->numbers[0] * teams * rows) * run, 0);
     return true;
