@@ -9,6 +9,7 @@ from cases import Shape
 from workloads import ATTENTION, HEADS, SCORES, Workload, attention, squared_distances
 
 VISIBLE = "index(k) <= index(q)"
+LAYER_NORM = "(a - mean[d](a)) * rsqrt(var[d](a) + 1e-5) * b + c"
 causal = partial(attention, is_causal=True)
 
 
@@ -27,6 +28,15 @@ def groups_last(torch: Any, image: Any) -> Any:
     return normed.permute(0, 2, 3, 1)
 
 
+def scores_by_head(_: Any, queries: Any, keys: Any) -> Any:
+    return (queries.transpose(0, 1) @ keys.permute(1, 2, 0)).div_(8).softmax(-1)
+
+
+def variances(torch: Any, *points: Any) -> Any:
+    centred = [each - each.mean(1, keepdim=True) for each in points]
+    return squared_distances(torch, *centred).div_(points[0].shape[1])
+
+
 # fmt: off
 VARIANTS = [
     Workload("attention over 128 tokens", ATTENTION, heads(96, 128, 128, 64), attention),
@@ -42,13 +52,18 @@ VARIANTS = [
              attention_by_columns),
     Workload("sigmoid attention", "hqd,hkd,hkv->hqv; sum[k](c / (1 + exp(-sum[d](a * b) / 7)))",
              [(8, 800, 48)] * 3, lambda _, a, b, c: (a @ b.mT).div_(7).sigmoid_() @ c),
+    Workload("scores of heads within tokens", "qhd,khd->hqk; softmax[k](sum[d](a * b) / 8)",
+             [(700, 8, 64)] * 2, scores_by_head),
     Workload("layer norm of 333", "td,d,d->td; (a - mean[d](a)) / std[d](a) * b + c",
              [(20000, 333), (333,), (333,)],
              lambda torch, a, b, c: torch.nn.functional.layer_norm(a, b.shape, b, c)),
-    Workload("layer norm of 96, by var",
-             "td,d,d->td; (a - mean[d](a)) * rsqrt(var[d](a) + 1e-5) * b + c",
-             [(65536, 96), (96,), (96,)],
+    Workload("layer norm of 96, by var", f"td,d,d->td; {LAYER_NORM}", [(65536, 96), (96,), (96,)],
              lambda torch, a, b, c: torch.nn.functional.layer_norm(a, b.shape, b, c)),
+    Workload("layer norm of 32, f64", f"td,d,d->td; {LAYER_NORM}", [(200000, 32), (32,), (32,)],
+             lambda torch, a, b, c: torch.nn.functional.layer_norm(a, b.shape, b, c), "f64"),
+    Workload("layer norm of a transpose", f"dt,d,d->td; {LAYER_NORM}",
+             [(5120, 1000), (5120,), (5120,)],
+             lambda torch, a, b, c: torch.nn.functional.layer_norm(a.T, b.shape, b, c)),
     Workload("group norm", "ngx->ngx; (a - mean[x](a)) / sqrt(var[x](a) + 1e-5)", [(8, 32, 25088)],
              lambda torch, a: torch.nn.functional.group_norm(a, 32)),
     Workload("group norm, channels last",
@@ -66,6 +81,12 @@ VARIANTS = [
     Workload("distances over scales", "id,jd,d->ij; sum[d](((a - b) / c)^2)",
              [(1500, 32), (1400, 32), (32,)],
              lambda torch, a, b, c: squared_distances(torch, a / c, b / c), fills={2: "positive"}),
+    Workload("variances of differences", "id,jd->ij; var[d](a - b)", [(700, 64), (750, 64)],
+             variances),
+    Workload("product under a choice", "ik,kj->ij; sum(where(a > 0, a * b, 0))", [(700, 700)] * 2,
+             lambda _, a, b: a.relu() @ b),
+    Workload("64 rows by 4,096 columns", "ik,kj->ij", [(64, 1024), (1024, 4096)],
+             lambda _, a, b: a @ b),
     Workload("products of 3 by 3", "bik,bkj->bij", [(500000, 3, 3)] * 2, lambda _, a, b: a @ b),
     Workload("inertia tensor", "ni,nj,n->ij", [(2000000, 3), (2000000, 3), (2000000,)],
              lambda _, a, b, c: (a * c[:, None]).T @ b, fills=dict.fromkeys(range(3), "positive")),
