@@ -60,8 +60,10 @@ static bool is_over_pairs(const struct lowering *lowering, int index)
     const struct problem *problem = lowering->problem;
     double least = fmax(LEAST_REUSE * lowered_of(lowering, index)->source_size, LEAST_ELEMENTS);
     // The derivatives of these forms differ where the values do not, as that of a root at 0 does.
-    return !problem->gradient_of && problem->formula.count <= MOST_NODES &&
-           is_real(&lowering->nodes[index]) && size_of_node(lowering, index) >= least;
+    // A stripped exponent takes numbers far beyond any range that is known here.
+    return !problem->gradient_of && !problem->strips_exponent &&
+           problem->formula.count <= MOST_NODES && is_real(&lowering->nodes[index]) &&
+           size_of_node(lowering, index) >= least;
 }
 
 static vke_status know_magnitudes(struct lowering *lowering)
