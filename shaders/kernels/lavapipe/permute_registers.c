@@ -42,7 +42,7 @@ bool arrange_permute_registers(const struct step *step, const struct capabilitie
     // One that lies as the output does is picked, from lines that all the rows share.
     for (int tensor = 1; tensor < step->tensor_count; tensor++)
         if ((launch->early_tensors & ~inputs) >> tensor & 1)
-            element += fmin(access_cost(launch, rates, across, 1U << tensor), rates->load);
+            element += fmin(access_cost(launch, rates, across, 1U << tensor), 2 * rates->load);
     double run = (double)across->width * element + locate_cost(launch, rates, along);
     launch_set_cost(launch, capabilities, (double)(launch->numbers[0] * teams * rows) * run, 0);
     return true;
