@@ -137,6 +137,18 @@ static void write_fold(struct writer *writer, enum reduction_id fold, const stru
                 suffix);
 }
 
+// A finish whose result a later region reads.
+static void write_settling(struct writer *writer, const struct formula *finish, const char *suffix)
+{
+    const struct type_facts *type = &type_facts[formula_root(finish)->type];
+    text_format(writer->source,
+                "\n#define Settled%1$s %2$s\n#define encode_settled%1$s encode_%3$s\n"
+                "#define decode_settled%1$s decode_%3$s\n"
+                "Settled%1$s settle%1$s(Total%1$s total, Late%1$s late) {\n",
+                suffix, type->glsl, type->name);
+    write_function_body(writer, finish);
+}
+
 // As globals, since lavapipe moves nothing out of a loop. There a constant's square root would be
 // taken for each tile, behind a branch that makes LLVM spill the tile's operands.
 static void write_fixed_nodes(const struct launch *launch, struct text *source)
@@ -157,21 +169,15 @@ void generate_formula(const struct launch *launch, struct text *source)
         write_fold(&writer, step->inner_folds[inner], step->regions + 2 * (size_t)inner,
                    inner_suffix(inner));
         writer.is_in_inner_body = false;
-        text_format(source,
-                    "\n#define Settled_%1$d %2$s\nSettled_%1$d inner_%1$d;\n"
-                    "Settled_%1$d settle_%1$d(Total_%1$d total, Late_%1$d late) {\n",
-                    inner, type_facts[formula_root(&step->inner[inner].finish)->type].glsl);
-        write_function_body(&writer, &step->inner[inner].finish);
+        write_settling(&writer, &step->inner[inner].finish, inner_suffix(inner));
+        text_format(source, "Settled_%1$d inner_%1$d;\n", inner);
     }
     if (step_folds(step))
         write_fold(&writer, step->fold, &step->regions[REGION_BODY], "");
-    if (step->kind == STEP_BROADCAST) {
-        text_format(source, "\n#define Settled %s\nSettled settle(Total total, Late late) {\n",
-                    type_facts[step->broadcast.nodes[0].type].glsl);
-        write_function_body(&writer, &step->finish);
-    } else {
+    if (step->kind == STEP_BROADCAST)
+        write_settling(&writer, &step->finish, "");
+    else
         text_format(source, "\n#define Settled %s\n", step_folds(step) ? "Total" : "Early");
-    }
     text_format(source, "\nValue0 evaluate(Settled %s, Late late) {\n",
                 step_folds(step) ? "total" : "early");
     write_function_body(&writer, step->kind == STEP_BROADCAST ? &step->broadcast : &step->finish);

@@ -1,4 +1,4 @@
-// One fold over a row, for reduce_rows.comp: included once for each, with OWN() giving
+// One fold over a row, for row_folds.glsl: included once for each, with OWN() giving
 // that fold's names, and IS_SCALED, IS_CENTRED and IS_SQUARED whether it takes the exponentials, the moments or
 // the squares of elements.
 
@@ -163,6 +163,10 @@ OWN(Total) OWN(add_block)(OWN(Total) total, Offsets start, uint first, Fill fill
 
 #if IS_CENTRED && PLAIN_MOMENTS
 #include "lavapipe/moments_of_row.glsl"
+#endif
+
+#ifdef ROW_PER_LANE
+#include "lavapipe/fold_rows_together.glsl"
 #endif
 
 // Returns true in the one invocation that then holds the whole.

@@ -15,7 +15,9 @@ float decode_bf16(uint stored) { return uintBitsToFloat(stored << 16); }
 
 uint encode_bf16(float value) {
     uint bits = floatBitsToUint(value);
-    return (bits & 0x7fffffffu) > 0x7f800000u ? bits >> 16 | 0x40u : round_bits_off(bits, 16);
+    // Only lavapipe is known to keep isnan(), which saves it an instruction.
+    bool is_nan = ON_LAVAPIPE ? isnan(value) : (bits & 0x7fffffffu) > 0x7f800000u;
+    return (is_nan ? bits | 0x400000u : bits + 0x7fffu + (bits >> 16 & 1)) >> 16;
 }
 
 const uint F16_BIAS_TO_F32 = (127 - 15) << 23;

@@ -70,6 +70,8 @@ bool arrange_reduce_columns(const struct step *step, const struct capabilities *
                             struct arrangement *arrangement);
 bool arrange_reduce_rows(const struct step *step, const struct capabilities *capabilities,
                          struct arrangement *arrangement);
+bool arrange_rows_together(const struct step *step, const struct capabilities *capabilities,
+                           struct arrangement *arrangement);
 bool arrange_nested_rows(const struct step *step, const struct capabilities *capabilities,
                          struct arrangement *arrangement);
 bool arrange_nested_shared(const struct step *step, const struct capabilities *capabilities,

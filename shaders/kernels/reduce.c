@@ -71,7 +71,7 @@ double reduce_run_cost(const struct launch *launch, const struct rates *rates,
 {
     double element =
         access_cost(launch, rates, along, tensors) + instruction_cost(launch, rates, weight);
-    return (double)along->width * element + locate_cost(launch, rates, &launch->groups[1]);
+    return (double)along->width * element;
 }
 
 double reduce_finish_cost(const struct launch *launch, const struct rates *rates)

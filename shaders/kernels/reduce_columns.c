@@ -109,7 +109,7 @@ static bool arrange_columns_as(const struct step *step, const struct capabilitie
         (double)round_up(fold_size, depth) *
             (reduce_run_cost(launch, rates, kept, launch->early_tensors,
                              reduce_weight_in_blocks(&step->body, launch->weights.body, depth)) +
-             restart_cost(launch)) +
+             locate_cost(launch, rates, &launch->groups[1]) + restart_cost(launch)) +
         (double)kept->width * reduce_finish_cost(launch, rates);
     if (launch->lanes > 1 && fold_size > depth)
         piece += (double)divide_up(fold_size, depth) * TRIP_NANOSECONDS;

@@ -155,12 +155,19 @@ Test(cliffs, a_weighted_sum_of_differences_reads_whole_runs)
 // The lanes of one row would spend most of their time combining what they found.
 Test(cliffs, lavapipe_folds_short_rows_side_by_side)
 {
-    static const char *const specs[] = {"nc->n; var(a)", "nc->n; logsumexp(a)",
-                                        "nc->nc; logsoftmax[c](a)"};
-    for (int index = 0; index < COUNT_OF(specs); index++) {
-        struct plan plan = plan_on(2, specs[index], "n=400000 c=10");
-        cr_expect_str_eq(plan.schedules[0].launches[0].kernel->name, "columns_uniform", "%s",
-                         specs[index]);
+    static const char *const cases[][3] = {
+        {"nc->n; var(a)", "n=400000 c=10", "columns_uniform"},
+        {"nc->n; logsumexp(a)", "n=400000 c=10", "columns_uniform"},
+        {"nc->nc; softmax[c](a)", "n=400000 c=3", "columns_uniform"},
+        {"nc->nc; logsoftmax[c](a)", "n=400000 c=20", "rows_together"},
+        {"nc->nc; (a - mean[c](a)) / std[c](a)", "n=200000 c=32", "rows_together"},
+        {"bij,bj->bi", "b=20000 i=20 j=20", "rows_together"},
+        {"nc->nc; softmax[c](a)", "n=2000 c=32", "rows_uniform"}, // too few for a shader
+    };
+    for (int index = 0; index < COUNT_OF(cases); index++) {
+        struct plan plan = plan_on(2, cases[index][0], cases[index][1]);
+        cr_expect_str_eq(plan.schedules[0].launches[0].kernel->name, cases[index][2], "%s at %s",
+                         cases[index][0], cases[index][1]);
         plan_free(&plan);
     }
 }

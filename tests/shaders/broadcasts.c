@@ -6,6 +6,7 @@
 #include "tests/support/reference_numbers.h"
 
 #include <math.h>
+#include <string.h>
 
 TestSuite(broadcasts, .fini = release_kept);
 
@@ -45,6 +46,8 @@ Test(broadcasts, every_tile_goes_over_several_blocks_in_place)
                 continue;
             test_force_kernel(kernel, tile);
             check_in_place(block);
+            if (strcmp(kernel->name, "rows_together") == 0)
+                continue; // it takes rows of one block
             check_in_place(2 * block + 4);
             check_in_place(block + 1);
         }

@@ -19,6 +19,7 @@ static const struct tile columns_uniform[] = {
 };
 static const struct tile rows_texel[] = {{.run = 16}, {.run = 4}};
 static const struct tile rows_uniform[] = {{.run = 16}, {.run = 8}, {.run = 4}, {.run = 2}, {.run = 1}};
+static const struct tile rows_together[] = {{.run = 16}}; // at most
 static const struct tile contract_texel[] = {
     {.rows = 32, .run = 4, .depth = 8, .bytes = 4},
     {.rows = 16, .run = 4, .depth = 8, .bytes = 8},
