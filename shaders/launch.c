@@ -176,7 +176,7 @@ static int elements_in_words(const struct launch *launch, const struct group *al
         return WORD_BYTES;
     if (tensor == 0)
         return along->axes[0].extent % 4 == 0 ? 4 : 0;
-    return type == TYPE_BF16 && (launch->run % 2 == 0 || !launch->reads_exactly) ? 2 : 0;
+    return type != TYPE_F16 && (launch->run % 2 == 0 || !launch->reads_exactly) ? 2 : 0;
 }
 
 void launch_note_words(struct launch *launch, const struct group *along, int tensor)

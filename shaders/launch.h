@@ -26,7 +26,8 @@ struct group {
 // How a run of one tensor is read or written. The values are those of parameters.glsl.
 // A shifted run is not aligned, and is taken out of two wide loads that are.
 // An alternate one is every other element of a wide one that is twice as long.
-enum run_access { RUN_STRIDED, RUN_REPEATED, RUN_WIDE, RUN_SHIFTED, RUN_ALTERNATE };
+// One in rows goes on from one short row to the next, wherever those lie.
+enum run_access { RUN_STRIDED, RUN_REPEATED, RUN_WIDE, RUN_SHIFTED, RUN_ALTERNATE, RUN_IN_ROWS };
 
 struct launch {
     const struct step *step; // its axes are in the groups, and only those count

@@ -178,7 +178,7 @@ static bool widens_input(const struct launcher *launcher, const struct step *ste
     enum loads loads = launcher->capabilities->fast_loads;
     return ((loads == LOADS_UNIFORM || loads == LOADS_TEXEL) &&
             split_widened_nested(step, bytes, parts)) ||
-           (loads == LOADS_UNIFORM && split_widened_window(step, bytes, parts));
+           (loads == LOADS_UNIFORM && split_widened_input(step, bytes, parts));
 }
 
 // `parts` is room for the step to be split into.

@@ -70,7 +70,7 @@ bool split_spread_input(const struct step *step, struct step_parts *parts);
 // widened.c: a copy of a narrow input that is read many times over, in the type that it is loaded
 // as, and the step. They return false if it has none whose copy is within `bytes`.
 bool split_widened_nested(const struct step *step, int64_t bytes, struct step_parts *parts);
-bool split_widened_window(const struct step *step, int64_t bytes, struct step_parts *parts);
+bool split_widened_input(const struct step *step, int64_t bytes, struct step_parts *parts);
 
 // For a step that would overwrite an input too soon: it writes a temporary, which is then copied.
 // The result's axes come first.

@@ -1,6 +1,5 @@
 #include "planner/steps/split.h"
 #include "shaders/kernels/nested.h"
-
 enum {
     LEAST_ROWS = 128,  // that read each element, beside which one more pass does not count
     LEAST_OVERLAP = 4, // how many windows have each element
@@ -79,6 +78,29 @@ static bool is_window_of_halves(const struct step *step, int tensor)
            (reach.high - reach.low) / 2 < footprint;
 }
 
+static bool moves_with_result(const struct step *step, int tensor)
+{
+    for (const struct step_axis *axis = step->axes; axis < step->axes + step->axis_count; axis++)
+        if (axis->strides[0] == 1)
+            return axis->strides[tensor] != 0;
+    return false;
+}
+
+// Such as the weights of a norm, which each row converts again.
+static bool is_small_and_narrow(const struct step *step, int tensor)
+{
+    enum {
+        LEAST_USES = 16,
+        LEAST_ELEMENTS = 1 << 20
+    }; // beside which another launch does not count
+    int64_t elements = saturating_product(step_size(step, false), step_size(step, true));
+    struct reach reach = step_reach(step, tensor);
+    enum value_type type = step->tensors[tensor].type;
+    return tensor_is_strided(&step->tensors[tensor]) && (type == TYPE_F16 || type == TYPE_BF16) &&
+           moves_with_result(step, tensor) && elements >= LEAST_ELEMENTS &&
+           reach.high - reach.low < elements / LEAST_USES;
+}
+
 static bool widen_as_it_lies(const struct step *whole, int tensor, int64_t bytes,
                              struct step_parts *parts)
 {
@@ -98,12 +120,14 @@ static bool widen_as_it_lies(const struct step *whole, int tensor, int64_t bytes
     return true;
 }
 
-bool split_widened_window(const struct step *step, int64_t bytes, struct step_parts *parts)
+bool split_widened_input(const struct step *step, int64_t bytes, struct step_parts *parts)
 {
-    if (step->kind != STEP_FOLD || step->axis_count == 0)
+    bool writes_all = step->kind == STEP_MAP || step->kind == STEP_BROADCAST;
+    if ((step->kind != STEP_FOLD && !writes_all) || step->axis_count == 0)
         return false;
     for (int tensor = step->result_count; tensor < step->tensor_count; tensor++)
-        if (is_window_of_halves(step, tensor) && widen_as_it_lies(step, tensor, bytes, parts))
+        if ((writes_all ? is_small_and_narrow(step, tensor) : is_window_of_halves(step, tensor)) &&
+            widen_as_it_lies(step, tensor, bytes, parts))
             return true;
     return false;
 }

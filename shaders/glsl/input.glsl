@@ -71,6 +71,8 @@ void LOAD_RUN(uint at, uint ahead, uint stride, uint remaining, out Value run[RU
         run[index] = LOAD(at + min(place_in_run(index), remaining - 1) * stride, ahead);
 #elif ACCESS == RUN_ALTERNATE
 #include "lavapipe/alternate_in_lanes.glsl"
+#elif ACCESS == RUN_IN_ROWS
+#include "lavapipe/rows_in_lanes.glsl"
 #elif ACCESS == RUN_SHIFTED
     // Each of the words that are read holds an element of the run.
     const int AT_ONCE = min(16 / BYTES, RUN);

@@ -11,6 +11,7 @@
 #define RUN_WIDE 2
 #define RUN_SHIFTED 3
 #define RUN_ALTERNATE 4
+#define RUN_IN_ROWS 5
 
 // An offset or a stride, in elements, for each of the eight tensors. Compilers drop the unused.
 struct Offsets {

@@ -198,6 +198,21 @@ bool arrange_best_lead(const struct step *step, const struct capabilities *capab
     return arrange(step, capabilities, true, arrangement);
 }
 
+void launch_take_turns(struct launch *launch, const struct capabilities *capabilities,
+                       int64_t elements)
+{
+    enum { WORKGROUP_ELEMENTS = 4096, WORKGROUPS_PER_UNIT = 8 };
+    launch_define(launch, "TAKES_TURNS", launch->lanes > 1);
+    if (launch->lanes == 1)
+        return;
+    int64_t turns =
+        larger(smaller(WORKGROUP_ELEMENTS / larger(elements, 1),
+                       launch->workgroups / WORKGROUPS_PER_UNIT / capabilities->compute_units),
+               1);
+    launch->numbers[0] = (uint32_t)turns;
+    launch->workgroups = divide_up(launch->workgroups, turns);
+}
+
 int fastest_other_axis(const struct step *step, int tensor, uint64_t taken)
 {
     int next = -1;

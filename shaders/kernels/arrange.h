@@ -47,6 +47,14 @@ typedef bool arrange_with_lead(const struct step *step, const struct capabilitie
                                bool skips_short_axes, struct arrangement *arrangement);
 bool arrange_best_lead(const struct step *step, const struct capabilities *capabilities,
                        struct arrangement *arrangement, arrange_with_lead *arrange);
+// Where the lanes share a run, a workgroup takes longer to start than a few elements take. So it
+// does the work of several in turn, each of which has so many `elements`.
+void launch_take_turns(struct launch *launch, const struct capabilities *capabilities,
+                       int64_t elements);
+// Where a CPU copies short lines between tensors that its caches do not hold, it waits for each
+// line that does not follow an earlier one. So a map takes only a few along the result's next axis,
+// and then goes along the input's.
+void group_follow_both_orders(const struct launch *launch, struct group *kept);
 // The index of the axis with the tensor's smallest stride other than 0, or -1.
 int fastest_axis(const struct step *step, int tensor);
 // The same among the axes that are not `taken`, which are bits.
@@ -58,6 +66,10 @@ double step_bytes(const struct step *step, unsigned tensors);
 
 bool arrange_map(const struct step *step, const struct capabilities *capabilities,
                  struct arrangement *arrangement);
+bool arrange_map_long_rows(const struct step *step, const struct capabilities *capabilities,
+                           struct arrangement *arrangement);
+bool arrange_map_short_rows(const struct step *step, const struct capabilities *capabilities,
+                            struct arrangement *arrangement);
 bool arrange_permute_registers(const struct step *step, const struct capabilities *capabilities,
                                struct arrangement *arrangement);
 bool arrange_permute_shared(const struct step *step, const struct capabilities *capabilities,

@@ -1,10 +1,7 @@
 // Arranges a step for map.comp.
 #include "shaders/kernels/arrange.h"
 
-// Where a CPU copies short lines between tensors that its caches do not hold, it waits for each
-// line that does not follow an earlier one. So it takes only a few along the result's next axis,
-// and then goes along the input's.
-static void follow_both_orders(const struct launch *launch, struct group *kept)
+void group_follow_both_orders(const struct launch *launch, struct group *kept)
 {
     enum { SHORT_LINE_BYTES = 1024, LINES = 8 };
     const struct step *step = launch->step;
@@ -45,7 +42,7 @@ static bool arrange_as(const struct step *step, const struct capabilities *capab
     if (skips_short_axes && !group_skip_short_axes(kept))
         return false;
     if (!skips_short_axes)
-        follow_both_orders(launch, kept);
+        group_follow_both_orders(launch, kept);
     launch_choose_runs(launch, kept, ALL_TENSORS);
     launch_define(launch, "REPEAT", repeat);
     launch_define(launch, "WHOLE_RUNS", launch_has_whole_runs(launch, kept));

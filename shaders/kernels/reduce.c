@@ -80,18 +80,3 @@ double reduce_finish_cost(const struct launch *launch, const struct rates *rates
     return access_cost(launch, rates, &launch->groups[0], ~others) +
            instruction_cost(launch, rates, launch->weights.finish + launch->weights.inner_finishes);
 }
-
-void reduce_take_turns(struct launch *launch, const struct capabilities *capabilities,
-                       int64_t elements)
-{
-    enum { WORKGROUP_ELEMENTS = 4096, WORKGROUPS_PER_UNIT = 8 };
-    launch_define(launch, "TAKES_TURNS", launch->lanes > 1);
-    if (launch->lanes == 1)
-        return;
-    int64_t turns =
-        larger(smaller(WORKGROUP_ELEMENTS / larger(elements, 1),
-                       launch->workgroups / WORKGROUPS_PER_UNIT / capabilities->compute_units),
-               1);
-    launch->numbers[0] = (uint32_t)turns;
-    launch->workgroups = divide_up(launch->workgroups, turns);
-}

@@ -27,7 +27,3 @@ int reduce_weight_in_blocks(const struct formula *body, int weight, int terms);
 double reduce_run_cost(const struct launch *launch, const struct rates *rates,
                        const struct group *along, unsigned tensors, int weight);
 double reduce_finish_cost(const struct launch *launch, const struct rates *rates);
-// Where the lanes share a run, a workgroup takes longer to start than a few elements to fold. So it
-// does the work of several in turn, each of which has so many `elements`.
-void reduce_take_turns(struct launch *launch, const struct capabilities *capabilities,
-                       int64_t elements);

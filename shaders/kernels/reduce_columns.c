@@ -113,7 +113,7 @@ static bool arrange_columns_as(const struct step *step, const struct capabilitie
         (double)kept->width * reduce_finish_cost(launch, rates);
     if (launch->lanes > 1 && fold_size > depth)
         piece += (double)divide_up(fold_size, depth) * TRIP_NANOSECONDS;
-    reduce_take_turns(launch, capabilities, saturating_product(fold_size, kept->width));
+    launch_take_turns(launch, capabilities, saturating_product(fold_size, kept->width));
     // On a GPU this fold is split into far shorter parts than other kernels' are.
     launch_set_cost(launch, capabilities, pieces * piece,
                     fold_size * (launch->loading == &vector_loading ? BLOCK : 1));

@@ -113,7 +113,7 @@ bool arrange_reduce_rows(const struct step *step, const struct capabilities *cap
                (row_broadcast_cost(launch, rates, arrangement->tile) + locating);
     double row_count = (double)(launch->workgroups * rows);
     row += trips_cost(launch, divide_up(group_pieces(folded), block));
-    reduce_take_turns(launch, capabilities, fold_size);
+    launch_take_turns(launch, capabilities, fold_size);
     launch_set_cost(launch, capabilities, row_count * (row + combining),
                     step_needs_whole_rows(step) ? 0 : fold_size);
     if (fold_size > arrangement->fold_limit)

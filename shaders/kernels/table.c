@@ -103,6 +103,8 @@ const struct kernel kernels[] = {
     {"map_vector",       FAMILY_MAP,      LOADS_VECTOR,  arrange_map,                TILES(map_vector)},
     {"map_texel",        FAMILY_MAP,      LOADS_TEXEL,   arrange_map,                TILES(map_texel)},
     {"map_uniform",      FAMILY_MAP,      LOADS_UNIFORM, arrange_map,                TILES(map_uniform)},
+    {"map_long_rows",    FAMILY_MAP,      LOADS_UNIFORM, arrange_map_long_rows,      TILES(map_long_rows)},
+    {"map_short_rows",   FAMILY_MAP,      LOADS_UNIFORM, arrange_map_short_rows,     TILES(map_short_rows)},
     {"permute_shared",   FAMILY_PERMUTE,  LOADS_VECTOR,  arrange_permute_shared,     TILES(permute_shared)},
     {"permute_blocks",   FAMILY_PERMUTE,  LOADS_VECTOR,  arrange_small_blocks,       TILES(permute_blocks)},
     {"permute_texel",    FAMILY_PERMUTE,  LOADS_TEXEL,   arrange_permute_registers,  TILES(permute_texel)},

@@ -172,6 +172,26 @@ Test(cliffs, lavapipe_folds_short_rows_side_by_side)
     }
 }
 
+Test(cliffs, lavapipe_maps_rows_of_any_length_in_whole_vectors)
+{
+    static const char *const cases[][3] = {
+        {"nc,c->nc; a + b", "n=1000001 c=3", "map_short_rows"},
+        {"ij,kl->ikjl", "i=50 j=50 k=45 l=45", "map_short_rows"},
+        {"cn->nc", "n=1000000 c=3", "map_short_rows"},
+        {"nc,c->nc; a + b", "n=2001 c=2001", "map_long_rows"},
+        {"nc,c->nc; a + b", "n=1000 c=45", "map_uniform"}, // too few for a shader
+        // Its columns would push one another out of the cache.
+        {"bcn->bnc", "b=49 c=32 n=1024", "permute_uniform"},
+        {"ijab,jiab,ijba,jiba->ijab; a - b - c + d", "i=20 j=20 a=80 b=80", "map_short_rows"},
+    };
+    for (int index = 0; index < COUNT_OF(cases); index++) {
+        struct plan plan = plan_on(2, cases[index][0], cases[index][1]);
+        cr_expect_str_eq(plan.schedules[0].launches[0].kernel->name, cases[index][2], "%s at %s",
+                         cases[index][0], cases[index][1]);
+        plan_free(&plan);
+    }
+}
+
 Test(cliffs, a_root_that_is_spelled_as_a_power_costs_about_as_much)
 {
     static const char *const spellings[] = {"id,jd->i; sum[j](" DISTANCE "^0.5)",

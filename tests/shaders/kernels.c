@@ -28,6 +28,7 @@ static const struct trial trials[] = {
     {FAMILY_MAP, "i,i->i; a - 2 * b", 2, {{1, {1025}}, {1, {1025}}}, 1},
     {FAMILY_MAP, "ijk,k,i->ijk; a * b + c - index(k)", 3, {{3, {3, 5, 36}}, {1, {36}}, {1, {3}}}},
     {FAMILY_MAP, "ijk,k,i->ijk; a * b + c - index(k)", 3, {{3, {3, 5, 33}}, {1, {33}}, {1, {3}}}},
+    {FAMILY_MAP, "ijk,k,ij->ijk; a * b + c", 3, {{3, {3, 9, 7}}, {1, {7}}, {2, {3, 9}}}},
     {FAMILY_PERMUTE, "ij->ji", 1, {{2, {65, 33}}}},
     {FAMILY_PERMUTE, "ij->ji", 1, {{2, {2, 3}}}},
     {FAMILY_PERMUTE, "ij,ji->ji; a - b", 2, {{2, {64, 132}}, {2, {132, 64}}}},

@@ -1,13 +1,13 @@
 // A map whose early inputs run fastest along another axis than the output, for lavapipe. A team
 // loads ROWS runs along the inputs' axis, then stores across them, so that reads and writes both use
-// whole cache lines.
+// whole cache lines. It goes on so for numbers.y rows.
 const Group ACROSS = GROUP_0; // led by the inputs' fastest axis
 const Group ALONG = GROUP_1;  // the output's fastest axes
 
 void main() {
     uint piece = workgroup_index() % numbers.x * TEAMS + team_index();
-    uint top = workgroup_index() / numbers.x * REPEAT * ROWS;
-    uint end_row = min(top + REPEAT * ROWS, size_of(ALONG));
+    uint top = workgroup_index() / numbers.x * numbers.y;
+    uint end_row = min(top + numbers.y, size_of(ALONG));
     uint remaining;
     Offsets start = locate(origin, ACROSS, min(piece, size_of(ACROSS) - 1), remaining);
 

@@ -3,6 +3,19 @@
 
 #include <math.h>
 
+// A CPU fetches ahead along the lines that are written only if it stays on them for long.
+static int64_t rows_of_workgroup(const struct launch *launch,
+                                 const struct capabilities *capabilities, const struct tile *tile,
+                                 int64_t rows)
+{
+    enum { WORKGROUPS_PER_UNIT = 8, MOST_ROWS = 1024 };
+    int64_t wanted =
+        divide_up((int64_t)WORKGROUPS_PER_UNIT * capabilities->compute_units, launch->numbers[0]);
+    int64_t bands = larger(divide_up(rows, MOST_ROWS),
+                           smaller(wanted, divide_up(rows, (int64_t)tile->rows * tile->repeat)));
+    return round_up(divide_up(rows, bands), tile->rows);
+}
+
 bool arrange_permute_registers(const struct step *step, const struct capabilities *capabilities,
                                struct arrangement *arrangement)
 {
@@ -31,11 +44,11 @@ bool arrange_permute_registers(const struct step *step, const struct capabilitie
     launch_define(launch, "ROWS", tile->rows);
     launch_define(launch, "ROWS_ARE_WHOLE", group_size(along) % tile->rows == 0);
     launch_define(launch, "ROWS_IN_PAIRS", launch_stores_neighbours(launch, along));
-    launch_define(launch, "REPEAT", tile->repeat);
 
     int64_t teams = launch->threads / launch->lanes, rows = round_up(group_size(along), tile->rows);
     launch->numbers[0] = (uint32_t)divide_up(group_pieces(across), teams);
-    launch->workgroups = launch->numbers[0] * divide_up(rows, (int64_t)tile->rows * tile->repeat);
+    launch->numbers[1] = (uint32_t)rows_of_workgroup(launch, capabilities, tile, rows);
+    launch->workgroups = launch->numbers[0] * divide_up(rows, launch->numbers[1]);
     double element = access_cost(launch, rates, across, inputs) +
                      access_cost(launch, rates, along, ~launch->early_tensors) +
                      instruction_cost(launch, rates, weight);

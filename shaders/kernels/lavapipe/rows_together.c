@@ -72,7 +72,7 @@ bool arrange_rows_together(const struct step *step, const struct capabilities *c
     arrangement->fold_limit = folded->width;
 
     int64_t turns = launch->workgroups = group_pieces(kept);
-    reduce_take_turns(launch, capabilities, length * launch->lanes);
+    launch_take_turns(launch, capabilities, length * launch->lanes);
     launch_set_cost(launch, capabilities,
                     (double)turns * turn_cost(launch, rates, arrangement->tile, has_lone_element),
                     0);

@@ -7,6 +7,9 @@
 // clang-format off
 static const struct tile map_texel[] = {{.run = 16, .repeat = 32}, {.run = 4, .repeat = 128}};
 static const struct tile map_uniform[] = {{.run = 8, .repeat = 64}, {.run = 2, .repeat = 256}};
+// A piece of these has at most `repeat` vectors.
+static const struct tile map_long_rows[] = {{.repeat = 32}};
+static const struct tile map_short_rows[] = {{.columns = 128, .repeat = 128}};
 static const struct tile permute_texel[] = {{.run = 4, .rows = 8, .repeat = 8}};
 static const struct tile permute_uniform[] = {{.run = 2, .rows = 8, .repeat = 8}};
 static const struct tile columns_texel[] = {{.run = 32, .depth = 2, .bytes = 4}, {.run = 16, .depth = 4}, {.run = 4}};
