@@ -26,6 +26,22 @@ void broadcast_over_block(Settled total, Offsets start, uint first, Fill fill) {
         finish_loaded_run(totals, late[depth], at[depth], strides_of(FOLDED), remaining[depth], fill);
 }
 
+#if LANES > 1 && WHOLE_BLOCKS
+// A CPU does best where a few loads and a few stores alternate, so a whole run goes in parts.
+void broadcast_over_block(Settled total, Offsets start, uint first) {
+    Settled totals[RUN];
+    UNROLL for (int index = 0; index < RUN; index++)
+        totals[index] = total;
+    Offsets at = locate(start, FOLDED, first);
+    UNROLL for (int vector = 0; vector < RUN; vector += VECTORS_IN_TURN) {
+        finish_run(totals, advance(at, strides_of(FOLDED), vector * LANES), strides_of(FOLDED), FOLDED.width,
+                   Fill(VECTORS_IN_TURN, VECTORS_IN_TURN));
+    }
+}
+#else
+void broadcast_over_block(Settled total, Offsets start, uint first) { broadcast_over_block(total, start, first, BLOCK_FILL); }
+#endif
+
 void broadcast_over_row(Settled total, Offsets start) {
 #if PAIRS_ODD_ROWS
     uint skew = offset_in(start, 0) % 2;
@@ -37,11 +53,11 @@ void broadcast_over_row(Settled total, Offsets start) {
 #endif
     uint first = 0, end = size_of(FOLDED) - uint(TAIL > 0);
 #if TRIPS == 1
-    broadcast_over_block(total, start, 0, BLOCK_FILL);
+    broadcast_over_block(total, start, 0);
 #elif TRIPS > 1
     int left = countdown(end);
     ROLLED do {
-        broadcast_over_block(total, start, first, BLOCK_FILL);
+        broadcast_over_block(total, start, first);
         first += DEPTH * ROW_TEAMS;
     } while ((left -= int(DEPTH * ROW_TEAMS)) > 0);
 #endif

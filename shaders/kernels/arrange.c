@@ -213,6 +213,13 @@ void launch_take_turns(struct launch *launch, const struct capabilities *capabil
     launch->workgroups = divide_up(launch->workgroups, turns);
 }
 
+int launch_vectors_in_turn(const struct launch *launch)
+{
+    enum { TURN_BYTES = 128, FEWEST = 2, MOST = 8 };
+    int vectors = TURN_BYTES / launch->lanes / type_facts[launch->step->tensors[0].type].bytes;
+    return (int)smaller(larger(vectors, FEWEST), MOST);
+}
+
 int fastest_other_axis(const struct step *step, int tensor, uint64_t taken)
 {
     int next = -1;

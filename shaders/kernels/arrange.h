@@ -51,6 +51,9 @@ bool arrange_best_lead(const struct step *step, const struct capabilities *capab
 // does the work of several in turn, each of which has so many `elements`.
 void launch_take_turns(struct launch *launch, const struct capabilities *capabilities,
                        int64_t elements);
+// Where the lanes share a run: how many vectors of the result to load for and store, before the
+// next.
+int launch_vectors_in_turn(const struct launch *launch);
 // Where a CPU copies short lines between tensors that its caches do not hold, it waits for each
 // line that does not follow an earlier one. So a map takes only a few along the result's next axis,
 // and then goes along the input's.

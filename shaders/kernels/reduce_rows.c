@@ -94,6 +94,8 @@ bool arrange_reduce_rows(const struct step *step, const struct capabilities *cap
     arrangement->fold_limit = block * BLOCKS * smaller(folded->width, folded->axes[0].extent);
     // A CPU's core has no other threads to hide the time from one addition to the next.
     launch_define(launch, "CHAINS", launch->lanes > 1 && launch->run >= 4 * CHAINS ? CHAINS : 1);
+    launch_define(launch, "VECTORS_IN_TURN",
+                  (int)smaller(launch_vectors_in_turn(launch), launch->run));
     double pieces = cut_rows(launch, rates, block);
     // A fold that cannot be split has a third level of blocks where it needs one.
     bool is_long = step_needs_whole_rows(step) && fold_size > arrangement->fold_limit;

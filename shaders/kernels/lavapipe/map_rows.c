@@ -4,7 +4,6 @@
 enum {
     STORE_INSTRUCTIONS = 12, // for each vector, as lavapipe stores lane by lane
     STORE_BYTES = 8,         // at most, for a lane
-    RUN_BYTES = 128,         // of the result, which does best if loads and stores alternate so
     SLACK_BYTES = 4096,      // that a piece may read past a tensor's end
 };
 
@@ -14,10 +13,8 @@ enum {
 static struct launch *start_map(const struct step *step, const struct capabilities *capabilities,
                                 struct arrangement *arrangement, const char *template_name)
 {
-    enum { SHORTEST_RUN = 2, LONGEST_RUN = 8 };
     struct launch *launch = arrangement_add(arrangement, step, capabilities, template_name);
-    int run = RUN_BYTES / launch->lanes / type_facts[step->tensors[0].type].bytes;
-    launch->run = (int)smaller(larger(run, SHORTEST_RUN), LONGEST_RUN);
+    launch->run = launch_vectors_in_turn(launch);
     launch->early_tensors = (1U << step->tensor_count) - 2;
     group_follow_both_orders(launch, launch_add_axes(launch, step, false, 0));
     return launch;
