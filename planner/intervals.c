@@ -142,7 +142,7 @@ struct bounds bounds_in_type(enum value_type type, struct bounds bounds)
 
 static struct bounds bound_constant(const struct node *node)
 {
-    bool is_real = node->type == TYPE_F32 || node->type == TYPE_F64;
+    bool is_real = type_is_real(node->type);
     double value = is_real ? node->number.real : (double)node->number.whole;
     if (!is_real || fabs(value) <= 1 / SLACK)
         return bounds_in_type(node->type, bounds_between(value, value));

@@ -100,7 +100,7 @@ static struct magnitudes magnitudes_of(const struct problem *problem, const stru
                                        double floor)
 {
     struct magnitudes own = {bounds, 0, bounds_magnitude(bounds)}, x = all[node->arguments[0]];
-    if (node->type != TYPE_F32 && node->type != TYPE_F64) {
+    if (!type_is_real(node->type)) {
         own.least = !type_is_complex(node->type);
     } else if (node->kind == NODE_OPERAND && bounds.is_known) {
         own.least = dtype_facts[problem->operands[node->slot].dtype].kind == KIND_REAL ? floor : 1;

@@ -227,6 +227,7 @@ void generate_key(const struct launch *launch, struct text *key)
     memset(step.depths, 0, sizeof step.depths);
     step.axes = NULL;
     step.axis_count = 0;
+    step.hides_zero_sign = false;
     for (struct step_tensor *tensor = step.tensors; tensor < step.tensors + step.tensor_count;
          tensor++) {
         tensor->storage = tensor_has_memory(tensor);

@@ -113,8 +113,9 @@ struct step {
     // Of a STEP_NESTED. Its body is a product, one of whose factors is the last inner fold's value.
     // This makes that factor the softmax of the value, over the folded axes.
     bool weighs_by_softmax;
-    bool is_exclusive; // of a STEP_SCAN: a place leaves its own element out
-    bool is_presorted; // of a STEP_SCATTER: its body has the elements in the order of the cells
+    bool is_exclusive;    // of a STEP_SCAN: a place leaves its own element out
+    bool is_presorted;    // of a STEP_SCATTER: its body has the elements in the order of the cells
+    bool hides_zero_sign; // nothing depends on the signs of the zeros that it writes
     struct digits digits;
     // The results come first, and then the inputs. The kernels so far take steps of one result.
     int result_count, tensor_count;

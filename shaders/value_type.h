@@ -79,6 +79,12 @@ static inline enum value_type type_of_dtype(vke_dtype dtype)
     return (enum value_type)dtype;
 }
 
+// Whether it is a real floating-point number, in registers.
+static inline bool type_is_real(enum value_type type)
+{
+    return type == TYPE_F32 || type == TYPE_F64;
+}
+
 static inline bool type_is_complex(enum value_type type)
 {
     return type == TYPE_C64 || type == TYPE_C128;
@@ -93,7 +99,7 @@ static inline enum value_type type_real(enum value_type type)
 // Whether it is real or complex, and in registers.
 static inline bool type_is_floating(enum value_type type)
 {
-    return type_real(type) == TYPE_F32 || type_real(type) == TYPE_F64;
+    return type_is_real(type_real(type));
 }
 
 enum value_type type_ranked(enum value_type type);

@@ -73,7 +73,7 @@ static vke_status fold_with_ties(struct graph *graph, const struct value *fold, 
 
 static bool is_extreme(const struct node *node)
 {
-    return node->kind == NODE_REDUCTION && (node->type == TYPE_F32 || node->type == TYPE_F64) &&
+    return node->kind == NODE_REDUCTION && type_is_real(node->type) &&
            (node->reduction == REDUCTION_MAX || node->reduction == REDUCTION_MIN);
 }
 

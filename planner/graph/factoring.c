@@ -34,11 +34,6 @@ static double size_of_node(const struct lowering *lowering, int index)
     return size_of(lowering, lowered_of(lowering, index)->value);
 }
 
-static bool is_real(const struct node *node)
-{
-    return node->type == TYPE_F32 || node->type == TYPE_F64;
-}
-
 static bool is_elementwise(const struct lowering *lowering, const struct node *node)
 {
     return (node->kind == NODE_FUNCTION || node->kind == NODE_WHOLE_POWER) &&
@@ -62,7 +57,7 @@ static bool is_over_pairs(const struct lowering *lowering, int index)
     // The derivatives of these forms differ where the values do not, as that of a root at 0 does.
     // A stripped exponent takes numbers far beyond any range that is known here.
     return !problem->gradient_of && !problem->strips_exponent &&
-           problem->formula.count <= MOST_NODES && is_real(&lowering->nodes[index]) &&
+           problem->formula.count <= MOST_NODES && type_is_real(lowering->nodes[index].type) &&
            size_of_node(lowering, index) >= least;
 }
 
@@ -172,8 +167,10 @@ static vke_status factor_choice(struct lowering *lowering, int index, int *value
         return VKE_OK;
     TRY(make_truth(lowering, node->arguments[0], is_negated, node->type, &mask));
     TRY(lower_summand(lowering, shown, &chosen));
-    if (!allows(lowering, is_finite(lowering, shown, index), index, MASKING_WEIGHT, 0) ||
-        !are_narrow(lowering, index, mask, chosen))
+    // Factors may be narrow only under a bound. Wide ones count alike under all, and so ask for
+    // none.
+    bool holds = is_finite(lowering, shown, index) && are_narrow(lowering, index, mask, chosen);
+    if (!allows(lowering, holds, index, MASKING_WEIGHT, 0))
         return VKE_OK;
     *value = mask;
     return multiply(lowering->graph, chosen, true, value);

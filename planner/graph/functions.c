@@ -46,7 +46,7 @@ vke_status graph_whole_power(struct graph *graph, int64_t exponent, int *value)
 {
     enum value_type type = graph->values[*value].node.type;
     uint64_t size = exponent < 0 ? 0 - (uint64_t)exponent : (uint64_t)exponent;
-    bool is_real = type == TYPE_F32 || type == TYPE_F64;
+    bool is_real = type_is_real(type);
     if (is_real && size > MAX_PAIRED_POWER)
         return raise_through_logarithm(graph, exponent, value);
     if ((is_real || type_is_complex(type)) && size > MAX_PLAIN_POWER &&

@@ -170,7 +170,7 @@ static bool gathers_in_blocks(const struct graph *graph, const struct notes *not
 static bool maps_operand(const struct graph *graph, const struct value *value,
                          const struct cone *cone)
 {
-    if (cone->leaf_count > 1 || value->node.function == FUNCTION_CAST)
+    if (cone->leaf_count > 1 || cone->leaves[0] < 0 || value->node.function == FUNCTION_CAST)
         return false;
     int operand = graph->values[cone->leaves[0]].read_of - 1;
     return operand >= 0 && graph->problem->operands[operand].bracket_count == 0;
@@ -198,7 +198,7 @@ static bool should_store(const struct graph *graph, const struct notes *notes, i
     if (value->is_scaled && own->is_in_body && own->repeats >= size * REPEATS_WORTH_SCALING_FIRST)
         return true;
     if (value->is_factor && own->is_in_body && own->repeats >= size * REPEATS_WORTH_MAPPING_FIRST &&
-        own->cone.leaves[0] >= 0 && maps_operand(graph, value, &own->cone))
+        maps_operand(graph, value, &own->cone))
         return true;
     // In a body, one tensor in the place of several is what lets a contraction kernel take it.
     return own->repeats >= size * REPEATS_WORTH_STORING &&

@@ -56,6 +56,7 @@ struct value {
     bool is_inner;         // it ends in a fold, which is an inner fold of its one reader's step
     bool is_weight;        // the softmax of such a value, which that step takes as it goes
     bool is_partial;       // a network has it on the way to its result
+    bool hides_zero_sign;  // no result depends on the signs of its zeros
     int last_reader;       // the last stored value whose step needs it
     // The values whose steps need it and give the most elements, and the fewest.
     int heir, narrowest_reader;

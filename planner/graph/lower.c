@@ -207,7 +207,7 @@ static vke_status gather_terms(struct lowering *lowering, struct term_nodes node
             TRY(add_factors(graph, terms->values + before, terms->count - before, false, terms));
             continue;
         }
-        // A group is computed as written. Its factors are gathered only to be counted.
+        // A group stays one term. Its factors are gathered only to be counted.
         struct gathered inner = {.folded = gathered->folded, .divisor = gathered->divisor};
         int value = lowered_of(lowering, group)->value;
         if (gathered->is_summed)

@@ -73,8 +73,7 @@ static bool may_pair(const struct lowering *lowering, const struct node *node, c
     return may_share(lowering, node) && !lowering->lowered[node - lowering->nodes].host &&
            (is_summed(node) || node->reduction == REDUCTION_MAX ||
             node->reduction == REDUCTION_MIN) &&
-           (node->type == TYPE_F32 || node->type == TYPE_F64) &&
-           operands[node->arguments[0]] >= 0 &&
+           type_is_real(node->type) && operands[node->arguments[0]] >= 0 &&
            labels_size(node->folded, lowering->problem->extents) > 1;
 }
 

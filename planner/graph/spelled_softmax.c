@@ -57,7 +57,7 @@ static int add_softmax(struct renamer *renamer, struct node reduction)
 static const struct node *find_shift(const struct renamer *renamer, const struct node *node,
                                      enum reduction_id reduction)
 {
-    if (!calls(node, FUNCTION_EXP) || (node->type != TYPE_F32 && node->type != TYPE_F64))
+    if (!calls(node, FUNCTION_EXP) || !type_is_real(node->type))
         return NULL;
     const struct node *gap = argument_of(renamer, node, 0);
     if (!calls(gap, FUNCTION_SUBTRACT))

@@ -161,7 +161,7 @@ static double count_uses(const struct step *step, unsigned own, unsigned others)
 static bool can_pair(const struct step *step, int one, int other)
 {
     enum value_type type = type_facts[step->tensors[one].type].loaded;
-    return (type == TYPE_F32 || type == TYPE_F64) && tensor_is_strided(&step->tensors[one]) &&
+    return type_is_real(type) && tensor_is_strided(&step->tensors[one]) &&
            tensor_is_strided(&step->tensors[other]) &&
            type == type_facts[step->tensors[other].type].loaded;
 }

@@ -1,5 +1,6 @@
 #include "planner/steps/masks.h"
 
+#include "planner/graph/zero_signs.h"
 #include "planner/steps/bounds.h"
 #include "planner/steps/fills.h"
 #include "planner/steps/split.h"
@@ -56,18 +57,9 @@ static int append_number(struct simplifier *simplifier, enum value_type type, do
                   (struct node){NODE_CONSTANT, type, .number = number_in_type(value, type)});
 }
 
-// Whether the sign of a zero in this argument could decide more than the sign of another zero.
-static bool minds_signs(const struct node *node, int place)
+static void find_minded_signs(struct simplifier *simplifier, bool root_hides_sign)
 {
-    return node->function != FUNCTION_ADD && node->function != FUNCTION_SUBTRACT &&
-           node->function != FUNCTION_MULTIPLY && node->function != FUNCTION_NEGATE &&
-           node->function != FUNCTION_WHERE && (node->function != FUNCTION_DIVIDE || place > 0);
-}
-
-// A sum starts from +0, so the signs of the zeros in it are lost.
-static void find_minded_signs(struct simplifier *simplifier, bool is_summed)
-{
-    memset(simplifier->minds_sign, !is_summed, sizeof simplifier->minds_sign);
+    memset(simplifier->minds_sign, !root_hides_sign, sizeof simplifier->minds_sign);
     for (int source = OWN; source >= 0; source--) {
         const struct formula *formula = simplifier->sources[source];
         for (int index = formula->count - 1; index >= 0; index--) {
@@ -78,7 +70,7 @@ static void find_minded_signs(struct simplifier *simplifier, bool is_summed)
                     minds;
             for (int place = 0; place < node->argument_count; place++)
                 simplifier->minds_sign[source][node->arguments[place]] |=
-                    minds || minds_signs(node, place);
+                    node_shows_zero_sign(node, place, minds);
         }
     }
 }
@@ -166,7 +158,8 @@ static bool is_masked(struct simplifier *simplifier, const struct step *whole, i
         if (source < step->inner_count)
             simplifier->inner[source] = simplifier->bounds[source][formula->count - 1];
     }
-    find_minded_signs(simplifier, is_folded && step->fold == REDUCTION_SUM);
+    // A sum starts from +0, so the signs of the zeros in it are lost.
+    find_minded_signs(simplifier, is_folded ? step->fold == REDUCTION_SUM : step->hides_zero_sign);
     simplify(simplifier, OWN, simplifier->sources[OWN]->count - 1);
 
     unsigned tensors = formula_tensors(&(struct formula){simplifier->nodes, simplifier->count});

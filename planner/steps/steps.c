@@ -2,6 +2,7 @@
 // It is cut into regions at its landmarks.
 #include "planner/steps/steps.h"
 
+#include "planner/graph/zero_signs.h"
 #include "planner/steps/bounds.h"
 #include "planner/steps/fills.h"
 #include "planner/steps/layout.h"
@@ -284,6 +285,7 @@ static vke_status add_step(struct arena *arena, struct builder *builder, struct 
     if (output->is_stored && output->node.kind != NODE_RESULT)
         TRY(place_temporary(builder, output));
     step->tensors[0] = output->placement.tensor;
+    step->hides_zero_sign = output->hides_zero_sign;
     for (int index = 0; index < output->labels.count; index++)
         step->axes[index].strides[0] = output->placement.strides[index];
     if (step->kind == STEP_SCAN && builder->graph->values[builder->landmarks.fold].is_reversed)
@@ -334,6 +336,7 @@ vke_status steps_from_graph(struct arena *arena, struct graph *graph, struct ste
     TRY(ARENA_NEW(graph->arena, builder, 1));
     TRY(ARENA_NEW(arena, list->each, graph->step_count));
     TRY(ARENA_NEW(arena, list->temporaries, graph->step_count - 1));
+    graph_find_hidden_signs(graph);
     builder->graph = graph;
     builder->list = list;
     for (builder->target = 0; builder->target <= graph->root; builder->target++)

@@ -6,7 +6,7 @@
 
 #define ALL_TENSORS (~0U)
 
-enum { CACHE_LINE_BYTES = 64 };
+enum { CACHE_LINE_BYTES = 64, PAGE_BYTES = 4096 };
 enum { UNCACHED_BYTES = 30 << 20 }; // of a tensor that is beyond a CPU's last cache
 // Of a run whose elements the lanes pick one by one, as each is an instruction or more.
 enum { LONGEST_PICKED_RUN = 2 };

@@ -38,7 +38,7 @@ static double picking_cost(const struct launch *launch, const struct rates *rate
                            const struct group *along, int tensor, int bytes)
 {
     enum { NEAR_CACHES = 2 }; // what a core's second level can spare, over its first
-    enum { PAGE_BYTES = 4096, WAYS_TO_SPARE = 4 };
+    enum { WAYS_TO_SPARE = 4 };
     const double picked_share = 0.35, near_share = 0.1;
     double lines = 1,
            missed = fmin((double)((magnitude(along->axes[0].strides[tensor]) - 1) * bytes) /

@@ -72,6 +72,23 @@ Test(masks, one_that_is_added_or_multiplied_is_skipped_too)
     check("q", "sum[k](relu(sum[d](a * b)) * (%s))", "index(k) > index(q)", operands, 0);
 }
 
+// The first factor is negative, so every zero is too. The sum loses that, and the divisor shows it.
+Test(masks, the_zeros_of_a_multiplied_one_keep_their_sign_where_it_shows)
+{
+#define HELD "qd,kd->; let s = (-1 - abs(sum[d](a * b))) * (index(k) <= index(q)); "
+    int64_t length = side();
+    vke_tensor *halves = kept_full(VKE_F32, SHAPE(length, 256), 1.0 / 16);
+    struct plan_case summed = {HELD "sum[q](sum[k](s) / sum[qk](abs(s)))", 2, {halves, halves}};
+    vke_plan *plan = case_plan(&summed, (vke_plan_params){0});
+    cr_expect(plan->program->plan.schedules[0].skips_masked_ends);
+    expect_elements(summed.spec, KEPT(vke_plan_run, plan, 2, summed.operands, NULL),
+                    (element[]){-1}, 1e-6);
+    vke_plan_release(plan);
+    const char *divided = HELD "sum[q](max[k](1 / s) / sum[qk](abs(s)))";
+    expect_elements(divided, KEPT(vke_einsum, divided, 2, summed.operands),
+                    (element[]){-0.5L / (long double)(length + 1)}, 1e-9);
+}
+
 // The large queries give the first row a score that is lower still, so it weighs the masked ones.
 Test(masks, a_very_low_score_hides_unless_the_others_are_lower)
 {

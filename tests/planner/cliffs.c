@@ -84,19 +84,22 @@ Test(cliffs, a_deep_matrix_that_is_folded_both_ways_is_computed_once)
 
 Test(cliffs, a_mask_saves_work_in_a_matrix_that_is_held_in_blocks)
 {
+#define BOTH_WAYS(matrix) "id,jd->i; let s = " matrix "; sum[j](s^2) / sum[ij](abs(s))"
+    static const char *const specs[] = {
+        BOTH_WAYS("where(index(j) <= index(i), tanh(" SCORES "), 0)"),
+        BOTH_WAYS("tanh(" SCORES ") * (index(j) <= index(i))"),
+    };
     const char *sizes = "i=16384 j=16384 d=256";
     for (int device = 0; device < DEVICES; device++) {
-        struct plan plain =
-            plan_on(device, "id,jd->i; let s = exp(" SCORES "); sum[j](s) / sum[ij](s)", sizes);
-        struct plan masked = plan_on(device,
-                                     "id,jd->i; let s = where(index(j) <= index(i), exp(" SCORES
-                                     "), 0); sum[j](s) / sum[ij](s)",
-                                     sizes);
-        cr_expect_gt(masked.schedules[0].steps.order.sweep_count, 0);
-        cr_expect_lt(masked.schedules[0].cost, 0.8 * plain.schedules[0].cost, "%g on device %d",
-                     masked.schedules[0].cost / plain.schedules[0].cost, device);
+        struct plan plain = plan_on(device, BOTH_WAYS("tanh(" SCORES ")"), sizes);
+        for (int index = 0; index < COUNT_OF(specs); index++) {
+            struct plan masked = plan_on(device, specs[index], sizes);
+            double share = masked.schedules[0].cost / plain.schedules[0].cost;
+            cr_expect_gt(masked.schedules[0].steps.order.sweep_count, 0);
+            cr_expect_lt(share, 0.8, "%s: %g on device %d", specs[index], share, device);
+            plan_free(&masked);
+        }
         plan_free(&plain);
-        plan_free(&masked);
     }
 }
 
@@ -321,6 +324,26 @@ Test(cliffs, a_run_waits_for_its_operands_only_where_that_pays_and_may_be)
         assumes_moderation(ATTEND("where(index(k) <= index(q), " SCORES ", -inf)"), large, false));
 }
 
+Test(cliffs, a_choice_asks_for_no_check_if_it_would_stay_a_choice)
+{
+    const char *sizes = "i=2048 j=2048 k=2048";
+    cr_expect(assumes_moderation("ik,kj->ij; sum(where(a > 0, a * b, 0))", sizes, false));
+    cr_expect_not(assumes_moderation("ik,kj->ij; sum(where(a > b, a, 0))", sizes, false));
+}
+
+// Among the fastest axes they would scatter each of the product's tiles.
+Test(cliffs, heads_within_tokens_are_the_slowest_axis_of_their_scores)
+{
+    struct plan plan = plan_of("qhd,khd->hqk; softmax[k](sum[d](a * b) / 8)", "h=8 q=70 k=90 d=64");
+    const struct step *scores = &plan.schedules[0].steps.each[0].step;
+    const struct step_axis *heads = scores->axes;
+    while (heads->extent != 8)
+        heads++;
+    cr_expect_gt(scores->tensors[0].temporary, 0);
+    cr_expect_eq(heads->strides[0], 70 * 90);
+    plan_free(&plan);
+}
+
 // A row of nothing but low scores weighs them all, and so does one whose others may be as low.
 Test(cliffs, a_low_score_hides_only_where_each_row_has_a_far_higher_one)
 {
@@ -356,6 +379,12 @@ Test(cliffs, a_multiplied_mask_is_skipped_only_where_it_is_summed)
         assumes_moderation("id,jd->ij; " SCORES " * (index(j) <= index(i))", sizes, false));
     cr_expect_not(assumes_moderation(
         "id,jd->i; sum[j](1 / (tanh(" SCORES ") * (index(j) <= index(i))))", sizes, false));
+    // So it does where the masked matrix is held for two folds.
+#define HELD "id,jd->i; let s = tanh(" SCORES ") * (index(j) <= index(i)); "
+    sizes = "i=16384 j=16384 d=256";
+    cr_expect(assumes_moderation(HELD "sum[j](s) / sum[ij](exp(s))", sizes, false));
+    cr_expect_not(assumes_moderation(HELD "sum[j](s) / sum[ij](1 / s)", sizes, false));
+    cr_expect_not(assumes_moderation(HELD "max[j](s) / sum[ij](s)", sizes, false));
 }
 
 Test(cliffs, a_score_of_zero_keeps_its_weight)

@@ -13,7 +13,7 @@ const int VECTORS = WIDTH * TOGETHER / LANES;
 // The first half of the lanes take the real parts, two each, and the others the imaginary ones.
 Value1 parted(Value1 own) {
     Value1 first = from_lane(own, lane_index * 2 % LANES), second = from_lane(own, lane_index * 2 % LANES + 1);
-    return lane_index < LANES / 2 ? Value1(first.x, second.x) : Value1(first.y, second.y);
+    return is_in_upper_half ? Value1(first.y, second.y) : Value1(first.x, second.x);
 }
 #else
 #define parted(own) (own)

@@ -160,7 +160,7 @@ static bool is_crossed(const struct step *step, int tensor)
 // results are few, and else 0.
 static int64_t better_piece_depth(const struct step *step, const struct launch *launch)
 {
-    enum { LEAST_PIECES = 3, OPERANDS_PER_PARTIAL = 4, PAGE_BYTES = 4096 };
+    enum { LEAST_PIECES = 3, OPERANDS_PER_PARTIAL = 4 };
     const struct group *depth = &launch->groups[DEPTH];
     int bytes = type_facts[launch->step->tensors[RIGHT].type].bytes;
     bool crosses_pages = magnitude(depth->axes[0].strides[RIGHT]) * bytes >= PAGE_BYTES &&

@@ -9,12 +9,13 @@ static const struct cache {
     int64_t line_bytes, lines;
     int64_t period; // addresses this far apart compete for the same few lines
     double line, read, written;
+    bool ignores_result;
 } caches[] = {
-    {CACHE_LINE_BYTES, 512, 4096, 0.1, 1.2, 0.8},
+    {CACHE_LINE_BYTES, 512, PAGE_BYTES, 0.1, 1.2, 0.8},
     {CACHE_LINE_BYTES, 4096, CACHE_LINE_BYTES, 1.2, 1.8, 2},
     // The same cache, for what is read again: rows that are whole pages apart share a few sets.
-    {CACHE_LINE_BYTES, 4096, 4096, 0, 1.2, 0},
-    {4096, 1536, 4096, 3, 6, 12}, // the translations of pages
+    {CACHE_LINE_BYTES, 4096, PAGE_BYTES, 0, 1.2, .ignores_result = true},
+    {PAGE_BYTES, 1536, PAGE_BYTES, 3, 6, 12}, // the translations of pages
 };
 
 struct footprint {
@@ -84,7 +85,7 @@ static bool fits(const struct launch *launch, const struct nest *nest, const str
 
 static double cache_cost(const struct launch *launch, struct nest nest, const struct cache *cache)
 {
-    nest.tensors &= cache->written > 0 ? ~0U : ~1U;
+    nest.tensors &= cache->ignores_result ? ~1U : ~0U;
     // While one turn of a loop fits, all its turns share what they have in common.
     for (int loop = 0; loop < NEST_MAX_LOOPS && fits(launch, &nest, cache); loop++) {
         int64_t *count = &nest.counts[nest.loops[loop].group], end = nest.loops[loop].end;
