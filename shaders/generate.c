@@ -169,7 +169,8 @@ static void bundle_inputs(const char *type, const char *name, const char *suffix
 static void bundle_all_inputs(const struct launch *launch, struct text *source)
 {
     const struct step *step = launch->step;
-    unsigned inputs = formula_tensors(&step->finish) | formula_tensors(&step->broadcast);
+    unsigned inputs = formula_tensors(&step->body) | formula_tensors(&step->finish) |
+                      formula_tensors(&step->broadcast);
     source_append(source, "members.glsl");
     for (int inner = 0; inner < step->inner_count; inner++) {
         const char *suffix = inner_suffix(inner);
@@ -178,6 +179,8 @@ static void bundle_all_inputs(const struct launch *launch, struct text *source)
     }
     bundle_inputs("Early", "early", "", launch->early_tensors, source);
     bundle_inputs("Late", "late", "", inputs & ~launch->early_tensors, source);
+    if (formula_tensors(&step->body) & ~launch->early_tensors)
+        text_format(source, "\nLate late;\n");
 }
 
 vke_status generate_shader(const struct launch *launch, const struct capabilities *capabilities,

@@ -1,5 +1,6 @@
 // What the contraction templates share. Tensor 1, the left operand, lacks the column axes, and
-// tensor 2, the right operand, lacks the row axes.
+// tensor 2, the right operand, lacks the row axes. With HOLDS_LATE the body has further inputs, which lack
+// the depth, and are held beside each total.
 const Group BATCH_AXES = GROUP_0;
 const Group ROW_AXES = GROUP_1;
 const Group COLUMN_AXES = GROUP_2;

@@ -20,6 +20,9 @@ uint own_column(int index) { return own_column_run(index / RUN) * RUN + index % 
 #include "contract_slices.glsl"
 
 Total totals[THREAD_ROWS][THREAD_COLUMNS];
+#if HOLDS_LATE
+Late held[THREAD_ROWS][THREAD_COLUMNS];
+#endif
 
 void accumulate_depth(uint depth) {
     RunOf(Left) left[THREAD_ROWS / RUN];
@@ -31,6 +34,9 @@ void accumulate_depth(uint depth) {
     UNROLL for (int row = 0; row < THREAD_ROWS; row++) {
         UNROLL for (int column = 0; column < THREAD_COLUMNS; column++) {
             Early pair = Early(left[row / RUN][row % RUN], right[column / RUN][column % RUN]);
+#if HOLDS_LATE
+            late = held[row][column];
+#endif
             totals[row][column] = accumulate(totals[row][column], pair);
         }
     }
@@ -86,6 +92,16 @@ void finish_tile(Offsets start, Tile tile) {
 }
 #endif
 
+#if HOLDS_LATE
+void load_held(Offsets start, Tile tile) {
+    UNROLL for (int row = 0; row < THREAD_ROWS; row++) {
+        Offsets row_start = locate_clamped(start, ROW_AXES, tile.row * ROWS + own_row(row));
+        UNROLL for (int column = 0; column < THREAD_COLUMNS; column++)
+            held[row][column] = load_late(locate_clamped(row_start, COLUMN_AXES, tile.column * COLUMNS + own_column(column)));
+    }
+}
+#endif
+
 void main() {
     Tile tile = find_tile();
     Offsets start = locate(origin, BATCH_AXES, tile.batch);
@@ -94,6 +110,9 @@ void main() {
     UNROLL for (int row = 0; row < THREAD_ROWS; row++)
         UNROLL for (int column = 0; column < THREAD_COLUMNS; column++)
             totals[row][column] = neutral();
+#if HOLDS_LATE
+    load_held(start, tile);
+#endif
 
     accumulate_all_depths();
     finish_tile(start, tile);

@@ -8,6 +8,7 @@
 //   Squared, element_of()                   with SUMS_SQUARES, what the body squares
 //   Settled, evaluate()                     a Total (without a fold: Early), and the finish
 //
+// A body whose inputs are not all early reads the others from a variable `late`, which the template sets.
 // In a step that broadcasts, settle() is the finish, Settled its result, and evaluate() the broadcast.
 // Inner fold N has the same names, ending in _N, up to settle_N(). The template puts what that gives
 // into inner_N before it calls anything of a later fold. load_early_part() and load_late_part() load

@@ -16,6 +16,15 @@ bool reads_two_operands(const struct step *step, const struct formula *body);
 void exchange_operands(struct part *copy, const struct step *step, struct formula *body);
 // Whether the body reads two operands, and each has kept axes that the other lacks.
 bool is_contraction(const struct step *step);
+// The step as one whose tensors 1 and 2 are such operands, or null. Its body may also read tensors
+// that are *held*: they stay the same along the depth, as `c` does in `sum[k](w * (x - c))`.
+const struct step *as_contraction_with_held(struct part *room, const struct step *step);
+// Has the launch of such a step load those with the late inputs.
+void launch_hold_others(struct launch *launch);
+static inline int launch_held_count(const struct launch *launch)
+{
+    return __builtin_popcount(formula_tensors(&launch->step->body) & ~launch->early_tensors);
+}
 // Copies the step, perhaps with its two operands exchanged, and names each axis's group.
 struct step *contraction_copy(struct part *part, const struct step *step, bool exchanges);
 // Sets the workgroups and the numbers that find_tile() reads. `band` is in tiles.

@@ -35,6 +35,7 @@ static bool arrange_with(const struct step *step, const struct capabilities *cap
     struct launch *launch =
         block_launch_add(arrangement, contraction, capabilities, "contract_shared.comp", block);
     launch->run = block.run;
+    launch_hold_others(launch);
     int stride = block_define_output(launch, &launch->groups[COLUMNS], block.columns, false);
     int64_t room = capabilities->max_shared_bytes / widest_value_bytes(step) -
                    (int64_t)stride * (block.rows / tile->thread_rows);
@@ -44,9 +45,12 @@ static bool arrange_with(const struct step *step, const struct capabilities *cap
         tile->thread_rows * tile->thread_columns * weight > rates_of(capabilities)->code_limit)
         return false;
 
+    int total_bytes = tile->thread_rows * tile->thread_columns * widest_value_bytes(step) *
+                      (1 + launch_held_count(launch));
+    if (launch_held_count(launch) > 0 && total_bytes > MANY_TOTAL_BYTES)
+        return false;
     // NVIDIA's compiler reads ahead as far as it can see, into registers that a second workgroup
     // on the unit would need.
-    int total_bytes = tile->thread_rows * tile->thread_columns * widest_value_bytes(step);
     bool is_crowded = capabilities->vendor == VENDOR_NVIDIA && total_bytes >= MANY_TOTAL_BYTES;
     launch_define(launch, "UNROLLED_DEPTHS", is_crowded ? 2 : block.depth);
     launch_define(launch, "SUBGROUP_COLUMNS", tile->subgroup_columns);
@@ -61,6 +65,8 @@ static bool arrange_with(const struct step *step, const struct capabilities *cap
 bool arrange_contract_shared(const struct step *step, const struct capabilities *capabilities,
                              struct arrangement *arrangement)
 {
-    return is_contraction(step) &&
-           arrange_best_copies(step, capabilities, (struct copies){0}, arrangement, arrange_with);
+    struct part room;
+    const struct step *contraction = as_contraction_with_held(&room, step);
+    return contraction && arrange_best_copies(contraction, capabilities, (struct copies){0},
+                                              arrangement, arrange_with);
 }

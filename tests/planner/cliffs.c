@@ -453,6 +453,21 @@ Test(cliffs, a_sum_of_products_is_several_products)
     expect_work("k,k,k,k->; sum(a * b + c * d)", sizes, 512);
 }
 
+// Neither can be multiplied out, as that would cancel.
+Test(cliffs, an_operand_that_lacks_the_depth_keeps_the_contraction_kernel)
+{
+    static const char *const specs[] = {"ij,id,jd->id; sum[j](a * (b - c))",
+                                        "ji,jd,id->id; sum[j](a * (b - c)^2)"};
+    for (int index = 0; index < COUNT_OF(specs); index++) {
+        for (int device = 0; device < DEVICES; device += 2) {
+            struct plan plan = plan_on(device, specs[index], "i=4096 j=2048 d=256");
+            cr_expect_eq(plan.schedules[0].launches[0].kernel->family, FAMILY_CONTRACT, "%s on %d",
+                         specs[index], device);
+            plan_free(&plan);
+        }
+    }
+}
+
 Test(cliffs, attention_that_is_taken_apart_is_two_contractions)
 {
     struct plan plan = plan_on(1, "qd,kd,kv,qv->qv; sum[k](softmax[k](sum[d](a * b)) * c) + d",

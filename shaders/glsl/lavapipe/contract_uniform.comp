@@ -12,6 +12,9 @@ uint rows_at_once = numbers.x, columns_at_once = numbers.y, whole_depth = number
 
 uint left_rows[ROWS], right_columns[VECTORS];
 Total totals[ROWS][VECTORS];
+#if HOLDS_LATE
+Late held[ROWS][VECTORS];
+#endif
 
 // Along the depth, as a constant where the template knows it.
 uint left_stride() { return LEFT_DEPTH_STRIDE != 0 ? LEFT_DEPTH_STRIDE : offset_in(strides_of(DEPTH_AXES), 1); }
@@ -85,8 +88,12 @@ void fold_block(Offsets first, const int count, const bool is_only) {
             right[vector] = load_right(offset_in(at, 2), vector, depth);
         UNROLL for (int row = 0; row < ROWS; row++) {
             Left left = load_left(offset_in(at, 1), row, depth);
-            UNROLL for (int vector = 0; vector < VECTORS; vector++)
+            UNROLL for (int vector = 0; vector < VECTORS; vector++) {
+#if HOLDS_LATE
+                late = held[row][vector];
+#endif
                 block[row][vector] = accumulate(place == 0 ? neutral() : block[row][vector], Early(left, right[vector]));
+            }
         }
     }
     UNROLL for (int row = 0; row < ROWS; row++)
@@ -172,16 +179,24 @@ Columns locate_columns(Offsets start, uint first, int vector) {
     return columns;
 }
 
+Late load_for_columns(Columns columns, Offsets row) {
+#if COLUMNS_BY_LANE
+    return load_late(advance(columns.at, row));
+#else
+    Late run[RUN];
+    load_late_run(advance(columns.at, row), strides_of(COLUMN_AXES), max(columns.remaining, 1), run);
+    return run[0];
+#endif
+}
+
 // One run of one row, on its way to be stored.
 Stored finish_columns(Total total, Columns columns, Offsets row, bool has_row) {
-    Offsets at = advance(columns.at, row);
+    Value0 result = evaluate(total, load_for_columns(columns, row));
+    uint at = offset_in(advance(columns.at, row), 0), remaining = has_row ? columns.remaining : 0;
 #if COLUMNS_BY_LANE
-    return stored_at(evaluate(total, load_late(at)), offset_in(at, 0), has_row ? int(columns.remaining) : 0);
+    return stored_at(result, at, int(remaining));
 #else
-    Late late[RUN];
-    load_late_run(at, strides_of(COLUMN_AXES), max(columns.remaining, 1), late);
-    return stored_in_run(evaluate(total, late[0]), offset_in(at, 0), offset_in(strides_of(COLUMN_AXES), 0),
-                         has_row ? columns.remaining : 0, 0);
+    return stored_in_run(result, at, offset_in(strides_of(COLUMN_AXES), 0), remaining, 0);
 #endif
 }
 
@@ -226,6 +241,10 @@ void contract_rows(Offsets start, uint first_row, uint first_column) {
             right_columns[vector] = RIGHT_PACKED != 0 ? offset_in(start, 2) + first_column * COLUMN_AXES.width * whole_depth
                                                       : offset_in(columns[vector].at, 2);
         }
+#if HOLDS_LATE
+        UNROLL for (int place = 0; place < ROWS * VECTORS; place++)
+            held[place / VECTORS][place % VECTORS] = load_for_columns(columns[place % VECTORS], rows[place / VECTORS]);
+#endif
         fold_tile();
         store_tile(columns, rows, first_row);
         first_column += PIECES;

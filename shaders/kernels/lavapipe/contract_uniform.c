@@ -205,6 +205,7 @@ static bool arrange_as(const struct step *step, const struct capabilities *capab
                                                    "lavapipe/contract_uniform.comp", arrangement);
     struct group *columns = &launch->groups[COLUMNS], *depth = &launch->groups[DEPTH];
     launch->run = 1;
+    launch_hold_others(launch);
     if (!choice.packs_right && !launch_allows_wide(launch, columns, RIGHT))
         return false;
     bool is_by_lane =
@@ -256,7 +257,9 @@ static bool arrange_as(const struct step *step, const struct capabilities *capab
 bool arrange_contract_uniform(const struct step *step, const struct capabilities *capabilities,
                               struct arrangement *arrangement)
 {
-    return is_contraction(step) &&
+    struct part room;
+    const struct step *contraction = as_contraction_with_held(&room, step);
+    return contraction &&
            unrolled_instructions(arrangement, 2) <= rates_of(capabilities)->code_limit &&
-           arrange_best_preparation(step, capabilities, arrangement, arrange_as);
+           arrange_best_preparation(contraction, capabilities, arrangement, arrange_as);
 }

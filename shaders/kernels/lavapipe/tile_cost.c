@@ -18,6 +18,8 @@ enum {
 #define LOCATING_TIME 4
 #define ROW_TIME 1.5
 #define STORE_TIME 0.8
+// For each use of what is held, which has no registers left and comes from the stack.
+#define HELD_INSTRUCTIONS 0.5
 // On the arithmetic, where the totals do not fit the registers or wait for one another.
 #define CROWDED_FACTOR 1.8
 
@@ -35,6 +37,7 @@ static double depth_instructions(const struct launch *launch, const struct tile 
     double arithmetic = tile->rows * tile->run * launch->weights.body;
     double loads = tile->rows * (1 + type_is_complex(tensors[LEFT].type)) +
                    tile->run * fmax(type_facts[tensors[RIGHT].type].bytes / 4.0, 1);
+    arithmetic += HELD_INSTRUCTIONS * tile->rows * tile->run * words * launch_held_count(launch);
     if (type_is_complex(tensors[RIGHT].type) && !has_parted_panels(&tensors[RIGHT], launch->lanes))
         arithmetic += PARTING_INSTRUCTIONS * tile->run;
     // The rows that are read in runs or words each keep a register, and are cheap while those fit.
