@@ -31,6 +31,7 @@ const struct survey_case survey_cases[] = {
     {FAMILY_CONTRACT, VKE_F16, "ik,kj->ij", 2, {{4095, 4095}, {4095, 4095}}},
     {FAMILY_CONTRACT, VKE_BF16, "ik,kj->ij", 2, {{4096, 4096}, {4096, 4096}}},
     {FAMILY_CONTRACT, VKE_C128, "ik,kj->ij", 2, {{2048, 2048}, {2048, 2048}}},
+    {FAMILY_CONTRACT, VKE_F32, "ij,id,jd->id; sum[j](a * (b - c))", 3, {{4096, 4096}, {4096, 256}, {4096, 256}}},
     {FAMILY_REDUCE, VKE_F32, "ij,j->ij; (a - mean[j](a)) / sqrt(mean[j]((a - mean[j](a))^2)) * b", 2, {{4096, 4096}, {4096}}},
     {FAMILY_NESTED, VKE_F32, "hqd,hkd,hkv->hqv; sum[k](softmax[k](sum[d](a * b) / 8) * c)", 3, {{16, 4096, 128}, {16, 4096, 128}, {16, 4096, 128}}},
     {FAMILY_NESTED, VKE_F16, "hqd,hkd,hkv->hqv; sum[k](softmax[k](sum[d](a * b) / 8) * c)", 3, {{16, 4096, 128}, {16, 4096, 128}, {16, 4096, 128}}},
