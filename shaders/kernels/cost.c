@@ -32,6 +32,22 @@ static bool fold_fills_gaps(const struct launch *launch, int tensor, int64_t gap
     return false;
 }
 
+// Whether the next few rows go through what lies between the elements of a folded one, as those of
+// x, y and z do.
+static bool rows_fill_gaps(const struct launch *launch, const struct group *along, int tensor)
+{
+    enum { WIDEST_GAP = 8 };
+    const struct step *step = launch->step;
+    int64_t gap = magnitude(along->axes[0].strides[tensor]);
+    if (!along->axes[0].is_folded ||
+        gap * type_facts[step->tensors[tensor].type].bytes >= CACHE_LINE_BYTES)
+        return false;
+    for (const struct step_axis *axis = step->axes; axis < step->axes + step->axis_count; axis++)
+        if (!axis->is_folded && magnitude(axis->strides[tensor]) == 1)
+            return gap <= smaller(axis->extent, WIDEST_GAP);
+    return false;
+}
+
 // For a strided load where the lanes share a run. Each lane's element is then a plain load, and its
 // line is often still in the cache when the group comes to the next element in it.
 static double picking_cost(const struct launch *launch, const struct rates *rates,
@@ -50,7 +66,7 @@ static double picking_cost(const struct launch *launch, const struct rates *rate
         (double)larger(smaller(stride & -stride, PAGE_BYTES) / WAYS_TO_SPARE, CACHE_LINE_BYTES);
     if (fold_fills_gaps(launch, tensor, magnitude(along->axes[0].strides[tensor])))
         missed = missed < 1 ? 0 : near_share;
-    if (along->lead_turn > 0)
+    if (along->lead_turn > 0 || rows_fill_gaps(launch, along, tensor))
         missed *= near_share;
     for (int index = 1; along->lead_turn == 0 && index < along->rank; index++) {
         lines *= (double)along->axes[index - 1].extent;

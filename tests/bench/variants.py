@@ -83,6 +83,9 @@ VARIANTS = [
              lambda torch, a, b, c: squared_distances(torch, a / c, b / c), fills={2: "positive"}),
     Workload("variances of differences", "id,jd->ij; var[d](a - b)", [(700, 64), (750, 64)],
              variances),
+    Workload("weighted differences", "ij,id,jd->id; sum[j](a * (b - c))",
+             [(2000, 2000), (2000, 32), (2000, 32)],
+             lambda _, a, b, c: (a.sum(1, keepdim=True) * b).sub_(a @ c)),
     Workload("product under a choice", "ik,kj->ij; sum(where(a > 0, a * b, 0))", [(700, 700)] * 2,
              lambda _, a, b: a.relu() @ b),
     Workload("64 rows by 4,096 columns", "ik,kj->ij", [(64, 1024), (1024, 4096)],
@@ -92,6 +95,8 @@ VARIANTS = [
              lambda _, a, b, c: (a * c[:, None]).T @ b, fills=dict.fromkeys(range(3), "positive")),
     Workload("Gram matrix of 50,000 rows", "ni,nj->ij", [(50000, 100)] * 2,
              lambda _, a, b: a.T @ b),
+    Workload("scaling of 7 by 7 images", "nch,c,c->nch; a * b + c", [(160, 512, 49), (512,), (512,)],
+             lambda torch, a, b, c: torch.addcmul(c[:, None], a, b[:, None])),
     Workload("Kronecker product", "ij,kl->(ik)(jl)", [(50, 50), (45, 45)],
              lambda torch, a, b: torch.kron(a, b)),
 ]
