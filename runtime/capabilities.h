@@ -6,6 +6,9 @@
 
 // In bytes, on every device: where a buffer starts, and where a dispatch's range of one does.
 enum { BUFFER_ALIGNMENT = 256, BINDING_ALIGNMENT = 16 };
+// Kernels load whole runs and discard what lies beyond a row, so this many bytes after the end of
+// every buffer can be read.
+enum { BUFFER_SLACK = 4096 };
 
 // How a kernel reads a run of neighbouring elements.
 enum loads {

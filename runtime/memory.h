@@ -3,12 +3,6 @@
 
 #include "runtime/device.h"
 
-enum {
-    // Kernels load whole runs and discard what lies beyond a row, so this many bytes after the end
-    // of every buffer can be read.
-    BUFFER_SLACK = 4096,
-};
-
 struct buffer;
 
 // The contents are undefined.

@@ -40,9 +40,10 @@ Test(short_axes, one_is_folded_last)
     }
 }
 
+// Positions rule out the kernel for short rows, which would need no such help.
 Test(short_axes, small_inputs_are_spread_over_one)
 {
-    const char *spec = "nhgc,ng,c->nhgc; a * b - c";
+    const char *spec = "nhgc,ng,c->nhgc; a * b - c + index(n)";
     vke_tensor *operands[] = {kept_whole(VKE_F32, SHAPE(2, 401, 110, 3)),
                               kept_whole(VKE_F32, SHAPE(2, 110)), kept_whole(VKE_F16, SHAPE(3))};
     if (test_capabilities()->fast_loads == LOADS_UNIFORM)

@@ -3,7 +3,6 @@
 #include "shaders/kernels/lavapipe/tile_cost.h"
 
 enum {
-    STORE_INSTRUCTIONS = 12,  // for each total, as lavapipe stores lane by lane
     MAX_BLOCKS = 256,         // so that neither level of the sum is long enough to lose accuracy
     BAND_BYTES = 256 * 1024,  // of the right operand, to stay in a core's own cache
     PIECE_DEPTH = 512,        // at most, of a depth that is better in pieces...

@@ -2,9 +2,7 @@
 #include "shaders/kernels/lavapipe/traffic.h"
 
 enum {
-    STORE_INSTRUCTIONS = 12, // for each vector, as lavapipe stores lane by lane
-    STORE_BYTES = 8,         // at most, for a lane
-    SLACK_BYTES = 4096,      // that a piece may read past a tensor's end
+    STORE_BYTES = 8, // at most, for a lane
 };
 
 // Of what map.comp takes to store an element, in its shorter trips.
@@ -20,13 +18,14 @@ static struct launch *start_map(const struct step *step, const struct capabiliti
     return launch;
 }
 
-// The vectors that a piece may have, if each takes so many instructions.
+// The vectors that a piece may have, if each takes so many instructions. The last piece may read
+// all of its own past a tensor's end.
 static int most_vectors(const struct launch *launch, const struct tile *tile, int instructions)
 {
     int bytes = 1;
     for (int tensor = 0; tensor < launch->step->tensor_count; tensor++)
         bytes = (int)larger(bytes, type_facts[launch->step->tensors[tensor].type].bytes);
-    return (int)smaller(smaller(tile->repeat, SLACK_BYTES / launch->lanes / bytes),
+    return (int)smaller(smaller(tile->repeat, BUFFER_SLACK / launch->lanes / bytes),
                         (int)launch->loading->rates->code_limit / instructions);
 }
 

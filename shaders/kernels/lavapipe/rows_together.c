@@ -2,7 +2,6 @@
 #include "shaders/kernels/row_passes.h"
 
 enum {
-    STORE_INSTRUCTIONS = 12,   // for each vector, as lavapipe stores lane by lane
     EXCHANGE_INSTRUCTIONS = 3, // for each row, beside combining...
     MOMENTS_INSTRUCTIONS = 30, // ...and in all where plain moments are taken
 };
