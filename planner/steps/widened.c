@@ -89,10 +89,8 @@ static bool moves_with_result(const struct step *step, int tensor)
 // Such as the weights of a norm, which each row converts again.
 static bool is_small_and_narrow(const struct step *step, int tensor)
 {
-    enum {
-        LEAST_USES = 16,
-        LEAST_ELEMENTS = 1 << 20
-    }; // beside which another launch does not count
+    enum { LEAST_USES = 16 };
+    enum { LEAST_ELEMENTS = 1 << 20 }; // beside which another launch does not count
     int64_t elements = saturating_product(step_size(step, false), step_size(step, true));
     struct reach reach = step_reach(step, tensor);
     enum value_type type = step->tensors[tensor].type;

@@ -84,8 +84,7 @@ OWN(Total) OWN(add_block)(OWN(Total) total, Offsets start, uint first, Fill fill
         OWN(Early) run[RUN];
         int present = OWN(load_in_block)(start, first, depth, fill, run);
         UNROLL for (int index = 0; index < RUN; index++) {
-            OWN(Total) term = OWN(term_of)(run[index]);
-            term.peak = exists_in_run(index, fill, present) ? term.peak : -INFINITY;
+            OWN(Total) term = term_if(exists_in_run(index, fill, present), OWN(term_of)(run[index]));
             if (index < fill.used)
                 raise_peak(peaks[index % CHAINS], term);
             terms[depth * RUN + index] = term;

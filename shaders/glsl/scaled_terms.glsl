@@ -14,6 +14,9 @@ Real split_off_scale(Real x, const int lift, out Real scale) {
     return rest;
 }
 
+// A term that is absent may have been loaded all the same, and a sum of NaN would outlast a weight of zero.
+Scaled term_if(bool is_present, Scaled term) { return Scaled(is_present ? term.peak : Real(-INFINITY), is_present ? term.sum : Real(1)); }
+
 // A NaN may be passed over here, and shows in the sum. On a CPU max() is a series of instructions.
 void raise_peak(inout Scaled block, Scaled term) {
     block.peak = LOADS == LOADS_UNIFORM ? mix(block.peak, term.peak, term.peak > block.peak) : max(block.peak, term.peak);

@@ -66,8 +66,7 @@ OWN(Total) OWN(fold_rows)(Offsets start, uint rows) {
         int present = OWN(load_in_block)(row_starts[row], 0, 0, TAIL_FILL, run);
         shares[row] = OWN(neutral)();
         UNROLL for (int index = 0; index < RUN; index++) {
-            terms[row][index] = OWN(term_of)(run[index]);
-            terms[row][index].peak = exists_in_run(index, TAIL_FILL, present) ? terms[row][index].peak : -INFINITY;
+            terms[row][index] = term_if(exists_in_run(index, TAIL_FILL, present), OWN(term_of)(run[index]));
             raise_peak(shares[row], terms[row][index]);
         }
     }

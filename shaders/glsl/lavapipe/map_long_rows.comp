@@ -1,5 +1,5 @@
-// A map for lavapipe along rows in which each tensor's elements are neighbours, or stay the same. A piece has several
-// runs, so that a trip of the loop hardly counts, and leaves out those that overhang.
+// A map for lavapipe along rows in which each tensor's elements are neighbours, or stay the same. A piece has
+// several runs, so that a trip of the loop hardly counts, and leaves out those that overhang.
 //
 // A store takes STORED_TOGETHER elements that are aligned. Where rows differ in that, the runs go from the
 // first such place to the last, and a row's first piece also writes the few elements at both ends.

@@ -11,6 +11,7 @@
 #define ONE_SUBGROUP 1
 #define SHUFFLES 1
 
+// Found up front, as those of lanes.glsl are.
 const int LANE_BITS = 7;
 bool[LANE_BITS] find_lane_bits() {
     bool has_bit[LANE_BITS];

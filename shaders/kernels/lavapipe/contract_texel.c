@@ -3,10 +3,9 @@
 
 enum {
     TRIP_INSTRUCTIONS = 5, // for each total, which every loop trip blends and moves through memory
-    STORE_INSTRUCTIONS = 12, // for each, as lavapipe stores lane by lane
-    FAR_BYTES = 1024,        // between depths, beyond which a prefetcher no longer follows
-    BLOCK_DEPTH = 256,       // summed on its own before it joins the total
-    MAX_BLOCKS = 64,         // so that neither level of the sum is long enough to lose accuracy
+    FAR_BYTES = 1024,      // between depths, beyond which a prefetcher no longer follows
+    BLOCK_DEPTH = 256,     // summed on its own before it joins the total
+    MAX_BLOCKS = 64,       // so that neither level of the sum is long enough to lose accuracy
     BAND_BYTES = 256 * 1024, // of the left operand, to stay in a core's own cache
 };
 

@@ -94,7 +94,7 @@ bool arrange_map_long_rows(const struct step *step, const struct capabilities *c
     kept->width *= runs;
     launch_define(launch, "WHOLE_PIECES", together == 1 && launch_has_whole_runs(launch, kept));
     finish_map(launch, capabilities, runs * launch->run, instructions,
-               (double)(group_size(kept) / length) * row);
+               (double)group_size(kept) / (double)length * row);
     return true;
 }
 
