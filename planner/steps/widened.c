@@ -1,5 +1,6 @@
 #include "planner/steps/split.h"
 #include "shaders/kernels/nested.h"
+
 enum {
     LEAST_ROWS = 128,  // that read each element, beside which one more pass does not count
     LEAST_OVERLAP = 4, // how many windows have each element

@@ -201,13 +201,13 @@ bool arrange_best_lead(const struct step *step, const struct capabilities *capab
 void launch_take_turns(struct launch *launch, const struct capabilities *capabilities,
                        int64_t elements)
 {
-    enum { WORKGROUP_ELEMENTS = 4096, WORKGROUPS_PER_UNIT = 8 };
+    enum { WORKGROUP_ELEMENTS = 4096 };
     launch_define(launch, "TAKES_TURNS", launch->lanes > 1);
     if (launch->lanes == 1)
         return;
     int64_t turns =
         larger(smaller(WORKGROUP_ELEMENTS / larger(elements, 1),
-                       launch->workgroups / WORKGROUPS_PER_UNIT / capabilities->compute_units),
+                       launch->workgroups / WORKGROUPS_PER_CORE / capabilities->compute_units),
                1);
     launch->numbers[0] = (uint32_t)turns;
     launch->workgroups = divide_up(launch->workgroups, turns);

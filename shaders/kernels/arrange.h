@@ -10,6 +10,7 @@ enum { CACHE_LINE_BYTES = 64, PAGE_BYTES = 4096 };
 enum { UNCACHED_BYTES = 30 << 20 }; // of a tensor that is beyond a CPU's last cache
 // Of a run whose elements the lanes pick one by one, as each is an instruction or more.
 enum { LONGEST_PICKED_RUN = 2 };
+enum { WORKGROUPS_PER_CORE = 8 }; // so that a CPU's cores end at about the same time
 // For an element of each invocation, as lavapipe stores lane by lane.
 enum { STORE_INSTRUCTIONS = 12 };
 // The digits of a radix sort are chosen before its kernel is, so those have one tile each.

@@ -20,16 +20,24 @@ double instruction_cost(const struct launch *launch, const struct rates *rates, 
     return weight * rates->instruction * (uses & USES_F64 ? rates->double_scale : 1);
 }
 
+// Whether the tensor has neighbours along a folded axis, or a kept one, that span a gap of at most
+// `widest` elements.
+static bool neighbours_span(const struct step *step, int tensor, bool is_folded, int64_t gap,
+                            int64_t widest)
+{
+    for (const struct step_axis *axis = step->axes; axis < step->axes + step->axis_count; axis++)
+        if (axis->is_folded == is_folded && magnitude(axis->strides[tensor]) == 1)
+            return gap <= smaller(axis->extent, widest);
+    return false;
+}
+
 // Whether a fold goes through what lies between the elements of a run, as it does over short rows,
 // and the run is short enough for its addresses to stay at hand.
 static bool fold_fills_gaps(const struct launch *launch, int tensor, int64_t gap)
 {
     enum { WIDEST_GAP = 32 };
-    const struct step *step = launch->step;
-    for (const struct step_axis *axis = step->axes; axis < step->axes + step->axis_count; axis++)
-        if (axis->is_folded && magnitude(axis->strides[tensor]) == 1)
-            return launch->run <= LONGEST_PICKED_RUN && gap <= smaller(axis->extent, WIDEST_GAP);
-    return false;
+    return launch->run <= LONGEST_PICKED_RUN &&
+           neighbours_span(launch->step, tensor, true, gap, WIDEST_GAP);
 }
 
 // Whether the next few rows go through what lies between the elements of a folded one, as those of
@@ -39,13 +47,9 @@ static bool rows_fill_gaps(const struct launch *launch, const struct group *alon
     enum { WIDEST_GAP = 8 };
     const struct step *step = launch->step;
     int64_t gap = magnitude(along->axes[0].strides[tensor]);
-    if (!along->axes[0].is_folded ||
-        gap * type_facts[step->tensors[tensor].type].bytes >= CACHE_LINE_BYTES)
-        return false;
-    for (const struct step_axis *axis = step->axes; axis < step->axes + step->axis_count; axis++)
-        if (!axis->is_folded && magnitude(axis->strides[tensor]) == 1)
-            return gap <= smaller(axis->extent, WIDEST_GAP);
-    return false;
+    return along->axes[0].is_folded &&
+           gap * type_facts[step->tensors[tensor].type].bytes < CACHE_LINE_BYTES &&
+           neighbours_span(step, tensor, false, gap, WIDEST_GAP);
 }
 
 // For a strided load where the lanes share a run. Each lane's element is then a plain load, and its

@@ -84,22 +84,25 @@ Test(cliffs, a_deep_matrix_that_is_folded_both_ways_is_computed_once)
 
 Test(cliffs, a_mask_saves_work_in_a_matrix_that_is_held_in_blocks)
 {
+#define SHARES(matrix) "id,jd->i; let s = " matrix "; sum[j](s) / sum[ij](s)"
 #define BOTH_WAYS(matrix) "id,jd->i; let s = " matrix "; sum[j](s^2) / sum[ij](abs(s))"
-    static const char *const specs[] = {
-        BOTH_WAYS("where(index(j) <= index(i), tanh(" SCORES "), 0)"),
-        BOTH_WAYS("tanh(" SCORES ") * (index(j) <= index(i))"),
+    static const char *const specs[][2] = {
+        {SHARES("exp(" SCORES ")"), SHARES("where(index(j) <= index(i), exp(" SCORES "), 0)")},
+        {BOTH_WAYS("tanh(" SCORES ")"),
+         BOTH_WAYS("where(index(j) <= index(i), tanh(" SCORES "), 0)")},
+        {BOTH_WAYS("tanh(" SCORES ")"), BOTH_WAYS("tanh(" SCORES ") * (index(j) <= index(i))")},
     };
     const char *sizes = "i=16384 j=16384 d=256";
     for (int device = 0; device < DEVICES; device++) {
-        struct plan plain = plan_on(device, BOTH_WAYS("tanh(" SCORES ")"), sizes);
         for (int index = 0; index < COUNT_OF(specs); index++) {
-            struct plan masked = plan_on(device, specs[index], sizes);
+            struct plan plain = plan_on(device, specs[index][0], sizes);
+            struct plan masked = plan_on(device, specs[index][1], sizes);
             double share = masked.schedules[0].cost / plain.schedules[0].cost;
             cr_expect_gt(masked.schedules[0].steps.order.sweep_count, 0);
-            cr_expect_lt(share, 0.8, "%s: %g on device %d", specs[index], share, device);
+            cr_expect_lt(share, 0.8, "%s: %g on device %d", specs[index][1], share, device);
             plan_free(&masked);
+            plan_free(&plain);
         }
-        plan_free(&plain);
     }
 }
 
@@ -155,12 +158,24 @@ Test(cliffs, a_weighted_sum_of_differences_reads_whole_runs)
     }
 }
 
+// On current lavapipe. Each case is a spec, its sizes and a kernel's name.
+static void expect_first_kernels(const char *const cases[][3], int count)
+{
+    for (int index = 0; index < count; index++) {
+        struct plan plan = plan_on(2, cases[index][0], cases[index][1]);
+        cr_expect_str_eq(plan.schedules[0].launches[0].kernel->name, cases[index][2], "%s at %s",
+                         cases[index][0], cases[index][1]);
+        plan_free(&plan);
+    }
+}
+
 // The lanes of one row would spend most of their time combining what they found.
 Test(cliffs, lavapipe_folds_short_rows_side_by_side)
 {
     static const char *const cases[][3] = {
         {"nc->n; var(a)", "n=400000 c=10", "columns_uniform"},
         {"nc->n; logsumexp(a)", "n=400000 c=10", "columns_uniform"},
+        {"nc->nc; logsoftmax[c](a)", "n=400000 c=10", "columns_uniform"},
         {"nc->nc; softmax[c](a)", "n=400000 c=3", "columns_uniform"},
         {"nc->nc; logsoftmax[c](a)", "n=400000 c=20", "rows_together"},
         {"nc->nc; (a - mean[c](a)) / std[c](a)", "n=200000 c=32", "rows_together"},
@@ -168,12 +183,7 @@ Test(cliffs, lavapipe_folds_short_rows_side_by_side)
         {"bij,bj->bi", "b=20000 i=20 j=20", "rows_together"},
         {"nc->nc; softmax[c](a)", "n=2000 c=32", "rows_uniform"}, // too few for a shader
     };
-    for (int index = 0; index < COUNT_OF(cases); index++) {
-        struct plan plan = plan_on(2, cases[index][0], cases[index][1]);
-        cr_expect_str_eq(plan.schedules[0].launches[0].kernel->name, cases[index][2], "%s at %s",
-                         cases[index][0], cases[index][1]);
-        plan_free(&plan);
-    }
+    expect_first_kernels(cases, COUNT_OF(cases));
 }
 
 Test(cliffs, lavapipe_maps_rows_of_any_length_in_whole_vectors)
@@ -188,12 +198,7 @@ Test(cliffs, lavapipe_maps_rows_of_any_length_in_whole_vectors)
         {"bcn->bnc", "b=49 c=32 n=1024", "permute_uniform"},
         {"ijab,jiab,ijba,jiba->ijab; a - b - c + d", "i=20 j=20 a=80 b=80", "map_short_rows"},
     };
-    for (int index = 0; index < COUNT_OF(cases); index++) {
-        struct plan plan = plan_on(2, cases[index][0], cases[index][1]);
-        cr_expect_str_eq(plan.schedules[0].launches[0].kernel->name, cases[index][2], "%s at %s",
-                         cases[index][0], cases[index][1]);
-        plan_free(&plan);
-    }
+    expect_first_kernels(cases, COUNT_OF(cases));
 }
 
 Test(cliffs, a_root_that_is_spelled_as_a_power_costs_about_as_much)

@@ -16,7 +16,6 @@ enum {
     LARGE_WORK = 1 << 25,     // multiply-adds, for which a depth is worth a shader of its own...
     SHORT_LEAD_BLOCKS = 2,    // ...if it is no longer than this
     WORKGROUP_WORK = 1 << 16, // multiply-adds, beside which starting a workgroup does not count
-    WORKGROUPS_PER_UNIT = 8,  // so that the cores end at about the same time
 };
 
 static int unrolled_instructions(const struct arrangement *arrangement, int depth)
@@ -114,7 +113,7 @@ static void add_workgroups(struct launch *launch, const struct tile *tile, bool 
     int64_t row_tiles = divide_up(group_size(&launch->groups[ROWS]), tile->rows),
             column_tiles = divide_up(group_pieces(columns), pieces);
     int64_t panel_bytes = depth * width * type_facts[launch->step->tensors[RIGHT].type].bytes;
-    int64_t wanted = (int64_t)WORKGROUPS_PER_UNIT * capabilities->compute_units;
+    int64_t wanted = (int64_t)WORKGROUPS_PER_CORE * capabilities->compute_units;
     int64_t widest = larger(BAND_BYTES / panel_bytes, 1);
     int64_t row_bytes = depth * type_facts[launch->step->tensors[LEFT].type].bytes;
     if (group_size(&launch->groups[ROWS]) > FAR_BYTES / row_bytes)

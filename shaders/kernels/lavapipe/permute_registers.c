@@ -8,9 +8,9 @@ static int64_t rows_of_workgroup(const struct launch *launch,
                                  const struct capabilities *capabilities, const struct tile *tile,
                                  int64_t rows)
 {
-    enum { WORKGROUPS_PER_UNIT = 8, MOST_ROWS = 1024 };
+    enum { MOST_ROWS = 1024 };
     int64_t wanted =
-        divide_up((int64_t)WORKGROUPS_PER_UNIT * capabilities->compute_units, launch->numbers[0]);
+        divide_up((int64_t)WORKGROUPS_PER_CORE * capabilities->compute_units, launch->numbers[0]);
     int64_t bands = larger(divide_up(rows, MOST_ROWS),
                            smaller(wanted, divide_up(rows, (int64_t)tile->rows * tile->repeat)));
     return round_up(divide_up(rows, bands), tile->rows);
