@@ -34,7 +34,7 @@ from workloads import WORKLOADS, Workload
 WORKLOAD_GROUPS = {"workloads": WORKLOADS, "variants": VARIANTS, "indexed": INDEXED}
 # These are summed up by their geometric mean, and --quick runs every fourth of their cases.
 LONG_GROUPS = ("contractions-f32", "contractions-f64", "permutations", *WORKLOAD_GROUPS)
-# Read when PyTorch loads.
+# MKL reads its own once, when NumPy is imported, so these must be there from the start.
 AVX2_SETTINGS = {
     "MKL_ENABLE_INSTRUCTIONS": "AVX2",
     "ATEN_CPU_CAPABILITY": "avx2",
@@ -147,6 +147,8 @@ def shares_of_copy(rows: list[Row]) -> dict[str, float]:
 
 def main() -> int:
     arguments = parse_arguments()
+    if arguments.avx2 and not AVX2_SETTINGS.items() <= os.environ.items():
+        os.execve(sys.executable, sys.orig_argv, os.environ | AVX2_SETTINGS)
     if arguments.device:
         os.environ["VKE_DEVICE"] = arguments.device  # which the plugin sees too
     if arguments.networks is not None:
@@ -154,8 +156,6 @@ def main() -> int:
             measure_orders(file, arguments.only, arguments.effort, arguments.seeds)
         measure_runs(arguments.only, arguments.rounds)
         return 0
-    if arguments.avx2:
-        os.environ.update(AVX2_SETTINGS)
     device = vkeinsum.get_device()
     description = f"{device}: {device.info.name}, {device.info.driver}"
     peer = PyTorch() if arguments.peer == "torch" else NumPy()
