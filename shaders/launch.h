@@ -5,7 +5,7 @@
 #include "shaders/step.h"
 
 enum {
-    LAUNCH_MAX_GROUPS = 5,
+    LAUNCH_MAX_GROUPS = 6,
     LAUNCH_MAX_DEFINES = 28,
     GROUP_MAX_RANK = 32, // a launch counts in 31 bits, and no axis of a step is shorter than 2
 };

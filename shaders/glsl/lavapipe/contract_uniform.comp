@@ -5,6 +5,9 @@
 // A packed operand is a series of panels, one for each tile, in which the depth is the slow axis. With
 // RIGHT_PART_BYTES each run in it has its real parts first, and then its imaginary ones.
 #include "contract.glsl"
+#if FETCHED
+#include "lavapipe/fetch.glsl"
+#endif
 const Group WORKGROUPS = GROUP_4; // tensor 0's strides count rows, 1's columns, 2's batches
 
 const int COLUMNS = VECTORS * LANES, PIECES = COLUMNS / int(COLUMN_AXES.width);
@@ -256,6 +259,11 @@ void main() {
     Offsets start = locate(origin, BATCH_AXES, offset_in(place, 2));
     uint first_row = offset_in(place, 0);
     int left = countdown(min(rows_at_once, size_of(ROW_AXES) - first_row));
+#if FETCHED
+    // The workgroups that go on down a band find its part of the right operand in the cache.
+    if (FETCHED == 1 || first_row == 0)
+        left += fetch(GROUP_5, locate(locate(start, ROW_AXES, first_row), COLUMN_AXES, offset_in(place, 1)));
+#endif
     ROLLED do {
         contract_rows(start, first_row, offset_in(place, 1));
         first_row += ROWS;

@@ -3,19 +3,12 @@
 #include "shaders/kernels/lavapipe/tile_cost.h"
 
 enum {
-    MAX_BLOCKS = 256,         // so that neither level of the sum is long enough to lose accuracy
-    BAND_BYTES = 256 * 1024,  // of the right operand, to stay in a core's own cache
-    PIECE_DEPTH = 512,        // at most, of a depth that is better in pieces...
-    PAGES_DEPTH = 64,         // ...and where each of its steps is to another page
-    FAR_BYTES = 10 << 20,     // of a left operand that comes from memory again for each band...
-    FAR_BAND = 96,            // ...which then has at least so many columns
-    NARROW_BAND = 48,         // columns
-    SHORT_LEAD = 8,           // of the depth, which is unrolled whatever its length
-    RAGGED_DEPTH = 32,        // unrolled, where no other divides the lead axis...
-    LONG_LEAD_BLOCKS = 8,     // ...unless it is so long that a remainder does not count
-    LARGE_WORK = 1 << 25,     // multiply-adds, for which a depth is worth a shader of its own...
-    SHORT_LEAD_BLOCKS = 2,    // ...if it is no longer than this
-    WORKGROUP_WORK = 1 << 16, // multiply-adds, beside which starting a workgroup does not count
+    MAX_BLOCKS = 256,      // so that neither level of the sum is long enough to lose accuracy
+    SHORT_LEAD = 8,        // of the depth, which is unrolled whatever its length
+    RAGGED_DEPTH = 32,     // unrolled, where no other divides the lead axis...
+    LONG_LEAD_BLOCKS = 8,  // ...unless it is so long that a remainder does not count
+    LARGE_WORK = 1 << 25,  // multiply-adds, for which a depth is worth a shader of its own...
+    SHORT_LEAD_BLOCKS = 2, // ...if it is no longer than this
 };
 
 static int unrolled_instructions(const struct arrangement *arrangement, int depth)
@@ -103,76 +96,6 @@ static void follow_lead(struct step *step, int group, int tensor)
     step->axes[place] = axis;
 }
 
-static void add_workgroups(struct launch *launch, const struct tile *tile, bool goes_down,
-                           const struct capabilities *capabilities)
-{
-    const struct group *columns = &launch->groups[COLUMNS];
-    int64_t depth = group_size(&launch->groups[DEPTH]),
-            batches = group_size(&launch->groups[BATCH]);
-    int64_t width = (int64_t)tile->run * launch->lanes, pieces = width / columns->width;
-    int64_t row_tiles = divide_up(group_size(&launch->groups[ROWS]), tile->rows),
-            column_tiles = divide_up(group_pieces(columns), pieces);
-    int64_t panel_bytes = depth * width * type_facts[launch->step->tensors[RIGHT].type].bytes;
-    int64_t wanted = (int64_t)WORKGROUPS_PER_CORE * capabilities->compute_units;
-    int64_t widest = larger(BAND_BYTES / panel_bytes, 1);
-    int64_t row_bytes = depth * type_facts[launch->step->tensors[LEFT].type].bytes;
-    if (group_size(&launch->groups[ROWS]) > FAR_BYTES / row_bytes)
-        widest = larger(widest, FAR_BAND / width);
-    if (goes_down)
-        widest = smaller(widest, divide_up(smaller(columns->axes[0].extent, NARROW_BAND), width));
-    int64_t bands = larger(divide_up(column_tiles, widest),
-                           smaller(wanted / (batches * row_tiles), column_tiles));
-    int64_t band = divide_up(column_tiles, bands);
-    bands = divide_up(column_tiles, band);
-    int64_t rows = larger(smaller(WORKGROUP_WORK / (band * width * tile->rows * depth),
-                                  batches * bands * row_tiles / wanted),
-                          1);
-    rows = divide_up(row_tiles, divide_up(row_tiles, rows));
-
-    struct group *order = launch_add_group(launch);
-    order->axes[0] = (struct step_axis){divide_up(row_tiles, rows), {rows * tile->rows}};
-    order->axes[1] = (struct step_axis){bands, {0, band * pieces}};
-    order->axes[2] = (struct step_axis){batches, {0, 0, 1}};
-    order->rank = order->padded_rank = 3;
-    order->is_virtual = launch->keeps_many_totals = true;
-    launch->numbers[0] = (uint32_t)(rows * tile->rows);
-    launch->numbers[1] = (uint32_t)(band * pieces);
-    launch->workgroups = group_size(order);
-}
-
-// Whether the depth goes across the lines of an operand that the last cache holds, and a core's own
-// does not. Beside a far larger operand, or in a few pieces, the partial results cost more than
-// that.
-static bool is_crossed(const struct step *step, int tensor)
-{
-    enum { FEW_PIECES = 4, FAR_LARGER = 4 };
-    double bytes = step_bytes(step, 1U << tensor);
-    return !step->axes[fastest_axis(step, tensor)].is_folded && bytes > BAND_BYTES &&
-           bytes <= UNCACHED_BYTES && step_size(step, true) > (int64_t)FEW_PIECES * PIECE_DEPTH &&
-           FAR_LARGER * bytes >= step_bytes(step, 1U << (LEFT + RIGHT - tensor));
-}
-
-// A long depth of several axes, or across an operand's lines, takes each tile through more short
-// runs than a core's cache holds, and one that steps through the pages of a large operand through
-// more than a prefetcher follows. Returns the length of pieces that do better, if their partial
-// results are few, and else 0.
-static int64_t better_piece_depth(const struct step *step, const struct launch *launch)
-{
-    enum { LEAST_PIECES = 3, OPERANDS_PER_PARTIAL = 4 };
-    const struct group *depth = &launch->groups[DEPTH];
-    int bytes = type_facts[launch->step->tensors[RIGHT].type].bytes;
-    bool crosses_pages = magnitude(depth->axes[0].strides[RIGHT]) * bytes >= PAGE_BYTES &&
-                         step_bytes(launch->step, 1U << RIGHT) > UNCACHED_BYTES;
-    bool has_short_runs = depth->rank > 1 || is_crossed(step, LEFT) || is_crossed(step, RIGHT);
-    int64_t length = depth->rank == 1 && crosses_pages ? PAGES_DEPTH : PIECE_DEPTH;
-    int64_t pieces = group_size(depth) / length;
-    bool pays =
-        (has_short_runs || crosses_pages) && pieces >= LEAST_PIECES &&
-        (double)pieces * (double)step_size(step, false) * OPERANDS_PER_PARTIAL <=
-            (double)step_tensor_footprint(step, LEFT) + (double)step_tensor_footprint(step, RIGHT);
-    return pays ? length : 0;
-}
-
 // An f16 is converted as fast in a run as alone, and a word of bf16 is taken apart by one
 // instruction for each half. `block` divides the depth's lead axis.
 static void choose_left_access(struct launch *launch, int block)
@@ -239,14 +162,14 @@ static bool arrange_as(const struct step *step, const struct capabilities *capab
     struct lines lines = choose_lines(arrangement, rates_of(capabilities), depth, unrolled);
     launch_define(launch, "DEPTH_LINES", lines.count);
     launch_define(launch, "ONE_BLOCK", group_size(depth) == (int64_t)unrolled * lines.count);
-    add_workgroups(launch, tile, choice.goes_down, capabilities);
+    struct passage passage = choose_passage(step, launch);
+    launch_add_passage(launch, tile, passage, choice.goes_down, capabilities);
     arrangement->fold_limit = (int64_t)MAX_BLOCKS * larger((int64_t)unrolled * lines.count, 4);
-    int64_t piece_depth = better_piece_depth(step, launch);
-    if (piece_depth > 0)
-        arrangement->fold_limit = smaller(arrangement->fold_limit, piece_depth);
+    if (passage.piece_depth > 0)
+        arrangement->fold_limit = smaller(arrangement->fold_limit, passage.piece_depth);
     launch->unrolled = unrolled_instructions(
         arrangement, unrolled * lines.count + (unrolling.has_remainder ? 5 : unrolling.head));
-    estimate_tiles(tile, capabilities, unrolling, lines.count, launch);
+    estimate_tiles(tile, capabilities, unrolling, lines.count, passage, launch);
     if (lines.count > 1)
         take_lines_out(launch, lines);
     return true;

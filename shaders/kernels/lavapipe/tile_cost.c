@@ -11,13 +11,15 @@ enum {
 };
 
 // Nanoseconds, fitted to the benchmark: for an instruction on a vector, a trip of a loop and each
-// further total that it carries, finding a run or a row along one axis, and a lane's store.
+// further total that it carries, finding a run or a row along one axis, a lane's store, and a
+// partial result.
 #define INSTRUCTION_TIME 0.19
 #define TRIP_TIME 12
 #define TOTAL_TIME 3
 #define LOCATING_TIME 4
 #define ROW_TIME 1.5
 #define STORE_TIME 0.8
+#define PARTIAL_TIME 1.0
 // For each use of what is held, which has no registers left and comes from the stack.
 #define HELD_INSTRUCTIONS 0.5
 // On the arithmetic, where the totals do not fit the registers or wait for one another.
@@ -63,7 +65,8 @@ static double depth_instructions(const struct launch *launch, const struct tile 
 }
 
 void estimate_tiles(const struct tile *tile, const struct capabilities *capabilities,
-                    struct unrolling unrolling, int lines, struct launch *launch)
+                    struct unrolling unrolling, int lines, struct passage passage,
+                    struct launch *launch)
 {
     const struct rates *rates = rates_of(capabilities);
     const struct group *rows = &launch->groups[ROWS], *columns = &launch->groups[COLUMNS],
@@ -84,10 +87,13 @@ void estimate_tiles(const struct tile *tile, const struct capabilities *capabili
     double instructions = (double)size * depth_instructions(launch, tile, capabilities);
     double locating = tile->run * (columns->rank - 1) * (columns->width == 1 ? 3 : 1);
     double trip = TRIP_TIME + (double)larger(tile->rows * tile->run - TRIP_TOTALS, 0) * TOTAL_TIME;
+    int64_t piece_depth = passage_depth(launch, passage), pieces = divide_up(size, piece_depth);
+    // Each piece stores its totals, and a further launch loads them.
+    finishing += pieces > 1 ? (double)pieces * PARTIAL_TIME : 0;
     double one_tile = instructions * INSTRUCTION_TIME + (double)(trips + 1) * trip +
                       locating * LOCATING_TIME +
                       outputs * (stores_per_element(launch) * STORE_TIME + finishing);
-    struct nest nest = {{[ROWS] = tile->rows, [COLUMNS] = width, [DEPTH] = size},
+    struct nest nest = {{[ROWS] = tile->rows, [COLUMNS] = width, [DEPTH] = piece_depth},
                         {{COLUMNS, band}, {ROWS, group_size(rows)}, {COLUMNS, group_size(columns)}},
                         1U | launch->early_tensors,
                         {[LEFT] = ROWS, [RIGHT] = COLUMNS}};

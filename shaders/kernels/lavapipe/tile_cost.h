@@ -1,7 +1,7 @@
 // What a launch of contract_uniform.comp costs a CPU.
 #pragma once
 
-#include "shaders/kernels/contract.h"
+#include "shaders/kernels/lavapipe/passage.h"
 
 // How a tile goes along the depth's lead axis, in blocks of `depth`.
 struct unrolling {
@@ -10,9 +10,7 @@ struct unrolling {
     bool has_remainder; // after them, of a length that the shader does not know
 };
 
-// The launch's last group, whose axes count its workgroups along the rows, bands and batches.
-enum { WORKGROUPS = CONTRACTION_GROUPS };
-
 // Sets the launch's cost. A trip of its loop takes `lines` times `unrolling.depth` of the depth.
 void estimate_tiles(const struct tile *tile, const struct capabilities *capabilities,
-                    struct unrolling unrolling, int lines, struct launch *launch);
+                    struct unrolling unrolling, int lines, struct passage passage,
+                    struct launch *launch);

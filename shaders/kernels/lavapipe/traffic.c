@@ -23,10 +23,6 @@ struct footprint {
     double pressure; // the lines, each counted as often as it crowds others out
 };
 
-struct reached_axis {
-    int64_t stride, count; // the stride is in bytes
-};
-
 // Lists the axes that the nest's innermost part moves a tensor along, from the fastest.
 static int list_axes(const struct launch *launch, const struct nest *nest, int tensor,
                      struct reached_axis *axes)
@@ -49,26 +45,37 @@ static int list_axes(const struct launch *launch, const struct nest *nest, int t
     return count;
 }
 
+int list_lines(const struct launch *launch, const struct nest *nest, int tensor, int64_t line_bytes,
+               struct reached_axis *lines)
+{
+    int count = list_axes(launch, nest, tensor, lines + 1), rank = 1;
+    int64_t run = type_facts[launch->step->tensors[tensor].type].bytes;
+    bool is_packed = launch->step->tensors[tensor].panel_elements > 0;
+    run *= is_packed ? nest->counts[nest->lines_of[tensor]] : 1;
+    for (const struct reached_axis *axis = lines + 1; axis <= lines + count; axis++) {
+        if (is_packed)
+            run *= axis->count;
+        else if (axis->stride <= run + line_bytes / 2)
+            run += axis->stride * (axis->count - 1);
+        else
+            lines[rank++] = *axis;
+    }
+    lines[0] = (struct reached_axis){line_bytes, divide_up(run, line_bytes)};
+    return rank;
+}
+
 static struct footprint footprint_of(const struct launch *launch, const struct nest *nest,
                                      int tensor, const struct cache *cache)
 {
-    struct reached_axis axes[STEP_MAX_AXES + 1];
-    int count = list_axes(launch, nest, tensor, axes);
-    double run = type_facts[launch->step->tensors[tensor].type].bytes, runs = 1;
+    struct reached_axis axes[MAX_REACHED_AXES];
+    int rank = list_lines(launch, nest, tensor, cache->line_bytes, axes);
+    double runs = 1;
     int64_t alignment = cache->period;
-    bool is_packed = launch->step->tensors[tensor].panel_elements > 0;
-    run *= is_packed ? (double)nest->counts[nest->lines_of[tensor]] : 1;
-    for (const struct reached_axis *axis = axes; axis < axes + count; axis++) {
-        if (is_packed) {
-            run *= (double)axis->count;
-        } else if ((double)axis->stride <= run + (double)cache->line_bytes / 2) {
-            run += (double)axis->stride * (double)(axis->count - 1);
-        } else {
-            runs *= (double)axis->count;
-            alignment = smaller(alignment, axis->stride & -axis->stride);
-        }
+    for (const struct reached_axis *axis = axes + 1; axis < axes + rank; axis++) {
+        runs *= (double)axis->count;
+        alignment = smaller(alignment, axis->stride & -axis->stride);
     }
-    double lines = runs * ceil(run / (double)cache->line_bytes);
+    double lines = runs * (double)axes[0].count;
     return (struct footprint){
         runs, lines,
         runs > 1 ? fmax(lines, runs * (double)alignment / (double)cache->line_bytes) : lines};

@@ -18,6 +18,16 @@ struct nest {
     int lines_of[STEP_MAX_TENSORS];
 };
 
+enum { MAX_REACHED_AXES = STEP_MAX_AXES + 2 };
+
+struct reached_axis {
+    int64_t stride, count; // the stride is in bytes
+};
+
+// Lists the axes of the lines that the innermost part reaches in a tensor, and returns how many
+// those are. The first goes along a run of neighbouring lines, and the others from run to run.
+int list_lines(const struct launch *launch, const struct nest *nest, int tensor, int64_t line_bytes,
+               struct reached_axis *lines);
 // Nanoseconds on one compute unit, for the whole launch.
 double traffic_cost(const struct launch *launch, struct nest nest);
 // Nanoseconds for one turn of the innermost part, whose stores push one another out of the first

@@ -1,0 +1,128 @@
+#include "shaders/kernels/lavapipe/passage.h"
+
+#include "shaders/kernels/lavapipe/fetch.h"
+
+enum {
+    BAND_BYTES = 256 * 1024,    // of the right operand, to stay in a core's own cache
+    FETCHED_BYTES = 128 * 1024, // likewise, of an operand that is fetched
+    PIECE_DEPTH = 512,          // at most, of a depth that is better in pieces...
+    LEAST_PIECES = 3,           // ...of which there are then so many
+    FAR_BYTES = 10 << 20,       // of a left operand that comes from memory again for each band...
+    FAR_BAND = 96,              // ...which then has at least so many columns
+    NARROW_BAND = 48,           // columns
+    WORKGROUP_WORK = 1 << 16,   // multiply-adds, beside which starting a workgroup does not count
+};
+
+// Whether the depth goes across the lines of an operand that the last cache holds, and a core's own
+// does not. Beside a far larger operand, or in a few pieces, the partial results cost more than
+// that.
+static bool is_crossed(const struct step *step, int tensor)
+{
+    enum { FEW_PIECES = 4, FAR_LARGER = 4 };
+    double bytes = step_bytes(step, 1U << tensor);
+    return !step->axes[fastest_axis(step, tensor)].is_folded && bytes > BAND_BYTES &&
+           bytes <= UNCACHED_BYTES && step_size(step, true) > (int64_t)FEW_PIECES * PIECE_DEPTH &&
+           FAR_LARGER * bytes >= step_bytes(step, 1U << (LEFT + RIGHT - tensor));
+}
+
+// Whether the depth has so many pieces, and their partial results are few beside the operands.
+static bool pieces_pay(const struct step *step, int64_t length, int64_t least_pieces)
+{
+    enum { OPERANDS_PER_PARTIAL = 4 };
+    int64_t pieces = step_size(step, true) / length;
+    return pieces >= least_pieces &&
+           (double)pieces * (double)step_size(step, false) * OPERANDS_PER_PARTIAL <=
+               (double)step_tensor_footprint(step, LEFT) +
+                   (double)step_tensor_footprint(step, RIGHT);
+}
+
+struct depths {
+    int64_t least, most;
+};
+
+// The depths for which it pays to fetch a part of an operand, if there are any. They take a tile
+// from line to line of a large one: further apart than a prefetcher follows, and through more
+// series than it follows at once.
+static struct depths fetched_depths(const struct launch *launch, int tensor)
+{
+    enum { LEAP_BYTES = 256, SPAN_BYTES = 32 * 1024, SERIES = 8, LARGE_BYTES = 6 << 20 };
+    enum { LINES_PAGES_APART = 128 }; // that a core's cache holds
+    const struct step *step = launch->step;
+    int64_t leap = magnitude(launch->groups[DEPTH].axes[0].strides[tensor]) *
+                   type_facts[step->tensors[tensor].type].bytes;
+    if (step->tensors[tensor].panel_elements > 0 || leap < LEAP_BYTES ||
+        step_bytes(step, 1U << tensor) <= LARGE_BYTES)
+        return (struct depths){0};
+    return (struct depths){
+        larger(SERIES, SPAN_BYTES / leap) + 1,
+        smaller(LINES_PAGES_APART * divide_up(PAGE_BYTES, leap & -leap), PIECE_DEPTH)};
+}
+
+// The shorter the pieces, the longer a part's runs. They are halved while they could be halved
+// again.
+static int64_t fetched_piece_depth(const struct step *step, struct depths depths)
+{
+    int64_t length = depths.most;
+    while (length / 4 >= depths.least && pieces_pay(step, length / 4, 1))
+        length /= 2;
+    return length;
+}
+
+struct passage choose_passage(const struct step *step, const struct launch *launch)
+{
+    bool is_left_larger =
+        step_bytes(launch->step, 1U << LEFT) > step_bytes(launch->step, 1U << RIGHT);
+    int fetched = is_left_larger ? LEFT : RIGHT;
+    struct depths depths = fetched_depths(launch, fetched);
+    int64_t depth = step_size(step, true);
+    if (depth >= depths.least && depth <= depths.most)
+        return (struct passage){fetched};
+    if (depths.most > 0 && pieces_pay(step, depths.most, 1))
+        return (struct passage){fetched, fetched_piece_depth(step, depths)};
+    // A long depth of several axes, or across an operand's lines, takes each tile through more
+    // short runs than a core's cache holds.
+    bool has_short_runs =
+        launch->groups[DEPTH].rank > 1 || is_crossed(step, LEFT) || is_crossed(step, RIGHT);
+    return (struct passage){
+        0, has_short_runs && pieces_pay(step, PIECE_DEPTH, LEAST_PIECES) ? PIECE_DEPTH : 0};
+}
+
+void launch_add_passage(struct launch *launch, const struct tile *tile, struct passage passage,
+                        bool goes_down, const struct capabilities *capabilities)
+{
+    const struct group *columns = &launch->groups[COLUMNS];
+    int64_t depth = passage_depth(launch, passage), batches = group_size(&launch->groups[BATCH]);
+    int64_t width = (int64_t)tile->run * launch->lanes, pieces = width / columns->width;
+    int64_t row_tiles = divide_up(group_size(&launch->groups[ROWS]), tile->rows),
+            column_tiles = divide_up(group_pieces(columns), pieces);
+    int64_t panel_bytes = depth * width * type_facts[launch->step->tensors[RIGHT].type].bytes;
+    int64_t wanted = (int64_t)WORKGROUPS_PER_CORE * capabilities->compute_units;
+    int64_t widest =
+        larger((passage.fetched == RIGHT ? FETCHED_BYTES : BAND_BYTES) / panel_bytes, 1);
+    int64_t row_bytes = depth * type_facts[launch->step->tensors[LEFT].type].bytes;
+    if (group_size(&launch->groups[ROWS]) > FAR_BYTES / row_bytes)
+        widest = larger(widest, FAR_BAND / width);
+    if (goes_down)
+        widest = smaller(widest, divide_up(smaller(columns->axes[0].extent, NARROW_BAND), width));
+    int64_t bands = larger(divide_up(column_tiles, widest),
+                           smaller(wanted / (batches * row_tiles), column_tiles));
+    int64_t band = divide_up(column_tiles, bands);
+    bands = divide_up(column_tiles, band);
+    int64_t rows = passage.fetched == RIGHT  ? row_tiles
+                   : passage.fetched == LEFT ? FETCHED_BYTES / (row_bytes * tile->rows)
+                                             : WORKGROUP_WORK / (band * width * tile->rows * depth);
+    rows = larger(smaller(rows, batches * bands * row_tiles / wanted), 1);
+    rows = divide_up(row_tiles, divide_up(row_tiles, rows));
+
+    struct group *order = launch_add_group(launch);
+    order->axes[0] = (struct step_axis){divide_up(row_tiles, rows), {rows * tile->rows}};
+    order->axes[1] = (struct step_axis){bands, {0, band * pieces}};
+    order->axes[2] = (struct step_axis){batches, {0, 0, 1}};
+    order->rank = order->padded_rank = 3;
+    order->is_virtual = launch->keeps_many_totals = true;
+    launch->numbers[0] = (uint32_t)(rows * tile->rows);
+    launch->numbers[1] = (uint32_t)(band * pieces);
+    launch->workgroups = group_size(order);
+    struct nest part = {{[ROWS] = rows * tile->rows, [COLUMNS] = band * width, [DEPTH] = depth}};
+    launch_add_fetch(launch, &part, passage.fetched);
+}
