@@ -465,7 +465,7 @@ Test(cliffs, an_operand_that_lacks_the_depth_keeps_the_contraction_kernel)
     static const char *const specs[] = {"ij,id,jd->id; sum[j](a * (b - c))",
                                         "ji,jd,id->id; sum[j](a * (b - c)^2)"};
     for (int index = 0; index < COUNT_OF(specs); index++) {
-        for (int device = 0; device < DEVICES; device += 2) {
+        for (int device = 0; device < DEVICES; device++) {
             struct plan plan = plan_on(device, specs[index], "i=4096 j=2048 d=256");
             cr_expect_eq(plan.schedules[0].launches[0].kernel->family, FAMILY_CONTRACT, "%s on %d",
                          specs[index], device);

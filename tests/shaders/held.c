@@ -8,8 +8,6 @@ TestSuite(held, .fini = release_kept);
 
 static void check(const char *spec, int count, vke_tensor *const operands[])
 {
-    if (test_capabilities()->fast_loads == LOADS_TEXEL)
-        cr_skip_test("the kernel for texels holds no operands");
     test_force_tiled("contract");
     cr_expect(test_reaches_forced_tile(spec, count, operands), "%s", spec);
     expect_like_reference(spec, count, operands, 0);

@@ -8,6 +8,9 @@
 const uint COLUMNS = THREADS * RUN;
 
 Total block[ROWS][RUN];
+#if HOLDS_LATE
+Late held[ROWS][RUN];
+#endif
 
 // Where an invocation's column `index` lies in the tile.
 uint own_column(int index) { return team_index() * RUN + place_in_run(index); }
@@ -89,14 +92,19 @@ void main() {
 #endif
     right_start += team_index() * RUN;
 
-    fold_blocks(right_start);
-
     UNROLL for (int index = 0; index < RUN; index++)
 #if RIGHT_PACKED
         columns[index] = locate_clamped(start, COLUMN_AXES, tile.column * COLUMNS + own_column(index));
 #else
-        columns[index] = advance(first_column, strides_of(COLUMN_AXES), own_column(index));
+        columns[index] = advance(first_column, strides_of(COLUMN_AXES), min(own_column(index), remaining - 1));
 #endif
+#if HOLDS_LATE
+    UNROLL for (int place = 0; place < ROWS * RUN; place++)
+        held[place / RUN][place % RUN] = load_late(locate_clamped(columns[place % RUN], ROW_AXES, tile.row * ROWS + place / RUN));
+#endif
+
+    fold_blocks(right_start);
+
     UNROLL for (int row = 0; row < ROWS; row++) {
         uint row_index = tile.row * ROWS + row;
         Offsets row_offsets = locate_clamped(NO_OFFSETS, ROW_AXES, row_index);

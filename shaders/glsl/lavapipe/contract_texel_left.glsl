@@ -58,8 +58,12 @@ void accumulate_depths(uint left_at, uint right_at, const int count) {
     UNROLL for (int row = 0; row < ROWS; row++) {
         UNROLL for (int depth = 0; depth < count; depth++) {
             Left left = left_element(row, depth);
-            UNROLL for (int index = 0; index < RUN; index++)
+            UNROLL for (int index = 0; index < RUN; index++) {
+#if HOLDS_LATE
+                late = held[row][index];
+#endif
                 block[row][index] = accumulate(block[row][index], Early(left, right[depth][index]));
+            }
         }
     }
 }

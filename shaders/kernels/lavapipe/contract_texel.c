@@ -82,6 +82,7 @@ static bool arrange_as(const struct step *step, const struct capabilities *capab
         add_packed_contraction(start_packed_contraction(step, choice, arrangement), choice,
                                capabilities, "lavapipe/contract_texel.comp", arrangement);
     struct group *column_axes = &launch->groups[COLUMNS], *depth = &launch->groups[DEPTH];
+    launch_hold_others(launch);
     if (!choice.packs_right && !launch_allows_wide(launch, column_axes, RIGHT))
         return false;
     launch->access[RIGHT] = RUN_WIDE;
@@ -109,7 +110,9 @@ static bool arrange_as(const struct step *step, const struct capabilities *capab
 bool arrange_contract_texel(const struct step *step, const struct capabilities *capabilities,
                             struct arrangement *arrangement)
 {
-    return is_contraction(step) && arrangement->tile->rows % capabilities->subgroup_size == 0 &&
+    struct part room;
+    const struct step *contraction = as_contraction_with_held(&room, step);
+    return contraction && arrangement->tile->rows % capabilities->subgroup_size == 0 &&
            unrolled_instructions(arrangement) <= rates_of(capabilities)->code_limit &&
-           arrange_best_preparation(step, capabilities, arrangement, arrange_as);
+           arrange_best_preparation(contraction, capabilities, arrangement, arrange_as);
 }
