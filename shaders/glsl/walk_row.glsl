@@ -5,11 +5,8 @@ OWN(Total) WALK(Offsets start) {
     const uint BLOCK_PIECES = DEPTH * ROW_TEAMS;
     uint first = 0, end = size_of(FOLDED) - uint(TAIL > 0);
     OWN(Total) total = OWN(neutral)();
-#if TAIL > 0
-    total = ADD_BLOCK(total, start, TRIPS < MANY_TRIPS ? TRIPS : end, TAIL_FILL, true);
-#endif
 #if TRIPS == 1
-    total = ADD_BLOCK(total, start, 0, BLOCK_FILL, TAIL == 0);
+    total = ADD_BLOCK(total, start, 0, BLOCK_FILL, true);
 #elif TRIPS > 1 && LONG_BLOCK
     ROLLED do {
         OWN(Total) part = OWN(neutral)();
@@ -28,6 +25,10 @@ OWN(Total) WALK(Offsets start) {
         total = ADD_BLOCK(total, start, first, BLOCK_FILL, false);
         first += BLOCK_PIECES;
     } while ((left -= int(BLOCK_PIECES)) > 0);
+#endif
+#if TAIL > 0
+    // In its turn, as a CPU fetches ahead along the row.
+    total = ADD_BLOCK(total, start, TRIPS < MANY_TRIPS ? TRIPS : end, TAIL_FILL, TRIPS == 0);
 #endif
     return total;
 }
