@@ -34,14 +34,15 @@ float decode_f16(uint stored) {
 #endif
 
 #if ON_LAVAPIPE
-// There a sum is known to round to even, and adding a half leaves just the bits of a subnormal f16.
+// There a sum is known to round to even. The number that is added has its last place where the f16 has, and the
+// exponent of the f16 among its low bits, so that the sum ends in the whole of it.
 uint encode_f16(float value) {
-    uint bits = floatBitsToUint(value);
-    int size = int(bits & 0x7fffffffu);
-    precise float lifted = intBitsToFloat(size) + 0.5;
-    uint normal = min(round_bits_off(uint(size) - F16_BIAS_TO_F32, 13), 0x7c00u);
-    uint stored = size < 113 << 23 ? floatBitsToUint(lifted) - floatBitsToUint(0.5) : normal;
-    return (size > 0x7f800000 ? 0x7e00u : stored) | bits >> 16 & 0x8000u;
+    const uint LEAST_NORMAL = 113, OVERFLOWN = 143u << 23, AS_NAN = OVERFLOWN | 1u << 22;
+    uint bits = floatBitsToUint(value), size = bits & 0x7fffffffu;
+    uint bounded = isnan(value) ? AS_NAN : min(size, OVERFLOWN), exponent = max(bounded >> 23, LEAST_NORMAL);
+    uint lift = exponent * (1u << 23 | 1u << 10) + ((13u << 23) - (LEAST_NORMAL << 10));
+    precise float lifted = uintBitsToFloat(bounded) + uintBitsToFloat(lift);
+    return (floatBitsToUint(lifted) | (bits ^ size) >> 16) & 0xffffu;
 }
 #elif CONVERTS_TO_F16
 #extension GL_EXT_shader_explicit_arithmetic_types_float16 : require
