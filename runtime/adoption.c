@@ -10,6 +10,7 @@ vke_status adoption_request_features(VkPhysicalDevice physical, VkPhysicalDevice
     TRY(probe_device(physical, &candidate));
     core->shaderFloat64 |= candidate.capabilities.float64;
     core->shaderInt64 |= candidate.capabilities.int64;
+    core->shaderInt16 |= candidate.capabilities.int16;
     version11->storageBuffer16BitAccess |= candidate.capabilities.storage16;
     version12->bufferDeviceAddress = version12->timelineSemaphore = VK_TRUE;
     return VKE_OK;
@@ -65,6 +66,7 @@ vke_status adoption_probe(const struct adoption *adoption, const VkDeviceCreateI
         created->pEnabledFeatures ? created->pEnabledFeatures : &chained->features;
     capabilities->float64 &= core->shaderFloat64;
     capabilities->int64 &= core->shaderInt64;
+    capabilities->int16 &= core->shaderInt16;
     capabilities->converts_to_f16 &= version12->shaderFloat16;
     capabilities->storage16 =
         version11->storageBuffer16BitAccess || storage->storageBuffer16BitAccess;

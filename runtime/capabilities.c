@@ -5,7 +5,7 @@ void capabilities_pose_as_gpu(struct capabilities *capabilities)
     capabilities->kind = VKE_DEVICE_DISCRETE;
     capabilities->vendor = VENDOR_NVIDIA; // whose default tiles are the largest
     capabilities->fast_loads = LOADS_VECTOR;
-    capabilities->texel_buffers = false;
+    capabilities->texel_buffers = capabilities->int16 = false;
     capabilities->subgroup_size_fixed = false;
     capabilities->divides_exactly = false;
     capabilities->host_visible = false;

@@ -39,6 +39,7 @@ struct capabilities {
     enum loads fast_loads;
 
     bool float64, int64, storage16;
+    bool int16; // of use only with uniform loads, and else false
     bool subgroup_shuffle;
     // A shader that uses subgroups, and whose workgroup is a multiple of `subgroup_size`, runs in
     // full subgroups of one size.

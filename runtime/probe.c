@@ -70,6 +70,7 @@ static bool read_features(struct candidate *candidate)
     vkGetPhysicalDeviceFeatures2(candidate->handle, &features);
     candidate->capabilities.float64 = features.features.shaderFloat64;
     candidate->capabilities.int64 = features.features.shaderInt64;
+    candidate->capabilities.int16 = features.features.shaderInt16;
     candidate->capabilities.converts_to_f16 = version12.shaderFloat16;
     candidate->capabilities.storage16 = version11.storageBuffer16BitAccess;
     candidate->capabilities.full_subgroups = candidate->can_ask_full_subgroups =
@@ -225,6 +226,7 @@ static void read_properties(struct candidate *candidate)
         allocation <= (uint64_t)limits->maxTexelBufferElements * BINDING_ALIGNMENT;
     if (version12.driverID == VK_DRIVER_ID_MESA_LLVMPIPE)
         apply_lavapipe_quirks(version12.driverInfo, capabilities);
+    capabilities->int16 &= capabilities->fast_loads == LOADS_UNIFORM;
 
     candidate->parameter_alignment = (int64_t)limits->minUniformBufferOffsetAlignment;
     candidate->timestamp_period = limits->timestampPeriod;

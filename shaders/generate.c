@@ -64,6 +64,7 @@ static void define_arithmetic(const struct capabilities *capabilities, struct te
     define(source, "SUBNORMALS_GO_TOGETHER", capabilities->subnormals_go_together);
     define(source, "UNPACKS_F16_EXACTLY", capabilities->unpacks_f16_exactly);
     define(source, "CONVERTS_TO_F16", capabilities->converts_to_f16);
+    define(source, "HAS_INT16", capabilities->int16);
     define(source, "DIVIDES_EXACTLY", capabilities->divides_exactly);
 }
 
@@ -108,7 +109,6 @@ static void instantiate_tensor(const struct launch *launch, int tensor, struct t
     define(source, "IS_POSITIONS", !tensor_has_memory(&launch->step->tensors[tensor]));
     define(source, "HAS_WHOLE_WORDS", (int)(launch->word_tensors >> tensor & 1));
     define(source, "IS_F16", launch->step->tensors[tensor].type == TYPE_F16);
-    define(source, "IS_BF16", launch->step->tensors[tensor].type == TYPE_BF16);
     define(source, "IS_C64", launch->step->tensors[tensor].type == TYPE_C64);
     text_format(source, "#define Memory Memory_%s\n", type->layout);
     if (tensor == 0) {

@@ -166,17 +166,14 @@ bool launch_stores_neighbours(const struct launch *launch, const struct group *a
 // How many narrow elements a shader would rather take at once, or 0.
 static int elements_in_words(const struct launch *launch, const struct group *along, int tensor)
 {
-    enum value_type type = launch->step->tensors[tensor].type;
-    int bytes = type_facts[type].bytes;
+    int bytes = type_facts[launch->step->tensors[tensor].type].bytes;
     if (bytes >= WORD_BYTES)
         return 0;
     if (launch->lanes == 1)
         return launch->run % (WIDE_BYTES / bytes) == 0 ? WIDE_BYTES / bytes : 0;
     if (bytes == 1)
         return WORD_BYTES;
-    if (tensor == 0)
-        return along->axes[0].extent % 4 == 0 ? 4 : 0;
-    return type != TYPE_F16 && (launch->run % 2 == 0 || !launch->reads_exactly) ? 2 : 0;
+    return tensor == 0 && along->axes[0].extent % 4 == 0 ? 4 : 0;
 }
 
 void launch_note_words(struct launch *launch, const struct group *along, int tensor)

@@ -85,7 +85,8 @@ void LOAD_RUN(uint at, uint ahead, uint stride, uint remaining, out Value run[RU
 #elif LANES > 1 && BYTES == 1
 #include "lavapipe/bytes_in_lanes.glsl"
 #elif LANES > 1
-#include "lavapipe/run_in_lanes.glsl"
+    UNROLL for (int index = 0; index < RUN; index++)
+        run[index] = LOAD_VECTOR(at, ahead + index * LANES);
 #elif BYTES < 4 && !HAS_WHOLE_WORDS
     // Four elements are fewer than 16 bytes, and aligned only to their own size.
     UNROLL for (int first = 0; first < RUN; first += 4) {

@@ -8,6 +8,9 @@
 #if USES_16_BIT
 #extension GL_EXT_shader_16bit_storage : require
 #endif
+#if USES_16_BIT && HAS_INT16
+#extension GL_EXT_shader_explicit_arithmetic_types_int16 : require
+#endif
 #if USES_I64
 #extension GL_EXT_shader_explicit_arithmetic_types_int64 : require
 #endif

@@ -40,6 +40,7 @@ struct capabilities made_up_cpu(enum loads loads)
     struct capabilities capabilities = made_up_gpu();
     capabilities.kind = VKE_DEVICE_CPU;
     capabilities.fast_loads = loads;
+    capabilities.int16 = loads == LOADS_UNIFORM;
     capabilities.texel_buffers = capabilities.host_visible = true;
     capabilities.subgroup_size = 8;
     capabilities.subgroup_size_fixed = capabilities.divides_exactly = true;

@@ -3,10 +3,8 @@
     Memory_32 words = Memory_32(addresses[TENSOR] + uint64_t(at));
     uint own;
     UNROLL for (int index = 0; index < RUN; index++) {
-        UNROLL for (int lane = 0; lane < (index % 4 == 0 ? LANES : 0); lane++) {
-            uint other = words.elements[(ahead + index * LANES) / 4 + lane];
-            own = lane == 0 || is_lane[lane] ? other : own;
-        }
+        if (index % 4 == 0)
+            own = words_in_lanes(words, (ahead + index * LANES) / 4);
         run[index] = DECODE(subgroupShuffle(own, place_in_run(index % 4) / 4 | hidden_zero()) << 24 - lane_index % 4 * 8 >> 24);
     }
 #else

@@ -3,17 +3,20 @@
 #if BYTES == 1
 #define READ_MOVED(at, ahead) (Memory_32(addresses[TENSOR] + uint64_t((at) + (ahead) & ~3u)).elements[0] >> ((at) + (ahead)) % 4 * 8)
 #else
-#define READ_MOVED(at, ahead) WIDENED(Memory(addresses[TENSOR] + uint64_t(at) * BYTES).elements[ahead])
+#define READ_MOVED(at, ahead) Moved(Memory(addresses[TENSOR] + uint64_t(at) * BYTES).elements[ahead])
 #endif
 #if IS_C64
 // Each part by itself, so that it can be broadcast straight from memory.
 #define READ_PART(at, ahead) Memory_32(addresses[TENSOR] + uint64_t(at) * BYTES).elements[ahead]
 #define READ_ELEMENT(at, ahead) uvec2(READ_PART(at, 2 * (ahead)), READ_PART(at, 2 * (ahead) + 1))
 #else
-#define READ_ELEMENT(at, ahead) to_stored(READ_MOVED(at, ahead))
+#define READ_ELEMENT(at, ahead) to_stored(WIDENED(READ_MOVED(at, ahead)))
 #endif
 #undef Moved
-#if BYTES <= 4
+#if BYTES == 2 && HAS_INT16
+// LLVM makes no vector load of elements that are widened one by one.
+#define Moved uint16_t
+#elif BYTES <= 4
 #define Moved uint
 #elif BYTES == 8
 #define Moved Moved_64

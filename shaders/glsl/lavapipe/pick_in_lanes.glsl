@@ -1,20 +1,27 @@
 // Gives each lane the element at its own one of some offsets that all lanes know. Loading them all is far
-// faster than one load in which the lanes' addresses differ.
-Value PICK(uint at[LANES], uint ahead) {
-    Moved own = READ_MOVED(at[0], ahead);
+// faster than one load in which the lanes' addresses differ. What is a constant belongs in `ahead`, as LLVM
+// makes one vector load of elements that it sees to be neighbours.
+Value PICK(uint at[LANES], uint ahead[LANES]) {
+    Moved own = READ_MOVED(at[0], ahead[0]);
     UNROLL for (int lane = 1; lane < LANES; lane++) {
-        Moved other = READ_MOVED(at[lane], ahead);
+        Moved other = READ_MOVED(at[lane], ahead[lane]);
         own = is_lane[lane] ? other : own;
     }
-    return DECODE(to_stored(own));
+    return DECODE(to_stored(WIDENED(own)));
 }
 
-// The same for neighbours, of which LLVM makes one vector load.
+Value PICK(uint at[LANES], uint ahead) {
+    uint aheads[LANES];
+    UNROLL for (int lane = 0; lane < LANES; lane++)
+        aheads[lane] = ahead;
+    return PICK(at, aheads);
+}
+
 Value LOAD_VECTOR(uint at, uint ahead) {
-    Moved own = READ_MOVED(at, ahead);
-    UNROLL for (int lane = 1; lane < LANES; lane++) {
-        Moved other = READ_MOVED(at, ahead + lane);
-        own = is_lane[lane] ? other : own;
+    uint starts[LANES], aheads[LANES];
+    UNROLL for (int lane = 0; lane < LANES; lane++) {
+        starts[lane] = at;
+        aheads[lane] = ahead + lane;
     }
-    return DECODE(to_stored(own));
+    return PICK(starts, aheads);
 }

@@ -3,7 +3,6 @@
     const bool IS_STILL_DOWN = (STILL_DOWN >> TENSOR & 1) != 0, IS_UNIT_DOWN = (UNIT_DOWN >> TENSOR & 1) != 0;
     const bool IS_STILL_ALONG = (STILL_ALONG >> TENSOR & 1) != 0, IS_UNIT_ALONG = (UNIT_ALONG >> TENSOR & 1) != 0;
     UNROLL for (int index = 0; index < RUN; index++) {
-        // What is a constant goes into `aheads`, so that LLVM sees which elements are neighbours.
         uint starts[LANES], aheads[LANES];
         UNROLL for (int lane = 0; lane < LANES; lane++) {
             uint row = (ahead + index * LANES + lane) / COLUMNS, column = (ahead + index * LANES + lane) % COLUMNS;
@@ -11,10 +10,5 @@
                            (IS_STILL_ALONG || IS_UNIT_ALONG ? 0 : column * offset_in(strides_of(GROUP_1), TENSOR));
             aheads[lane] = (IS_UNIT_DOWN ? row : 0) + (IS_UNIT_ALONG ? column : 0);
         }
-        Moved own = READ_MOVED(starts[0], aheads[0]);
-        UNROLL for (int lane = 1; lane < LANES; lane++) {
-            Moved other = READ_MOVED(starts[lane], aheads[lane]);
-            own = is_lane[lane] ? other : own;
-        }
-        run[index] = DECODE(to_stored(own));
+        run[index] = PICK(starts, aheads);
     }
