@@ -65,8 +65,8 @@ bool split_widened_nested(const struct step *step, int64_t bytes, struct step_pa
     return false;
 }
 
-// Runs of bf16 are picked one by one where they start within a word, and those of f16 where they
-// have gaps. A copy from end to end must not be mostly of elements that are not read.
+// A run of bf16 takes an instruction to convert, and one of f16 is picked one by one where it has
+// gaps. A copy from end to end must not be mostly of elements that are not read.
 static bool is_window_of_halves(const struct step *step, int tensor)
 {
     enum value_type type = step->tensors[tensor].type;
@@ -77,27 +77,6 @@ static bool is_window_of_halves(const struct step *step, int tensor)
     int64_t footprint = step_tensor_footprint(step, tensor);
     return footprint <= step_tensor_size(step, tensor) / LEAST_OVERLAP &&
            (reach.high - reach.low) / 2 < footprint;
-}
-
-static bool moves_with_result(const struct step *step, int tensor)
-{
-    for (const struct step_axis *axis = step->axes; axis < step->axes + step->axis_count; axis++)
-        if (axis->strides[0] == 1)
-            return axis->strides[tensor] != 0;
-    return false;
-}
-
-// Such as the weights of a norm, which each row converts again.
-static bool is_small_and_narrow(const struct step *step, int tensor)
-{
-    enum { LEAST_USES = 16 };
-    enum { LEAST_ELEMENTS = 1 << 20 }; // beside which another launch does not count
-    int64_t elements = saturating_product(step_size(step, false), step_size(step, true));
-    struct reach reach = step_reach(step, tensor);
-    enum value_type type = step->tensors[tensor].type;
-    return tensor_is_strided(&step->tensors[tensor]) && (type == TYPE_F16 || type == TYPE_BF16) &&
-           moves_with_result(step, tensor) && elements >= LEAST_ELEMENTS &&
-           reach.high - reach.low < elements / LEAST_USES;
 }
 
 static bool widen_as_it_lies(const struct step *whole, int tensor, int64_t bytes,
@@ -121,12 +100,10 @@ static bool widen_as_it_lies(const struct step *whole, int tensor, int64_t bytes
 
 bool split_widened_input(const struct step *step, int64_t bytes, struct step_parts *parts)
 {
-    bool writes_all = step->kind == STEP_MAP || step->kind == STEP_BROADCAST;
-    if ((step->kind != STEP_FOLD && !writes_all) || step->axis_count == 0)
+    if (step->kind != STEP_FOLD || step->axis_count == 0)
         return false;
     for (int tensor = step->result_count; tensor < step->tensor_count; tensor++)
-        if ((writes_all ? is_small_and_narrow(step, tensor) : is_window_of_halves(step, tensor)) &&
-            widen_as_it_lies(step, tensor, bytes, parts))
+        if (is_window_of_halves(step, tensor) && widen_as_it_lies(step, tensor, bytes, parts))
             return true;
     return false;
 }

@@ -82,6 +82,14 @@ static double picking_cost(const struct launch *launch, const struct rates *rate
            rates->missed_line * fmax(missed, 0);
 }
 
+// An element's share of a store that takes two, or four of 16 bits.
+static double shared_store_cost(const struct launch *launch, const struct rates *rates)
+{
+    bool takes_four =
+        launch->word_tensors & 1 && type_facts[launch->step->tensors[0].type].bytes == 2;
+    return launch->loading->stores != STORES_PAIRS ? 0 : rates->store / (takes_four ? 4 : 2);
+}
+
 double access_cost(const struct launch *launch, const struct rates *rates,
                    const struct group *along, unsigned tensors)
 {
@@ -96,8 +104,7 @@ double access_cost(const struct launch *launch, const struct rates *rates,
         if (rates == vector_loading.rates)
             cost += run_request_cost(launch, rates, along, tensor);
         else if (launch->access[tensor] == RUN_WIDE)
-            cost += rates->wide_byte * bytes +
-                    (tensor == 0 && launch->loading->stores == STORES_PAIRS ? rates->store / 2 : 0);
+            cost += rates->wide_byte * bytes + (tensor == 0 ? shared_store_cost(launch, rates) : 0);
         else if (launch->access[tensor] == RUN_SHIFTED || launch->access[tensor] == RUN_ALTERNATE)
             cost += 2 * rates->wide_byte * bytes;
         else if (launch->access[tensor] == RUN_REPEATED)

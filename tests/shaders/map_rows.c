@@ -69,14 +69,11 @@ Test(map_rows, short_ones_are_read_in_any_layout)
     expect_like_reference(spec, 3, operands, 0);
 }
 
-// The weights are widened first.
 Test(map_rows, many_halves_beside_a_few)
 {
-    if (test_capabilities()->fast_loads != LOADS_UNIFORM)
-        cr_skip_test("only the kernels with uniform loads have inputs widened so");
     vke_tensor *weights = KEPT(vke_tensor_view, kept_whole(VKE_BF16, SHAPE(40)), 1, (int64_t[]){13},
                                (int64_t[]){-3}, 38);
     vke_tensor *operands[] = {kept_whole(VKE_BF16, SHAPE(81001, 13)), weights};
-    cr_expect_eq(test_count_launches("ij,j->ij", 2, operands), 2);
+    cr_expect_eq(test_count_launches("ij,j->ij", 2, operands), 1);
     expect_like_reference("ij,j->ij", 2, operands, 0);
 }
