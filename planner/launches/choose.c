@@ -84,6 +84,13 @@ vke_status choose_arrangement(const struct chooser *chooser, const struct step *
                : fail(VKE_ERROR_UNSUPPORTED, "no kernel fits this device's limits");
 }
 
+// With uniform loads a function of the left operand is computed for one element at a time. Other
+// kernels have it in a vector, once for several products.
+unsigned ways_apart(const struct capabilities *capabilities)
+{
+    return APART_TURNS | (capabilities->fast_loads == LOADS_UNIFORM ? APART_MAPS : 0);
+}
+
 // NOLINTNEXTLINE(misc-no-recursion): each part does fewer things than its step
 vke_status estimate_parts(const struct chooser *chooser, const struct step_parts *parts,
                           double *cost)
@@ -91,13 +98,14 @@ vke_status estimate_parts(const struct chooser *chooser, const struct step_parts
     struct step_parts *smaller_parts = malloc(sizeof *smaller_parts);
     vke_status status = smaller_parts ? VKE_OK : fail_host_memory();
     // On a GPU a turned copy would make storing a matrix seem better than nesting it in registers.
-    bool may_turn = chooser->capabilities->fast_loads != LOADS_VECTOR;
+    unsigned ways = ways_apart(chooser->capabilities) &
+                    ~(chooser->capabilities->fast_loads == LOADS_VECTOR ? APART_TURNS : 0U);
     *cost = 0;
     for (int index = 0; status == VKE_OK && index < parts->count; index++) {
         const struct step *step = &parts->each[index].step;
         double apart = INFINITY;
         smaller_parts->count = smaller_parts->temporary_count = 0;
-        if (split_apart(step, may_turn, smaller_parts))
+        if (split_apart(step, ways, smaller_parts))
             status = estimate_parts(chooser, smaller_parts, &apart);
         *cost += fmin(cheapest_default(chooser, step).cost, apart);
     }

@@ -38,6 +38,8 @@ vke_status choose_whole(const struct chooser *chooser, const struct step *step,
 // if none takes the step.
 struct choice cheapest_among(const struct chooser *chooser, const struct step *step,
                              unsigned families);
+// The APART_ bits that may pay on the device.
+unsigned ways_apart(const struct capabilities *capabilities);
 // Of the parts of a step, each run whole or apart in turn, whichever is cheaper.
 vke_status estimate_parts(const struct chooser *chooser, const struct step_parts *parts,
                           double *cost);

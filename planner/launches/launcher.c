@@ -14,9 +14,9 @@
 #include <math.h>
 #include <stdlib.h>
 
-// Of nested or gathered values, where they are stored a block of rows at a time: about the last
-// cache. Much less would not pay for the launches, or keep the cores busy. It may be twice a split
-// fold's share.
+// Of nested, gathered or mapped values, where they are stored a block of rows at a time: about the
+// last cache. Much less would not pay for the launches, or keep the cores busy. It may be twice a
+// split fold's share.
 #define NESTED_BLOCK_BYTES (32 * MIB)
 
 static vke_status launch_step(struct launcher *launcher, struct step *step,
@@ -126,7 +126,7 @@ static vke_status launch_within(struct launcher *launcher, const struct step *st
                                 struct step_parts *parts, bool is_apart, struct choice preferred)
 {
     struct temporary temporary = parts->temporaries[0];
-    unsigned sources = is_apart ? split_block_sources(step) : 0;
+    unsigned sources = is_apart ? split_block_sources(step, ways_apart(launcher->capabilities)) : 0;
     // Slicing sees to a memory limit where the temporary is no larger than the step's tensors.
     int64_t room = sources    ? smaller(2 * launcher->limits.partial_bytes, NESTED_BLOCK_BYTES)
                    : is_apart ? launcher->scratch.max_block_bytes
@@ -208,7 +208,7 @@ static vke_status launch_or_split(struct launcher *launcher, const struct step *
 
     bool is_whole = false;
     bool may_go_apart = !preferred.kernel || step->kind != STEP_FOLD || step->inner_count > 0;
-    if (may_go_apart && split_apart(step, true, parts)) {
+    if (may_go_apart && split_apart(step, ways_apart(launcher->capabilities), parts)) {
         if (excess.axis < 0 && !is_too_deep(step, launcher->capabilities))
             TRY(choose_whole(&launcher->chooser, step, preferred, parts, &is_whole));
         if (!is_whole)

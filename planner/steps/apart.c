@@ -233,26 +233,46 @@ static void split_pair(const struct step *step, unsigned pair, struct step_parts
     part_take_formula(part, REGION_FINISH, step, &step->finish);
 }
 
-// The last node of the body that looks elements up, and whose values a contraction would each use
-// many times, or -1. Sets `*tensors` to those that it reads.
-static int find_gathered(const struct step *step, unsigned *tensors)
+// Whether a node is a real function of one tensor, which the rest of the body does not read.
+// `reads` has the tensors of each node.
+static bool maps_one_tensor(const struct step *step, const unsigned *reads, int mapped)
+{
+    if (__builtin_popcount(reads[mapped]) != 1 || !type_is_real(step->body.nodes[mapped].type) ||
+        !tensor_is_strided(&step->tensors[__builtin_ctz(reads[mapped])]))
+        return false;
+    for (int index = 0; index < step->body.count; index++) {
+        const struct node *node = &step->body.nodes[index];
+        for (int place = 0; reads[index] != reads[mapped] && place < node->argument_count; place++)
+            if (reads[node->arguments[place]] == reads[mapped] && node->arguments[place] != mapped)
+                return false;
+    }
+    return true;
+}
+
+// The last node of the body that looks elements up or maps them, and whose values a contraction
+// would each use many times, or -1. Sets `*tensors` to those that it reads.
+static int find_reused(const struct step *step, unsigned ways, unsigned *tensors)
 {
     enum { LEAST_USES = 4 };
+    if (step->kind != STEP_FOLD)
+        return -1;
     unsigned reads[STEP_MAX_NODES], tables = 0;
-    int found = -1;
-    for (int index = 0; step->kind == STEP_FOLD && index < step->body.count; index++) {
+    for (int index = 0; index < step->body.count; index++) {
         const struct node *node = &step->body.nodes[index];
         reads[index] = node->kind == NODE_OPERAND ? 1U << node->slot : 0;
         for (int place = 0; place < node->argument_count; place++)
             reads[index] |= reads[node->arguments[place]];
         tables |= node->function == FUNCTION_LOOK_UP ? reads[node->arguments[0]] : 0;
-        if (node->kind != NODE_OPERAND && reads[index] & tables &&
-            count_uses(step, reads[index], formula_tensors(&step->body)) >= LEAST_USES) {
-            found = index;
+    }
+    for (int index = step->body.count - 1; index >= 0; index--) {
+        if (step->body.nodes[index].kind != NODE_OPERAND &&
+            count_uses(step, reads[index], formula_tensors(&step->body)) >= LEAST_USES &&
+            (reads[index] & tables || (ways & APART_MAPS && maps_one_tensor(step, reads, index)))) {
             *tensors = reads[index];
+            return index;
         }
     }
-    return found;
+    return -1;
 }
 
 // Copies the nodes that `root` needs. Node `cut`, unless that is -1, becomes a NODE_INNER.
@@ -276,22 +296,22 @@ static struct formula take_needed(const struct formula *whole, int root, int cut
     return (struct formula){nodes, count};
 }
 
-// A map that gathers, and the fold, which is then a contraction like any other.
-static void split_gathered(const struct step *step, int gathered, unsigned tensors,
-                           struct step_parts *parts)
+// A map that stores that node, and the fold, which is then a contraction like any other.
+static void split_reused(const struct step *step, int reused, unsigned tensors,
+                         struct step_parts *parts)
 {
     struct handover values;
-    values.tensor = parts_add_temporary(parts, step->body.nodes[gathered].type,
+    values.tensor = parts_add_temporary(parts, step->body.nodes[reused].type,
                                         lay_out_like(step, tensors, values.strides));
     struct node *room = parts->each[MAX_PARTS - 1].nodes;
-    struct formula taken = take_needed(&step->body, gathered, -1, room);
+    struct formula taken = take_needed(&step->body, reused, -1, room);
     struct part *part = parts_next(parts);
     struct step *map = part_start(part, step, STEP_MAP);
     part_take_formula(part, REGION_FINISH, step, &taken);
     place(map, 0, &values);
     drop_repeats(map);
 
-    taken = take_needed(&step->body, step->body.count - 1, gathered, room);
+    taken = take_needed(&step->body, step->body.count - 1, reused, room);
     part = parts_next(parts);
     struct step *fold = part_start(part, step, STEP_FOLD);
     part_take_tensor(part, 0, step, 0);
@@ -345,27 +365,27 @@ static void split_crosswise(const struct step *step, int tensor, int along,
     split_copied_input(step, tensor, strides, size, parts);
 }
 
-unsigned split_block_sources(const struct step *step)
+unsigned split_block_sources(const struct step *step, unsigned ways)
 {
     unsigned tensors = 0;
     if (step->kind == STEP_NESTED)
         return formula_tensors(&step->inner[0].body) | formula_tensors(&step->inner[0].finish);
-    return step->inner_count == 0 && find_gathered(step, &tensors) >= 0 ? tensors : 0;
+    return step->inner_count == 0 && find_reused(step, ways, &tensors) >= 0 ? tensors : 0;
 }
 
-bool split_apart(const struct step *step, bool may_turn, struct step_parts *parts)
+bool split_apart(const struct step *step, unsigned ways, struct step_parts *parts)
 {
     unsigned pair = 0, sources = 0;
-    int gathered = find_gathered(step, &sources), crosswise = 0, along = 0;
+    int reused = find_reused(step, ways, &sources), crosswise = 0, along = 0;
     if (step->inner_count > 0)
         split_inner(step, parts);
     else if (step->kind == STEP_BROADCAST)
         split_broadcast(step, parts);
-    else if (gathered >= 0)
-        split_gathered(step, gathered, sources, parts);
+    else if (reused >= 0)
+        split_reused(step, reused, sources, parts);
     else if (step->body.count + step->finish.count < STEP_MAX_NODES && (pair = find_pair(step)))
         split_pair(step, pair, parts);
-    else if (may_turn && (crosswise = find_crosswise(step, &along)))
+    else if (ways & APART_TURNS && (crosswise = find_crosswise(step, &along)))
         split_crosswise(step, crosswise, along, parts);
     else if (!split_short_fold_last(step, parts))
         split_spread_input(step, parts);

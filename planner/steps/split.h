@@ -54,13 +54,18 @@ void split_fold(const struct step *step, struct fold_pieces pieces, struct step_
 void split_copied_input(const struct step *step, int tensor, const int64_t *strides,
                         int64_t elements, struct step_parts *parts);
 
+// Bits, for the first parts that do not suit every device.
+enum {
+    APART_TURNS = 1 << 0, // a copy of a small input that runs the way of the largest
+    APART_MAPS = 1 << 1,  // a function of one of a contraction's operands
+};
+
 // apart.c: takes a step that does several things apart into normalised steps that do fewer, with
-// one temporary between them. Returns false for a step that has no such parts. With `may_turn`
-// one part may be a copy of a small input that runs the way of the largest.
-bool split_apart(const struct step *step, bool may_turn, struct step_parts *parts);
+// one temporary between them. Returns false for a step that has no such parts.
+bool split_apart(const struct step *step, unsigned ways, struct step_parts *parts);
 // Bits: the tensors that this temporary is made of, if it may be far larger than they are, and so
-// is to be made a block at a time. That is so of nested values, and of gathered ones.
-unsigned split_block_sources(const struct step *step);
+// is to be made a block at a time. That is so of nested values, and of gathered or mapped ones.
+unsigned split_block_sources(const struct step *step, unsigned ways);
 
 // short_axes.c: two more of those ways. A fold goes over its short fastest axis after the others,
 // and a map first repeats a small input along the axes that it keeps from merging.

@@ -1,4 +1,4 @@
-// Narrow inputs that a CPU would convert many times over, and so converts once, into a copy.
+// Inputs that a CPU would convert or map many times over, and so does once, into a copy.
 #include "tests/support/forced.h"
 #include "tests/support/kept.h"
 #include "tests/support/reference.h"
@@ -32,4 +32,16 @@ Test(widened, an_operand_that_windows_overlap_in)
     expect_like_reference(spec, 2, operands, 0);
     cr_expect_eq(test_count_launches(spec, 2, operands),
                  test_capabilities()->fast_loads == LOADS_UNIFORM ? 2 : 1);
+}
+
+// In the second spec the operand is also read beside its function.
+Test(widened, a_function_of_one_operand_of_a_contraction)
+{
+    vke_tensor *operands[] = {reversed(kept_whole(VKE_F32, SHAPE(150, 101))),
+                              kept_whole(VKE_F32, SHAPE(101, 61))};
+    const char *spec = "ik,kj->ij; max(clip(a, -1, 2) * clip(b, -2, 1))";
+    cr_expect(test_capabilities()->fast_loads != LOADS_UNIFORM ||
+              test_count_launches(spec, 2, operands) > 1);
+    expect_like_reference(spec, 2, operands, 0);
+    expect_like_reference("ik,kj->ij; sum(abs(clip(a, -1, 2) - b) + a * b)", 2, operands, 0);
 }

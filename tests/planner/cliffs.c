@@ -474,6 +474,17 @@ Test(cliffs, an_operand_that_lacks_the_depth_keeps_the_contraction_kernel)
     }
 }
 
+Test(cliffs, current_lavapipe_maps_an_operand_once_and_in_blocks)
+{
+    const char *spec = "ik,kj->ij; sum(clip(a, -1, 1) * b)", *sizes = "i=1000000 k=256 j=64";
+    for (int device = 0; device < DEVICES; device++) {
+        struct plan plan = plan_on(device, spec, sizes);
+        cr_expect_eq(plan.schedules[0].launches[0].kernel->family == FAMILY_MAP, device == 2);
+        cr_expect(device != 2 || plan.scratch_bytes <= 33.0 * MIB, "%g", plan.scratch_bytes);
+        plan_free(&plan);
+    }
+}
+
 Test(cliffs, attention_that_is_taken_apart_is_two_contractions)
 {
     struct plan plan = plan_on(1, "qd,kd,kv,qv->qv; sum[k](softmax[k](sum[d](a * b)) * c) + d",
