@@ -10,7 +10,14 @@ bool[LANES] find_lanes() {
     return is_lane;
 }
 bool is_lane[LANES] = find_lanes();
-bool is_odd_lane = lane_index % 2 == 1, is_in_odd_pair = lane_index / 2 % 2 == 1;
+const int LANE_BITS = 7;
+bool[LANE_BITS] find_lane_bits() {
+    bool has_bit[LANE_BITS];
+    UNROLL for (int bit = 0; bit < LANE_BITS; bit++)
+        has_bit[bit] = (lane_index >> bit & 1) != 0;
+    return has_bit;
+}
+bool lane_has_bit[LANE_BITS] = find_lane_bits();
 bool is_in_upper_half = lane_index >= LANES / 2;
 // The zero keeps LLVM from taking a vector's load apart for the few elements that are used.
 uint even_lane = 2 * lane_index % LANES | hidden_zero();

@@ -25,9 +25,11 @@ struct Words {
     int room;
 };
 
-// Of two lanes that are `distance` apart, the first takes both their words of the first vector, and the
+// Of two lanes whose numbers differ in one bit, the first takes both their words of the first vector, and the
 // other those of the second.
-Words pair_up(Words first, Words second, bool takes_second, uint distance) {
+Words pair_up(Words first, Words second, int bit) {
+    bool takes_second = lane_has_bit[bit];
+    uint distance = 1u << bit;
     uint other = subgroupShuffleXor(takes_second ? first.words.x : second.words.x, distance);
     return Words(uvec2(takes_second ? other : first.words.x, takes_second ? second.words.x : other),
                  takes_second ? second.address - distance * BYTES : first.address, takes_second ? second.room : first.room);
@@ -49,7 +51,7 @@ void store_pair(Words pair, int place, int count) {
         if (pair.room > 0)
             Memory_32(pair.address).elements[0] = pair.words.x;
     } else if (place % 2 == 1) {
-        store_words(pair_up(waiting_pair, pair, is_in_odd_pair, 2));
+        store_words(pair_up(waiting_pair, pair, 1));
     }
     waiting_pair = pair;
 #else
@@ -71,7 +73,7 @@ void store_in_turn(inout Stored waiting, Stored next, int place, int count) {
     next.room = is_whole ? 0 : next.room;
 #elif ACCESS == RUN_WIDE
     if (place % 2 == 1)
-        store_pair(pair_up(words_of(waiting), words_of(next), is_odd_lane, 1), place / 2, count / 2);
+        store_pair(pair_up(words_of(waiting), words_of(next), 0), place / 2, count / 2);
     waiting = next;
     if (place < count - count % 2)
         return;

@@ -11,16 +11,6 @@
 #define ONE_SUBGROUP 1
 #define SHUFFLES 1
 
-// Found up front, as those of lanes.glsl are.
-const int LANE_BITS = 7;
-bool[LANE_BITS] find_lane_bits() {
-    bool has_bit[LANE_BITS];
-    UNROLL for (int bit = 0; bit < LANE_BITS; bit++)
-        has_bit[bit] = (lane_index >> bit & 1) != 0;
-    return has_bit;
-}
-bool lane_has_bit[LANE_BITS] = find_lane_bits();
-
 // Where each row starts. Those that overhang repeat the last.
 Offsets row_starts[LANES];
 
