@@ -180,6 +180,7 @@ Test(cliffs, lavapipe_folds_short_rows_side_by_side)
         {"nc->nc; logsoftmax[c](a)", "n=400000 c=20", "rows_together"},
         {"nc->nc; (a - mean[c](a)) / std[c](a)", "n=200000 c=32", "rows_together"},
         {"ni->i", "n=1000000 i=4", "rows_uniform"},
+        {"nd,d->n", "n=1000000 d=10", "rows_together"},
         {"bij,bj->bi", "b=20000 i=20 j=20", "rows_together"},
         {"nc->nc; softmax[c](a)", "n=2000 c=32", "rows_uniform"}, // too few for a shader
     };

@@ -36,6 +36,10 @@ static double turn_cost(const struct launch *launch, const struct rates *rates,
     double row = row_folds_cost(launch, rates, tile, terms_at_once(launch)) +
                  reduce_finish_cost(launch, rates) +
                  launch->lanes * instruction_cost(launch, rates, exchange);
+    // What a row's last vector reads of the next row is read only once.
+    const struct group *folded = &launch->groups[1];
+    int64_t length = group_size(folded), shared = smaller(folded->width - length, length);
+    row -= (double)shared * access_cost(launch, rates, folded, launch->early_tensors);
     if (launch->step->kind == STEP_BROADCAST)
         row += row_broadcast_cost(launch, rates, tile);
     if (has_lone_element)
