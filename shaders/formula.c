@@ -66,6 +66,16 @@ unsigned formula_tensors(const struct formula *formula)
     return tensors;
 }
 
+void formula_find_tensors(const struct formula *formula, unsigned *reads)
+{
+    for (int index = 0; index < formula->count; index++) {
+        const struct node *node = &formula->nodes[index];
+        reads[index] = node->kind == NODE_OPERAND ? 1U << node->slot : 0;
+        for (int place = 0; place < node->argument_count; place++)
+            reads[index] |= reads[node->arguments[place]];
+    }
+}
+
 void formula_find_fixed(const struct formula *formula, bool *is_fixed)
 {
     for (int index = 0; index < formula->count; index++) {

@@ -68,6 +68,8 @@ static inline const struct node *formula_root(const struct formula *formula)
 
 // Bit N is set if it reads tensor N.
 unsigned formula_tensors(const struct formula *formula);
+// The same for each node, with all that it is computed from.
+void formula_find_tensors(const struct formula *formula, unsigned *reads);
 // For each node, whether it is made of constants alone, and so is computed once by each invocation.
 void formula_find_fixed(const struct formula *formula, bool *is_fixed);
 // Whether it is a power whose exponent is known to be `slot` halves, an odd number of them.

@@ -233,20 +233,23 @@ static void split_pair(const struct step *step, unsigned pair, struct step_parts
     part_take_formula(part, REGION_FINISH, step, &step->finish);
 }
 
-// Whether a node is a real function of one tensor, which the rest of the body does not read.
-// `reads` has the tensors of each node.
-static bool maps_one_tensor(const struct step *step, const unsigned *reads, int mapped)
+// Whether a node is a real function of one tensor, which the rest of the body does not read, and
+// takes longer for all its `uses` than a copy would. `reads` has the tensors of each node.
+static bool maps_one_tensor(const struct step *step, const unsigned *reads, int mapped, double uses)
 {
+    enum { COPYING_WEIGHT = 32 };
     if (__builtin_popcount(reads[mapped]) != 1 || !type_is_real(step->body.nodes[mapped].type) ||
         !tensor_is_strided(&step->tensors[__builtin_ctz(reads[mapped])]))
         return false;
+    int weight = 0;
     for (int index = 0; index < step->body.count; index++) {
         const struct node *node = &step->body.nodes[index];
+        weight += reads[index] == reads[mapped] ? node_weight(node, true) : 0;
         for (int place = 0; reads[index] != reads[mapped] && place < node->argument_count; place++)
             if (reads[node->arguments[place]] == reads[mapped] && node->arguments[place] != mapped)
                 return false;
     }
-    return true;
+    return weight * uses >= COPYING_WEIGHT;
 }
 
 // The last node of the body that looks elements up or maps them, and whose values a contraction
@@ -256,18 +259,15 @@ static int find_reused(const struct step *step, unsigned ways, unsigned *tensors
     enum { LEAST_USES = 4 };
     if (step->kind != STEP_FOLD)
         return -1;
-    unsigned reads[STEP_MAX_NODES], tables = 0;
-    for (int index = 0; index < step->body.count; index++) {
-        const struct node *node = &step->body.nodes[index];
-        reads[index] = node->kind == NODE_OPERAND ? 1U << node->slot : 0;
-        for (int place = 0; place < node->argument_count; place++)
-            reads[index] |= reads[node->arguments[place]];
+    unsigned reads[STEP_MAX_NODES], tables = 0, body = formula_tensors(&step->body);
+    formula_find_tensors(&step->body, reads);
+    for (const struct node *node = step->body.nodes; node <= formula_root(&step->body); node++)
         tables |= node->function == FUNCTION_LOOK_UP ? reads[node->arguments[0]] : 0;
-    }
     for (int index = step->body.count - 1; index >= 0; index--) {
-        if (step->body.nodes[index].kind != NODE_OPERAND &&
-            count_uses(step, reads[index], formula_tensors(&step->body)) >= LEAST_USES &&
-            (reads[index] & tables || (ways & APART_MAPS && maps_one_tensor(step, reads, index)))) {
+        double uses = count_uses(step, reads[index], body);
+        if (step->body.nodes[index].kind != NODE_OPERAND && uses >= LEAST_USES &&
+            (reads[index] & tables ||
+             (ways & APART_MAPS && maps_one_tensor(step, reads, index, uses)))) {
             *tensors = reads[index];
             return index;
         }

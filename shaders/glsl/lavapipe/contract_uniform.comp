@@ -30,12 +30,14 @@ uint lane_of_four = lane_index % 4 | hidden_zero(), first_of_four = lane_index &
 #elif LEFT_IN_WORDS
 // These seem to differ between lanes, so a word is broadcast by its load and taken apart in a vector.
 uint low_half_shift = 16 + (lane_index & hidden_zero()), high_half_mask = 0xffff0000u + (lane_index & hidden_zero());
+// A word is loaded again for its second half, as keeping it would take a register for each row.
+uint64_t left_again = addresses[1] + hidden_zero();
 #endif
 
 // The depths come in order.
 Left load_left(uint at, int row, int depth) {
 #if LEFT_IN_WORDS
-    uint word = Memory_32(addresses[1] + uint64_t(left_rows[row] + at) * 2).elements[depth / 2];
+    uint word = Memory_32((depth % 2 == 0 ? addresses[1] : left_again) + uint64_t(left_rows[row] + at) * 2).elements[depth / 2];
     return decode_f32(depth % 2 == 0 ? word << low_half_shift : word & high_half_mask);
 #elif LEFT_IN_RUNS
     if (depth % 4 == 0) {

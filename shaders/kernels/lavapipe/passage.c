@@ -47,14 +47,16 @@ static struct depths fetched_depths(const struct launch *launch, int tensor)
 {
     enum { LEAP_BYTES = 256, SPAN_BYTES = 32 * 1024, SERIES = 8, LARGE_BYTES = 6 << 20 };
     enum { LINES_PAGES_APART = 128 }; // that a core's cache holds
+    enum { LEAST_WORK = 64 }; // for each of its lines, below which a tile's loads are close enough
     const struct step *step = launch->step;
+    int64_t uses = group_size(&launch->groups[tensor == LEFT ? COLUMNS : ROWS]);
     int64_t leap = magnitude(launch->groups[DEPTH].axes[0].strides[tensor]) *
                    type_facts[step->tensors[tensor].type].bytes;
     if (step->tensors[tensor].panel_elements > 0 || leap < LEAP_BYTES ||
         step_bytes(step, 1U << tensor) <= LARGE_BYTES)
         return (struct depths){0};
     return (struct depths){
-        larger(SERIES, SPAN_BYTES / leap) + 1,
+        larger(larger(SERIES, SPAN_BYTES / leap) + 1, LEAST_WORK / uses),
         smaller(LINES_PAGES_APART * divide_up(PAGE_BYTES, leap & -leap), PIECE_DEPTH)};
 }
 

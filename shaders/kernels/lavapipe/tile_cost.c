@@ -25,6 +25,17 @@ enum {
 // On the arithmetic, where the totals do not fit the registers or wait for one another.
 #define CROWDED_FACTOR 1.8
 
+// Of the body's functions of the right operand alone, which all rows of a tile share.
+static int right_weight(const struct formula *body)
+{
+    unsigned reads[STEP_MAX_NODES];
+    int weight = 0;
+    formula_find_tensors(body, reads);
+    for (int index = 0; index < body->count; index++)
+        weight += reads[index] == 1U << RIGHT ? node_weight(&body->nodes[index], true) : 0;
+    return weight;
+}
+
 // In instructions, of which a core does two at a time.
 static double depth_instructions(const struct launch *launch, const struct tile *tile,
                                  const struct capabilities *capabilities)
@@ -36,13 +47,15 @@ static double depth_instructions(const struct launch *launch, const struct tile 
     int registers = capabilities->vector_registers,
         words = type_facts[launch->step->finish.nodes[0].type].bytes / 4;
     int totals = tile->rows * tile->run * (registers > 16 ? (words + 1) / 2 : words);
-    double arithmetic = tile->rows * tile->run * launch->weights.body;
+    int shared = right_weight(&launch->step->body), own = launch->weights.body - shared;
+    double arithmetic = tile->run * (tile->rows * own + shared);
     double loads = tile->rows * (1 + type_is_complex(tensors[LEFT].type)) +
                    tile->run * fmax(type_facts[tensors[RIGHT].type].bytes / 4.0, 1);
     arithmetic += HELD_INSTRUCTIONS * tile->rows * tile->run * words * launch_held_count(launch);
     if (type_is_complex(tensors[RIGHT].type) && !has_parted_panels(&tensors[RIGHT], launch->lanes))
         arithmetic += PARTING_INSTRUCTIONS * tile->run;
-    // The rows that are read in runs or words each keep a register, and are cheap while those fit.
+    // The rows that are read in runs or words take further registers, and are cheap while those
+    // fit.
     if (launch->access[LEFT] == RUN_WIDE && totals + tile->rows + tile->run < registers)
         arithmetic += tile->rows;
     else if (type_facts[tensors[LEFT].type].bytes == 2)
@@ -52,7 +65,7 @@ static double depth_instructions(const struct launch *launch, const struct tile 
         arithmetic += tile->rows * BYTE_INSTRUCTIONS;
     if (type_facts[tensors[RIGHT].type].bytes <= 2)
         arithmetic += tile->run * DECODING_INSTRUCTIONS;
-    int spare = launch->weights.body > words ? 2 * SPARE_REGISTERS - 2 : SPARE_REGISTERS;
+    int spare = own > words ? 2 * SPARE_REGISTERS - 2 : SPARE_REGISTERS;
     // There an instruction can also broadcast its own operand. LLVM has it do so for an element
     // that is used once, and then puts all of a total's multiply-adds in one chain.
     bool is_chained =
