@@ -1,6 +1,7 @@
 #include "shaders/kernels/lavapipe/fetch.h"
 
 enum { NEAR_LINES = 4, FAR_LINES = 8 }; // of a block, along one axis and along another
+enum { LEAST_RANK = 3 };                // so that parts of other sizes share a shader
 
 // Gives so many of an axis's positions to the block, and returns the stride between those.
 static int64_t take_into_block(struct reached_axis *axis, int count)
@@ -32,5 +33,5 @@ void launch_add_fetch(struct launch *launch, const struct nest *part, int tensor
         if (axis->count > 1)
             blocks->axes[blocks->rank++] = (struct step_axis){axis->count, {axis->stride / bytes}};
     group_close(blocks);
-    blocks->padded_rank = (int)larger(blocks->padded_rank, 3);
+    blocks->padded_rank = (int)larger(blocks->padded_rank, LEAST_RANK);
 }

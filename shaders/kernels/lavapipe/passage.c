@@ -50,9 +50,10 @@ static struct depths fetched_depths(const struct launch *launch, int tensor)
     enum { LEAST_WORK = 64 }; // for each of its lines, below which a tile's loads are close enough
     const struct step *step = launch->step;
     int64_t uses = group_size(&launch->groups[tensor == LEFT ? COLUMNS : ROWS]);
-    int64_t leap = magnitude(launch->groups[DEPTH].axes[0].strides[tensor]) *
-                   type_facts[step->tensors[tensor].type].bytes;
-    if (step->tensors[tensor].panel_elements > 0 || leap < LEAP_BYTES ||
+    int bytes = type_facts[step->tensors[tensor].type].bytes;
+    int64_t leap = magnitude(launch->groups[DEPTH].axes[0].strides[tensor]) * bytes;
+    bool could_pass_end = launch->reads_exactly && bytes == 2; // as whole words are loaded
+    if (step->tensors[tensor].panel_elements > 0 || could_pass_end || leap < LEAP_BYTES ||
         step_bytes(step, 1U << tensor) <= LARGE_BYTES)
         return (struct depths){0};
     return (struct depths){

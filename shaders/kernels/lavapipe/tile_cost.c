@@ -54,8 +54,7 @@ static double depth_instructions(const struct launch *launch, const struct tile 
     arithmetic += HELD_INSTRUCTIONS * tile->rows * tile->run * words * launch_held_count(launch);
     if (type_is_complex(tensors[RIGHT].type) && !has_parted_panels(&tensors[RIGHT], launch->lanes))
         arithmetic += PARTING_INSTRUCTIONS * tile->run;
-    // The rows that are read in runs or words take further registers, and are cheap while those
-    // fit.
+    // Rows that are read in runs or words take further registers, and are cheap while those fit.
     if (launch->access[LEFT] == RUN_WIDE && totals + tile->rows + tile->run < registers)
         arithmetic += tile->rows;
     else if (type_facts[tensors[LEFT].type].bytes == 2)
