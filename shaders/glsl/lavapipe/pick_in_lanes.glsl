@@ -17,11 +17,12 @@ Value PICK(uint at[LANES], uint ahead) {
     return PICK(at, aheads);
 }
 
+// The same for neighbours. A shader has so many of these that arrays would slow its compiling.
 Value LOAD_VECTOR(uint at, uint ahead) {
-    uint starts[LANES], aheads[LANES];
-    UNROLL for (int lane = 0; lane < LANES; lane++) {
-        starts[lane] = at;
-        aheads[lane] = ahead + lane;
+    Moved own = READ_MOVED(at, ahead);
+    UNROLL for (int lane = 1; lane < LANES; lane++) {
+        Moved other = READ_MOVED(at, ahead + lane);
+        own = is_lane[lane] ? other : own;
     }
-    return PICK(starts, aheads);
+    return DECODE(to_stored(WIDENED(own)));
 }
