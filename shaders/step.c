@@ -77,6 +77,16 @@ static int body_weight(enum reduction_id fold, const struct formula *body, bool 
            (adds_weight ? node_weight(&folding, divides_exactly) : 0);
 }
 
+int step_operand_weight(const struct step *step, int tensor)
+{
+    unsigned reads[STEP_MAX_NODES];
+    int weight = 0;
+    formula_find_tensors(&step->body, reads);
+    for (int index = 0; index < step->body.count; index++)
+        weight += reads[index] == 1U << tensor ? node_weight(&step->body.nodes[index], true) : 0;
+    return weight;
+}
+
 struct weights step_weights(const struct step *step, bool divides_exactly)
 {
     struct weights weights = {body_weight(step->fold, &step->regions[REGION_BODY], divides_exactly),

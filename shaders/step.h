@@ -227,6 +227,8 @@ struct weights {
     int inner_bodies[STEP_MAX_INNER], inner_finishes;
 };
 struct weights step_weights(const struct step *step, bool divides_exactly);
+// Of the body's functions of that tensor alone, on a device that divides exactly.
+int step_operand_weight(const struct step *step, int tensor);
 
 // Whether any of the `tensors`, which are bits, varies along the axis.
 bool axis_moves(const struct step_axis *axis, unsigned tensors);

@@ -241,15 +241,13 @@ static bool maps_one_tensor(const struct step *step, const unsigned *reads, int 
     if (__builtin_popcount(reads[mapped]) != 1 || !type_is_real(step->body.nodes[mapped].type) ||
         !tensor_is_strided(&step->tensors[__builtin_ctz(reads[mapped])]))
         return false;
-    int weight = 0;
     for (int index = 0; index < step->body.count; index++) {
         const struct node *node = &step->body.nodes[index];
-        weight += reads[index] == reads[mapped] ? node_weight(node, true) : 0;
         for (int place = 0; reads[index] != reads[mapped] && place < node->argument_count; place++)
             if (reads[node->arguments[place]] == reads[mapped] && node->arguments[place] != mapped)
                 return false;
     }
-    return weight * uses >= COPYING_WEIGHT;
+    return step_operand_weight(step, __builtin_ctz(reads[mapped])) * uses >= COPYING_WEIGHT;
 }
 
 // The last node of the body that looks elements up or maps them, and whose values a contraction

@@ -25,17 +25,6 @@ enum {
 // On the arithmetic, where the totals do not fit the registers or wait for one another.
 #define CROWDED_FACTOR 1.8
 
-// Of the body's functions of the right operand alone, which all rows of a tile share.
-static int right_weight(const struct formula *body)
-{
-    unsigned reads[STEP_MAX_NODES];
-    int weight = 0;
-    formula_find_tensors(body, reads);
-    for (int index = 0; index < body->count; index++)
-        weight += reads[index] == 1U << RIGHT ? node_weight(&body->nodes[index], true) : 0;
-    return weight;
-}
-
 // In instructions, of which a core does two at a time.
 static double depth_instructions(const struct launch *launch, const struct tile *tile,
                                  const struct capabilities *capabilities)
@@ -47,7 +36,8 @@ static double depth_instructions(const struct launch *launch, const struct tile 
     int registers = capabilities->vector_registers,
         words = type_facts[launch->step->finish.nodes[0].type].bytes / 4;
     int totals = tile->rows * tile->run * (registers > 16 ? (words + 1) / 2 : words);
-    int shared = right_weight(&launch->step->body), own = launch->weights.body - shared;
+    // All rows of a tile share what is a function of the right operand alone.
+    int shared = step_operand_weight(launch->step, RIGHT), own = launch->weights.body - shared;
     double arithmetic = tile->run * (tile->rows * own + shared);
     double loads = tile->rows * (1 + type_is_complex(tensors[LEFT].type)) +
                    tile->run * fmax(type_facts[tensors[RIGHT].type].bytes / 4.0, 1);
