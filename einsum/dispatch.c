@@ -75,6 +75,7 @@ static vke_status queue_launch(const struct queueing *queueing, const struct pla
                                 .binding_count = launch->binding_count};
     for (int tensor = 0; tensor < launch->binding_count; tensor++)
         bind_tensor(queueing, launch, tensor, &dispatch);
+    dispatch.condition = run->condition ? run->condition->storage->buffer : NULL;
 
     int64_t part = launch->workgroups_at_once;
     for (int64_t first = 0; first < launch->workgroups; first += part) {

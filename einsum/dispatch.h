@@ -13,6 +13,7 @@ struct place {
 struct run {
     const struct program *program;
     struct device *device;
+    const vke_tensor *condition; // an i32 of its own storage: nothing runs if the device finds it 0
     struct progress progress;
     double cost, cost_queued, cost_reported;
     double *nanoseconds; // for each timed step; any further steps add to the last

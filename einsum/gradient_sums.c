@@ -19,7 +19,7 @@ static vke_status start_sum(struct run *run, vke_tensor *gradient, vke_dtype dty
     else
         TRY(run_note_scratch(run, tensor_allocate(gradient->storage->device, dtype, gradient->rank,
                                                   gradient->shape, sum)));
-    return fill_neutral(REDUCTION_SUM, *sum);
+    return fill_neutral(run, REDUCTION_SUM, *sum);
 }
 
 static vke_status start_number(const struct gradient_sums *sums, enum reduction_id neutral,
@@ -27,13 +27,14 @@ static vke_status start_number(const struct gradient_sums *sums, enum reduction_
 {
     TRY(tensor_allocate(sums->results[0]->storage->device, sums->slicing->folded_dtype, 1,
                         (int64_t[]){1}, number));
-    return fill_neutral(neutral, *number);
+    return fill_neutral(sums->run, neutral, *number);
 }
 
 vke_status gradient_sums_start(struct arena *arena, struct run *run, vke_tensor *const results[],
                                struct gradient_sums *sums)
 {
     const struct slicing *slicing = sums->slicing = &run->program->plan.slicing;
+    sums->run = run;
     sums->results = results;
     TRY(ARENA_NEW(arena, sums->each, slicing->problem.result_count));
     for (int result = 1; result < slicing->problem.result_count; result++)
@@ -58,15 +59,15 @@ vke_status gradient_sums_weigh(const struct gradient_sums *sums, vke_tensor *val
     bool is_minimum = slicing->reduction == REDUCTION_MIN;
     vke_tensor *both[] = {is_extreme ? value : sums->extreme, sums->extreme};
     vke_tensor *own = is_extreme ? tiles[slicing->problem.result_count - 1] : value;
-    TRY(run_inner(LEAD, 4,
+    TRY(run_inner(sums->run, LEAD, 4,
                   (vke_tensor *[]){both[is_minimum], both[!is_minimum], own, sums->log_weight},
                   sums->lead));
-    TRY(run_inner(LOG_WEIGHT, 3, (vke_tensor *[]){sums->lead, own, sums->log_weight},
+    TRY(run_inner(sums->run, LOG_WEIGHT, 3, (vke_tensor *[]){sums->lead, own, sums->log_weight},
                   sums->log_weight));
     if (is_extreme)
-        TRY(run_inner(slicing_combine_spec(slicing->reduction), 2, both, sums->extreme));
+        TRY(run_inner(sums->run, slicing_combine_spec(slicing->reduction), 2, both, sums->extreme));
     for (int result = 1; result < slicing->problem.result_count; result++)
-        TRY(run_inner(SCALED_DOWN, 2, (vke_tensor *[]){sums->each[result], sums->lead},
+        TRY(run_inner(sums->run, SCALED_DOWN, 2, (vke_tensor *[]){sums->each[result], sums->lead},
                       sums->each[result]));
     return VKE_OK;
 }
@@ -74,15 +75,16 @@ vke_status gradient_sums_weigh(const struct gradient_sums *sums, vke_tensor *val
 vke_status gradient_sums_add(const struct gradient_sums *sums, vke_tensor *tile, vke_tensor *part)
 {
     vke_tensor *operands[] = {part, tile, sums->lead};
-    return sums->lead ? run_inner(WEIGHED_IN, 3, operands, part)
-                      : run_inner(slicing_combine_spec(REDUCTION_SUM), 2, operands, part);
+    return sums->lead
+               ? run_inner(sums->run, WEIGHED_IN, 3, operands, part)
+               : run_inner(sums->run, slicing_combine_spec(REDUCTION_SUM), 2, operands, part);
 }
 
 vke_status gradient_sums_end(struct gradient_sums *sums, vke_status status)
 {
     for (int result = 1; sums->each && result < sums->slicing->problem.result_count; result++) {
         if (status == VKE_OK && sums->each[result] != sums->results[result])
-            status = copy_into(sums->each[result], sums->results[result]);
+            status = copy_into(sums->run, sums->each[result], sums->results[result]);
         vke_tensor_release(sums->each[result]);
     }
     vke_tensor_release(sums->extreme);

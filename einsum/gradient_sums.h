@@ -5,6 +5,7 @@
 #include "einsum/dispatch.h"
 
 struct gradient_sums {
+    const struct run *run;
     const struct slicing *slicing;
     vke_tensor *const *results;
     vke_tensor **each; // by result: its tensor, or one like it in a wider dtype

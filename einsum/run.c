@@ -18,6 +18,15 @@
 #define NOTABLE_BYTES (16.0 * MIB)
 #define LEAST_ROOM_BYTES (256.0 * KIB)
 
+// A call in hand. Its recipe doubts the operands until they have been checked, so that no program
+// that replaces another assumes too much.
+struct call {
+    struct recipe recipe;
+    vke_tensor *const *operands;
+    struct destination destination;
+    vke_tensor *const *results;
+};
+
 static vke_status run_all(struct run *run, vke_tensor *const operands[],
                           vke_tensor *const results[], const struct run_options *options)
 {
@@ -58,7 +67,8 @@ static vke_status run_noting_lack(const struct program *program, vke_tensor *con
                                   vke_tensor *const results[], const struct run_options *options,
                                   bool *lacked_scratch)
 {
-    struct run run = {program, results[0]->storage->device->runtime, options->progress};
+    struct run run = {program, results[0]->storage->device->runtime, options->condition,
+                      options->progress};
     if (options->step_seconds)
         run.timed_steps = options->step_count;
     else if (log_wants(run.device, VKE_LOG_TIMINGS))
@@ -77,14 +87,13 @@ vke_status run_program(const struct program *program, vke_tensor *const operands
 
 // Replaces the program by one whose scratch memory is within `bytes`, if there is one. The limit is
 // a power of two, so that the same few programs serve while other processes come and go.
-static vke_status shrink(struct recipe *recipe, vke_tensor *const operands[],
-                         struct destination destination, double bytes, struct program **program)
+static vke_status shrink(struct call *call, double bytes, struct program **program)
 {
     struct program *smaller = NULL;
     if (bytes < LEAST_ROOM_BYTES)
         return VKE_ERROR_LIMIT;
-    recipe->options.limits.room = exp2(floor(log2(bytes)));
-    TRY(recipe_obtain(recipe, operands, destination, &smaller));
+    call->recipe.options.limits.room = exp2(floor(log2(bytes)));
+    TRY(recipe_obtain(&call->recipe, call->operands, call->destination, &smaller));
     // An overwritten operand's detour is scratch memory that no limit takes away.
     bool is_smaller = smaller->plan.scratch_bytes < (*program)->plan.scratch_bytes;
     shared_release(is_smaller ? &(*program)->shared : &smaller->shared);
@@ -94,24 +103,23 @@ static vke_status shrink(struct recipe *recipe, vke_tensor *const operands[],
 
 // The driver's budget is an estimate, so a program that cannot be made to fit it is tried all the
 // same.
-static vke_status run_within_memory(struct recipe *recipe, vke_tensor *const operands[],
-                                    struct destination destination, vke_tensor *const results[],
-                                    const struct run_options *options, struct program **program)
+static vke_status run_within_memory(struct call *call, const struct run_options *options,
+                                    struct program **program)
 {
     double needed = (*program)->plan.scratch_bytes;
-    double available =
-        needed < NOTABLE_BYTES ? INFINITY : (double)device_available_bytes(recipe->device->runtime);
-    vke_status status =
-        needed > available ? shrink(recipe, operands, destination, available, program) : VKE_OK;
+    double available = needed < NOTABLE_BYTES
+                           ? INFINITY
+                           : (double)device_available_bytes(call->recipe.device->runtime);
+    vke_status status = needed > available ? shrink(call, available, program) : VKE_OK;
     if (status != VKE_ERROR_LIMIT)
         TRY(status);
     for (bool lacked_scratch = false;;) {
-        status = run_noting_lack(*program, operands, results, options, &lacked_scratch);
+        status = run_noting_lack(*program, call->operands, call->results, options, &lacked_scratch);
         if (!lacked_scratch)
             return status;
         char cause[256];
         (void)snprintf(cause, sizeof cause, "%s", error_message());
-        status = shrink(recipe, operands, destination, (*program)->plan.scratch_bytes / 2, program);
+        status = shrink(call, (*program)->plan.scratch_bytes / 2, program);
         TRY(status == VKE_ERROR_LIMIT ? fail(VKE_ERROR_MEMORY, "%s", cause) : status);
     }
 }
@@ -148,24 +156,66 @@ static vke_status allocate_results(vke_device *device, const struct program *pro
     return VKE_OK;
 }
 
-// Replaces a program that assumes too much of the operands. So that no later one does, the recipe
-// doubts them unless they have been checked.
-static vke_status suit_operands(struct recipe *recipe, vke_tensor *const operands[],
-                                struct destination destination, struct program **program)
+static vke_status run_after_check(struct call *call, const struct run_options *options,
+                                  struct program **program)
 {
-    double bound = (*program)->plan.operand_bound;
     bool are_moderate = false;
-    if (bound > 0)
-        TRY(check_moderation(recipe->request->operand_count, operands, &(*program)->plan,
-                             &are_moderate));
-    recipe->options.doubts_operands = !are_moderate;
-    if (bound == 0 || are_moderate)
-        return VKE_OK;
+    TRY(check_moderation(call->recipe.request->operand_count, call->operands, &(*program)->plan,
+                         &are_moderate));
+    call->recipe.options.doubts_operands = !are_moderate;
+    if (!are_moderate) {
+        struct program *doubting = NULL;
+        TRY(recipe_obtain(&call->recipe, call->operands, call->destination, &doubting));
+        shared_release(&(*program)->shared);
+        *program = doubting;
+    }
+    return run_within_memory(call, options, program);
+}
+
+struct half_of_progress {
+    struct progress whole;
+    int half;
+};
+
+static bool report_half(void *context, double fraction)
+{
+    const struct half_of_progress *part = context;
+    return part->whole.function(part->whole.context, (part->half + fraction) / 2);
+}
+
+// Queues the program and one that doubts the operands. The device runs the one that suits them.
+static vke_status run_both_ways(struct call *call, const struct run_options *options,
+                                struct program **program)
+{
     struct program *doubting = NULL;
-    TRY(recipe_obtain(recipe, operands, destination, &doubting));
-    shared_release(&(*program)->shared);
-    *program = doubting;
-    return VKE_OK;
+    vke_tensor *conditions[2] = {0};
+    TRY(recipe_obtain(&call->recipe, call->operands, call->destination, &doubting));
+    vke_status status = queue_moderation_check(call->recipe.request->operand_count, call->operands,
+                                               &(*program)->plan, conditions);
+    for (int doubts = 0; status == VKE_OK && doubts < 2; doubts++) {
+        struct half_of_progress half = {options->progress, doubts};
+        struct run_options own = *options;
+        own.condition = conditions[doubts];
+        own.progress = (struct progress){half.whole.function ? report_half : NULL, &half};
+        call->recipe.options.doubts_operands = doubts;
+        status = run_within_memory(call, &own, doubts ? &doubting : program);
+    }
+    vke_tensor_release(conditions[0]);
+    vke_tensor_release(conditions[1]);
+    shared_release(&doubting->shared);
+    return status;
+}
+
+static vke_status run_as_suits_operands(struct call *call, const struct run_options *options,
+                                        struct program **program)
+{
+    call->recipe.options.doubts_operands = true;
+    if ((*program)->plan.operand_bound == 0)
+        return run_within_memory(call, options, program);
+    // To time the steps takes a wait in any case.
+    return device_capabilities(call->recipe.device->runtime)->never_waits && !options->step_seconds
+               ? run_both_ways(call, options, program)
+               : run_after_check(call, options, program);
 }
 
 static vke_status run_directly(struct recipe recipe, vke_tensor *const operands[],
@@ -178,12 +228,11 @@ static vke_status run_directly(struct recipe recipe, vke_tensor *const operands[
     recipe.options.watch = &(struct watch){options->progress.function, options->progress.context};
     TRY(recipe_obtain(&recipe, operands, destination, &program));
     vke_status status = check_indices(&recipe, program, operands, destination);
-    if (status == VKE_OK)
-        status = suit_operands(&recipe, operands, destination, &program);
     if (status == VKE_OK && are_new)
         status = allocate_results(recipe.device, program, results);
     if (status == VKE_OK)
-        status = run_within_memory(&recipe, operands, destination, results, options, &program);
+        status = run_as_suits_operands(&(struct call){recipe, operands, destination, results},
+                                       options, &program);
     shared_release(&program->shared);
     for (int index = 0; are_new && index < count; index++)
         tensor_keep_if(status, &results[index]);

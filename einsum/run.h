@@ -10,6 +10,7 @@ struct run_options {
     double *step_seconds;             // any steps beyond `step_count` are added to the last
     int step_count;
     bool targets_are_like_new;      // so that the program for new results serves
+    const vke_tensor *condition;    // as a run's
     const struct layout *cotangent; // for gradients: of the tensor behind the operands, or null
 };
 

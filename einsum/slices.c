@@ -74,11 +74,11 @@ static vke_status copy_slice(const struct sliced_run *sliced, const struct probl
     if (status == VKE_OK)
         status = view_slice(sliced, labelled, dense, true, &in_dense);
     if (status == VKE_OK)
-        status = passage == COPY_TO_DENSE   ? copy_into(in_whole, in_dense)
-                 : passage == COPY_TO_WHOLE ? copy_into(in_dense, in_whole)
+        status = passage == COPY_TO_DENSE   ? copy_into(sliced->run, in_whole, in_dense)
+                 : passage == COPY_TO_WHOLE ? copy_into(sliced->run, in_dense, in_whole)
                  : passage == ADD_TO_WHOLE
                      ? gradient_sums_add(&sliced->sums, in_dense, in_whole)
-                     : run_inner(sliced->slicing->finish, 1, &in_dense, in_whole);
+                     : run_inner(sliced->run, sliced->slicing->finish, 1, &in_dense, in_whole);
     vke_tensor_release(in_whole);
     vke_tensor_release(in_dense);
     return status;
@@ -106,7 +106,7 @@ static vke_status add_stripped(struct sliced_run *sliced, int level)
         pairs[2 * index + 1] = sliced->exponents.of_levels[levels[index]];
     }
     if (status == VKE_OK)
-        status = run_inner_stripped(STRIPPED_COMBINE_SPEC, 4, pairs, &pairs[4]);
+        status = run_inner_stripped(sliced->run, STRIPPED_COMBINE_SPEC, 4, pairs, &pairs[4]);
     for (int index = 0; index < COUNT_OF(pairs); index += 2)
         vke_tensor_release(pairs[index]);
     swap_levels(sliced, level + 1, sliced->levels);
@@ -124,7 +124,8 @@ static vke_status pass_up(struct sliced_run *sliced, int level)
     }
     return sliced->slicing->problem.strips_exponent
                ? add_stripped(sliced, level)
-               : run_inner(slicing_combine_spec(sliced->slicing->reduction), 2, pair, pair[0]);
+               : run_inner(sliced->run, slicing_combine_spec(sliced->slicing->reduction), 2, pair,
+                           pair[0]);
 }
 
 // For the tile in hand, once it is stored: notes its exponent, or else scales it to the result's.
@@ -287,7 +288,7 @@ static vke_status fill_all_neutral(const struct run *run, vke_tensor *first,
                                    vke_tensor *const results[])
 {
     for (int result = 0; result < run->program->result_count; result++)
-        TRY(fill_neutral(slicing_joint_of_ranges(&run->program->plan.slicing),
+        TRY(fill_neutral(run, slicing_joint_of_ranges(&run->program->plan.slicing),
                          result == 0 ? first : results[result]));
     return VKE_OK;
 }
@@ -314,7 +315,7 @@ vke_status run_slices(struct run *run, vke_tensor *const operands[], vke_tensor 
         status = run_range(&sliced, first, first + count);
     status = gradient_sums_end(&sliced.sums, status);
     if (status == VKE_OK && sliced.detour)
-        status = copy_into(sliced.detour, results[0]);
+        status = copy_into(run, sliced.detour, results[0]);
 
     for (int operand = 0; sliced.staged && operand < slicing->problem.operand_count; operand++)
         vke_tensor_release(sliced.staged[operand].dense);

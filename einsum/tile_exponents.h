@@ -6,6 +6,7 @@
 #include "einsum/dispatch.h"
 
 struct tile_exponents {
+    const struct run *run;
     vke_tensor *of_levels[SLICING_MAX_LEVELS + 2]; // beside the buffers in which a tile is added up
     vke_tensor *of_tiles;                          // those that have been stored
 };

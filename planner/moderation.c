@@ -93,7 +93,7 @@ static vke_status assume_for_folds(struct planning *planning)
 
 vke_status planning_choose_moderation(struct planning *planning)
 {
-    if (planning->options->doubts_operands || planning->capabilities->never_waits)
+    if (planning->options->doubts_operands)
         return VKE_OK;
     if (is_worth_a_check(planning, planning->graph.multiply_adds))
         TRY(assume_for_masks(planning));

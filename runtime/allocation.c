@@ -6,6 +6,9 @@
 #define MAPPABLE (VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT)
 #define CACHED VK_MEMORY_PROPERTY_HOST_CACHED_BIT
 #define COPIED (VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT)
+#define PARAMETER_USAGE                                                                            \
+    (VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT | VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT |                    \
+     VK_BUFFER_USAGE_TRANSFER_DST_BIT)
 #define TENSOR_USAGE                                                                               \
     (COPIED | VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_UNIFORM_TEXEL_BUFFER_BIT |      \
      VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT)
@@ -21,7 +24,7 @@ struct recipe {
 static struct recipe recipe_for(const struct device *device, enum memory_use use)
 {
     if (use == MEMORY_PARAMETERS)
-        return (struct recipe){VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT, MAPPABLE | LOCAL, MAPPABLE};
+        return (struct recipe){PARAMETER_USAGE, MAPPABLE | LOCAL, MAPPABLE};
     if (use == MEMORY_STAGING)
         return (struct recipe){COPIED, MAPPABLE | CACHED, MAPPABLE};
     if (device_capabilities(device)->host_visible)

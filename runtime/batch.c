@@ -2,6 +2,7 @@
 
 #include "runtime/hazards.h"
 
+#include <stddef.h>
 #include <stdlib.h>
 
 #define WORK_STAGES (VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT | VK_PIPELINE_STAGE_TRANSFER_BIT)
@@ -22,6 +23,8 @@ struct command {
         struct {
             uint32_t parameter_offset, first_workgroup, workgroups;
             VkBufferView texels[DISPATCH_MAX_BINDINGS];
+            VkBuffer condition; // null if it has none
+            VkDeviceSize condition_offset;
         } dispatch;
         struct {
             VkBuffer source, target;
@@ -45,6 +48,12 @@ struct batch {
     int command_count, new_pipelines;
     struct command commands[BATCH_MAX_COMMANDS];
 };
+
+// Behind the parameter blocks, each command has room for the size of an indirect dispatch.
+static int64_t grid_offset(ptrdiff_t command)
+{
+    return PARAMETER_BYTES + command * (int64_t)sizeof(VkDispatchIndirectCommand);
+}
 
 static vke_status allocate(struct device *device, enum memory_use use, int64_t bytes,
                            struct allocation *allocation)
@@ -93,7 +102,7 @@ static vke_status create_objects(struct device *device, struct batch *batch)
     TRY(create_descriptor_pool(device, BATCH_MAX_COMMANDS, texels, &batch->texel_pool));
 
     const VkDescriptorType type = VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER_DYNAMIC;
-    TRY(allocate(device, MEMORY_PARAMETERS, PARAMETER_BYTES, &batch->parameters));
+    TRY(allocate(device, MEMORY_PARAMETERS, grid_offset(BATCH_MAX_COMMANDS), &batch->parameters));
     TRY(create_descriptor_pool(device, 1, (VkDescriptorPoolSize){type, 1}, &batch->parameter_pool));
     TRY(allocate_set(device, batch->parameter_pool, parts_of(device)->parameter_layout,
                      &batch->parameter_set));
@@ -170,7 +179,7 @@ bool batch_has_room(const struct batch *batch, double cost, int64_t staging_byte
 
 static struct command *add_command(struct batch *batch, const struct binding *bindings, int count)
 {
-    struct access accesses[DISPATCH_MAX_BINDINGS];
+    struct access accesses[DISPATCH_MAX_BINDINGS + 1];
     int access_count = 0;
     for (const struct binding *binding = bindings; binding < bindings + count; binding++) {
         if (!binding->buffer)
@@ -195,7 +204,10 @@ vke_status batch_add_dispatch(struct batch *batch, const struct dispatch *dispat
     if (timing.total && !batch->timestamps)
         TRY(VULKAN_MAKE(device, &batch->timestamps, vkCreateQueryPool, device_handle(device),
                         &queries, NULL));
-    struct command *command = add_command(batch, dispatch->bindings, dispatch->binding_count);
+    struct binding touched[DISPATCH_MAX_BINDINGS + 1] = {
+        {dispatch->condition, 0, sizeof(uint32_t)}};
+    memcpy(touched + 1, dispatch->bindings, sizeof dispatch->bindings);
+    struct command *command = add_command(batch, touched, dispatch->binding_count + 1);
     command->pipeline = pipeline_retain(dispatch->pipeline);
     command->timing = timing;
     batch->new_pipelines += !pipeline_was_queued(dispatch->pipeline);
@@ -203,6 +215,11 @@ vke_status batch_add_dispatch(struct batch *batch, const struct dispatch *dispat
     command->dispatch.parameter_offset = (uint32_t)batch->parameter_bytes;
     command->dispatch.first_workgroup = dispatch->first_workgroup;
     command->dispatch.workgroups = dispatch->workgroups;
+    if (dispatch->condition) {
+        struct location at = buffer_locate(dispatch->condition);
+        command->dispatch.condition = at.allocation->handle;
+        command->dispatch.condition_offset = (VkDeviceSize)at.offset;
+    }
 
     unsigned char *parameters = batch->parameters.mapped + batch->parameter_bytes;
     memcpy(parameters, dispatch->parameters, dispatch->parameter_bytes);
@@ -280,6 +297,22 @@ static vke_status encode_texels(struct device *device, struct batch *batch,
     return VKE_OK;
 }
 
+// The condition becomes the depth of the grid of workgroups.
+static void encode_on_condition(const struct batch *batch, const struct command *command)
+{
+    VkCommandBuffer commands = batch->command_buffer;
+    VkDeviceSize offset = (VkDeviceSize)grid_offset(command - batch->commands);
+    VkDispatchIndirectCommand grid = {command->dispatch.workgroups, 1};
+    memcpy(batch->parameters.mapped + offset, &grid, sizeof grid);
+    VkBufferCopy depth = {.srcOffset = command->dispatch.condition_offset,
+                          .dstOffset = offset + offsetof(VkDispatchIndirectCommand, z),
+                          .size = sizeof grid.z};
+    vkCmdCopyBuffer(commands, command->dispatch.condition, batch->parameters.handle, 1, &depth);
+    encode_barrier(commands, VK_PIPELINE_STAGE_DRAW_INDIRECT_BIT,
+                   VK_ACCESS_INDIRECT_COMMAND_READ_BIT);
+    vkCmdDispatchIndirect(commands, batch->parameters.handle, offset);
+}
+
 static vke_status encode_dispatch(struct device *device, struct batch *batch,
                                   const struct command *command)
 {
@@ -292,7 +325,10 @@ static vke_status encode_dispatch(struct device *device, struct batch *batch,
         TRY(encode_texels(device, batch, command->dispatch.texels));
     vkCmdPushConstants(commands, parts_of(device)->pipeline_layout, VK_SHADER_STAGE_COMPUTE_BIT, 0,
                        sizeof(uint32_t), &command->dispatch.first_workgroup);
-    vkCmdDispatch(commands, command->dispatch.workgroups, 1, 1);
+    if (command->dispatch.condition)
+        encode_on_condition(batch, command);
+    else
+        vkCmdDispatch(commands, command->dispatch.workgroups, 1, 1);
     return VKE_OK;
 }
 

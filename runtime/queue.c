@@ -15,8 +15,11 @@ static vke_status add_dispatch(struct device *device, const struct dispatch *dis
     if (device_capabilities(device)->compiles_when_run && !pipeline_was_queued(dispatch->pipeline))
         TRY(process_check_not_exiting());
     TRY(batch_add_dispatch(batch, dispatch, timed_device == device ? timing : (struct timing){0}));
-    // If this fails the work stays queued, and whoever next needs it submitted hears why.
-    if (batch_cost(batch) * EAGER_SHARE >= device_capabilities(device)->max_submit_cost)
+    // Work on a condition is queued in place of a wait, so it spares the submits, of which too many
+    // would bring one about. If this fails the work stays queued, and whoever next needs it
+    // submitted hears why.
+    if (!dispatch->condition &&
+        batch_cost(batch) * EAGER_SHARE >= device_capabilities(device)->max_submit_cost)
         (void)ring_submit(parts_of(device)->ring);
     return VKE_OK;
 }

@@ -35,6 +35,9 @@ struct dispatch {
     int binding_count;
     uint32_t first_workgroup, workgroups;
     double cost; // estimated nanoseconds
+    // If there is one, the device reads its first 32 bits when the dispatch is due. They are 1 to
+    // run it, or 0 to skip it.
+    struct buffer *condition;
 };
 
 // Copies what it needs. Blocks only while the device is a few submits behind.

@@ -309,33 +309,30 @@ Test(cliffs, factors_add_nothing_to_the_path)
     plan_free(&plan);
 }
 
-static bool assumes_moderation(const char *spec, const char *sizes, bool never_waits)
+static bool assumes_moderation(const char *spec, const char *sizes)
 {
     struct plan plan;
-    struct capabilities capabilities = made_up_gpu();
-    capabilities.never_waits = never_waits;
-    MUST(try_planning(spec, sizes, capabilities, NULL, &plan));
+    MUST(try_planning(spec, sizes, made_up_gpu(), NULL, &plan));
     bool assumes = plan.operand_bound > 0;
     plan_free(&plan);
     return assumes;
 }
 
-Test(cliffs, a_run_waits_for_its_operands_only_where_that_pays_and_may_be)
+Test(cliffs, a_run_checks_its_operands_only_where_that_pays)
 {
     const char *added = ATTEND(SCORES " + where(index(k) <= index(q), 0, -inf)"),
                *large = "h=8 q=8192 k=8192 d=64 v=64";
-    cr_expect(assumes_moderation(added, large, false));
-    cr_expect_not(assumes_moderation(added, large, true));
-    cr_expect_not(assumes_moderation(added, "h=1 q=1024 k=1024 d=64 v=64", false));
+    cr_expect(assumes_moderation(added, large));
+    cr_expect_not(assumes_moderation(added, "h=1 q=1024 k=1024 d=64 v=64"));
     cr_expect_not(
-        assumes_moderation(ATTEND("where(index(k) <= index(q), " SCORES ", -inf)"), large, false));
+        assumes_moderation(ATTEND("where(index(k) <= index(q), " SCORES ", -inf)"), large));
 }
 
 Test(cliffs, a_choice_asks_for_no_check_if_it_would_stay_a_choice)
 {
     const char *sizes = "i=2048 j=2048 k=2048";
-    cr_expect(assumes_moderation("ik,kj->ij; sum(where(a > 0, a * b, 0))", sizes, false));
-    cr_expect_not(assumes_moderation("ik,kj->ij; sum(where(a > b, a, 0))", sizes, false));
+    cr_expect(assumes_moderation("ik,kj->ij; sum(where(a > 0, a * b, 0))", sizes));
+    cr_expect_not(assumes_moderation("ik,kj->ij; sum(where(a > b, a, 0))", sizes));
 }
 
 // Among the fastest axes they would scatter each of the product's tiles.
@@ -371,8 +368,8 @@ Test(cliffs, a_low_score_hides_only_where_each_row_has_a_far_higher_one)
         char spec[256];
         (void)snprintf(spec, sizeof spec, ATTEND("where(%s, " SCORES ", %s)"), cases[index].test,
                        cases[index].low);
-        cr_expect_eq(assumes_moderation(spec, "h=8 q=8192 k=8192 d=64 v=64", false),
-                     cases[index].hides, "%s", spec);
+        cr_expect_eq(assumes_moderation(spec, "h=8 q=8192 k=8192 d=64 v=64"), cases[index].hides,
+                     "%s", spec);
     }
 }
 
@@ -380,18 +377,17 @@ Test(cliffs, a_low_score_hides_only_where_each_row_has_a_far_higher_one)
 Test(cliffs, a_multiplied_mask_is_skipped_only_where_it_is_summed)
 {
     const char *sizes = "i=16384 j=16384 d=64";
-    cr_expect(assumes_moderation("id,jd->i; sum[j](tanh(" SCORES ") * (index(j) <= index(i)))",
-                                 sizes, false));
-    cr_expect_not(
-        assumes_moderation("id,jd->ij; " SCORES " * (index(j) <= index(i))", sizes, false));
+    cr_expect(
+        assumes_moderation("id,jd->i; sum[j](tanh(" SCORES ") * (index(j) <= index(i)))", sizes));
+    cr_expect_not(assumes_moderation("id,jd->ij; " SCORES " * (index(j) <= index(i))", sizes));
     cr_expect_not(assumes_moderation(
-        "id,jd->i; sum[j](1 / (tanh(" SCORES ") * (index(j) <= index(i))))", sizes, false));
+        "id,jd->i; sum[j](1 / (tanh(" SCORES ") * (index(j) <= index(i))))", sizes));
     // So it does where the masked matrix is held for two folds.
 #define HELD "id,jd->i; let s = tanh(" SCORES ") * (index(j) <= index(i)); "
     sizes = "i=16384 j=16384 d=256";
-    cr_expect(assumes_moderation(HELD "sum[j](s) / sum[ij](exp(s))", sizes, false));
-    cr_expect_not(assumes_moderation(HELD "sum[j](s) / sum[ij](1 / s)", sizes, false));
-    cr_expect_not(assumes_moderation(HELD "max[j](s) / sum[ij](s)", sizes, false));
+    cr_expect(assumes_moderation(HELD "sum[j](s) / sum[ij](exp(s))", sizes));
+    cr_expect_not(assumes_moderation(HELD "sum[j](s) / sum[ij](1 / s)", sizes));
+    cr_expect_not(assumes_moderation(HELD "max[j](s) / sum[ij](s)", sizes));
 }
 
 Test(cliffs, a_score_of_zero_keeps_its_weight)
