@@ -8,7 +8,7 @@
 // Far more than any device's rounding of one function, and than what it may flush to zero.
 #define SLACK_SHARE 0x1p-18
 #define SLACK 1e-30
-// For a long sum, and for a function whose exact range has round ends.
+// For the rounding of a long sum.
 #define AMPLE 2.0
 
 static const struct bounds unknown = {0};
@@ -39,8 +39,21 @@ static bool is_finite(struct bounds bounds)
     return isfinite(bounds.low) && isfinite(bounds.high);
 }
 
-// For the functions that are monotonic in each argument. Any other gives NaN.
-static double apply(enum function_id function, double x, double y)
+static struct bounds bound_abs(struct bounds x)
+{
+    return bounds_between(holds_zero(x) ? 0 : fmin(fabs(x.low), fabs(x.high)), bounds_magnitude(x));
+}
+
+// For a function that a device does not round correctly, even where its value is whole.
+static struct bounds loosened(struct bounds x)
+{
+    x.low *= 1 - copysign(SLACK_SHARE, x.low);
+    x.high *= 1 + copysign(SLACK_SHARE, x.high);
+    return x;
+}
+
+// These two are for the functions that are monotonic in each argument. Any other gives NaN.
+static double apply_exact(enum function_id function, double x, double y)
 {
     switch (function) {
     case FUNCTION_ADD:
@@ -54,15 +67,20 @@ static double apply(enum function_id function, double x, double y)
     case FUNCTION_NEGATE:
         return -x;
     case FUNCTION_CAST:
+    case FUNCTION_NAN_TO_ZERO:
         return x;
     case FUNCTION_FLOOR:
         return floor(x);
+    case FUNCTION_CEIL:
+        return ceil(x);
+    case FUNCTION_ROUND:
+        return rint(x);
+    case FUNCTION_SIGN:
+        return (x > 0) - (x < 0);
+    case FUNCTION_RELU:
+        return fmax(x, 0);
     case FUNCTION_SQRT:
         return sqrt(x);
-    case FUNCTION_EXP:
-        return exp(x);
-    case FUNCTION_LOG:
-        return log(x);
     case FUNCTION_MINIMUM:
         return fmin(x, y);
     case FUNCTION_MAXIMUM:
@@ -80,37 +98,73 @@ static double apply(enum function_id function, double x, double y)
     }
 }
 
+static double apply_inexact(enum function_id function, double x, double y)
+{
+    static double (*const of_one[FUNCTION_COUNT])(double) = {
+        [FUNCTION_EXP] = exp,     [FUNCTION_EXPM1] = expm1, [FUNCTION_LOG] = log,
+        [FUNCTION_LOG1P] = log1p, [FUNCTION_LOG2] = log2,   [FUNCTION_LOG10] = log10,
+        [FUNCTION_TANH] = tanh,   [FUNCTION_SINH] = sinh,   [FUNCTION_ERF] = erf,
+        [FUNCTION_ATAN] = atan,   [FUNCTION_ASIN] = asin,   [FUNCTION_ACOS] = acos};
+    switch (function) {
+    case FUNCTION_SIGMOID:
+        return 1 / (1 + exp(-x));
+    // Of -0 these may be -inf.
+    case FUNCTION_RSQRT:
+        return x > 0 ? 1 / sqrt(x) : NAN;
+    case FUNCTION_POWER:
+        return x > 0 || (x == 0 && y > 0) ? pow(x, y) : NAN;
+    default:
+        return of_one[function] ? of_one[function](x) : NAN;
+    }
+}
+
+static struct bounds bound_corners(double (*apply)(enum function_id, double, double),
+                                   enum function_id function, struct bounds x, struct bounds y)
+{
+    return hull(bounds_between(apply(function, x.low, y.low), apply(function, x.low, y.high)),
+                bounds_between(apply(function, x.high, y.low), apply(function, x.high, y.high)));
+}
+
+static struct bounds bound_monotonic(enum function_id function, struct bounds x, struct bounds y)
+{
+    struct bounds exact = bound_corners(apply_exact, function, x, y);
+    return exact.is_known ? exact : loosened(bound_corners(apply_inexact, function, x, y));
+}
+
 static struct bounds bound_function(enum function_id function, struct bounds x, struct bounds y)
 {
+    if (function == FUNCTION_ISNAN || function == FUNCTION_ISFINITE)
+        return bounds_between(0, 1);
     bool may_be_zero_times_infinity =
         (holds_zero(x) && !is_finite(y)) || (holds_zero(y) && !is_finite(x));
     if (!x.is_known || !y.is_known || (function == FUNCTION_DIVIDE && holds_zero(y)) ||
         (function == FUNCTION_MULTIPLY && may_be_zero_times_infinity))
         return function_gives_truth(function) ? bounds_between(0, 1) : unknown;
-    if (function == FUNCTION_TANH || function == FUNCTION_SIGMOID || function == FUNCTION_SIN ||
-        function == FUNCTION_COS)
-        return is_finite(x) ? bounds_between(-AMPLE, AMPLE) : unknown;
-    if (function == FUNCTION_RELU)
-        return bounds_between(fmax(x.low, 0), fmax(x.high, 0));
-    if (function == FUNCTION_NOT)
+    bool may_be_equal = x.low <= y.high && y.low <= x.high,
+         must_be_equal = x.high <= y.low && y.high <= x.low;
+    switch (function) {
+    case FUNCTION_SIN:
+    case FUNCTION_COS:
+        return is_finite(x) ? loosened(bounds_between(-1, 1)) : unknown;
+    case FUNCTION_ATAN2:
+        return loosened(bounds_between(-M_PI, M_PI));
+    case FUNCTION_COSH:
+        return loosened(bounds_between(1, cosh(bounds_magnitude(x))));
+    case FUNCTION_ABS:
+        return bound_abs(x);
+    case FUNCTION_NOT:
         return bounds_between(1 - truth_of(x).high, 1 - truth_of(x).low);
-    if (function == FUNCTION_AND || function == FUNCTION_OR) {
-        function = function == FUNCTION_AND ? FUNCTION_MINIMUM : FUNCTION_MAXIMUM;
-        x = truth_of(x);
-        y = truth_of(y);
+    case FUNCTION_AND:
+        return bound_monotonic(FUNCTION_MINIMUM, truth_of(x), truth_of(y));
+    case FUNCTION_OR:
+        return bound_monotonic(FUNCTION_MAXIMUM, truth_of(x), truth_of(y));
+    case FUNCTION_EQUAL:
+        return bounds_between(must_be_equal, may_be_equal);
+    case FUNCTION_NOT_EQUAL:
+        return bounds_between(!must_be_equal, !may_be_equal);
+    default:
+        return bound_monotonic(function, x, y);
     }
-    if (function == FUNCTION_ABS)
-        return hull(bounds_between(fabs(x.low), fabs(x.high)),
-                    holds_zero(x) ? bounds_between(0, 0)
-                                  : bounds_between(fabs(x.low), fabs(x.low)));
-    if (function == FUNCTION_EQUAL || function == FUNCTION_NOT_EQUAL) {
-        bool may_be_equal = x.low <= y.high && y.low <= x.high,
-             must_be_equal = x.high <= y.low && y.high <= x.low;
-        return function == FUNCTION_EQUAL ? bounds_between(must_be_equal, may_be_equal)
-                                          : bounds_between(!must_be_equal, !may_be_equal);
-    }
-    return hull(bounds_between(apply(function, x.low, y.low), apply(function, x.low, y.high)),
-                bounds_between(apply(function, x.high, y.low), apply(function, x.high, y.high)));
 }
 
 // Beyond 1 / SLACK the device's own value may be infinite.
@@ -151,17 +205,31 @@ static struct bounds bound_constant(const struct node *node)
     return bounds_between(value, value);
 }
 
+struct bounds bound_whole_power(struct bounds base, int64_t exponent)
+{
+    if (!base.is_known || (exponent < 0 && holds_zero(base)))
+        return unknown;
+    base = exponent % 2 == 0 ? bound_abs(base) : base;
+    double times = (double)exponent;
+    struct bounds exact = bounds_between(pow(base.low, times), pow(base.high, times));
+    return exponent == 2 ? exact : loosened(exact);
+}
+
 struct bounds bound_computed(const struct node *node, const struct bounds *bounds)
 {
     if (node->kind != NODE_FUNCTION)
         return node->kind == NODE_CONSTANT ? bound_constant(node) : unknown;
     const int *arguments = node->arguments;
-    if (node->function != FUNCTION_WHERE)
-        return bounds_in_type(node->type,
-                              bound_function(node->function, bounds[arguments[0]],
-                                             bounds[arguments[node->argument_count - 1]]));
-    int choice = bounds_choice(bounds[arguments[0]]);
-    return choice ? bounds[arguments[choice]] : hull(bounds[arguments[1]], bounds[arguments[2]]);
+    struct bounds x = bounds[arguments[0]], last = bounds[arguments[node->argument_count - 1]];
+    if (node->function == FUNCTION_WHERE)
+        return bounds_choice(x) ? bounds[arguments[bounds_choice(x)]]
+                                : hull(bounds[arguments[1]], last);
+    if (node->function == FUNCTION_CLIP)
+        return bound_function(FUNCTION_MINIMUM,
+                              bound_function(FUNCTION_MAXIMUM, x, bounds[arguments[1]]), last);
+    bool is_square = node->function == FUNCTION_MULTIPLY && arguments[0] == arguments[1];
+    return bounds_in_type(node->type, is_square ? bound_whole_power(x, 2)
+                                                : bound_function(node->function, x, last));
 }
 
 double bounds_magnitude(struct bounds bounds)
@@ -169,9 +237,17 @@ double bounds_magnitude(struct bounds bounds)
     return bounds.is_known ? fmax(fabs(bounds.low), fabs(bounds.high)) : INFINITY;
 }
 
-struct bounds bound_sum(struct bounds term, double count)
+struct bounds bound_fold(enum reduction_id reduction, struct bounds term, double count)
 {
+    if (reduction == REDUCTION_MAX || reduction == REDUCTION_MIN)
+        return count > 0 ? term : unknown;
     // Terms that overflow both ways would give NaN.
-    double most = AMPLE * count * bounds_magnitude(term);
-    return most <= 1 / SLACK ? bounds_between(-most, most) : unknown;
+    double most = AMPLE * count;
+    if (!(most * bounds_magnitude(term) <= 1 / SLACK))
+        return unknown;
+    if (reduction == REDUCTION_NORM)
+        return bounds_between(0, most * bounds_magnitude(term));
+    // A mean is a sum until its finish divides it.
+    bool adds = reduction == REDUCTION_SUM || (reduction == REDUCTION_MEAN && count > 0);
+    return adds ? bounds_between(most * fmin(term.low, 0), most * fmax(term.high, 0)) : unknown;
 }

@@ -15,8 +15,10 @@ struct bounds bounds_in_type(enum value_type type, struct bounds bounds);
 // Of a constant, or of a function whose arguments are among the `bounds`, in the node's type.
 // Nothing is known of any other kind.
 struct bounds bound_computed(const struct node *node, const struct bounds *bounds);
-// Of a sum of so many terms, with its rounding.
-struct bounds bound_sum(struct bounds term, double count);
+// Before it is put in its type.
+struct bounds bound_whole_power(struct bounds base, int64_t exponent);
+// Of a fold of so many terms, with its rounding. Nothing is known of most kinds.
+struct bounds bound_fold(enum reduction_id reduction, struct bounds term, double count);
 // The greatest magnitude, or infinity if that is not known.
 double bounds_magnitude(struct bounds bounds);
 

@@ -24,10 +24,13 @@ static struct bounds bound_operand(const struct problem_tensor *operand, double 
                                                  : (struct bounds){0};
 }
 
-static bool is_sum_or_mean(const struct node *node)
+// A scatter may leave a cell without terms.
+static bool may_be_empty_extreme(const struct problem *problem, const struct node *node)
 {
-    return node->kind == NODE_REDUCTION &&
-           (node->reduction == REDUCTION_SUM || node->reduction == REDUCTION_MEAN);
+    bool has_bracket = false;
+    for (int result = 0; result < problem->result_count; result++)
+        has_bracket |= problem->results[result].bracket_count > 0;
+    return has_bracket && (node->reduction == REDUCTION_MAX || node->reduction == REDUCTION_MIN);
 }
 
 struct bounds bound_in_problem(const struct problem *problem, const struct node *node,
@@ -36,10 +39,10 @@ struct bounds bound_in_problem(const struct problem *problem, const struct node 
     struct bounds argument = bounds[node->arguments[0]], exact = {0};
     if (node->kind == NODE_OPERAND)
         exact = bound_operand(&problem->operands[node->slot], operand_bound);
-    else if (node->kind == NODE_WHOLE_POWER && node->number.whole == 2 && argument.is_known)
-        exact = bounds_between(0, pow(bounds_magnitude(argument), 2));
-    else if (is_sum_or_mean(node))
-        exact = bound_sum(argument, labels_size(node->folded, problem->extents));
+    else if (node->kind == NODE_WHOLE_POWER)
+        exact = bound_whole_power(argument, node->number.whole);
+    else if (node->kind == NODE_REDUCTION && !may_be_empty_extreme(problem, node))
+        exact = bound_fold(node->reduction, argument, labels_size(node->folded, problem->extents));
     else
         return bound_computed(node, bounds);
     return bounds_in_type(node->type, exact);

@@ -25,18 +25,52 @@ static const struct moderation moderations[] = {
     {0, 28},             // exponentials
 };
 
-static vke_status find_arithmetic_mask(struct arena *arena, const struct formula *formula,
-                                       bool *is_found)
+// Marks the sums and products of data that have a mask among their terms, at any depth.
+static vke_status find_masked(struct arena *arena, const struct formula *formula, bool **is_masked,
+                              int *count)
 {
     enum origin *origins = NULL;
     TRY(find_origins(arena, formula, &origins));
+    TRY(ARENA_NEW(arena, *is_masked, formula->count));
     for (int index = 0; index < formula->count; index++) {
         const struct node *node = &formula->nodes[index];
-        *is_found |= origins[index] == FROM_DATA &&
-                     (node->function == FUNCTION_ADD || node->function == FUNCTION_SUBTRACT ||
-                      node->function == FUNCTION_MULTIPLY) &&
-                     smaller(origins[node->arguments[0]], origins[node->arguments[1]]) ==
-                         FROM_COMPARED_POSITIONS;
+        if (origins[index] != FROM_DATA ||
+            (node->function != FUNCTION_ADD && node->function != FUNCTION_SUBTRACT &&
+             node->function != FUNCTION_MULTIPLY))
+            continue;
+        for (int place = 0; place < node->argument_count; place++)
+            (*is_masked)[index] |= origins[node->arguments[place]] == FROM_COMPARED_POSITIONS ||
+                                   (*is_masked)[node->arguments[place]];
+        *count += (*is_masked)[index];
+    }
+    return VKE_OK;
+}
+
+static vke_status count_finite_terms(struct planning *planning, const bool *is_masked, double bound,
+                                     int *count)
+{
+    const struct formula *formula = &planning->problem->formula;
+    struct magnitudes *magnitudes = NULL;
+    TRY(find_magnitudes(&planning->arena, planning->problem, (struct moderation){0, bound},
+                        &magnitudes));
+    *count = 0;
+    for (int index = 0; index < formula->count; index++)
+        for (int place = 0; is_masked[index] && place < formula->nodes[index].argument_count;
+             place++)
+            *count += isfinite(
+                bounds_magnitude(magnitudes[formula->nodes[index].arguments[place]].bounds));
+    return VKE_OK;
+}
+
+// Halves the bound while a lower one would keep more of the masked terms finite.
+static vke_status lower_bound(struct planning *planning, const bool *is_masked, double *bound)
+{
+    int most = 0, finite = 0;
+    TRY(count_finite_terms(planning, is_masked, LEAST_BOUND, &most));
+    for (; *bound > LEAST_BOUND; *bound /= 2) {
+        TRY(count_finite_terms(planning, is_masked, *bound, &finite));
+        if (finite >= most)
+            break;
     }
     return VKE_OK;
 }
@@ -52,11 +86,14 @@ static bool is_worth_a_check(const struct planning *planning, double instruction
 static vke_status assume_for_masks(struct planning *planning)
 {
     const struct problem *problem = planning->problem;
-    bool has_arithmetic_mask = false;
+    bool *is_masked = NULL;
+    int masked_count = 0;
     double bound = GREATEST_BOUND;
-    TRY(find_arithmetic_mask(&planning->arena, &problem->formula, &has_arithmetic_mask));
+    TRY(find_masked(&planning->arena, &problem->formula, &is_masked, &masked_count));
+    if (masked_count > 0)
+        TRY(lower_bound(planning, is_masked, &bound));
     TRY(hiding_find(&planning->plan->arena, problem, LEAST_BOUND, &bound, &planning->hiding));
-    if (has_arithmetic_mask || planning->hiding.count > 0)
+    if (masked_count > 0 || planning->hiding.count > 0)
         planning->operand_bound = bound;
     return VKE_OK;
 }

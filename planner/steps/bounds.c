@@ -22,6 +22,8 @@ static struct bounds bound_node(const struct step *step, const struct node *node
                                 const struct bounds *inner, struct bounds total,
                                 const struct bounds *bounds)
 {
+    if (node->function == FUNCTION_ROOT_OF_SQUARES && node->arguments[0] == 0)
+        return bounds_in_type(node->type, total);
     switch (node->kind) {
     case NODE_INNER:
         return step_reads_weight(step, node) ? unknown : inner[node->slot];
@@ -29,6 +31,9 @@ static struct bounds bound_node(const struct step *step, const struct node *node
         return bounds_in_type(node->type, bound_tensor(step, node->slot));
     case NODE_TOTAL:
         return bounds_in_type(node->type, total);
+    case NODE_WHOLE_POWER:
+        return bounds_in_type(node->type,
+                              bound_whole_power(bounds[node->arguments[0]], node->slot));
     default:
         return bound_computed(node, bounds);
     }
@@ -41,19 +46,21 @@ static void bound_nodes(const struct step *step, const struct formula *region,
         bounds[index] = bound_node(step, &region->nodes[index], inner, total, bounds);
 }
 
-// What a finish starts from, if that is a plain sum. `room` is for the nodes of its body.
+// What a finish starts from, or for a norm, the root of that. `room` is for the nodes of its body.
 static struct bounds bound_total(const struct step *step, enum region finish,
                                  const struct bounds *inner, struct bounds *room)
 {
     bool is_own = finish == REGION_FINISH;
     if (finish % 2 == 0 || step->regions[finish - 1].count == 0 ||
-        (is_own ? step->fold : step->inner_folds[finish / 2]) != REDUCTION_SUM ||
-        (!is_own && step->kind != STEP_NESTED))
+        (is_own ? step_has_order(step) : step->kind != STEP_NESTED))
         return unknown;
     const struct formula *body = &step->regions[finish - 1];
     bound_nodes(step, body, inner, unknown, room);
-    return bound_sum(room[body->count - 1],
-                     (double)(is_own ? step_size(step, true) : step->depths[finish / 2].extent));
+    const struct node *last = formula_root(body);
+    return bound_fold(
+        is_own ? step->fold : step->inner_folds[finish / 2],
+        room[last->function == FUNCTION_SQUARE ? last->arguments[0] : body->count - 1],
+        (double)(is_own ? step_size(step, true) : step->depths[finish / 2].extent));
 }
 
 void bound_region(const struct step *step, const struct formula *region, const struct bounds *inner,

@@ -70,6 +70,7 @@ Test(masks, one_that_is_added_or_multiplied_is_skipped_too)
     check("qv", "sum[k](softmax[k](sum[d](a * b) / 2 + where(%s, 0, -inf)) * c)",
           "index(k) <= index(q)", operands, 2e-6);
     check("q", "sum[k](relu(sum[d](a * b)) * (%s))", "index(k) > index(q)", operands, 0);
+    check("q", "sum[k](exp(-sum[d]((a - b)^2)) * (%s))", "index(k) > index(q)", operands, 2e-6);
 }
 
 // The first factor is negative, so every zero is too. The sum loses that, and the divisor shows it.
