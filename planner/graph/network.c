@@ -1,12 +1,15 @@
 // Turns a fold of many terms into folds of one or two.
 #include "planner/graph/building.h"
-#include "runtime/numbers.h"
 
 #include <string.h>
 
-// With more terms than this every pair is a step of its own. Fusing neighbours would save little,
-// and give each step a formula, and so a shader, of its own.
-enum { FUSED_MAX_TERMS = 3 };
+enum {
+    // With more terms than this a pair's fold ends its step, so that slices can keep its result.
+    FINISHED_MAX_TERMS = 3,
+    // With more than this a pair that folds nothing is a step too. Fusing those would give each of
+    // the many steps a formula, and so a shader, of its own.
+    JOINED_MAX_TERMS = MOST_LOOSE_FACTORS,
+};
 
 struct contraction {
     struct graph *graph;
@@ -190,7 +193,9 @@ static vke_status contract(struct contraction contraction, const int *terms, int
         graph->values[joined].is_join = joined == unfolded;
         for (int made = unfolded; made <= joined; made++)
             graph->values[made].is_partial = index < term_count - 2;
-        graph->values[joined].is_stored = term_count > FUSED_MAX_TERMS && index < term_count - 2;
+        graph->values[joined].is_stored =
+            term_count > (joined == unfolded ? JOINED_MAX_TERMS : FINISHED_MAX_TERMS) &&
+            index < term_count - 2;
         values[term_count + index] = joined;
     }
     *value = values[2 * term_count - 2];
@@ -199,14 +204,11 @@ static vke_status contract(struct contraction contraction, const int *terms, int
     return VKE_OK;
 }
 
-// Takes loose products apart, in place. Returns false if that would give too many factors, or
-// several with all the labels of their product, which a network would store.
+// Takes loose products apart, in place. Returns false if that would give too many factors.
 static bool loosen(const struct graph *graph, int factors[MOST_LOOSE_FACTORS], int *count)
 {
-    int widest = 0, wide_count = 0;
     for (int place = 0; place < *count;) {
         const struct value *factor = &graph->values[factors[place]];
-        widest = (int)larger(widest, factor->labels.count);
         if (!factor->is_loose_product) {
             place++;
             continue;
@@ -216,9 +218,7 @@ static bool loosen(const struct graph *graph, int factors[MOST_LOOSE_FACTORS], i
         factors[place] = factor->node.arguments[0];
         factors[(*count)++] = factor->node.arguments[1];
     }
-    for (int place = 0; place < *count; place++)
-        wide_count += graph->values[factors[place]].labels.count == widest;
-    return wide_count <= 1 || *count <= FUSED_MAX_TERMS;
+    return true;
 }
 
 vke_status graph_sum_loosely(struct graph *graph, const int *terms, int count,

@@ -373,6 +373,49 @@ Test(cliffs, a_low_score_hides_only_where_each_row_has_a_far_higher_one)
     }
 }
 
+Test(cliffs, a_multiplied_mask_is_skipped_under_any_function_that_stays_finite)
+{
+#define SQUARES "sum[d]((a - b)^2)"
+    static const struct {
+        const char *term;
+        bool is_skipped;
+    } cases[] = {
+        {"exp(-" SQUARES ")", true},
+        {"exp(" SQUARES ")", false},
+        {"rsqrt(" SQUARES " + 0.01)", true},
+        {"rsqrt(" SQUARES ")", false},
+        {"log1p(" SQUARES ")", true},
+        {"log1p(" SCORES ")", false},
+        {"exp(-norm[d](a - b))", true},
+        {"max[d](abs(a - b))", true},
+        {"(" SCORES " + 1)^3", true},
+        {"(" SCORES " + 1)^40", false},
+        {SCORES " * sigmoid(" SCORES ")", true},
+        {"exp(clip(" SCORES ", -5, 5))", true},
+        {SCORES " * 0.9^abs(index(i) - index(j))", true},
+        {SCORES " * 0.9^(index(i) - index(j))", false},
+    };
+    for (int index = 0; index < COUNT_OF(cases); index++) {
+        char spec[256];
+        (void)snprintf(spec, sizeof spec, "id,jd,jv->iv; sum[j](%s * (index(j) <= index(i)) * c)",
+                       cases[index].term);
+        struct plan plan = plan_of(spec, "i=8192 j=8192 d=32 v=32");
+        cr_expect_eq(plan.schedules[0].skips_masked_ends, cases[index].is_skipped, "%s", spec);
+        plan_free(&plan);
+    }
+}
+
+Test(cliffs, a_product_of_several_factors_stores_none_of_its_parts)
+{
+    static const char *const specs[] = {"ij,ij,ij,ij->i", "ij,ij,ij,ij,ij,ij->ij", "ij,j,j,i->ij",
+                                        "ij,ij,ij,j,i->j"};
+    for (int index = 0; index < COUNT_OF(specs); index++) {
+        struct plan plan = plan_of(specs[index], "i=2048 j=1024");
+        cr_expect_lt(plan.scratch_bytes, MIB, "%s", specs[index]);
+        plan_free(&plan);
+    }
+}
+
 // The sign of a zero shows in a result, and in a divisor.
 Test(cliffs, a_multiplied_mask_is_skipped_only_where_it_is_summed)
 {
