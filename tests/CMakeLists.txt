@@ -16,6 +16,8 @@ set(arithmetic_of_einsum "formula_peer|random_formulas|random_specs|vectors|expo
 set(shaders_left_unsanitized "${arithmetic_of_shaders}|reductions|division|casts|kernels|tile_dtypes|nested")
 # These check the host's code, and no other device changes what they show.
 set(host_suites "spec_language|spec_words|bad_input|npy_peer|archives")
+# These put small launches together. On a second stack, their run as a GPU is enough.
+set(assembling_suites "slices|tables|plans|exponents|both_ways")
 
 # One Criterion program for each folder of the engine.
 foreach(suite runtime shaders planner einsum)
@@ -32,7 +34,7 @@ foreach(suite runtime shaders planner einsum)
     # The planner's suite of that name takes the host's code through such formulas.
     set(filter --filter "!(random_formulas)/*")
   elseif(suite STREQUAL einsum AND "host_suites" IN_LIST VKE_TESTS_LEFT_OUT)
-    set(filter --filter "!(${host_suites})/*")
+    set(filter --filter "!(${host_suites}|${assembling_suites})/*")
   endif()
   add_test(NAME ${suite} COMMAND test_${suite} ${filter})
 endforeach()

@@ -36,7 +36,7 @@ Test(broadcasts, every_tile_goes_over_several_blocks_in_place)
 {
     const struct capabilities *device = test_capabilities();
     for (const struct kernel *kernel = kernels; kernel < kernels + kernel_count; kernel++) {
-        if (!kernel->can_broadcast || !kernel_runs_on(kernel, device))
+        if (!kernel->can_broadcast || !kernel_runs_on(kernel, device) || test_is_foreign(kernel))
             continue;
         for (const struct tile *tile = kernel->tiles; tile < kernel->tiles + kernel->tile_count;
              tile++) {

@@ -5,12 +5,9 @@
 #include "tests/support/reference.h"
 
 #include <criterion/parameterized.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-struct forced {
-    int kernel, tile;
-};
 
 struct trial {
     enum family family;
@@ -66,6 +63,20 @@ static vke_tensor *make_operand(vke_dtype dtype, struct shape shape, int skipped
     return view;
 }
 
+static void expect_right(const struct trial *trial, vke_tensor *const operands[])
+{
+    const struct kernel *kernel = test_device()->kernel_options.forced.kernel;
+    char what[200];
+    (void)snprintf(what, sizeof what, "%s on tile %td of %s", trial->spec,
+                   test_device()->kernel_options.forced.tile - kernel->tiles, kernel->name);
+    vke_tensor *result = NULL;
+    MUST(vke_einsum(trial->spec, trial->count, operands, &result));
+    element *expected = reference_einsum(trial->spec, trial->count, operands);
+    expect_elements(what, result, expected, 0);
+    free(expected);
+    vke_tensor_release(result);
+}
+
 static bool run_trial(const struct trial *trial, vke_dtype dtype, uint64_t *state)
 {
     vke_tensor *operands[COUNT_OF(trial->shapes)] = {0};
@@ -75,31 +86,30 @@ static bool run_trial(const struct trial *trial, vke_dtype dtype, uint64_t *stat
                          trial->shapes[index], index == 0 ? trial->skipped : 0, state);
     bool is_used = test_reaches_forced_tile(trial->spec, trial->count, operands);
     if (is_used)
-        expect_like_reference(trial->spec, trial->count, operands, 0);
+        expect_right(trial, operands);
     for (int index = 0; index < trial->count; index++)
         vke_tensor_release(operands[index]);
     return is_used;
 }
 
-static struct criterion_test_params all_tiles(void)
+// A test for each kernel, as one for each tile would spend most of its time on starting.
+static struct criterion_test_params all_kernels(void)
 {
-    enum { MAX_TILES = 256 };
-    static struct forced all[MAX_TILES];
-    size_t count = 0;
+    enum { MAX_KERNELS = 64 };
+    static int all[MAX_KERNELS];
     for (int kernel = 0; kernel < kernel_count; kernel++)
-        for (int tile = 0; tile < kernels[kernel].tile_count; tile++)
-            all[count++] = (struct forced){kernel, tile};
-    return cr_make_param_array(struct forced, all, count);
+        all[kernel] = kernel;
+    return cr_make_param_array(int, all, (size_t)kernel_count);
 }
 
 ParameterizedTestParameters(kernels, every_tile)
 {
-    return all_tiles();
+    return all_kernels();
 }
 
 ParameterizedTestParameters(tile_dtypes, every_tile)
 {
-    return all_tiles();
+    return all_kernels();
 }
 
 static int count_trials_run(const struct kernel *kernel, vke_dtype dtype, int limit)
@@ -120,16 +130,20 @@ static int trials_for(const struct kernel *kernel, int tile)
     return kernel->loads == LOADS_VECTOR && tile > 0 ? 1 : 2;
 }
 
-static const struct kernel *force(struct forced forced)
+static const struct kernel *require_kernel(int number)
 {
-    const struct kernel *kernel = &kernels[forced.kernel];
-    const struct tile *tile = &kernel->tiles[forced.tile];
+    const struct kernel *kernel = &kernels[number];
     test_device()->kernel_options.may_narrow = kernel->uses_matrix_units;
-    if (!kernel_runs_on(kernel, test_capabilities()) ||
-        tile->threads > test_capabilities()->max_workgroup_size)
-        cr_skip_test("this device cannot run tile %d of %s", forced.tile, kernel->name);
-    test_force_kernel(kernel, tile);
+    if (!kernel_runs_on(kernel, test_capabilities()))
+        cr_skip_test("this device cannot run %s", kernel->name);
     return kernel;
+}
+
+// Returns false if the device has too few threads for it.
+static bool force(const struct kernel *kernel, int tile)
+{
+    test_force_kernel(kernel, &kernel->tiles[tile]);
+    return kernel->tiles[tile].threads <= test_capabilities()->max_workgroup_size;
 }
 
 enum { WIDTH_COUNT = 4 }; // the first so many have one width each
@@ -143,44 +157,46 @@ static bool takes_dtype(const struct kernel *kernel, vke_dtype dtype)
 }
 
 // A tile gets its family's trials in the first dtype that it takes. A kernel made for another
-// kind of device gets one trial here, and the rest on that lavapipe or under the profile of a GPU.
-ParameterizedTest(struct forced *forced, kernels, every_tile)
+// kind of device gets one trial of its last tile here, and the rest on that lavapipe or under the
+// profile of a GPU.
+ParameterizedTest(int *number, kernels, every_tile)
 {
-    const struct kernel *kernel = force(*forced);
-    bool is_last = forced->tile == kernel->tile_count - 1;
-    bool is_foreign =
-        kernel->loads != LOADS_SCALAR && kernel->loads != test_capabilities()->fast_loads;
+    const struct kernel *kernel = require_kernel(*number);
     // Only the kernels for rows and for matrix units use subgroups.
     const char *lanes = getenv("VKE_TEST_SUBGROUP_SIZE");
     bool is_indifferent = lanes && !kernel->can_broadcast && !kernel->uses_matrix_units;
     if (is_indifferent && strcmp(lanes, "16") != 0)
         cr_skip_test("%s uses no subgroups, and runs at one other size", kernel->name);
-    is_foreign |= is_indifferent;
-    if (is_foreign && !is_last)
-        cr_skip_test("tile %d of %s is tested on the devices that use it", forced->tile,
-                     kernel->name);
-    int trials_run = 0, limit = is_foreign ? 1 : trials_for(kernel, forced->tile);
-    for (int place = 0; place < COUNT_OF(dtypes) && trials_run == 0; place++)
-        if (test_has_dtype(dtypes[place]))
-            trials_run = count_trials_run(kernel, dtypes[place], limit);
-    if (trials_run == 0 && kernel->uses_matrix_units && !is_last)
-        cr_skip_test("tile %d of %s is too large with this device's matrices", forced->tile,
-                     kernel->name);
-    cr_expect(trials_run > 0, "no trial reached tile %d of %s", forced->tile, kernel->name);
+    bool is_brief = is_indifferent || test_is_foreign(kernel);
+    int last = kernel->tile_count - 1;
+    for (int tile = is_brief ? last : 0; tile <= last; tile++) {
+        if (!force(kernel, tile))
+            continue;
+        int trials_run = 0, limit = is_brief ? 1 : trials_for(kernel, tile);
+        for (int place = 0; place < COUNT_OF(dtypes) && trials_run == 0; place++)
+            if (test_has_dtype(dtypes[place]))
+                trials_run = count_trials_run(kernel, dtypes[place], limit);
+        // The others may be too large with this device's matrices.
+        cr_expect(trials_run > 0 || (kernel->uses_matrix_units && tile < last),
+                  "no trial reached tile %d of %s", tile, kernel->name);
+    }
 }
 
 // On a device that would choose the kernel, a ragged trial in each width of element, and for the
 // last tile in every dtype. The matrix units take f16 alone, which they had above.
-ParameterizedTest(struct forced *forced, tile_dtypes, every_tile)
+ParameterizedTest(int *number, tile_dtypes, every_tile)
 {
-    const struct kernel *kernel = force(*forced);
-    if (kernel->uses_matrix_units ||
-        (kernel->loads != LOADS_SCALAR && kernel->loads != test_capabilities()->fast_loads))
+    const struct kernel *kernel = require_kernel(*number);
+    if (kernel->uses_matrix_units || test_is_foreign(kernel))
         cr_skip_test("%s is tested on the devices that use it", kernel->name);
-    bool is_last = forced->tile == kernel->tile_count - 1;
-    for (int place = 0; place < (is_last ? COUNT_OF(dtypes) : WIDTH_COUNT); place++)
-        if (takes_dtype(kernel, dtypes[place]))
-            cr_expect(count_trials_run(kernel, dtypes[place], 1) > 0 || !is_last,
-                      "the last tile of %s declined %s", kernel->name,
-                      vke_dtype_name(dtypes[place]));
+    for (int tile = 0; tile < kernel->tile_count; tile++) {
+        bool is_last = tile == kernel->tile_count - 1;
+        if (!force(kernel, tile))
+            continue;
+        for (int place = 0; place < (is_last ? COUNT_OF(dtypes) : WIDTH_COUNT); place++)
+            if (takes_dtype(kernel, dtypes[place]))
+                cr_expect(count_trials_run(kernel, dtypes[place], 1) > 0 || !is_last,
+                          "the last tile of %s declined %s", kernel->name,
+                          vke_dtype_name(dtypes[place]));
+    }
 }

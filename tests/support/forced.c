@@ -86,6 +86,11 @@ static void observe_call(struct kernel_options observer, const char *spec, int c
     plan_free(&plan);
 }
 
+bool test_is_foreign(const struct kernel *kernel)
+{
+    return kernel->loads != LOADS_SCALAR && kernel->loads != test_capabilities()->fast_loads;
+}
+
 bool test_sets_macro(const char *name, const char *spec, int count, vke_tensor *const operands[])
 {
     struct wanted_macro wanted = {name};

@@ -8,6 +8,8 @@
 void test_force_tiled(const char *prefix);
 // The same with the tile of so many rows and runs, if the kernel has one.
 void test_force_tile(const char *name, int rows, int run);
+// Whether it is made for another kind of device, and so has most of its tests there.
+bool test_is_foreign(const struct kernel *kernel);
 // Whether any launch of the spec gives its template's macro another value than 0.
 bool test_sets_macro(const char *name, const char *spec, int count, vke_tensor *const operands[]);
 // Whether the lead of any launch's first group has skipped short axes.
