@@ -26,6 +26,15 @@ double problem_result_size(const struct problem *problem, int result)
     return size;
 }
 
+double problem_tensor_size(const struct problem *problem, const struct problem_tensor *tensor)
+{
+    double size = 1;
+    for (int index = 0; index < tensor->axis_count; index++)
+        if (tensor->axes[index].stride != 0)
+            size *= (double)problem->extents[tensor->axes[index].label];
+    return size;
+}
+
 double problem_result_room(const struct problem *problem, int result)
 {
     const struct problem_tensor *tensor = &problem->results[result];

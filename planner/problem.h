@@ -117,6 +117,8 @@ void formula_find_equal(const struct formula *formula, int *first_equal);
 const struct node *problem_result_node(const struct problem *problem, int result);
 // Strides saturate in tensors that only a plan describes, so this goes by the extents.
 double problem_result_size(const struct problem *problem, int result);
+// Without the repeats along the axes on which it is broadcast.
+double problem_tensor_size(const struct problem *problem, const struct problem_tensor *tensor);
 // The elements of the tensor that receives it. The gradient of a diagonal leaves zeros in between.
 double problem_result_room(const struct problem *problem, int result);
 // Whether each element of the only result is an element of the only operand, unchanged.

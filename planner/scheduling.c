@@ -52,11 +52,7 @@ vke_status planning_build_slice(struct planning *planning, int variant, bool ref
 
 static double tensor_bytes(const struct problem *problem, const struct problem_tensor *tensor)
 {
-    double bytes = dtype_facts[tensor->dtype].bytes;
-    for (int index = 0; index < tensor->axis_count; index++)
-        if (tensor->axes[index].stride != 0)
-            bytes *= (double)problem->extents[tensor->axes[index].label];
-    return bytes;
+    return dtype_facts[tensor->dtype].bytes * problem_tensor_size(problem, tensor);
 }
 
 double all_operand_bytes(const struct problem *problem)

@@ -4,12 +4,26 @@
 
 #include <math.h>
 
-// Sums that are left apart can run as one nested step, so joining them must save this much.
+// Sums that are left apart can run as one nested step, so joining them must save this much, unless
+// it stores nothing larger than an operand or the result.
 #define JOINED_SHARE 0.5
 
-// The multiply-adds after a brief search, or infinity if the path does not fit.
+// After a brief search.
+struct price {
+    double work; // multiply-adds, or infinity if the path does not fit
+    bool stores_much;
+};
+
+static double largest_tensor(const struct problem *problem)
+{
+    double largest = problem_result_size(problem, 0);
+    for (int index = 0; index < problem->operand_count; index++)
+        largest = fmax(largest, problem_tensor_size(problem, &problem->operands[index]));
+    return largest;
+}
+
 static vke_status measure(struct arena *arena, struct problem problem, struct formula formula,
-                          struct order_options options, struct watch *watch, double *work)
+                          struct order_options options, struct watch *watch, struct price *price)
 {
     struct orders orders = {0};
     options.effort.seconds = 0;
@@ -18,7 +32,8 @@ static vke_status measure(struct arena *arena, struct problem problem, struct fo
                           watch, .orders = &orders, .order_arena = arena};
     vke_status status = graph_build(&graph);
     bool fits = status == VKE_OK && (!options.path || graph.path_used == options.path_length);
-    *work = fits ? graph.multiply_adds : INFINITY;
+    *price = (struct price){fits ? graph.multiply_adds : INFINITY,
+                            graph.largest_intermediate > largest_tensor(&problem)};
     return status == VKE_ERROR_ARGUMENT || status == VKE_ERROR_LIMIT ? VKE_OK : status;
 }
 
@@ -32,14 +47,14 @@ static vke_status compare(struct arena *arena, const struct problem *problem,
     TRY(rewrite_formula(arena, problem, REWRITING_JOINS, &joined));
     if (joined.nodes == problem->formula.nodes)
         return VKE_OK;
-    double apart = 0, together = 0;
+    struct price apart = {0}, together = {0};
     TRY(measure(arena, *problem, distributed, *options, watch, &apart));
     TRY(measure(arena, *problem, joined, *options, watch, &together));
-    if (apart < INFINITY)
+    if (apart.work < INFINITY)
         *chosen = REWRITING_DISTRIBUTES;
     else
         TRY(measure(arena, *problem, problem->formula, *options, watch, &apart));
-    if (together < JOINED_SHARE * apart)
+    if (together.work < (together.stores_much ? JOINED_SHARE : 1) * apart.work)
         *chosen = REWRITING_JOINS;
     return VKE_OK;
 }
@@ -52,11 +67,11 @@ static vke_status choose(struct arena *arena, const struct problem *problem,
     if (!options->path || named->formula.nodes == problem->formula.nodes)
         return VKE_OK;
     struct formula rewritten;
-    double work = 0;
+    struct price price = {0};
     TRY(rewrite_formula(arena, named, orders->rewriting, &rewritten));
-    TRY(measure(arena, *named, rewritten, *options, watch, &work));
-    orders->keeps_spelled_softmax = isinf(work);
-    return isinf(work) ? compare(arena, problem, options, watch, &orders->rewriting) : VKE_OK;
+    TRY(measure(arena, *named, rewritten, *options, watch, &price));
+    orders->keeps_spelled_softmax = isinf(price.work);
+    return isinf(price.work) ? compare(arena, problem, options, watch, &orders->rewriting) : VKE_OK;
 }
 
 vke_status choose_rewriting(const struct problem *problem, const struct problem *named,

@@ -1,17 +1,20 @@
+#include "planner/steps/layout.h"
 #include "planner/steps/split.h"
 #include "runtime/numbers.h"
 
 #include <math.h>
 
-// Gives a tensor dense strides along the axes that any of `tensors` moves along, those that are
-// folded first, and 0 along the others. Returns how many elements it has.
-static int64_t lay_out_like(const struct step *step, unsigned tensors, int64_t *strides)
+// Gives a tensor dense strides along the axes that any of `tensors` moves along, and 0 along the
+// others. The `slow` axes come last, and otherwise the folded ones first. Returns how many elements
+// it has.
+static int64_t lay_out_like(const struct step *step, unsigned tensors, uint64_t slow,
+                            int64_t *strides)
 {
     int64_t size = 1;
-    for (int is_folded = 1; is_folded >= 0; is_folded--) {
+    for (int turn = 0; turn < 4; turn++) {
         for (int index = 0; index < step->axis_count; index++) {
             const struct step_axis *axis = &step->axes[index];
-            if (axis->is_folded != is_folded)
+            if (2 * (int)(slow >> index & 1) + !axis->is_folded != turn)
                 continue;
             strides[index] = axis_moves(axis, tensors) ? size : 0;
             size = saturating_product(size, strides[index] ? axis->extent : 1);
@@ -76,8 +79,9 @@ static void store_nested(const struct step *step, struct handover *values, struc
     part_take_formula(part, REGION_FINISH, &flat, &step->inner[0].finish);
     unsigned sources =
         formula_tensors(&step->inner[0].body) | formula_tensors(&step->inner[0].finish);
-    values->tensor = parts_add_temporary(parts, formula_root(&fold->finish)->type,
-                                         lay_out_like(step, sources, values->strides));
+    values->tensor =
+        parts_add_temporary(parts, formula_root(&fold->finish)->type,
+                            lay_out_like(step, sources, find_slow_batches(fold), values->strides));
     values->strides[step->axis_count] = 0;
     place(fold, 0, values);
     drop_repeats(fold);
@@ -181,7 +185,7 @@ static unsigned find_pair(const struct step *step)
     for (int one = 1; one <= count; one++) {
         for (int other = one + 1; other <= count; other++) {
             unsigned pair = 1U << one | 1U << other;
-            int64_t size = lay_out_like(step, pair, strides);
+            int64_t size = lay_out_like(step, pair, 0, strides);
             if (can_pair(step, one, other) && size <= least &&
                 fmin(count_uses(step, pair, body & ~pair), count_uses(step, body & ~pair, pair)) >=
                     LEAST_USES) {
@@ -201,7 +205,7 @@ static void split_pair(const struct step *step, unsigned pair, struct step_parts
     enum value_type real = type_facts[step->tensors[first].type].loaded,
                     both = real == TYPE_F32 ? TYPE_C64 : TYPE_C128;
     struct handover pairs;
-    pairs.tensor = parts_add_temporary(parts, both, lay_out_like(step, pair, pairs.strides));
+    pairs.tensor = parts_add_temporary(parts, both, lay_out_like(step, pair, 0, pairs.strides));
     struct node joining[] = {
         {NODE_OPERAND, real, .slot = first},
         {NODE_OPERAND, real, .slot = second},
@@ -300,7 +304,7 @@ static void split_reused(const struct step *step, int reused, unsigned tensors,
 {
     struct handover values;
     values.tensor = parts_add_temporary(parts, step->body.nodes[reused].type,
-                                        lay_out_like(step, tensors, values.strides));
+                                        lay_out_like(step, tensors, 0, values.strides));
     struct node *room = parts->each[MAX_PARTS - 1].nodes;
     struct formula taken = take_needed(&step->body, reused, -1, room);
     struct part *part = parts_next(parts);

@@ -3,9 +3,7 @@
 #include "planner/steps/tails.h"
 #include "runtime/numbers.h"
 
-// Bits: the batches of a product of matrices, if it reads both along other axes. Heads that lie
-// within each token are such, and among the fastest axes they would scatter every tile.
-static uint64_t find_slow_batches(const struct step *step)
+uint64_t find_slow_batches(const struct step *step)
 {
     enum { LEAST_SIDE = 8 };
     if (step->kind != STEP_FOLD || step->axis_count > STEP_MAX_AXES || step->tensor_count < 3 ||

@@ -405,6 +405,16 @@ Test(cliffs, a_multiplied_mask_is_skipped_under_any_function_that_stays_finite)
     }
 }
 
+Test(cliffs, scales_of_blocks_go_to_the_operands_of_a_large_product)
+{
+    struct plan plan =
+        plan_of("tgk,fgk,fg,tg->tf; sum[g](sum[k](a * b) * c * d)", "t=512 g=16 k=64 f=1024");
+    const struct step_list *steps = &plan.schedules[0].steps;
+    const struct step *product = &steps->each[steps->count - 1].step;
+    cr_expect(product->kind == STEP_FOLD && step_size(product, true) == 16 * 64);
+    plan_free(&plan);
+}
+
 Test(cliffs, a_product_of_several_factors_stores_none_of_its_parts)
 {
     static const char *const specs[] = {"ij,ij,ij,ij->i", "ij,ij,ij,ij,ij,ij->ij", "ij,j,j,i->ij",
