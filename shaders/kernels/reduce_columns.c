@@ -2,6 +2,7 @@
 #include "shaders/kernels/reduce.h"
 
 enum { TRIP_NANOSECONDS = 12 }; // of a loop, where the lanes share a run
+enum { LONG_FOLD = 256 };
 
 // Whether a short fold down columns does without loops. LLVM then puts off each total's work until
 // its store, for which the operands of a long run have to wait on the stack.
@@ -99,7 +100,10 @@ static bool arrange_columns_as(const struct step *step, const struct capabilitie
     launch_define(launch, "WHOLE_DEPTHS", launch->lanes > 1 && fold_size % depth == 0);
     launch_define(launch, "ONE_BLOCK", may_have_one_block(arrangement) && fold_size <= depth);
     launch_define(launch, "WHOLE_RUNS", launch_has_whole_runs(launch, kept));
-    launch_define(launch, "PLAIN_MOMENTS", depth > 1 && reduce_takes_plain_moments(launch));
+    bool takes_plain_moments = depth > 1 && reduce_takes_plain_moments(launch);
+    launch_define(launch, "PLAIN_MOMENTS", takes_plain_moments);
+    // Those are not combined after each trip, which in a long fold outweighs finishing them.
+    int terms = takes_plain_moments && fold_size >= LONG_FOLD ? BLOCK : depth;
     if (arrangement->tile->depth > BLOCK)
         launch->unrolled = launch->run * depth * launch->weights.body;
     arrangement->fold_limit = (int64_t)BLOCK * BLOCKS;
@@ -108,7 +112,7 @@ static bool arrange_columns_as(const struct step *step, const struct capabilitie
     double piece =
         (double)round_up(fold_size, depth) *
             (reduce_run_cost(launch, rates, kept, launch->early_tensors,
-                             reduce_weight_in_blocks(&step->body, launch->weights.body, depth)) +
+                             reduce_weight_in_blocks(&step->body, launch->weights.body, terms)) +
              locate_cost(launch, rates, &launch->groups[1]) + restart_cost(launch)) +
         (double)kept->width * reduce_finish_cost(launch, rates);
     if (launch->lanes > 1 && fold_size > depth)

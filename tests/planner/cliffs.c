@@ -415,6 +415,23 @@ Test(cliffs, scales_of_blocks_go_to_the_operands_of_a_large_product)
     plan_free(&plan);
 }
 
+// The maximum folds it, but as the fastest axis it would scatter each of the product's tiles.
+Test(cliffs, a_batch_of_a_nested_product_is_the_slowest_axis_of_its_values)
+{
+    struct plan plan = plan_on(2, "tgk,fgk->tf; max[g](sum[k](a * b))", "t=256 g=16 k=64 f=512");
+    const struct schedule *schedule = plan.schedules;
+    cr_expect_not_null(
+        strstr(schedule->launches[schedule->launch_count - 1].kernel->name, "columns"));
+    plan_free(&plan);
+}
+
+Test(cliffs, a_long_variance_down_few_columns_loads_them_in_runs)
+{
+    struct plan plan = plan_on(2, "ikl->il; var(a)", "i=50 k=8192 l=9");
+    cr_expect_str_eq(plan.schedules[0].launches[0].kernel->name, "columns_uniform");
+    plan_free(&plan);
+}
+
 Test(cliffs, a_product_of_several_factors_stores_none_of_its_parts)
 {
     static const char *const specs[] = {"ij,ij,ij,ij->i", "ij,ij,ij,ij,ij,ij->ij", "ij,j,j,i->ij",
