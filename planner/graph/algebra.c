@@ -1,12 +1,15 @@
 #include "planner/graph/algebra.h"
 
+#include "runtime/numbers.h"
+
 // A longer formula is left as it is, which bounds the recursion here.
 enum { MAX_NODES = 256, MAX_ADDENDS = 16 };
 
 // NOLINTBEGIN(misc-no-recursion)
 struct facts {
     struct label_set labels; // that the node's value has
-    int widest;              // the most labels that one of its factors has
+    int widest;              // the most labels that one of its factors has...
+    int widest_source;       // ...and one of the tensors or folds that it is a function of
 };
 
 // The new formula's nodes may be shared, and some are not used.
@@ -51,7 +54,8 @@ static vke_status add(struct rewriter *rewriter, struct node node, int *index)
     for (int place = 0; place < node.argument_count; place++) {
         const struct facts *argument = &rewriter->facts[node.arguments[place]];
         TRY(labels_union(rewriter->arena, facts.labels, argument->labels, &facts.labels));
-        facts.widest = facts.widest > argument->widest ? facts.widest : argument->widest;
+        facts.widest = (int)larger(facts.widest, argument->widest);
+        facts.widest_source = (int)larger(facts.widest_source, argument->widest_source);
     }
     if (node.kind == NODE_REDUCTION && !reduction_keeps_labels(&reductions[node.reduction]))
         TRY(labels_without(rewriter->arena, facts.labels, node.folded, &facts.labels));
@@ -62,6 +66,8 @@ static vke_status add(struct rewriter *rewriter, struct node node, int *index)
     }
     if (!is_product(&node))
         facts.widest = facts.labels.count;
+    if (node.kind != NODE_FUNCTION && node.kind != NODE_WHOLE_POWER)
+        facts.widest_source = facts.labels.count;
     *index = rewriter->made.count++;
     rewriter->facts[*index] = facts;
     rewriter->made.nodes[*index] = node;
@@ -189,26 +195,42 @@ static vke_status add_joined(struct rewriter *rewriter, struct node node, int *i
                : VKE_OK;
 }
 
-// Counts the addends, and notes whether one is a product that no factor has all the labels of.
-static int count_addends(const struct rewriter *rewriter, int index, enum value_type type,
-                         bool *has_contraction)
+struct addends {
+    int count;
+    int full, partial;    // that have all labels of the sum, and that have only some
+    bool has_contraction; // a product that no factor has all the labels of
+};
+
+static void count_addends(const struct rewriter *rewriter, int index, enum value_type type,
+                          int labels, struct addends *addends)
 {
     const struct node *node = &rewriter->made.nodes[index];
-    if (is_sum(node) && node->type == type)
-        return count_addends(rewriter, node->arguments[0], type, has_contraction) +
-               count_addends(rewriter, node->arguments[1], type, has_contraction);
-    *has_contraction |= rewriter->facts[index].widest < rewriter->facts[index].labels.count;
-    return node->type == type ? 1 : MAX_ADDENDS + 1;
+    const struct facts *facts = &rewriter->facts[index];
+    if (is_sum(node) && node->type == type) {
+        count_addends(rewriter, node->arguments[0], type, labels, addends);
+        count_addends(rewriter, node->arguments[1], type, labels, addends);
+        return;
+    }
+    addends->count += node->type == type ? 1 : MAX_ADDENDS + 1;
+    addends->full += facts->labels.count == labels;
+    addends->partial += facts->labels.count > 0 && facts->labels.count < labels;
+    addends->has_contraction |= facts->widest < facts->labels.count;
 }
 
-// A sum with a contraction in it, beside nothing that needs all the same labels.
+// A sum with a contraction in it, beside nothing that needs all the same labels. A lone function of
+// pairs is one too, once it is rid of addends that need not go through all the pairs, as the
+// logarithms of the scales in a likelihood need not.
 static bool is_worth_distributing(const struct rewriter *rewriter, const struct search *search,
                                   const struct way *way)
 {
-    bool has_contraction = false;
-    int count = count_addends(rewriter, way->term, search->reduction->type, &has_contraction);
-    return count > 1 && count <= MAX_ADDENDS && has_contraction &&
-           way->beside.count < rewriter->facts[search->reduction->arguments[0]].labels.count;
+    const struct facts *sum = &rewriter->facts[way->term];
+    int all_labels = rewriter->facts[search->reduction->arguments[0]].labels.count;
+    struct addends addends = {0};
+    count_addends(rewriter, way->term, search->reduction->type, sum->labels.count, &addends);
+    bool frees_pairs = addends.full == 1 && addends.partial > 0 &&
+                       sum->widest_source < sum->labels.count && sum->labels.count == all_labels;
+    return addends.count > 1 && addends.count <= MAX_ADDENDS &&
+           (addends.has_contraction || frees_pairs) && way->beside.count < all_labels;
 }
 
 static vke_status add_reduction(struct rewriter *rewriter, struct node node,

@@ -10,6 +10,7 @@ Test(algebra, sums_are_distributed_and_joined)
     static const char *const specs[] = {
         "ij,jk,ij,k->ik; sum(a * b - c * b + 2)",
         "ij,jk,ij,k->ik; mean[j](-(a * b + c) * d / 2)",
+        "ij,jk,ij,k->ik; sum[j](c * (abs(a - b) - b^2 + d + 3))",
         "ij,jk,ij,k->i; sum[k](sum[j](a * b) * d)",
         "ij,jk,ij,k->i; mean[k](-mean[j](a * b) * d / 4)",
         "ij,jk,ij,k->i; max[k](max[j](a + b) + d)",

@@ -521,6 +521,7 @@ Test(cliffs, a_sum_of_products_is_several_products)
     expect_contraction_kernels("ik,kj,ik,kj->ij; sum(a * b + c * d)", sizes, 2);
     expect_contraction_kernels("ik,kj,ik,kj,k->ij; mean(-(a * b - c * d + e) / 2)", sizes, 2);
     expect_contraction_kernels("ik,jk,k->ij; sum(c * (a - b)^2)", sizes, 1);
+    expect_contraction_kernels("ik,jk,jk->ij; sum(((a - b) / c)^2 + 2 * log(c) + 1.8)", sizes, 1);
     expect_contraction_kernels("ik,jk,jk,ik->ij; sum(d * (a - b)^2 / c)", sizes, 1);
     expect_work("ik,kj,ij->ij; sum((a * b - c) * (a * b - c))", sizes, 1024.0 * 1024 * 512);
     expect_work("k,k,k,k->; sum(a * b + c * d)", sizes, 512);
