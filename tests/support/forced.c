@@ -52,7 +52,7 @@ bool test_reaches_forced_tile(const char *spec, int count, vke_tensor *const ope
 
 struct wanted_macro {
     const char *name;
-    bool is_set;
+    int64_t bits;
 };
 
 static vke_status look_for_macro(void *context, const struct launch *launch,
@@ -61,8 +61,8 @@ static vke_status look_for_macro(void *context, const struct launch *launch,
     (void)planned;
     struct wanted_macro *wanted = context;
     for (int index = 0; index < launch->define_count; index++)
-        wanted->is_set |=
-            strcmp(launch->defines[index].name, wanted->name) == 0 && launch->defines[index].value;
+        if (strcmp(launch->defines[index].name, wanted->name) == 0)
+            wanted->bits |= launch->defines[index].value;
     return VKE_OK;
 }
 
@@ -91,12 +91,17 @@ bool test_is_foreign(const struct kernel *kernel)
     return kernel->loads != LOADS_SCALAR && kernel->loads != test_capabilities()->fast_loads;
 }
 
-bool test_sets_macro(const char *name, const char *spec, int count, vke_tensor *const operands[])
+int64_t test_macro_bits(const char *name, const char *spec, int count, vke_tensor *const operands[])
 {
     struct wanted_macro wanted = {name};
     observe_call((struct kernel_options){.observe = look_for_macro, .context = &wanted}, spec,
                  count, operands);
-    return wanted.is_set;
+    return wanted.bits;
+}
+
+bool test_sets_macro(const char *name, const char *spec, int count, vke_tensor *const operands[])
+{
+    return test_macro_bits(name, spec, count, operands) != 0;
 }
 
 bool test_skips_short_axes(const char *spec, int count, vke_tensor *const operands[])

@@ -10,6 +10,9 @@ void test_force_tiled(const char *prefix);
 void test_force_tile(const char *name, int rows, int run);
 // Whether it is made for another kind of device, and so has most of its tests there.
 bool test_is_foreign(const struct kernel *kernel);
+// The bits that any launch of the spec sets in its template's macro.
+int64_t test_macro_bits(const char *name, const char *spec, int count,
+                        vke_tensor *const operands[]);
 // Whether any launch of the spec gives its template's macro another value than 0.
 bool test_sets_macro(const char *name, const char *spec, int count, vke_tensor *const operands[]);
 // Whether the lead of any launch's first group has skipped short axes.
