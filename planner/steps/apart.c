@@ -324,49 +324,6 @@ static void split_reused(const struct step *step, int reused, unsigned tensors,
     part_take_formula(part, REGION_FINISH, step, &step->finish);
 }
 
-// A tensor of a body that no contraction takes well, which lies across the largest one's fastest
-// axis and is used many times over, or 0. Sets `*along` to that axis. Moments of pairs go by the
-// result's, as they do best down columns.
-static int find_crosswise(const struct step *step, int *along)
-{
-    enum { LEAST_USES = 16, LEAST_EXTENT = 16, LEAST_TENSORS = 3 };
-    unsigned body = formula_tensors(&step->body);
-    bool has_many = __builtin_popcount(body) >= LEAST_TENSORS;
-    if (step->kind != STEP_FOLD || !(has_many || starts_moments(&step->body)))
-        return 0;
-    int largest = has_many ? step_largest_tensor(step, body) : 0;
-    int64_t elements = saturating_product(step_size(step, false), step_size(step, true));
-    *along = 0;
-    while (*along < step->axis_count && step->axes[*along].strides[largest] != 1)
-        ++*along;
-    if (*along == step->axis_count || step->axes[*along].extent < LEAST_EXTENT)
-        return 0;
-    for (int tensor = 1; tensor < step->tensor_count; tensor++) {
-        if (!(body >> tensor & 1) || !tensor_is_strided(&step->tensors[tensor]))
-            continue;
-        // The copy of a window is larger than what it reads.
-        int64_t room = larger(step_tensor_size(step, largest) / LEAST_USES,
-                              smaller(step_tensor_footprint(step, tensor), elements / LEAST_USES));
-        if (magnitude(step->axes[*along].strides[tensor]) > 1 &&
-            step_tensor_size(step, tensor) <= room)
-            return tensor;
-    }
-    return 0;
-}
-
-// A copy of it that runs along that axis too, and the fold, which then reads whole runs.
-static void split_crosswise(const struct step *step, int tensor, int along,
-                            struct step_parts *parts)
-{
-    int64_t strides[STEP_MAX_AXES], size = 1;
-    for (int turn = 0; turn < step->axis_count; turn++) {
-        int index = (along + turn) % step->axis_count;
-        strides[index] = step->axes[index].strides[tensor] != 0 ? size : 0;
-        size *= strides[index] != 0 ? step->axes[index].extent : 1;
-    }
-    split_copied_input(step, tensor, strides, size, parts);
-}
-
 unsigned split_block_sources(const struct step *step, unsigned ways)
 {
     unsigned tensors = 0;
@@ -375,10 +332,18 @@ unsigned split_block_sources(const struct step *step, unsigned ways)
     return step->inner_count == 0 && find_reused(step, ways, &tensors) >= 0 ? tensors : 0;
 }
 
+// The first way that suits of those that give a kernel longer runs.
+static bool split_for_runs(const struct step *step, unsigned ways, struct step_parts *parts)
+{
+    return (ways & APART_TURNS && split_crosswise(step, false, parts)) ||
+           split_short_fold_last(step, parts) || split_spread_input(step, parts) ||
+           (ways & APART_LARGE_TURNS && split_crosswise(step, true, parts));
+}
+
 bool split_apart(const struct step *step, unsigned ways, struct step_parts *parts)
 {
     unsigned pair = 0, sources = 0;
-    int reused = find_reused(step, ways, &sources), crosswise = 0, along = 0;
+    int reused = find_reused(step, ways, &sources);
     if (step->inner_count > 0)
         split_inner(step, parts);
     else if (step->kind == STEP_BROADCAST)
@@ -387,10 +352,8 @@ bool split_apart(const struct step *step, unsigned ways, struct step_parts *part
         split_reused(step, reused, sources, parts);
     else if (step->body.count + step->finish.count < STEP_MAX_NODES && (pair = find_pair(step)))
         split_pair(step, pair, parts);
-    else if (ways & APART_TURNS && (crosswise = find_crosswise(step, &along)))
-        split_crosswise(step, crosswise, along, parts);
-    else if (!split_short_fold_last(step, parts))
-        split_spread_input(step, parts);
+    else
+        split_for_runs(step, ways, parts);
     for (int index = 0; index < parts->count; index++)
         step_normalise(&parts->each[index].step);
     return parts->count > 0;

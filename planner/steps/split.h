@@ -56,8 +56,9 @@ void split_copied_input(const struct step *step, int tensor, const int64_t *stri
 
 // Bits, for the first parts that do not suit every device.
 enum {
-    APART_TURNS = 1 << 0, // a copy of a small input that runs the way of the largest
-    APART_MAPS = 1 << 1,  // a function of one of a contraction's operands
+    APART_TURNS = 1 << 0,       // a copy of a small input that runs the way of the largest
+    APART_MAPS = 1 << 1,        // a function of one of a contraction's operands
+    APART_LARGE_TURNS = 1 << 2, // as the first, of an input that may be read only once
 };
 
 // apart.c: takes a step that does several things apart into normalised steps that do fewer, with
@@ -67,7 +68,9 @@ bool split_apart(const struct step *step, unsigned ways, struct step_parts *part
 // is to be made a block at a time. That is so of nested values, and of gathered or mapped ones.
 unsigned split_block_sources(const struct step *step, unsigned ways);
 
-// short_axes.c: two more of those ways. A fold goes over its short fastest axis after the others,
+// crosswise.c: one of those ways. An input that lies across the others is copied to run along them.
+bool split_crosswise(const struct step *step, bool may_be_large, struct step_parts *parts);
+// short_axes.c: two more. A fold goes over its short fastest axis after the others,
 // and a map first repeats a small input along the axes that it keeps from merging.
 bool split_short_fold_last(const struct step *step, struct step_parts *parts);
 bool split_spread_input(const struct step *step, struct step_parts *parts);

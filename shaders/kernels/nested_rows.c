@@ -55,6 +55,25 @@ struct row_work {
     int instructions, registers;
 };
 
+// The further instructions for each place of a width or a depth that goes across a tensor's lines,
+// and so has an address and a line of the cache for each. Those of a depth count only beside a
+// width, and most where the lines are a round number of bytes apart, and so compete for a few of
+// the cache's sets.
+static double crossing_instructions(const struct launch *launch, const struct group *along,
+                                    int tensor)
+{
+    enum { NEAR_DEPTH = 8, ROUND_BYTES = 1024 };
+    const double of_width = 5, of_depth = 0.5, of_round_depth = 1.5;
+    const struct group *width = &launch->groups[WIDTH];
+    int64_t apart =
+        along->axes[0].strides[tensor] * type_facts[launch->step->tensors[tensor].type].bytes;
+    if (group_size(width) == 1 || along == width)
+        return group_size(width) == 1 ? 0 : of_width;
+    if (group_size(along) <= NEAR_DEPTH || apart == 0)
+        return 0;
+    return apart % ROUND_BYTES == 0 ? of_round_depth : of_depth;
+}
+
 // Adds a region that runs `times` for each folded element, along the lead axis of `along`.
 static void add_work(struct launch *launch, const struct rates *rates, const struct formula *region,
                      int weight, const struct group *along, unsigned fixed, struct row_work *work)
@@ -76,12 +95,9 @@ static void add_work(struct launch *launch, const struct rates *rates, const str
                            access_cost(launch, rates, kept, tensors & ~fixed & ~broadcast) +
                            rates->instruction * __builtin_popcount(tensors & ~fixed & broadcast) /
                                launch->run);
-    // A width that goes across its tensor's lines has an address, and a line of the cache, for each
-    // place.
-    enum { CROSSING_INSTRUCTIONS = 5 };
-    if (along == &launch->groups[WIDTH] && times > 1)
-        work->each += times * rates->instruction * CROSSING_INSTRUCTIONS *
-                      __builtin_popcount(tensors & ~fixed & broadcast & ~launch->unit_tensors);
+    for (int tensor = 1; along && tensor < launch->step->tensor_count; tensor++)
+        if ((tensors & ~fixed & broadcast & ~launch->unit_tensors) >> tensor & 1)
+            work->each += times * rates->instruction * crossing_instructions(launch, along, tensor);
     work->once += times * access_cost(launch, rates, kept, tensors & fixed);
     work->instructions += times * (weight + 1);
     work->registers += times * __builtin_popcount(tensors & fixed);

@@ -19,11 +19,21 @@ vke_status try_planning(const char *spec, const char *sizes, struct capabilities
     return status;
 }
 
-struct plan plan_of(const char *spec, const char *sizes)
+struct capabilities made_up(int device)
+{
+    return device == 0 ? made_up_gpu() : made_up_cpu(device == 1 ? LOADS_TEXEL : LOADS_UNIFORM);
+}
+
+struct plan plan_on(int device, const char *spec, const char *sizes)
 {
     struct plan plan;
-    MUST(try_planning(spec, sizes, made_up_gpu(), NULL, &plan));
+    MUST(try_planning(spec, sizes, made_up(device), NULL, &plan));
     return plan;
+}
+
+struct plan plan_of(const char *spec, const char *sizes)
+{
+    return plan_on(0, spec, sizes);
 }
 
 double count_elements(const char *spec, const char *sizes)

@@ -9,6 +9,10 @@
 // spec's inputs have letters only. Null options are the defaults. The caller frees the plan.
 vke_status try_planning(const char *spec, const char *sizes, struct capabilities capabilities,
                         const struct plan_options *options, struct plan *plan);
+// A GPU, and lavapipe with texels and with uniform loads.
+enum { DEVICES = 3 };
+struct capabilities made_up(int device);
+struct plan plan_on(int device, const char *spec, const char *sizes);
 // On the made-up GPU.
 struct plan plan_of(const char *spec, const char *sizes);
 // Of the operands and the result together.
