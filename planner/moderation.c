@@ -67,10 +67,11 @@ static vke_status lower_bound(struct planning *planning, const bool *is_masked, 
 {
     int most = 0, finite = 0;
     TRY(count_finite_terms(planning, is_masked, LEAST_BOUND, &most));
-    for (; *bound > LEAST_BOUND; *bound /= 2) {
+    while (*bound > LEAST_BOUND) {
         TRY(count_finite_terms(planning, is_masked, *bound, &finite));
         if (finite >= most)
             break;
+        *bound /= 2;
     }
     return VKE_OK;
 }

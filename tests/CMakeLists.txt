@@ -31,8 +31,9 @@ foreach(suite runtime shaders planner einsum)
   if(VKE_SANITIZE AND suite STREQUAL shaders)
     set(filter --filter "!(${shaders_left_unsanitized})/*")
   elseif(VKE_SANITIZE AND suite STREQUAL einsum)
-    # The planner's suite of that name takes the host's code through such formulas.
-    set(filter --filter "!(random_formulas)/*")
+    # These spend their time on the device, and the planner's suites take the host's code through
+    # such formulas.
+    set(filter --filter "!(random_formulas|factoring|distances)/*")
   elseif(suite STREQUAL einsum AND "host_suites" IN_LIST VKE_TESTS_LEFT_OUT)
     set(filter --filter "!(${host_suites}|${assembling_suites})/*")
   endif()

@@ -198,6 +198,7 @@ static vke_status add_joined(struct rewriter *rewriter, struct node node, int *i
 struct addends {
     int count;
     int full, partial;    // that have all labels of the sum, and that have only some
+    bool is_full_rounded; // the last of the former is a product, a quotient or a power
     bool has_contraction; // a product that no factor has all the labels of
 };
 
@@ -212,14 +213,20 @@ static void count_addends(const struct rewriter *rewriter, int index, enum value
         return;
     }
     addends->count += node->type == type ? 1 : MAX_ADDENDS + 1;
-    addends->full += facts->labels.count == labels;
+    while (node->kind == NODE_FUNCTION && node->function == FUNCTION_NEGATE)
+        node = &rewriter->made.nodes[node->arguments[0]];
+    if (facts->labels.count == labels) {
+        addends->full++;
+        addends->is_full_rounded = is_product(node) || node->kind == NODE_WHOLE_POWER;
+    }
     addends->partial += facts->labels.count > 0 && facts->labels.count < labels;
     addends->has_contraction |= facts->widest < facts->labels.count;
 }
 
-// A sum with a contraction in it, beside nothing that needs all the same labels. A lone function of
-// pairs is one too, once it is rid of addends that need not go through all the pairs, as the
-// logarithms of the scales in a likelihood need not.
+// A sum with a contraction in it, beside nothing that needs all the same labels. A function of
+// pairs is one too, once it is rid of an addend that need not go through all the pairs, as the
+// logarithms of the scales in a likelihood need not. Addends that might cancel exactly, as
+// `maximum(a, b) - b` or two small ones might, stay together.
 static bool is_worth_distributing(const struct rewriter *rewriter, const struct search *search,
                                   const struct way *way)
 {
@@ -227,7 +234,7 @@ static bool is_worth_distributing(const struct rewriter *rewriter, const struct 
     int all_labels = rewriter->facts[search->reduction->arguments[0]].labels.count;
     struct addends addends = {0};
     count_addends(rewriter, way->term, search->reduction->type, sum->labels.count, &addends);
-    bool frees_pairs = addends.full == 1 && addends.partial > 0 &&
+    bool frees_pairs = addends.full == 1 && addends.is_full_rounded && addends.partial == 1 &&
                        sum->widest_source < sum->labels.count && sum->labels.count == all_labels;
     return addends.count > 1 && addends.count <= MAX_ADDENDS &&
            (addends.has_contraction || frees_pairs) && way->beside.count < all_labels;

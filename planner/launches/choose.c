@@ -85,8 +85,8 @@ vke_status choose_arrangement(const struct chooser *chooser, const struct step *
 }
 
 // With uniform loads a function of the left operand is computed for one element at a time. Other
-// kernels have it in a vector, once for several products. Nor does a copy of a large tensor pay for
-// those.
+// kernels have it in a vector, once for several products. A turned copy of a large tensor has
+// been seen to pay only with uniform loads.
 unsigned ways_apart(const struct capabilities *capabilities)
 {
     return APART_TURNS |

@@ -67,8 +67,10 @@ static double crossing_instructions(const struct launch *launch, const struct gr
     const struct group *width = &launch->groups[WIDTH];
     int64_t apart =
         along->axes[0].strides[tensor] * type_facts[launch->step->tensors[tensor].type].bytes;
-    if (group_size(width) == 1 || along == width)
-        return group_size(width) == 1 ? 0 : of_width;
+    if (group_size(width) == 1)
+        return 0;
+    if (along == width)
+        return of_width;
     if (group_size(along) <= NEAR_DEPTH || apart == 0)
         return 0;
     return apart % ROUND_BYTES == 0 ? of_round_depth : of_depth;

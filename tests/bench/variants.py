@@ -37,6 +37,17 @@ def variances(torch: Any, *points: Any) -> Any:
     return squared_distances(torch, *centred).div_(points[0].shape[1])
 
 
+def likelihoods(_: Any, points: Any, centres: Any, scales: Any) -> Any:
+    weights = scales.pow(-2)
+    constants = (centres.square() * weights + 2 * scales.log()).sum(1)
+    return (points.square() @ weights.T).addmm_(points, (centres * weights).T, alpha=-2) + constants
+
+
+def scaled_blocks(_: Any, rows: Any, weights: Any, row_scales: Any, weight_scales: Any) -> Any:
+    scaled = (weights * weight_scales[..., None]).flatten(1)
+    return (rows * row_scales[..., None]).flatten(1) @ scaled.T
+
+
 # fmt: off
 VARIANTS = [
     Workload("attention over 128 tokens", ATTENTION, heads(96, 128, 128, 64), attention),
@@ -83,11 +94,19 @@ VARIANTS = [
              lambda torch, a, b, c: squared_distances(torch, a / c, b / c), fills={2: "positive"}),
     Workload("variances of differences", "id,jd->ij; var[d](a - b)", [(700, 64), (750, 64)],
              variances),
+    Workload("likelihoods of a mixture", "nd,kd,kd->nk; sum[d](((a - b) / c)^2 + 2 * log(c))",
+             [(20000, 40), (64, 40), (64, 40)], likelihoods, fills={2: "positive"}),
+    Workload("kernel sum over earlier points",
+             "id,jd,j->i; sum[j](exp(-sum[d]((a - b)^2)) * (index(j) <= index(i)) * c)",
+             [(4096, 3), (4096, 3), (4096,)],
+             lambda torch, a, b, c: squared_distances(torch, a, b).neg_().exp_().tril_() @ c),
     Workload("weighted differences", "ij,id,jd->id; sum[j](a * (b - c))",
              [(2000, 2000), (2000, 32), (2000, 32)],
              lambda _, a, b, c: (a.sum(1, keepdim=True) * b).sub_(a @ c)),
     Workload("product under a choice", "ik,kj->ij; sum(where(a > 0, a * b, 0))", [(700, 700)] * 2,
              lambda _, a, b: a.relu() @ b),
+    Workload("product with scales for blocks", "tgk,fgk,tg,fg->tf; sum[g](sum[k](a * b) * c * d)",
+             [(512, 16, 64), (1024, 16, 64), (512, 16), (1024, 16)], scaled_blocks),
     Workload("64 rows by 4,096 columns", "ik,kj->ij", [(64, 1024), (1024, 4096)],
              lambda _, a, b: a @ b),
     Workload("experts with 16 tokens each", "etd,edf->etf", [(16, 16, 1024), (16, 1024, 1024)],

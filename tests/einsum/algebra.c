@@ -10,7 +10,7 @@ Test(algebra, sums_are_distributed_and_joined)
     static const char *const specs[] = {
         "ij,jk,ij,k->ik; sum(a * b - c * b + 2)",
         "ij,jk,ij,k->ik; mean[j](-(a * b + c) * d / 2)",
-        "ij,jk,ij,k->ik; sum[j](c * (abs(a - b) - b^2 + d + 3))",
+        "ij,jk,ij,k->ik; sum[j](c * ((a - b)^2 - b * d + 3))",
         "ij,jk,ij,k->i; sum[k](sum[j](a * b) * d)",
         "ij,jk,ij,k->i; mean[k](-mean[j](a * b) * d / 4)",
         "ij,jk,ij,k->i; max[k](max[j](a + b) + d)",
@@ -69,4 +69,13 @@ Test(algebra, a_squared_difference_does_not_cancel)
                *far = kept_full(VKE_F32, SHAPE(40, 64), 10000);
     expect_like_reference("nd,kd,d->nk; sum(c * (a - b) * (a - b))",
                           OPERANDS(near, far, kept_whole(VKE_F32, SHAPE(64))), 0);
+}
+
+// Each side's own sum would be rounded by more than the result.
+Test(algebra, addends_that_cancel_exactly_stay_together)
+{
+    vke_tensor *near = kept_full(VKE_F32, SHAPE(5, 63), 10000001),
+               *far = kept_full(VKE_F32, SHAPE(6, 63), 10000000);
+    expect_like_reference("nd,kd->nk; sum(maximum(a, b) - b)", OPERANDS(near, far), 0);
+    expect_like_reference("nd,kd->nk; sum((a - b)^2 + (a - b))", OPERANDS(near, far), 0);
 }
