@@ -267,16 +267,16 @@ Test(cliffs, a_batch_of_a_nested_product_is_the_slowest_axis_of_its_values)
 
 Test(cliffs, a_large_operand_that_lies_across_two_others_is_turned_first)
 {
-    struct plan plan = plan_on(2, "ij,ji,ij->i; sum(c * (a - b)^2)", "i=2048 j=2048");
-    cr_expect_str_eq(plan.schedules[0].launches[0].kernel->name, "permute_uniform");
-    plan_free(&plan);
+    static const char *const cases[][3] = {
+        {"ij,ji,ij->i; sum(c * (a - b)^2)", "i=2048 j=2048", "permute_uniform"}};
+    expect_first_kernels(cases, COUNT_OF(cases));
 }
 
 Test(cliffs, a_long_variance_down_few_columns_loads_them_in_runs)
 {
-    struct plan plan = plan_on(2, "ikl->il; var(a)", "i=50 k=8192 l=9");
-    cr_expect_str_eq(plan.schedules[0].launches[0].kernel->name, "columns_uniform");
-    plan_free(&plan);
+    static const char *const cases[][3] = {
+        {"ikl->il; var(a)", "i=50 k=8192 l=9", "columns_uniform"}};
+    expect_first_kernels(cases, COUNT_OF(cases));
 }
 
 Test(cliffs, a_product_of_several_factors_stores_none_of_its_parts)

@@ -69,12 +69,7 @@ static void expect_right(const struct trial *trial, vke_tensor *const operands[]
     char what[200];
     (void)snprintf(what, sizeof what, "%s on tile %td of %s", trial->spec,
                    test_device()->kernel_options.forced.tile - kernel->tiles, kernel->name);
-    vke_tensor *result = NULL;
-    MUST(vke_einsum(trial->spec, trial->count, operands, &result));
-    element *expected = reference_einsum(trial->spec, trial->count, operands);
-    expect_elements(what, result, expected, 0);
-    free(expected);
-    vke_tensor_release(result);
+    expect_named_like_reference(what, trial->spec, trial->count, operands, 0);
 }
 
 static bool run_trial(const struct trial *trial, vke_dtype dtype, uint64_t *state)

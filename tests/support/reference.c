@@ -299,15 +299,21 @@ void expect_elements(const char *what, const vke_tensor *tensor, const element *
     free(actual);
 }
 
+void expect_named_like_reference(const char *what, const char *spec, int count,
+                                 vke_tensor *const operands[], double tolerance)
+{
+    vke_tensor *result = NULL;
+    cr_assert(vke_einsum(spec, count, operands, &result) == VKE_OK, "%s: %s", what,
+              vke_last_error());
+    element *expected = reference_einsum(spec, count, operands);
+    expect_elements(what, result, expected, tolerance);
+    free(expected);
+    vke_tensor_release(result);
+}
+
 void expect_like_reference(const char *spec, int count, vke_tensor *const operands[],
                            double tolerance)
 {
-    vke_tensor *result = NULL;
-    cr_assert(vke_einsum(spec, count, operands, &result) == VKE_OK, "%s: %s", spec,
-              vke_last_error());
-    element *expected = reference_einsum(spec, count, operands);
-    expect_elements(spec, result, expected, tolerance);
-    free(expected);
-    vke_tensor_release(result);
+    expect_named_like_reference(spec, spec, count, operands, tolerance);
 }
 // NOLINTEND(misc-no-recursion)

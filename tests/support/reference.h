@@ -29,6 +29,9 @@ void expect_elements(const char *what, const vke_tensor *tensor, const element *
 // Runs vke_einsum() and compares its result with the reference.
 void expect_like_reference(const char *spec, int count, vke_tensor *const operands[],
                            double tolerance);
+// The same, where a failure is to name more than the spec.
+void expect_named_like_reference(const char *what, const char *spec, int count,
+                                 vke_tensor *const operands[], double tolerance);
 
 // reference_functions.c: one function of the table, in a node's type.
 element reference_function(enum function_id function, enum value_type type,
