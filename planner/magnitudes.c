@@ -24,6 +24,21 @@ static struct bounds bound_operand(const struct problem_tensor *operand, double 
                                                  : (struct bounds){0};
 }
 
+static struct bounds bound_all_added(const struct problem *problem, enum value_type type,
+                                     double bound)
+{
+    struct bounds sum = bounds_between(0, 0);
+    for (int index = 0; sum.is_known && index < problem->operand_count; index++) {
+        if (problem->operands[index].is_index)
+            continue;
+        struct bounds own = bound_operand(&problem->operands[index], bound);
+        sum = own.is_known
+                  ? bounds_in_type(type, bounds_between(sum.low + own.low, sum.high + own.high))
+                  : own;
+    }
+    return sum;
+}
+
 // A scatter may leave a cell without terms.
 static bool may_be_empty_extreme(const struct problem *problem, const struct node *node)
 {
@@ -39,6 +54,8 @@ struct bounds bound_in_problem(const struct problem *problem, const struct node 
     struct bounds argument = bounds[node->arguments[0]], exact = {0};
     if (node->kind == NODE_OPERAND)
         exact = bound_operand(&problem->operands[node->slot], operand_bound);
+    else if (node->kind == NODE_ALL_OPERANDS && node->function == FUNCTION_ADD)
+        exact = bound_all_added(problem, node->type, operand_bound);
     else if (node->kind == NODE_WHOLE_POWER)
         exact = bound_whole_power(argument, node->number.whole);
     else if (node->kind == NODE_REDUCTION && !may_be_empty_extreme(problem, node))

@@ -22,7 +22,9 @@ static const struct moderation moderations[] = {
     {0, GREATEST_BOUND}, // and of more
     {0x1p-40, 0x1p40},   // quotients, and differences whose squares are normal in f32
     {0x1p-27, 0x1p12},   // the squares of such quotients
-    {0, 28},             // exponentials
+    {0, 300},            // exponentials of two addends in f64
+    {0, 28},             // and in f32
+    {0, 16},             // and of up to four
 };
 
 // Marks the sums and products of data that have a mask among their terms, at any depth.

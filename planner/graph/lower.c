@@ -254,6 +254,8 @@ static vke_status lower_fold(struct lowering *lowering, int index, int *value)
                    : graph_reduce(graph, reduction, gathered.folded, positions, value);
     }
     TRY(gather_terms(lowering, lowering->lowered[index].terms, &gathered));
+    if (reduction == REDUCTION_LOGSUMEXP)
+        return lower_logsumexp(lowering, index, gathered.terms, gathered.folded, value);
     TRY(graph_contract(graph, reduction, &gathered.terms, gathered.folded, value));
     return gathered.divisor < 0 ? VKE_OK
                                 : graph_combine(graph, FUNCTION_DIVIDE, gathered.divisor, value);

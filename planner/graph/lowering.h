@@ -1,4 +1,4 @@
-// What lower.c, factoring.c and sharing.c have in common.
+// What lower.c and the files that it calls on have in common.
 #pragma once
 
 #include "planner/graph/building.h"
@@ -42,13 +42,19 @@ static inline bool is_trivial(const struct lowering *lowering, const struct node
                : node->kind == NODE_WHOLE_POWER && node->number.whole == 0;
 }
 
-// factoring.c: sets `source_size`, once the node has its value.
+// pairs.c: sets `source_size`, once the node has its value.
 void note_source(struct lowering *lowering, int index);
-// The node's value, or one that differs in its rounding and takes less work under a sum.
+
+// factoring.c: the node's value, or one that differs in its rounding and takes less work under a
+// sum.
 vke_status lower_summand(struct lowering *lowering, int index, int *value);
 // A reduction that is no network, where a plain sum leads to it faster. Otherwise `*value` is -1.
 vke_status lower_through_sum(struct lowering *lowering, const struct node *node,
                              struct label_set folded, int *value);
+
+// exponentials.c: the network of a logsumexp, or a sum of products that has the same order.
+vke_status lower_logsumexp(struct lowering *lowering, int index, struct terms terms,
+                           struct label_set folded, int *value);
 
 // sharing.c: gives hosts to those of the needed reductions that can share a pass.
 vke_status find_shared_folds(struct lowering *lowering);

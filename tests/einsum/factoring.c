@@ -118,6 +118,31 @@ Test(factoring, exponentials_of_a_sum_do_not_overflow_apart)
     cr_expect_gt(CHECK("log(mean(exp(a - b)))", {"a - 22", "a + 22"}, {"a + 200", "a + 200"}), 0);
 }
 
+Test(factoring, an_exponent_may_be_scaled_and_have_more_addends)
+{
+    cr_expect_gt(CHECK("log(sum(exp(-(a - 0.75 * (b - a)) / 2)))", {"a", "a"}, {"a + 11", "a - 11"},
+                       {"a - 120", "a - 280"}),
+                 0);
+    cr_expect_gt(CHECK("log(sum(exp(a + b + a)))", {"a + 11", "a + 11"}, {"a + 50", "a - 100"}), 0);
+}
+
+Test(factoring, a_logsumexp_stays_stable)
+{
+    cr_expect_gt(CHECK("logsumexp(a + b)", {"a", "a"}, {"a + 22", "a + 22"}, {"a - 22", "a - 22"},
+                       {"a + 200", "a + 200"}, {"a - 200", "a"}, {"where(a > 0, -inf, a)", "a"},
+                       {"a - inf", "a"}, {"where(index(k) == 3, nan, a)", "a"}),
+                 0);
+    cr_expect_gt(CHECK_IN(VKE_F64, "logsumexp(a - b)", {"a + 290", "a - 290"},
+                          {"a - 290", "a + 290"}, {"a - 500", "a + 500"}),
+                 100);
+}
+
+Test(factoring, a_logsumexp_still_cancels_with_its_largest_term)
+{
+    CHECK("logsumexp(a + b) - max(a + b)",
+          {"where(index(k) == 3, 27.3, 24 + a / 8)", "where(index(k) == 3, 27.3, 26 + a / 8)"});
+}
+
 Test(factoring, a_product_of_exponentials_is_that_of_a_sum)
 {
     CHECK("log(prod(exp(-(a - b)^2 / size(k))))", {"a", "a"}, {"where(index(k) == 3, inf, a)", "a"},

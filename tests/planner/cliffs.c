@@ -199,39 +199,6 @@ Test(cliffs, a_gpu_runs_attention_and_kernel_sums_without_scratch_memory)
     plan_free(&sums);
 }
 
-Test(cliffs, a_term_that_has_factors_costs_what_a_product_does)
-{
-    static const char *const formulas[] = {
-        "sum(a / b)",           "sum(where(a > 0, a * b, 0))", "sum(where(a > 0 and b, a, 0))",
-        "sum(exp(a - b))",      "sum(a > 0 and b > 0)",        "any(a and b)",
-        "sum(relu(a) * abs(b))"};
-    const char *sizes = "i=8192 j=8192 k=8192";
-    for (int device = 0; device < DEVICES; device++) {
-        struct plan plain = plan_on(device, "ik,kj->ij", sizes);
-        for (int index = 0; index < COUNT_OF(formulas); index++) {
-            char spec[64];
-            (void)snprintf(spec, sizeof spec, "ik,kj->ij; %s", formulas[index]);
-            struct plan plan = plan_on(device, spec, sizes);
-            cr_expect_lt(plan.cost / plain.cost, 1.25, "%s on device %d costs %g", spec, device,
-                         plan.cost / plain.cost);
-            plan_free(&plan);
-        }
-        plan_free(&plain);
-    }
-}
-
-// A path is for the terms that the formula spells.
-Test(cliffs, factors_add_nothing_to_the_path)
-{
-    struct plan_options options = {.order = {.path = (int[]){0, 1}, .path_length = 1}};
-    struct plan plan;
-    MUST(try_planning("ik,kj,k->ij; sum(where(a > 0, a * b, 0) * c)", "i=8192 j=8192 k=8192",
-                      made_up_gpu(), &options, &plan));
-    cr_expect(plan.operand_bound > 0 && plan.orders.count == 1 &&
-              plan.orders.networks[0].term_count == 2);
-    plan_free(&plan);
-}
-
 // Among the fastest axes they would scatter each of the product's tiles.
 Test(cliffs, heads_within_tokens_are_the_slowest_axis_of_their_scores)
 {

@@ -19,6 +19,20 @@ static void *plan_job(void *context)
     return NULL;
 }
 
+Test(long_formulas, an_exponent_is_not_taken_apart_once_for_each_use_of_a_name)
+{
+    enum { DOUBLINGS = 60 };
+    struct text spec = {0};
+    text_format(&spec, "ik,kj->ij; let s0 = a + b;");
+    for (int index = 1; index <= DOUBLINGS; index++)
+        text_format(&spec, "let s%d = (s%d + s%d) / 2;", index, index - 1, index - 1);
+    text_format(&spec, "sum(exp(s%d))", DOUBLINGS);
+    struct plan plan;
+    cr_expect_eq(try_planning(spec.data, "i=512 j=512 k=64", made_up_gpu(), NULL, &plan), VKE_OK);
+    plan_free(&plan);
+    text_free(&spec);
+}
+
 Test(long_formulas, a_chain_takes_no_stack_for_its_length)
 {
     static const char *const chains[][3] = {
