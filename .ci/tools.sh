@@ -89,8 +89,14 @@ need_test_tools() {
     need_nushell
 }
 
-# Makes the folder $1 a conda-forge environment of the packages that follow.
+# Makes the folder $1 a conda-forge environment of the packages that follow. Commands that run side
+# by side take turns at this.
 need_environment() {
+    mkdir -p "$downloads"
+    (flock 9 && install_environment "$@") 9<"$downloads" || exit
+}
+
+install_environment() {
     local prefix=$1 && shift
     [[ $(cat "$prefix/requested" 2>/dev/null) != "$*" ]] || return 0
     command -v micromamba >/dev/null || die "Install micromamba, which fetches from conda-forge: $*"
@@ -112,7 +118,7 @@ use_current_stack() {
     need_environment "$current" "${current_packages[@]}"
     # The layer's own manifest gives a bare file name, which would find the system's layer.
     mkdir -p "$current/layers" "$current/runtime"
-    sed "s|\"libVkLayer|\"$current/lib/libVkLayer|" \
+    [[ -s $current/layers/validation.json ]] || sed "s|\"libVkLayer|\"$current/lib/libVkLayer|" \
         "$current/share/vulkan/explicit_layer.d/VkLayer_khronos_validation.json" \
         >"$current/layers/validation.json"
     # A program that loaded the system's older C++ library could then load neither of the two.

@@ -17,7 +17,7 @@ set(shaders_left_unsanitized "${arithmetic_of_shaders}|reductions|division|casts
 # These check the host's code, and no other device changes what they show.
 set(host_suites "spec_language|spec_words|bad_input|npy_peer|archives")
 # These put small launches together. On a second stack, their run as a GPU is enough.
-set(assembling_suites "slices|tables|plans|exponents|both_ways")
+set(assembling_suites "slices|tables|plans|exponents|both_ways|factoring|algebra")
 
 # One Criterion program for each folder of the engine.
 foreach(suite runtime shaders planner einsum)
@@ -33,7 +33,7 @@ foreach(suite runtime shaders planner einsum)
   elseif(VKE_SANITIZE AND suite STREQUAL einsum)
     # These spend their time on the device, and the planner's suites take the host's code through
     # such formulas.
-    set(filter --filter "!(random_formulas|factoring|distances)/*")
+    set(filter --filter "!(random_formulas|factoring|distances|masks|algebra)/*")
   elseif(suite STREQUAL einsum AND "host_suites" IN_LIST VKE_TESTS_LEFT_OUT)
     set(filter --filter "!(${host_suites}|${assembling_suites})/*")
   endif()
