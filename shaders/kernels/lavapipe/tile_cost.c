@@ -32,10 +32,11 @@ static double depth_instructions(const struct launch *launch, const struct tile 
     enum { LATENCY_INSTRUCTIONS = 9, DECODING_INSTRUCTIONS = 2, PARTING_INSTRUCTIONS = 4 };
     enum { BYTE_INSTRUCTIONS = 12 }; // to take one out of its word, and broadcast it
     const struct step_tensor *tensors = launch->step->tensors;
-    // Where there are more than 16 registers, they are twice as wide too.
-    int registers = capabilities->vector_registers,
-        words = type_facts[launch->step->finish.nodes[0].type].bytes / 4;
-    int totals = tile->rows * tile->run * (registers > 16 ? (words + 1) / 2 : words);
+    const struct type_facts *total = &type_facts[launch->step->finish.nodes[0].type];
+    int registers = capabilities->vector_registers, words = total->bytes / 4;
+    // Where there are more than 16 registers, one holds a vector of 64-bit numbers too.
+    bool are_words_paired = registers > 16 && total->uses & (USES_F64 | USES_I64);
+    int totals = tile->rows * tile->run * (are_words_paired ? words / 2 : words);
     // All rows of a tile share what is a function of the right operand alone.
     int shared = step_operand_weight(launch->step, RIGHT), own = launch->weights.body - shared;
     double arithmetic = tile->run * (tile->rows * own + shared);

@@ -29,12 +29,15 @@ static const struct tile contract_texel[] = {
     {.rows = 8, .run = 4, .depth = 4, .speed = 0.8},
     {.rows = 8, .run = 4, .depth = 1, .speed = 0.6},
 };
-// `depth` is the most that is unrolled. A tile's totals must stay in registers, which the first three
-// do only where there are 32 of them.
+// `depth` is the most that is unrolled. A tile's totals must stay in registers, which the first six
+// do only where there are 32 of them. With 24 totals, or 8 rows of several vectors, even that is slower.
 static const struct tile contract_uniform[] = {
-    {.rows = 8, .run = 3, .depth = 32, .bytes = 4},
-    {.rows = 8, .run = 2, .depth = 32, .bytes = 8},
     {.rows = 4, .run = 4, .depth = 64, .bytes = 4},
+    {.rows = 4, .run = 4, .depth = 64, .bytes = 8},
+    {.rows = 6, .run = 2, .depth = 64, .bytes = 8},
+    {.rows = 4, .run = 3, .depth = 64, .bytes = 8},
+    {.rows = 4, .run = 2, .depth = 64, .bytes = 8},
+    {.rows = 4, .run = 2, .depth = 32, .bytes = 16},
     {.rows = 6, .run = 2, .depth = 64, .bytes = 4},
     {.rows = 4, .run = 3, .depth = 64, .bytes = 4},
     {.rows = 4, .run = 2, .depth = 64, .bytes = 4},
