@@ -105,13 +105,18 @@ static void add_work(struct launch *launch, const struct rates *rates, const str
     work->registers += times * __builtin_popcount(tensors & fixed);
 }
 
-// Where a CPU has few registers, a vector of doubles takes two, and this many leave none to spare.
+// Whether the totals leave a CPU no registers to spare. Where it has few, a vector of doubles takes
+// two. Even many leave a wide tile no room for a running softmax.
 static bool is_crowded(const struct launch *launch, const struct capabilities *capabilities,
                        int totals)
 {
-    enum { FEW_REGISTERS = 16 };
-    return launch->lanes > 1 && capabilities->vector_registers <= FEW_REGISTERS &&
-           launch->step->inner[0].finish.nodes[0].type == TYPE_F64 &&
+    enum { FEW_REGISTERS = 16, NARROW_RUN = 2 };
+    bool has_few = capabilities->vector_registers <= FEW_REGISTERS;
+    if (launch->lanes == 1)
+        return false;
+    if (launch->run > NARROW_RUN)
+        return has_few || launch->step->weighs_by_softmax;
+    return has_few && launch->step->inner[0].finish.nodes[0].type == TYPE_F64 &&
            2 * launch->run * totals >= FEW_REGISTERS;
 }
 

@@ -86,3 +86,18 @@ Test(neighbours, complex_panels_have_their_parts_apart)
               OPERANDS(kept_whole(dtypes[index], SHAPE(19, 11)),
                        kept_whole(dtypes[index], SHAPE(21, 11))));
 }
+
+Test(neighbours, complex_panels_may_be_several_vectors_wide)
+{
+    test_force_tiled("contract_uniform");
+    const struct kernel *kernel = test_device()->kernel_options.forced.kernel;
+    for (const struct tile *tile = kernel->tiles; tile < kernel->tiles + kernel->tile_count;
+         tile++) {
+        if (tile->run == 1 || tile->bytes < 8)
+            continue;
+        vke_dtype dtype = tile->bytes == 8 ? VKE_C64 : VKE_C128;
+        test_force_kernel(kernel, tile);
+        check("RIGHT_PART_BYTES", true, "ik,jk->ij",
+              OPERANDS(kept_whole(dtype, SHAPE(35, 3)), kept_whole(dtype, SHAPE(37, 3))));
+    }
+}

@@ -30,7 +30,7 @@ static const struct tile contract_texel[] = {
     {.rows = 8, .run = 4, .depth = 1, .speed = 0.6},
 };
 // `depth` is the most that is unrolled. A tile's totals must stay in registers, which the first six
-// do only where there are 32 of them. With 24 totals, or 8 rows of several vectors, even that is slower.
+// do only where there are 32 of them. Tiles of 8 rows by two or three vectors are slower even there.
 static const struct tile contract_uniform[] = {
     {.rows = 4, .run = 4, .depth = 64, .bytes = 4},
     {.rows = 4, .run = 4, .depth = 64, .bytes = 8},
@@ -52,6 +52,7 @@ static const struct tile contract_uniform[] = {
 static const struct tile contract_dots[] = {{.rows = 2, .columns = 4, .run = 1, .depth = 32, .bytes = 4}, {.rows = 2, .columns = 2, .run = 1, .depth = 8}};
 static const struct tile nested_texel[] = {{.run = 8, .depth = 2}, {.run = 4, .depth = 1}};
 static const struct tile nested_uniform[] = {
+    {.run = 4, .depth = 4},
     {.run = 2, .depth = 4},
     {.run = 1, .depth = 4, .bytes = 8},
     {.run = 1, .depth = 1, .speed = 0.4},
