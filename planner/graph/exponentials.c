@@ -7,6 +7,10 @@
 
 #include <math.h>
 
+// People turn to logarithms because their numbers are extreme, so a check of those is taken to pass
+// only this often.
+#define MODERATE_SHARE 0.25
+
 // A negation, or a product or quotient with one number, that stands above an addend.
 struct scaling {
     const struct scaling *above;
@@ -138,6 +142,6 @@ vke_status lower_logsumexp(struct lowering *lowering, int index, struct terms te
     for (; raised && made < graph->count; made++)
         if (graph->values[made].node.function == FUNCTION_SCALE)
             graph->forgone.instructions +=
-                size_of_value(graph, made) * functions[FUNCTION_EXP].weight;
+                size_of_value(graph, made) * functions[FUNCTION_EXP].weight * MODERATE_SHARE;
     return VKE_OK;
 }
