@@ -282,7 +282,10 @@ static vke_status lower_reduction(struct lowering *lowering, int index, int *val
     struct graph *graph = lowering->graph;
     const struct reduction *row = &reductions[node->reduction];
     const struct node *host = lowering->lowered[index].host;
+    // Also where it goes unused, since a plan has the same networks for every layout.
     TRY(lower_fold(lowering, index, value));
+    if (lowering->lowered[index].spread)
+        return lower_shared_mean(lowering, index, value);
     if (row->form != FORM_AVERAGED || (host && reductions[host->reduction].form == FORM_CENTRED))
         return VKE_OK;
     int count = 0;
@@ -358,6 +361,7 @@ vke_status graph_lower(struct graph *graph)
     formula_find_equal(&problem->formula, lowering.first_equal);
     TRY(find_needed(&lowering));
     if (problem->result_count == 1) {
+        find_shared_means(&lowering);
         TRY(lower_needed(&lowering, false));
         return graph_add_result(graph, 0, lowered_of(&lowering, problem->formula.count - 1)->value);
     }

@@ -3,8 +3,11 @@
 // - one's state holds the other's result, as an argmin's holds the minimum;
 // - two sums or extremes of the same operand are folded as the parts of a complex number.
 //
-// A single result shares nothing here, since its folds of one row make a chain in one step.
+// The folds of one row for a single result make a chain in one step instead, which finds the row in
+// the cache. Only down long columns does it take a mean from the state of a variance.
 #include "planner/graph/lowering.h"
+
+#include "runtime/numbers.h"
 
 enum { NO_OPERAND = -1, MIXED = -2 };
 
@@ -109,6 +112,39 @@ vke_status find_shared_folds(struct lowering *lowering)
     return VKE_OK;
 }
 
+// Whether it folds an operand whose lines of memory also serve other totals, and so many of them
+// that no cache holds those.
+static bool goes_down_long_columns(const struct lowering *lowering, const struct node *node)
+{
+    enum { LONG_COLUMN = 1 << 15, LINE_ELEMENTS = 16 };
+    const struct problem *problem = lowering->problem;
+    const struct node *element = &lowering->nodes[node->arguments[0]];
+    if (element->kind != NODE_OPERAND || labels_size(node->folded, problem->extents) < LONG_COLUMN)
+        return false;
+    const struct problem_tensor *operand = &problem->operands[element->slot];
+    for (const struct labelled_axis *axis = operand->axes;
+         axis < operand->axes + operand->axis_count; axis++)
+        if (!labels_contain(node->folded, axis->label) && problem->extents[axis->label] > 1 &&
+            axis->stride != 0 && magnitude(axis->stride) <= LINE_ELEMENTS)
+            return true;
+    return false;
+}
+
+void find_shared_means(struct lowering *lowering)
+{
+    // A part of a state has no derivative.
+    for (int index = 0; !lowering->problem->gradient_of && index < lowering->problem->formula.count;
+         index++) {
+        const struct node *node = &lowering->nodes[index];
+        if (!may_share(lowering, node) || node->reduction != REDUCTION_MEAN ||
+            !goes_down_long_columns(lowering, node))
+            continue;
+        const struct node *spread = lowering->lowered[index].spread = find_host(lowering, node);
+        if (spread)
+            lowering->lowered[spread - lowering->nodes].host = spread;
+    }
+}
+
 // A minimum is the negated maximum of the negated elements.
 static vke_status negate_for_minimum(struct graph *graph, const struct node *node, int *value)
 {
@@ -156,4 +192,15 @@ vke_status lower_shared_fold(struct lowering *lowering, int index, struct label_
     bool is_ranked = reductions[node->reduction].form == FORM_RANKED;
     return graph_call(graph, part_of_state(node->reduction, host->reduction),
                       is_ranked ? TYPE_POSITION : node->type, state, value);
+}
+
+vke_status lower_shared_mean(struct lowering *lowering, int index, int *value)
+{
+    struct label_set folded = lowering->nodes[index].folded;
+    lowering->lowered[index].host = lowering->lowered[index].spread;
+    TRY(graph_drop_unit_labels(lowering->graph, &folded));
+    TRY(lower_shared_fold(lowering, index, folded, 0, value));
+    // Else each element that uses it would load the whole state.
+    lowering->graph->values[*value].is_stored = true;
+    return VKE_OK;
 }

@@ -368,6 +368,18 @@ Test(cliffs, a_layer_norm_is_one_launch)
     }
 }
 
+Test(cliffs, a_norm_down_long_columns_takes_its_mean_and_variance_in_one_pass)
+{
+    struct plan plan = plan_of("nc->nc; (a - mean[n](a)) / std[n](a)", "n=100000 c=64");
+    const struct step_list *steps = &plan.schedules[0].steps;
+    int passes = 0;
+    for (const struct listed_step *listed = steps->each; listed < steps->each + steps->count;
+         listed++)
+        passes += listed->step.inner_count + step_folds(&listed->step);
+    cr_expect_eq(passes, 1);
+    plan_free(&plan);
+}
+
 // Each step along the depth is to another page, and a prefetcher follows only so many.
 Test(cliffs, a_tall_matrix_by_its_transpose_goes_in_pieces)
 {

@@ -120,6 +120,18 @@ Test(moments, of_ordinary_columns)
         5e-7);
 }
 
+// One column is far from 0, and the others have an infinity, both of them or NaN.
+Test(moments, give_their_mean_down_long_columns)
+{
+    vke_tensor *columns =
+        KEPT(vke_einsum,
+             "nc->nc; where(index(n) == 7 and index(c) > 1, where(index(c) == 4, nan, inf),"
+             " where(index(n) == 9000 and index(c) == 3, -inf, a + 1e4 * index(c)))",
+             OPERANDS(kept_whole(VKE_F32, SHAPE(33000, 5))));
+    expect_like_reference("nc->c; mean[n](a) + where(index(c) < 2, std[n](a), 0)", 1, &columns,
+                          5e-7);
+}
+
 Test(moments, of_f64_in_the_contraction_kernel)
 {
     test_require_dtype(VKE_F64);
