@@ -92,6 +92,17 @@ static bool is_sole_user(const struct lowering *lowering, int index)
     return true;
 }
 
+// A wide reduction may come to a sum too, but the magnitudes of its addends are not known.
+static bool has_narrow_sources(const struct lowering *lowering, int index, double size)
+{
+    struct term_nodes terms = lowering->lowered[index].terms;
+    for (const struct term_node *term = terms.nodes; term < terms.nodes + terms.count; term++)
+        if (term->kind == TERM_PLAIN &&
+            LEAST_REUSE * lowered_of(lowering, term->node)->source_size > size)
+            return false;
+    return true;
+}
+
 // Sets `*raised` to the exponentials of a logsumexp's terms, or to null unless those are narrow.
 static vke_status raise_terms(struct lowering *lowering, int index, const struct terms *terms,
                               int **raised)
@@ -105,7 +116,8 @@ static vke_status raise_terms(struct lowering *lowering, int index, const struct
         TRY(labels_union(graph->arena, labels, graph->values[terms->values[term]].labels, &labels));
     struct raising raising = {graph, labels_size(labels, graph->problem->extents),
                               MOST_LOOSE_FACTORS - terms->count};
-    if (!may_be_factored(graph->problem, raising.size) || !is_sole_user(lowering, index))
+    if (!may_be_factored(graph->problem, raising.size) || !is_sole_user(lowering, index) ||
+        !has_narrow_sources(lowering, index, raising.size))
         return VKE_OK;
     int *factors = NULL;
     TRY(ARENA_COPY(graph->arena, factors, terms->values, terms->count));

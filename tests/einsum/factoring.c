@@ -126,6 +126,12 @@ Test(factoring, an_exponent_may_be_scaled_and_have_more_addends)
     cr_expect_gt(CHECK("log(sum(exp(a + b + a)))", {"a + 11", "a + 11"}, {"a + 50", "a - 100"}), 0);
 }
 
+// The maximum comes to a sum of its terms, which is moderate where they are not.
+Test(factoring, addends_within_a_reduction_may_cancel)
+{
+    CHECK("m=2; logsumexp[k](max[m]((a + 1000) + (b - 1000) + (index(m) > 0)))", {"a", "a"});
+}
+
 Test(factoring, a_logsumexp_stays_stable)
 {
     cr_expect_gt(CHECK("logsumexp(a + b)", {"a", "a"}, {"a + 22", "a + 22"}, {"a - 22", "a - 22"},
