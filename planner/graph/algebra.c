@@ -1,5 +1,6 @@
 #include "planner/graph/algebra.h"
 
+#include "planner/graph/terms.h"
 #include "runtime/numbers.h"
 
 // A longer formula is left as it is, which bounds the recursion here.
@@ -26,12 +27,6 @@ static bool is_product(const struct node *node)
     return node->kind == NODE_FUNCTION &&
            (node->function == FUNCTION_MULTIPLY || node->function == FUNCTION_DIVIDE ||
             node->function == FUNCTION_NEGATE);
-}
-
-static bool is_sum(const struct node *node)
-{
-    return node->kind == NODE_FUNCTION &&
-           (node->function == FUNCTION_ADD || node->function == FUNCTION_SUBTRACT);
 }
 
 // There is always room for one more node.
@@ -207,7 +202,7 @@ static void count_addends(const struct rewriter *rewriter, int index, enum value
 {
     const struct node *node = &rewriter->made.nodes[index];
     const struct facts *facts = &rewriter->facts[index];
-    if (is_sum(node) && node->type == type) {
+    if (is_sum_or_difference(node) && node->type == type) {
         count_addends(rewriter, node->arguments[0], type, labels, addends);
         count_addends(rewriter, node->arguments[1], type, labels, addends);
         return;
@@ -257,7 +252,7 @@ static vke_status distribute(struct rewriter *rewriter, struct node reduction,
                              const struct way *way, enum rewriting rewriting, int *index)
 {
     struct node node = rewriter->made.nodes[*index];
-    if (!is_sum(&node)) {
+    if (!is_sum_or_difference(&node)) {
         TRY(replace_term(rewriter, way, 0, *index, &reduction.arguments[0]));
         return add_reduction(rewriter, reduction, rewriting, index);
     }

@@ -47,15 +47,14 @@ static vke_status raise_apart(struct raising *raising, const struct scaling *sca
     struct graph *graph = raising->graph;
     const struct node node = graph->values[*value].node;
     bool is_open =
-        node.kind == NODE_FUNCTION && LEAST_REUSE * size_of_value(graph, *value) > raising->size;
+        node.kind == NODE_FUNCTION && !is_narrow_in(size_of_value(graph, *value), raising->size);
     int scaled = is_open ? find_scaled(graph, &node) : -1, other = node.arguments[1];
     if (scaled >= 0) {
         *value = node.arguments[scaled];
         return raise_apart(
             raising, &(struct scaling){scaling, node.function, node.arguments[1 - scaled]}, value);
     }
-    if (is_open && (node.function == FUNCTION_ADD || node.function == FUNCTION_SUBTRACT) &&
-        raising->spare_count-- > 0) {
+    if (is_open && is_sum_or_difference(&node) && raising->spare_count-- > 0) {
         const struct scaling negated = {scaling, FUNCTION_NEGATE};
         *value = node.arguments[0];
         TRY(raise_apart(raising, scaling, value));
@@ -98,7 +97,7 @@ static bool has_narrow_sources(const struct lowering *lowering, int index, doubl
     struct term_nodes terms = lowering->lowered[index].terms;
     for (const struct term_node *term = terms.nodes; term < terms.nodes + terms.count; term++)
         if (term->kind == TERM_PLAIN &&
-            LEAST_REUSE * lowered_of(lowering, term->node)->source_size > size)
+            !is_narrow_in(lowered_of(lowering, term->node)->source_size, size))
             return false;
     return true;
 }

@@ -94,7 +94,7 @@ static vke_status factor_product(struct lowering *lowering, int index, int *valu
     }
     if (node->function == FUNCTION_MULTIPLY) {
         TRY(lower_summand(lowering, last, &other));
-    } else if (LEAST_REUSE * size_of_value(graph, other) <= size_of_node(lowering, index) &&
+    } else if (is_narrow_in(size_of_value(graph, other), size_of_node(lowering, index)) &&
                magnitudes_allow(lowering, has_reciprocal(lowering, node), index,
                                 division->weight - 1, division->correcting_weight)) {
         TRY(graph_reciprocal(graph, &other));

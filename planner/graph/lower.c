@@ -42,12 +42,6 @@ static void note_logsumexp_beside(struct lowering *lowering, int index, int othe
         lowered_of(lowering, index)->is_beside_argument = true;
 }
 
-static bool is_sum_or_difference(const struct node *node)
-{
-    return node->kind == NODE_FUNCTION &&
-           (node->function == FUNCTION_ADD || node->function == FUNCTION_SUBTRACT);
-}
-
 static vke_status find_needed(struct lowering *lowering)
 {
     int root = lowering->problem->formula.count - 1;

@@ -34,7 +34,7 @@ bool is_over_pairs(const struct lowering *lowering, int index)
 {
     double size = size_of_node(lowering, index);
     return type_is_real(lowering->nodes[index].type) && may_be_factored(lowering->problem, size) &&
-           size >= LEAST_REUSE * lowered_of(lowering, index)->source_size;
+           is_narrow_in(lowered_of(lowering, index)->source_size, size);
 }
 
 // The most elements that one of the factors has.
@@ -50,7 +50,7 @@ static double widest_factor(const struct graph *graph, int value, int depth)
 
 bool has_narrow_factors(const struct graph *graph, int value, double size)
 {
-    return LEAST_REUSE * widest_factor(graph, value, MOST_LOOSE_FACTORS) <= size;
+    return is_narrow_in(widest_factor(graph, value, MOST_LOOSE_FACTORS), size);
 }
 
 vke_status know_magnitudes(struct lowering *lowering)

@@ -4,7 +4,12 @@
 
 #include "planner/graph/lowering.h"
 
-enum { LEAST_REUSE = 4 }; // of each element that such a term is made of
+// Whether a term of `size` elements would use each of so many several times.
+static inline bool is_narrow_in(double elements, double size)
+{
+    enum { LEAST_REUSE = 4 };
+    return LEAST_REUSE * elements <= size;
+}
 
 static inline double size_of_value(const struct graph *graph, int value)
 {

@@ -133,8 +133,9 @@ static bool goes_down_long_columns(const struct lowering *lowering, const struct
 void find_shared_means(struct lowering *lowering)
 {
     // A part of a state has no derivative.
-    for (int index = 0; !lowering->problem->gradient_of && index < lowering->problem->formula.count;
-         index++) {
+    if (lowering->problem->gradient_of)
+        return;
+    for (int index = 0; index < lowering->problem->formula.count; index++) {
         const struct node *node = &lowering->nodes[index];
         if (!may_share(lowering, node) || node->reduction != REDUCTION_MEAN ||
             !goes_down_long_columns(lowering, node))

@@ -21,6 +21,12 @@ static inline vke_status fail_too_many_terms(void)
                 "the terms under the formula's reductions are beyond the limit of %d", MAX_TERMS);
 }
 
+static inline bool is_sum_or_difference(const struct node *node)
+{
+    return node->kind == NODE_FUNCTION &&
+           (node->function == FUNCTION_ADD || node->function == FUNCTION_SUBTRACT);
+}
+
 struct term_node {
     enum term_kind kind;
     int node;

@@ -4,19 +4,26 @@
 
 #include <string.h>
 
-vke_status try_planning(const char *spec, const char *sizes, struct capabilities capabilities,
-                        const struct plan_options *options, struct plan *plan)
+vke_status try_planning_in(vke_dtype dtype, const char *spec, const char *sizes,
+                           struct capabilities capabilities, const struct plan_options *options,
+                           struct plan *plan)
 {
     struct arena arena = {0};
     struct layout *layouts = NULL;
     struct bound_spec bound;
     int count = 0;
-    MUST(letters_to_layouts(&arena, spec, sizes, VKE_F32, &layouts, &count));
+    MUST(letters_to_layouts(&arena, spec, sizes, dtype, &layouts, &count));
     MUST(letters_bind(&arena, spec, layouts, count, NULL, &bound));
     vke_status status = plan_create(&bound.problem, &capabilities,
                                     options ? options : &(struct plan_options){0}, plan);
     arena_free(&arena);
     return status;
+}
+
+vke_status try_planning(const char *spec, const char *sizes, struct capabilities capabilities,
+                        const struct plan_options *options, struct plan *plan)
+{
+    return try_planning_in(VKE_F32, spec, sizes, capabilities, options, plan);
 }
 
 struct capabilities made_up(int device)

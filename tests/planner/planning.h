@@ -9,6 +9,10 @@
 // spec's inputs have letters only. Null options are the defaults. The caller frees the plan.
 vke_status try_planning(const char *spec, const char *sizes, struct capabilities capabilities,
                         const struct plan_options *options, struct plan *plan);
+// The same in another dtype.
+vke_status try_planning_in(vke_dtype dtype, const char *spec, const char *sizes,
+                           struct capabilities capabilities, const struct plan_options *options,
+                           struct plan *plan);
 // A GPU, and lavapipe with texels and with uniform loads.
 enum { DEVICES = 3 };
 struct capabilities made_up(int device);

@@ -1,24 +1,16 @@
 // On a CPU, the tile that large work gets untuned is as wide as the vector registers allow.
 #include "runtime/numbers.h"
 #include "tests/planner/planning.h"
-#include "tests/support/letters.h"
 
 // That of the last launch.
 static struct tile tile_for(const char *spec, const char *sizes, vke_dtype dtype, int registers)
 {
     struct capabilities capabilities = made_up_cpu(LOADS_UNIFORM);
-    struct arena arena = {0};
-    struct layout *layouts = NULL;
-    struct bound_spec bound;
     struct plan plan;
-    int count = 0;
     capabilities.vector_registers = registers;
-    MUST(letters_to_layouts(&arena, spec, sizes, dtype, &layouts, &count));
-    MUST(letters_bind(&arena, spec, layouts, count, NULL, &bound));
-    MUST(plan_create(&bound.problem, &capabilities, &(struct plan_options){0}, &plan));
+    MUST(try_planning_in(dtype, spec, sizes, capabilities, NULL, &plan));
     struct tile tile = *plan.schedules[0].launches[plan.schedules[0].launch_count - 1].tile;
     plan_free(&plan);
-    arena_free(&arena);
     return tile;
 }
 
