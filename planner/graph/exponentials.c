@@ -11,7 +11,7 @@
 // only this often.
 #define MODERATE_SHARE 0.25
 
-// A negation, or a product or quotient with one number, that stands above an addend.
+// A negation, or a product or quotient with a power of two, that stands above an addend.
 struct scaling {
     const struct scaling *above;
     enum function_id function;
@@ -30,14 +30,23 @@ static vke_status apply(struct graph *graph, enum function_id function, int othe
                       (int[NODE_MAX_ARGUMENTS]){*value, other}, value);
 }
 
-// The place of the argument that a node only scales, or -1.
+static bool is_signed_power_of_two(const struct graph *graph, int value)
+{
+    const struct node *node = &graph->values[value].node;
+    if (node->kind == NODE_FUNCTION && node->function == FUNCTION_NEGATE)
+        node = &graph->values[node->arguments[0]].node;
+    return node->kind == NODE_CONSTANT && fabs(frexp(node->number.real, &(int){0})) == 0.5;
+}
+
+// The place of the argument that a node scales exactly, or -1. Any other number would round each
+// addend before they cancel.
 static int find_scaled(const struct graph *graph, const struct node *node)
 {
     bool is_product = node->function == FUNCTION_MULTIPLY;
     if (node->function == FUNCTION_NEGATE || ((is_product || node->function == FUNCTION_DIVIDE) &&
-                                              size_of_value(graph, node->arguments[1]) == 1))
+                                              is_signed_power_of_two(graph, node->arguments[1])))
         return 0;
-    return is_product && size_of_value(graph, node->arguments[0]) == 1 ? 1 : -1;
+    return is_product && is_signed_power_of_two(graph, node->arguments[0]) ? 1 : -1;
 }
 
 // Replaces `*value` by the exponential of it so scaled, in factors as far as it is a wide sum.

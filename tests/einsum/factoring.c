@@ -5,6 +5,7 @@
 #include "tests/einsum/plan_support.h"
 #include "tests/support/kept.h"
 
+#include <float.h>
 #include <stdio.h>
 
 // So that this little work is worth a check.
@@ -120,10 +121,23 @@ Test(factoring, exponentials_of_a_sum_do_not_overflow_apart)
 
 Test(factoring, an_exponent_may_be_scaled_and_have_more_addends)
 {
-    cr_expect_gt(CHECK("log(sum(exp(-(a - 0.75 * (b - a)) / 2)))", {"a", "a"}, {"a + 11", "a - 11"},
+    cr_expect_gt(CHECK("log(sum(exp(-(a + -0.5 * (b - a)) / 2)))", {"a", "a"}, {"a + 11", "a - 11"},
                        {"a - 120", "a - 280"}),
                  0);
     cr_expect_gt(CHECK("log(sum(exp(a + b + a)))", {"a + 11", "a + 11"}, {"a + 50", "a - 100"}), 0);
+}
+
+Test(factoring, addends_cancel_before_a_number_rounds_them)
+{
+    // One term outweighs the rest, so that the sum adds no error.
+    const char *spec = "ik,kj->ij; sum(exp((a + b) * 0.7))";
+    vke_tensor *left = made_by("ik", "where(index(k) == 3, 27 + sin(index(i) + a), -27)", VKE_F32,
+                               SHAPE(ROWS, DEPTH)),
+               *right = made_by("kj", "sin(index(j) + a) - 27", VKE_F32, SHAPE(DEPTH, COLUMNS));
+    element *expected = reference_einsum(spec, OPERANDS(first_rows(left, DEPTH), right));
+    expect_elements(spec, first_rows(KEPT(vke_einsum, spec, OPERANDS(left, right)), COLUMNS),
+                    expected, 4 * FLT_EPSILON);
+    free(expected);
 }
 
 // The maximum comes to a sum of its terms, which is moderate where they are not.
