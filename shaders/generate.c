@@ -68,6 +68,21 @@ static void define_arithmetic(const struct capabilities *capabilities, struct te
     define(source, "DIVIDES_EXACTLY", capabilities->divides_exactly);
 }
 
+static void define_fixed_axes(const struct group *group, int number, struct text *source)
+{
+    text_format(source, "#define FIXED_AXES_%d FixedAxis[](", number);
+    for (const struct step_axis *axis = group->axes; axis < group->axes + group->rank; axis++) {
+        text_format(source, "%sFixedAxis(%u, Offsets(", axis == group->axes ? "" : ", ",
+                    (unsigned)axis->extent);
+        for (const int64_t *four = axis->strides; four < axis->strides + STEP_MAX_TENSORS;
+             four += 4)
+            text_format(source, "%suvec4(%u, %u, %u, %u)", four == axis->strides ? "" : ", ",
+                        (unsigned)four[0], (unsigned)four[1], (unsigned)four[2], (unsigned)four[3]);
+        text_format(source, "))");
+    }
+    text_format(source, ")\n");
+}
+
 static void define_shape(const struct launch *launch, struct text *source)
 {
     define(source, "LOADS", (int)launch->loading->loads);
@@ -79,7 +94,7 @@ static void define_shape(const struct launch *launch, struct text *source)
         define(source, launch->defines[index].name, launch->defines[index].value);
 
     int axes = 0;
-    bool has_empty_runs = false;
+    bool has_empty_runs = false, has_fixed_strides = false;
     define(source, "INNER_FOLDS", launch->step->inner_count);
     define(source, "DESCENDS", reductions[launch->step->fold].descends);
     define(source, "UNIT_TENSORS", (int)launch->unit_tensors);
@@ -89,11 +104,15 @@ static void define_shape(const struct launch *launch, struct text *source)
         text_format(source, "#define GROUP_%d Group(%d, %d, %d, %du, %s, %d)\n", index, index, axes,
                     group->padded_rank, (int)group->width, group->is_peeled ? "true" : "false",
                     group->lead_turn);
+        if (group->is_fixed)
+            define_fixed_axes(group, index, source);
+        has_fixed_strides |= group->is_fixed;
         has_empty_runs |= group->is_peeled;
         axes += group->padded_rank;
     }
     define(source, "AXES", axes);
     define(source, "HAS_EMPTY_RUNS", has_empty_runs);
+    define(source, "FIXED_STRIDES", has_fixed_strides);
 }
 
 static void instantiate_tensor(const struct launch *launch, int tensor, struct text *source)
@@ -215,13 +234,15 @@ void generate_key(const struct launch *launch, struct text *key)
     memcpy(&form, launch, offsetof(struct launch, groups));
     memset(form.numbers, 0, sizeof form.numbers);
     form.step = NULL;
-    form.workgroups = 0;
+    form.workgroups = form.further_turns = 0;
     form.cost = form.wave_cost = 0;
     text_append(key, &form, offsetof(struct launch, groups));
     for (int index = 0; index < launch->group_count; index++) {
         memcpy(form.groups, &launch->groups[index], offsetof(struct group, axes));
         form.groups[0].rank = 0;
         text_append(key, form.groups, offsetof(struct group, axes));
+        if (form.groups[0].is_fixed)
+            define_fixed_axes(&launch->groups[index], index, key);
     }
 
     struct step step = *launch->step;

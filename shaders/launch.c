@@ -18,7 +18,7 @@ struct group *launch_add_group(struct launch *launch)
     struct group *group = &launch->groups[launch->group_count++];
     group->rank = group->padded_rank = group->lead_turn = 0;
     group->width = 1;
-    group->is_virtual = group->is_peeled = false;
+    group->is_virtual = group->is_fixed = group->is_peeled = false;
     return group;
 }
 

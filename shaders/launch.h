@@ -17,6 +17,7 @@ struct group {
     int padded_rank; // what the shader is compiled for, so that similar steps share it
     int64_t width;
     bool is_virtual; // its strides count something other than elements
+    bool is_fixed;   // its extents and strides are compiled in
     // Its pieces start where tensor 0 is aligned, which may differ from one line to the next.
     bool is_peeled;
     int lead_turn; // so many of the other axes are counted through before the lead moves on
@@ -27,7 +28,16 @@ struct group {
 // A shifted run is not aligned, and is taken out of two wide loads that are.
 // An alternate one is every other element of a wide one that is twice as long.
 // One in rows goes on from one short row to the next, wherever those lie.
-enum run_access { RUN_STRIDED, RUN_REPEATED, RUN_WIDE, RUN_SHIFTED, RUN_ALTERNATE, RUN_IN_ROWS };
+// A spaced one is a single whole vector, whose stride is compiled in.
+enum run_access {
+    RUN_STRIDED,
+    RUN_REPEATED,
+    RUN_WIDE,
+    RUN_SHIFTED,
+    RUN_ALTERNATE,
+    RUN_IN_ROWS,
+    RUN_SPACED
+};
 
 struct launch {
     const struct step *step; // its axes are in the groups, and only those count
@@ -55,6 +65,7 @@ struct launch {
     bool keeps_many_totals; // which hide latency that other kernels need more threads for
     bool pairs_rows;        // two of a tile's rows are neighbours in tensor 0, and share a store
     int64_t workgroups;
+    int further_turns;      // that each of them takes, at the work of another
     int64_t wave;           // how many of them it takes to keep the device busy
     double cost, wave_cost; // estimated nanoseconds: for all of them, and for one wave
     int unrolled; // instructions, where a kernel has so many that compiling them takes long

@@ -6,14 +6,14 @@
 
 // Nanoseconds on one compute unit. They rank kernels and bound submits, and promise nothing.
 struct rates {
-    double instruction;  // for one element, in f32
-    double double_scale; // how much slower the device is in f64, beyond the width
-    double wide_byte;    // loaded as part of a wide run
-    double load, store;  // of a single element, or on a GPU of a lane's part of a request
-    double missed_line;  // in addition, when neighbouring elements are a cache line apart
-    double cache_bytes;  // that each running invocation can count on
-    double workgroup;
-    double launch; // on the whole device
+    double instruction;     // for one element, in f32
+    double double_scale;    // how much slower the device is in f64, beyond the width
+    double wide_byte;       // loaded as part of a wide run
+    double load, store;     // of a single element, or on a GPU of a lane's part of a request
+    double missed_line;     // in addition, when neighbouring elements are a cache line apart
+    double cache_bytes;     // that each running invocation can count on
+    double workgroup, turn; // to start one, and each further turn that it takes
+    double launch;          // on the whole device
     // What one more launch must save. A GPU's rates are a slow one's, but a fast one's launches
     // take just as long.
     double further_launch;

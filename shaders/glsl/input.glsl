@@ -69,6 +69,8 @@ void LOAD_RUN(uint at, uint ahead, uint stride, uint remaining, out Value run[RU
 #elif ACCESS == RUN_STRIDED
     UNROLL for (int index = 0; index < RUN; index++)
         run[index] = LOAD(at + min(place_in_run(index), remaining - 1) * stride, ahead);
+#elif ACCESS == RUN_SPACED
+    run[0] = LOAD_VECTOR(at, ahead, stride);
 #elif ACCESS == RUN_ALTERNATE
 #include "lavapipe/alternate_in_lanes.glsl"
 #elif ACCESS == RUN_IN_ROWS
@@ -86,7 +88,7 @@ void LOAD_RUN(uint at, uint ahead, uint stride, uint remaining, out Value run[RU
 #include "lavapipe/bytes_in_lanes.glsl"
 #elif LANES > 1
     UNROLL for (int index = 0; index < RUN; index++)
-        run[index] = LOAD_VECTOR(at, ahead + index * LANES);
+        run[index] = LOAD_VECTOR(at, ahead + index * LANES, 1);
 #elif BYTES < 4 && !HAS_WHOLE_WORDS
     // Four elements are fewer than 16 bytes, and aligned only to their own size.
     UNROLL for (int first = 0; first < RUN; first += 4) {

@@ -12,9 +12,11 @@
 }
 
 // The run lies `place` steps further `along` another axis. In the UNIT_TENSORS such a step is one
-// element, which a compiler can fold into the instruction.
+// element, and with FIXED_STRIDES a constant, which a compiler can fold into the instruction.
 #define IS_UNIT(number) ((UNIT_TENSORS >> number & 1) != 0)
+#define IS_CONSTANT(number) ((UNIT_TENSORS >> number & 1 | FIXED_STRIDES) != 0)
+#define STEPS(number) place * (IS_UNIT(number) ? 1 : offset_in(along, number))
 #define LOAD_MEMBER_IF_CHOSEN(number)                                                    \
     if ((chosen >> number & 1) != 0)                                                     \
-        LOAD_MEMBER(number, offset_in(at, number) + (IS_UNIT(number) ? 0 : place * offset_in(along, number)), \
-                    IS_UNIT(number) ? place : 0)
+        LOAD_MEMBER(number, offset_in(at, number) + (IS_CONSTANT(number) ? 0 : STEPS(number)), \
+                    IS_CONSTANT(number) ? STEPS(number) : 0)

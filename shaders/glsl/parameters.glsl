@@ -12,6 +12,7 @@
 #define RUN_SHIFTED 3
 #define RUN_ALTERNATE 4
 #define RUN_IN_ROWS 5
+#define RUN_SPACED 6
 
 // An offset or a stride, in elements, for each of the eight tensors. Compilers drop the unused.
 struct Offsets {
@@ -66,6 +67,12 @@ struct Group {
     uint width;
     bool is_peeled;
     int lead_turn; // so many of the other axes are counted through before the lead
+};
+
+// The axes of a group that is compiled in are the array FIXED_AXES_N.
+struct FixedAxis {
+    uint extent;
+    Offsets strides;
 };
 
 const Offsets NO_OFFSETS = Offsets(uvec4(0), uvec4(0));

@@ -79,5 +79,4 @@ void take_part(uint piece) {
         finish_run(totals, start, strides_of(KEPT), remaining, WHOLE_RUNS != 0 ? WHOLE_FILL : ANY_FILL);
 }
 
-#define OWN_PART (workgroup_index() * TEAMS + team_index())
 #include "turns.glsl"

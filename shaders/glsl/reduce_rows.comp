@@ -87,5 +87,6 @@ void take_part(uint row) {
 #endif
 }
 
-#define OWN_PART (workgroup_index() * ROWS + own_row())
+#define PARTS_AT_ONCE ROWS
+#define OWN_PART own_row()
 #include "turns.glsl"

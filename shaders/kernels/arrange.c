@@ -202,14 +202,15 @@ void launch_take_turns(struct launch *launch, const struct capabilities *capabil
                        int64_t elements)
 {
     enum { WORKGROUP_ELEMENTS = 4096 };
-    launch_define(launch, "TAKES_TURNS", launch->lanes > 1);
-    if (launch->lanes == 1)
+    launch_define(launch, "TAKES_TURNS", launch->loading->is_by_subgroup);
+    if (!launch->loading->is_by_subgroup)
         return;
     int64_t turns =
         larger(smaller(WORKGROUP_ELEMENTS / larger(elements, 1),
                        launch->workgroups / WORKGROUPS_PER_CORE / capabilities->compute_units),
                1);
     launch->numbers[0] = (uint32_t)turns;
+    launch->further_turns = (int)turns - 1;
     launch->workgroups = divide_up(launch->workgroups, turns);
 }
 

@@ -82,6 +82,8 @@ bool arrange_permute_shared(const struct step *step, const struct capabilities *
                             struct arrangement *arrangement);
 bool arrange_small_blocks(const struct step *step, const struct capabilities *capabilities,
                           struct arrangement *arrangement);
+bool arrange_blocks_in_lanes(const struct step *step, const struct capabilities *capabilities,
+                             struct arrangement *arrangement);
 bool arrange_nested_matrices(const struct step *step, const struct capabilities *capabilities,
                              struct arrangement *arrangement);
 bool arrange_reduce_columns(const struct step *step, const struct capabilities *capabilities,

@@ -135,7 +135,8 @@ void launch_set_cost(struct launch *launch, const struct capabilities *capabilit
         saturating_product(launch->workgroups, larger(fold_size / SPLIT_FOLD_SIZE, 1));
     double busy_units =
         capabilities->compute_units * (double)smaller(running, launch->wave) / (double)launch->wave;
-    work += (double)launch->workgroups * rates_of(capabilities)->workgroup;
+    const struct rates *rates = rates_of(capabilities);
+    work += (double)launch->workgroups * (rates->workgroup + launch->further_turns * rates->turn);
     launch->cost = work / busy_units;
     launch->wave_cost =
         work / (double)launch->workgroups * (double)launch->wave / capabilities->compute_units;

@@ -54,6 +54,22 @@ static int leader_of_columns(const struct step *step)
     return largest;
 }
 
+// The axes that the leader lacks come last, so each of their places would be a pass over all
+// tensors. A short one, such as the rows in a batch of 3 by 3 products, goes where the result has
+// it.
+static void keep_short_axes_near(struct group *kept, int leader)
+{
+    enum { SHORT_EXTENT = 8 };
+    for (int index = 2; index < kept->rank; index++) {
+        const struct step_axis *axis = &kept->axes[index];
+        int place = index;
+        while (axis->strides[leader] == 0 && axis->extent <= SHORT_EXTENT && place > 1 &&
+               axis_is_faster(axis, &kept->axes[place - 1], 0))
+            place--;
+        group_move_axis(kept, index, place);
+    }
+}
+
 // A CPU fetches ahead only along a few series of neighbouring addresses, so where it walks down a
 // matrix that its caches do not hold, it waits at the start of each row's run.
 static double restart_cost(const struct launch *launch)
@@ -80,8 +96,9 @@ static bool arrange_columns_as(const struct step *step, const struct capabilitie
     int depth = depth_for_columns(arrangement, step_size(step, true));
     if (arrangement->tile->depth > BLOCK && depth != step_size(step, true))
         return false;
-    struct launch *launch = reduce_start(step, capabilities, arrangement, "reduce_columns.comp",
-                                         depth, leader_of_columns(step));
+    int leader = leader_of_columns(step);
+    struct launch *launch =
+        reduce_start(step, capabilities, arrangement, "reduce_columns.comp", depth, leader);
     if (!launch)
         return false;
     // The longest run of texels is for narrow elements, where it is still one line of the cache.
@@ -91,6 +108,7 @@ static bool arrange_columns_as(const struct step *step, const struct capabilitie
         launch->run * type_facts[step->tensors[input].type].bytes > CACHE_LINE_BYTES)
         return false;
     struct group *kept = &launch->groups[0];
+    keep_short_axes_near(kept, leader);
     if (skips_short_axes && !group_skip_short_axes(kept))
         return false;
     launch_choose_runs(launch, kept, ALL_TENSORS);
@@ -117,7 +135,8 @@ static bool arrange_columns_as(const struct step *step, const struct capabilitie
         (double)kept->width * reduce_finish_cost(launch, rates);
     if (launch->lanes > 1 && fold_size > depth)
         piece += (double)divide_up(fold_size, depth) * TRIP_NANOSECONDS;
-    launch_take_turns(launch, capabilities, saturating_product(fold_size, kept->width));
+    launch_take_turns(launch, capabilities,
+                      saturating_product(fold_size, (int64_t)launch->threads * launch->run));
     // On a GPU this fold is split into far shorter parts than other kernels' are.
     launch_set_cost(launch, capabilities, pieces * piece,
                     fold_size * (launch->loading == &vector_loading ? BLOCK : 1));

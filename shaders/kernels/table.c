@@ -117,6 +117,8 @@ const struct kernel kernels[] = {
     {"rows_texel",       FAMILY_REDUCE,   LOADS_TEXEL,   arrange_reduce_rows,        TILES(rows_texel), .can_broadcast = true},
     {"rows_uniform",     FAMILY_REDUCE,   LOADS_UNIFORM, arrange_reduce_rows,        TILES(rows_uniform), .can_broadcast = true},
     {"rows_together",    FAMILY_REDUCE,   LOADS_UNIFORM, arrange_rows_together,      TILES(rows_together), .can_broadcast = true},
+    {"blocks_texel",     FAMILY_REDUCE,   LOADS_TEXEL,   arrange_blocks_in_lanes,    TILES(blocks_in_lanes)},
+    {"blocks_uniform",   FAMILY_REDUCE,   LOADS_UNIFORM, arrange_blocks_in_lanes,    TILES(blocks_in_lanes)},
     {"reduce_blocks",    FAMILY_REDUCE,   LOADS_VECTOR,  arrange_small_blocks,       TILES(reduce_blocks)},
     {"contract_shared",  FAMILY_CONTRACT, LOADS_VECTOR,  arrange_contract_shared,    TILES(contract_shared)},
     {"contract_matrices", FAMILY_CONTRACT, LOADS_VECTOR, arrange_contract_matrices,  TILES(contract_matrices), .uses_matrix_units = true},

@@ -30,8 +30,8 @@ Test(broadcasts, a_softmax_is_one_pass_over_whole_rows_and_stores_nothing)
         const struct schedule *schedule = plan.schedules;
         cr_expect(schedule->steps.count == 1 && schedule->launch_count == 1, "case %d", index);
         const struct planned_launch *launch = schedule->launches;
-        // Where the lanes share a run, a workgroup takes rows of up to 4096 elements in all.
-        int64_t in_turn = index / 3 == 2 ? (int64_t[]){1, 4, 16}[index % 3] : 1;
+        // On lavapipe a workgroup takes rows of up to 4096 elements in all.
+        int64_t in_turn = index / 3 > 0 ? (int64_t[]){1, 4, 16}[index % 3] : 1;
         cr_expect_eq(launch->workgroups, divide_up(3000, larger(launch->tile->rows, in_turn)));
         cr_expect_eq(schedule->scratch_count, 0);
         plan_free(&plan);

@@ -36,6 +36,7 @@ static const struct trial trials[] = {
     {FAMILY_REDUCE, "ij,j,i->i; sum(a * b) - c", 3, {{2, {5, 68}}, {1, {68}}, {1, {5}}}},
     {FAMILY_REDUCE, "ijk->j", 1, {{3, {19, 3, 2}}}, 1},
     {FAMILY_REDUCE, "bik,bkj->bij", 2, {{3, {131, 3, 4}}, {3, {131, 4, 5}}}},
+    {FAMILY_REDUCE, "bik,bk->bi", 2, {{3, {43, 3, 2}}, {2, {43, 2}}}},
     {FAMILY_CONTRACT, "ik,kj->ij", 2, {{2, {132, 20}}, {2, {20, 136}}}},
     {FAMILY_CONTRACT, "ik,kj->ij", 2, {{2, {33, 261}}, {2, {261, 35}}}, 1},
     {FAMILY_CONTRACT, "bki,bjk,j->bji; sum((a - b)^2) + c", 3, {{3, {3, 8, 7}}, {3, {3, 2, 8}}, {1, {2}}}},

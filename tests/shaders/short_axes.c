@@ -6,11 +6,11 @@
 
 TestSuite(short_axes, .fini = release_kept);
 
-static void check_picked(const char *kernel, const char *spec, int count,
+static void check_picked(const char *kernel, int skipped, const char *spec, int count,
                          vke_tensor *const operands[])
 {
     test_force_tile(kernel, 0, 2);
-    cr_expect(test_skips_short_axes(spec, count, operands), "%s", spec);
+    cr_expect_eq(test_count_skipped_axes(spec, count, operands), skipped, "%s", spec);
     expect_like_reference(spec, count, operands, 0);
 }
 
@@ -21,11 +21,12 @@ Test(short_axes, lanes_pick_along_a_longer_one)
         cr_skip_test("only lanes that share a run need to");
     vke_tensor *points = kept_whole(VKE_F32, SHAPE(2, 1001, 3)),
                *matrices = kept_whole(VKE_F32, SHAPE(1024, 3, 3));
-    check_picked("map", "mbi,mi->mbi; a - b + index(b)",
+    check_picked("map", 1, "mbi,mi->mbi; a - b + index(b)",
                  OPERANDS(points, kept_whole(VKE_F32, SHAPE(2, 3))));
-    check_picked("map", "bij,bji->bij; a - 2 * b", OPERANDS(matrices, matrices));
-    check_picked("columns", "bik,bkj->bij", OPERANDS(matrices, matrices));
-    check_picked("columns", "mbi,mbj->bij", OPERANDS(points, points));
+    check_picked("map", 2, "bij,bji->bij; a - 2 * b", OPERANDS(matrices, matrices));
+    // Also the short axis that an operand lacks, or each of its places would be a pass over memory.
+    check_picked("columns", 2, "bik,bkj->bij", OPERANDS(matrices, matrices));
+    check_picked("columns", 2, "mbi,mbj->bij", OPERANDS(points, points));
 }
 
 Test(short_axes, one_is_folded_last)

@@ -70,7 +70,7 @@ static vke_status look_for_skipped_axes(void *context, const struct launch *laun
                                         const struct planned_launch *planned)
 {
     (void)planned;
-    *(bool *)context |= launch->groups[0].lead_turn > 0;
+    *(int *)context += launch->groups[0].lead_turn;
     return VKE_OK;
 }
 
@@ -104,12 +104,12 @@ bool test_sets_macro(const char *name, const char *spec, int count, vke_tensor *
     return test_macro_bits(name, spec, count, operands) != 0;
 }
 
-bool test_skips_short_axes(const char *spec, int count, vke_tensor *const operands[])
+int test_count_skipped_axes(const char *spec, int count, vke_tensor *const operands[])
 {
-    bool skips = false;
-    observe_call((struct kernel_options){.observe = look_for_skipped_axes, .context = &skips}, spec,
-                 count, operands);
-    return skips;
+    int skipped = 0;
+    observe_call((struct kernel_options){.observe = look_for_skipped_axes, .context = &skipped},
+                 spec, count, operands);
+    return skipped;
 }
 
 int test_count_launches(const char *spec, int count, vke_tensor *const operands[])

@@ -15,8 +15,8 @@ int64_t test_macro_bits(const char *name, const char *spec, int count,
                         vke_tensor *const operands[]);
 // Whether any launch of the spec gives its template's macro another value than 0.
 bool test_sets_macro(const char *name, const char *spec, int count, vke_tensor *const operands[]);
-// Whether the lead of any launch's first group has skipped short axes.
-bool test_skips_short_axes(const char *spec, int count, vke_tensor *const operands[]);
+// How many short axes the leads of the launches' first groups have skipped.
+int test_count_skipped_axes(const char *spec, int count, vke_tensor *const operands[]);
 // Whether any step of the spec runs on the forced tile.
 bool test_reaches_forced_tile(const char *spec, int count, vke_tensor *const operands[]);
 int test_count_launches(const char *spec, int count, vke_tensor *const operands[]);

@@ -6,7 +6,7 @@
 #else
     // The even elements of two vectors.
     UNROLL for (int index = 0; index < 2 * RUN; index++) {
-        Value evens = subgroupShuffle(LOAD_VECTOR(at, ahead + index * LANES), even_lane);
+        Value evens = subgroupShuffle(LOAD_VECTOR(at, ahead + index * LANES, 1), even_lane);
         run[index / 2] = index % 2 == 0 || is_in_upper_half ? evens : run[index / 2];
     }
 #endif

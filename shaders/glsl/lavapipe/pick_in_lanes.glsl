@@ -17,11 +17,11 @@ Value PICK(uint at[LANES], uint ahead) {
     return PICK(at, aheads);
 }
 
-// The same for neighbours. A shader has so many of these that arrays would slow its compiling.
-Value LOAD_VECTOR(uint at, uint ahead) {
+// The same for elements a constant `stride` apart. A shader has so many of these that arrays would slow its compiling.
+Value LOAD_VECTOR(uint at, uint ahead, uint stride) {
     Moved own = READ_MOVED(at, ahead);
     UNROLL for (int lane = 1; lane < LANES; lane++) {
-        Moved other = READ_MOVED(at, ahead + lane);
+        Moved other = READ_MOVED(at, ahead + lane * stride);
         own = is_lane[lane] ? other : own;
     }
     return DECODE(to_stored(WIDENED(own)));

@@ -13,6 +13,7 @@ static const struct rates texel_rates = {
     .missed_line = 4,
     .cache_bytes = 32768,
     .workgroup = 100,
+    .turn = 100,
     .launch = 20e3,
     .specialising = 60e3,
     .code_limit = 6000,

@@ -23,6 +23,8 @@ static const struct tile columns_uniform[] = {
 static const struct tile rows_texel[] = {{.run = 16}, {.run = 4}};
 static const struct tile rows_uniform[] = {{.run = 16}, {.run = 8}, {.run = 4}, {.run = 2}, {.run = 1}};
 static const struct tile rows_together[] = {{.run = 16}}; // at most
+// A block has at most `columns` results, `depth` terms in each, and `repeat` terms in all.
+static const struct tile blocks_in_lanes[] = {{.columns = 36, .depth = 32, .repeat = 288}};
 static const struct tile contract_texel[] = {
     {.rows = 32, .run = 4, .depth = 8, .bytes = 4},
     {.rows = 16, .run = 4, .depth = 8, .bytes = 8},
