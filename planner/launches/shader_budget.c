@@ -85,6 +85,14 @@ vke_status budget_choose(struct shader_budget *budget, struct step *step, struct
     if (chosen->cost <= least_tiled_cost(budget->chooser->capabilities))
         return VKE_OK;
     TRY(take_if_free(budget, step, &best, chosen));
+    // No later step would have any use for its shader, so this one has to pay for that alone.
+    if (best.kernel->family == FAMILY_BLOCKS) {
+        struct choice own = best;
+        best = cheapest_among(budget->chooser, step, ~(1U << FAMILY_BLOCKS));
+        if ((best.cost - own.cost) * budget->runs >= PLAIN_SHADER_PRICE)
+            *chosen = own;
+        TRY(take_if_free(budget, step, &best, chosen));
+    }
     for (int index = 0;
          best.cost < chosen->cost && index < BOUGHT_CHOICES && budget->bought[index].kernel;
          index++) {

@@ -88,7 +88,7 @@ static bool family_takes(enum family family, const struct step *step)
         return family == FAMILY_MAP || family == FAMILY_PERMUTE;
     case STEP_FOLD:
     case STEP_BROADCAST:
-        return family == FAMILY_REDUCE || family == FAMILY_CONTRACT;
+        return family == FAMILY_REDUCE || family == FAMILY_BLOCKS || family == FAMILY_CONTRACT;
     case STEP_NESTED:
         return family == FAMILY_NESTED && !step_has_order(step);
     case STEP_SCAN:

@@ -10,6 +10,7 @@ enum family {
     FAMILY_MAP,
     FAMILY_PERMUTE,
     FAMILY_REDUCE,
+    FAMILY_BLOCKS, // each of its shaders serves one shape
     FAMILY_CONTRACT,
     FAMILY_NESTED,
     FAMILY_SCAN,

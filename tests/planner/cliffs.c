@@ -155,6 +155,24 @@ Test(cliffs, lavapipe_gives_each_lane_a_small_matrix)
     expect_first_kernels(cases, COUNT_OF(cases));
 }
 
+static int count_launches_of_blocks(const char *sizes)
+{
+    struct plan plan = plan_on(2, "zab,zbc,zcd,zde,zef,zfg,zgh,zhi,zij,zjk,zkl->zal", sizes);
+    int count = 0;
+    for (int index = 0; index < plan.schedules[0].launch_count; index++)
+        count += plan.schedules[0].launches[index].kernel->family == FAMILY_BLOCKS;
+    plan_free(&plan);
+    return count;
+}
+
+Test(cliffs, among_many_steps_a_shader_for_one_shape_must_pay_for_itself)
+{
+    cr_expect_eq(
+        count_launches_of_blocks("z=99999 a=3 b=4 c=3 d=5 e=3 f=2 g=4 h=3 i=5 j=4 k=3 l=4"), 0);
+    cr_expect_eq(
+        count_launches_of_blocks("z=4000000 a=3 b=3 c=3 d=3 e=3 f=3 g=3 h=3 i=3 j=3 k=3 l=3"), 10);
+}
+
 Test(cliffs, lavapipe_maps_rows_of_any_length_in_whole_vectors)
 {
     static const char *const cases[][3] = {
