@@ -8,18 +8,22 @@ void WALK(Offsets start, uint remaining, out Total totals[RUN]) {
     ADD_DEPTHS(start, remaining, 0, size_of(FOLDED), totals);
 #else
     uint first = 0;
+    int left = countdown(size_of(FOLDED));
     ROLLED do {
         Total block[RUN];
         UNROLL for (int index = 0; index < RUN; index++)
             block[index] = neutral();
         uint end = min(first + BLOCK, size_of(FOLDED));
+        uint place = first;
+        int left_in_block = countdown(end - first);
         ROLLED do {
-            ADD_DEPTHS(start, remaining, first, end, block);
-            first += DEPTH;
-        } while (DEPTH < BLOCK && first < end);
+            ADD_DEPTHS(start, remaining, place, end, block);
+            place += DEPTH;
+        } while (DEPTH < BLOCK && (left_in_block -= DEPTH) > 0);
+        first += BLOCK;
         UNROLL for (int index = 0; index < RUN; index++)
             totals[index] = COMBINE(totals[index], block[index]);
-    } while (first < size_of(FOLDED));
+    } while ((left -= BLOCK) > 0);
 #endif
 }
 

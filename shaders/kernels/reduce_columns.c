@@ -122,7 +122,7 @@ static bool arrange_columns_as(const struct step *step, const struct capabilitie
     launch_define(launch, "PLAIN_MOMENTS", takes_plain_moments);
     // Those are not combined after each trip, which in a long fold outweighs finishing them.
     int terms = takes_plain_moments && fold_size >= LONG_FOLD ? BLOCK : depth;
-    if (arrangement->tile->depth > BLOCK)
+    if (arrangement->tile->depth >= BLOCK)
         launch->unrolled = launch->run * depth * launch->weights.body;
     arrangement->fold_limit = (int64_t)BLOCK * BLOCKS;
     int64_t parts = divide_up(fold_size, arrangement->fold_limit);

@@ -16,6 +16,9 @@ static const struct tile columns_texel[] = {{.run = 32, .depth = 2, .bytes = 4},
 static const struct tile columns_uniform[] = {
     {.run = 8, .depth = 8},
     {.run = 32, .depth = 8, .bytes = 4},
+    {.run = 4, .depth = 16},
+    {.run = 2, .depth = 16},
+    {.run = 1, .depth = 16},
     {.run = 2, .depth = 4},
     {.run = 2, .depth = 32}, // for short rows, which it takes whole
     {.run = 1},
