@@ -13,17 +13,7 @@ OWN(Total) OWN(join)(OWN(Total) x, OWN(Total) y) {
 #define COMBINE OWN(combine)
 #endif
 
-// From each lane's share of each row, the whole of the lane's own. Each exchange serves two rows.
-OWN(Total) OWN(own_whole)(OWN(Total) shares[LANES]) {
-    UNROLL for (int bit = 0; bit < findMSB(LANES); bit++) {
-        UNROLL for (int pair = 0; pair < LANES >> bit + 1; pair++) {
-            OWN(Total) first = shares[2 * pair], second = shares[2 * pair + 1];
-            OWN(Total) kept = lane_has_bit[bit] ? second : first, given = lane_has_bit[bit] ? first : second;
-            shares[pair] = COMBINE(kept, OWN(decode_total)(from_partner(OWN(encode_total)(given), 1u << bit)));
-        }
-    }
-    return shares[0];
-}
+#include "lavapipe/own_whole.glsl"
 
 #if IS_CENTRED && PLAIN_MOMENTS
 OWN(Total) OWN(sum_distances_of_rows)(OWN(Total) own_centre) {
