@@ -65,7 +65,7 @@ struct launch {
     bool keeps_many_totals; // which hide latency that other kernels need more threads for
     bool pairs_rows;        // two of a tile's rows are neighbours in tensor 0, and share a store
     int64_t workgroups;
-    int further_turns;      // that each of them takes, at the work of another
+    int further_turns;      // that each of them takes after its first
     int64_t wave;           // how many of them it takes to keep the device busy
     double cost, wave_cost; // estimated nanoseconds: for all of them, and for one wave
     int unrolled; // instructions, where a kernel has so many that compiling them takes long

@@ -58,6 +58,16 @@ static const struct value *find_placed_input(const struct graph *graph, const st
     return found;
 }
 
+// For a fold whose other input has no place yet: whether it is of two values that both have the
+// label.
+static bool both_factors_have(const struct graph *graph, const struct node *fold, int label)
+{
+    const struct node *joint = &graph->values[fold->arguments[0]].node;
+    return joint->argument_count == 2 && joint->arguments[0] != joint->arguments[1] &&
+           labels_contain(graph->values[joint->arguments[0]].labels, label) &&
+           labels_contain(graph->values[joint->arguments[1]].labels, label);
+}
+
 // `order` lists the axes from the fastest. The block is at that end if the fastest axis is in it,
 // and else at the other, but for the reader's batches, whose products then each have their elements
 // together.
@@ -75,7 +85,8 @@ static void gather_folded(const struct graph *graph, const struct value *value, 
         int64_t stride = partner ? magnitude(value_stride(partner, labels[axis])) : 0;
         bool is_folded = labels_contain(fold->folded, labels[axis]);
         is_past_block |= is_folded;
-        bool is_slower = block_leads || (is_past_block && stride != 0);
+        bool is_batch = partner ? stride != 0 : both_factors_have(graph, fold, labels[axis]);
+        bool is_slower = block_leads || (is_past_block && is_batch);
         keys[axis] = is_folded ? stride : is_slower ? INT64_MAX : -1;
     }
     order_sort_by(keys, rank, order);

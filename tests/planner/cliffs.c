@@ -151,6 +151,7 @@ Test(cliffs, lavapipe_has_kernels_for_batches_of_small_matrices)
         {"ij,bj->bi", "b=1000000 i=4 j=4", "blocks_uniform"},
         {"bik,bkj->bij", "b=200 i=3 k=3 j=3", "columns_scalar"}, // too few for a shader
         {"bik,bkj->bij", "b=20000 i=16 k=16 j=16", "contract_uniform"},
+        {"ikb,bk->bi", "b=200000 i=7 k=3", "columns_uniform"}, // or each `b` would need a shader
         {"bik,bjk->bij", "b=20000 i=4 k=64 j=4", "contract_dots"},
     };
     expect_first_kernels(cases, COUNT_OF(cases));

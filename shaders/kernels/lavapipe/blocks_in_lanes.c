@@ -51,19 +51,20 @@ static int64_t elements_in_block(const struct group *block, int tensor)
     return elements;
 }
 
-// Its offsets must be constants that add to an address. The lanes go through their blocks side by
-// side, which a CPU fetches ahead of only while those are small. And a texel is wasted on blocks
-// that lie among one another.
+// The strides must be short: a CPU fetches ahead only of small blocks, and a long stride, such as
+// that between the rows of 3 by N, would take another shader for every N. A texel is wasted on
+// blocks that lie among one another.
 static bool suits_tensor(const struct launch *launch, int tensor)
 {
-    enum { WIDEST_BLOCK_BYTES = 224 };
+    enum { LONGEST_STRIDE_BYTES = 224 };
     const struct step_tensor *facts = &launch->step->tensors[tensor];
     const struct group *block = &launch->groups[BLOCK_AXES];
-    int64_t bytes = type_facts[facts->type].bytes, stride = block->axes[0].strides[tensor];
-    bool suits = tensor_is_strided(facts) && bytes > 1 && stride <= WIDEST_BLOCK_BYTES / bytes &&
-                 (launch->lanes > 1 || stride == 0 || stride >= elements_in_block(block, tensor));
-    for (int index = 0; index < block->rank; index++)
-        suits &= block->axes[index].strides[tensor] >= 0;
+    int64_t bytes = type_facts[facts->type].bytes, apart = block->axes[0].strides[tensor];
+    bool suits = tensor_is_strided(facts) && bytes > 1 &&
+                 (launch->lanes > 1 || apart == 0 || apart >= elements_in_block(block, tensor));
+    for (const struct step_axis *axis = block->axes; axis < block->axes + block->rank; axis++)
+        suits &=
+            axis->strides[tensor] >= 0 && axis->strides[tensor] <= LONGEST_STRIDE_BYTES / bytes;
     return suits;
 }
 
