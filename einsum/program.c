@@ -187,7 +187,7 @@ static vke_status obtain_pipelines(vke_device *device, struct program *program, 
                 continue;
             TRY(watch_check(watch));
             vke_status status =
-                pipeline_obtain(device->runtime, shader->source, shader->reads_texels, pipeline);
+                pipeline_obtain(device->runtime, shader->source, shader->views, pipeline);
             *rejected = status == VKE_ERROR_UNSUPPORTED ? launch : NULL;
             TRY(status);
             trim_pipelines(device);

@@ -73,9 +73,10 @@ vke_status adoption_probe(const struct adoption *adoption, const VkDeviceCreateI
     candidate->can_ask_full_subgroups = enables_full_subgroups(created);
     capabilities->full_subgroups =
         candidate->can_ask_full_subgroups || capabilities->full_subgroups_unasked;
-    // The caller's buffers have neither slack nor texel views.
+    // The caller's buffers have no slack, and need not allow views.
     capabilities->reads_exactly = capabilities->never_waits = true;
     capabilities->texel_buffers = false;
+    capabilities->min_view_bytes = capabilities->max_view_bytes = 0;
     if (capabilities->fast_loads == LOADS_TEXEL || !capabilities->int64)
         capabilities->fast_loads = LOADS_VECTOR;
     // Only the queue knows of the caller's work, so transfers go through it too.

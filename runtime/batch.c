@@ -23,6 +23,7 @@ struct command {
         struct {
             uint32_t parameter_offset, first_workgroup, workgroups;
             VkBufferView texels[DISPATCH_MAX_BINDINGS];
+            VkDescriptorBufferInfo result;
             VkBuffer condition; // null if it has none
             VkDeviceSize condition_offset;
         } dispatch;
@@ -37,7 +38,7 @@ struct batch {
     struct device *device;
     VkCommandPool command_pool;
     VkCommandBuffer command_buffer;
-    VkDescriptorPool parameter_pool, texel_pool;
+    VkDescriptorPool parameter_pool, view_pool;
     VkDescriptorSet parameter_set;
     VkQueryPool timestamps; // made when first needed
     struct allocation parameters, staging;
@@ -66,12 +67,13 @@ static vke_status allocate(struct device *device, enum memory_use use, int64_t b
 }
 
 static vke_status create_descriptor_pool(struct device *device, uint32_t sets,
-                                         VkDescriptorPoolSize size, VkDescriptorPool *pool)
+                                         const VkDescriptorPoolSize *sizes, uint32_t count,
+                                         VkDescriptorPool *pool)
 {
     VkDescriptorPoolCreateInfo info = {.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO,
                                        .maxSets = sets,
-                                       .poolSizeCount = 1,
-                                       .pPoolSizes = &size};
+                                       .poolSizeCount = count,
+                                       .pPoolSizes = sizes};
     return VULKAN_MAKE(device, pool, vkCreateDescriptorPool, device_handle(device), &info, NULL);
 }
 
@@ -97,13 +99,16 @@ static vke_status create_objects(struct device *device, struct batch *batch)
                                           .commandBufferCount = 1};
     TRY(VULKAN_MAKE(device, &batch->command_buffer, vkAllocateCommandBuffers, device_handle(device),
                     &buffer));
-    VkDescriptorPoolSize texels = {VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER,
-                                   BATCH_MAX_COMMANDS * DISPATCH_MAX_BINDINGS};
-    TRY(create_descriptor_pool(device, BATCH_MAX_COMMANDS, texels, &batch->texel_pool));
+    const VkDescriptorPoolSize views[] = {
+        {VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER, BATCH_MAX_COMMANDS * DISPATCH_MAX_BINDINGS},
+        {VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, BATCH_MAX_COMMANDS}};
+    TRY(create_descriptor_pool(device, BATCH_MAX_COMMANDS, views, COUNT_OF(views),
+                               &batch->view_pool));
 
     const VkDescriptorType type = VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER_DYNAMIC;
     TRY(allocate(device, MEMORY_PARAMETERS, grid_offset(BATCH_MAX_COMMANDS), &batch->parameters));
-    TRY(create_descriptor_pool(device, 1, (VkDescriptorPoolSize){type, 1}, &batch->parameter_pool));
+    TRY(create_descriptor_pool(device, 1, &(VkDescriptorPoolSize){type, 1}, 1,
+                               &batch->parameter_pool));
     TRY(allocate_set(device, batch->parameter_pool, parts_of(device)->parameter_layout,
                      &batch->parameter_set));
     VkDescriptorBufferInfo window = {batch->parameters.handle, 0, DISPATCH_MAX_PARAMETER_BYTES};
@@ -147,7 +152,7 @@ void batch_destroy(struct batch *batch)
     vkDestroyCommandPool(device_handle(device), batch->command_pool, NULL);
     empty(batch);
     vkDestroyDescriptorPool(device_handle(device), batch->parameter_pool, NULL);
-    vkDestroyDescriptorPool(device_handle(device), batch->texel_pool, NULL);
+    vkDestroyDescriptorPool(device_handle(device), batch->view_pool, NULL);
     vkDestroyQueryPool(device_handle(device), batch->timestamps, NULL);
     allocation_destroy(device, &batch->parameters);
     allocation_destroy(device, &batch->staging);
@@ -232,6 +237,9 @@ vke_status batch_add_dispatch(struct batch *batch, const struct dispatch *dispat
                                           .texel = (uint32_t)(offset / BINDING_ALIGNMENT)};
         memcpy(parameters + (size_t)index * sizeof address, &address, sizeof address);
         command->dispatch.texels[index] = at.allocation->texels;
+        if (index == 0)
+            command->dispatch.result = (VkDescriptorBufferInfo){
+                at.allocation->handle, offset, (VkDeviceSize)dispatch->bindings[0].bytes};
     }
     batch->parameter_bytes += round_up((int64_t)dispatch->parameter_bytes,
                                        parts_of(device)->physical.parameter_alignment);
@@ -274,23 +282,32 @@ static void encode_barrier(VkCommandBuffer commands, VkPipelineStageFlags stages
     vkCmdPipelineBarrier(commands, WORK_STAGES, stages, 0, 1, &barrier, 0, NULL, 0, NULL);
 }
 
-static vke_status encode_texels(struct device *device, struct batch *batch,
-                                const VkBufferView *views)
+static vke_status encode_views(struct device *device, struct batch *batch, enum views views,
+                               const struct command *command)
 {
     VkDescriptorSet set = VK_NULL_HANDLE;
-    TRY(allocate_set(device, batch->texel_pool, parts_of(device)->texel_layout, &set));
-    VkWriteDescriptorSet writes[DISPATCH_MAX_BINDINGS];
+    TRY(allocate_set(device, batch->view_pool, parts_of(device)->view_layout, &set));
+    VkWriteDescriptorSet writes[DISPATCH_VIEWS];
     uint32_t count = 0;
     for (uint32_t binding = 0; binding < DISPATCH_MAX_BINDINGS; binding++)
-        if (views[binding])
+        if (views == VIEWS_OF_TEXELS && command->dispatch.texels[binding])
             writes[count++] = (VkWriteDescriptorSet){
                 .sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
                 .dstSet = set,
                 .dstBinding = binding,
                 .descriptorCount = 1,
                 .descriptorType = VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER,
-                .pTexelBufferView = &views[binding],
+                .pTexelBufferView = &command->dispatch.texels[binding],
             };
+    if (views == VIEW_OF_RESULT)
+        writes[count++] = (VkWriteDescriptorSet){
+            .sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
+            .dstSet = set,
+            .dstBinding = DISPATCH_RESULT_VIEW,
+            .descriptorCount = 1,
+            .descriptorType = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
+            .pBufferInfo = &command->dispatch.result,
+        };
     vkUpdateDescriptorSets(device_handle(device), count, writes, 0, NULL);
     vkCmdBindDescriptorSets(batch->command_buffer, VK_PIPELINE_BIND_POINT_COMPUTE,
                             parts_of(device)->pipeline_layout, 1, 1, &set, 0, NULL);
@@ -317,12 +334,12 @@ static vke_status encode_dispatch(struct device *device, struct batch *batch,
                                   const struct command *command)
 {
     VkCommandBuffer commands = batch->command_buffer;
-    bool reads_texels = pipeline_bind(command->pipeline, commands);
+    enum views views = pipeline_bind(command->pipeline, commands);
     vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE,
                             parts_of(device)->pipeline_layout, 0, 1, &batch->parameter_set, 1,
                             &command->dispatch.parameter_offset);
-    if (reads_texels)
-        TRY(encode_texels(device, batch, command->dispatch.texels));
+    if (views != VIEWS_NONE)
+        TRY(encode_views(device, batch, views, command));
     vkCmdPushConstants(commands, parts_of(device)->pipeline_layout, VK_SHADER_STAGE_COMPUTE_BIT, 0,
                        sizeof(uint32_t), &command->dispatch.first_workgroup);
     if (command->dispatch.condition)
@@ -350,7 +367,7 @@ vke_status batch_encode(struct batch *batch, VkCommandBuffer *encoded)
     struct device *device = batch->device;
     VkCommandBuffer commands = *encoded = batch->command_buffer;
     TRY(VULKAN(device, vkResetCommandPool, device_handle(device), batch->command_pool, 0));
-    TRY(VULKAN(device, vkResetDescriptorPool, device_handle(device), batch->texel_pool, 0));
+    TRY(VULKAN(device, vkResetDescriptorPool, device_handle(device), batch->view_pool, 0));
     VkCommandBufferBeginInfo begin = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
                                       .flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT};
     TRY(VULKAN(device, vkBeginCommandBuffer, commands, &begin));

@@ -10,6 +10,7 @@ void capabilities_pose_as_gpu(struct capabilities *capabilities)
     capabilities->divides_exactly = false;
     capabilities->host_visible = false;
     capabilities->import_alignment = 0;
+    capabilities->min_view_bytes = capabilities->max_view_bytes = 0;
     capabilities->matrix_is_slow = false;
     capabilities->compute_units = 16; // enough that work is split to fill them
     capabilities->vector_registers = 0;

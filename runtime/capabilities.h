@@ -18,6 +18,13 @@ enum loads {
     LOADS_UNIFORM, // from an address that all lanes share: the fast way on newer lavapipe
 };
 
+// What a shader needs of descriptors, beside its parameters. All else it reaches by address.
+enum views {
+    VIEWS_NONE,
+    VIEWS_OF_TEXELS, // to read any tensor
+    VIEW_OF_RESULT,  // to write tensor 0 as a storage buffer
+};
+
 // PCI vendor IDs.
 enum {
     VENDOR_AMD = 0x1002,
@@ -85,6 +92,9 @@ struct capabilities {
     int64_t max_workgroups; // in one dispatch
     int64_t max_loop_trips; // per invocation, over all its loops
     int64_t max_span_bytes; // of one tensor in one dispatch, as shaders index with 32 bits
+    // Of a result that is written through a view: the least for which that is faster, and the most
+    // that one spans, up to 1 GiB. Zeros where no kernel can write so.
+    int64_t min_view_bytes, max_view_bytes;
     int64_t max_allocation_bytes;
     int64_t heap_bytes;
     // Estimated nanoseconds of work per submit: far below any watchdog, and short enough to cancel.

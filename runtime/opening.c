@@ -39,13 +39,13 @@ static vke_status create_own(struct parts *parts, const char *selector)
     return status;
 }
 
-static vke_status create_set_layout(struct parts *parts, VkDescriptorType type, uint32_t count,
-                                    VkDescriptorSetLayout *layout)
+static vke_status create_set_layout(struct parts *parts, const VkDescriptorType *types,
+                                    uint32_t count, VkDescriptorSetLayout *layout)
 {
-    VkDescriptorSetLayoutBinding bindings[DISPATCH_MAX_BINDINGS];
+    VkDescriptorSetLayoutBinding bindings[DISPATCH_VIEWS];
     for (uint32_t index = 0; index < count; index++)
-        bindings[index] =
-            (VkDescriptorSetLayoutBinding){index, type, 1, VK_SHADER_STAGE_COMPUTE_BIT, NULL};
+        bindings[index] = (VkDescriptorSetLayoutBinding){index, types[index], 1,
+                                                         VK_SHADER_STAGE_COMPUTE_BIT, NULL};
     VkDescriptorSetLayoutCreateInfo info = {VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
                                             .bindingCount = count, .pBindings = bindings};
     return VULKAN_MAKE(NULL, layout, vkCreateDescriptorSetLayout, parts->handle, &info, NULL);
@@ -53,11 +53,14 @@ static vke_status create_set_layout(struct parts *parts, VkDescriptorType type, 
 
 static vke_status create_layouts(struct parts *parts)
 {
-    TRY(create_set_layout(parts, VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER_DYNAMIC, 1,
-                          &parts->parameter_layout));
-    TRY(create_set_layout(parts, VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER, DISPATCH_MAX_BINDINGS,
-                          &parts->texel_layout));
-    VkDescriptorSetLayout sets[] = {parts->parameter_layout, parts->texel_layout};
+    const VkDescriptorType parameters = VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER_DYNAMIC;
+    VkDescriptorType views[DISPATCH_VIEWS];
+    for (int index = 0; index < DISPATCH_VIEWS; index++)
+        views[index] = index == DISPATCH_RESULT_VIEW ? VK_DESCRIPTOR_TYPE_STORAGE_BUFFER
+                                                     : VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER;
+    TRY(create_set_layout(parts, &parameters, 1, &parts->parameter_layout));
+    TRY(create_set_layout(parts, views, DISPATCH_VIEWS, &parts->view_layout));
+    VkDescriptorSetLayout sets[] = {parts->parameter_layout, parts->view_layout};
     VkPushConstantRange first_workgroup = {VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof(uint32_t)};
     VkPipelineLayoutCreateInfo info = {.sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
                                        .setLayoutCount = COUNT_OF(sets),
@@ -91,7 +94,7 @@ static void destroy(struct device *device)
         pool_empty(device);
         pipelines_destroy(device);
         vkDestroyPipelineLayout(parts->handle, parts->pipeline_layout, NULL);
-        vkDestroyDescriptorSetLayout(parts->handle, parts->texel_layout, NULL);
+        vkDestroyDescriptorSetLayout(parts->handle, parts->view_layout, NULL);
         vkDestroyDescriptorSetLayout(parts->handle, parts->parameter_layout, NULL);
     }
     if (parts->handle && !parts->is_adopted)

@@ -24,7 +24,7 @@ struct parts {
     struct adopted_queue queue;
     bool is_adopted;                 // the Vulkan device is the caller's
     VkBufferUsageFlags buffer_usage; // what the caller wants of our buffers
-    VkDescriptorSetLayout parameter_layout, texel_layout;
+    VkDescriptorSetLayout parameter_layout, view_layout;
     VkPipelineLayout pipeline_layout;
     struct cache *pipelines;
     // Each is private to the file of its name.

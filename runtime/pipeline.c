@@ -16,7 +16,8 @@ struct pipeline {
     struct shared shared;
     struct device *device;
     VkPipeline handle;
-    bool reads_texels, was_queued;
+    enum views views;
+    bool was_queued;
 };
 
 static void destroy_pipeline(struct shared *object)
@@ -145,7 +146,7 @@ struct request {
     struct device *device;
     const char *source;
     struct digest digest;
-    bool reads_texels;
+    enum views views;
     struct pipeline **created;
 };
 
@@ -155,7 +156,7 @@ static vke_status create(const struct request *request)
     struct pipeline *pipeline = malloc(sizeof *pipeline);
     if (!pipeline)
         return fail_host_memory();
-    *pipeline = (struct pipeline){.device = device, .reads_texels = request->reads_texels};
+    *pipeline = (struct pipeline){.device = device, .views = request->views};
     shared_initialise(&pipeline->shared, destroy_pipeline);
     void *spirv = NULL;
     size_t bytes = 0;
@@ -182,7 +183,7 @@ static vke_status create_unless_exiting(void *request)
     return status;
 }
 
-vke_status pipeline_obtain(struct device *device, const char *source, bool reads_texels,
+vke_status pipeline_obtain(struct device *device, const char *source, enum views views,
                            struct pipeline **obtained)
 {
     struct digest digest = digest_of(source, strlen(source));
@@ -190,7 +191,7 @@ vke_status pipeline_obtain(struct device *device, const char *source, bool reads
         return VKE_OK;
     TRY(device_check_process(device));
     return call_with_large_stack(create_unless_exiting,
-                                 &(struct request){device, source, digest, reads_texels, obtained});
+                                 &(struct request){device, source, digest, views, obtained});
 }
 
 bool pipelines_trim(struct device *device)
@@ -225,8 +226,8 @@ bool pipeline_was_queued(const struct pipeline *pipeline)
     return pipeline->was_queued;
 }
 
-bool pipeline_bind(const struct pipeline *pipeline, VkCommandBuffer commands)
+enum views pipeline_bind(const struct pipeline *pipeline, VkCommandBuffer commands)
 {
     vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline->handle);
-    return pipeline->reads_texels;
+    return pipeline->views;
 }

@@ -6,10 +6,10 @@
 struct pipeline;
 struct VkCommandBuffer_T;
 
-// `reads_texels` says that the shader declares texel buffers; see queue.h for its interface.
+// `views` are those that the shader declares; see queue.h for its interface.
 // The caller owns a reference to `*obtained`. VKE_ERROR_UNSUPPORTED means that the driver rejects
 // this shader, and that the device still works and may take another.
-vke_status pipeline_obtain(struct device *device, const char *source, bool reads_texels,
+vke_status pipeline_obtain(struct device *device, const char *source, enum views views,
                            struct pipeline **obtained);
 // Queued work keeps its own reference. Does nothing for null.
 void pipeline_release(struct pipeline *pipeline);
@@ -25,5 +25,5 @@ struct pipeline *pipeline_retain(struct pipeline *pipeline);
 // Whether a dispatch of it has ever been queued. The device's lock guards this.
 void pipeline_mark_queued(struct pipeline *pipeline);
 bool pipeline_was_queued(const struct pipeline *pipeline);
-// Binds it in a VkCommandBuffer, and says whether it reads texels.
-bool pipeline_bind(const struct pipeline *pipeline, struct VkCommandBuffer_T *commands);
+// Binds it in a VkCommandBuffer, and says which views it needs.
+enum views pipeline_bind(const struct pipeline *pipeline, struct VkCommandBuffer_T *commands);

@@ -20,6 +20,9 @@ enum {
     LAVAPIPE_LANES = 8,
     // With more, Mesa 26 aborts on 64-bit types and Mesa 22 does not. Those between are unmeasured.
     LAVAPIPE_WIDE_64_BITS_UNTIL = 22,
+    // A smaller result stays in a core's own cache, where a view gains less than its descriptor
+    // takes.
+    LAVAPIPE_VIEW_BYTES = 1 << 20,
 };
 
 // Values of VkDriverId that older headers lack: Mesa's for Apple's GPUs on Linux, and over Metal.
@@ -130,6 +133,16 @@ static int host_vector_registers(void)
 #endif
 }
 
+// lavapipe stores by the scatter instruction where there is one, and AMD's overlaps few misses.
+static bool host_scatters_slowly(void)
+{
+#if defined(__x86_64__)
+    return __builtin_cpu_supports("avx512vl") && __builtin_cpu_is("amd");
+#else
+    return false;
+#endif
+}
+
 // How many workgroups a device works on at once, which core Vulkan does not report.
 static int count_compute_units(const struct candidate *candidate)
 {
@@ -168,6 +181,17 @@ static void read_subnormals(const VkPhysicalDeviceVulkan12Properties *version12,
     capabilities->converts_to_f16 &= capabilities->float16_subnormals &&
                                      version12->shaderRoundingModeRTEFloat16 &&
                                      version12->shaderSignedZeroInfNanPreserveFloat16;
+}
+
+static void read_view_bounds(const VkPhysicalDeviceLimits *limits,
+                             VkSubgroupFeatureFlags operations, struct capabilities *capabilities)
+{
+    if (capabilities->fast_loads != LOADS_UNIFORM ||
+        !(operations & VK_SUBGROUP_FEATURE_BALLOT_BIT) ||
+        limits->minStorageBufferOffsetAlignment > BINDING_ALIGNMENT)
+        return;
+    capabilities->max_view_bytes = smaller(limits->maxStorageBufferRange, GIB);
+    capabilities->min_view_bytes = host_scatters_slowly() ? LAVAPIPE_VIEW_BYTES : INT64_MAX;
 }
 
 static void read_properties(struct candidate *candidate)
@@ -227,6 +251,7 @@ static void read_properties(struct candidate *candidate)
     if (version12.driverID == VK_DRIVER_ID_MESA_LLVMPIPE)
         apply_lavapipe_quirks(version12.driverInfo, capabilities);
     capabilities->int16 &= capabilities->fast_loads == LOADS_UNIFORM;
+    read_view_bounds(limits, version11.subgroupSupportedOperations, capabilities);
 
     candidate->parameter_alignment = (int64_t)limits->minUniformBufferOffsetAlignment;
     candidate->timestamp_period = limits->timestampPeriod;

@@ -3,6 +3,7 @@
 // What a shader sees:
 //   set 0, binding 0   the parameter block, as a uniform buffer
 //   set 1, binding N   the slab that holds binding N, as a buffer of RGBA32UI texels
+//   set 1, binding 8   the range of binding 0, as a storage buffer
 //   push constant      the index of the dispatch's first workgroup
 #pragma once
 
@@ -10,6 +11,7 @@
 #include "runtime/pipeline.h"
 
 enum { DISPATCH_MAX_BINDINGS = 8, DISPATCH_MAX_PARAMETER_BYTES = 8192 };
+enum { DISPATCH_RESULT_VIEW = DISPATCH_MAX_BINDINGS, DISPATCH_VIEWS }; // in set 1
 
 // The bytes that a dispatch may touch. Barriers are derived from these ranges.
 struct binding {

@@ -64,6 +64,8 @@ struct launch {
     bool reaches_as_step;   // its groups overlap, so the step's axes tell what it reaches
     bool keeps_many_totals; // which hide latency that other kernels need more threads for
     bool pairs_rows;        // two of a tile's rows are neighbours in tensor 0, and share a store
+    // If not 0, whole vectors of tensor 0 are written through its view, so many bytes at a time.
+    int view_unit;
     int64_t workgroups;
     int further_turns;      // that each of them takes after its first
     int64_t wave;           // how many of them it takes to keep the device busy
@@ -75,6 +77,13 @@ struct launch {
 static inline bool launch_has_runs(const struct launch *launch)
 {
     return launch->lanes * launch->run > 1;
+}
+
+static inline enum views launch_views(const struct launch *launch)
+{
+    return launch->loading->reads_texels ? VIEWS_OF_TEXELS
+           : launch->view_unit > 0       ? VIEW_OF_RESULT
+                                         : VIEWS_NONE;
 }
 
 // Gives the template a macro.

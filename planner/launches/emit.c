@@ -16,7 +16,7 @@ static vke_status find_shader(struct emitter *emitter, const struct launch *laun
     source->length = 0;
     TRY(generate_shader(launch, emitter->capabilities, source));
     struct planned_shader made = {NULL, digest_of(source->data, source->length),
-                                  launch->loading->reads_texels};
+                                  launch_views(launch)};
     for (*shader = 0; *shader < schedule->shader_count; ++*shader)
         if (memcmp(&schedule->shaders[*shader].digest, &made.digest, sizeof made.digest) == 0)
             return VKE_OK;

@@ -54,27 +54,49 @@ bool is_too_deep(const struct step *step, const struct capabilities *capabilitie
     return is_deep;
 }
 
+// Among the axes that may be cut, the one along which the tensor reaches furthest.
+static int widest_axis(const struct step *step, int tensor)
+{
+    int widest = 0;
+    int64_t most = -1;
+    for (int index = 0; index < step->axis_count; index++) {
+        int64_t own = width_of(axes_reach(&step->axes[index], 1, tensor));
+        if (may_cut(step, &step->axes[index]) && own > most) {
+            widest = index;
+            most = own;
+        }
+    }
+    return widest;
+}
+
 struct excess find_excess(const struct step *step, const struct capabilities *capabilities)
 {
     bool is_deep = is_too_deep(step, capabilities);
     for (int tensor = 0; !is_deep && tensor < step->tensor_count; tensor++) {
-        int64_t width = width_of(step_reach(step, tensor)), most = -1;
+        int64_t width = width_of(step_reach(step, tensor));
         int64_t limit = capabilities->max_span_bytes / type_facts[step->tensors[tensor].type].bytes;
-        if (width < limit)
-            continue;
-        int widest = 0;
-        for (int index = 0; index < step->axis_count; index++) {
-            int64_t own = width_of(axes_reach(&step->axes[index], 1, tensor));
-            if (may_cut(step, &step->axes[index]) && own > most) {
-                widest = index;
-                most = own;
-            }
-        }
-        return excess_along(step, widest, width, limit);
+        if (width >= limit)
+            return excess_along(step, widest_axis(step, tensor), width, limit);
     }
     for (int is_folded = 0; is_folded < (step_has_order(step) ? !is_deep : 2); is_folded++)
         if (step_size(step, is_folded) > MAX_COUNT)
             return excess_along(step, longest_axis(step, is_folded), step_size(step, is_folded),
                                 MAX_COUNT);
     return (struct excess){-1};
+}
+
+struct excess find_view_excess(const struct step *step, const struct capabilities *capabilities)
+{
+    const struct excess none = {-1};
+    int64_t bytes = type_facts[step->tensors[0].type].bytes, width = width_of(step_reach(step, 0)),
+            limit = (capabilities->max_view_bytes - 2 * BINDING_ALIGNMENT) / bytes;
+    if ((step->kind != STEP_MAP && step->kind != STEP_BROADCAST) || bytes == 1 || width < limit ||
+        capabilities->min_view_bytes >= capabilities->max_view_bytes)
+        return none;
+    struct excess excess = excess_along(step, widest_axis(step, 0), width, limit);
+    const struct step_axis *axis = &step->axes[excess.axis];
+    for (int tensor = 1; tensor < step->tensor_count; tensor++)
+        if (axis->strides[tensor] != 0 && widest_axis(step, tensor) != excess.axis)
+            return none;
+    return axis->is_folded || excess.length >= axis->extent ? none : excess;
 }

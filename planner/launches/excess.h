@@ -1,4 +1,4 @@
-// What keeps one launch from indexing a step in 32 bits.
+// What keeps one launch from indexing a step in 32 bits, or from having a view of its result.
 #pragma once
 
 #include "runtime/capabilities.h"
@@ -19,3 +19,6 @@ struct excess excess_along(const struct step *step, int axis, int64_t size, int6
 bool is_too_deep(const struct step *step, const struct capabilities *capabilities);
 // Finds none in a tensor of a step that is too deep.
 struct excess find_excess(const struct step *step, const struct capabilities *capabilities);
+// The same for a step that mostly writes, and whose result no view spans. Finds none unless each
+// piece is compact in the inputs too: a permutation of that size waits for memory either way.
+struct excess find_view_excess(const struct step *step, const struct capabilities *capabilities);

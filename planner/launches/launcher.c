@@ -187,6 +187,8 @@ static vke_status launch_or_split(struct launcher *launcher, const struct step *
 {
     parts->count = parts->temporary_count = 0;
     struct excess excess = find_excess(step, launcher->capabilities);
+    if (excess.axis < 0)
+        excess = find_view_excess(step, launcher->capabilities);
     if (excess.axis >= 0 && !step->axes[excess.axis].is_folded) {
         split_kept(step, excess.axis, excess.length, parts);
         return launch_parts(launcher, parts, &preferred);

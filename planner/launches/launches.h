@@ -32,7 +32,7 @@ struct planned_repeat {
 struct planned_shader {
     const char *source;
     struct digest digest;
-    bool reads_texels;
+    enum views views;
 };
 
 struct planned_launch {

@@ -5,6 +5,9 @@
 #extension GL_EXT_spirv_intrinsics : require
 #extension GL_KHR_shader_subgroup_basic : require
 #extension GL_KHR_shader_subgroup_shuffle : require
+#if VIEW_UNIT
+#extension GL_KHR_shader_subgroup_ballot : require
+#endif
 #if USES_16_BIT
 #extension GL_EXT_shader_16bit_storage : require
 #endif
@@ -44,6 +47,7 @@ spirv_execution_mode(capabilities = [4467], 4462, 64);
 
 #define UNROLL [[unroll]]
 #define ROLLED [[dont_unroll]]
+#define BRANCH [[dont_flatten]]
 
 layout(local_size_x = THREADS) in;
 

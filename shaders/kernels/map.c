@@ -1,5 +1,6 @@
 // Arranges a step for map.comp.
 #include "shaders/kernels/arrange.h"
+#include "shaders/kernels/lavapipe/result_view.h"
 
 void group_follow_both_orders(const struct launch *launch, struct group *kept)
 {
@@ -44,6 +45,7 @@ static bool arrange_as(const struct step *step, const struct capabilities *capab
     if (!skips_short_axes)
         group_follow_both_orders(launch, kept);
     launch_choose_runs(launch, kept, ALL_TENSORS);
+    launch_view_runs(launch, capabilities, kept);
     launch_define(launch, "REPEAT", repeat);
     launch_define(launch, "WHOLE_RUNS", launch_has_whole_runs(launch, kept));
 

@@ -1,4 +1,5 @@
 // Arranges a step for reduce_rows.comp.
+#include "shaders/kernels/lavapipe/result_view.h"
 #include "shaders/kernels/row_passes.h"
 
 #include <math.h>
@@ -97,6 +98,8 @@ bool arrange_reduce_rows(const struct step *step, const struct capabilities *cap
     launch_define(launch, "VECTORS_IN_TURN",
                   (int)smaller(launch_vectors_in_turn(launch), launch->run));
     double pieces = cut_rows(launch, rates, block);
+    if (broadcasts)
+        launch_view_runs(launch, capabilities, folded);
     // A fold that cannot be split has a third level of blocks where it needs one.
     bool is_long = step_needs_whole_rows(step) && fold_size > arrangement->fold_limit;
     launch_define(launch, "LONG_BLOCK", is_long ? BLOCKS : 0);

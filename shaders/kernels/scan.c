@@ -1,5 +1,6 @@
 // Arranges a step for scan_columns.comp, scan_rows.comp or lavapipe/scan_lanes.comp.
 #include "shaders/kernels/arrange.h"
+#include "shaders/kernels/lavapipe/result_view.h"
 
 // As in reduce.c, a total takes at most BLOCKS blocks of about BLOCK elements.
 enum { BLOCK = 16, BLOCKS = 32 };
@@ -65,6 +66,7 @@ bool arrange_scan_rows(const struct step *step, const struct capabilities *capab
     int rows = (int)larger(arrangement->tile->rows, 1), row_threads = launch->threads / rows,
         teams = row_threads / launch->lanes;
     launch_choose_runs(launch, folded, ALL_TENSORS);
+    launch_view_runs(launch, capabilities, folded);
     launch_define(launch, "ROWS", rows);
     launch->threads_along = (int)smaller(row_threads, launch->loading->warp);
     launch->workgroups = divide_up(group_size(&launch->groups[0]), rows);

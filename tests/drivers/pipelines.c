@@ -51,7 +51,7 @@ static vke_status obtain(struct device *device, int threads, const char *value)
              "layout(local_size_x = %d) in;\nshared uint last;\nvoid main() { last = %s; }\n",
              threads, value);
     struct pipeline *pipeline = NULL;
-    vke_status status = pipeline_obtain(device, source, false, &pipeline);
+    vke_status status = pipeline_obtain(device, source, VIEWS_NONE, &pipeline);
     cr_expect_eq(status == VKE_OK, pipeline != NULL);
     pipeline_release(pipeline);
     return status;

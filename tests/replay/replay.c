@@ -47,6 +47,8 @@ static void make_up_devices(struct replay *replay)
     struct capabilities adopted = made_up_cpu(LOADS_UNIFORM);
     profile_named("minimal")->narrow(&phone);
     wide.vector_registers = 32;
+    wide.min_view_bytes = MIB;
+    wide.max_view_bytes = 128 * MIB;
     adopted.reads_exactly = true;
     const __typeof__(*replay->devices) devices[DEVICES] = {
         {"nvidia", gpu_of(VENDOR_NVIDIA, 32, 132, 16)},
@@ -83,7 +85,7 @@ static vke_status number_shader(struct replay *replay, const struct planned_shad
             return VKE_OK;
     TRY(ARENA_GROW(&replay->arena, replay->printed, replay->printed_count));
     replay->printed[replay->printed_count++] = shader->digest;
-    printf("shader %d%s\n", *number, shader->reads_texels ? " reads texels" : "");
+    printf("shader %d%s\n", *number, shader->views == VIEWS_OF_TEXELS ? " reads texels" : "");
     return print_source(replay, shader->source);
 }
 

@@ -221,6 +221,23 @@ void store_tile(Columns columns[VECTORS], Offsets rows[ROWS], uint first_row) {
         if (first.room + (place == 0 ? settled_zero : 0) > 0)
             store_neighbours(first.at, first.value, second.value);
     }
+#elif VIEW_UNIT
+    Stored waiting;
+    UNROLL for (int row = 0; row < ROWS; row++) {
+        Stored stored[VECTORS];
+        bool has_row = first_row + row + settled_zero < size_of(ROW_AXES), is_whole = has_row;
+        UNROLL for (int vector = 0; vector < VECTORS; vector++) {
+            stored[vector] = finish_columns(totals[row][vector], columns[vector], rows[row], has_row);
+            is_whole = all(bvec2(is_whole, columns[vector].remaining >= LANES));
+        }
+        BRANCH if (is_whole) {
+            UNROLL for (int vector = 0; vector < VECTORS; vector++)
+                store_vector(offset_in(advance(columns[RUNS_ADJOIN != 0 ? 0 : vector].at, rows[row]), 0), RUNS_ADJOIN * vector, stored[vector].value);
+        } else if (RUNS_ADJOIN == 0) {
+            UNROLL for (int vector = 0; vector < VECTORS; vector++)
+                store_in_turn(waiting, stored[vector], vector, VECTORS);
+        }
+    }
 #else
     Stored waiting;
     UNROLL for (int place = 0; place < ROWS * VECTORS; place++) {

@@ -82,12 +82,33 @@ void store_in_turn(inout Stored waiting, Stored next, int place, int count) {
         store(next.at, next.value);
 }
 
-void store_run(uint at, uint stride, uint remaining, Fill fill, Value run[RUN]) {
+// Stores the vectors of a run from number `first` on.
+void scatter_run(uint at, uint stride, uint remaining, Fill fill, Value run[RUN], int first) {
     Stored waiting;
     UNROLL for (int index = 0; index < RUN; index++) {
         Stored next = stored_in_run(run[index], at, stride, remaining, index);
         next.room = index < fill.whole ? LANES : next.room;
-        if (index < fill.used)
-            store_in_turn(waiting, next, index, fill.used);
+        if (index >= first && index < fill.used)
+            store_in_turn(waiting, next, index - first, fill.used - first);
     }
 }
+
+#if VIEW_UNIT
+#include "lavapipe/output_view.glsl"
+
+// Those vectors that are known to be whole go through the view. If none is known, all do where all turn out to be.
+// `remaining` may have wrapped below zero.
+void store_run(uint at, uint stride, uint remaining, Fill fill, Value run[RUN]) {
+    int count = fill.whole > 0 ? min(fill.whole, fill.used) : fill.used;
+    bool are_whole = fill.whole > 0 ? hidden_zero() == 0 : int(remaining) >= count * LANES;
+    BRANCH if (are_whole) {
+        UNROLL for (int index = 0; index < RUN; index++)
+            if (index < count)
+                store_vector(at, index, run[index]);
+    }
+    BRANCH if (fill.whole > 0 || !are_whole)
+        scatter_run(at, stride, remaining, fill, run, fill.whole);
+}
+#else
+void store_run(uint at, uint stride, uint remaining, Fill fill, Value run[RUN]) { scatter_run(at, stride, remaining, fill, run, 0); }
+#endif

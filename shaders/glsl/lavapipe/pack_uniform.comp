@@ -19,6 +19,20 @@ Value1 parted(Value1 own) {
 #define parted(own) (own)
 #endif
 
+void store_depths(uint at, uint depths, Value0 values[VECTORS]) {
+#if VIEW_UNIT
+    BRANCH if (depths >= TOGETHER) {
+        UNROLL for (int vector = 0; vector < VECTORS; vector++)
+            store_vector(at, vector, values[vector]);
+    } else
+#endif
+    {
+        Stored waiting;
+        UNROLL for (int vector = 0; vector < VECTORS; vector++)
+            store_in_turn(waiting, stored_in_run(values[vector], at, 1, depths * WIDTH, vector), vector, VECTORS);
+    }
+}
+
 void main() {
     Offsets place = locate(NO_OFFSETS, WORKGROUPS, workgroup_index());
     uint panel = offset_in(place, 0), count;
@@ -33,7 +47,7 @@ void main() {
     uint first = 0;
     int left = countdown(count);
     ROLLED do {
-        Stored waiting;
+        Value0 values[VECTORS];
         UNROLL for (int vector = 0; vector < VECTORS; vector++) {
             uint each[LANES];
             UNROLL for (int lane = 0; lane < LANES; lane++) {
@@ -45,8 +59,9 @@ void main() {
                 load_run_1(each[0], 0, 1, LANES, run);
             else
                 run[0] = pick_1(each, 0);
-            store_in_turn(waiting, stored_in_run(parted(run[0]), target + first * WIDTH, 1, (count - first) * WIDTH, vector), vector, VECTORS);
+            values[vector] = parted(run[0]);
         }
+        store_depths(target + first * WIDTH, count - first, values);
         first += TOGETHER;
     } while ((left -= TOGETHER) > 0);
 }

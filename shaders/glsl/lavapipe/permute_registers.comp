@@ -4,6 +4,46 @@
 const Group ACROSS = GROUP_0; // led by the inputs' fastest axis
 const Group ALONG = GROUP_1;  // the output's fastest axes
 
+Offsets rows[ROWS];
+Early block[ROWS][RUN];
+
+// Of the lanes' elements number `index`, in so many rows.
+void scatter_rows(int index, uint remaining, uint count) {
+    if (place_in_run(index) < remaining) {
+        UNROLL for (int row = 0; row < ROWS; row += 1 + ROWS_IN_PAIRS) {
+            Offsets at = advance(rows[row], strides_of(ACROSS), min(place_in_run(index), remaining - 1));
+            if (ROWS_ARE_WHOLE != 0 || row < count) {
+#if ROWS_IN_PAIRS
+                Offsets next = advance(rows[row + 1], strides_of(ACROSS), min(place_in_run(index), remaining - 1));
+                store_neighbours(offset_in(at, 0), evaluate(block[row][index], load_late(at)),
+                                 evaluate(block[row + 1][index], load_late(next)));
+#else
+                finish(block[row][index], at);
+#endif
+            }
+        }
+    }
+}
+
+#if VIEW_UNIT
+// There all inputs are early.
+void store_rows(int index, uint remaining, uint count) {
+    BRANCH if (all(bvec2(remaining >= (index + 1) * LANES, count >= ROWS))) {
+        UNROLL for (int first = 0; first < ROWS; first += ELEMENTS_IN_UNIT) {
+            Offsets at = advance(rows[first], strides_of(ACROSS), place_in_run(index));
+            Value0 values[ELEMENTS_IN_UNIT];
+            UNROLL for (int place = 0; place < ELEMENTS_IN_UNIT; place++)
+                values[place] = evaluate(block[first + place][index], load_late(at));
+            store_units(offset_in(at, 0), values);
+        }
+    } else {
+        scatter_rows(index, remaining, count);
+    }
+}
+#else
+#define store_rows scatter_rows
+#endif
+
 void main() {
     uint piece = workgroup_index() % numbers.x * TEAMS + team_index();
     uint top = workgroup_index() / numbers.x * numbers.y;
@@ -12,28 +52,12 @@ void main() {
     Offsets start = locate(origin, ACROSS, min(piece, size_of(ACROSS) - 1), remaining);
 
     ROLLED do {
-        Offsets rows[ROWS];
-        Early block[ROWS][RUN];
         UNROLL for (int row = 0; row < ROWS; row++) {
             rows[row] = locate_clamped(start, ALONG, top + row);
             load_early_run(rows[row], strides_of(ACROSS), remaining, block[row]);
         }
-        UNROLL for (int index = 0; index < RUN; index++) {
-            uint place = min(place_in_run(index), remaining - 1);
-            if (piece < size_of(ACROSS) && place_in_run(index) < remaining) {
-                UNROLL for (int row = 0; row < ROWS; row += 1 + ROWS_IN_PAIRS) {
-                    Offsets at = advance(rows[row], strides_of(ACROSS), place);
-                    if (ROWS_ARE_WHOLE != 0 || top + row < end_row) {
-#if ROWS_IN_PAIRS
-                        Offsets next = advance(rows[row + 1], strides_of(ACROSS), place);
-                        store_neighbours(offset_in(at, 0), evaluate(block[row][index], load_late(at)),
-                                         evaluate(block[row + 1][index], load_late(next)));
-#else
-                        finish(block[row][index], at);
-#endif
-                    }
-                }
-            }
-        }
+        UNROLL for (int index = 0; index < RUN; index++)
+            if (TEAMS == 1 || piece < size_of(ACROSS))
+                store_rows(index, remaining, end_row - top);
     } while ((top += ROWS) < end_row);
 }

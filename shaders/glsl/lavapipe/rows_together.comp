@@ -56,6 +56,8 @@ void write_lone_elements(Settled own, Offsets start, uint rows) {
         store(offset_in(at, 0), result);
 }
 
+const int VIEWED = VIEW_UNIT != 0 ? WHOLE_OF_TAIL : 0; // of a row's vectors
+
 // The stores of one row may pair with those of the next.
 void broadcast_over_rows(Settled own, Offsets start, uint rows) {
     if (PAIRS_ODD_ROWS != 0)
@@ -68,10 +70,16 @@ void broadcast_over_rows(Settled own, Offsets start, uint rows) {
         Offsets at = advance(row_starts[row], strides_of(FOLDED), skew_of(row_starts[row]));
         Late late[RUN];
         load_late_run(at, strides_of(FOLDED), length, late);
-        UNROLL for (int index = 0; index < WRITTEN; index++) {
+#if VIEW_UNIT
+        BRANCH if (row < (rows | hidden_zero())) {
+            UNROLL for (int index = 0; index < VIEWED; index++)
+                store_vector(offset_in(at, 0), index, evaluate(total, late[index]));
+        }
+#endif
+        UNROLL for (int index = VIEWED; index < WRITTEN; index++) {
             Stored next = stored_in_run(evaluate(total, late[index]), offset_in(at, 0), offset_in(strides_of(FOLDED), 0), length, index);
             next.room = row >= rows ? 0 : index < WHOLE_OF_TAIL ? LANES : next.room;
-            store_in_turn(waiting, next, row * WRITTEN + index, LANES * WRITTEN);
+            store_in_turn(waiting, next, row * (WRITTEN - VIEWED) + index - VIEWED, LANES * (WRITTEN - VIEWED));
         }
     }
 }

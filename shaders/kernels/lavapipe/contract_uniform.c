@@ -1,5 +1,6 @@
 // Arranges a step for contract_uniform.comp, with pack_uniform.comp before it where that pays.
 #include "shaders/kernels/lavapipe/pack.h"
+#include "shaders/kernels/lavapipe/result_view.h"
 #include "shaders/kernels/lavapipe/tile_cost.h"
 
 enum {
@@ -138,6 +139,7 @@ static bool arrange_as(const struct step *step, const struct capabilities *capab
     launch->pairs_rows =
         tile->rows % 2 == 0 && launch_stores_neighbours(launch, &launch->groups[ROWS]);
     launch_define(launch, "ROWS_IN_PAIRS", launch->pairs_rows);
+    launch_view_runs(launch, capabilities, columns);
 
     int64_t lead = depth->axes[0].extent;
     bool is_large = step_size(step, false) >= LARGE_WORK / step_size(step, true);

@@ -1,4 +1,5 @@
 // Arranges a step for map_long_rows.comp or map_short_rows.comp.
+#include "shaders/kernels/lavapipe/result_view.h"
 #include "shaders/kernels/lavapipe/traffic.h"
 
 enum {
@@ -83,6 +84,7 @@ bool arrange_map_long_rows(const struct step *step, const struct capabilities *c
         launch->unit_tensors |= (unsigned)(launch->access[tensor] == RUN_WIDE) << tensor;
     }
     int together = set_ends_apart(launch);
+    launch_view_runs(launch, capabilities, kept);
     double elements =
         (double)(round_up(length, kept->width) + (together > 1 ? END_VECTORS * launch->lanes : 0));
     double row =
@@ -141,7 +143,8 @@ static double row_loading_cost(struct launch *launch, const struct rates *rates,
 
 // Makes a second group of the first one's lead. To the `adjoining` tensors all rows are one line.
 // Returns how many elements a store has, which the end of that line may lack.
-static int run_across_rows(struct launch *launch, unsigned adjoining)
+static int run_across_rows(struct launch *launch, const struct capabilities *capabilities,
+                           unsigned adjoining)
 {
     struct group *kept = &launch->groups[0];
     struct step_axis column = kept->axes[0], row = kept->axes[1];
@@ -154,6 +157,12 @@ static int run_across_rows(struct launch *launch, unsigned adjoining)
     for (int tensor = 0; tensor < launch->step->tensor_count; tensor++)
         launch->access[tensor] = adjoining >> tensor & 1 ? RUN_STRIDED : RUN_IN_ROWS;
     launch_choose_access(launch, kept, adjoining);
+    kept->axes[0].extent = column.extent * row.extent;
+    // Where much is read from rows that lie apart, a view's instructions leave room for fewer
+    // misses.
+    if (2 * step_bytes(launch->step, launch->early_tensors & ~adjoining) <
+        step_bytes(launch->step, 1))
+        launch_view_runs(launch, capabilities, kept);
     kept->axes[0] = row;
     group_close(kept);
     struct group *along = launch_add_group(launch);
@@ -189,7 +198,7 @@ bool arrange_map_short_rows(const struct step *step, const struct capabilities *
     if (!(adjoining & 1) || vectors > most || column.extent > arrangement->tile->columns)
         return false;
     double loading = row_loading_cost(launch, rates, adjoining);
-    int together = run_across_rows(launch, adjoining);
+    int together = run_across_rows(launch, capabilities, adjoining);
     kept->width = rows;
     launch->unit_tensors = launch->early_tensors;
     launch_define(launch, "COLUMNS", (int)column.extent);

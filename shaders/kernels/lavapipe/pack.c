@@ -1,4 +1,5 @@
 #include "shaders/kernels/lavapipe/pack.h"
+#include "shaders/kernels/lavapipe/result_view.h"
 
 #include "shaders/kernels/lavapipe/traffic.h"
 
@@ -137,6 +138,8 @@ static void arrange_pack(const struct step *step, bool is_right,
     launch_define(pack, "PARTED", is_right && has_parted_panels(step->tensors, pack->lanes));
     if (!is_texel)
         choose_runs(pack, width);
+    int line_bytes = width * type_facts[step->tensors[0].type].bytes;
+    launch_view_vectors(pack, capabilities, line_bytes & -line_bytes);
     pack->numbers[0] = (uint32_t)group_size(depth);
 
     // Neighbouring workgroups read neighbouring elements.

@@ -1,4 +1,5 @@
 // Arranges a step for permute_registers.comp.
+#include "shaders/kernels/lavapipe/result_view.h"
 #include "shaders/kernels/permute.h"
 
 #include <math.h>
@@ -44,6 +45,7 @@ bool arrange_permute_registers(const struct step *step, const struct capabilitie
     launch_define(launch, "ROWS", tile->rows);
     launch_define(launch, "ROWS_ARE_WHOLE", group_size(along) % tile->rows == 0);
     launch_define(launch, "ROWS_IN_PAIRS", launch_stores_neighbours(launch, along));
+    launch_view_neighbours(launch, capabilities, along, tile->rows);
 
     int64_t teams = launch->threads / launch->lanes, rows = round_up(group_size(along), tile->rows);
     launch->numbers[0] = (uint32_t)divide_up(group_pieces(across), teams);

@@ -1,4 +1,5 @@
 // Arranges a step for rows_together.comp.
+#include "shaders/kernels/lavapipe/result_view.h"
 #include "shaders/kernels/row_passes.h"
 
 enum {
@@ -71,6 +72,7 @@ bool arrange_rows_together(const struct step *step, const struct capabilities *c
     launch_define(launch, "WHOLE_RUNS", launch_has_whole_runs(launch, kept));
     struct row_tail row = {length, launch->run, (int)(length / launch->lanes)};
     bool has_lone_element = row_define_blocks(launch, 0, row, true);
+    launch_view_runs(launch, capabilities, step->kind == STEP_BROADCAST ? folded : kept);
     launch_define(launch, "WRITTEN", (int)divide_up(length - has_lone_element, launch->lanes));
     arrangement->fold_limit = folded->width;
 

@@ -1,0 +1,71 @@
+#include "shaders/kernels/lavapipe/result_view.h"
+
+#include "runtime/numbers.h"
+#include "shaders/parameters.h"
+
+enum { NARROWEST_UNIT = 8, WIDEST_UNIT = 32, WIDEST_ELEMENT = 16 };
+
+static int result_bytes(const struct launch *launch)
+{
+    return type_facts[launch->step->tensors[0].type].bytes;
+}
+
+// A repeat may move the range's start to another place among the bytes of its alignment.
+static bool suits_view(const struct launch *launch, const struct capabilities *capabilities)
+{
+    const struct step *step = launch->step;
+    int bytes = result_bytes(launch);
+    return launch->lanes > 1 && capabilities->float64 && bytes > 1 && bytes <= WIDEST_ELEMENT &&
+           larger(step->tensors[0].panel_elements, step_tensor_footprint(step, 0)) >=
+               capabilities->min_view_bytes / bytes &&
+           parameters_range(launch, 0).bytes + BINDING_ALIGNMENT <= capabilities->max_view_bytes;
+}
+
+void launch_view_vectors(struct launch *launch, const struct capabilities *capabilities,
+                         int64_t alignment)
+{
+    int64_t unit =
+        smaller(smaller(alignment, WIDEST_UNIT), (int64_t)launch->lanes * result_bytes(launch));
+    if (unit >= NARROWEST_UNIT && suits_view(launch, capabilities))
+        launch->view_unit = (int)unit;
+}
+
+static bool has_neighbours(const struct launch *launch, const struct group *along)
+{
+    return launch->lanes > 1 && along->axes[0].strides[0] == 1 &&
+           tensor_is_strided(&launch->step->tensors[0]);
+}
+
+// In bytes, of the places where runs along the lead axis start.
+static int alignment_of(const struct launch *launch, const struct group *along)
+{
+    int bytes = result_bytes(launch), alignment = WIDEST_UNIT;
+    while (alignment > bytes && !launch_aligns_runs(launch, along, 0, alignment / bytes))
+        alignment /= 2;
+    return alignment;
+}
+
+void launch_view_runs(struct launch *launch, const struct capabilities *capabilities,
+                      const struct group *along)
+{
+    enum { LEAST_VECTORS = 8 }; // of a line whose last run is scattered all the same
+    if (!has_neighbours(launch, along) || along->width == 1)
+        return;
+    int alignment = alignment_of(launch, along);
+    // Wide runs in rows that are not aligned start from where they are, and the ends go apart.
+    bool has_ends = alignment < NARROWEST_UNIT && launch->access[0] == RUN_WIDE &&
+                    (result_bytes(launch) == 4 || launch->word_tensors & 1);
+    int64_t length = along->axes[0].extent;
+    if ((!has_ends && length % launch->lanes == 0) || length / launch->lanes >= LEAST_VECTORS)
+        launch_view_vectors(launch, capabilities, has_ends ? NARROWEST_UNIT : alignment);
+}
+
+void launch_view_neighbours(struct launch *launch, const struct capabilities *capabilities,
+                            const struct group *along, int count)
+{
+    int64_t counts = along->axes[0].extent | count;
+    if (has_neighbours(launch, along))
+        launch_view_vectors(
+            launch, capabilities,
+            smaller(alignment_of(launch, along), (counts & -counts) * result_bytes(launch)));
+}

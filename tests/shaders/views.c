@@ -1,0 +1,156 @@
+// lavapipe writes large results through a view, in units as wide as their layout allows. Here it
+// does so for small ones too, on any processor.
+#include "runtime/numbers.h"
+#include "tests/support/forced.h"
+#include "tests/support/kept.h"
+#include "tests/support/reference.h"
+
+static void view_all_results(struct capabilities *capabilities)
+{
+    capabilities->min_view_bytes = 0;
+}
+
+static void require_views(void)
+{
+    if (test_capabilities()->max_view_bytes == 0 || test_capabilities()->subgroup_size != 8)
+        cr_skip_test("this device has no views, or other vectors than these cases are made for");
+}
+
+TestSuite(views, .fini = release_kept);
+
+// Of a result that is a matrix: rows that start `skipped` elements into lines of `pitch`.
+struct layout {
+    vke_dtype dtype;
+    int64_t rows, length, pitch, skipped;
+    int unit; // that the last launch should store, or 0 for no view
+};
+
+static vke_status note_unit(void *unit, const struct launch *launch,
+                            const struct planned_launch *planned)
+{
+    (void)planned;
+    *(int *)unit = launch->view_unit;
+    return VKE_OK;
+}
+
+// A null operand stands for the result itself. Nothing around its rows may change.
+static void check(struct layout layout, const char *spec, int count, vke_tensor *operands[])
+{
+    int64_t pitch = magnitude(layout.pitch), last = (layout.rows - 1) * pitch;
+    int64_t first = layout.skipped + (layout.pitch < 0 ? last : 0);
+    vke_tensor *whole = kept_whole(layout.dtype, SHAPE(layout.skipped + last + pitch + 32));
+    vke_tensor *result = KEPT(vke_tensor_view, whole, 2, (int64_t[]){layout.rows, layout.length},
+                              (int64_t[]){layout.pitch, 1}, first);
+    for (int index = 0; index < count; index++)
+        operands[index] = operands[index] ? operands[index] : result;
+    element *expected = tensor_elements(whole), *rows = reference_einsum(spec, count, operands);
+    for (int64_t at = 0; at < layout.rows * layout.length; at++)
+        expected[first + at / layout.length * layout.pitch + at % layout.length] =
+            element_rounded(layout.dtype, rows[at]);
+    int unit = -1;
+    struct kernel_options *options = &test_device()->kernel_options;
+    options->observe = note_unit;
+    options->context = &unit;
+    MUST(vke_einsum_into(spec, count, operands, result));
+    options->observe = NULL;
+    options->context = NULL;
+    cr_expect_eq(unit, layout.unit, "%s in %d rows of %d: a unit of %d", spec, (int)layout.rows,
+                 (int)layout.length, unit);
+    expect_elements(spec, whole, expected, 0);
+    free(expected);
+    free(rows);
+}
+
+static void check_maps(const char *kernel, const struct layout *layouts, int count)
+{
+    test_device_narrow(view_all_results);
+    require_views();
+    test_force_tiled(kernel);
+    for (const struct layout *layout = layouts; layout < layouts + count; layout++)
+        check(*layout, "ij,j->ij; a * b + a",
+              OPERANDS(NULL, kept_whole(layout->dtype, SHAPE(layout->length))));
+}
+
+Test(views, long_rows_in_each_width_of_element_and_unit)
+{
+    static const struct layout layouts[] = {
+        {VKE_F32, 3, 128, 136, 8, 32}, {VKE_F32, 3, 100, -108, 4, 16}, {VKE_F32, 4, 99, 101, 1, 8},
+        {VKE_F16, 3, 72, 80, 0, 16},   {VKE_BF16, 5, 131, 133, 0, 8},  {VKE_F64, 3, 67, 67, 0, 8},
+        {VKE_C64, 3, 40, 44, 0, 32},   {VKE_C128, 3, 24, 25, 1, 16},   {VKE_F32, 3, 20, 24, 0, 0},
+    };
+    check_maps("map_long_rows", layouts, COUNT_OF(layouts));
+}
+
+// The last piece of the first has whole runs that lie beyond the end.
+Test(views, short_rows_whose_last_piece_overhangs)
+{
+    static const struct layout layouts[] = {
+        {VKE_F32, 200, 8, 8, 0, 32}, {VKE_BF16, 77, 5, 5, 4, 8}, {VKE_F32, 77, 5, 5, 1, 0}};
+    check_maps("map_short_rows", layouts, COUNT_OF(layouts));
+}
+
+Test(views, rows_that_are_folded_first)
+{
+    static const struct {
+        const char *kernel, *spec;
+        struct layout layout;
+    } cases[] = {
+        {"rows_uniform", "ij->ij; a - max[j](a)", {VKE_F32, 3, 76, 80, 0, 32}},
+        {"rows_together", "ij->ij; a - max[j](a)", {VKE_F32, 11, 77, 77, 0, 8}},
+        {"rows_together", "ij->ij; a - max[j](a)", {VKE_F16, 11, 16, 24, 0, 16}},
+        {"scan_lanes", "ij->ij; cumsum[j](a)", {VKE_I32, 3, 76, 76, 0, 16}},
+    };
+    test_device_narrow(view_all_results);
+    require_views();
+    for (int index = 0; index < COUNT_OF(cases); index++) {
+        test_force_tiled(cases[index].kernel);
+        check(cases[index].layout, cases[index].spec, OPERANDS(NULL));
+    }
+}
+
+Test(views, transposes_with_whole_and_partial_blocks)
+{
+    static const struct layout layouts[] = {{VKE_F32, 21, 24, 32, 0, 32},
+                                            {VKE_F16, 21, 20, 20, 4, 8},
+                                            {VKE_F64, 21, 18, 18, 0, 16},
+                                            {VKE_F32, 21, 19, 20, 0, 0}};
+    test_device_narrow(view_all_results);
+    require_views();
+    test_force_tiled("permute");
+    for (const struct layout *layout = layouts; layout < layouts + COUNT_OF(layouts); layout++)
+        check(*layout, "ji,i->ij; a + b",
+              OPERANDS(kept_whole(layout->dtype, SHAPE(layout->length, layout->rows)),
+                       kept_whole(layout->dtype, SHAPE(layout->rows))));
+}
+
+// The right operand lies across the columns, and so is packed through a view too.
+Test(views, products_whose_tiles_overhang)
+{
+    static const struct layout layouts[] = {
+        {VKE_F32, 7, 48, 56, 0, 32}, {VKE_F32, 7, 70, 70, 2, 8}, {VKE_BF16, 7, 40, 40, 0, 16}};
+    test_device_narrow(view_all_results);
+    require_views();
+    test_force_tile("contract_uniform", 4, 3);
+    for (const struct layout *layout = layouts; layout < layouts + COUNT_OF(layouts); layout++)
+        check(*layout, "ik,jk->ij",
+              OPERANDS(kept_whole(layout->dtype, SHAPE(layout->rows, 5)),
+                       kept_whole(layout->dtype, SHAPE(layout->length, 5))));
+}
+
+static void shrink_views(struct capabilities *capabilities)
+{
+    capabilities->min_view_bytes = 0;
+    capabilities->max_view_bytes = smaller(capabilities->max_view_bytes, 4 * KIB);
+}
+
+Test(views, a_result_beyond_one_view_goes_in_pieces_unless_it_is_permuted)
+{
+    test_device_narrow(shrink_views);
+    require_views();
+    test_force_tiled("map_long_rows");
+    check((struct layout){VKE_F32, 37, 100, 100, 0, 16}, "ij,j->ij; a * b + a",
+          OPERANDS(NULL, kept_whole(VKE_F32, SHAPE(100))));
+    test_force_tiled("permute");
+    check((struct layout){VKE_F32, 40, 96, 96, 0, 0}, "ji->ij",
+          OPERANDS(kept_whole(VKE_F32, SHAPE(96, 40))));
+}
