@@ -47,12 +47,18 @@ void fold_depths(Offsets start, uint remaining, uint first, uint end, inout Tota
     }
 }
 #else
+// A CPU's registers hold only part of a long run's totals, so each part goes through all depths before the next. What it
+// does not use of a run is not loaded.
+const int TOTALS_AT_ONCE = LANES > 1 && RUN % 8 == 0 ? 8 : RUN;
+
 void fold_depths(Offsets start, uint remaining, uint first, uint end, inout Total block[RUN]) {
-    UNROLL for (uint depth = 0; depth < DEPTH; depth++) {
-        Early run[RUN];
-        bool is_present = load_depth(start, remaining, first, depth, end, run);
-        UNROLL for (int index = 0; index < RUN; index++)
-            block[index] = accumulate_if(is_present, block[index], run[index]);
+    UNROLL for (int part = 0; part < RUN; part += TOTALS_AT_ONCE) {
+        UNROLL for (uint depth = 0; depth < DEPTH; depth++) {
+            Early run[RUN];
+            bool is_present = load_depth(start, remaining, first, depth, end, run);
+            UNROLL for (int index = 0; index < TOTALS_AT_ONCE; index++)
+                block[part + index] = accumulate_if(is_present, block[part + index], run[part + index]);
+        }
     }
 }
 #endif
