@@ -24,6 +24,7 @@ from gradients import CASES as DIFFERENTIATED
 from gradients import measure_gradients
 from indexed import INDEXED
 from measure import FAILURES, Row, measure, measure_workload
+from narrow import measure_narrow
 from network_runs import measure_runs
 from networks import measure_orders
 from nushell import measure_nushell
@@ -65,6 +66,9 @@ def parse_arguments() -> argparse.Namespace:
         "--quick", action="store_true", help="two rounds, and a quarter of the published cases"
     )
     parser.add_argument("--json", metavar="FILE", help="also write the results there")
+    parser.add_argument(
+        "--narrow", action="store_true", help="instead, time f16 and bf16 beside our own f32"
+    )
     parser.add_argument(
         "--networks",
         nargs="*",
@@ -151,6 +155,8 @@ def main() -> int:
         os.execve(sys.executable, sys.orig_argv, os.environ | AVX2_SETTINGS)
     if arguments.device:
         os.environ["VKE_DEVICE"] = arguments.device  # which the plugin sees too
+    if arguments.narrow:
+        return 0 if measure_narrow(arguments.only, arguments.rounds) else 1
     if arguments.networks is not None:
         for file in arguments.networks:
             measure_orders(file, arguments.only, arguments.effort, arguments.seeds)
