@@ -86,11 +86,12 @@ vke_status choose_arrangement(const struct chooser *chooser, const struct step *
 
 // With uniform loads a function of the left operand is computed for one element at a time. Other
 // kernels have it in a vector, once for several products. A turned copy of a large tensor has
-// been seen to pay only with uniform loads.
+// been seen to pay only with uniform loads, which alone have a kernel for dot products.
 unsigned ways_apart(const struct capabilities *capabilities)
 {
-    return APART_TURNS |
-           (capabilities->fast_loads == LOADS_UNIFORM ? APART_MAPS | APART_LARGE_TURNS : 0);
+    return APART_TURNS | (capabilities->fast_loads == LOADS_UNIFORM
+                              ? APART_MAPS | APART_LARGE_TURNS | APART_VECTORS
+                              : 0);
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): each part does fewer things than its step

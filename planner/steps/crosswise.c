@@ -9,6 +9,15 @@ struct crossing {
     int largest, along;
 };
 
+// The axis along which the tensor's elements are neighbours, or the count of axes.
+static int unit_axis(const struct step *step, int tensor)
+{
+    int axis = 0;
+    while (axis < step->axis_count && step->axes[axis].strides[tensor] != 1)
+        axis++;
+    return axis;
+}
+
 static struct crossing find_crossing(const struct step *step)
 {
     enum { LEAST_EXTENT = 16, LEAST_TENSORS = 3 };
@@ -18,9 +27,7 @@ static struct crossing find_crossing(const struct step *step)
     if (step->kind != STEP_FOLD || !(has_many || starts_moments(&step->body)))
         return crossing;
     crossing.largest = has_many ? step_largest_tensor(step, body) : 0;
-    while (crossing.along < step->axis_count &&
-           step->axes[crossing.along].strides[crossing.largest] != 1)
-        crossing.along++;
+    crossing.along = unit_axis(step, crossing.largest);
     const struct step_axis *along = &step->axes[crossing.along];
     if (crossing.along == step->axis_count || along->extent < LEAST_EXTENT)
         return crossing;
@@ -76,4 +83,38 @@ bool split_crosswise(const struct step *step, bool may_be_large, struct step_par
         }
     }
     return false;
+}
+
+// How many lines along the depth the `few` have for each of the largest's.
+static int64_t count_lines(const struct step *step, int few, int largest)
+{
+    int64_t lines = 1;
+    for (const struct step_axis *axis = step->axes; axis < step->axes + step->axis_count; axis++)
+        if (!axis->is_folded && axis->strides[few] != 0 && axis->strides[largest] == 0)
+            lines = saturating_product(lines, axis->extent);
+    return lines;
+}
+
+bool split_few_vectors(const struct step *step, struct step_parts *parts)
+{
+    enum { LEAST_DEPTH = 16, MOST_LINES = 8, LEAST_ELEMENTS = 1 << 20 }; // of the matrix
+    enum { WIDEST_BYTES = 4 }; // as a tile of wider dot products has too few totals for its loads
+    unsigned body = formula_tensors(&step->body);
+    if (step->kind != STEP_FOLD || __builtin_popcount(body) != 2)
+        return false;
+    struct crossing crossing = {.largest = step_largest_tensor(step, body)};
+    crossing.along = unit_axis(step, crossing.largest);
+    int few = __builtin_ctz(body & ~(1U << crossing.largest));
+    const struct type_facts *facts = &type_facts[step->tensors[few].type];
+    int loaded_bytes = type_facts[facts->loaded].bytes;
+    if (crossing.along == step->axis_count || !tensor_is_strided(&step->tensors[few]) ||
+        loaded_bytes > WIDEST_BYTES || step_tensor_size(step, crossing.largest) < LEAST_ELEMENTS)
+        return false;
+    const struct step_axis *depth = &step->axes[crossing.along];
+    bool is_ready = depth->strides[few] == 1 && facts->bytes == loaded_bytes;
+    if (!depth->is_folded || depth->extent < LEAST_DEPTH || depth->strides[few] == 0 || is_ready ||
+        count_lines(step, few, crossing.largest) > MOST_LINES || !is_much_used(step, crossing, few))
+        return false;
+    split_turned(step, few, crossing.along, parts);
+    return true;
 }

@@ -59,6 +59,7 @@ enum {
     APART_TURNS = 1 << 0,       // a copy of a small input that runs the way of the largest
     APART_MAPS = 1 << 1,        // a function of one of a contraction's operands
     APART_LARGE_TURNS = 1 << 2, // as the first, of an input that may be read only once
+    APART_VECTORS = 1 << 3,     // a copy of a few vectors, ready for dot products with a matrix
 };
 
 // apart.c: takes a step that does several things apart into normalised steps that do fewer, with
@@ -70,6 +71,9 @@ unsigned split_block_sources(const struct step *step, unsigned ways);
 
 // crosswise.c: one of those ways. An input that lies across the others is copied to run along them.
 bool split_crosswise(const struct step *step, bool may_be_large, struct step_parts *parts);
+// Another: the few vectors that a matrix is contracted with are copied to run along its rows, in
+// the type that they are loaded as.
+bool split_few_vectors(const struct step *step, struct step_parts *parts);
 // short_axes.c: two more. A fold goes over its short fastest axis after the others,
 // and a map first repeats a small input along the axes that it keeps from merging.
 bool split_short_fold_last(const struct step *step, struct step_parts *parts);

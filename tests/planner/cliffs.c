@@ -157,6 +157,22 @@ Test(cliffs, lavapipe_has_kernels_for_batches_of_small_matrices)
     expect_first_kernels(cases, COUNT_OF(cases));
 }
 
+Test(cliffs, a_matrix_by_a_few_vectors_is_dot_products_however_those_lie)
+{
+    static const char *const specs[] = {"ik,jk->ij", "ik,kj->ij", "kj,ik->ji"};
+    static const vke_dtype dtypes[] = {VKE_F32, VKE_F16, VKE_BF16};
+    for (int index = 0; index < COUNT_OF(specs) * COUNT_OF(dtypes); index++) {
+        struct plan plan;
+        const char *spec = specs[index / COUNT_OF(dtypes)];
+        MUST(try_planning_in(dtypes[index % COUNT_OF(dtypes)], spec, "i=6000 k=1024 j=3",
+                             made_up_cpu(LOADS_UNIFORM), NULL, &plan));
+        const struct schedule *schedule = plan.schedules;
+        cr_expect_str_eq(schedule->launches[schedule->launch_count - 1].kernel->name,
+                         "contract_dots", "case %d", index);
+        plan_free(&plan);
+    }
+}
+
 static int count_launches_of_blocks(const char *sizes)
 {
     struct plan plan = plan_on(2, "zab,zbc,zcd,zde,zef,zfg,zgh,zhi,zij,zjk,zkl->zal", sizes);

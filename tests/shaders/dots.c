@@ -37,3 +37,25 @@ Test(dots, a_short_depth_is_unrolled_to_its_end_and_no_further)
     check("bik,bjk->bij", VKE_F32, 9, 7, 67);
     check("bik,bjk->bij; sum((a - b)^2)", VKE_F16, 4, 4, 3);
 }
+
+// The reference would take long over a matrix that is worth the copy, so its rows repeat.
+Test(dots, a_few_vectors_are_turned_and_widened_first)
+{
+    enum { ROWS = 5, COPIES = 1000, DEPTH = 256, COLUMNS = 3 };
+    if (test_capabilities()->fast_loads != LOADS_UNIFORM)
+        cr_skip_test("only uniform loads have this kernel");
+    const char *spec = "ik,kj,j->ij; sum(a * b) - c";
+    vke_tensor *operands[] = {kept_whole(VKE_F16, SHAPE(ROWS, DEPTH)),
+                              kept_whole(VKE_F16, SHAPE(DEPTH, COLUMNS)),
+                              kept_whole(VKE_F16, SHAPE(COLUMNS))};
+    element *few = reference_einsum(spec, 3, operands),
+            *expected = malloc(sizeof *expected * COPIES * ROWS * COLUMNS);
+    for (int at = 0; at < COPIES * ROWS * COLUMNS; at++)
+        expected[at] = few[at % (ROWS * COLUMNS)];
+    operands[0] = KEPT(vke_einsum, "ik,c->(ci)k",
+                       OPERANDS(operands[0], kept_full(VKE_F16, SHAPE(COPIES), 1)));
+    cr_expect(test_sets_macro("WHOLE_BLOCKS", spec, 3, operands));
+    expect_elements(spec, KEPT(vke_einsum, spec, 3, operands), expected, 0);
+    free(expected);
+    free(few);
+}

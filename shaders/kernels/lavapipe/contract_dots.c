@@ -10,11 +10,12 @@ enum {
 };
 
 // Nanoseconds, fitted to a survey: for an instruction on a vector, a trip of the loop, finishing a
-// tile, starting on its rows, and a byte from the last cache or from memory.
+// tile, starting on its rows, a byte from the second cache, and one from the last or from memory.
 #define INSTRUCTION_TIME 0.24
 #define TRIP_TIME 16
 #define FINISHING_TIME 20
 #define ROWS_TIME 12
+#define NEAR_BYTE_TIME 0.012
 #define FAR_BYTE_TIME 0.02
 
 static int64_t lines_of(const struct step *step, int tensor)
@@ -115,6 +116,11 @@ bool arrange_contract_dots(const struct step *step, const struct capabilities *c
     launch_take_turns(launch, capabilities, saturating_product(group_size(depth), columns));
     double part = ROWS_TIME + (double)divide_up(columns, tile->columns) *
                                   tile_time(launch, arrangement, rates, is_one_block);
+    // The rows of each tile go through all columns, and push them out of the first cache unless
+    // they are few.
+    double column_bytes = (double)columns * (double)group_size(depth) *
+                          type_facts[contraction->tensors[RIGHT].type].bytes;
+    part += column_bytes >= rates->cache_bytes ? column_bytes * NEAR_BYTE_TIME : 0;
     launch_set_cost(launch, capabilities,
                     (double)parts * part + step_bytes(contraction, 1U << LEFT) * FAR_BYTE_TIME,
                     group_size(depth));
