@@ -91,7 +91,8 @@ struct excess find_view_excess(const struct step *step, const struct capabilitie
     int64_t bytes = type_facts[step->tensors[0].type].bytes, width = width_of(step_reach(step, 0)),
             limit = (capabilities->max_view_bytes - 2 * BINDING_ALIGNMENT) / bytes;
     if ((step->kind != STEP_MAP && step->kind != STEP_BROADCAST) || bytes == 1 || width < limit ||
-        capabilities->min_view_bytes >= capabilities->max_view_bytes)
+        capabilities->min_view_bytes >= capabilities->max_view_bytes ||
+        step_tensor_footprint(step, 0) < width / 2)
         return none;
     struct excess excess = excess_along(step, widest_axis(step, 0), width, limit);
     const struct step_axis *axis = &step->axes[excess.axis];

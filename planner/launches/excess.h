@@ -20,5 +20,5 @@ bool is_too_deep(const struct step *step, const struct capabilities *capabilitie
 // Finds none in a tensor of a step that is too deep.
 struct excess find_excess(const struct step *step, const struct capabilities *capabilities);
 // The same for a step that mostly writes, and whose result no view spans. Finds none unless each
-// piece is compact in the inputs too: a permutation of that size waits for memory either way.
+// piece is compact in all tensors: a permutation of that size waits for memory either way.
 struct excess find_view_excess(const struct step *step, const struct capabilities *capabilities);

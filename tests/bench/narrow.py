@@ -32,7 +32,7 @@ def selected(only: str) -> Iterator[tuple[str, str, list[Any]]]:
 
 
 def is_like_f32(spec: str, operands: list[Any], result: Any, tolerance: float) -> bool:
-    """Whether it is the rounded result of f32 on the same numbers, and overflows where that does."""
+    """Whether it is the rounded result of f32 on the same numbers, overflows included."""
     widened = vkeinsum.einsum(spec, *(each.astype("float32") for each in operands))
     ours = numpy.asarray(result.astype("float32"))
     expected = numpy.asarray(widened.astype(result.dtype).astype("float32"))
