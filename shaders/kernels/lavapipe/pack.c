@@ -70,11 +70,8 @@ static void choose_runs(struct launch *pack, int width)
 
 double stores_per_element(const struct launch *launch)
 {
-    enum { CHEAP_UNIT = 16 };
-    const double viewed_share = 0.6; // of a scattered store's time
-    double stores = fmax(type_facts[launch->step->tensors[0].type].bytes / 8.0,
-                         launch->access[0] == RUN_WIDE || launch->pairs_rows ? 0.5 : 1);
-    return launch->view_unit >= CHEAP_UNIT ? stores * viewed_share : stores;
+    return fmax(type_facts[launch->step->tensors[0].type].bytes / 8.0,
+                launch->access[0] == RUN_WIDE || launch->pairs_rows ? 0.5 : 1);
 }
 
 static double uniform_cost(const struct launch *pack, int width, bool goes_along_depth)

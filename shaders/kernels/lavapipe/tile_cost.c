@@ -11,14 +11,15 @@ enum {
 };
 
 // Nanoseconds, fitted to the benchmark: for an instruction on a vector, a trip of a loop and each
-// further total that it carries, finding a run or a row along one axis, a lane's store, and a
-// partial result.
+// further total that it carries, finding a run or a row along one axis, a lane's store, the same
+// through a view, and a partial result.
 #define INSTRUCTION_TIME 0.19
 #define TRIP_TIME 12
 #define TOTAL_TIME 3
 #define LOCATING_TIME 4
 #define ROW_TIME 1.5
 #define STORE_TIME 0.8
+#define VIEW_STORE_TIME 0.48
 #define PARTIAL_TIME 1.0
 // For each use of what is held, which has no registers left and comes from the stack.
 #define HELD_INSTRUCTIONS 0.5
@@ -67,6 +68,15 @@ static double depth_instructions(const struct launch *launch, const struct tile 
            (spills || is_chained ? CROWDED_FACTOR : 1);
 }
 
+// For an element. One of 16 bits takes as long to round as a view saves.
+static double store_time(const struct launch *launch)
+{
+    enum { WIDE_UNIT = 16 };
+    bool is_cheap =
+        launch->view_unit >= WIDE_UNIT && type_facts[launch->step->tensors[0].type].bytes > 2;
+    return stores_per_element(launch) * (is_cheap ? VIEW_STORE_TIME : STORE_TIME);
+}
+
 void estimate_tiles(const struct tile *tile, const struct capabilities *capabilities,
                     struct unrolling unrolling, int lines, struct passage passage,
                     struct launch *launch)
@@ -94,8 +104,7 @@ void estimate_tiles(const struct tile *tile, const struct capabilities *capabili
     // Each piece stores its totals, and a further launch loads them.
     finishing += pieces > 1 ? (double)pieces * PARTIAL_TIME : 0;
     double one_tile = instructions * INSTRUCTION_TIME + (double)(trips + 1) * trip +
-                      locating * LOCATING_TIME +
-                      outputs * (stores_per_element(launch) * STORE_TIME + finishing);
+                      locating * LOCATING_TIME + outputs * (store_time(launch) + finishing);
     struct nest nest = {{[ROWS] = tile->rows, [COLUMNS] = width, [DEPTH] = piece_depth},
                         {{COLUMNS, band}, {ROWS, group_size(rows)}, {COLUMNS, group_size(columns)}},
                         1U | launch->early_tensors,
