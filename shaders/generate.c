@@ -189,8 +189,7 @@ static void bundle_inputs(const char *type, const char *name, const char *suffix
 static void bundle_all_inputs(const struct launch *launch, struct text *source)
 {
     const struct step *step = launch->step;
-    unsigned inputs = formula_tensors(&step->body) | formula_tensors(&step->finish) |
-                      formula_tensors(&step->broadcast);
+    unsigned inputs = formula_tensors(&step->body) | formula_tensors(&step->finish);
     source_append(source, "members.glsl");
     for (int inner = 0; inner < step->inner_count; inner++) {
         const char *suffix = inner_suffix(inner);
@@ -198,7 +197,8 @@ static void bundle_all_inputs(const struct launch *launch, struct text *source)
         bundle_inputs("Late", "late", suffix, formula_tensors(&step->inner[inner].finish), source);
     }
     bundle_inputs("Early", "early", "", launch->early_tensors, source);
-    bundle_inputs("Late", "late", "", inputs & ~launch->early_tensors, source);
+    bundle_inputs("Late", "late", "",
+                  (inputs & ~launch->early_tensors) | formula_tensors(&step->broadcast), source);
     if (formula_tensors(&step->body) & ~launch->early_tensors)
         text_format(source, "\nLate late;\n");
 }

@@ -5,8 +5,16 @@ struct writer {
     const struct launch *launch;
     struct text *source;
     int constants, nodes; // how many the regions so far have had
-    bool is_in_inner_body;
 };
+
+// Bits: the tensors that a region has among its early inputs.
+static unsigned early_in(const struct launch *launch, const struct formula *formula)
+{
+    enum region region = (enum region)(formula - launch->step->regions);
+    if (region == REGION_BODY || region == REGION_FINISH)
+        return launch->early_tensors;
+    return region < REGION_BODY && region % 2 == 0 ? ~0U : 0;
+}
 
 // Compilers fold `x - x`, `x / x` and `x == x` as if x could not be NaN or infinite, so a repeated
 // argument is disguised. A square needs no such care.
@@ -54,9 +62,7 @@ static int write_nodes(struct writer *writer, const struct formula *region, bool
         text_format(source, "%s%s node%d = ", are_fixed ? "" : "    ", type->glsl, first + index);
         if (node->kind == NODE_OPERAND)
             text_format(source, "%s.tensor%d",
-                        writer->is_in_inner_body || writer->launch->early_tensors >> node->slot & 1
-                            ? "early"
-                            : "late",
+                        early_in(writer->launch, region) >> node->slot & 1 ? "early" : "late",
                         node->slot);
         else if (node->kind == NODE_INNER)
             text_format(source, "inner_%d", node->slot);
@@ -165,10 +171,8 @@ void generate_formula(const struct launch *launch, struct text *source)
     struct writer writer = {launch, source};
     const struct step *step = launch->step;
     for (int inner = 0; inner < step->inner_count; inner++) {
-        writer.is_in_inner_body = true;
         write_fold(&writer, step->inner_folds[inner], step->regions + 2 * (size_t)inner,
                    inner_suffix(inner));
-        writer.is_in_inner_body = false;
         write_settling(&writer, &step->inner[inner].finish, inner_suffix(inner));
         text_format(source, "Settled_%1$d inner_%1$d;\n", inner);
     }

@@ -12,6 +12,7 @@ struct rates {
     double load, store;     // of a single element, or on a GPU of a lane's part of a request
     double missed_line;     // in addition, when neighbouring elements are a cache line apart
     double cache_bytes;     // that each running invocation can count on
+    double reread_bytes;    // likewise for a second pass, which a CPU's second level serves too
     double workgroup, turn; // to start one, and each further turn that it takes
     double launch;          // on the whole device
     // What one more launch must save. A GPU's rates are a slow one's, but a fast one's launches

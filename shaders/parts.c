@@ -30,6 +30,7 @@ struct step *part_start(struct part *part, const struct step *whole, enum step_k
                                .axis_count = whole->axis_count,
                                .axes = part->axes};
     part->repeats = part->node_count = 0;
+    memset(part->pass_slots, 0, sizeof part->pass_slots);
     for (int index = 0; index < whole->axis_count; index++) {
         const struct step_axis *axis = &whole->axes[index];
         part->axes[index] =
@@ -53,11 +54,16 @@ void part_take_formula(struct part *part, enum region region, const struct step 
                        const struct formula *formula)
 {
     struct formula *own = part_add_region(part, region, *formula);
+    int own_slots[STEP_MAX_TENSORS] = {0};
+    int *slots =
+        region_is_pass(region, part->step.kind == STEP_NESTED) ? part->pass_slots : own_slots;
     for (struct node *node = own->nodes; node < own->nodes + own->count; node++) {
         if (node->kind != NODE_OPERAND)
             continue;
-        part_take_tensor(part, part->step.tensor_count, whole, node->slot);
-        node->slot = part->step.tensor_count++;
+        if (slots[node->slot] == 0)
+            part_take_tensor(part, slots[node->slot] = part->step.tensor_count++, whole,
+                             node->slot);
+        node->slot = slots[node->slot];
     }
 }
 

@@ -16,6 +16,7 @@ struct part {
     // It is done this many more times, each time with its tensors moved on by so many elements.
     int64_t repeats, shifts[STEP_MAX_TENSORS];
     int node_count;
+    int pass_slots[STEP_MAX_TENSORS]; // where its passes have each tensor of the whole, or 0
     struct node nodes[STEP_MAX_NODES];
     struct step_axis axes[STEP_MAX_AXES];
 };

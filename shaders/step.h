@@ -93,10 +93,16 @@ struct step_axis {
 // Inner fold N has the regions 2N and 2N + 1.
 enum region { REGION_BODY = 2 * STEP_MAX_INNER, REGION_FINISH, REGION_BROADCAST, REGION_COUNT };
 
+// The bodies and the broadcast are passes over the same row, unless the step is nested.
+static inline bool region_is_pass(enum region region, bool is_nested)
+{
+    return !is_nested && region % 2 == 0;
+}
+
 struct step {
     enum step_kind kind;
-    // Each region is a formula of its own, and no tensor serves two. Those that the kind lacks are
-    // empty. A finish of a fold, and a broadcast, start with the NODE_TOTAL.
+    // Each region is a formula of its own, and only passes share tensors. Those that the kind lacks
+    // are empty. A finish of a fold, and a broadcast, start with the NODE_TOTAL.
     union {
         struct formula regions[REGION_COUNT];
         struct {

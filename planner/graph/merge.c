@@ -6,6 +6,7 @@
 //
 // Whether a device does better with such a step whole or apart is for launches/ to say.
 #include "planner/graph/building.h"
+#include "planner/graph/tally.h"
 
 #include "shaders/launch.h"
 
@@ -15,15 +16,7 @@ struct merger {
     struct graph *graph;
     int *readers; // for each value, the step that needs it: a stored value's, or the root's
     const int *users;
-    int *visits, visit; // for each value, the last walk through a region that met it
-};
-
-// What a step has to hold.
-struct tally {
-    const struct landmarks *landmarks;
-    int inputs, nodes, constants;
-    int leaves[STEP_MAX_TENSORS]; // the first of the inputs
-    int inner_uses[STEP_MAX_INNER + 1];
+    struct tallier tallier;
 };
 
 static struct value *value_at(const struct merger *merger, int index)
@@ -44,108 +37,22 @@ static bool has_all(struct label_set set, struct label_set wanted)
     return has;
 }
 
-// The region computes `root`, and starts from `total`.
-// NOLINTNEXTLINE(misc-no-recursion): bounded by STEP_MAX_NODES
-static void tally_value(struct merger *merger, int index, int root, int total, struct tally *tally)
-{
-    if (merger->visits[index] == merger->visit)
-        return;
-    merger->visits[index] = merger->visit;
-    const struct value *value = value_at(merger, index);
-    tally->nodes++;
-    tally->constants += value->node.kind == NODE_CONSTANT;
-    if (index == total)
-        return;
-    if (value->is_weight || (value->is_inner && index != root)) {
-        for (int inner = 0; inner < tally->landmarks->inner_count; inner++)
-            tally->inner_uses[inner] += tally->landmarks->inner[inner] ==
-                                        (value->is_weight ? value->node.arguments[1] : index);
-    } else if (value->node.kind == NODE_OPERAND || (value->is_stored && index != root)) {
-        if (tally->inputs < STEP_MAX_TENSORS)
-            tally->leaves[tally->inputs] = index;
-        tally->inputs++;
-    } else {
-        for (int place = 0; place < value->node.argument_count; place++)
-            tally_value(merger, value->node.arguments[place], root, total, tally);
-    }
-}
-
-static void tally_finish(struct merger *merger, int root, int total, struct tally *tally)
-{
-    merger->visit++;
-    tally_value(merger, root, root, total, tally);
-}
-
-static void tally_body(struct merger *merger, int fold, struct tally *tally)
-{
-    merger->visit++;
-    tally_value(merger, value_at(merger, fold)->node.arguments[0], -1, -1, tally);
-}
-
-static int count_inner_uses(const struct tally *tally)
-{
-    return tally->inner_uses[0] + tally->inner_uses[1];
-}
-
-// Returns false if a nested value is read where it does not exist: outside the step's fold.
-static bool tally_step(struct merger *merger, int step, struct tally *tally)
-{
-    const struct landmarks *landmarks = tally->landmarks;
-    int misplaced = 0, freed[STEP_MAX_INNER] = {0};
-    for (int inner = 0; inner < landmarks->inner_count; inner++) {
-        int inputs = tally->inputs, uses = count_inner_uses(tally);
-        tally_body(merger, landmarks->inner_folds[inner], tally);
-        misplaced += count_inner_uses(tally) - uses;
-        tally_finish(merger, landmarks->inner[inner], landmarks->inner_folds[inner], tally);
-        freed[inner] = tally->inputs - inputs;
-    }
-    int inputs = tally->inputs;
-    if (landmarks->fold >= 0)
-        tally_body(merger, landmarks->fold, tally);
-    // Taking a step apart hands values over in further inputs: here a fold's partial results.
-    int reserved = landmarks->fold >= 0 && tally->inputs == inputs, uses = count_inner_uses(tally);
-    tally_finish(merger, landmarks->row >= 0 ? landmarks->row : step, landmarks->fold, tally);
-    if (landmarks->row >= 0)
-        tally_finish(merger, step, landmarks->row, tally);
-    misplaced += count_inner_uses(tally) - uses;
-    for (int inner = 0; inner < landmarks->inner_count; inner++)
-        if (tally->inner_uses[inner] > freed[inner])
-            reserved += tally->inner_uses[inner] - freed[inner];
-    return tally->inputs + reserved < STEP_MAX_TENSORS && tally->nodes < STEP_MAX_NODES &&
-           tally->constants <= STEP_MAX_CONSTANTS &&
-           (misplaced == 0 || !landmarks_are_nested(merger->graph, landmarks));
-}
-
-static bool step_fits(struct merger *merger, int step)
-{
-    struct landmarks landmarks = graph_landmarks(merger->graph, step, true);
-    return landmarks.inner_count <= STEP_MAX_INNER &&
-           tally_step(merger, step, &(struct tally){&landmarks});
-}
-
 // A stored value's step, and the step that reads it, as they are before any merging.
 struct pairing {
     int value, step;
-    struct landmarks own_landmarks, reader_landmarks;
     struct tally own, reader;
 };
 
 static void describe_pairing(struct merger *merger, int value, int step, struct pairing *pairing)
 {
-    *pairing = (struct pairing){value,
-                                step,
-                                graph_landmarks(merger->graph, value, true),
-                                graph_landmarks(merger->graph, step, true),
-                                {&pairing->own_landmarks},
-                                {&pairing->reader_landmarks}};
-    tally_step(merger, value, &pairing->own);
-    tally_step(merger, step, &pairing->reader);
+    *pairing = (struct pairing){value, step, tally_step(&merger->tallier, value),
+                                tally_step(&merger->tallier, step)};
 }
 
 static bool reader_has(const struct pairing *pairing, int leaf)
 {
-    for (int index = 0; index < pairing->reader.inputs; index++)
-        if (pairing->reader.leaves[index] == leaf)
+    for (int index = 0; index < pairing->reader.input_count; index++)
+        if (pairing->reader.inputs[index].value == leaf)
             return true;
     return false;
 }
@@ -154,12 +61,12 @@ static bool reader_has(const struct pairing *pairing, int leaf)
 // more that the result overwrites.
 static bool can_wait(const struct merger *merger, const struct pairing *pairing)
 {
-    for (int index = 0; index < pairing->own.inputs; index++) {
-        const struct value *leaf = value_at(merger, pairing->own.leaves[index]);
+    for (int index = 0; index < pairing->own.input_count; index++) {
+        const struct value *leaf = value_at(merger, pairing->own.inputs[index].value);
         bool is_larger =
             leaf->is_stored && !has_all(value_at(merger, pairing->value)->labels, leaf->labels);
         if ((is_larger || leaf->overlap != OVERLAP_NONE) &&
-            !reader_has(pairing, pairing->own.leaves[index]))
+            !reader_has(pairing, pairing->own.inputs[index].value))
             return false;
     }
     return true;
@@ -173,7 +80,7 @@ static struct label_set result_labels(const struct merger *merger, int step)
 static bool can_broadcast(const struct merger *merger, const struct pairing *pairing)
 {
     struct label_set kept = value_at(merger, pairing->value)->labels,
-                     folded = value_at(merger, pairing->own_landmarks.fold)->node.folded,
+                     folded = value_at(merger, pairing->own.landmarks.fold)->node.folded,
                      all = result_labels(merger, pairing->step);
     return folded.count > 0 && kept.count + folded.count == all.count && has_all(all, folded) &&
            can_wait(merger, pairing);
@@ -181,16 +88,17 @@ static bool can_broadcast(const struct merger *merger, const struct pairing *pai
 
 static bool can_chain(const struct merger *merger, const struct pairing *pairing)
 {
-    const struct value *own = value_at(merger, pairing->own_landmarks.fold),
-                       *other = value_at(merger, pairing->reader_landmarks.fold);
+    const struct value *own = value_at(merger, pairing->own.landmarks.fold),
+                       *other = value_at(merger, pairing->reader.landmarks.fold);
     bool shares_row = false;
-    for (int index = 0; index < pairing->own.inputs; index++)
-        shares_row |= reader_has(pairing, pairing->own.leaves[index]) &&
-                      has_all(value_at(merger, pairing->own.leaves[index])->labels, own->labels);
+    for (int index = 0; index < pairing->own.input_count; index++)
+        shares_row |=
+            reader_has(pairing, pairing->own.inputs[index].value) &&
+            has_all(value_at(merger, pairing->own.inputs[index].value)->labels, own->labels);
     return shares_row && other->order == ORDER_NONE && own->node.folded.count > 0 &&
            labels_equal(own->labels, other->labels) &&
            labels_equal(own->node.folded, other->node.folded) &&
-           !landmarks_are_nested(merger->graph, &pairing->reader_landmarks) &&
+           !landmarks_are_nested(merger->graph, &pairing->reader.landmarks) &&
            can_wait(merger, pairing);
 }
 
@@ -198,8 +106,8 @@ static bool can_chain(const struct merger *merger, const struct pairing *pairing
 static double size_of_sources(const struct merger *merger, const struct pairing *pairing)
 {
     double size = 0;
-    for (int index = 0; index < pairing->own.inputs; index++) {
-        const struct value *leaf = value_at(merger, pairing->own.leaves[index]);
+    for (int index = 0; index < pairing->own.input_count; index++) {
+        const struct value *leaf = value_at(merger, pairing->own.inputs[index].value);
         if (!labels_equal(leaf->labels, value_at(merger, pairing->value)->labels))
             size += size_of(merger, leaf->labels);
     }
@@ -209,9 +117,9 @@ static double size_of_sources(const struct merger *merger, const struct pairing 
 // A network's steps stay as they are, since its order was chosen with their sizes in mind.
 static bool can_nest(const struct merger *merger, const struct pairing *pairing, int fold)
 {
-    const struct landmarks *reader = &pairing->reader_landmarks;
+    const struct landmarks *reader = &pairing->reader.landmarks;
     const struct value *value = value_at(merger, pairing->value),
-                       *inner = value_at(merger, pairing->own_landmarks.fold);
+                       *inner = value_at(merger, pairing->own.landmarks.fold);
     struct label_set folded = value_at(merger, fold)->node.folded;
     bool is_like_others = reader->inner_count == 0 ||
                           labels_equal(value_at(merger, reader->inner[0])->labels, value->labels);
@@ -228,15 +136,15 @@ static void try_merging(struct merger *merger, int index)
     struct value *value = value_at(merger, index);
     struct pairing pairing;
     describe_pairing(merger, index, merger->readers[index], &pairing);
-    int fold = pairing.reader_landmarks.fold;
-    if (pairing.own_landmarks.fold < 0 || value->is_table ||
-        value_at(merger, pairing.own_landmarks.fold)->order != ORDER_NONE)
+    int fold = pairing.reader.landmarks.fold;
+    if (pairing.own.landmarks.fold < 0 || value->is_table ||
+        value_at(merger, pairing.own.landmarks.fold)->order != ORDER_NONE)
         return;
     value->is_broadcast = fold < 0 && can_broadcast(merger, &pairing);
     value->is_inner =
         fold >= 0 && (can_chain(merger, &pairing) || can_nest(merger, &pairing, fold));
     value->is_stored = !value->is_broadcast && !value->is_inner;
-    if (!value->is_stored && !step_fits(merger, pairing.step)) {
+    if (!value->is_stored && !step_fits(&merger->tallier, pairing.step)) {
         value->is_stored = true;
         value->is_broadcast = value->is_inner = false;
     }
@@ -263,16 +171,16 @@ static void try_weighing(struct merger *merger, int index)
                  *score = value_at(merger, share->node.arguments[1]);
     struct pairing pairing;
     describe_pairing(merger, share->node.arguments[1], merger->readers[index], &pairing);
-    int fold = pairing.reader_landmarks.fold;
+    int fold = pairing.reader.landmarks.fold;
     // A row of scores has to be stored if the step is taken apart.
-    if (fold < 0 || pairing.own_landmarks.fold < 0 || pairing.reader_landmarks.inner_count > 0 ||
+    if (fold < 0 || pairing.own.landmarks.fold < 0 || pairing.reader.landmarks.inner_count > 0 ||
         !sums_by_softmax(merger, fold, index) || !can_nest(merger, &pairing, fold) ||
         size_of(merger, total->node.folded) > size_of_sources(merger, &pairing))
         return;
     const struct value before[] = {*share, *total, *score};
     share->is_stored = total->is_stored = score->is_stored = false;
     share->is_weight = score->is_inner = true;
-    if (step_fits(merger, pairing.step))
+    if (step_fits(&merger->tallier, pairing.step))
         return;
     *share = before[0];
     *total = before[1];
@@ -282,9 +190,9 @@ static void try_weighing(struct merger *merger, int index)
 // From the root down, so that a value's readers are settled when it is reached.
 vke_status graph_merge(struct graph *graph, const int *users)
 {
-    struct merger merger = {graph, .users = users};
+    struct merger merger = {graph, .users = users, .tallier = {graph}};
     TRY(ARENA_NEW(graph->arena, merger.readers, graph->count));
-    TRY(ARENA_NEW(graph->arena, merger.visits, graph->count));
+    TRY(ARENA_NEW(graph->arena, merger.tallier.visits, graph->count));
     for (int index = 0; index < graph->count; index++)
         merger.readers[index] = UNREAD;
     for (int index = graph->root; index >= 0; index--) {

@@ -102,7 +102,7 @@ static void take_softmax(const struct step *step, const struct handover *scores,
     softmax->fold = REDUCTION_SOFTMAX;
     place(softmax, 0, scores);
     read_in(softmax, &body[0], scores);
-    read_in(softmax, &broadcast[1], scores);
+    broadcast[1] = body[0];
     part_add_region(part, REGION_BODY, (struct formula){body, COUNT_OF(body)});
     part_add_region(part, REGION_FINISH, (struct formula){broadcast, 1});
     part_add_region(part, REGION_BROADCAST, (struct formula){broadcast, COUNT_OF(broadcast)});
@@ -129,13 +129,21 @@ static void split_inner(const struct step *step, struct step_parts *parts)
     part_take_inner(part, step, 1);
     part_take_tensor(part, 0, step, 0);
     // Region by region, so that a body's tensors have the first slots, as a contraction needs.
+    const struct node *of_passes = NULL;
     for (enum region region = 0; region < REGION_COUNT; region++) {
         if (region >= REGION_BODY)
             part_take_formula(part, region, step, &step->regions[region]);
         const struct formula *own = &rest->regions[region];
-        for (int index = 0; index < own->count; index++)
-            if (own->nodes[index].kind == NODE_INNER && own->nodes[index].slot-- == 0)
-                read_in(rest, &own->nodes[index], &values);
+        bool is_pass = region_is_pass(region, rest->kind == STEP_NESTED);
+        for (struct node *node = own->nodes; node < own->nodes + own->count; node++) {
+            if (node->kind != NODE_INNER || node->slot-- > 0)
+                continue;
+            if (is_pass && of_passes)
+                *node = *of_passes;
+            else
+                read_in(rest, node, &values);
+            of_passes = is_pass ? node : of_passes;
+        }
     }
 }
 

@@ -20,6 +20,7 @@ struct builder {
     struct node nodes[STEP_MAX_NODES];
     int node_values[STEP_MAX_NODES];
     const struct value *tensor_values[STEP_MAX_TENSORS];
+    unsigned pass_tensors; // bits
 };
 
 static bool is_read(const struct builder *builder, int index)
@@ -65,6 +66,19 @@ static int add_input(struct builder *builder, const struct value *value)
     return slot;
 }
 
+// The slot through which the region in hand reads a value.
+static int slot_for(struct builder *builder, const struct value *value)
+{
+    const struct step *step = builder->step;
+    if (!region_is_pass((enum region)(builder->region - step->regions), step->kind == STEP_NESTED))
+        return add_input(builder, value);
+    for (int slot = step->result_count; slot < step->tensor_count; slot++)
+        if (builder->pass_tensors >> slot & 1 && builder->tensor_values[slot] == value)
+            return slot;
+    builder->pass_tensors |= 1U << step->tensor_count;
+    return add_input(builder, value);
+}
+
 // NOLINTNEXTLINE(misc-no-recursion): bounded by STEP_MAX_NODES
 static int add_node(struct builder *builder, int index)
 {
@@ -75,7 +89,7 @@ static int add_node(struct builder *builder, int index)
     if (value->node.kind == NODE_RESULT)
         return add_node(builder, value->node.arguments[0]);
     if (is_read(builder, index))
-        return append_node(builder, index, NODE_OPERAND, add_input(builder, value));
+        return append_node(builder, index, NODE_OPERAND, slot_for(builder, value));
     for (int inner = 0; inner < builder->landmarks.inner_count && index != builder->finished;
          inner++)
         if (builder->landmarks.inner[inner] ==
@@ -130,6 +144,7 @@ static vke_status add_regions(struct arena *arena, struct builder *builder, int 
                  : fold >= 0                              ? step_kind_of(graph->values[fold].order)
                                                           : STEP_MAP;
     step->result_count = step->tensor_count = 1;
+    builder->pass_tensors = 0;
     step->weighs_by_softmax = landmarks->weight >= 0;
     for (; step->inner_count < landmarks->inner_count; step->inner_count++) {
         int inner = step->inner_count;

@@ -1,6 +1,6 @@
 // One fold over a row, for row_folds.glsl: included once for each, with OWN() giving
 // that fold's names, and IS_SCALED, IS_CENTRED and IS_SQUARED whether it takes the exponentials, the moments or
-// the squares of elements.
+// the squares of elements. LATER_PASSES follow it.
 
 #if SHUFFLES
 // The result is valid in the first lane. `lanes` is a power of two.
@@ -70,6 +70,10 @@ int OWN(load_in_block)(Offsets start, uint first, uint depth, Fill fill, out OWN
     bool exists = WHOLE_BLOCKS != 0 || piece < size_of(FOLDED);
     Offsets at = locate(start, FOLDED, WHOLE_BLOCKS != 0 ? piece : min(piece, size_of(FOLDED) - 1), remaining);
     remaining = fill.whole == RUN ? FOLDED.width : remaining;
+#if LANES > 1 && USES_F64
+    // LLVM would keep a short row for the later passes, which for doubles is slower than loading it again.
+    at = advance(at, Offsets(uvec4(LATER_PASSES), uvec4(LATER_PASSES)), hidden_zero());
+#endif
     OWN(load_early_run)(at, strides_of(FOLDED), remaining, run);
     return exists ? int(remaining) : 0;
 }
@@ -188,6 +192,7 @@ OWN(Total) OWN(fold_row_for_all)(Offsets start) {
 }
 
 #undef OWN
+#undef LATER_PASSES
 #undef IS_SCALED
 #undef IS_CENTRED
 #undef IS_SQUARED

@@ -28,6 +28,7 @@ uint row_team() { return own_place() % ROW_THREADS; }
 
 #if INNER_FOLDS > 0
 #define OWN(name) name##_0
+#define LATER_PASSES (INNER_FOLDS + BROADCASTS)
 #define IS_SCALED SUMS_EXPONENTIALS_0
 #define IS_CENTRED STARTS_MOMENTS_0
 #define IS_SQUARED SUMS_SQUARES_0
@@ -35,12 +36,14 @@ uint row_team() { return own_place() % ROW_THREADS; }
 #endif
 #if INNER_FOLDS > 1
 #define OWN(name) name##_1
+#define LATER_PASSES (1 + BROADCASTS)
 #define IS_SCALED SUMS_EXPONENTIALS_1
 #define IS_CENTRED STARTS_MOMENTS_1
 #define IS_SQUARED SUMS_SQUARES_1
 #include "fold_row.glsl"
 #endif
 #define OWN(name) name
+#define LATER_PASSES BROADCASTS
 #define IS_SCALED SUMS_EXPONENTIALS
 #define IS_CENTRED STARTS_MOMENTS
 #define IS_SQUARED SUMS_SQUARES

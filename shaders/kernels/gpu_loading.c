@@ -8,6 +8,7 @@ static const struct rates gpu_rates = {
     .load = 0.6,
     .store = 0.6,
     .cache_bytes = 64,
+    .reread_bytes = 64,
     .workgroup = 100,
     .launch = 4e3,
     .further_launch = 60e3,

@@ -47,11 +47,12 @@ static double cut_rows(struct launch *launch, const struct rates *rates, int64_t
     return (double)(trips * block) + (double)tail.vectors / launch->run;
 }
 
-// What the loops over one row cost a CPU, beyond their work.
+// What the loops over one row cost a CPU, beyond their work. A broadcast's is left out, as a map's
+// is: no trip of those waits for the one before.
 static double trips_cost(const struct launch *launch, int64_t trips)
 {
     enum { TRIP_NANOSECONDS = 7 };
-    int passes = 1 + launch->step->inner_count + (launch->step->kind == STEP_BROADCAST);
+    int passes = 1 + launch->step->inner_count;
     return launch->lanes > 1 && trips > 1 ? (double)trips * passes * TRIP_NANOSECONDS : 0;
 }
 

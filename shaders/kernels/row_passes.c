@@ -36,42 +36,39 @@ bool row_define_blocks(struct launch *launch, int64_t trips, struct row_tail tai
 // The share of a load's cost that finding its element in the cache saves.
 #define CACHE_SAVING 0.75
 
-// Those of the `tensors` that an earlier pass over the row has read.
-static unsigned reread_tensors(const struct step *step, unsigned tensors)
+// Those of a pass's tensors that an earlier one has read.
+static unsigned reread_tensors(const struct step *step, enum region pass)
 {
-    unsigned reread = 0, earlier = reduce_body_tensors(step) & ~tensors;
-    for (int tensor = 1; tensor < step->tensor_count; tensor++)
-        for (int other = 1; other < tensor; other++)
-            if (earlier >> other & 1 &&
-                step->tensors[tensor].storage == step->tensors[other].storage &&
-                step->tensors[tensor].offset == step->tensors[other].offset)
-                reread |= 1U << tensor;
-    return reread & tensors;
+    unsigned earlier = 0;
+    for (enum region region = 0; region < pass; region += 2)
+        earlier |= formula_tensors(&step->regions[region]);
+    return earlier & formula_tensors(&step->regions[pass]);
 }
 
 // For one team to go through one run of a row, of which earlier passes have left some in the cache.
 // More threads to a row mean fewer rows under way at once, and so more of each there.
 static double pass_cost(const struct launch *launch, const struct rates *rates,
-                        const struct tile *tile, unsigned tensors, int weight)
+                        const struct tile *tile, enum region pass, int weight)
 {
+    unsigned tensors = formula_tensors(&launch->step->regions[pass]) | (pass == REGION_BROADCAST);
     const struct group *along = &launch->groups[tile->rows_are_neighbours ? 0 : 1];
     double row_bytes =
         (double)group_size(&launch->groups[1]) * type_facts[launch->step->tensors[1].type].bytes;
     double row_threads = launch->threads / fmax(tile->rows, 1);
-    double cached = fmin(row_threads * rates->cache_bytes / row_bytes, 1);
+    double cached = fmin(row_threads * rates->reread_bytes / row_bytes, 1);
     return reduce_run_cost(launch, rates, along, tensors, weight) -
            (double)along->width * cached * CACHE_SAVING *
-               access_cost(launch, rates, along, reread_tensors(launch->step, tensors));
+               access_cost(launch, rates, along, reread_tensors(launch->step, pass));
 }
 
 double row_folds_cost(const struct launch *launch, const struct rates *rates,
                       const struct tile *tile, int terms)
 {
     const struct step *step = launch->step;
-    double cost = pass_cost(launch, rates, tile, launch->early_tensors,
+    double cost = pass_cost(launch, rates, tile, REGION_BODY,
                             reduce_weight_in_blocks(&step->body, launch->weights.body, terms));
     for (int inner = 0; inner < step->inner_count; inner++)
-        cost += pass_cost(launch, rates, tile, formula_tensors(&step->inner[inner].body),
+        cost += pass_cost(launch, rates, tile, 2 * inner,
                           reduce_weight_in_blocks(&step->inner[inner].body,
                                                   launch->weights.inner_bodies[inner], terms));
     return cost;
@@ -80,8 +77,7 @@ double row_folds_cost(const struct launch *launch, const struct rates *rates,
 double row_broadcast_cost(const struct launch *launch, const struct rates *rates,
                           const struct tile *tile)
 {
-    return pass_cost(launch, rates, tile, reduce_broadcast_tensors(launch->step),
-                     launch->weights.broadcast);
+    return pass_cost(launch, rates, tile, REGION_BROADCAST, launch->weights.broadcast);
 }
 
 int row_combining_weight(const struct step *step)

@@ -61,8 +61,8 @@ Test(plans, take_a_path_for_a_spelled_softmax_as_it_is_written)
 Test(plans, name_the_labels_that_a_step_folds_and_keeps)
 {
     static const char *const specs[][2] = {
-        {"ij->ij; softmax[j](a)", "ij,ij->ij; softmax[j](a)"},
-        {"ijk->ijk; a / sqrt(sum[ik](a^2))", "ijk,ijk->ijk; b / sqrt(sum[ik](a * a))"},
+        {"ij->ij; softmax[j](a)", "ij->ij; softmax[j](a)"},
+        {"ijk->ijk; a / sqrt(sum[ik](a^2))", "ijk->ijk; a / sqrt(sum[ik](a * a))"},
     };
     for (size_t index = 0; index < sizeof specs / sizeof *specs; index++) {
         struct plan_case made = case_of(specs[index][0], "i=3 j=4 k=5", VKE_F32);

@@ -30,8 +30,7 @@ Test(spec_words, steps_are_shown_in_the_same_words)
     vke_tensor *cube = kept_counting(VKE_F32, SHAPE(2, 3, 4), 0);
     expect_step("{batch row column -> column batch}", cube, "{batch row column -> column batch}");
     expect_step("{batch row column -> batch row column}; softmax[row column](a)", cube,
-                "{batch row column, batch row column -> batch row column}; "
-                "softmax[column row](a)");
+                "{batch row column -> batch row column}; softmax[column row](a)");
     expect_step("{a ... 4 -> ... a}; max(a)", cube, "{a b c -> b a}; max(a)");
 }
 

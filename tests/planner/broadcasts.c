@@ -56,8 +56,16 @@ Test(broadcasts, takes_any_fold_whose_one_reader_restores_its_labels)
         // The reader has other labels than the fold went over.
         {"ij,k->ijk; a * b - sum[j](a)", 2},
         {"ij,k->ik; b - sum[j](a)", 2},
-        // Together the two have more inputs than a step takes.
-        {"ij,ij,ij,ij->ij; a * b * c * d - max[j](a * b * c * d)", 2},
+        // An input counts once, however many passes read it.
+        {"ij,ij,ij,ij->ij; a * b * c * d - max[j](a * b * c * d)", 1},
+        {"ij,ij,j,j->ij; (a + b - mean[j](a + b)) / std[j](a + b) * c + d", 1},
+        {"ij,ij,j,i,i->ij; let x = (a - d) * e; let g = b * c; g - mean[j](g) - x * mean[j](g * x)",
+         1},
+        // Together the two have more inputs than a step takes...
+        {"ij,ij,ij,ij,ij,ij,ij,ij->ij; a * b * c * d - max[j](e * f * g * h)", 2},
+        // ...or would have once taken apart, with those that hand the totals over.
+        {"ij,ij,ij,ij,ij,ij->ij; add(...) - max[j](add(...))", 1},
+        {"ij,ij,ij,ij,ij,ij->ij; (add(...) - max[j](add(...))) / min[j](a)", 2},
     };
     for (size_t index = 0; index < sizeof cases / sizeof *cases; index++)
         cr_expect_eq(count_on(made_up_gpu(), cases[index].spec, "i=64 j=64 k=2", NULL).steps,

@@ -80,7 +80,7 @@ Test(steps, have_a_kind_and_print_as_specs)
     cr_assert_eq(plan.schedules[0].steps.count, 2);
     cr_expect(steps[0].step.kind == STEP_FOLD && steps[1].step.kind == STEP_BROADCAST);
     expect_step(&plan, 0, "abc,b->ab; sqrt(sum(a * a)) + b");
-    expect_step(&plan, 1, "ab,ab->ab; softmax[b](a) * 2");
+    expect_step(&plan, 1, "ab->ab; softmax[b](a) * 2");
     plan_free(&plan);
 }
 

@@ -132,6 +132,27 @@ Test(broadcasts, a_chain_taken_apart)
         chain, OPERANDS(kept_whole(VKE_F32, SHAPE(3, 44)), kept_whole(VKE_F32, SHAPE(44))), 0);
 }
 
+// As in the gradient of a layer norm. Taken apart, its last step has all the inputs that one takes.
+static void check_shared_inputs(int64_t length, bool is_whole)
+{
+    const char *spec = "ij,ij,j,i,i->ij; let x = (a - d) * e; let g = b * c;"
+                       " e * (g - sum[j](g) - x * max[j](g * x - sum[j](g)))";
+    vke_tensor *operands[] = {kept_whole(VKE_F32, SHAPE(9, length)),
+                              kept_whole(VKE_F32, SHAPE(9, length)),
+                              kept_whole(VKE_F32, SHAPE(length)), kept_whole(VKE_F32, SHAPE(9)),
+                              kept_whole(VKE_F32, SHAPE(9))};
+    cr_expect_eq(test_count_launches(spec, COUNT_OF(operands), operands), is_whole ? 1 : 3);
+    expect_like_reference(spec, COUNT_OF(operands), operands, 0);
+}
+
+Test(broadcasts, the_passes_over_a_row_share_their_inputs)
+{
+    test_force_tiled("rows");
+    check_shared_inputs(21, true);
+    test_force_tiled("columns");
+    check_shared_inputs(21, false);
+}
+
 Test(broadcasts, a_row_with_a_third_level_of_blocks)
 {
     test_force_tiled("rows");
