@@ -363,6 +363,7 @@ vke_status graph_lower(struct graph *graph)
     TRY(find_shared_folds(&lowering));
     lowering.listed_terms = 0;
     TRY(find_needed(&lowering));
+    find_shared_means(&lowering);
     TRY(lower_needed(&lowering, true));
     return lower_needed(&lowering, false);
 }

@@ -16,7 +16,7 @@ struct lowered {
     // A reduction may be taken from the fold of a host, which may be itself.
     const struct node *host;
     const struct node *partner; // of a host that folds two reductions at once: the second
-    const struct node *spread;  // of a single result's mean: the host that it is taken from
+    const struct node *spread;  // of a mean down long columns: the host that it is taken from
     int state;                  // of a host: its fold's value, or 0 until that is made
 };
 
@@ -59,7 +59,7 @@ vke_status lower_logsumexp(struct lowering *lowering, int index, struct terms te
 
 // sharing.c: gives hosts to those of the needed reductions that can share a pass.
 vke_status find_shared_folds(struct lowering *lowering);
-// Likewise for a single result, where it only sets `spread` and the hosts of those.
+// Likewise within one result, where it only sets `spread` and the hosts of those.
 void find_shared_means(struct lowering *lowering);
 vke_status lower_shared_mean(struct lowering *lowering, int index, int *value);
 // Makes the host's fold, once, from these. `positions` is for a ranked one.

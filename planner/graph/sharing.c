@@ -3,13 +3,19 @@
 // - one's state holds the other's result, as an argmin's holds the minimum;
 // - two sums or extremes of the same operand are folded as the parts of a complex number.
 //
-// The folds of one row for a single result make a chain in one step instead, which finds the row in
-// the cache. Only down long columns does it take a mean from the state of a variance.
+// The folds of one row that serve only one result make a chain in one step instead, which finds the
+// row in the cache. Only down long columns does it take a mean from the state of a variance.
 #include "planner/graph/lowering.h"
 
 #include "runtime/numbers.h"
 
-enum { NO_OPERAND = -1, MIXED = -2 };
+// In the place of an operand's number, or a result's.
+enum { NONE = -1, MIXED = -2 };
+
+static int sole_of(int one, int other)
+{
+    return one == NONE || one == other ? other : other == NONE ? one : MIXED;
+}
 
 // What takes a reduction out of the state of another's fold, or FUNCTION_NONE if that lacks it.
 static enum function_id part_of_state(enum reduction_id wanted, enum reduction_id host)
@@ -48,6 +54,37 @@ static const struct node *find_host(const struct lowering *lowering, const struc
     return NULL;
 }
 
+// Gives each node the one result that is made of it.
+static void find_sole_results(const struct lowering *lowering, int *results)
+{
+    int count = lowering->problem->formula.count;
+    for (int index = 0; index < count; index++)
+        results[index] = NONE;
+    for (int index = count - 1; index >= 0; index--) {
+        const struct node *node = &lowering->nodes[index];
+        for (int place = 0; place < node->argument_count; place++) {
+            int *known = &results[lowering->first_equal[node->arguments[place]]];
+            *known = sole_of(*known, node->kind == NODE_RESULT ? node->slot : results[index]);
+        }
+    }
+}
+
+// Takes the hosts away from folds that all serve the same result, which can then be a chain.
+static void leave_chains(struct lowering *lowering, int *results)
+{
+    int count = lowering->problem->formula.count;
+    for (int index = 0; index < count; index++) {
+        const struct node *host = lowering->lowered[index].host;
+        if (host)
+            results[host - lowering->nodes] =
+                sole_of(results[host - lowering->nodes], results[index]);
+    }
+    for (struct lowered *own = lowering->lowered; own < lowering->lowered + count; own++)
+        if (own->host && !lowering->lowered[own->host - lowering->nodes].partner &&
+            results[own->host - lowering->nodes] != MIXED)
+            own->host = NULL;
+}
+
 // The one operand that a node is a function of. What has a fold or positions in it is MIXED.
 static int sole_operand(const struct lowering *lowering, const struct node *node,
                         const int *operands)
@@ -57,12 +94,9 @@ static int sole_operand(const struct lowering *lowering, const struct node *node
     if (node->kind != NODE_CONSTANT && node->kind != NODE_FUNCTION &&
         node->kind != NODE_WHOLE_POWER)
         return node->kind == NODE_ALL_OPERANDS && lowering->problem->operand_count == 1 ? 0 : MIXED;
-    int sole = NO_OPERAND;
-    for (int place = 0; place < node->argument_count; place++) {
-        int operand = operands[node->arguments[place]];
-        if (operand != NO_OPERAND)
-            sole = sole == NO_OPERAND || sole == operand ? operand : MIXED;
-    }
+    int sole = NONE;
+    for (int place = 0; place < node->argument_count; place++)
+        sole = sole_of(sole, operands[node->arguments[place]]);
     return sole;
 }
 
@@ -97,8 +131,9 @@ static void find_partner(struct lowering *lowering, const struct node *node, con
 
 vke_status find_shared_folds(struct lowering *lowering)
 {
-    int count = lowering->problem->formula.count, *operands = NULL;
+    int count = lowering->problem->formula.count, *operands = NULL, *results = NULL;
     TRY(ARENA_NEW(lowering->graph->arena, operands, count));
+    TRY(ARENA_NEW(lowering->graph->arena, results, count));
     for (int index = 0; index < count; index++) {
         const struct node *node = &lowering->nodes[index];
         operands[index] = sole_operand(lowering, node, operands);
@@ -109,6 +144,8 @@ vke_status find_shared_folds(struct lowering *lowering)
     for (int index = 0; index < count; index++)
         if (may_pair(lowering, &lowering->nodes[index], operands))
             find_partner(lowering, &lowering->nodes[index], operands);
+    find_sole_results(lowering, results);
+    leave_chains(lowering, results);
     return VKE_OK;
 }
 
@@ -138,7 +175,7 @@ void find_shared_means(struct lowering *lowering)
     for (int index = 0; index < lowering->problem->formula.count; index++) {
         const struct node *node = &lowering->nodes[index];
         if (!may_share(lowering, node) || node->reduction != REDUCTION_MEAN ||
-            !goes_down_long_columns(lowering, node))
+            lowering->lowered[index].host || !goes_down_long_columns(lowering, node))
             continue;
         const struct node *spread = lowering->lowered[index].spread = find_host(lowering, node);
         if (spread)

@@ -83,6 +83,24 @@ Test(results, that_share_a_pass_take_one)
     }
 }
 
+// Down long columns the mean comes from the variance's pass instead, and small steps take both out.
+Test(results, leave_the_folds_of_one_of_them_as_they_are_alone)
+{
+    static const struct several along = {
+        "ij,ij", {{"ij", "(x - mean[j](x)) / std[j](x)"}, {"ij", "x"}}, "let x = a + b"};
+    static const struct several down = {"ij", {{"j", "mean[i](a) / std[i](a)"}, {"j", "1"}}};
+    vke_tensor *operands[] = {kept_whole(VKE_F32, SHAPE(7, 60)), kept_whole(VKE_F32, SHAPE(7, 60))},
+               *tall = kept_whole(VKE_F32, SHAPE(33000, 2));
+    vke_plan *plan = plan_of(&along, 2, operands, (vke_plan_params){0});
+    cr_expect_eq(vke_plan_get_info(plan)->step_count, 2);
+    vke_plan_release(plan);
+    expect_like_single_specs(&along, 2, operands, 1e-6);
+    plan = plan_of(&down, 1, &tall, (vke_plan_params){0});
+    cr_expect_str_eq(vke_plan_get_step(plan, 0)->spec, "ij->j; std(a)");
+    vke_plan_release(plan);
+    expect_like_single_specs(&down, 1, &tall, 1e-6);
+}
+
 Test(results, are_described_and_counted_by_a_plan)
 {
     vke_tensor *operand = kept_whole(VKE_F32, SHAPE(3, 4096)), *made[3] = {0};
