@@ -105,7 +105,10 @@ static struct cone measure_cone(const struct graph *graph, const struct notes *n
         // The caps keep sums from overflowing before the cones are cut down to size.
         cone.nodes += part.nodes > STEP_MAX_NODES ? STEP_MAX_NODES : part.nodes;
         cone.constants += part.constants > STEP_MAX_NODES ? STEP_MAX_NODES : part.constants;
-        cone.weight += part.weight > WEIGHT_WORTH_STORING ? WEIGHT_WORTH_STORING : part.weight;
+        // A total is made once for its row, and not again for each element.
+        if (!notes[arguments[place]].ends_in_fold ||
+            graph->values[arguments[place]].labels.count == value->labels.count)
+            cone.weight += part.weight > WEIGHT_WORTH_STORING ? WEIGHT_WORTH_STORING : part.weight;
         cone.looks_up |= part.looks_up;
         if (cone.largest_leaf < part.largest_leaf)
             cone.largest_leaf = part.largest_leaf;

@@ -72,6 +72,13 @@ Test(broadcasts, takes_any_fold_whose_one_reader_restores_its_labels)
                      cases[index].steps, "%s", cases[index].spec);
 }
 
+Test(broadcasts, a_total_does_not_make_what_reads_it_worth_storing)
+{
+    const char *spec = "td,td,d,d->td; let x = b + a * rsqrt(mean[d](a^2) + 1e-6) * c;"
+                       "x * rsqrt(mean[d](x^2) + 1e-6) * d";
+    cr_expect_eq(count_on(made_up_gpu(), spec, "t=2048 d=1536", NULL).steps, 1);
+}
+
 // Were the row maximum put off until the last step, the product would be alive beside the result.
 Test(broadcasts, keeps_no_intermediate_alive_for_longer)
 {
