@@ -69,6 +69,34 @@ Test(map_rows, short_ones_are_read_in_any_layout)
     expect_like_reference(spec, 3, operands, 0);
 }
 
+// The last piece of each line is not whole.
+Test(map_rows, short_ones_know_their_positions)
+{
+    const char *spec = "hij->hij; a + index(j) + 5 * index(i) - 60 * index(h)";
+    static const vke_dtype dtypes[] = {VKE_F32, VKE_F16};
+    test_force_tiled("map_short_rows");
+    for (int index = 0; index < COUNT_OF(dtypes); index++) {
+        vke_tensor *operand = kept_whole(dtypes[index], SHAPE(3, 21, 5));
+        cr_expect(test_reaches_forced_tile(spec, 1, &operand));
+        expect_like_reference(spec, 1, &operand, 0);
+    }
+}
+
+// The first element of the buffer is the first row's last.
+Test(map_rows, short_ones_are_read_backwards)
+{
+    static const struct layout layouts[] = {
+        {VKE_F32, 21, 3, 3, 2}, {VKE_BF16, 21, 2, 2, 1}, {VKE_F16, 9, 5, 7, 4}};
+    test_force_tiled("map_short_rows");
+    for (const struct layout *each = layouts; each < layouts + COUNT_OF(layouts); each++) {
+        vke_tensor *operand = KEPT(
+            vke_tensor_view, kept_whole(each->dtype, SHAPE(each->rows * each->pitch)), 2,
+            (int64_t[]){each->rows, each->length}, (int64_t[]){each->pitch, -1}, each->skipped);
+        cr_expect(test_reaches_forced_tile("ij->ij; 2 * a", 1, &operand));
+        expect_like_reference("ij->ij; 2 * a", 1, &operand, 0);
+    }
+}
+
 Test(map_rows, many_halves_beside_a_few)
 {
     vke_tensor *weights = KEPT(vke_tensor_view, kept_whole(VKE_BF16, SHAPE(40)), 1, (int64_t[]){13},

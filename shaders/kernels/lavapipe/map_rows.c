@@ -122,8 +122,9 @@ static unsigned tensors_with_stride(const struct step *step, const struct step_a
     return tensors;
 }
 
-// For the inputs of one row, while the group is still led by its columns.
-static double row_loading_cost(struct launch *launch, const struct rates *rates, unsigned adjoining)
+// For the inputs of one row, while the group is still led by its columns. Those whose rows lie
+// `apart` need an address for each.
+static double row_loading_cost(struct launch *launch, const struct rates *rates, unsigned apart)
 {
     enum { NARROW_LOADS = 2 }; // that take as long as starting on a row of narrow elements
     struct group *kept = &launch->groups[0];
@@ -131,7 +132,7 @@ static double row_loading_cost(struct launch *launch, const struct rates *rates,
     launch_choose_runs(launch, kept, ALL_TENSORS);
     for (int tensor = 1; tensor < launch->step->tensor_count; tensor++) {
         bool is_narrow = type_facts[launch->step->tensors[tensor].type].bytes < 4;
-        if (!(adjoining >> tensor & 1))
+        if (apart >> tensor & 1)
             starting += rates->load * (is_narrow ? NARROW_LOADS : 1);
         // Of a few columns, LLVM loads each as a vector and shuffles those.
         if (kept->axes[0].extent < launch->lanes && kept->axes[1].strides[tensor] == 1 &&
@@ -178,9 +179,12 @@ bool arrange_map_short_rows(const struct step *step, const struct capabilities *
                             struct arrangement *arrangement)
 {
     const struct rates *rates = rates_of(capabilities);
-    for (int tensor = 0; tensor < step->tensor_count; tensor++)
-        if (!tensor_is_strided(&step->tensors[tensor]))
+    unsigned in_memory = 0;
+    for (int tensor = 0; tensor < step->tensor_count; tensor++) {
+        if (step->tensors[tensor].table_elements > 0)
             return false;
+        in_memory |= (unsigned)tensor_has_memory(&step->tensors[tensor]) << tensor;
+    }
     struct launch *launch =
         start_map(step, capabilities, arrangement, "lavapipe/map_short_rows.comp");
     struct group *kept = &launch->groups[0];
@@ -189,7 +193,11 @@ bool arrange_map_short_rows(const struct step *step, const struct capabilities *
     const struct step_axis column = kept->axes[0], row = kept->axes[1];
     unsigned still_along = tensors_with_stride(step, &column, 0),
              unit_along = tensors_with_stride(step, &column, 1),
-             adjoining = unit_along & tensors_with_stride(step, &row, column.extent);
+             back_along = tensors_with_stride(step, &column, -1),
+             still_down = tensors_with_stride(step, &row, 0),
+             unit_down = tensors_with_stride(step, &row, 1),
+             dense_down = tensors_with_stride(step, &row, column.extent),
+             adjoining = in_memory & unit_along & dense_down;
     int others = step->tensor_count - __builtin_popcount(adjoining);
     int instructions = launch->weights.finish + STORE_INSTRUCTIONS + others * launch->lanes;
     int most = most_vectors(launch, arrangement->tile, instructions);
@@ -197,7 +205,8 @@ bool arrange_map_short_rows(const struct step *step, const struct capabilities *
             vectors = rows * column.extent / launch->lanes;
     if (!(adjoining & 1) || vectors > most || column.extent > arrangement->tile->columns)
         return false;
-    double loading = row_loading_cost(launch, rates, adjoining);
+    double loading =
+        row_loading_cost(launch, rates, in_memory & ~(still_down | unit_down | dense_down));
     int together = run_across_rows(launch, capabilities, adjoining);
     kept->width = rows;
     launch->unit_tensors = launch->early_tensors;
@@ -206,13 +215,15 @@ bool arrange_map_short_rows(const struct step *step, const struct capabilities *
     launch_define(launch, "WHOLE_RUNS", launch_has_whole_runs(launch, kept));
     launch_define(launch, "STORED_TOGETHER",
                   column.extent * row.extent % together != 0 ? together : 1);
-    launch_define(launch, "STILL_DOWN", (int)tensors_with_stride(step, &row, 0));
-    launch_define(launch, "UNIT_DOWN", (int)tensors_with_stride(step, &row, 1));
+    launch_define(launch, "STILL_DOWN", (int)still_down);
+    launch_define(launch, "UNIT_DOWN", (int)unit_down);
+    launch_define(launch, "DENSE_DOWN", (int)dense_down);
+    launch_define(launch, "BACK_ALONG", (int)back_along);
     launch_define(launch, "STILL_ALONG", (int)still_along);
     launch_define(launch, "UNIT_ALONG", (int)unit_along);
     struct nest nest = {{rows, column.extent},
                         {{0, group_size(kept)}},
-                        launch->early_tensors & ~unit_along & ~still_along};
+                        launch->early_tensors & ~(unit_along | still_along | back_along)};
     finish_map(
         launch, capabilities, vectors, instructions,
         traffic_cost(launch, nest) +
