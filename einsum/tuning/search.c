@@ -26,7 +26,9 @@ struct search {
     struct step_class steps[SEARCH_MAX_STEPS];
     int candidate_count; // the first is the planner's choice
     struct choice candidates[MAX_CANDIDATES];
-    bool may_be_split; // the step in hand
+    // Of the step in hand. A tile for an ordered one may do no more than set the length of its
+    // blocks.
+    bool may_be_split, is_ordered;
 };
 
 static void add_candidates(struct search *search, const struct step *step, enum loads loads)
@@ -55,8 +57,8 @@ static void observe_step(void *context, const struct step *step, struct choice c
         if (step_class_distance(&search->steps[index], &steps) == 0)
             return;
     search->steps[search->step_count] = steps;
-    search->may_be_split =
-        step_folds(step) && !step_needs_whole_rows(step) && !step_has_order(step);
+    search->is_ordered = step_has_order(step);
+    search->may_be_split = step_folds(step) && !step_needs_whole_rows(step) && !search->is_ordered;
     search->candidates[search->candidate_count++] = chosen;
     if (chosen.kernel && (step->kind == STEP_BROADCAST || step->inner_count > 0))
         search->candidates[search->candidate_count++] = (struct choice){.cost = chosen.cost};
@@ -124,7 +126,7 @@ static vke_status measure(struct search *search, const struct outcome *known, do
     outcome->outline = outline_of(program->plan.schedules);
     outcome->was_run =
         (!known || known->outline != outcome->outline) &&
-        (entry.kernel == TUNING_NO_KERNEL ||
+        (entry.kernel == TUNING_NO_KERNEL || search->is_ordered ||
          uses_tile(program->plan.schedules, &kernels[entry.kernel].tiles[entry.tile]));
     if (outcome->was_run)
         status = trial_measure(search->trial, program, rival_seconds, &outcome->seconds);

@@ -131,6 +131,12 @@ Test(tuning, a_nested_step_is_tried_with_other_tiles_and_apart)
     cr_expect_geq(reports.last.candidates, 3);
 }
 
+Test(tuning, no_tile_is_rejected_for_cutting_a_scan_into_blocks)
+{
+    struct reports reports = tune_pair("ij,j->ij; cumsum[j](a * b)", SHAPE(64, 3000), SHAPE(3000));
+    cr_expect_geq(reports.last.candidates, 2);
+}
+
 // Kernels that are one subgroup wide then leave half of each row out.
 static void misstate_subgroup_size(struct capabilities *capabilities)
 {
