@@ -74,7 +74,7 @@ int OWN(load_in_block)(Offsets start, uint first, uint depth, Fill fill, out OWN
     // LLVM would keep a short row for the later passes, which for doubles is slower than loading it again.
     at = advance(at, Offsets(uvec4(LATER_PASSES), uvec4(LATER_PASSES)), hidden_zero());
 #endif
-    OWN(load_early_run)(at, strides_of(FOLDED), remaining, run);
+    OWN(load_early_run)(at, strides_in_trip(FOLDED, first, PLAIN_MOMENTS + INNER_FOLDS + BROADCASTS > 0), remaining, run);
     return exists ? int(remaining) : 0;
 }
 

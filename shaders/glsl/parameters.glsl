@@ -157,3 +157,10 @@ const Fill ANY_FILL = Fill(0, RUN), WHOLE_FILL = Fill(RUN, RUN);
 bool exists_in_run(int index, Fill fill, int remaining) {
     return index < fill.whole ? true : index < fill.used ? int(place_in_run(index)) < remaining : false;
 }
+
+// For a loop that is one of several. On lavapipe they would share the multiples of a stride by which the lanes
+// pick their elements, and blend each with a mask at every trip. So there it seems to depend on the trip.
+Offsets strides_in_trip(Group group, uint trip, bool has_several_loops) {
+    const Offsets ONES = Offsets(uvec4(1), uvec4(1));
+    return LANES > 1 && has_several_loops ? advance(strides_of(group), ONES, trip & hidden_zero()) : strides_of(group);
+}

@@ -7,7 +7,7 @@ const Group FOLDED = GROUP_1;
 // Loads element `depth` of those from `first` on, and returns whether that comes before `end`.
 bool load_depth(Offsets start, uint remaining, uint first, uint depth, uint end, out Early run[RUN]) {
     bool is_present = WHOLE_DEPTHS != 0 || depth == 0 || first + depth < end;
-    load_early_run(locate(start, FOLDED, is_present ? first + depth : first), strides_of(KEPT), remaining, run);
+    load_early_run(locate(start, FOLDED, is_present ? first + depth : first), strides_in_trip(KEPT, first, PLAIN_MOMENTS != 0), remaining, run);
     return is_present;
 }
 
