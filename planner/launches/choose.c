@@ -86,12 +86,18 @@ vke_status choose_arrangement(const struct chooser *chooser, const struct step *
 
 // With uniform loads a function of the left operand is computed for one element at a time. Other
 // kernels have it in a vector, once for several products. A turned copy of a large tensor has
-// been seen to pay only with uniform loads, which alone have a kernel for dot products.
+// been seen to pay only with uniform loads, which alone have a kernel for dot products. A GPU
+// interleaves the pieces of a fold down narrow columns instead.
 unsigned ways_apart(const struct capabilities *capabilities)
 {
-    return APART_TURNS | (capabilities->fast_loads == LOADS_UNIFORM
-                              ? APART_MAPS | APART_LARGE_TURNS | APART_VECTORS
-                              : 0);
+    switch (capabilities->fast_loads) {
+    case LOADS_UNIFORM:
+        return APART_TURNS | APART_COLUMNS | APART_MAPS | APART_LARGE_TURNS | APART_VECTORS;
+    case LOADS_TEXEL:
+        return APART_TURNS | APART_COLUMNS;
+    default:
+        return APART_TURNS;
+    }
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): each part does fewer things than its step

@@ -346,7 +346,8 @@ static bool split_for_runs(const struct step *step, unsigned ways, struct step_p
     return (ways & APART_TURNS && split_crosswise(step, false, parts)) ||
            split_short_fold_last(step, parts) || split_spread_input(step, parts) ||
            (ways & APART_LARGE_TURNS && split_crosswise(step, true, parts)) ||
-           (ways & APART_VECTORS && split_few_vectors(step, parts));
+           (ways & APART_VECTORS && split_few_vectors(step, parts)) ||
+           (ways & APART_COLUMNS && split_narrow_columns(step, parts));
 }
 
 bool split_apart(const struct step *step, unsigned ways, struct step_parts *parts)

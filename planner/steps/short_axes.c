@@ -4,6 +4,7 @@
 
 enum {
     SHORT_EXTENT = 48,
+    VECTOR = 8,               // elements
     LEAST_SAVING = 16,        // how many times smaller than the step its temporary is
     LEAST_ELEMENTS = 1 << 18, // beside which another launch does not count
 };
@@ -63,6 +64,80 @@ bool split_short_fold_last(const struct step *step, struct step_parts *parts)
         first->axes[index].strides[0] = last->axes[index].strides[1] = strides[index];
         if (first->axes[index].is_folded)
             last->axes[index].extent = 1;
+    }
+    return true;
+}
+
+// The folded axis that continues a kept one in all that the body reads, or -1.
+static int continuing_fold(const struct step *step, const struct step_axis *kept, int input)
+{
+    int folded = axis_with_stride(step, input, kept->extent, true);
+    unsigned tensors = formula_tensors(&step->body);
+    for (int tensor = 1; folded >= 0 && tensor < step->tensor_count; tensor++)
+        if (tensors >> tensor & 1 &&
+            step->axes[folded].strides[tensor] != kept->strides[tensor] * kept->extent)
+            return -1;
+    return folded;
+}
+
+// Has the last of the parts keep so many `rows` apart that take turns at a folded axis. A further
+// part folds what is left over into one more.
+static void keep_rows_in_turn(int folded, int64_t rows, int64_t row_stride,
+                              struct step_parts *parts)
+{
+    struct step *fold = &parts->each[parts->count - 1].step;
+    struct step_axis *axis = &fold->axes[folded];
+    int64_t left_over = axis->extent % rows;
+    if (left_over > 0) {
+        struct step *rest = part_copy(parts_next(parts), fold);
+        step_narrow(rest, folded, axis->extent - left_over, left_over);
+        rest->tensors[0].offset += rows * row_stride;
+    }
+    struct step_axis *added = &fold->axes[fold->axis_count++];
+    *added = (struct step_axis){rows, {row_stride}};
+    for (int tensor = 1; tensor < fold->tensor_count; tensor++) {
+        added->strides[tensor] = axis->strides[tensor];
+        axis->strides[tensor] *= rows;
+    }
+    axis->extent /= rows;
+}
+
+// The fewest rows that are a few whole vectors. More would be walked down in several strips.
+static int64_t rows_to_join(int64_t columns)
+{
+    enum { LEAST_WIDTH = 32 };
+    int64_t rows = 1;
+    while (rows * columns % VECTOR != 0 || rows * columns < LEAST_WIDTH)
+        rows *= 2;
+    return rows;
+}
+
+bool split_narrow_columns(const struct step *step, struct step_parts *parts)
+{
+    int input = step_largest_tensor(step, formula_tensors(&step->body));
+    int column = axis_with_stride(step, input, 1, false);
+    if (step->kind != STEP_FOLD || input == 0 || column < 0 || step->axis_count == STEP_MAX_AXES ||
+        step->axes[column].extent >= VECTOR || step_tensor_size(step, input) < LEAST_ELEMENTS)
+        return false;
+    int folded = continuing_fold(step, &step->axes[column], input);
+    int64_t columns = step->axes[column].extent, rows = rows_to_join(columns);
+    if (folded < 0 || step->axes[folded].extent < LEAST_SAVING * rows)
+        return false;
+    int64_t partials = rows + (step->axes[folded].extent % rows != 0), size = columns * partials;
+    struct step *first =
+        add_partial_fold(step, saturating_product(step_size(step, false), partials), parts);
+    int64_t strides[STEP_MAX_AXES];
+    for (int index = 0; index < step->axis_count; index++) {
+        bool is_further = index != column && !step->axes[index].is_folded;
+        first->axes[index].strides[0] = strides[index] = is_further ? size : index == column;
+        size = saturating_product(size, is_further ? step->axes[index].extent : 1);
+    }
+    keep_rows_in_turn(folded, rows, columns, parts);
+    struct step *last = add_combining_fold(step, first->tensors[0], parts);
+    for (int index = 0; index < step->axis_count; index++) {
+        last->axes[index].strides[1] = index == folded ? columns : strides[index];
+        if (step->axes[index].is_folded)
+            last->axes[index].extent = index == folded ? partials : 1;
     }
     return true;
 }

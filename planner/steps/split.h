@@ -60,6 +60,7 @@ enum {
     APART_MAPS = 1 << 1,        // a function of one of a contraction's operands
     APART_LARGE_TURNS = 1 << 2, // as the first, of an input that may be read only once
     APART_VECTORS = 1 << 3,     // a copy of a few vectors, ready for dot products with a matrix
+    APART_COLUMNS = 1 << 4,     // a fold down a narrow matrix as though it were a wide one
 };
 
 // apart.c: takes a step that does several things apart into normalised steps that do fewer, with
@@ -74,9 +75,11 @@ bool split_crosswise(const struct step *step, bool may_be_large, struct step_par
 // Another: the few vectors that a matrix is contracted with are copied to run along its rows, in
 // the type that they are loaded as.
 bool split_few_vectors(const struct step *step, struct step_parts *parts);
-// short_axes.c: two more. A fold goes over its short fastest axis after the others,
-// and a map first repeats a small input along the axes that it keeps from merging.
+// short_axes.c: three more. A fold goes over its short fastest axis after the others, or takes
+// several narrow rows for one wide one and then folds those. A map first repeats a small input
+// along the axes that it keeps from merging.
 bool split_short_fold_last(const struct step *step, struct step_parts *parts);
+bool split_narrow_columns(const struct step *step, struct step_parts *parts);
 bool split_spread_input(const struct step *step, struct step_parts *parts);
 
 // widened.c: a copy of a narrow input that is read many times over, in the type that it is loaded

@@ -136,7 +136,7 @@ Test(cliffs, lavapipe_folds_short_rows_side_by_side)
         {"nc->nc; softmax[c](a)", "n=400000 c=3", "columns_uniform"},
         {"nc->nc; logsoftmax[c](a)", "n=400000 c=20", "rows_together"},
         {"nc->nc; (a - mean[c](a)) / std[c](a)", "n=200000 c=32", "rows_together"},
-        {"ni->i", "n=1000000 i=4", "rows_uniform"},
+        {"ni,n->i", "n=1000000 i=4", "rows_uniform"},
         {"nd,d->n", "n=1000000 d=10", "rows_together"},
         {"bij,bj->bi", "b=20000 i=20 j=20", "rows_together"},
         {"nc->nc; softmax[c](a)", "n=2000 c=32", "rows_uniform"}, // too few for a shader
@@ -444,4 +444,26 @@ Test(cliffs, few_rows_by_a_large_matrix_go_through_it_in_pieces)
     cr_expect_lt(cached.scratch_bytes, 8.0 * 1024 * sizeof(float) * 1024 / 64);
     plan_free(&large);
     plan_free(&cached);
+}
+
+static vke_status note_first_row(void *context, const struct launch *launch,
+                                 const struct planned_launch *planned)
+{
+    (void)planned;
+    int64_t *length = context;
+    if (*length == 0)
+        *length = launch->groups[0].axes[0].extent;
+    return VKE_OK;
+}
+
+Test(cliffs, a_cpu_folds_down_three_columns_in_whole_vectors)
+{
+    for (int device = 1; device < DEVICES; device++) {
+        int64_t length = 0;
+        struct plan_options options = {.kernels = {.observe = note_first_row, .context = &length}};
+        struct plan plan;
+        MUST(try_planning("bij->bj", "b=4 i=1000001 j=3", made_up(device), &options, &plan));
+        cr_expect_eq(length, 48, "device %d", device);
+        plan_free(&plan);
+    }
 }

@@ -41,7 +41,18 @@ Test(short_axes, one_is_folded_last)
     }
 }
 
-// Positions rule out the kernel for short rows, which would need no such help.
+// Rows are left over after the last wide one, or none are. Positions do not continue along a row.
+Test(short_axes, narrow_rows_are_folded_as_wide_ones)
+{
+    vke_tensor *batch = kept_whole(VKE_F32, SHAPE(3, 50003, 5)),
+               *pairs = kept_whole(VKE_F32, SHAPE(2, 65536, 7));
+    expect_like_reference("bij->jb; sum(a) + index(j)", 1, &batch, 0);
+    expect_like_reference("bij,bij->j; sum(a - 2 * b)",
+                          OPERANDS(batch, kept_whole(VKE_F32, SHAPE(3, 50003, 5))), 0);
+    expect_like_reference("bij->bj; var(a)", 1, &pairs, 1e-5);
+    expect_like_reference("bij->bj; max(a + index(i))", 1, &batch, 0);
+}
+
 Test(short_axes, small_inputs_are_spread_over_one)
 {
     const char *spec = "nhgc,ng,c->nhgc; a * b - c + index(n)";
