@@ -23,6 +23,18 @@ void group_follow_both_orders(const struct launch *launch, struct group *kept)
     group_close(kept);
 }
 
+// Where a CPU's lanes could share a run, each finding its own element takes twice what the rates
+// say. That is left out for a small step, which is better off without a shader of its own.
+static double scattering_factor(const struct launch *launch,
+                                const struct capabilities *capabilities)
+{
+    enum { LARGE_ELEMENTS = 1 << 17 };
+    return launch->loading->loads == LOADS_SCALAR && capabilities->fast_loads == LOADS_UNIFORM &&
+                   step_size(launch->step, false) >= LARGE_ELEMENTS
+               ? 2
+               : 1;
+}
+
 static bool arrange_as(const struct step *step, const struct capabilities *capabilities,
                        bool skips_short_axes, struct arrangement *arrangement)
 {
@@ -52,7 +64,8 @@ static bool arrange_as(const struct step *step, const struct capabilities *capab
     int64_t pieces = group_pieces(kept);
     launch->workgroups = divide_up(pieces, (int64_t)launch->threads / launch->lanes * repeat);
     double element =
-        access_cost(launch, rates, kept, ALL_TENSORS) + instruction_cost(launch, rates, weight);
+        access_cost(launch, rates, kept, ALL_TENSORS) * scattering_factor(launch, capabilities) +
+        instruction_cost(launch, rates, weight);
     launch_set_cost(
         launch, capabilities,
         (double)pieces * ((double)kept->width * element + locate_cost(launch, rates, kept)), 0);

@@ -144,6 +144,16 @@ Test(cliffs, lavapipe_folds_short_rows_side_by_side)
     expect_first_kernels(cases, COUNT_OF(cases));
 }
 
+Test(cliffs, lavapipe_maps_across_short_rows)
+{
+    static const char *const cases[][3] = {
+        {"ij->ij; a * index(j)", "i=125000 j=8", "map_short_rows"},
+        {"ij,j,j->ij; a * b + c", "i=1500000 j=2", "map_short_rows"},
+        {"bijk->bjik", "b=4096 i=2 j=64 k=7", "map_short_rows"},
+    };
+    expect_first_kernels(cases, COUNT_OF(cases));
+}
+
 Test(cliffs, lavapipe_has_kernels_for_batches_of_small_matrices)
 {
     static const char *const cases[][3] = {
