@@ -121,7 +121,8 @@ bool split_narrow_columns(const struct step *step, struct step_parts *parts)
         return false;
     int folded = continuing_fold(step, &step->axes[column], input);
     int64_t columns = step->axes[column].extent, rows = rows_to_join(columns);
-    if (folded < 0 || step->axes[folded].extent < LEAST_SAVING * rows)
+    if (folded < 0 || step->axes[folded].extent < LEAST_SAVING * rows ||
+        step_size(step, false) > step_tensor_size(step, input) / rows / LEAST_SAVING)
         return false;
     int64_t partials = rows + (step->axes[folded].extent % rows != 0), size = columns * partials;
     struct step *first =

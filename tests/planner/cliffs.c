@@ -477,3 +477,9 @@ Test(cliffs, a_cpu_folds_down_three_columns_in_whole_vectors)
         plan_free(&plan);
     }
 }
+
+Test(cliffs, pairs_of_narrow_matrices_keep_no_rows_apart)
+{
+    expect_frugal("aij,bij->abj; var(a - b)", "a=1000 b=1000 i=1024 j=3", true);
+    expect_frugal("aij,bij->abj; logsumexp(sin(a - b))", "a=1000 b=1000 i=512 j=7", true);
+}
