@@ -135,7 +135,8 @@ static void split_inner(const struct step *step, struct step_parts *parts)
             part_take_formula(part, region, step, &step->regions[region]);
         const struct formula *own = &rest->regions[region];
         bool is_pass = region_is_pass(region, rest->kind == STEP_NESTED);
-        for (struct node *node = own->nodes; node < own->nodes + own->count; node++) {
+        for (int index = 0; index < own->count; index++) {
+            struct node *node = &own->nodes[index];
             if (node->kind != NODE_INNER || node->slot-- > 0)
                 continue;
             if (is_pass && of_passes)

@@ -53,11 +53,12 @@ Test(short_axes, narrow_rows_are_folded_as_wide_ones)
     expect_like_reference("bij->bj; max(a + index(i))", 1, &batch, 0);
 }
 
+// Eight such rows are too much for the kernel for short rows, which would need no such help.
 Test(short_axes, small_inputs_are_spread_over_one)
 {
     const char *spec = "nhgc,ng,c->nhgc; a * b - c + index(n)";
-    vke_tensor *operands[] = {kept_whole(VKE_F32, SHAPE(2, 401, 110, 3)),
-                              kept_whole(VKE_F32, SHAPE(2, 110)), kept_whole(VKE_F16, SHAPE(3))};
+    vke_tensor *operands[] = {kept_whole(VKE_F32, SHAPE(2, 401, 11, 33)),
+                              kept_whole(VKE_F32, SHAPE(2, 11)), kept_whole(VKE_F16, SHAPE(33))};
     if (test_capabilities()->fast_loads == LOADS_UNIFORM)
         cr_expect_eq(test_count_launches(spec, COUNT_OF(operands), operands), 3);
     expect_like_reference(spec, COUNT_OF(operands), operands, 0);
