@@ -80,28 +80,6 @@ static int continuing_fold(const struct step *step, const struct step_axis *kept
     return folded;
 }
 
-// Has the last of the parts keep so many `rows` apart that take turns at a folded axis. A further
-// part folds what is left over into one more.
-static void keep_rows_in_turn(int folded, int64_t rows, int64_t row_stride,
-                              struct step_parts *parts)
-{
-    struct step *fold = &parts->each[parts->count - 1].step;
-    struct step_axis *axis = &fold->axes[folded];
-    int64_t left_over = axis->extent % rows;
-    if (left_over > 0) {
-        struct step *rest = part_copy(parts_next(parts), fold);
-        step_narrow(rest, folded, axis->extent - left_over, left_over);
-        rest->tensors[0].offset += rows * row_stride;
-    }
-    struct step_axis *added = &fold->axes[fold->axis_count++];
-    *added = (struct step_axis){rows, {row_stride}};
-    for (int tensor = 1; tensor < fold->tensor_count; tensor++) {
-        added->strides[tensor] = axis->strides[tensor];
-        axis->strides[tensor] *= rows;
-    }
-    axis->extent /= rows;
-}
-
 // The fewest rows that are a few whole vectors. More would be walked down in several strips.
 static int64_t rows_to_join(int64_t columns)
 {
@@ -133,7 +111,8 @@ bool split_narrow_columns(const struct step *step, struct step_parts *parts)
         first->axes[index].strides[0] = strides[index] = is_further ? size : index == column;
         size = saturating_product(size, is_further ? step->axes[index].extent : 1);
     }
-    keep_rows_in_turn(folded, rows, columns, parts);
+    struct fold_pieces in_turn = {folded, step->axes[folded].extent / rows, true, true};
+    keep_pieces(in_turn, rows, columns, parts);
     struct step *last = add_combining_fold(step, first->tensors[0], parts);
     for (int index = 0; index < step->axis_count; index++) {
         last->axes[index].strides[1] = index == folded ? columns : strides[index];

@@ -66,22 +66,15 @@ void drop_repeats(struct step *step)
             axis->extent = 1;
 }
 
-// Has the last of the parts, a fold, keep the pieces apart. What is left over takes another step.
-static void keep_pieces(struct fold_pieces pieces, struct step_parts *parts)
+void keep_pieces(struct fold_pieces pieces, int64_t count, int64_t piece_stride,
+                 struct step_parts *parts)
 {
     struct step *whole = &parts->each[parts->count - 1].step;
     struct step_axis *axis = &whole->axes[pieces.axis];
-    int64_t extent = axis->extent, count = extent / pieces.length,
-            piece_stride = step_size(whole, false);
-    int64_t stride = piece_stride * divide_up(extent, pieces.length);
-    for (struct step_axis *slower = axis + 1; slower < whole->axes + whole->axis_count; slower++) {
-        slower->is_folded = false;
-        slower->strides[0] = stride;
-        stride *= slower->extent;
-    }
-    if (extent % pieces.length != 0) {
+    int64_t left_over = axis->extent - count * pieces.length;
+    if (left_over > 0) {
         struct step *rest = part_copy(parts_next(parts), whole);
-        step_narrow(rest, pieces.axis, count * pieces.length, extent % pieces.length);
+        step_narrow(rest, pieces.axis, count * pieces.length, left_over);
         rest->tensors[0].offset += count * piece_stride;
     }
     struct step_axis *added = &whole->axes[whole->axis_count++];
@@ -91,6 +84,21 @@ static void keep_pieces(struct fold_pieces pieces, struct step_parts *parts)
         axis->strides[tensor] *= pieces.interleave ? count : 1;
     }
     axis->extent = pieces.length;
+}
+
+// As keep_pieces(), of as many as the axis holds, and with all slower axes kept too.
+static void keep_pieces_and_slower_axes(struct fold_pieces pieces, struct step_parts *parts)
+{
+    struct step *whole = &parts->each[parts->count - 1].step;
+    struct step_axis *axis = &whole->axes[pieces.axis];
+    int64_t piece_stride = step_size(whole, false),
+            stride = piece_stride * divide_up(axis->extent, pieces.length);
+    for (struct step_axis *slower = axis + 1; slower < whole->axes + whole->axis_count; slower++) {
+        slower->is_folded = false;
+        slower->strides[0] = stride;
+        stride *= slower->extent;
+    }
+    keep_pieces(pieces, axis->extent / pieces.length, piece_stride, parts);
 }
 
 struct step *add_partial_fold(const struct step *step, int64_t partials, struct step_parts *parts)
@@ -123,7 +131,7 @@ void split_fold(const struct step *step, struct fold_pieces pieces, struct step_
     struct step *fold = add_partial_fold(step, saturating_product(kept, count), parts);
     lay_out_kept(fold, 0, step);
     if (pieces.are_kept)
-        keep_pieces(pieces, parts);
+        keep_pieces_and_slower_axes(pieces, parts);
     else
         repeat_piece(parts, pieces.axis, pieces.length, kept);
 

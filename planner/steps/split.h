@@ -45,6 +45,11 @@ struct fold_pieces {
     bool are_kept, interleave;
 };
 
+// Has the last of the parts, a fold, keep `count` pieces, whose results lie `piece_stride` apart. A
+// further part folds what is left over into the place after theirs.
+void keep_pieces(struct fold_pieces pieces, int64_t count, int64_t piece_stride,
+                 struct step_parts *parts);
+
 // Steps that only fold, into partial results, and one that folds those in a fixed order and
 // finishes.
 void split_fold(const struct step *step, struct fold_pieces pieces, struct step_parts *parts);
