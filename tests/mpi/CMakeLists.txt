@@ -22,3 +22,6 @@ add_test(NAME mpi/progress_thread COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPRO
 list(APPEND environment MPIR_CVAR_ASYNC_PROGRESS=1 MPIR_CVAR_ALLREDUCE_INTRA_ALGORITHM=nb
      MPIR_CVAR_DEVICE_COLLECTIVES=none)
 set_tests_properties(mpi/progress_thread PROPERTIES TIMEOUT 300 ENVIRONMENT "${environment}")
+
+# A rank spins while it waits for the other, so each needs a core to itself.
+set_tests_properties(mpi mpi/progress_thread PROPERTIES PROCESSORS 2)
