@@ -1,7 +1,7 @@
 // f16 and bf16, which are f32 in registers. The built-in conversions may round towards zero and flush
 // subnormal numbers, so they are used only where they are known not to.
 
-layout(buffer_reference, std430, buffer_reference_align = 2) buffer Memory_16 { uint16_t elements[]; };
+layout(buffer_reference, std430, buffer_reference_align = 2) ACCESSED buffer Memory_16 { uint16_t elements[]; };
 
 uint unpack_16(uvec4 words, int place) { return place % 2 == 0 ? words[place / 2] & 0xffffu : words[place / 2] >> 16; }
 void pack_16(inout uvec4 words, int place, uint stored) { words[place / 2] |= stored << (place % 2 * 16); }

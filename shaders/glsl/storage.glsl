@@ -2,7 +2,15 @@
 // take an element out of 16 bytes of words or put one in.
 // Each value type has decode and encode functions between its layout and itself.
 
-layout(buffer_reference, std430, buffer_reference_align = 4) buffer Memory_32 { uint elements[]; };
+// Mesa looks for repeats by comparing each load with all before it, which in an unrolled tile takes longer than
+// the rest of compiling, and is never cached. It passes over volatile loads, and lavapipe emits those like any other.
+#if LOADS_NEVER_REPEAT
+#define ACCESSED volatile
+#else
+#define ACCESSED
+#endif
+
+layout(buffer_reference, std430, buffer_reference_align = 4) ACCESSED buffer Memory_32 { uint elements[]; };
 uint to_stored(uint moved) { return moved; }
 uint to_moved(uint stored) { return stored; }
 
@@ -16,8 +24,8 @@ uvec4 to_stored(uvec4 moved) { return moved; }
 uvec2 to_moved(uvec2 stored) { return stored; }
 uvec4 to_moved(uvec4 stored) { return stored; }
 #endif
-layout(buffer_reference, std430, buffer_reference_align = 8) buffer Memory_64 { Moved_64 elements[]; };
-layout(buffer_reference, std430, buffer_reference_align = 16) buffer Memory_128 { Moved_128 elements[]; };
+layout(buffer_reference, std430, buffer_reference_align = 8) ACCESSED buffer Memory_64 { Moved_64 elements[]; };
+layout(buffer_reference, std430, buffer_reference_align = 16) ACCESSED buffer Memory_128 { Moved_128 elements[]; };
 
 uint unpack_32(uvec4 words, int place) { return words[place]; }
 uvec2 unpack_64(uvec4 words, int place) { return place == 0 ? words.xy : words.zw; }
@@ -72,7 +80,7 @@ double encode_f64(double value) { return value; }
 
 #if USES_MOMENTS
 // No way of loading but one element at a time knows this layout.
-layout(buffer_reference, std430, buffer_reference_align = 32) buffer Memory_256 { dvec4 elements[]; };
+layout(buffer_reference, std430, buffer_reference_align = 32) ACCESSED buffer Memory_256 { dvec4 elements[]; };
 dvec4 to_stored(dvec4 moved) { return moved; }
 dvec4 to_moved(dvec4 stored) { return stored; }
 #endif

@@ -112,6 +112,7 @@ static void choose_left_access(struct launch *launch, int block)
     launch->access[LEFT] = is_in_runs || is_in_words ? RUN_WIDE : RUN_STRIDED;
     launch_define(launch, "LEFT_IN_RUNS", is_in_runs);
     launch_define(launch, "LEFT_IN_WORDS", is_in_words);
+    launch_define(launch, "LOADS_NEVER_REPEAT", !is_in_runs);
 }
 
 static bool arrange_as(const struct step *step, const struct capabilities *capabilities,
