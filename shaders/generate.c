@@ -91,6 +91,7 @@ static void define_shape(const struct launch *launch, struct text *source)
     define(source, "RUN", launch->run);
     define(source, "READS_EXACTLY", launch->reads_exactly);
     define(source, "VIEW_UNIT", launch->view_unit);
+    define(source, "ONLY_COPIES", launch->step->body.count == 0 && launch->step->finish.count == 1);
     for (int index = 0; index < launch->define_count; index++)
         define(source, launch->defines[index].name, launch->defines[index].value);
 

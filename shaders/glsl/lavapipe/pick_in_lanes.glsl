@@ -1,3 +1,12 @@
+// LLVM takes the load of a vector apart if that is only shuffled or stored, and then keeps its elements on the stack.
+// For elements of 64 bits that go from one row straight to another, that is the faster way.
+#undef KEPT_WHOLE
+#if ONLY_COPIES && (BYTES == 4 || (BYTES == 8 && UNIT_TENSORS == 0))
+#define KEPT_WHOLE(moved) (moved | hidden_zero())
+#else
+#define KEPT_WHOLE(moved) moved
+#endif
+
 // Gives each lane the element at its own one of some offsets that all lanes know. Loading them all is far
 // faster than one load in which the lanes' addresses differ. What is a constant belongs in `ahead`, as LLVM
 // makes one vector load of elements that it sees to be neighbours.
@@ -7,7 +16,7 @@ Value PICK(uint at[LANES], uint ahead[LANES]) {
         Moved other = READ_MOVED(at[lane], ahead[lane]);
         own = is_lane[lane] ? other : own;
     }
-    return DECODE(to_stored(WIDENED(own)));
+    return DECODE(to_stored(WIDENED(KEPT_WHOLE(own))));
 }
 
 Value PICK(uint at[LANES], uint ahead) {
@@ -24,5 +33,5 @@ Value LOAD_VECTOR(uint at, uint ahead, uint stride) {
         Moved other = READ_MOVED(at, ahead + lane * stride);
         own = is_lane[lane] ? other : own;
     }
-    return DECODE(to_stored(WIDENED(own)));
+    return DECODE(to_stored(WIDENED(KEPT_WHOLE(own))));
 }

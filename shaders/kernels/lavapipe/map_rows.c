@@ -160,16 +160,16 @@ static int run_across_rows(struct launch *launch, const struct capabilities *cap
     launch_choose_access(launch, kept, adjoining);
     kept->axes[0].extent = column.extent * row.extent;
     // Where much is read from rows that lie apart, a view's instructions leave room for fewer
-    // misses.
-    if (2 * step_bytes(launch->step, launch->early_tensors & ~adjoining) <
-        step_bytes(launch->step, 1))
+    // misses. They are the fewest, for their bytes, with elements of 32 bits.
+    int bytes = type_facts[launch->step->tensors[0].type].bytes;
+    if (bytes == 4 || 2 * step_bytes(launch->step, launch->early_tensors & ~adjoining) <
+                          step_bytes(launch->step, 1))
         launch_view_runs(launch, capabilities, kept);
     kept->axes[0] = row;
     group_close(kept);
     struct group *along = launch_add_group(launch);
     along->axes[along->rank++] = column;
     group_close(along);
-    int bytes = type_facts[launch->step->tensors[0].type].bytes;
     if (launch->access[0] != RUN_WIDE || bytes == 1)
         return 1;
     return launch->word_tensors & 1 ? STORE_BYTES / bytes : 2;
