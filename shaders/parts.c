@@ -103,7 +103,7 @@ int part_add_tensor(struct part *part, struct step_tensor tensor)
     return part->step.tensor_count++;
 }
 
-int part_join_total(struct part *part, struct step_tensor tensor)
+int part_apply_to_total(struct part *part, enum function_id function, struct step_tensor tensor)
 {
     struct step *step = &part->step;
     struct node *nodes = step->finish.nodes;
@@ -114,11 +114,16 @@ int part_join_total(struct part *part, struct step_tensor tensor)
             nodes[index + JOINING_NODES].arguments[place] += JOINING_NODES;
     }
     nodes[1] = (struct node){NODE_OPERAND, nodes->type, .slot = slot};
-    nodes[2] = (struct node){NODE_FUNCTION, nodes->type, reductions[step->fold].combine,
-                             .argument_count = 2, .arguments = {0, 1}};
+    nodes[2] = (struct node){NODE_FUNCTION, nodes->type, function, .argument_count = 2,
+                             .arguments = {0, 1}};
     step->finish.count += JOINING_NODES;
     part->node_count += JOINING_NODES;
     return slot;
+}
+
+int part_join_total(struct part *part, struct step_tensor tensor)
+{
+    return part_apply_to_total(part, reductions[part->step.fold].combine, tensor);
 }
 
 struct step_tensor parts_add_temporary(struct step_parts *parts, enum value_type type,

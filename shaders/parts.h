@@ -53,10 +53,12 @@ void part_read(struct part *part, enum region region, struct step_tensor tensor)
 
 // Makes a tensor one more input that no formula reads, and gives its slot.
 int part_add_tensor(struct part *part, struct step_tensor tensor);
-// Has the finish, which is the part's last region, start by combining its total with a tensor, as
-// the next input, whose strides are still to be set. Gives its slot.
+// Has the finish, which is the part's last region, start with a function of its total and a tensor,
+// as the next input, whose strides are still to be set. Gives its slot.
+int part_apply_to_total(struct part *part, enum function_id function, struct step_tensor tensor);
+// The same with the function by which the fold combines.
 int part_join_total(struct part *part, struct step_tensor tensor);
-enum { JOINING_NODES = 2 }; // which that adds
+enum { JOINING_NODES = 2 }; // which those add
 
 struct step_tensor parts_add_temporary(struct step_parts *parts, enum value_type type,
                                        int64_t elements);

@@ -87,14 +87,16 @@ vke_status choose_arrangement(const struct chooser *chooser, const struct step *
 // With uniform loads a function of the left operand is computed for one element at a time. Other
 // kernels have it in a vector, once for several products. A turned copy of a large tensor has
 // been seen to pay only with uniform loads, which alone have a kernel for dot products. A GPU
-// interleaves the pieces of a fold down narrow columns instead.
+// interleaves the pieces of a fold down narrow columns instead, and would rather compute an
+// exponential twice than read a weight again.
 unsigned ways_apart(const struct capabilities *capabilities)
 {
     switch (capabilities->fast_loads) {
     case LOADS_UNIFORM:
-        return APART_TURNS | APART_COLUMNS | APART_MAPS | APART_LARGE_TURNS | APART_VECTORS;
+        return APART_TURNS | APART_COLUMNS | APART_MAPS | APART_LARGE_TURNS | APART_VECTORS |
+               APART_WEIGHTS;
     case LOADS_TEXEL:
-        return APART_TURNS | APART_COLUMNS;
+        return APART_TURNS | APART_COLUMNS | APART_WEIGHTS;
     default:
         return APART_TURNS;
     }

@@ -1,164 +1,9 @@
-#include "planner/steps/layout.h"
+#include "planner/steps/folds_apart.h"
+#include "planner/steps/handover.h"
 #include "planner/steps/split.h"
 #include "runtime/numbers.h"
 
 #include <math.h>
-
-// Gives a tensor dense strides along the axes that any of `tensors` moves along, and 0 along the
-// others. The `slow` axes come last, and otherwise the folded ones first. Returns how many elements
-// it has.
-static int64_t lay_out_like(const struct step *step, unsigned tensors, uint64_t slow,
-                            int64_t *strides)
-{
-    int64_t size = 1;
-    for (int turn = 0; turn < 4; turn++) {
-        for (int index = 0; index < step->axis_count; index++) {
-            const struct step_axis *axis = &step->axes[index];
-            if (2 * (int)(slow >> index & 1) + !axis->is_folded != turn)
-                continue;
-            strides[index] = axis_moves(axis, tensors) ? size : 0;
-            size = saturating_product(size, strides[index] ? axis->extent : 1);
-        }
-    }
-    return size;
-}
-
-// A temporary, with its stride along each axis of the step that is taken apart.
-struct handover {
-    struct step_tensor tensor;
-    int64_t strides[STEP_MAX_AXES];
-};
-
-static void place(struct step *step, int slot, const struct handover *handover)
-{
-    step->tensors[slot] = handover->tensor;
-    for (int index = 0; index < step->axis_count; index++)
-        step->axes[index].strides[slot] = handover->strides[index];
-}
-
-// Makes a node of the step read it.
-static void read_in(struct step *step, struct node *node, const struct handover *handover)
-{
-    *node = (struct node){NODE_OPERAND, handover->tensor.type, .slot = step->tensor_count++};
-    place(step, node->slot, handover);
-}
-
-// Adds a step that stores what a body, and the finish that follows it, come to for each row.
-static void store_rows(const struct step *step, enum region body, enum reduction_id reduction,
-                       struct handover *rows, struct step_parts *parts)
-{
-    struct part *part = parts_next(parts);
-    struct step *fold = part_start(part, step, STEP_FOLD);
-    fold->fold = reduction;
-    part_take_formula(part, REGION_BODY, step, &step->regions[body]);
-    part_take_formula(part, REGION_FINISH, step, &step->regions[body + 1]);
-    rows->tensor = fold->tensors[0] =
-        parts_add_temporary(parts, formula_root(&fold->finish)->type, step_size(step, false));
-    lay_out_kept(fold, 0, step);
-    for (int index = 0; index < step->axis_count; index++)
-        rows->strides[index] = fold->axes[index].strides[0];
-}
-
-// The same for the first inner fold of a STEP_NESTED, and for each element of the step's body.
-static void store_nested(const struct step *step, struct handover *values, struct step_parts *parts)
-{
-    struct step flat = *step;
-    struct step_axis axes[STEP_MAX_AXES];
-    flat.axes = axes;
-    flat.fold = step->inner_folds[0];
-    for (int index = 0; index < step->axis_count; index++) {
-        axes[index] = step->axes[index];
-        axes[index].is_folded = false;
-    }
-    axes[flat.axis_count] = step->depths[0];
-    axes[flat.axis_count++].is_folded = true;
-
-    struct part *part = parts_next(parts);
-    struct step *fold = part_start(part, &flat, STEP_FOLD);
-    part_take_formula(part, REGION_BODY, &flat, &step->inner[0].body);
-    part_take_formula(part, REGION_FINISH, &flat, &step->inner[0].finish);
-    unsigned sources =
-        formula_tensors(&step->inner[0].body) | formula_tensors(&step->inner[0].finish);
-    values->tensor =
-        parts_add_temporary(parts, formula_root(&fold->finish)->type,
-                            lay_out_like(step, sources, find_slow_batches(fold), values->strides));
-    values->strides[step->axis_count] = 0;
-    place(fold, 0, values);
-    drop_repeats(fold);
-}
-
-// Replaces the stored scores by their softmax over the step's folded axes.
-static void take_softmax(const struct step *step, const struct handover *scores,
-                         struct step_parts *parts)
-{
-    enum value_type type = scores->tensor.type, scaled = type_scaled(type);
-    struct node body[] = {{0}, {NODE_FUNCTION, scaled, FUNCTION_SCALE, .argument_count = 1}};
-    struct node broadcast[] = {
-        {NODE_TOTAL, scaled},
-        {0},
-        {NODE_FUNCTION, type, FUNCTION_SCALED_SHARE, .argument_count = 2, .arguments = {0, 1}}};
-    struct part *part = parts_next(parts);
-    struct step *softmax = part_start(part, step, STEP_BROADCAST);
-    softmax->fold = REDUCTION_SOFTMAX;
-    place(softmax, 0, scores);
-    read_in(softmax, &body[0], scores);
-    broadcast[1] = body[0];
-    part_add_region(part, REGION_BODY, (struct formula){body, COUNT_OF(body)});
-    part_add_region(part, REGION_FINISH, (struct formula){broadcast, 1});
-    part_add_region(part, REGION_BROADCAST, (struct formula){broadcast, COUNT_OF(broadcast)});
-    drop_repeats(softmax);
-}
-
-// The first inner fold becomes a step, and the rest read what that has stored.
-static void split_inner(const struct step *step, struct step_parts *parts)
-{
-    struct handover values;
-    bool is_last = step->inner_count == 1;
-    if (step->kind == STEP_NESTED)
-        store_nested(step, &values, parts);
-    else
-        store_rows(step, 0, step->inner_folds[0], &values, parts);
-    if (is_last && step->weighs_by_softmax)
-        take_softmax(step, &values, parts);
-
-    struct part *part = parts_next(parts);
-    struct step *rest =
-        part_start(part, step,
-                   step->kind == STEP_NESTED && is_last ? step_kind_of(reductions[step->fold].order)
-                                                        : step->kind);
-    part_take_inner(part, step, 1);
-    part_take_tensor(part, 0, step, 0);
-    // Region by region, so that a body's tensors have the first slots, as a contraction needs.
-    const struct node *of_passes = NULL;
-    for (enum region region = 0; region < REGION_COUNT; region++) {
-        if (region >= REGION_BODY)
-            part_take_formula(part, region, step, &step->regions[region]);
-        const struct formula *own = &rest->regions[region];
-        bool is_pass = region_is_pass(region, rest->kind == STEP_NESTED);
-        for (int index = 0; index < own->count; index++) {
-            struct node *node = &own->nodes[index];
-            if (node->kind != NODE_INNER || node->slot-- > 0)
-                continue;
-            if (is_pass && of_passes)
-                *node = *of_passes;
-            else
-                read_in(rest, node, &values);
-            of_passes = is_pass ? node : of_passes;
-        }
-    }
-}
-
-// A fold that stores each row's finish, and a map that reads it.
-static void split_broadcast(const struct step *step, struct step_parts *parts)
-{
-    struct handover rows;
-    store_rows(step, REGION_BODY, step->fold, &rows, parts);
-    struct part *part = parts_next(parts);
-    struct step *map = part_start(part, step, STEP_MAP);
-    part_take_tensor(part, 0, step, 0);
-    part_take_formula(part, REGION_FINISH, step, &step->broadcast);
-    read_in(map, &map->finish.nodes[0], &rows);
-}
 
 // How often a contraction would use each element of the `own` tensors: along the kept axes that
 // only the `others` have.
@@ -222,13 +67,13 @@ static void split_pair(const struct step *step, unsigned pair, struct step_parts
     struct part *part = parts_next(parts);
     struct step *map = part_start(part, step, STEP_MAP);
     part_take_formula(part, REGION_FINISH, step, &(struct formula){joining, COUNT_OF(joining)});
-    place(map, 0, &pairs);
+    handover_place(map, 0, &pairs);
     drop_repeats(map);
 
     part = parts_next(parts);
     struct step *fold = part_start(part, step, STEP_FOLD);
     part_take_tensor(part, 0, step, 0);
-    read_in(fold, &part->nodes[part->node_count++], &pairs);
+    handover_read(fold, &part->nodes[part->node_count++], &pairs);
     struct formula *body = part_add_region(part, REGION_BODY, step->body);
     for (struct node *node = body->nodes; node < body->nodes + body->count; node++) {
         for (int place = 0; place < node->argument_count; place++)
@@ -319,7 +164,7 @@ static void split_reused(const struct step *step, int reused, unsigned tensors,
     struct part *part = parts_next(parts);
     struct step *map = part_start(part, step, STEP_MAP);
     part_take_formula(part, REGION_FINISH, step, &taken);
-    place(map, 0, &values);
+    handover_place(map, 0, &values);
     drop_repeats(map);
 
     taken = take_needed(&step->body, step->body.count - 1, reused, room);
@@ -329,7 +174,7 @@ static void split_reused(const struct step *step, int reused, unsigned tensors,
     part_take_formula(part, REGION_BODY, step, &taken);
     for (struct node *node = fold->body.nodes; node <= formula_root(&fold->body); node++)
         if (node->kind == NODE_INNER)
-            read_in(fold, node, &values);
+            handover_read(fold, node, &values);
     part_take_formula(part, REGION_FINISH, step, &step->finish);
 }
 
@@ -356,7 +201,7 @@ bool split_apart(const struct step *step, unsigned ways, struct step_parts *part
     unsigned pair = 0, sources = 0;
     int reused = find_reused(step, ways, &sources);
     if (step->inner_count > 0)
-        split_inner(step, parts);
+        split_inner(step, ways, parts);
     else if (step->kind == STEP_BROADCAST)
         split_broadcast(step, parts);
     else if (reused >= 0)

@@ -66,12 +66,14 @@ enum {
     APART_LARGE_TURNS = 1 << 2, // as the first, of an input that may be read only once
     APART_VECTORS = 1 << 3,     // a copy of a few vectors, ready for dot products with a matrix
     APART_COLUMNS = 1 << 4,     // a fold down a narrow matrix as though it were a wide one
+    APART_WEIGHTS = 1 << 5,     // the weights of a softmax, left to be divided by their sum
 };
 
 // apart.c: takes a step that does several things apart into normalised steps that do fewer, with
-// one temporary between them. Returns false for a step that has no such parts.
+// temporaries between them, of which the first is the largest. Returns false for a step that has no
+// such parts.
 bool split_apart(const struct step *step, unsigned ways, struct step_parts *parts);
-// Bits: the tensors that this temporary is made of, if it may be far larger than they are, and so
+// Bits: the tensors that the first is made of, if it may be far larger than they are, and so
 // is to be made a block at a time. That is so of nested values, and of gathered or mapped ones.
 unsigned split_block_sources(const struct step *step, unsigned ways);
 

@@ -108,6 +108,33 @@ TEST_EACH_WAY(attention_keeps_special_values)
           OPERANDS(queries, keep(tensor_of(VKE_F32, SHAPE(KEYS, 3), spoilt)), huge), 2e-6);
 }
 
+// A CPU divides the weights of a long row by their sum after the fold, which takes a launch more.
+// The odd rows are stored with gaps between them.
+Test(nested, attention_apart_over_many_keys)
+{
+    enum { QUERIES = 5, KEYS = 301, FEW_KEYS = 101 };
+    force(APART);
+    const char *spec = "hqd,kd,kv->hqv; 1 + sum[k](softmax[k](where(index(k) < 99 * index(q), "
+                       "sum[d](a * b) * 3, -inf)) * c) / 2";
+    vke_tensor *queries = kept_whole(VKE_F32, SHAPE(2, QUERIES, 3)), *keys = points(KEYS),
+               *values = kept_whole(VKE_F32, SHAPE(KEYS, 2));
+    cr_expect_eq(test_count_launches(spec, OPERANDS(queries, keys, values)) -
+                     test_count_launches(spec, OPERANDS(queries, points(FEW_KEYS),
+                                                        kept_whole(VKE_F32, SHAPE(FEW_KEYS, 2)))),
+                 test_capabilities()->fast_loads != LOADS_VECTOR);
+    check(APART, spec, OPERANDS(queries, keys, values), 2e-6);
+
+    vke_tensor *level = kept_full(VKE_F32, SHAPE(KEYS, 3), 1),
+               *huge = kept_full(VKE_F32, SHAPE(KEYS, 2), 3e38);
+    check(APART, spec, OPERANDS(queries, level, huge), 2e-6);
+    element special[KEYS * 2] = {[200] = INFINITY, [401] = NAN};
+    check(APART, spec, OPERANDS(queries, level, keep(tensor_of(VKE_F32, SHAPE(KEYS, 2), special))),
+          2e-6);
+    element spoilt[KEYS * 3] = {[450] = INFINITY, [750] = NAN};
+    check(APART, spec, OPERANDS(queries, keep(tensor_of(VKE_F32, SHAPE(KEYS, 3), spoilt)), values),
+          2e-6);
+}
+
 Test(nested, a_width_beyond_one_tile_of_shared_memory)
 {
     force(THROUGH_SHARED_MEMORY);
