@@ -21,7 +21,7 @@ enum {
 #define STORE_TIME 0.8
 #define VIEW_STORE_TIME 0.48
 #define PARTIAL_TIME 1.0
-// For each use of what is held, which has no registers left and comes from the stack.
+// For each use of what is held, where it has no registers left and comes from the stack.
 #define HELD_INSTRUCTIONS 0.5
 // On the arithmetic, where the totals do not fit the registers or wait for one another.
 #define CROWDED_FACTOR 1.8
@@ -43,7 +43,9 @@ static double depth_instructions(const struct launch *launch, const struct tile 
     double arithmetic = tile->run * (tile->rows * own + shared);
     double loads = tile->rows * (1 + type_is_complex(tensors[LEFT].type)) +
                    tile->run * fmax(type_facts[tensors[RIGHT].type].bytes / 4.0, 1);
-    arithmetic += HELD_INSTRUCTIONS * tile->rows * tile->run * words * launch_held_count(launch);
+    if (totals * (1 + launch_held_count(launch)) + SPARE_REGISTERS > registers)
+        arithmetic +=
+            HELD_INSTRUCTIONS * tile->rows * tile->run * words * launch_held_count(launch);
     if (type_is_complex(tensors[RIGHT].type) && !has_parted_panels(&tensors[RIGHT], launch->lanes))
         arithmetic += PARTING_INSTRUCTIONS * tile->run;
     // Rows that are read in runs or words take further registers, and are cheap while those fit.
