@@ -11,7 +11,11 @@
 const Group WORKGROUPS = GROUP_4; // tensor 0's strides count rows, 1's columns, 2's batches
 
 const int COLUMNS = VECTORS * LANES, PIECES = COLUMNS / int(COLUMN_AXES.width);
-uint rows_at_once = numbers.x, columns_at_once = numbers.y, whole_depth = numbers.w;
+uint rows_at_once = numbers.x, columns_at_once = numbers.y, row_distance = numbers.z, whole_depth = numbers.w;
+
+// A tile's rows are neighbours, or else as far apart as there are tiles, so that each follows on one of the tile before.
+// `first_row` is ROWS times the tile's number.
+uint row_number(uint first_row, int row) { return (row_distance > 1 ? first_row / ROWS : first_row) + row * row_distance; }
 
 uint left_rows[ROWS], right_columns[VECTORS];
 Total totals[ROWS][VECTORS];
@@ -225,7 +229,7 @@ void store_tile(Columns columns[VECTORS], Offsets rows[ROWS], uint first_row) {
     Stored waiting;
     UNROLL for (int row = 0; row < ROWS; row++) {
         Stored stored[VECTORS];
-        bool has_row = first_row + row + settled_zero < size_of(ROW_AXES), is_whole = has_row;
+        bool has_row = row_number(first_row, row) + settled_zero < size_of(ROW_AXES), is_whole = has_row;
         UNROLL for (int vector = 0; vector < VECTORS; vector++) {
             stored[vector] = finish_columns(totals[row][vector], columns[vector], rows[row], has_row);
             is_whole = all(bvec2(is_whole, columns[vector].remaining >= LANES));
@@ -242,7 +246,7 @@ void store_tile(Columns columns[VECTORS], Offsets rows[ROWS], uint first_row) {
     Stored waiting;
     UNROLL for (int place = 0; place < ROWS * VECTORS; place++) {
         int row = place / VECTORS, vector = place % VECTORS;
-        Stored next = finish_columns(totals[row][vector], columns[vector], rows[row], first_row + row < size_of(ROW_AXES));
+        Stored next = finish_columns(totals[row][vector], columns[vector], rows[row], row_number(first_row, row) < size_of(ROW_AXES));
         next.room += place == 0 ? settled_zero : 0;
         store_in_turn(waiting, next, place, ROWS * VECTORS);
     }
@@ -252,7 +256,7 @@ void store_tile(Columns columns[VECTORS], Offsets rows[ROWS], uint first_row) {
 void contract_rows(Offsets start, uint first_row, uint first_column) {
     Offsets rows[ROWS];
     UNROLL for (int row = 0; row < ROWS; row++) {
-        rows[row] = locate_clamped(NO_OFFSETS, ROW_AXES, first_row + row);
+        rows[row] = locate_clamped(NO_OFFSETS, ROW_AXES, row_number(first_row, row));
         left_rows[row] = offset_in(start, 1) + (LEFT_PACKED != 0 ? first_row * whole_depth : offset_in(rows[row], 1));
     }
     int left = countdown(min(columns_at_once, size_of(COLUMN_AXES) - first_column));

@@ -90,6 +90,24 @@ struct passage choose_passage(const struct step *step, const struct launch *laun
         0, has_short_runs && pieces_pay(step, PIECE_DEPTH, LEAST_PIECES) ? PIECE_DEPTH : 0};
 }
 
+// Whether a tile had better take its rows from all over the left operand. A CPU then fetches ahead
+// along each, which it does not where loads go back and forth between rows within a page. The
+// stores are spread too, so the result must not be far larger.
+static bool spreads_rows(const struct launch *launch, struct passage passage)
+{
+    enum { FAR_LARGER = 4 };
+    const struct step_tensor *left = &launch->step->tensors[LEFT];
+    const struct group *columns = &launch->groups[COLUMNS], *depth = &launch->groups[DEPTH];
+    const struct step_axis *row = launch->groups[ROWS].axes;
+    int64_t length = group_size(depth);
+    bool has_rows_of_its_own = left->panel_elements == 0 && depth->rank == 1 &&
+                               magnitude(depth->axes[0].strides[LEFT]) == 1 &&
+                               magnitude(row->strides[LEFT]) >= length;
+    return has_rows_of_its_own && length * type_facts[left->type].bytes > CACHE_LINE_BYTES &&
+           group_size(columns) < FAR_LARGER * length && axis_is_faster(columns->axes, row, 0) &&
+           passage.fetched != LEFT && !launch->pairs_rows;
+}
+
 void launch_add_passage(struct launch *launch, const struct tile *tile, struct passage passage,
                         bool goes_down, const struct capabilities *capabilities)
 {
@@ -125,6 +143,7 @@ void launch_add_passage(struct launch *launch, const struct tile *tile, struct p
     order->is_virtual = launch->keeps_many_totals = true;
     launch->numbers[0] = (uint32_t)(rows * tile->rows);
     launch->numbers[1] = (uint32_t)(band * pieces);
+    launch->numbers[2] = spreads_rows(launch, passage) ? (uint32_t)row_tiles : 1;
     launch->workgroups = group_size(order);
     struct nest part = {{[ROWS] = rows * tile->rows, [COLUMNS] = band * width, [DEPTH] = depth}};
     launch_add_fetch(launch, &part, passage.fetched);

@@ -11,11 +11,12 @@ enum {
 };
 
 // Nanoseconds, fitted to the benchmark: for an instruction on a vector, a trip of a loop and each
-// further total that it carries, finding a run or a row along one axis, a lane's store, the same
-// through a view, and a partial result.
+// further total of 32 bits or of more that it carries, finding a run or a row along one axis, a
+// lane's store, the same through a view, and a partial result.
 #define INSTRUCTION_TIME 0.19
 #define TRIP_TIME 12
-#define TOTAL_TIME 3
+#define TOTAL_TIME 1
+#define WIDE_TOTAL_TIME 3
 #define LOCATING_TIME 4
 #define ROW_TIME 1.5
 #define STORE_TIME 0.8
@@ -101,7 +102,8 @@ void estimate_tiles(const struct tile *tile, const struct capabilities *capabili
                        instruction_cost(launch, rates, launch->weights.finish);
     double instructions = (double)size * depth_instructions(launch, tile, capabilities);
     double locating = tile->run * (columns->rank - 1) * (columns->width == 1 ? 3 : 1);
-    double trip = TRIP_TIME + (double)larger(tile->rows * tile->run - TRIP_TOTALS, 0) * TOTAL_TIME;
+    double trip = TRIP_TIME + (double)larger(tile->rows * tile->run - TRIP_TOTALS, 0) *
+                                  (tile->bytes > 4 ? WIDE_TOTAL_TIME : TOTAL_TIME);
     int64_t piece_depth = passage_depth(launch, passage), pieces = divide_up(size, piece_depth);
     // Each piece stores its totals, and a further launch loads them.
     finishing += pieces > 1 ? (double)pieces * PARTIAL_TIME : 0;
