@@ -49,6 +49,23 @@ Test(neighbours, a_contraction_stores_two_rows_at_once)
                    kept_whole(VKE_F32, SHAPE(7))));
 }
 
+// The last rows of the last tiles overhang, in each batch.
+Test(neighbours, a_tall_operands_rows_are_spread_alone_or_in_pairs)
+{
+    test_force_tile("contract_uniform", 4, 3);
+    for (int rows = 37; rows <= 38; rows++) {
+        vke_tensor *operands[] = {kept_whole(VKE_F32, SHAPE(2, rows, 20)),
+                                  kept_whole(VKE_F32, SHAPE(20, 24)),
+                                  kept_whole(VKE_F32, SHAPE(rows))};
+        const char *upright = "bik,kj,i->bij; sum(a * b) - c",
+                   *turned = "bik,kj,i->bji; sum(a * b) - c";
+        cr_expect(test_spreads_rows(upright, 3, operands));
+        cr_expect(test_spreads_rows(turned, 3, operands));
+        check("ROWS_IN_PAIRS", false, upright, 3, operands);
+        check("ROWS_IN_PAIRS", rows % 2 == 0, turned, 3, operands);
+    }
+}
+
 Test(neighbours, the_runs_of_a_tile_adjoin_where_they_divide_the_lines)
 {
     test_force_tile("contract_uniform", 4, 3);

@@ -74,6 +74,14 @@ static vke_status look_for_skipped_axes(void *context, const struct launch *laun
     return VKE_OK;
 }
 
+static vke_status look_for_spread_rows(void *context, const struct launch *launch,
+                                       const struct planned_launch *planned)
+{
+    *(bool *)context |= strcmp(planned->kernel->name, "contract_uniform") == 0 &&
+                        !planned->is_packing && launch->numbers[2] > 1;
+    return VKE_OK;
+}
+
 static void observe_call(struct kernel_options observer, const char *spec, int count,
                          vke_tensor *const operands[])
 {
@@ -110,6 +118,14 @@ int test_count_skipped_axes(const char *spec, int count, vke_tensor *const opera
     observe_call((struct kernel_options){.observe = look_for_skipped_axes, .context = &skipped},
                  spec, count, operands);
     return skipped;
+}
+
+bool test_spreads_rows(const char *spec, int count, vke_tensor *const operands[])
+{
+    bool spreads = false;
+    observe_call((struct kernel_options){.observe = look_for_spread_rows, .context = &spreads},
+                 spec, count, operands);
+    return spreads;
 }
 
 int test_count_launches(const char *spec, int count, vke_tensor *const operands[])

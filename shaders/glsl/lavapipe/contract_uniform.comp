@@ -14,8 +14,11 @@ const int COLUMNS = VECTORS * LANES, PIECES = COLUMNS / int(COLUMN_AXES.width);
 uint rows_at_once = numbers.x, columns_at_once = numbers.y, row_distance = numbers.z, whole_depth = numbers.w;
 
 // A tile's rows are neighbours, or else as far apart as there are tiles, so that each follows on one of the tile before.
-// `first_row` is ROWS times the tile's number.
-uint row_number(uint first_row, int row) { return (row_distance > 1 ? first_row / ROWS : first_row) + row * row_distance; }
+// Two that share their stores stay together. `first_row` is ROWS times the tile's number.
+uint row_number(uint first_row, int row) {
+    const int TOGETHER = 1 + ROWS_IN_PAIRS;
+    return (row_distance > 1 ? first_row / ROWS * TOGETHER : first_row) + row / TOGETHER * TOGETHER * row_distance + row % TOGETHER;
+}
 
 uint left_rows[ROWS], right_columns[VECTORS];
 Total totals[ROWS][VECTORS];
@@ -219,7 +222,7 @@ void store_tile(Columns columns[VECTORS], Offsets rows[ROWS], uint first_row) {
 #if ROWS_IN_PAIRS
     UNROLL for (int place = 0; place < ROWS / 2 * VECTORS; place++) {
         int row = place % (ROWS / 2) * 2, vector = place / (ROWS / 2);
-        bool has_rows = first_row + row < size_of(ROW_AXES);
+        bool has_rows = row_number(first_row, row) < size_of(ROW_AXES);
         Stored first = finish_columns(totals[row][vector], columns[vector], rows[row], has_rows);
         Stored second = finish_columns(totals[row + 1][vector], columns[vector], rows[row + 1], has_rows);
         if (first.room + (place == 0 ? settled_zero : 0) > 0)

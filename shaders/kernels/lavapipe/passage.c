@@ -98,14 +98,12 @@ static bool spreads_rows(const struct launch *launch, struct passage passage)
     enum { FAR_LARGER = 4 };
     const struct step_tensor *left = &launch->step->tensors[LEFT];
     const struct group *columns = &launch->groups[COLUMNS], *depth = &launch->groups[DEPTH];
-    const struct step_axis *row = launch->groups[ROWS].axes;
     int64_t length = group_size(depth);
     bool has_rows_of_its_own = left->panel_elements == 0 && depth->rank == 1 &&
                                magnitude(depth->axes[0].strides[LEFT]) == 1 &&
-                               magnitude(row->strides[LEFT]) >= length;
+                               magnitude(launch->groups[ROWS].axes[0].strides[LEFT]) >= length;
     return has_rows_of_its_own && length * type_facts[left->type].bytes > CACHE_LINE_BYTES &&
-           group_size(columns) < FAR_LARGER * length && axis_is_faster(columns->axes, row, 0) &&
-           passage.fetched != LEFT && !launch->pairs_rows;
+           group_size(columns) < FAR_LARGER * length && passage.fetched != LEFT;
 }
 
 void launch_add_passage(struct launch *launch, const struct tile *tile, struct passage passage,
