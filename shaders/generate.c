@@ -83,6 +83,16 @@ static void define_fixed_axes(const struct group *group, int number, struct text
     text_format(source, ")\n");
 }
 
+// Whether it stores elements just as they are loaded.
+static bool only_copies(const struct step *step)
+{
+    if (step->kind != STEP_MAP && step->kind != STEP_PACK)
+        return false;
+    const struct node *root = formula_root(&step->finish);
+    return root->kind == NODE_OPERAND ||
+           (root->kind == NODE_FUNCTION && root->function == FUNCTION_LOOK_UP);
+}
+
 static void define_shape(const struct launch *launch, struct text *source)
 {
     define(source, "LOADS", (int)launch->loading->loads);
@@ -91,7 +101,7 @@ static void define_shape(const struct launch *launch, struct text *source)
     define(source, "RUN", launch->run);
     define(source, "READS_EXACTLY", launch->reads_exactly);
     define(source, "VIEW_UNIT", launch->view_unit);
-    define(source, "ONLY_COPIES", launch->step->body.count == 0 && launch->step->finish.count == 1);
+    define(source, "ONLY_COPIES", only_copies(launch->step));
     for (int index = 0; index < launch->define_count; index++)
         define(source, launch->defines[index].name, launch->defines[index].value);
 
@@ -145,7 +155,8 @@ static void instantiate_tensor(const struct launch *launch, int tensor, struct t
         return;
     }
     if (is_table)
-        text_format(source, "#define Element %s\n#define LOOK_UP look_up_%d\n", type->glsl, tensor);
+        text_format(source, "#define LOOK_UP look_up_%d\n", tensor);
+    text_format(source, "#define Element %s\n", type->glsl);
     text_format(source, "#define DECODE decode_%s\n#define UNPACK unpack_%s\n", type->name,
                 type->layout);
     text_format(source,

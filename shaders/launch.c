@@ -269,6 +269,36 @@ void launch_choose_runs(struct launch *launch, struct group *along, unsigned ten
     }
 }
 
+// Bits: the tables in which a formula looks up at an offset that differs along the axis.
+static unsigned find_scattered_tables(const struct formula *formula, const struct step_axis *axis)
+{
+    unsigned reads[STEP_MAX_NODES], tables = 0;
+    formula_find_tensors(formula, reads);
+    for (int index = 0; index < formula->count; index++) {
+        const struct node *node = &formula->nodes[index];
+        if (node->kind == NODE_FUNCTION && node->function == FUNCTION_LOOK_UP &&
+            (axis_moves(axis, reads[node->arguments[1]]) ||
+             formula->nodes[node->arguments[1]].type != TYPE_I32))
+            tables |= reads[node->arguments[0]];
+    }
+    return tables;
+}
+
+void launch_choose_table_runs(struct launch *launch, const struct group *along)
+{
+    const struct step *step = launch->step;
+    if (launch->lanes == 1 || launch->reads_exactly)
+        return;
+    // What a finish makes of its total differs between the lanes.
+    unsigned scattered = step_folds(step) ? find_scattered_tables(&step->body, along->axes) |
+                                                formula_tensors(&step->finish)
+                                          : find_scattered_tables(&step->finish, along->axes);
+    for (int tensor = 1; tensor < step->tensor_count; tensor++)
+        if (step->tensors[tensor].table_elements > 0 && !(scattered >> tensor & 1) &&
+            along->axes[0].strides[tensor] == 1 && type_facts[step->tensors[tensor].type].bytes > 1)
+            launch->access[tensor] = RUN_WIDE;
+}
+
 struct reach launch_reach(const struct launch *launch, int tensor)
 {
     int64_t offset = launch->step->tensors[tensor].offset;

@@ -126,5 +126,8 @@ void launch_choose_access(struct launch *launch, const struct group *along, unsi
 void launch_choose_runs(struct launch *launch, struct group *along, unsigned tensors);
 // The same without peeling, for a kernel that writes each run along another group too.
 void launch_choose_fixed_runs(struct launch *launch, struct group *along, unsigned tensors);
+// For a kernel that reads nothing but runs along `along`, after it has chosen those: where the
+// lanes look up neighbours in a table, they take them as one vector.
+void launch_choose_table_runs(struct launch *launch, const struct group *along);
 // The offsets that the launch reaches in a tensor, counted like the tensor's own offset.
 struct reach launch_reach(const struct launch *launch, int tensor);

@@ -43,10 +43,11 @@ Value LOAD(uint at, uint ahead) {
 #endif
 }
 
+#if LANES > 1 && !IS_POSITIONS
+#include "lavapipe/pick_in_lanes.glsl"
+#endif
 #if IS_TABLE
 #include "table.glsl"
-#elif LANES > 1 && !IS_POSITIONS
-#include "lavapipe/pick_in_lanes.glsl"
 #endif
 
 // Only the first `remaining` elements of the run mean anything. A wide load reads on past them,
@@ -69,6 +70,9 @@ void LOAD_RUN(uint at, uint ahead, uint stride, uint remaining, out Value run[RU
 #elif ACCESS == RUN_STRIDED
     UNROLL for (int index = 0; index < RUN; index++)
         run[index] = LOAD(at + min(place_in_run(index), remaining - 1) * stride, ahead);
+#elif IS_TABLE
+    UNROLL for (int index = 0; index < RUN; index++)
+        run[index] = LOAD(at, ahead + index * LANES);
 #elif ACCESS == RUN_SPACED
     run[0] = LOAD_VECTOR(at, ahead, stride);
 #elif ACCESS == RUN_ALTERNATE
@@ -109,6 +113,7 @@ void LOAD_RUN(uint at, uint ahead, uint stride, uint remaining, out Value run[RU
 #endif
 }
 
+#undef Element
 #undef WIDENED
 #undef TAKE
 #undef READ_ELEMENT

@@ -3,7 +3,12 @@
 
 Element LOOK_UP(int start, int offset) {
     uint at = uint(start + offset);
+#if ACCESS == RUN_WIDE
+    // Both are those of the first lane, whose neighbours the others want.
+    return LOAD_VECTOR(at, 0, 1);
+#else
     return DECODE(READ_ELEMENT(at, 0));
+#endif
 }
 
 #if USES_WHOLE
@@ -18,5 +23,4 @@ Element LOOK_UP(int start, ivec2 offset) {
 }
 #endif
 
-#undef Element
 #undef LOOK_UP

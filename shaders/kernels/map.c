@@ -57,6 +57,7 @@ static bool arrange_as(const struct step *step, const struct capabilities *capab
     if (!skips_short_axes)
         group_follow_both_orders(launch, kept);
     launch_choose_runs(launch, kept, ALL_TENSORS);
+    launch_choose_table_runs(launch, kept);
     launch_view_runs(launch, capabilities, kept);
     launch_define(launch, "REPEAT", repeat);
     launch_define(launch, "WHOLE_RUNS", launch_has_whole_runs(launch, kept));

@@ -112,6 +112,7 @@ static bool arrange_columns_as(const struct step *step, const struct capabilitie
     if (skips_short_axes && !group_skip_short_axes(kept))
         return false;
     launch_choose_runs(launch, kept, ALL_TENSORS);
+    launch_choose_table_runs(launch, kept);
     launch_define(launch, "BLOCK", BLOCK);
 
     int64_t fold_size = group_size(&launch->groups[1]);

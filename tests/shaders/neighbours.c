@@ -49,6 +49,11 @@ Test(neighbours, a_contraction_stores_two_rows_at_once)
                    kept_whole(VKE_F32, SHAPE(7))));
 }
 
+static bool spreads_rows(const struct launch *launch)
+{
+    return launch->step->kind == STEP_FOLD && launch->numbers[2] > 1;
+}
+
 // The last rows of the last tiles overhang, in each batch.
 Test(neighbours, a_tall_operands_rows_are_spread_alone_or_in_pairs)
 {
@@ -59,8 +64,8 @@ Test(neighbours, a_tall_operands_rows_are_spread_alone_or_in_pairs)
                                   kept_whole(VKE_F32, SHAPE(rows))};
         const char *upright = "bik,kj,i->bij; sum(a * b) - c",
                    *turned = "bik,kj,i->bji; sum(a * b) - c";
-        cr_expect(test_spreads_rows(upright, 3, operands));
-        cr_expect(test_spreads_rows(turned, 3, operands));
+        cr_expect(test_has_launch(spreads_rows, upright, 3, operands));
+        cr_expect(test_has_launch(spreads_rows, turned, 3, operands));
         check("ROWS_IN_PAIRS", false, upright, 3, operands);
         check("ROWS_IN_PAIRS", rows % 2 == 0, turned, 3, operands);
     }
@@ -117,4 +122,40 @@ Test(neighbours, complex_panels_may_be_several_vectors_wide)
         check("RIGHT_PART_BYTES", true, "ik,jk->ij",
               OPERANDS(kept_whole(dtype, SHAPE(35, 3)), kept_whole(dtype, SHAPE(37, 3))));
     }
+}
+
+static bool reads_table_in_runs(const struct launch *launch)
+{
+    bool does = false;
+    for (int tensor = 1; tensor < launch->step->tensor_count; tensor++)
+        does |=
+            launch->step->tensors[tensor].table_elements > 0 && launch->access[tensor] == RUN_WIDE;
+    return does;
+}
+
+static void check_table(bool is_in_runs, const char *spec, vke_tensor *table, vke_tensor *positions)
+{
+    cr_expect_eq(test_has_launch(reads_table_in_runs, spec, OPERANDS(table, positions)), is_in_runs,
+                 "%s", spec);
+    expect_like_reference(spec, OPERANDS(table, positions), 0);
+}
+
+// The positions reach the table's last row, and on both sides beyond it.
+Test(neighbours, a_row_that_is_looked_up_is_read_in_runs)
+{
+    enum { WIDTH = 43 };
+    test_force_tiled("map_uniform");
+    vke_tensor *picks = kept_whole(VKE_I32, SHAPE(30)), *table = unaligned(VKE_F32, 3, WIDTH),
+               *each_its_own = kept_whole(VKE_I32, SHAPE(5, WIDTH));
+    static const vke_dtype dtypes[] = {VKE_F32, VKE_F16, VKE_F64, VKE_C128};
+    for (int index = 0; index < COUNT_OF(dtypes); index++)
+        check_table(true, "[@b|0]d,t->td", unaligned(dtypes[index], 3, WIDTH), picks);
+    check_table(false, "[@b|0]d,td->td", table, each_its_own);
+    check_table(false, "d[@b|0],t->td", kept_whole(VKE_F32, SHAPE(WIDTH, 3)), picks);
+
+    test_force_tiled("map_long_rows");
+    check_table(true, "[@b|0]d,t->td; 2 * a", table, picks);
+    test_force_tiled("columns");
+    check_table(true, "[@b|0]d,nt->nd", table, kept_whole(VKE_I32, SHAPE(4, 9)));
+    check_table(false, "[@b|0]d,td->d", table, each_its_own);
 }

@@ -74,11 +74,17 @@ static vke_status look_for_skipped_axes(void *context, const struct launch *laun
     return VKE_OK;
 }
 
-static vke_status look_for_spread_rows(void *context, const struct launch *launch,
-                                       const struct planned_launch *planned)
+struct wanted_launch {
+    bool (*matches)(const struct launch *launch);
+    bool is_found;
+};
+
+static vke_status look_for_launch(void *context, const struct launch *launch,
+                                  const struct planned_launch *planned)
 {
-    *(bool *)context |= strcmp(planned->kernel->name, "contract_uniform") == 0 &&
-                        !planned->is_packing && launch->numbers[2] > 1;
+    (void)planned;
+    struct wanted_launch *wanted = context;
+    wanted->is_found |= wanted->matches(launch);
     return VKE_OK;
 }
 
@@ -120,12 +126,13 @@ int test_count_skipped_axes(const char *spec, int count, vke_tensor *const opera
     return skipped;
 }
 
-bool test_spreads_rows(const char *spec, int count, vke_tensor *const operands[])
+bool test_has_launch(bool (*matches)(const struct launch *launch), const char *spec, int count,
+                     vke_tensor *const operands[])
 {
-    bool spreads = false;
-    observe_call((struct kernel_options){.observe = look_for_spread_rows, .context = &spreads},
-                 spec, count, operands);
-    return spreads;
+    struct wanted_launch wanted = {matches};
+    observe_call((struct kernel_options){.observe = look_for_launch, .context = &wanted}, spec,
+                 count, operands);
+    return wanted.is_found;
 }
 
 int test_count_launches(const char *spec, int count, vke_tensor *const operands[])

@@ -17,8 +17,9 @@ int64_t test_macro_bits(const char *name, const char *spec, int count,
 bool test_sets_macro(const char *name, const char *spec, int count, vke_tensor *const operands[]);
 // How many short axes the leads of the launches' first groups have skipped.
 int test_count_skipped_axes(const char *spec, int count, vke_tensor *const operands[]);
-// Whether a tile of contract_uniform.comp has rows that are not neighbours.
-bool test_spreads_rows(const char *spec, int count, vke_tensor *const operands[]);
+// Whether any launch of the spec matches.
+bool test_has_launch(bool (*matches)(const struct launch *launch), const char *spec, int count,
+                     vke_tensor *const operands[]);
 // Whether any step of the spec runs on the forced tile.
 bool test_reaches_forced_tile(const char *spec, int count, vke_tensor *const operands[]);
 int test_count_launches(const char *spec, int count, vke_tensor *const operands[]);

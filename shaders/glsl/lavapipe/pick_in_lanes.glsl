@@ -10,7 +10,7 @@
 // Gives each lane the element at its own one of some offsets that all lanes know. Loading them all is far
 // faster than one load in which the lanes' addresses differ. What is a constant belongs in `ahead`, as LLVM
 // makes one vector load of elements that it sees to be neighbours.
-Value PICK(uint at[LANES], uint ahead[LANES]) {
+Element PICK(uint at[LANES], uint ahead[LANES]) {
     Moved own = READ_MOVED(at[0], ahead[0]);
     UNROLL for (int lane = 1; lane < LANES; lane++) {
         Moved other = READ_MOVED(at[lane], ahead[lane]);
@@ -19,7 +19,7 @@ Value PICK(uint at[LANES], uint ahead[LANES]) {
     return DECODE(to_stored(WIDENED(KEPT_WHOLE(own))));
 }
 
-Value PICK(uint at[LANES], uint ahead) {
+Element PICK(uint at[LANES], uint ahead) {
     uint aheads[LANES];
     UNROLL for (int lane = 0; lane < LANES; lane++)
         aheads[lane] = ahead;
@@ -27,7 +27,7 @@ Value PICK(uint at[LANES], uint ahead) {
 }
 
 // The same for elements a constant `stride` apart. A shader has so many of these that arrays would slow its compiling.
-Value LOAD_VECTOR(uint at, uint ahead, uint stride) {
+Element LOAD_VECTOR(uint at, uint ahead, uint stride) {
     Moved own = READ_MOVED(at, ahead);
     UNROLL for (int lane = 1; lane < LANES; lane++) {
         Moved other = READ_MOVED(at, ahead + lane * stride);

@@ -78,6 +78,7 @@ bool arrange_map_long_rows(const struct step *step, const struct capabilities *c
     if (launch->reads_exactly || kept->axes[0].strides[0] != 1 || runs < 1)
         return false;
     launch_choose_runs(launch, kept, ALL_TENSORS);
+    launch_choose_table_runs(launch, kept);
     for (int tensor = 1; tensor < step->tensor_count; tensor++) {
         if (launch->access[tensor] != RUN_WIDE && launch->access[tensor] != RUN_REPEATED)
             return false;
