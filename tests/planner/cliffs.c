@@ -207,6 +207,7 @@ Test(cliffs, lavapipe_maps_rows_of_any_length_in_whole_vectors)
         {"nc,c->nc; a + b", "n=1000001 c=3", "map_short_rows"},
         {"ij,kl->ikjl", "i=50 j=50 k=45 l=45", "map_short_rows"},
         {"cn->nc", "n=1000000 c=3", "map_short_rows"},
+        {"bcn->bnc", "b=64 c=17 n=2752", "map_short_rows"},
         {"nc,c->nc; a + b", "n=2001 c=2001", "map_long_rows"},
         {"nc,c->nc; a + b", "n=1000 c=45", "map_uniform"}, // too few for a shader
         // Its columns would push one another out of the cache.

@@ -17,6 +17,18 @@ static int64_t rows_of_workgroup(const struct launch *launch,
     return round_up(divide_up(rows, bands), tile->rows);
 }
 
+// For an element. Where the rows soon leave a line of the result, both what is written next and
+// what is read for it lie elsewhere. Those that one block takes whole are no slower for it.
+static double short_line_cost(const struct rates *rates, const struct tile *tile,
+                              const struct group *along)
+{
+    enum { LONG_LINE = 40 };
+    int64_t line = along->axes[0].extent;
+    for (int index = 1; index < along->rank && along->axes[index].strides[0] == line; index++)
+        line *= along->axes[index].extent;
+    return line > tile->rows && line < LONG_LINE ? 2 * rates->missed_line / (double)line : 0;
+}
+
 bool arrange_permute_registers(const struct step *step, const struct capabilities *capabilities,
                                struct arrangement *arrangement)
 {
@@ -58,6 +70,7 @@ bool arrange_permute_registers(const struct step *step, const struct capabilitie
     for (int tensor = 1; tensor < step->tensor_count; tensor++)
         if ((launch->early_tensors & ~inputs) >> tensor & 1)
             element += fmin(access_cost(launch, rates, across, 1U << tensor), 2 * rates->load);
+    element += launch->lanes > 1 ? short_line_cost(rates, tile, along) : 0;
     double run = (double)across->width * element + locate_cost(launch, rates, along);
     launch_set_cost(launch, capabilities, (double)(launch->numbers[0] * teams * rows) * run, 0);
     return true;
