@@ -19,10 +19,11 @@ static int unrolled_instructions(const struct arrangement *arrangement, int dept
            (depth * arrangement->weights.body + arrangement->weights.finish + STORE_INSTRUCTIONS);
 }
 
+// A longer loop outgrows a CPU's cache of decoded instructions.
 static int most_unrolled(const struct arrangement *arrangement, const struct rates *rates)
 {
     int most = arrangement->tile->depth;
-    while (most > 1 && unrolled_instructions(arrangement, most) > rates->code_limit / 2)
+    while (most > 1 && unrolled_instructions(arrangement, most) > rates->code_limit / 3)
         most /= 2;
     return most;
 }

@@ -9,6 +9,7 @@ enum {
     // Copied by one workgroup, where the operand runs along the depth and where it runs across.
     PACK_LONG_DEPTH = 256,
     PACK_SHORT_DEPTH = 32,
+    PACK_NARROW_DEPTH = 128, // in place of that, for a panel of less than a vector
 };
 
 // The groups of the templates.
@@ -132,7 +133,9 @@ static void arrange_pack(const struct step *step, bool is_right,
     for (int group = 0; group < pack->group_count; group++)
         group_close(&pack->groups[group]);
     const struct group *along = axis_is_faster(depth->axes, lines->axes, 1) ? depth : lines;
-    depth->width = along == depth ? PACK_LONG_DEPTH : PACK_SHORT_DEPTH;
+    depth->width = along == depth        ? PACK_LONG_DEPTH
+                   : width < pack->lanes ? PACK_NARROW_DEPTH
+                                         : PACK_SHORT_DEPTH;
     launch_define(pack, "WIDTH", width);
     launch_define(pack, "TOGETHER", width % pack->threads == 0 ? 2 : pack->threads);
     launch_define(pack, "PARTED", is_right && has_parted_panels(step->tensors, pack->lanes));
