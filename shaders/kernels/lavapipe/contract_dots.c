@@ -36,7 +36,10 @@ static double depth_instructions(const struct launch *launch, const struct tile 
     for (int tensor = LEFT; tensor <= RIGHT; tensor++) {
         enum value_type type = launch->step->tensors[tensor].type;
         int lines = tensor == LEFT ? tile->rows : tile->columns;
-        arithmetic += lines * (type == TYPE_F16 ? 0.5 : type_facts[type].bytes < 4 ? 3 : 0);
+        arithmetic += lines * (type == TYPE_F16             ? 0.5
+                               : type == TYPE_BF16          ? 1.5
+                               : type_facts[type].bytes < 4 ? 3
+                                                            : 0);
     }
     return arithmetic;
 }
