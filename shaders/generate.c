@@ -83,16 +83,6 @@ static void define_fixed_axes(const struct group *group, int number, struct text
     text_format(source, ")\n");
 }
 
-// Whether it stores elements just as they are loaded.
-static bool only_copies(const struct step *step)
-{
-    if (step->kind != STEP_MAP && step->kind != STEP_PACK)
-        return false;
-    const struct node *root = formula_root(&step->finish);
-    return root->kind == NODE_OPERAND ||
-           (root->kind == NODE_FUNCTION && root->function == FUNCTION_LOOK_UP);
-}
-
 static void define_shape(const struct launch *launch, struct text *source)
 {
     define(source, "LOADS", (int)launch->loading->loads);
@@ -101,7 +91,6 @@ static void define_shape(const struct launch *launch, struct text *source)
     define(source, "RUN", launch->run);
     define(source, "READS_EXACTLY", launch->reads_exactly);
     define(source, "VIEW_UNIT", launch->view_unit);
-    define(source, "ONLY_COPIES", only_copies(launch->step));
     for (int index = 0; index < launch->define_count; index++)
         define(source, launch->defines[index].name, launch->defines[index].value);
 

@@ -214,6 +214,13 @@ void launch_take_turns(struct launch *launch, const struct capabilities *capabil
     launch->workgroups = divide_up(launch->workgroups, turns);
 }
 
+void launch_keep_vectors_whole(struct launch *launch, int widths)
+{
+    const struct node *root = formula_root(&launch->step->finish);
+    if (launch->lanes > 1 && (root->kind == NODE_OPERAND || root->function == FUNCTION_LOOK_UP))
+        launch_define(launch, "WHOLE_VECTOR_WIDTHS", widths);
+}
+
 int launch_vectors_in_turn(const struct launch *launch)
 {
     enum { TURN_BYTES = 128, FEWEST = 2, MOST = 8 };

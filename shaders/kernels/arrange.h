@@ -119,6 +119,11 @@ bool arrange_digits_private(const struct step *step, const struct capabilities *
 bool arrange_digits_shared(const struct step *step, const struct capabilities *capabilities,
                            struct arrangement *arrangement);
 
+// Where the lanes share runs and a map only copies, keeps LLVM from taking the loaded vectors
+// apart. Whether that is faster depends on the kernel and the elements: `widths` has 4, 8 or both,
+// in bytes.
+void launch_keep_vectors_whole(struct launch *launch, int widths);
+
 // Whether the lanes share runs that never overhang, and so need no masks.
 static inline bool launch_has_whole_runs(const struct launch *launch, const struct group *along)
 {

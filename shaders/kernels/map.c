@@ -58,6 +58,7 @@ static bool arrange_as(const struct step *step, const struct capabilities *capab
         group_follow_both_orders(launch, kept);
     launch_choose_runs(launch, kept, ALL_TENSORS);
     launch_choose_table_runs(launch, kept);
+    launch_keep_vectors_whole(launch, 4 | 8);
     launch_view_runs(launch, capabilities, kept);
     launch_define(launch, "REPEAT", repeat);
     launch_define(launch, "WHOLE_RUNS", launch_has_whole_runs(launch, kept));

@@ -1,7 +1,6 @@
 // LLVM takes the load of a vector apart if that is only shuffled or stored, and then keeps its elements on the stack.
-// For elements of 64 bits that go from one row straight to another, that is the faster way.
 #undef KEPT_WHOLE
-#if ONLY_COPIES && (BYTES == 4 || (BYTES == 8 && UNIT_TENSORS == 0))
+#if (WHOLE_VECTOR_WIDTHS & BYTES) != 0
 #define KEPT_WHOLE(moved) (moved | hidden_zero())
 #else
 #define KEPT_WHOLE(moved) moved

@@ -15,6 +15,7 @@ static struct launch *start_map(const struct step *step, const struct capabiliti
     struct launch *launch = arrangement_add(arrangement, step, capabilities, template_name);
     launch->run = launch_vectors_in_turn(launch);
     launch->early_tensors = (1U << step->tensor_count) - 2;
+    launch_keep_vectors_whole(launch, 4);
     group_follow_both_orders(launch, launch_add_axes(launch, step, false, 0));
     return launch;
 }

@@ -126,6 +126,7 @@ static void arrange_pack(const struct step *step, bool is_right,
                         is_texel ? "lavapipe/pack_texel.comp" : "lavapipe/pack_uniform.comp");
     pack->run = 1;
     pack->early_tensors = 1U << 1;
+    launch_keep_vectors_whole(pack, 4 | 8);
     launch_add_named_groups(pack, PACK_GROUPS);
     struct group *batch = &pack->groups[PACK_BATCH], *lines = &pack->groups[PACK_LINES],
                  *depth = &pack->groups[PACK_DEPTH];

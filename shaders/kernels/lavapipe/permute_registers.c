@@ -54,6 +54,7 @@ bool arrange_permute_registers(const struct step *step, const struct capabilitie
     group_close(along);
     across->width = (int64_t)launch->lanes * launch->run;
     launch_choose_access(launch, across, launch->early_tensors);
+    launch_keep_vectors_whole(launch, 8);
     launch_define(launch, "ROWS", tile->rows);
     launch_define(launch, "ROWS_ARE_WHOLE", group_size(along) % tile->rows == 0);
     launch_define(launch, "ROWS_IN_PAIRS", launch_stores_neighbours(launch, along));
