@@ -72,26 +72,43 @@ static void store_nested(const struct step *step, struct handover *values, struc
     drop_repeats(fold);
 }
 
+// A step that folds each stored row, which its formulas read as tensor 1. Without a broadcast it
+// writes the row's total.
+struct row_pass {
+    enum reduction_id fold;
+    struct formula body, broadcast;
+};
+
+static void add_row_pass(const struct step *step, struct row_pass pass, const struct handover *rows,
+                         const struct handover *result, struct step_parts *parts)
+{
+    struct node total = {NODE_TOTAL, formula_root(&pass.body)->type};
+    struct part *part = parts_next(parts);
+    struct step *own =
+        part_start(part, step, pass.broadcast.count > 0 ? STEP_BROADCAST : STEP_FOLD);
+    own->fold = pass.fold;
+    handover_place(own, 0, result);
+    handover_place(own, own->tensor_count++, rows);
+    part_add_region(part, REGION_BODY, pass.body);
+    part_add_region(part, REGION_FINISH, (struct formula){&total, 1});
+    part_add_region(part, REGION_BROADCAST, pass.broadcast);
+    drop_repeats(own);
+}
+
 // Replaces the stored scores by their softmax over the step's folded axes.
 static void take_softmax(const struct step *step, const struct handover *scores,
                          struct step_parts *parts)
 {
     enum value_type type = scores->tensor.type, scaled = type_scaled(type);
-    struct node body[] = {{0}, {NODE_FUNCTION, scaled, FUNCTION_SCALE, .argument_count = 1}};
+    struct node score = {NODE_OPERAND, type, .slot = 1};
+    struct node body[] = {score, {NODE_FUNCTION, scaled, FUNCTION_SCALE, .argument_count = 1}};
     struct node broadcast[] = {
         {NODE_TOTAL, scaled},
-        {0},
+        score,
         {NODE_FUNCTION, type, FUNCTION_SCALED_SHARE, .argument_count = 2, .arguments = {0, 1}}};
-    struct part *part = parts_next(parts);
-    struct step *softmax = part_start(part, step, STEP_BROADCAST);
-    softmax->fold = REDUCTION_SOFTMAX;
-    handover_place(softmax, 0, scores);
-    handover_read(softmax, &body[0], scores);
-    broadcast[1] = body[0];
-    part_add_region(part, REGION_BODY, (struct formula){body, COUNT_OF(body)});
-    part_add_region(part, REGION_FINISH, (struct formula){broadcast, 1});
-    part_add_region(part, REGION_BROADCAST, (struct formula){broadcast, COUNT_OF(broadcast)});
-    drop_repeats(softmax);
+    struct row_pass pass = {
+        REDUCTION_SOFTMAX, {body, COUNT_OF(body)}, {broadcast, COUNT_OF(broadcast)}};
+    add_row_pass(step, pass, scores, scores, parts);
 }
 
 // Whether the weights had better be divided by their sum only after the fold, as the nested kernels
@@ -111,22 +128,16 @@ static void take_weights(const struct step *step, const struct handover *scores,
 {
     enum value_type type = scores->tensor.type;
     double scale = exp2(-ceil(log2((double)step_size(step, true))));
+    struct node score = {NODE_OPERAND, type, .slot = 1};
     struct node broadcast[] = {
         {NODE_TOTAL, type},
-        {0},
+        score,
         {NODE_FUNCTION, type, FUNCTION_SUBTRACT, .argument_count = 2, .arguments = {1, 0}},
         {NODE_FUNCTION, type, FUNCTION_EXP, .argument_count = 1, .arguments = {2}},
         {NODE_CONSTANT, type, .number = number_in_type(scale, type)},
         {NODE_FUNCTION, type, FUNCTION_MULTIPLY, .argument_count = 2, .arguments = {3, 4}}};
-    struct part *part = parts_next(parts);
-    struct step *weights = part_start(part, step, STEP_BROADCAST);
-    weights->fold = REDUCTION_MAX;
-    handover_place(weights, 0, scores);
-    handover_read(weights, &broadcast[1], scores);
-    part_add_region(part, REGION_BODY, (struct formula){&broadcast[1], 1});
-    part_add_region(part, REGION_FINISH, (struct formula){broadcast, 1});
-    part_add_region(part, REGION_BROADCAST, (struct formula){broadcast, COUNT_OF(broadcast)});
-    drop_repeats(weights);
+    struct row_pass pass = {REDUCTION_MAX, {&score, 1}, {broadcast, COUNT_OF(broadcast)}};
+    add_row_pass(step, pass, scores, scores, parts);
 }
 
 static void sum_weights(const struct step *step, const struct handover *weights,
@@ -139,15 +150,8 @@ static void sum_weights(const struct step *step, const struct handover *weights,
         rows *= is_row ? step->axes[index].extent : 1;
     }
     sums->tensor = parts_add_temporary(parts, weights->tensor.type, rows);
-    struct node body, total = {NODE_TOTAL, weights->tensor.type};
-    struct part *part = parts_next(parts);
-    struct step *fold = part_start(part, step, STEP_FOLD);
-    fold->fold = REDUCTION_SUM;
-    handover_place(fold, 0, sums);
-    handover_read(fold, &body, weights);
-    part_add_region(part, REGION_BODY, (struct formula){&body, 1});
-    part_add_region(part, REGION_FINISH, (struct formula){&total, 1});
-    drop_repeats(fold);
+    struct node weight = {NODE_OPERAND, weights->tensor.type, .slot = 1};
+    add_row_pass(step, (struct row_pass){REDUCTION_SUM, {&weight, 1}}, weights, sums, parts);
 }
 
 void split_inner(const struct step *step, unsigned ways, struct step_parts *parts)
