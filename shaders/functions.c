@@ -97,6 +97,7 @@ const struct function functions[FUNCTION_COUNT] = {
     [FUNCTION_MEAN_OF]       = {"centre",  NOTATION_NONE,     1, KIND_REAL, "mean_of",        0},
     [FUNCTION_MAXIMA]        = {"",        NOTATION_NONE,     2, KIND_COMPLEX, "maxima",      2},
     [FUNCTION_ADD_AND_MAXIMUM] = {"",      NOTATION_NONE,     2, KIND_COMPLEX, "add_and_maximum", 1},
+    [FUNCTION_ADD_PAIRS]     = {"",        NOTATION_NONE,     2, KIND_COMPLEX, "add_any_pairs", 7},
     [FUNCTION_ADD_TIES]      = {"",        NOTATION_NONE,     2, KIND_COMPLEX, "add_ties",    3},
     [FUNCTION_ADD_LOG_TIES]  = {"",        NOTATION_NONE,     2, KIND_COMPLEX, "add_log_ties", 20, USES_ELEMENTARY, .correcting_weight = 4},
     [FUNCTION_LONE_PEAK]     = {"",        NOTATION_NONE,     1, KIND_REAL, "lone_peak",      0, FURTHER, .enters_fold = true},
@@ -166,6 +167,7 @@ const struct reduction reductions[FOLD_COUNT] = {
                              FUNCTION_RANK, FUNCTION_POSITION_OF, .changes_lone_element = true, .order = ORDER_SORT, .descends = true},
     [REDUCTION_MAXIMA]    = {"max_and_max", KIND_COMPLEX, FORM_PLAIN, FUNCTION_MAXIMA,        "set_lowest"},
     [REDUCTION_SUM_AND_MAX] = {"sum_and_max", KIND_COMPLEX, FORM_PLAIN, FUNCTION_ADD_AND_MAXIMUM, "set_zero_and_lowest"},
+    [REDUCTION_SUM_IN_PAIRS] = {"sum_in_pairs", KIND_COMPLEX, FORM_PLAIN, FUNCTION_ADD_PAIRS, "set_zero"},
     [REDUCTION_TIES]      = {"max_and_ties", KIND_COMPLEX, FORM_PLAIN, FUNCTION_ADD_TIES,     "set_no_ties"},
     [REDUCTION_LOG_TIES]  = {"max_and_log_ties", KIND_COMPLEX, FORM_PLAIN, FUNCTION_ADD_LOG_TIES, "set_lowest"},
 };

@@ -91,6 +91,7 @@ enum function_id {
     FUNCTION_MEAN_OF,
     FUNCTION_MAXIMA,
     FUNCTION_ADD_AND_MAXIMUM,
+    FUNCTION_ADD_PAIRS,
     FUNCTION_ADD_TIES,
     FUNCTION_ADD_LOG_TIES,
     FUNCTION_LONE_PEAK,
@@ -185,6 +186,7 @@ enum reduction_id {
     // No spec has these. They fold the two parts of a complex number, each by itself.
     REDUCTION_MAXIMA = NAMED_FOLD_COUNT,
     REDUCTION_SUM_AND_MAX,
+    REDUCTION_SUM_IN_PAIRS, // of real numbers, each of which has a high part and a low one
     // These fold a maximum, with how many elements tie for it, or with the logarithm of that.
     REDUCTION_TIES,
     REDUCTION_LOG_TIES,

@@ -103,21 +103,34 @@ int part_add_tensor(struct part *part, struct step_tensor tensor)
     return part->step.tensor_count++;
 }
 
+// Leaves `count` nodes to be set after the finish's total. The last of them takes its place.
+static struct node *open_finish(struct part *part, int count)
+{
+    struct node *nodes = part->step.finish.nodes;
+    for (int index = part->step.finish.count - 1; index > 0; index--) {
+        nodes[index + count] = nodes[index];
+        for (int place = 0; place < nodes[index].argument_count; place++)
+            nodes[index + count].arguments[place] += count;
+    }
+    part->step.finish.count += count;
+    part->node_count += count;
+    return nodes;
+}
+
+void part_convert_total(struct part *part, enum value_type type, enum function_id function)
+{
+    struct node *nodes = open_finish(part, 1);
+    nodes[1] = (struct node){NODE_FUNCTION, nodes->type, function, .argument_count = 1};
+    nodes->type = type;
+}
+
 int part_apply_to_total(struct part *part, enum function_id function, struct step_tensor tensor)
 {
-    struct step *step = &part->step;
-    struct node *nodes = step->finish.nodes;
+    struct node *nodes = open_finish(part, JOINING_NODES);
     int slot = part_add_tensor(part, tensor);
-    for (int index = step->finish.count - 1; index > 0; index--) {
-        nodes[index + JOINING_NODES] = nodes[index];
-        for (int place = 0; place < nodes[index].argument_count; place++)
-            nodes[index + JOINING_NODES].arguments[place] += JOINING_NODES;
-    }
     nodes[1] = (struct node){NODE_OPERAND, nodes->type, .slot = slot};
     nodes[2] = (struct node){NODE_FUNCTION, nodes->type, function, .argument_count = 2,
                              .arguments = {0, 1}};
-    step->finish.count += JOINING_NODES;
-    part->node_count += JOINING_NODES;
     return slot;
 }
 

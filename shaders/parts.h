@@ -59,6 +59,8 @@ int part_apply_to_total(struct part *part, enum function_id function, struct ste
 // The same with the function by which the fold combines.
 int part_join_total(struct part *part, struct step_tensor tensor);
 enum { JOINING_NODES = 2 }; // which those add
+// Has such a finish take a total of another type, of which the function gives the one that it had.
+void part_convert_total(struct part *part, enum value_type type, enum function_id function);
 
 struct step_tensor parts_add_temporary(struct step_parts *parts, enum value_type type,
                                        int64_t elements);

@@ -27,6 +27,8 @@ enum step_kind {
     STEP_SCAN,    // along its one folded axis, which the result has too
     STEP_SORT,    // of its one folded axis, onto an axis of places
     STEP_SCATTER, // onto its axes of places; see `enum scatter_slot`
+    // A scatter onto one axis, whose totals are in tensor 0 before and after. It has no finish.
+    STEP_BINS,
     // The passes of a radix sort, over the dense rows of tensor 1; see `struct digits`.
     STEP_DIGITS, // tensors 0 and 1 take turns to receive the rows, in the order of one more digit
     STEP_COUNT,  // how many elements of each chunk have each value of the digit

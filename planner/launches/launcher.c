@@ -195,8 +195,9 @@ static vke_status launch_or_split(struct launcher *launcher, const struct step *
     }
     if (step_has_order(step) && step->kind != STEP_NESTED) {
         TRY(choose_ordered_parts(&launcher->chooser, step, preferred, parts));
-        return parts->count > 0 ? launch_parts(launcher, parts, NULL)
-                                : launch_arrangement(launcher);
+        if (parts->count == 0)
+            return launch_arrangement(launcher);
+        return launch_parts(launcher, parts, step->kind == STEP_BINS ? &preferred : NULL);
     }
     struct fold_pieces pieces;
     if (needs_pieces(step, excess, &pieces)) {

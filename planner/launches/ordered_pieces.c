@@ -4,6 +4,8 @@
 #include "planner/launches/fold_pieces.h"
 #include "shaders/kernels/arrange.h"
 
+#include <math.h>
+
 enum {
     // A sort for a few places is cut into pieces that each have so many elements for a place: the
     // first to fill the device, and the second at the least, which makes the next sort shorter.
@@ -119,6 +121,62 @@ static vke_status choose_for_sort(const struct chooser *chooser, const struct st
     return VKE_OK;
 }
 
+// Whether the elements of a scatter lie in rows, and not along what it folds.
+static bool lies_in_rows(const struct step *step)
+{
+    int input = step_largest_tensor(step, formula_tensors(&step->body));
+    int fastest = fastest_axis(step, input);
+    return fastest >= 0 && !step->axes[fastest].is_folded;
+}
+
+// A lane has either a place in such a row, or a copy of the bins.
+static struct bin_copies count_bin_copies(const struct step *step,
+                                          const struct capabilities *capabilities)
+{
+    int axis = longest_axis(step, true);
+    int64_t lanes = capabilities->subgroup_size, cores = capabilities->compute_units;
+    int64_t rows = step_size(step, false) / step_places(step), extent = step->axes[axis].extent;
+    bool has_long_rows = lies_in_rows(step) && rows > lanes / 2;
+    struct bin_copies copies = {axis, has_long_rows || extent < lanes ? 1 : lanes, 1};
+    if (rows / (has_long_rows ? lanes : 1) < CPU_SUBGROUPS_PER_UNIT * cores)
+        copies.cores = smaller(cores, extent / copies.lanes);
+    return copies;
+}
+
+// Whether a listed scatter had better not be sorted. The elements of a wide row share the cost of
+// that. Bins have to be emptied and combined, and are to take about as much memory as a sort.
+static bool choose_bins(const struct chooser *chooser, const struct step *step,
+                        const struct kernel *wanted, struct bin_copies *copies)
+{
+    enum { FEWEST_LISTED = 1 << 13, WIDEST_ROW = 16, SORTING_BYTES = 16, SPARE_BYTES = 4 * MIB };
+    if (!scatter_has_bins(step))
+        return false;
+    *copies = count_bin_copies(step, chooser->capabilities);
+    if (wanted && wanted->family >= FAMILY_SEGMENTS)
+        return wanted->family == FAMILY_BINS;
+    double listed = (double)step_tensor_size(step, step->tensor_count - SCATTER_LISTED_CELLS);
+    double kept = (double)step_size(step, false),
+           bins = kept * (double)(copies->lanes * copies->cores),
+           elements = kept / (double)step_places(step) * (double)step_size(step, true);
+    double room = fmin(listed * SORTING_BYTES + SPARE_BYTES, MAX_PARTIAL_BYTES);
+    return chooser->capabilities->kind == VKE_DEVICE_CPU && listed >= FEWEST_LISTED &&
+           (elements <= listed * WIDEST_ROW || !lies_in_rows(step)) && bins <= 2 * elements &&
+           bins * type_facts[bin_type(step)].bytes <= room;
+}
+
+// The bins keep their totals, so the pieces of a long fold just follow one another.
+static vke_status choose_for_bins(const struct chooser *chooser, const struct step *step,
+                                  struct choice preferred, struct step_parts *parts)
+{
+    TRY(choose_arrangement(chooser, step, preferred));
+    int64_t length = step_size(step, true), limit = chooser->arrangement->fold_limit;
+    if (length > limit) {
+        struct excess excess = excess_along(step, longest_axis(step, true), length, limit);
+        split_kept(step, excess.axis, excess.length, parts);
+    }
+    return VKE_OK;
+}
+
 // The last tensor tells how far a scatter has got.
 static vke_status choose_for_scatter(const struct chooser *chooser, const struct step *step,
                                      struct choice preferred, struct step_parts *parts)
@@ -128,6 +186,11 @@ static vke_status choose_for_scatter(const struct chooser *chooser, const struct
         return choose_arrangement(chooser, step, preferred);
     if (last->type != TYPE_I32) {
         split_segments(step, parts);
+        return VKE_OK;
+    }
+    struct bin_copies copies;
+    if (choose_bins(chooser, step, preferred.kernel, &copies)) {
+        split_bins(step, copies, parts);
         return VKE_OK;
     }
     if (split_rows_of_cells(step, parts))
@@ -155,6 +218,8 @@ vke_status choose_ordered_parts(const struct chooser *chooser, const struct step
                     (double)chooser->capabilities->max_span_bytes);
     if (step->kind == STEP_SCATTER)
         return choose_for_scatter(chooser, step, preferred, parts);
+    if (step->kind == STEP_BINS)
+        return choose_for_bins(chooser, step, preferred, parts);
     if (step->kind != STEP_DIGITS)
         return choose_arrangement(chooser, step, preferred);
     split_digits(step, parts);

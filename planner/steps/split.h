@@ -14,6 +14,8 @@ void step_sort_axes(struct step *step);
 
 // Keeps `extent` positions of an axis, from `first` on.
 void step_narrow(struct step *step, int axis, int64_t first, int64_t extent);
+// Leaves `length` of an axis, and adds a kept one of `count` such pieces.
+struct step_axis *step_add_pieces(struct step *step, int axis, int64_t length, int64_t count);
 // Gives a tensor dense strides along the step's kept axes, which `like` tells from the folded.
 void lay_out_kept(struct step *step, int tensor, const struct step *like);
 // Leaves one position of each kept axis that the step's result lacks.
@@ -121,3 +123,14 @@ bool split_rows_of_cells(const struct step *step, struct step_parts *parts);
 void split_scatter(const struct step *step, struct digits digits, struct step_parts *parts);
 // Such a one as a step for a kernel, and unless that has one tile, one for what it hands over.
 void split_segments(const struct step *step, struct step_parts *parts);
+
+// bins.c: a listed scatter without a sort. Whether its fold allows that, and the type of its bins.
+bool scatter_has_bins(const struct step *step);
+enum value_type bin_type(const struct step *step);
+// So many lanes on each of so many cores share a folded axis, which has a position for them all.
+struct bin_copies {
+    int axis;
+    int64_t lanes, cores;
+};
+// A map that empties the bins, a STEP_BINS, and a fold of their copies that finishes the cells.
+void split_bins(const struct step *step, struct bin_copies copies, struct step_parts *parts);

@@ -19,6 +19,17 @@ Pair add_to_pair(Pair sum, Real small) {
     return Pair(next.x, add(next.y, sum.y));
 }
 
+Pair add_pairs(Pair x, Pair y) {
+    precise Real high = x.x + y.x, low = rounded_off(x.x, y.x, high) + (x.y + y.y);
+    return exact_sum(high, low);
+}
+
+// The same where the sum may not be finite, and then has no low part.
+Pair add_any_pairs(Pair x, Pair y) {
+    Pair sum = add_pairs(x, y);
+    return is_finite(sum.y) ? sum : Pair(add(x.x, y.x), 0);
+}
+
 Pair split_in_halves(Real x) {
     uvec2 words = WORDS_OF(x) & PER_TYPE(uvec2(0, ~0u << 12), uvec2(~0u << 27, ~0u));
     return Pair(REAL_OF(words), subtract(x, REAL_OF(words)));

@@ -38,11 +38,6 @@ Real whole_power(Real x, const int power) {
 }
 
 #if USES_COMPLEX
-Pair add_pairs(Pair x, Pair y) {
-    precise Real high = x.x + y.x, low = rounded_off(x.x, y.x, high) + (x.y + y.y);
-    return exact_sum(high, low);
-}
-
 void multiply_parts(inout Pair real, inout Pair imaginary, Pair other_real, Pair other_imaginary) {
     Pair next = add_pairs(multiply_pairs(real, other_real), -multiply_pairs(imaginary, other_imaginary));
     imaginary = add_pairs(multiply_pairs(real, other_imaginary), multiply_pairs(imaginary, other_real));

@@ -97,6 +97,8 @@ static bool family_takes(enum family family, const struct step *step)
         return family == FAMILY_SELECT;
     case STEP_SCATTER:
         return family == FAMILY_SEGMENTS;
+    case STEP_BINS:
+        return family == FAMILY_BINS;
     default:
         return family == FAMILY_DIGITS;
     }

@@ -114,6 +114,8 @@ bool arrange_select(const struct step *step, const struct capabilities *capabili
                     struct arrangement *arrangement);
 bool arrange_segments(const struct step *step, const struct capabilities *capabilities,
                       struct arrangement *arrangement);
+bool arrange_bins(const struct step *step, const struct capabilities *capabilities,
+                  struct arrangement *arrangement);
 bool arrange_digits_private(const struct step *step, const struct capabilities *capabilities,
                             struct arrangement *arrangement);
 bool arrange_digits_shared(const struct step *step, const struct capabilities *capabilities,

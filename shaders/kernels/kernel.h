@@ -16,6 +16,7 @@ enum family {
     FAMILY_SCAN,
     FAMILY_SELECT,
     FAMILY_SEGMENTS,
+    FAMILY_BINS,
     FAMILY_DIGITS,
 };
 

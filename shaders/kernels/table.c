@@ -89,6 +89,7 @@ static const struct tile scan_rows[] = {
 static const struct tile select_scalar[] = {{.threads = 64, .depth = 4}};
 static const struct tile select_vector[] = {{.threads = 128, .run = 1, .depth = 8}};
 static const struct tile segments_scalar[] = {{.threads = 64, .depth = 8}};
+static const struct tile bins_scalar[] = {{.depth = 4}};
 static const struct tile segments_vector[] = {{.threads = 64, .run = 4, .depth = 4}};
 
 // `depth` is how many elements a thread takes at once.
@@ -143,6 +144,8 @@ const struct kernel kernels[] = {
     {"segments_vector",  FAMILY_SEGMENTS, LOADS_VECTOR,  arrange_segments,           TILES(segments_vector)},
     {"segments_texel",   FAMILY_SEGMENTS, LOADS_TEXEL,   arrange_segments,           TILES(segments_texel)},
     {"segments_uniform", FAMILY_SEGMENTS, LOADS_UNIFORM, arrange_segments,           TILES(segments_uniform)},
+    {"bins_scalar",      FAMILY_BINS,     LOADS_SCALAR,  arrange_bins,               TILES(bins_scalar)},
+    {"bins_uniform",     FAMILY_BINS,     LOADS_UNIFORM, arrange_bins,               TILES(bins_uniform)},
     {"digits_private",   FAMILY_DIGITS,   LOADS_SCALAR,  arrange_digits_private,     TILES(digits_private)},
     {"digits_shared",    FAMILY_DIGITS,   LOADS_VECTOR,  arrange_digits_shared,      TILES(digits_shared)},
 };

@@ -41,7 +41,8 @@ const struct survey_case survey_cases[] = {
     {FAMILY_SCAN, VKE_F32, "ij->ij; cumsum[j](a)", 1, {{4096, 4096}}},
     {FAMILY_SCAN, VKE_F64, "ij->ij; cummax[i](a)", 1, {{256, 65536}}},
     {FAMILY_SELECT, VKE_F32, "ij->ik; k=10; topk[j->k](a)", 1, {{4096, 300}}},
-    {FAMILY_SEGMENTS, VKE_F32, "yuc->[x=2*y+u]c; x=33", 1, {{16, 2, 4096}}},
+    {FAMILY_SEGMENTS, VKE_F32, "nc,n->[x=@b]c; x=33", 2, {{32, 4096}, {32}}},
+    {FAMILY_BINS, VKE_F32, "n,n->[x=@b]; x=33", 2, {{65536}, {65536}}},
     {FAMILY_DIGITS, VKE_F32, "ij->ij; argsort[j](a)", 1, {{4096, 1000}}},
 };
 // clang-format on

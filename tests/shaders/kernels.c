@@ -51,6 +51,9 @@ static const struct trial trials[] = {
     {FAMILY_SELECT, "ij->ik; k=5; argtopk[j->k](a)", 1, {{2, {11, 67}}}},
     {FAMILY_SELECT, "ij,i->ij; sort[i](a) - b", 2, {{2, {7, 70}}, {1, {7}}}},
     {FAMILY_SEGMENTS, "nd,n->[k=@b+2|drop]d; k=5", 2, {{2, {29, 68}}, {1, {29}}}, .index_count = 1},
+    {FAMILY_BINS, "nd,n->[k=@b+2|drop]d; k=5", 2, {{2, {37, 11}}, {1, {37}}}, .index_count = 1},
+    {FAMILY_BINS, "dn,n->d[k=@b+2|drop]; k=5; max(a)", 2, {{2, {3, 301}}, {1, {301}}}, .index_count = 1},
+    {FAMILY_BINS, "ij,ij->i[k=@b+2|drop]; k=4; min(a)", 2, {{2, {19, 21}}, {2, {19, 21}}}, 1, .index_count = 1},
     {FAMILY_DIGITS, "ij->ij; argsort[j](a)", 1, {{2, {2, 1301}}}},
 };
 // clang-format on
@@ -149,8 +152,9 @@ static const vke_dtype dtypes[] = {VKE_F32,  VKE_F64, VKE_C128, VKE_F16,
 
 static bool takes_dtype(const struct kernel *kernel, vke_dtype dtype)
 {
-    bool sorts = kernel->family == FAMILY_SELECT || kernel->family == FAMILY_DIGITS;
-    return test_has_dtype(dtype) && !(sorts && dtype_facts[dtype].kind == KIND_COMPLEX);
+    bool is_for_reals = kernel->family == FAMILY_SELECT || kernel->family == FAMILY_BINS ||
+                        kernel->family == FAMILY_DIGITS;
+    return test_has_dtype(dtype) && !(is_for_reals && dtype_facts[dtype].kind == KIND_COMPLEX);
 }
 
 // A tile gets its family's trials in the first dtype that it takes. A kernel made for another
