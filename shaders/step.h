@@ -121,6 +121,9 @@ struct step {
     // Of a STEP_NESTED. Its body is a product, one of whose factors is the last inner fold's value.
     // This makes that factor the softmax of the value, over the folded axes.
     bool weighs_by_softmax;
+    // Of a STEP_SCATTER. Unless this is 0 it has no cells, but so many last tensors, of positions.
+    // An element goes to the place at which all of those are 0.
+    int equation_count;
     bool is_exclusive;    // of a STEP_SCAN: a place leaves its own element out
     bool is_presorted;    // of a STEP_SCATTER: its body has the elements in the order of the cells
     bool hides_zero_sign; // nothing depends on the signs of the zeros that it writes

@@ -13,6 +13,7 @@ vke_status graph_build(struct graph *graph)
     TRY(graph->problem->gradient_of       ? graph_lower_with_gradients(graph)
         : graph->problem->strips_exponent ? graph_lower_stripped(graph)
                                           : graph_lower(graph));
+    TRY(graph_write_equations(graph));
     if (problem->stays_whole)
         TRY(graph_recompute(graph));
     TRY(graph_fuse(graph));

@@ -46,6 +46,10 @@ vke_status graph_order(struct graph *graph, enum reduction_id reduction, int fol
 vke_status graph_scatter(struct graph *graph, enum reduction_id reduction,
                          const struct problem_tensor *tensor, int *value);
 
+// window_scatters.c: gives the scatters equations where those can take the place of their cells.
+// A backward pass needs the cells, and so comes first.
+vke_status graph_write_equations(struct graph *graph);
+
 // reductions.c: replaces `*value` by its reduction, for any form but FORM_AVERAGED. `positions` is
 // for FORM_RANKED.
 vke_status graph_reduce(struct graph *graph, enum reduction_id reduction, struct label_set folded,

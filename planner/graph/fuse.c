@@ -116,9 +116,11 @@ static struct cone measure_cone(const struct graph *graph, const struct notes *n
     // A split fold hands its partial results over in a slot.
     if (is_fold && cone.leaf_count == 0)
         add_leaf(&cone, -1);
-    // So do a scan and a scatter, in further ones, and they add to the finish.
+    // So do a scan and a scatter, in further ones, and they add to the finish. An
+    // equation takes a slot too.
     bool hands_over = value->order == ORDER_SCAN || value->order == ORDER_SCATTER;
-    for (int slot = 0; hands_over && slot < HANDOVER_SLOTS; slot++) {
+    int slots = value->equations ? value->onto.count : hands_over ? HANDOVER_SLOTS : 0;
+    for (int slot = 0; slot < slots; slot++) {
         add_leaf(&cone, INT32_MIN / 2 - slot);
         cone.nodes += JOINING_NODES;
     }

@@ -1,10 +1,15 @@
 // Scans, sorts and scatters: folds that give a total for each of several places.
 #include "planner/graph/ordering.h"
 
-// `cells` is for a scatter.
+// Where the elements of a scatter go: the value of their cells, and any tensor that it is made for.
+struct destination {
+    int cells;
+    const struct problem_tensor *target;
+};
+
 static vke_status fold_onto(struct graph *graph, enum reduction_id reduction,
                             struct label_set folded, struct label_set onto, int positions,
-                            int cells, int *value)
+                            struct destination destination, int *value)
 {
     const struct reduction *row = &reductions[reduction];
     enum value_type type =
@@ -13,8 +18,9 @@ static vke_status fold_onto(struct graph *graph, enum reduction_id reduction,
     struct value *fold = &graph->values[*value];
     fold->order = row->order == ORDER_NONE ? ORDER_SCATTER : row->order;
     fold->onto = onto;
+    fold->target = destination.target;
     if (fold->order == ORDER_SCATTER)
-        fold->node.arguments[fold->node.argument_count++] = cells;
+        fold->node.arguments[fold->node.argument_count++] = destination.cells;
     TRY(labels_union(graph->arena, fold->labels, onto, &fold->labels));
     return row->leave
                ? graph_call(graph, row->leave, type, (int[NODE_MAX_ARGUMENTS]){*value}, value)
@@ -29,8 +35,8 @@ vke_status graph_order(struct graph *graph, enum reduction_id reduction, int fol
     TRY(ARENA_COPY(graph->arena, labels, ((int[]){folded, onto}), 2));
     struct label_set along = {labels, graph->problem->extents[folded] > 1};
     if (graph->problem->extents[onto] > 1)
-        return fold_onto(graph, reduction, along, (struct label_set){labels + 1, 1}, positions, 0,
-                         value);
+        return fold_onto(graph, reduction, along, (struct label_set){labels + 1, 1}, positions,
+                         (struct destination){0}, value);
     return graph_reduce(
         graph, reduction_gives_positions(&reductions[reduction]) ? REDUCTION_ARGMAX : REDUCTION_MAX,
         along, positions, value);
@@ -87,7 +93,8 @@ vke_status graph_scatter(struct graph *graph, enum reduction_id reduction,
     struct label_set folded = {0};
     for (int number = 0; number < tensor->bracket_count; number++)
         TRY(labels_union(graph->arena, folded, tensor->brackets[number].labels, &folded));
-    int *labels = NULL, count = 0, cells = 0;
+    int *labels = NULL, count = 0;
+    struct destination destination = {.target = tensor};
     TRY(ARENA_NEW(graph->arena, labels, tensor->axis_count));
     for (const struct labelled_axis *axis = tensor->axes; axis < tensor->axes + tensor->axis_count;
          axis++)
@@ -95,14 +102,14 @@ vke_status graph_scatter(struct graph *graph, enum reduction_id reduction,
             (axis_varies(*axis) && labels_contain(folded, axis->label)))
             labels[count++] = axis->label;
     struct label_set onto = labels_from(labels, count);
-    TRY(find_cells(graph, tensor, onto, &cells));
+    TRY(find_cells(graph, tensor, onto, &destination.cells));
     TRY(graph_drop_unit_labels(graph, &folded));
     TRY(graph_drop_unit_labels(graph, &onto));
     if (reduction != REDUCTION_MEAN)
-        return fold_onto(graph, reduction, folded, onto, 0, cells, value);
+        return fold_onto(graph, reduction, folded, onto, 0, destination, value);
     TRY(graph_constant(graph, TYPE_I32, 1, &count));
-    TRY(fold_onto(graph, REDUCTION_SUM, folded, onto, 0, cells, &count));
-    TRY(fold_onto(graph, REDUCTION_SUM, folded, onto, 0, cells, value));
+    TRY(fold_onto(graph, REDUCTION_SUM, folded, onto, 0, destination, &count));
+    TRY(fold_onto(graph, REDUCTION_SUM, folded, onto, 0, destination, value));
     TRY(graph_cast(graph, graph->values[*value].node.type, &count));
     return graph_combine(graph, FUNCTION_DIVIDE, count, value);
 }
@@ -110,8 +117,8 @@ vke_status graph_scatter(struct graph *graph, enum reduction_id reduction,
 vke_status graph_scatter_like(struct graph *graph, enum reduction_id reduction,
                               const struct value *like, int *value)
 {
-    return fold_onto(graph, reduction, like->node.folded, like->onto, 0, like->node.arguments[1],
-                     value);
+    return fold_onto(graph, reduction, like->node.folded, like->onto, 0,
+                     (struct destination){like->node.arguments[1], like->target}, value);
 }
 
 vke_status graph_scatter_along(struct graph *graph, struct label_set folded, struct label_set onto,
@@ -121,7 +128,7 @@ vke_status graph_scatter_along(struct graph *graph, struct label_set folded, str
     TRY(graph_cast(graph, TYPE_I32, &position));
     graph->values[position].is_stored = true;
     TRY(labels_without(graph->arena, graph->values[position].labels, folded, &rows));
-    TRY(fold_onto(graph, REDUCTION_SUM, folded, onto, 0, position, value));
+    TRY(fold_onto(graph, REDUCTION_SUM, folded, onto, 0, (struct destination){position}, value));
     struct label_set *own = &graph->values[*value].labels;
     return labels_union(graph->arena, *own, rows, own);
 }

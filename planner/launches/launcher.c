@@ -9,6 +9,7 @@
 #include "planner/launches/masked_pieces.h"
 #include "planner/launches/ordered_pieces.h"
 #include "planner/launches/tuned_pieces.h"
+#include "planner/steps/split_scatter.h"
 #include "runtime/numbers.h"
 
 #include <math.h>
@@ -18,6 +19,8 @@
 // last cache. Much less would not pay for the launches, or keep the cores busy. It may be twice a
 // split fold's share.
 #define NESTED_BLOCK_BYTES (32 * MIB)
+// Of the elements that a scatter stores for its borders. Their contraction packs its operands too.
+#define PADDED_BYTES (16 * MIB)
 
 static vke_status launch_step(struct launcher *launcher, struct step *step,
                               struct choice preferred);
@@ -81,9 +84,12 @@ vke_status launch_parts(struct launcher *launcher, struct step_parts *parts,
             continue;
         // What tuning found for a fold holds for its pieces, but not for what combines them.
         bool combines = parts->temporary_count > 0 && part == &parts->each[parts->count - 1];
-        TRY(preferred && !(preferred->is_tuned && combines)
-                ? launch_repeated(launcher, part, *preferred)
-                : launch_afresh(launcher, &part->step));
+        if (preferred && !(preferred->is_tuned && combines))
+            TRY(launch_repeated(launcher, part, *preferred));
+        else if (part->repeats > 0)
+            TRY(launch_repeated(launcher, part, launcher->chooser.options->forced));
+        else
+            TRY(launch_afresh(launcher, &part->step));
     }
     if (parts == &arrangement->parts)
         TRY(emit_observed(launcher, arrangement));
@@ -186,6 +192,10 @@ static vke_status launch_or_split(struct launcher *launcher, const struct step *
                                   struct choice preferred, struct step_parts *parts)
 {
     parts->count = parts->temporary_count = 0;
+    if (step->equation_count > 0) {
+        split_window_scatter(step, smaller(launcher->limits.partial_bytes, PADDED_BYTES), parts);
+        return launch_parts(launcher, parts, NULL);
+    }
     struct excess excess = find_excess(step, launcher->capabilities);
     if (excess.axis < 0)
         excess = find_view_excess(step, launcher->capabilities);
@@ -195,9 +205,8 @@ static vke_status launch_or_split(struct launcher *launcher, const struct step *
     }
     if (step_has_order(step) && step->kind != STEP_NESTED) {
         TRY(choose_ordered_parts(&launcher->chooser, step, preferred, parts));
-        if (parts->count == 0)
-            return launch_arrangement(launcher);
-        return launch_parts(launcher, parts, step->kind == STEP_BINS ? &preferred : NULL);
+        return parts->count > 0 ? launch_parts(launcher, parts, NULL)
+                                : launch_arrangement(launcher);
     }
     struct fold_pieces pieces;
     if (needs_pieces(step, excess, &pieces)) {

@@ -2,6 +2,7 @@
 
 #include "planner/launches/excess.h"
 #include "planner/launches/fold_pieces.h"
+#include "planner/steps/split_scatter.h"
 #include "shaders/kernels/arrange.h"
 
 #include <math.h>

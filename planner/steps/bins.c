@@ -1,6 +1,6 @@
 // A scatter without a sort. Its totals wait in scratch memory, in bins, and each element is folded
 // into the bin of its cell. Whatever runs side by side has a copy of the bins to itself.
-#include "planner/steps/split.h"
+#include "planner/steps/split_scatter.h"
 
 enum {
     GAP_BYTES = 128, // between the copies of two cores, which must not share a line of cache
@@ -36,7 +36,7 @@ struct bins_layout {
 };
 
 // Gives the rows consecutive strides from `stride` on, and returns the next.
-static int64_t lay_out_rows(const struct step *step, int64_t stride, struct bins_layout *layout)
+static int64_t add_rows(const struct step *step, int64_t stride, struct bins_layout *layout)
 {
     for (int index = 0; index < step->axis_count; index++) {
         if (step->axes[index].is_folded || step->axes[index].place_stride != 0)
@@ -52,26 +52,14 @@ static int64_t lay_out_rows(const struct step *step, int64_t stride, struct bins
 static void lay_out_bins(const struct step *step, struct bin_copies copies,
                          struct bins_layout *layout)
 {
-    layout->cell = copies.lanes > 1 ? 1 : lay_out_rows(step, 1, layout);
+    layout->cell = copies.lanes > 1 ? 1 : add_rows(step, 1, layout);
     layout->lane = layout->cell * (step_places(step) + 1);
     layout->core =
-        copies.lanes > 1 ? lay_out_rows(step, layout->lane * copies.lanes, layout) : layout->lane;
+        copies.lanes > 1 ? add_rows(step, layout->lane * copies.lanes, layout) : layout->lane;
     layout->core += GAP_BYTES / type_facts[bin_type(step)].bytes;
     for (int index = 0; index < step->axis_count; index++)
         if (step->axes[index].place_stride != 0)
             layout->axes[index] = step->axes[index].place_stride * layout->cell;
-}
-
-static void add_emptying(const struct step *step, struct step_tensor bins, struct step_parts *parts)
-{
-    struct part *part = parts_next(parts);
-    struct step *map = part_start(part, step, STEP_MAP);
-    struct node empty = {NODE_CONSTANT, bins.type,
-                         .number = number_in_type(reductions[step->fold].when_empty, bins.type)};
-    map->tensors[0] = bins;
-    map->axis_count = 1;
-    map->axes[0] = (struct step_axis){parts->temporaries[0].elements, {1}};
-    part_add_region(part, REGION_FINISH, (struct formula){&empty, 1});
 }
 
 // All of the step's elements, into the first copy.
@@ -147,8 +135,7 @@ void split_bins(const struct step *step, struct bin_copies copies, struct step_p
     struct bins_layout layout = {0};
     lay_out_bins(step, copies, &layout);
     struct step_tensor bins =
-        parts_add_temporary(parts, bin_type(step), layout.core * copies.cores);
-    add_emptying(step, bins, parts);
+        add_neutral_temporary(step, bin_type(step), layout.core * copies.cores, parts);
     struct step *binning = add_binning(step, bins, &layout, parts);
     if (copies.lanes * copies.cores > 1)
         share_among_copies(binning, copies, &layout, parts);

@@ -21,6 +21,17 @@ void step_narrow(struct step *step, int axis, int64_t first, int64_t extent)
     step->axes[axis].extent = extent;
 }
 
+void step_reverse(struct step *step, int axis)
+{
+    struct step_axis *own = &step->axes[axis];
+    for (int tensor = 0; tensor < step->tensor_count; tensor++) {
+        // Strides saturate in tensors that only a plan describes.
+        uint64_t last = (uint64_t)own->strides[tensor] * (uint64_t)(own->extent - 1);
+        step->tensors[tensor].offset = (int64_t)((uint64_t)step->tensors[tensor].offset + last);
+        own->strides[tensor] = -own->strides[tensor];
+    }
+}
+
 struct step_axis *step_add_pieces(struct step *step, int axis, int64_t length, int64_t count)
 {
     struct step_axis *pieces = &step->axes[step->axis_count++];

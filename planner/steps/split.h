@@ -14,6 +14,8 @@ void step_sort_axes(struct step *step);
 
 // Keeps `extent` positions of an axis, from `first` on.
 void step_narrow(struct step *step, int axis, int64_t first, int64_t extent);
+// Has all tensors go through an axis from its end.
+void step_reverse(struct step *step, int axis);
 // Leaves `length` of an axis, and adds a kept one of `count` such pieces.
 struct step_axis *step_add_pieces(struct step *step, int axis, int64_t length, int64_t count);
 // Gives a tensor dense strides along the step's kept axes, which `like` tells from the folded.
@@ -99,38 +101,3 @@ bool split_widened_input(const struct step *step, int64_t bytes, struct step_par
 // For a step that would overwrite an input too soon: it writes a temporary, which is then copied.
 // The result's axes come first.
 void split_overwrite(const struct step *step, struct step_parts *parts);
-
-// split_ordered.c: the splits of steps that have an order. Those of a scan or a sort cut its folded
-// axis, which is the last.
-
-// The totals of blocks of `length`, their scan, and the scan of each block from there. With
-// `are_blocks_near` the totals of one row are neighbours.
-void split_scan(const struct step *step, int64_t length, bool are_blocks_near,
-                struct step_parts *parts);
-// Sorts of pieces of the row, and then a sort of what those kept. Each of `blocks` has so many
-// pieces that take `turns` at its elements.
-void split_selection(const struct step *step, int64_t blocks, int64_t turns,
-                     struct step_parts *parts);
-// A map into dense rows, a radix sort of those, and a map that finishes them.
-void split_sort(const struct step *step, struct digits digits, struct step_parts *parts);
-// The first digit and the others, or the passes of the only one.
-void split_digits(const struct step *step, struct step_parts *parts);
-// A listed scatter whose rows have cells of their own, as a map that numbers those through, and a
-// scatter of all rows at once. Returns false if all rows have the same cells.
-bool split_rows_of_cells(const struct step *step, struct step_parts *parts);
-// Any other listed scatter as a radix sort of its cells, a map that finishes all cells as empty,
-// and a scatter that has the sorted cells as its last tensor.
-void split_scatter(const struct step *step, struct digits digits, struct step_parts *parts);
-// Such a one as a step for a kernel, and unless that has one tile, one for what it hands over.
-void split_segments(const struct step *step, struct step_parts *parts);
-
-// bins.c: a listed scatter without a sort. Whether its fold allows that, and the type of its bins.
-bool scatter_has_bins(const struct step *step);
-enum value_type bin_type(const struct step *step);
-// So many lanes on each of so many cores share a folded axis, which has a position for them all.
-struct bin_copies {
-    int axis;
-    int64_t lanes, cores;
-};
-// A map that empties the bins, a STEP_BINS, and a fold of their copies that finishes the cells.
-void split_bins(const struct step *step, struct bin_copies copies, struct step_parts *parts);

@@ -6,6 +6,7 @@
 #include "planner/steps/bounds.h"
 #include "planner/steps/fills.h"
 #include "planner/steps/layout.h"
+#include "planner/steps/split.h"
 
 #include <string.h>
 
@@ -130,6 +131,15 @@ static vke_status add_fold(struct arena *arena, struct builder *builder, enum re
     return add_region(arena, builder, regions + 1, fold, value);
 }
 
+static void add_destination(struct builder *builder, const struct value *scatter)
+{
+    builder->step->equation_count = scatter->equations ? scatter->onto.count : 0;
+    for (int number = 0; number < builder->step->equation_count; number++)
+        add_input(builder, &scatter->equations[number]);
+    if (!scatter->equations)
+        add_input(builder, &builder->graph->values[scatter->node.arguments[1]]);
+}
+
 // The kind, the regions and the inputs. Gives the labels that the step folds.
 static vke_status add_regions(struct arena *arena, struct builder *builder, int value,
                               struct label_set *folded)
@@ -158,7 +168,7 @@ static vke_status add_regions(struct arena *arena, struct builder *builder, int 
     }
     TRY(add_fold(arena, builder, REGION_BODY, fold, row >= 0 ? row : value));
     if (step->kind == STEP_SCATTER)
-        add_input(builder, &graph->values[graph->values[fold].node.arguments[1]]);
+        add_destination(builder, &graph->values[fold]);
     return row >= 0 ? add_region(arena, builder, &step->broadcast, row, value) : VKE_OK;
 }
 
@@ -186,7 +196,7 @@ static vke_status add_axes(struct arena *arena, struct builder *builder, struct 
     listed->labels = labels;
     unsigned inner = step_inner_tensors(step), bodies = step_folded_tensors(step);
     if (step->kind == STEP_SCATTER)
-        bodies |= 1U << (step->tensor_count - SCATTER_LISTED_CELLS);
+        bodies |= ~0U << (step->tensor_count - larger(step->equation_count, SCATTER_LISTED_CELLS));
     for (int index = 0; index < step->axis_count; index++) {
         int label = labels[index] =
             index < own.count ? own.labels[index] : folded.labels[index - own.count];
@@ -256,14 +266,9 @@ static bool overwrites_input(const struct builder *builder)
 
 static void reverse_scan(struct step *step)
 {
-    for (struct step_axis *axis = step->axes; axis < step->axes + step->axis_count; axis++) {
-        for (int tensor = 0; axis->is_folded && tensor < step->tensor_count; tensor++) {
-            // Strides saturate in tensors that only a plan describes.
-            uint64_t last = (uint64_t)axis->strides[tensor] * (uint64_t)(axis->extent - 1);
-            step->tensors[tensor].offset = (int64_t)((uint64_t)step->tensors[tensor].offset + last);
-            axis->strides[tensor] = -axis->strides[tensor];
-        }
-    }
+    for (int index = 0; index < step->axis_count; index++)
+        if (step->axes[index].is_folded)
+            step_reverse(step, index);
 }
 
 static vke_status place_temporary(const struct builder *builder, struct value *output)

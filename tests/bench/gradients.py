@@ -10,6 +10,7 @@ from typing import Any
 import numpy
 import vkeinsum
 from cases import Shape
+from indexed import PADDED_3X3
 from measure import TOLERANCES, Row, agree, best_times
 from peers import Peer
 from workloads import ATTENTION, CAUSAL, DISTANCE, attention, squared_distances
@@ -38,11 +39,16 @@ def kernel_sum(torch: Any, points: Any, others: Any) -> Any:
     return (squared_distances(torch, points, others) / -points.shape[1]).exp().sum(1)
 
 
+def convolution(torch: Any, images: Any, filters: Any) -> Any:
+    return torch.nn.functional.conv2d(images, filters, padding=1)
+
+
 def contrastive_loss(_torch: Any, left: Any, right: Any) -> Any:
     scores = left @ right.T / left.shape[1] ** 0.5
     return scores.logsumexp(1).sum() + scores.logsumexp(0).sum()
 
 
+CONVOLUTION = f"{PADDED_3X3},ocuv->noyx"
 KERNEL_SUM = f"id,jd->i; sum[j](exp(-{DISTANCE} / size(d)))"
 CONTRASTIVE = (
     "id,jd->; let s = sum[d](a * b) / sqrt(size(d));"
@@ -56,6 +62,7 @@ CASES = [
     Differentiated("causal attention", CAUSAL, HEADS, partial(attention, is_causal=True)),
     Differentiated("Gaussian kernel sum", KERNEL_SUM, [(6000, 64), (5000, 64)], kernel_sum),
     Differentiated("contrastive loss", CONTRASTIVE, [(6000, 256), (5000, 256)], contrastive_loss),
+    Differentiated("3x3 convolution", CONVOLUTION, [(8, 64, 56, 56), (64, 64, 3, 3)], convolution),
 ]
 
 

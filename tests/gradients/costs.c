@@ -169,3 +169,17 @@ Test(recomputed, distances_give_the_right_gradients)
     for (int index = 0; index < 3; index++)
         vke_tensor_release(operands[index]);
 }
+
+// The elements that are scattered back would be nine times as many as the image's.
+Test(costs, a_convolution_does_not_store_its_unfolded_image)
+{
+    vke_plan_params params = {
+        sizeof params,
+        "nc[y+u-1|0][x+v-1|0],ocuv->noyx",
+        .operand_count = 2,
+        .ranks = (int[]){4, 4},
+        .shapes = (const int64_t *[]){(int64_t[]){8, 64, 56, 56}, (int64_t[]){64, 64, 3, 3}},
+        .dtype = VKE_F32};
+    cr_expect_leq(figures_of(params, true).largest_intermediate, 8 * 64 * 56 * 56);
+    cr_expect_lt(work_ratio(params), 3.2);
+}
