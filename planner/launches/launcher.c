@@ -178,13 +178,16 @@ static bool needs_pieces(const struct step *step, struct excess excess, struct f
 // A CPU converts an element each time that it loads one, where a GPU stages it once for many rows.
 // Texels serve a window at any offset.
 static bool widens_input(const struct launcher *launcher, const struct step *step,
-                         struct step_parts *parts)
+                         struct choice preferred, struct step_parts *parts)
 {
     int64_t bytes = launcher->limits.partial_bytes;
     enum loads loads = launcher->capabilities->fast_loads;
-    return ((loads == LOADS_UNIFORM || loads == LOADS_TEXEL) &&
-            split_widened_nested(step, bytes, parts)) ||
-           (loads == LOADS_UNIFORM && split_widened_input(step, bytes, parts));
+    if (preferred.kernel && preferred.kernel->uses_matrix_units)
+        return false;
+    if (step->kind == STEP_NESTED)
+        return (loads == LOADS_UNIFORM || loads == LOADS_TEXEL) &&
+               split_widened_nested(step, bytes, parts);
+    return loads == LOADS_UNIFORM && split_widened_input(step, bytes, parts);
 }
 
 // `parts` is room for the step to be split into.
@@ -214,8 +217,7 @@ static vke_status launch_or_split(struct launcher *launcher, const struct step *
         return launch_within(launcher, step, parts, false, preferred);
     }
 
-    bool needs_halves = preferred.kernel && preferred.kernel->uses_matrix_units;
-    if (!needs_halves && widens_input(launcher, step, parts))
+    if (step->kind != STEP_NESTED && widens_input(launcher, step, preferred, parts))
         return launch_parts(launcher, parts, &preferred);
 
     bool is_whole = false;
@@ -227,6 +229,9 @@ static vke_status launch_or_split(struct launcher *launcher, const struct step *
             return launch_within(launcher, step, parts, true, preferred);
         parts->count = parts->temporary_count = 0;
     }
+    // Only now, as the parts of a nested step would widen their operands as they pack them.
+    if (step->kind == STEP_NESTED && widens_input(launcher, step, preferred, parts))
+        return launch_parts(launcher, parts, &preferred);
     if (!is_whole)
         TRY(choose_arrangement(&launcher->chooser, step, preferred));
     if (step_needs_whole_rows(step) || !step_folds(step))

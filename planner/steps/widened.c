@@ -2,8 +2,9 @@
 #include "shaders/kernels/nested.h"
 
 enum {
-    LEAST_ROWS = 128,  // that read each element, beside which one more pass does not count
-    LEAST_OVERLAP = 4, // how many windows have each element
+    LEAST_ROWS = 128,    // that read each element, beside which one more pass does not count
+    LEAST_F16_ROWS = 32, // as a lone f16 takes several instructions to convert and broadcast
+    LEAST_OVERLAP = 4,   // how many windows have each element
 };
 
 static bool is_read_by_many_rows(const struct step *step, int tensor)
@@ -13,7 +14,8 @@ static bool is_read_by_many_rows(const struct step *step, int tensor)
     for (const struct step_axis *axis = step->axes; axis < step->axes + step->axis_count; axis++)
         if (!axis->is_folded && axis->strides[tensor] == 0 && !nested_axis_is_width(step, axis))
             rows = saturating_product(rows, axis->extent);
-    return !(nested_fixed_tensors(step) >> tensor & 1) && rows >= LEAST_ROWS &&
+    return !(nested_fixed_tensors(step) >> tensor & 1) &&
+           rows >= (step->tensors[tensor].type == TYPE_F16 ? LEAST_F16_ROWS : LEAST_ROWS) &&
            tensor_is_strided(&step->tensors[tensor]) &&
            facts->bytes < type_facts[facts->loaded].bytes;
 }

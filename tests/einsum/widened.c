@@ -15,8 +15,9 @@ static vke_tensor *reversed(vke_tensor *matrix)
 Test(widened, the_columns_of_a_nested_fold)
 {
     const char *spec = "id,dj->i; argmin[j](sum[d]((a - b)^2))";
-    vke_tensor *operands[] = {kept_whole(VKE_F16, SHAPE(130, 3)),
+    vke_tensor *operands[] = {kept_whole(VKE_F16, SHAPE(33, 3)),
                               reversed(kept_whole(VKE_F16, SHAPE(3, 21)))};
+    test_force_tiled("nested");
     expect_like_reference(spec, 2, operands, 0);
     int plain = test_count_launches(
         spec, OPERANDS(operands[0], reversed(kept_whole(VKE_F32, SHAPE(3, 21)))));
