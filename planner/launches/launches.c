@@ -19,9 +19,20 @@ static vke_status launch_strided(struct launcher *launcher, const struct listed_
     return launch_parts(launcher, parts, &launcher->chooser.options->forced);
 }
 
-// `room` is for the narrowed step, and for one copy at a time.
+static vke_status launch_copy(struct launcher *launcher, const struct window *window,
+                              struct step *copy, struct part *border)
+{
+    if (window_copy_has_inside(window, copy)) {
+        while (window_copy_cut_border(window, copy, border))
+            TRY(launch_afresh(launcher, &border->step));
+        window_copy_by_strides(window, copy);
+    }
+    return launch_afresh(launcher, copy);
+}
+
+// `room` is for the narrowed step, for one copy at a time, and for a border of that.
 static vke_status launch_box(struct launcher *launcher, const struct listed_step *listed,
-                             const struct step *whole, const struct box *box, struct part room[2])
+                             const struct step *whole, const struct box *box, struct part room[3])
 {
     struct step *step = part_copy(&room[0], whole);
     struct step_tensor copies[STEP_MAX_TENSORS];
@@ -35,7 +46,7 @@ static vke_status launch_box(struct launcher *launcher, const struct listed_step
         TRY(scratch_take(&launcher->scratch, temporary, &copies[count]));
         scratch_resolve(step, &copies[count]);
         scratch_resolve(&room[1].step, &copies[count++]);
-        TRY(launch_afresh(launcher, &room[1].step));
+        TRY(launch_copy(launcher, &listed->windows[number], &room[1].step, &room[2]));
     }
     TRY(launch_strided(launcher, listed, step));
     while (count > 0)
@@ -50,7 +61,7 @@ static vke_status launch_windowed(struct launcher *launcher, const struct listed
     struct box *boxes = NULL;
     struct part *room = NULL;
     int count = 0;
-    TRY(ARENA_NEW(launcher->scratch.arena, room, 2));
+    TRY(ARENA_NEW(launcher->scratch.arena, room, 3));
     TRY(windows_cut(launcher->scratch.arena, step, listed->windows,
                     listed->overwrites_input ? 0 : listed->window_count, &boxes, &count));
     for (int index = 0; index < count; index++)

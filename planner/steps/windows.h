@@ -39,7 +39,15 @@ vke_status windows_cut(struct arena *arena, const struct step *step, const struc
 // Narrows a listed step to a box, but for its windows.
 void box_narrow(const struct box *box, const struct window *windows, int window_count,
                 struct step *step);
-// Makes a window of such a step a tensor like any other. If it has to be copied, that tensor is
-// temporary 1, and `copy` is the step that writes it. Otherwise the temporary has no elements.
+
+// window_copies.c: makes a window of such a step a tensor like any other. If it has to be copied,
+// that tensor is temporary 1, and `copy` is the step that writes it. Otherwise the temporary has no
+// elements.
 vke_status window_resolve(const struct window *window, const struct box *box, struct step *step,
                           struct part *copy, struct temporary *temporary);
+// Such a copy looks each element up. These say whether enough of them lie within the tensor to be
+// worth further launches, move one border after another into a step of its own until they return
+// false, and have what is left read by strides.
+bool window_copy_has_inside(const struct window *window, const struct step *copy);
+bool window_copy_cut_border(const struct window *window, struct step *copy, struct part *border);
+void window_copy_by_strides(const struct window *window, struct step *copy);
