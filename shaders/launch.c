@@ -269,8 +269,7 @@ void launch_choose_runs(struct launch *launch, struct group *along, unsigned ten
     }
 }
 
-// Bits: the tables in which a formula looks up at an offset that differs along the axis.
-static unsigned find_scattered_tables(const struct formula *formula, const struct step_axis *axis)
+static unsigned find_scattered_in(const struct formula *formula, const struct step_axis *axis)
 {
     unsigned reads[STEP_MAX_NODES], tables = 0;
     formula_find_tensors(formula, reads);
@@ -284,15 +283,23 @@ static unsigned find_scattered_tables(const struct formula *formula, const struc
     return tables;
 }
 
+unsigned find_scattered_tables(const struct step *step, const struct step_axis *axis)
+{
+    unsigned tables = 0;
+    // What a finish makes of its total differs between the lanes.
+    for (enum region region = 0; region < REGION_COUNT; region++)
+        tables |= step_folds(step) && !region_is_pass(region, step->kind == STEP_NESTED)
+                      ? formula_tensors(&step->regions[region])
+                      : find_scattered_in(&step->regions[region], axis);
+    return tables;
+}
+
 void launch_choose_table_runs(struct launch *launch, const struct group *along)
 {
     const struct step *step = launch->step;
     if (launch->lanes == 1 || launch->reads_exactly)
         return;
-    // What a finish makes of its total differs between the lanes.
-    unsigned scattered = step_folds(step) ? find_scattered_tables(&step->body, along->axes) |
-                                                formula_tensors(&step->finish)
-                                          : find_scattered_tables(&step->finish, along->axes);
+    unsigned scattered = find_scattered_tables(step, along->axes);
     for (int tensor = 1; tensor < step->tensor_count; tensor++)
         if (step->tensors[tensor].table_elements > 0 && !(scattered >> tensor & 1) &&
             along->axes[0].strides[tensor] == 1 && type_facts[step->tensors[tensor].type].bytes > 1)

@@ -126,6 +126,8 @@ void launch_choose_access(struct launch *launch, const struct group *along, unsi
 void launch_choose_runs(struct launch *launch, struct group *along, unsigned tensors);
 // The same without peeling, for a kernel that writes each run along another group too.
 void launch_choose_fixed_runs(struct launch *launch, struct group *along, unsigned tensors);
+// Bits: the tables in which the step may look up at an offset that differs along the axis.
+unsigned find_scattered_tables(const struct step *step, const struct step_axis *axis);
 // For a kernel that reads nothing but runs along `along`, after it has chosen those: where the
 // lanes look up neighbours in a table, they take them as one vector.
 void launch_choose_table_runs(struct launch *launch, const struct group *along);

@@ -90,6 +90,15 @@ static double shared_store_cost(const struct launch *launch, const struct rates 
     return launch->loading->stores != STORES_PAIRS ? 0 : rates->store / (takes_four ? 4 : 2);
 }
 
+// Whether lanes that share a run look up elements of a table that they cannot load together.
+static bool is_gathered(const struct launch *launch, const struct group *along, int tensor)
+{
+    return launch->lanes > 1 && launch->step->tensors[tensor].table_elements > 0 &&
+           launch->access[tensor] != RUN_WIDE &&
+           (along->axes[0].strides[tensor] != 0 ||
+            find_scattered_tables(launch->step, along->axes) >> tensor & 1);
+}
+
 double access_cost(const struct launch *launch, const struct rates *rates,
                    const struct group *along, unsigned tensors)
 {
@@ -103,6 +112,8 @@ double access_cost(const struct launch *launch, const struct rates *rates,
             along->lead_turn > 0 ? 0 : (magnitude(along->axes[0].strides[tensor]) - 1) * bytes;
         if (rates == vector_loading.rates)
             cost += run_request_cost(launch, rates, along, tensor);
+        else if (is_gathered(launch, along, tensor))
+            cost += rates->load + rates->wide_byte * bytes;
         else if (launch->access[tensor] == RUN_WIDE)
             cost += rates->wide_byte * bytes + (tensor == 0 ? shared_store_cost(launch, rates) : 0);
         else if (launch->access[tensor] == RUN_SHIFTED || launch->access[tensor] == RUN_ALTERNATE)

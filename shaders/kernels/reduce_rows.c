@@ -80,6 +80,7 @@ bool arrange_reduce_rows(const struct step *step, const struct capabilities *cap
     bool broadcasts = step->kind == STEP_BROADCAST;
     bool are_neighbours = arrangement->tile->rows_are_neighbours;
     launch_choose_runs(launch, folded, reduce_body_tensors(step) | reduce_broadcast_tensors(step));
+    launch_choose_table_runs(launch, folded);
     launch_define(launch, "SHUFFLES",
                   !are_neighbours && capabilities->subgroup_shuffle &&
                       capabilities->full_subgroups &&
