@@ -11,8 +11,9 @@
 enum {
     MAX_QUEUE_FAMILIES = 32,
     // Mesa 22 ends an invocation's loops silently after this many trips in all. Mesa 26 does not,
-    // but the versions between were not measured, so the bound holds for every lavapipe.
+    // but the versions between were not measured, so the bound holds for those too.
     LAVAPIPE_LOOP_TRIPS = 65535,
+    LAVAPIPE_LONG_LOOPS_SINCE = 26,
     // Loads from an address that all lanes share are slow in Mesa 22 and fast in 26. Later versions
     // than 22 but earlier than this keep the texel loads, which are fair on both.
     LAVAPIPE_UNIFORM_LOADS_SINCE = 26,
@@ -110,7 +111,8 @@ static void apply_lavapipe_quirks(const char *driver_info, struct capabilities *
     const char *version = strstr(driver_info, "Mesa ");
     long major = version ? strtol(version + strlen("Mesa "), NULL, 10) : 0;
     capabilities->fast_loads = major >= LAVAPIPE_UNIFORM_LOADS_SINCE ? LOADS_UNIFORM : LOADS_TEXEL;
-    capabilities->max_loop_trips = LAVAPIPE_LOOP_TRIPS;
+    if (major < LAVAPIPE_LONG_LOOPS_SINCE)
+        capabilities->max_loop_trips = LAVAPIPE_LOOP_TRIPS;
     capabilities->subgroup_size_fixed = capabilities->full_subgroups = true;
     capabilities->full_subgroups_unasked = true;
     capabilities->divides_exactly = capabilities->unpacks_f16_exactly = true;

@@ -43,12 +43,14 @@ uint tile, tiles = numbers.x, remaining, written, first_cell, last_cell;
 // What is dropped has the cell after the last.
 void end_cell(uint cell, Total totals[RUN]) {
     bool is_handed = all(bvec2(tiles > 1, any(bvec2(cell == first_cell, cell == last_cell))));
-    if (is_handed)
+    BRANCH if (is_handed) {
         hand_over_totals(2 * tile + uint(cell == last_cell), totals, start, written);
-    Late late[RUN];
-    Offsets at = locate_clamped(start, ONTO, cell);
-    load_late_run(at, strides_of(KEPT), remaining, late);
-    finish_loaded_run(totals, late, at, strides_of(KEPT), any(bvec2(is_handed, cell >= size_of(ONTO))) ? 0 : written);
+    } else {
+        Late late[RUN];
+        Offsets at = locate_clamped(start, ONTO, cell);
+        load_late_run(at, strides_of(KEPT), remaining, late);
+        finish_loaded_run(totals, late, at, strides_of(KEPT), cell < size_of(ONTO) ? written : 0);
+    }
 }
 
 // Folds DEPTH elements from `first` on. No branch comes between their loads, which so overlap in time.
@@ -73,7 +75,7 @@ void fold_block(uint first, uint last, inout Total totals[RUN]) {
             totals[index] = is_end ? neutral() : so_far[depth][index];
         }
     }
-    ROLLED while (ends != 0) {
+    BRANCH if (ends != 0) ROLLED do {
         Total ended[RUN] = so_far[0];
         uint cell = elements[0].position;
         UNROLL for (int depth = 1; depth < DEPTH; depth++) {
@@ -82,8 +84,7 @@ void fold_block(uint first, uint last, inout Total totals[RUN]) {
                 ended[index] = findLSB(ends) == depth ? so_far[depth][index] : ended[index];
         }
         end_cell(cell, ended);
-        ends &= ends - 1;
-    }
+    } while ((ends &= ends - 1) != 0);
 }
 
 void main() {
@@ -104,8 +105,11 @@ void main() {
     Total totals[RUN];
     UNROLL for (int index = 0; index < RUN; index++)
         totals[index] = neutral();
-    hand_over_totals(2 * tile, totals, start, first_cell == last_cell ? written : 0);
+    BRANCH if (first_cell == last_cell)
+        hand_over_totals(2 * tile, totals, start, written);
+    int left = countdown(last + 1 - first);
     ROLLED do {
         fold_block(first, last, totals);
-    } while ((first += DEPTH) <= last);
+        first += DEPTH;
+    } while ((left -= DEPTH) > 0);
 }

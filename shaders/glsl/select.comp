@@ -25,6 +25,7 @@ void main() {
         kept[place] = neutral();
 
     uint first = 0;
+    int left = countdown(size_of(FOLDED));
     ROLLED do {
         Total block[DEPTH];
         uint waiting = 0; // a bit for each of those that is to be inserted
@@ -35,14 +36,14 @@ void main() {
             waiting |= uint(goes_before(block[depth], kept[PLACES - 1])) << depth;
         }
         waiting &= (1u << min(size_of(FOLDED) - first, DEPTH)) - 1;
-        ROLLED while (waiting != 0) {
+        BRANCH if (waiting != 0) ROLLED do {
             Total element = block[0];
             UNROLL for (int depth = 1; depth < DEPTH; depth++)
                 element = either_of(findLSB(waiting) == depth, element, block[depth]);
             insert(element);
-            waiting &= waiting - 1;
-        }
-    } while ((first += DEPTH) < size_of(FOLDED));
+        } while ((waiting &= waiting - 1) != 0);
+        first += DEPTH;
+    } while ((left -= DEPTH) > 0);
 
     uint place = 0;
     ROLLED do {

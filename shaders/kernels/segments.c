@@ -16,6 +16,7 @@ bool arrange_segments(const struct step *step, const struct capabilities *capabi
     const struct group *onto = launch_add_places(launch, step);
     unsigned tensors = (1U << sorted) - 1;
     launch_choose_fixed_runs(launch, kept, tensors);
+    launch_choose_table_runs(launch, kept);
     launch_define(launch, "TILE", SCATTER_TILE);
     launch_define(launch, "DEPTH", depth);
     launch_define(launch, "PRESORTED", step->is_presorted);

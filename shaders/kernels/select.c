@@ -6,8 +6,7 @@
 enum {
     MAX_PLACES = 64,
     MAX_KEPT_BYTES = 768, // of registers
-    // Each element may take a trip of its own, and all of them count against a driver's limit.
-    MAX_LENGTH = 16384,
+    MAX_LENGTH = 1 << 20,
     INSTRUCTIONS_PER_PLACE = 12,
     INSTRUCTIONS_PER_TRIP = 40,
 };
@@ -42,7 +41,8 @@ bool arrange_select(const struct step *step, const struct capabilities *capabili
     launch_define(launch, "PLACES", places);
     launch->workgroups = divide_up(group_pieces(kept), launch->threads / launch->lanes);
     launch->keeps_many_totals = true;
-    arrangement->fold_limit = MAX_LENGTH;
+    // Each element may take a trip of its own, and all of them count against a driver's limit.
+    arrangement->fold_limit = smaller(divide_up(capabilities->max_loop_trips, 4), MAX_LENGTH);
 
     // Of elements in no order, the Nth is inserted with a chance of `places` in N.
     double length = (double)group_size(folded), inserted = fmin(length, places);

@@ -34,6 +34,51 @@ Test(indexed, a_large_window_is_cut_at_its_borders)
     expect_like_reference(spec, OPERANDS(image), 0);
 }
 
+// No cut of a folded axis spares the copy. Both its borders are looked up, and the rest is copied.
+Test(indexed, a_large_copy_of_a_window_has_an_inside)
+{
+    vke_tensor *line = values_of(SHAPE(540001)),
+               *backwards =
+                   KEPT(vke_tensor_view, line, 1, (int64_t[]){540001}, (int64_t[]){-1}, 540000);
+    const char *spec = "[x-2|wrap],x->; max(a - b * index(x))";
+    cr_expect_eq(test_count_launches("[x+u-2|wrap],x->; u=4; max(a * b)", OPERANDS(line, line)),
+                 test_count_launches("[x+u],x->; u=4; max(a * b)",
+                                     OPERANDS(values_of(SHAPE(540004)), line)) +
+                     3);
+    expect_like_reference(spec, OPERANDS(backwards, line), 0);
+    expect_like_reference("[x+3|5],x->", OPERANDS(line, backwards), 0);
+}
+
+static bool looks_up_runs(const struct launch *launch)
+{
+    bool has_runs = false;
+    for (int tensor = 1; tensor < launch->step->tensor_count; tensor++)
+        has_runs |=
+            launch->step->tensors[tensor].table_elements > 0 && launch->access[tensor] == RUN_WIDE;
+    return has_runs;
+}
+
+// Along a row that is looked up the lanes load together, and across such rows they cannot.
+Test(indexed, a_fold_along_rows_that_are_looked_up)
+{
+    vke_tensor *operands[] = {values_of(SHAPE(37, 45)), indices_below(37, 45),
+                              values_of(SHAPE(45))};
+    static const struct {
+        const char *spec;
+        bool has_runs;
+    } cases[] = {{"[@b]d,t,d->t", true},
+                 {"[@b]d,t,d->td; a - max[d](a * c)", true},
+                 {"[@b]d,d,t->t; max(a * c)", false},
+                 {"[@b]d,d,t->td; a - max[d](a * c - min[d](a))", false}};
+    test_force_tiled("rows");
+    for (int index = 0; index < COUNT_OF(cases); index++) {
+        cr_expect_eq(test_has_launch(looks_up_runs, cases[index].spec, 3, operands),
+                     cases[index].has_runs && test_capabilities()->fast_loads == LOADS_UNIFORM,
+                     "%s", cases[index].spec);
+        expect_like_reference(cases[index].spec, 3, operands, 0);
+    }
+}
+
 Test(indexed, a_product_gathers_a_block_of_rows_at_a_time)
 {
     vke_plan *plan = NULL;
@@ -68,6 +113,22 @@ Test(indexed, long_rows_are_scanned_and_selected_in_pieces)
     vke_tensor *rows = values_of(SHAPE(2, 20011));
     expect_like_reference("ij->ij; cumsum[j](a)", OPERANDS(rows), 0);
     expect_like_reference("ij->ik; k=3; argtopk[j->k](a)", OPERANDS(rows), 0);
+}
+
+// Each element is the best so far, and takes a trip of a loop. The rows are enough for the device.
+Test(indexed, a_selection_outlasts_no_limit_on_loops)
+{
+    enum { ROWS = 32, LENGTH = 70001 };
+    test_device_narrow(leave_one_unit);
+    vke_tensor *rows = KEPT(vke_tensor_view, kept_counting(VKE_F32, SHAPE(LENGTH), 0), 2,
+                            (int64_t[]){ROWS, LENGTH - ROWS}, (int64_t[]){1, 1}, 0);
+    element best[ROWS][2];
+    for (int row = 0; row < ROWS; row++) {
+        best[row][0] = LENGTH - ROWS - 1 + row;
+        best[row][1] = best[row][0] - 1;
+    }
+    const char *spec = "ij->ik; k=2; topk[j->k](a)";
+    expect_elements(spec, KEPT(vke_einsum, spec, OPERANDS(rows)), *best, 0);
 }
 
 Test(indexed, a_draw_does_not_vary_along_what_a_topk_or_a_scatter_gives)

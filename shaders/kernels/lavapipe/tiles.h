@@ -67,6 +67,6 @@ static const struct tile scan_uniform[] = {{.run = 8, .depth = 2}, {.run = 1, .d
 static const struct tile scan_lanes[] = {{.run = 8}, {.run = 2}};
 static const struct tile select_uniform[] = {{.run = 1, .depth = 16}};
 static const struct tile segments_texel[] = {{.run = 4, .depth = 4}};
-static const struct tile segments_uniform[] = {{.run = 8, .depth = 2}, {.run = 1, .depth = 16}};
+static const struct tile segments_uniform[] = {{.run = 8, .depth = 4}, {.run = 4, .depth = 8}, {.run = 1, .depth = 16}};
 static const struct tile bins_uniform[] = {{.run = 1, .depth = 4}};
 // clang-format on
