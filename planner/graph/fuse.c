@@ -88,6 +88,18 @@ static struct cone cone_as_argument(const struct graph *graph, const struct note
     return (struct cone){{index}, 1, .nodes = 1, .largest_leaf = size_of(graph, value->labels)};
 }
 
+// Whether an argument that its user repeats is not computed again each time: a row's total, or what
+// is heavy enough to be stored.
+static bool is_made_once(const struct graph *graph, const struct notes *notes, int argument,
+                         const struct value *user)
+{
+    struct label_set labels = graph->values[argument].labels;
+    if (notes[argument].ends_in_fold)
+        return labels.count != user->labels.count;
+    return notes[argument].cone.weight >= WEIGHT_WORTH_STORING &&
+           size_of(graph, user->labels) >= size_of(graph, labels) * REPEATS_WORTH_STORING;
+}
+
 // A tensor that both the body and the finish read takes two slots, so a body's leaves are marked.
 static struct cone measure_cone(const struct graph *graph, const struct notes *notes, int index)
 {
@@ -105,9 +117,7 @@ static struct cone measure_cone(const struct graph *graph, const struct notes *n
         // The caps keep sums from overflowing before the cones are cut down to size.
         cone.nodes += part.nodes > STEP_MAX_NODES ? STEP_MAX_NODES : part.nodes;
         cone.constants += part.constants > STEP_MAX_NODES ? STEP_MAX_NODES : part.constants;
-        // A total is made once for its row, and not again for each element.
-        if (!notes[arguments[place]].ends_in_fold ||
-            graph->values[arguments[place]].labels.count == value->labels.count)
+        if (!is_made_once(graph, notes, arguments[place], value))
             cone.weight += part.weight > WEIGHT_WORTH_STORING ? WEIGHT_WORTH_STORING : part.weight;
         cone.looks_up |= part.looks_up;
         if (cone.largest_leaf < part.largest_leaf)

@@ -183,3 +183,17 @@ Test(costs, a_convolution_does_not_store_its_unfolded_image)
     cr_expect_leq(figures_of(params, true).largest_intermediate, 8 * 64 * 56 * 56);
     cr_expect_lt(work_ratio(params), 3.2);
 }
+
+// The deviation of a row is stored, so what is scaled by it is light, and is computed where needed.
+Test(costs, a_layer_norm_stores_nothing_as_large_as_its_rows)
+{
+    vke_plan_params params = {
+        sizeof params,
+        "td,d,d->td; (a - mean[d](a)) * rsqrt(var[d](a) + 1e-5) * b + c",
+        .operand_count = 3,
+        .ranks = (int[]){2, 1, 1},
+        .shapes = (const int64_t *[]){(int64_t[]){3000, 768}, (int64_t[]){768}, (int64_t[]){768}},
+        .dtype = VKE_F32};
+    const double value_and_gradient = 2 * 3000 * 768 * sizeof(float);
+    cr_expect_lt(figures_of(params, true).peak_memory, 1.25 * value_and_gradient);
+}
