@@ -6,7 +6,8 @@
 enum {
     // Storing all elements costs less than the launches for the borders where they are fewer...
     LEAST_CUT_ELEMENTS = 1 << 20,
-    LEAST_CELLS_PER_BORDER = 8, // ...or where the borders are much of an axis
+    LEAST_CELLS_PER_BORDER = 8,  // ...or where the borders are much of an axis
+    LEAST_PIECE_ELEMENTS = 4096, // that are stored at a time, however little memory there is
 };
 
 // The axes of x, y and u. The lead is the folded one that reaches further, and f and g are
@@ -313,7 +314,7 @@ void split_window_scatter(const struct step *step, int64_t bytes, struct step_pa
         }
     }
     int64_t strides[STEP_MAX_AXES] = {0}, size = lay_out_padded(&scatter, strides);
-    int64_t most = larger(bytes / type_facts[step->finish.nodes->type].bytes, 1);
+    int64_t most = larger(bytes / type_facts[step->finish.nodes->type].bytes, LEAST_PIECE_ELEMENTS);
     if (!split_unreached(&scatter, parts) && !split_borders(&scatter, size, parts) &&
         !(size > most && split_smaller(&scatter, divide_up(size, most), parts)))
         split_padded(&scatter, strides, size, parts);
