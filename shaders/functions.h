@@ -100,7 +100,7 @@ enum function_id {
     FUNCTION_LOG_SHARE,
     FUNCTION_EXPONENT_OF,
     FUNCTION_SHIFT_DOWN,
-    FUNCTION_LOOK_UP,
+    FUNCTION_LOOK_UP, // in a table, at an offset that it keeps from 0 up to a constant
     FUNCTION_IS_WITHIN,
     FUNCTION_FROM_END,
     FUNCTION_CLAMP_INTO,

@@ -232,8 +232,8 @@ static vke_status look_up(struct graph *graph, const struct problem_tensor *sour
             TRY(graph_combine_whole(graph, FUNCTION_MULTIPLY, axis->stride, &position));
         TRY(add_to(graph, position, false, &offset));
     }
-    TRY(graph_call(graph, FUNCTION_LOOK_UP, type_facts[table.type].loaded,
-                   (int[NODE_MAX_ARGUMENTS]){*value, offset}, value));
+    TRY(graph_read_table(graph, type_facts[table.type].loaded, offset, table.table_elements - 1,
+                         value));
     TRY(graph_cast(graph, type, value));
     for (int number = 0; number < source->bracket_count; number++)
         if (source->brackets[number].border == BORDER_NUMBER &&

@@ -49,12 +49,15 @@ static int append_cast(struct part *copy, enum value_type type, int node)
     return copy->nodes[node].type == type ? node : append_call(copy, FUNCTION_CAST, type, node, 0);
 }
 
+static int append_whole(struct part *copy, enum value_type type, int64_t whole)
+{
+    return append(copy, (struct node){NODE_CONSTANT, type, .number = {(double)whole, whole, true}});
+}
+
 static int append_with_whole(struct part *copy, enum function_id function, int node, int64_t whole)
 {
     enum value_type type = copy->nodes[node].type;
-    int other =
-        append(copy, (struct node){NODE_CONSTANT, type, .number = {(double)whole, whole, true}});
-    return append_call(copy, function, type, node, other);
+    return append_call(copy, function, type, node, append_whole(copy, type, whole));
 }
 
 // It looks each element up, and then has each border of a number that it needs in turn.
@@ -87,9 +90,11 @@ static void write_formula(const struct window *window, const struct box *box, in
     }
     if (!has_fill)
         copy->step.tensors[COPY_RESULT].type = table->type = type_bits(table->type);
+    int last = append_whole(copy, type, table->table_elements - 1);
     type = type_facts[table->type].loaded;
     int element = append(copy, (struct node){NODE_OPERAND, TYPE_I32, .slot = COPY_TABLE});
-    element = append_call(copy, FUNCTION_LOOK_UP, type, element, offset);
+    element = append(copy, (struct node){NODE_FUNCTION, type, FUNCTION_LOOK_UP, .argument_count = 3,
+                                         .arguments = {element, offset, last}});
     for (int number = 0; number < window->bracket_count; number++) {
         const struct window_bracket *bracket = &window->brackets[number];
         if (!is_filled[number])
