@@ -108,8 +108,16 @@ TEST_EACH_WAY(attention_keeps_special_values)
           OPERANDS(queries, keep(tensor_of(VKE_F32, SHAPE(KEYS, 3), spoilt)), huge), 2e-6);
 }
 
+static bool leaves_gaps_between_rows(const struct launch *launch)
+{
+    const struct step *step = launch->step;
+    bool has_gaps = false;
+    for (int index = 0; index < step->axis_count; index++)
+        has_gaps |= step->axes[index].strides[1] == 304; // for 301 keys
+    return has_gaps;
+}
+
 // A CPU divides the weights of a long row by their sum after the fold, which takes a launch more.
-// The odd rows are stored with gaps between them.
 Test(nested, attention_apart_over_many_keys)
 {
     enum { QUERIES = 5, KEYS = 301, FEW_KEYS = 101 };
@@ -122,6 +130,7 @@ Test(nested, attention_apart_over_many_keys)
                      test_count_launches(spec, OPERANDS(queries, points(FEW_KEYS),
                                                         kept_whole(VKE_F32, SHAPE(FEW_KEYS, 2)))),
                  test_capabilities()->fast_loads != LOADS_VECTOR);
+    cr_expect(test_has_launch(leaves_gaps_between_rows, spec, OPERANDS(queries, keys, values)));
     check(APART, spec, OPERANDS(queries, keys, values), 2e-6);
 
     vke_tensor *level = kept_full(VKE_F32, SHAPE(KEYS, 3), 1),
