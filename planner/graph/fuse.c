@@ -28,7 +28,7 @@ struct cone {
     int leaves[NODE_MAX_ARGUMENTS * MAX_LEAVES], leaf_count;
     int nodes, constants, weight;
     double largest_leaf;
-    bool looks_up;
+    bool looks_up; // for each of its elements
 };
 
 struct notes {
@@ -119,7 +119,7 @@ static struct cone measure_cone(const struct graph *graph, const struct notes *n
         cone.constants += part.constants > STEP_MAX_NODES ? STEP_MAX_NODES : part.constants;
         if (!is_made_once(graph, notes, arguments[place], value))
             cone.weight += part.weight > WEIGHT_WORTH_STORING ? WEIGHT_WORTH_STORING : part.weight;
-        cone.looks_up |= part.looks_up;
+        cone.looks_up |= part.looks_up && !is_fold;
         if (cone.largest_leaf < part.largest_leaf)
             cone.largest_leaf = part.largest_leaf;
     }

@@ -2,6 +2,7 @@
 
 #include "planner/steps/tails.h"
 #include "runtime/numbers.h"
+#include "shaders/launch.h"
 
 uint64_t find_slow_batches(const struct step *step)
 {
@@ -24,6 +25,19 @@ uint64_t find_slow_batches(const struct step *step)
     return sides[0] >= LEAST_SIDE && sides[1] >= LEAST_SIDE ? batches : 0;
 }
 
+// Whether the step looks up rows that run along one axis, and other rows along the other.
+static bool runs_within_table_rows(const struct step *step, int axis, int other)
+{
+    for (int tensor = 1; tensor < step->tensor_count; tensor++) {
+        int64_t stride = magnitude(step->axes[axis].strides[tensor]);
+        if (stride != 0 && stride < step->tensors[tensor].table_elements &&
+            step->axes[other].strides[tensor] == 0 &&
+            find_scattered_tables(step, &step->axes[other]) >> tensor & 1)
+            return true;
+    }
+    return false;
+}
+
 // Whether one kept axis should run faster than another in a new tensor: as it does in the first
 // input that has both, or else either, taking the inputs from the last. That keeps a map's order,
 // and gives a product its right operand's axes as columns, whatever it is scaled by afterwards.
@@ -31,6 +45,8 @@ static bool writer_prefers(const struct step *step, uint64_t slow_axes, int axis
 {
     if ((slow_axes >> axis & 1) != (slow_axes >> other & 1))
         return slow_axes >> other & 1;
+    if (runs_within_table_rows(step, axis, other) != runs_within_table_rows(step, other, axis))
+        return runs_within_table_rows(step, axis, other);
     for (int tensor = step->tensor_count - 1; tensor > 0; tensor--)
         if (step->axes[axis].strides[tensor] != 0 && step->axes[other].strides[tensor] != 0)
             return axis_is_faster(&step->axes[axis], &step->axes[other], tensor);

@@ -6,6 +6,7 @@
 #include "tests/support/reference.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 TestSuite(indexed, .fini = release_kept);
 
@@ -99,6 +100,30 @@ Test(indexed, a_product_gathers_a_block_of_rows_at_a_time)
                           OPERANDS(values_of(SHAPE(9, 24)), indices_below(11, 300),
                                    values_of(SHAPE(24, 40)), values_of(SHAPE(40))),
                           0);
+}
+
+static bool weighs_each_product(const struct launch *launch)
+{
+    bool weighs = false;
+    for (int index = 0; index < launch->step->body.count; index++)
+        weighs |= launch->step->body.nodes[index].function == FUNCTION_SCALED_SHARE;
+    return weighs;
+}
+
+Test(indexed, attention_to_blocks_that_are_looked_up_is_two_plain_products)
+{
+    const char *spec = "nqd,[@d]kd,[@d]kv,nm->nqv; sum[mk](softmax[mk](sum[d](a * b) / 8) * c)";
+    vke_tensor *blocks = values_of(SHAPE(8, 32, 32));
+    vke_tensor *operands[] = {
+        blocks, blocks, blocks,
+        KEPT(vke_tensor_view, indices_below(8, 24), 2, (int64_t[]){8, 3}, (int64_t[]){3, 1}, 0)};
+    cr_expect_not(test_has_launch(weighs_each_product, spec, 4, operands));
+    vke_plan *plan = NULL;
+    vke_plan_params params = {sizeof params, spec, .operand_count = 4, .operands = operands};
+    MUST(vke_plan_create(test_device(), &params, &plan));
+    const char *gathering = vke_plan_get_step(plan, 0)->spec;
+    cr_expect(strstr(gathering, "->nmkd;"), "%s does not keep the blocks whole", gathering);
+    vke_plan_release(plan);
 }
 
 Test(indexed, a_scatter_to_one_cell_or_to_many)
