@@ -36,7 +36,7 @@ enum step_kind {
 };
 
 // The last tensors of a STEP_SCATTER, counted back from `tensor_count`. As it is listed it only has
-// the cell of each folded element, which may differ between rows if none is dropped. A kernel gets
+// the cell of each folded element, which may differ between rows. A kernel gets
 // those cells sorted, as the positions of ranked values that are the numbers of their elements, and
 // hands the totals that may go on in another tile to a further step.
 enum scatter_slot { SCATTER_HANDED_TOTALS = 1, SCATTER_HANDED_CELLS, SCATTER_SORTED_CELLS };

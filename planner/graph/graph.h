@@ -68,9 +68,10 @@ struct value {
     // argument is each element's cell: its row-major place along them, or else their size.
     enum placing order;
     struct label_set onto;
-    // Of a scatter that a tensor's brackets direct: that tensor. Once it has an equation for each
-    // of them, as in `struct step`, it has no second argument.
-    const struct problem_tensor *target;
+    // Of a scatter that a tensor's brackets direct. Once it has an equation for each of them, as in
+    // `struct step`, it has no second argument.
+    int bracket_count;
+    const struct bracket *brackets;
     const struct value *equations;
     bool is_reversed; // a scan that runs from the end
     // It is stored with the labels `onto` slowest, and only FUNCTION_LOOK_UP moves along those.

@@ -1,10 +1,11 @@
 // Scans, sorts and scatters: folds that give a total for each of several places.
 #include "planner/graph/ordering.h"
 
-// Where the elements of a scatter go: the value of their cells, and any tensor that it is made for.
+// Where the elements of a scatter go: the value of their cells, and any brackets that it is made
+// of.
 struct destination {
-    int cells;
-    const struct problem_tensor *target;
+    int cells, bracket_count;
+    const struct bracket *brackets;
 };
 
 static vke_status fold_onto(struct graph *graph, enum reduction_id reduction,
@@ -18,9 +19,14 @@ static vke_status fold_onto(struct graph *graph, enum reduction_id reduction,
     struct value *fold = &graph->values[*value];
     fold->order = row->order == ORDER_NONE ? ORDER_SCATTER : row->order;
     fold->onto = onto;
-    fold->target = destination.target;
-    if (fold->order == ORDER_SCATTER)
+    fold->bracket_count = destination.bracket_count;
+    fold->brackets = destination.brackets;
+    if (fold->order == ORDER_SCATTER) {
+        struct label_set rows; // that have cells of their own
         fold->node.arguments[fold->node.argument_count++] = destination.cells;
+        TRY(labels_without(graph->arena, graph->values[destination.cells].labels, folded, &rows));
+        TRY(labels_union(graph->arena, fold->labels, rows, &fold->labels));
+    }
     TRY(labels_union(graph->arena, fold->labels, onto, &fold->labels));
     return row->leave
                ? graph_call(graph, row->leave, type, (int[NODE_MAX_ARGUMENTS]){*value}, value)
@@ -61,11 +67,7 @@ static vke_status find_cells(struct graph *graph, const struct problem_tensor *t
     int arguments[NODE_MAX_ARGUMENTS] = {-1, -1};
     for (int index = 0; index < places.count; index++) {
         int label = places.labels[index], position = 0, is_within = -1;
-        const struct bracket *bracket = problem_bracket_of(tensor, label);
-        if (bracket)
-            TRY(graph_locate(graph, bracket, &position, &is_within));
-        else
-            TRY(graph_own_positions(graph, label, &position));
+        TRY(graph_locate(graph, problem_bracket_of(tensor, label), &position, &is_within));
         TRY(graph_cast(graph, TYPE_I32, &position));
         if (index > 0) {
             TRY(graph_combine_whole(graph, FUNCTION_MULTIPLY, graph->problem->extents[label],
@@ -93,14 +95,17 @@ vke_status graph_scatter(struct graph *graph, enum reduction_id reduction,
     struct label_set folded = {0};
     for (int number = 0; number < tensor->bracket_count; number++)
         TRY(labels_union(graph->arena, folded, tensor->brackets[number].labels, &folded));
-    int *labels = NULL, count = 0;
-    struct destination destination = {.target = tensor};
+    int *labels = NULL, *kept = NULL, count = 0, kept_count = 0;
+    struct destination destination = {0, tensor->bracket_count, tensor->brackets};
     TRY(ARENA_NEW(graph->arena, labels, tensor->axis_count));
+    TRY(ARENA_NEW(graph->arena, kept, tensor->axis_count));
     for (const struct labelled_axis *axis = tensor->axes; axis < tensor->axes + tensor->axis_count;
          axis++)
-        if (problem_bracket_of(tensor, axis->label) ||
-            (axis_varies(*axis) && labels_contain(folded, axis->label)))
+        if (problem_bracket_of(tensor, axis->label))
             labels[count++] = axis->label;
+        else if (axis_varies(*axis))
+            kept[kept_count++] = axis->label;
+    TRY(labels_without(graph->arena, folded, labels_from(kept, kept_count), &folded));
     struct label_set onto = labels_from(labels, count);
     TRY(find_cells(graph, tensor, onto, &destination.cells));
     TRY(graph_drop_unit_labels(graph, &folded));
@@ -117,18 +122,15 @@ vke_status graph_scatter(struct graph *graph, enum reduction_id reduction,
 vke_status graph_scatter_like(struct graph *graph, enum reduction_id reduction,
                               const struct value *like, int *value)
 {
-    return fold_onto(graph, reduction, like->node.folded, like->onto, 0,
-                     (struct destination){like->node.arguments[1], like->target}, value);
+    return fold_onto(
+        graph, reduction, like->node.folded, like->onto, 0,
+        (struct destination){like->node.arguments[1], like->bracket_count, like->brackets}, value);
 }
 
 vke_status graph_scatter_along(struct graph *graph, struct label_set folded, struct label_set onto,
                                int position, int *value)
 {
-    struct label_set rows;
     TRY(graph_cast(graph, TYPE_I32, &position));
     graph->values[position].is_stored = true;
-    TRY(labels_without(graph->arena, graph->values[position].labels, folded, &rows));
-    TRY(fold_onto(graph, REDUCTION_SUM, folded, onto, 0, (struct destination){position}, value));
-    struct label_set *own = &graph->values[*value].labels;
-    return labels_union(graph->arena, *own, rows, own);
+    return fold_onto(graph, REDUCTION_SUM, folded, onto, 0, (struct destination){position}, value);
 }

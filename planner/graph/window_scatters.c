@@ -42,14 +42,13 @@ static bool drops_what_strays(const struct problem *problem, const struct bracke
            bracket_stays_within(problem, bracket);
 }
 
-// Each folded label must be in one bracket, and each label of the cells a bracket's own.
+// Each label of the brackets must be folded, and be in only one of them.
 static bool has_equations(const struct problem *problem, const struct value *scatter)
 {
-    const struct problem_tensor *target = scatter->target;
     int labels = 0;
     double corner = 1;
-    for (const struct bracket *bracket = target->brackets;
-         bracket < target->brackets + target->bracket_count; bracket++) {
+    for (const struct bracket *bracket = scatter->brackets;
+         bracket < scatter->brackets + scatter->bracket_count; bracket++) {
         if (bracket->index_count > 0 || !bracket_is_narrow(problem, bracket) ||
             problem->positions[bracket->positions].is_moved ||
             !drops_what_strays(problem, bracket) || !labels_contain(scatter->onto, bracket->label))
@@ -58,8 +57,8 @@ static bool has_equations(const struct problem *problem, const struct value *sca
         for (int index = 0; index < bracket->factor_count; index++)
             labels += problem->extents[bracket->factors[index].label] > 1;
     }
-    return scatter->onto.count == target->bracket_count && scatter->onto.count <= MOST_EQUATIONS &&
-           scatter->node.folded.count == labels && corner > 0 && corner <= MOST_CORNER_ELEMENTS;
+    return scatter->onto.count <= MOST_EQUATIONS && scatter->node.folded.count == labels &&
+           corner > 0 && corner <= MOST_CORNER_ELEMENTS;
 }
 
 static vke_status write_equation(const struct graph *graph, const struct bracket *bracket,
@@ -94,13 +93,13 @@ static vke_status take_in_fold(const struct graph *graph, struct value *scatter)
 vke_status graph_write_equations(struct graph *graph)
 {
     for (struct value *value = graph->values; value < graph->values + graph->count; value++) {
-        if (!value->target || reductions[value->node.reduction].form != FORM_PLAIN ||
+        if (value->bracket_count == 0 || reductions[value->node.reduction].form != FORM_PLAIN ||
             value->node.reduction >= NAMED_FOLD_COUNT || !has_equations(graph->problem, value))
             continue;
         struct value *equations = NULL;
-        TRY(ARENA_NEW(graph->arena, equations, value->target->bracket_count));
-        for (int number = 0; number < value->target->bracket_count; number++)
-            TRY(write_equation(graph, &value->target->brackets[number], &equations[number]));
+        TRY(ARENA_NEW(graph->arena, equations, value->bracket_count));
+        for (int number = 0; number < value->bracket_count; number++)
+            TRY(write_equation(graph, &value->brackets[number], &equations[number]));
         value->equations = equations;
         value->node.argument_count = 1;
         TRY(take_in_fold(graph, value));

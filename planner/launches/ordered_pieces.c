@@ -1,11 +1,10 @@
 #include "planner/launches/ordered_pieces.h"
 
+#include "planner/launches/bin_copies.h"
 #include "planner/launches/excess.h"
 #include "planner/launches/fold_pieces.h"
 #include "planner/steps/split_scatter.h"
 #include "shaders/kernels/arrange.h"
-
-#include <math.h>
 
 enum {
     // A sort for a few places is cut into pieces that each have so many elements for a place: the
@@ -122,49 +121,6 @@ static vke_status choose_for_sort(const struct chooser *chooser, const struct st
     return VKE_OK;
 }
 
-// Whether the elements of a scatter lie in rows, and not along what it folds.
-static bool lies_in_rows(const struct step *step)
-{
-    int input = step_largest_tensor(step, formula_tensors(&step->body));
-    int fastest = fastest_axis(step, input);
-    return fastest >= 0 && !step->axes[fastest].is_folded;
-}
-
-// A lane has either a place in such a row, or a copy of the bins.
-static struct bin_copies count_bin_copies(const struct step *step,
-                                          const struct capabilities *capabilities)
-{
-    int axis = longest_axis(step, true);
-    int64_t lanes = capabilities->subgroup_size, cores = capabilities->compute_units;
-    int64_t rows = step_size(step, false) / step_places(step), extent = step->axes[axis].extent;
-    bool has_long_rows = lies_in_rows(step) && rows > lanes / 2;
-    struct bin_copies copies = {axis, has_long_rows || extent < lanes ? 1 : lanes, 1};
-    if (rows / (has_long_rows ? lanes : 1) < CPU_SUBGROUPS_PER_UNIT * cores)
-        copies.cores = smaller(cores, extent / copies.lanes);
-    return copies;
-}
-
-// Whether a listed scatter had better not be sorted. The elements of a wide row share the cost of
-// that. Bins have to be emptied and combined, and are to take about as much memory as a sort.
-static bool choose_bins(const struct chooser *chooser, const struct step *step,
-                        const struct kernel *wanted, struct bin_copies *copies)
-{
-    enum { FEWEST_LISTED = 1 << 13, WIDEST_ROW = 16, SORTING_BYTES = 16, SPARE_BYTES = 4 * MIB };
-    if (!scatter_has_bins(step))
-        return false;
-    *copies = count_bin_copies(step, chooser->capabilities);
-    if (wanted && wanted->family >= FAMILY_SEGMENTS)
-        return wanted->family == FAMILY_BINS;
-    double listed = (double)step_tensor_size(step, step->tensor_count - SCATTER_LISTED_CELLS);
-    double kept = (double)step_size(step, false),
-           bins = kept * (double)(copies->lanes * copies->cores),
-           elements = kept / (double)step_places(step) * (double)step_size(step, true);
-    double room = fmin(listed * SORTING_BYTES + SPARE_BYTES, MAX_PARTIAL_BYTES);
-    return chooser->capabilities->kind == VKE_DEVICE_CPU && listed >= FEWEST_LISTED &&
-           (elements <= listed * WIDEST_ROW || !lies_in_rows(step)) && bins <= 2 * elements &&
-           bins * type_facts[bin_type(step)].bytes <= room;
-}
-
 // The bins keep their totals, so the pieces of a long fold just follow one another.
 static vke_status choose_for_bins(const struct chooser *chooser, const struct step *step,
                                   struct choice preferred, struct step_parts *parts)
@@ -189,12 +145,8 @@ static vke_status choose_for_scatter(const struct chooser *chooser, const struct
         split_segments(step, parts);
         return VKE_OK;
     }
-    struct bin_copies copies;
-    if (choose_bins(chooser, step, preferred.kernel, &copies)) {
-        split_bins(step, copies, parts);
-        return VKE_OK;
-    }
-    if (split_rows_of_cells(step, parts))
+    if (choose_bins(chooser->capabilities, step, preferred.kernel, parts) ||
+        split_rows_of_cells(step, parts))
         return VKE_OK;
     // What is dropped has the cell after the last.
     int bits = 64 - __builtin_clzll((unsigned long long)step_places(step));

@@ -52,10 +52,10 @@ static int64_t add_rows(const struct step *step, int64_t stride, struct bins_lay
 static void lay_out_bins(const struct step *step, struct bin_copies copies,
                          struct bins_layout *layout)
 {
-    layout->cell = copies.lanes > 1 ? 1 : add_rows(step, 1, layout);
+    layout->cell = copies.are_rows_fastest ? add_rows(step, 1, layout) : 1;
     layout->lane = layout->cell * (step_places(step) + 1);
-    layout->core =
-        copies.lanes > 1 ? add_rows(step, layout->lane * copies.lanes, layout) : layout->lane;
+    layout->core = copies.are_rows_fastest ? layout->lane
+                                           : add_rows(step, layout->lane * copies.lanes, layout);
     layout->core += GAP_BYTES / type_facts[bin_type(step)].bytes;
     for (int index = 0; index < step->axis_count; index++)
         if (step->axes[index].place_stride != 0)

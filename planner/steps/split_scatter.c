@@ -59,6 +59,27 @@ static struct part *add_presorted(const struct step *step, struct step_tensor el
     return part;
 }
 
+// Has a map add to each cell, input 1, the first of its row, input 2. What is dropped has the cell
+// after the last of its row, and gets that after the last of all.
+static void number_cells_through(struct part *part, int64_t in_row, int64_t in_all)
+{
+    enum { CELL, ROW_START, FIRST, THROUGH, IN_ROW, IS_KEPT, IN_ALL };
+    struct node nodes[] = {
+        [CELL] = {NODE_OPERAND, TYPE_I32, .slot = 1},
+        [ROW_START] = {NODE_OPERAND, TYPE_POSITION, .slot = 2},
+        [FIRST] = {NODE_FUNCTION, TYPE_I32, FUNCTION_CAST, .argument_count = 1,
+                   .arguments = {ROW_START}},
+        [THROUGH] = {NODE_FUNCTION, TYPE_I32, FUNCTION_ADD, .argument_count = 2,
+                     .arguments = {CELL, FIRST}},
+        [IN_ROW] = {NODE_CONSTANT, TYPE_I32, .number = number_in_type((double)in_row, TYPE_I32)},
+        [IS_KEPT] = {NODE_FUNCTION, TYPE_I32, FUNCTION_LESS, .argument_count = 2,
+                     .arguments = {CELL, IN_ROW}},
+        [IN_ALL] = {NODE_CONSTANT, TYPE_I32, .number = number_in_type((double)in_all, TYPE_I32)},
+        {NODE_FUNCTION, TYPE_I32, FUNCTION_WHERE, .argument_count = 3,
+         .arguments = {IS_KEPT, THROUGH, IN_ALL}}};
+    part_add_region(part, REGION_FINISH, (struct formula){nodes, COUNT_OF(nodes)});
+}
+
 bool split_rows_of_cells(const struct step *step, struct step_parts *parts)
 {
     int cells = step->tensor_count - SCATTER_LISTED_CELLS;
@@ -67,16 +88,10 @@ bool split_rows_of_cells(const struct step *step, struct step_parts *parts)
         has_rows |= !axis->is_folded && axis->strides[cells] != 0;
     if (!has_rows)
         return false;
-    struct node numbering[] = {
-        {NODE_OPERAND, TYPE_I32, .slot = 1},
-        {NODE_OPERAND, TYPE_POSITION, .slot = 2},
-        {NODE_FUNCTION, TYPE_I32, FUNCTION_CAST, .argument_count = 1, .arguments = {1}},
-        {NODE_FUNCTION, TYPE_I32, FUNCTION_ADD, .argument_count = 2, .arguments = {0, 2}}};
     struct part *part = parts_next(parts);
     struct step *map = part_start(part, step, STEP_MAP), *all = part_copy(parts_next(parts), step);
     part_take_tensor(part, map->tensor_count++, step, cells);
     int starts = part_add_tensor(part, (struct step_tensor){TYPE_POSITION, STORAGE_OWN_POSITIONS});
-    part_add_region(part, REGION_FINISH, (struct formula){numbering, COUNT_OF(numbering)});
     unsigned folded = formula_tensors(&step->body) | 1U << cells;
     int64_t places = step_places(step), length = 1;
     for (int index = step->axis_count - 1; index >= 0; index--) {
@@ -98,6 +113,7 @@ bool split_rows_of_cells(const struct step *step, struct step_parts *parts)
         map->axes[index].strides[starts] = axis->place_stride = places;
         places *= axis->extent;
     }
+    number_cells_through(part, step_places(step), places);
     map->tensors[0] = all->tensors[cells] = parts_add_temporary(parts, TYPE_I32, length);
     return true;
 }

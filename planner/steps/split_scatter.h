@@ -29,6 +29,7 @@ enum value_type bin_type(const struct step *step);
 struct bin_copies {
     int axis;
     int64_t lanes, cores;
+    bool are_rows_fastest; // in the bins, and not the cells
 };
 // A map that empties the bins, a STEP_BINS, and a fold of their copies that finishes the cells.
 void split_bins(const struct step *step, struct bin_copies copies, struct step_parts *parts);

@@ -53,6 +53,17 @@ Test(bins, take_several_axes_of_elements_and_of_cells)
     expect_like_reference(spec, 3, operands, 0);
 }
 
+// Their bins are too many for one go.
+Test(bins, serve_rows_that_have_cells_of_their_own)
+{
+    force_bins();
+    vke_tensor *operands[] = {kept_whole(VKE_F32, SHAPE(131, 500)),
+                              kept_whole(VKE_I32, SHAPE(131, 500))};
+    const char *spec = "ij,ij->i[k=@b+11*j|drop]; k=5400";
+    cr_expect(test_has_launch(has_bins, spec, 2, operands));
+    expect_like_reference(spec, 2, operands, 0);
+}
+
 // One by one, so many tenths would be off by a thousandth in f32. They are also more than one
 // launch takes.
 static void expect_accurate_tenths(vke_dtype dtype, double epsilon)
