@@ -27,7 +27,8 @@ enum step_kind {
     STEP_SCAN,    // along its one folded axis, which the result has too
     STEP_SORT,    // of its one folded axis, onto an axis of places
     STEP_SCATTER, // onto its axes of places; see `enum scatter_slot`
-    // A scatter onto one axis, whose totals are in tensor 0 before and after. It has no finish.
+    // A scatter onto one axis, whose totals are in tensor 0 before and after. Its finish is the
+    // total.
     STEP_BINS,
     // The passes of a radix sort, over the dense rows of tensor 1; see `struct digits`.
     STEP_DIGITS, // tensors 0 and 1 take turns to receive the rows, in the order of one more digit
@@ -35,10 +36,10 @@ enum step_kind {
     STEP_PLACE,  // moves each element to where tensor 2, the scan of those counts, puts it
 };
 
-// The last tensors of a STEP_SCATTER, counted back from `tensor_count`. As it is listed it only has
-// the cell of each folded element, which may differ between rows. A kernel gets
-// those cells sorted, as the positions of ranked values that are the numbers of their elements, and
-// hands the totals that may go on in another tile to a further step.
+// The last tensors of a STEP_SCATTER, counted back from `tensor_count`. As it is listed, unless it
+// has equations, it only has the cell of each folded element, which may differ between rows. A
+// kernel gets those cells sorted, as the positions of ranked values that are the numbers of their
+// elements, and hands the totals that may go on in another tile to a further step.
 enum scatter_slot { SCATTER_HANDED_TOTALS = 1, SCATTER_HANDED_CELLS, SCATTER_SORTED_CELLS };
 enum { SCATTER_LISTED_CELLS = 1, SCATTER_TILE = 32 };
 

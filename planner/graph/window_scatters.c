@@ -7,13 +7,13 @@
 enum {
     MOST_EQUATIONS = 3,
     LARGEST_FACTOR = 1 << 20,
-    // Of a corner, where the elements that lack cells are stored with those that have them.
-    MOST_CORNER_ELEMENTS = 1 << 24,
+    // The cells at which the borders of all brackets meet are stored unfolded, and cannot be cut.
+    MOST_CORNER_BYTES = 32 * MIB,
 };
 
-// Gives the elements of the bracket's corner, or 0 unless it has one label, or two of which one has
-// the factor 1 or -1.
-static double count_corner(const struct problem *problem, const struct bracket *bracket)
+// Gives the elements that are stored for one border of the bracket. That is 0 unless it has one
+// label, or two of which one has the factor 1 or -1.
+static double count_border_elements(const struct problem *problem, const struct bracket *bracket)
 {
     int count = 0, units = 0;
     int64_t narrowest = INT64_MAX, widest = 0, taps = 1, lead_factor = 1;
@@ -46,19 +46,19 @@ static bool drops_what_strays(const struct problem *problem, const struct bracke
 static bool has_equations(const struct problem *problem, const struct value *scatter)
 {
     int labels = 0;
-    double corner = 1;
+    double corner = type_facts[scatter->node.type].bytes;
     for (const struct bracket *bracket = scatter->brackets;
          bracket < scatter->brackets + scatter->bracket_count; bracket++) {
         if (bracket->index_count > 0 || !bracket_is_narrow(problem, bracket) ||
             problem->positions[bracket->positions].is_moved ||
             !drops_what_strays(problem, bracket) || !labels_contain(scatter->onto, bracket->label))
             return false;
-        corner *= count_corner(problem, bracket);
+        corner *= count_border_elements(problem, bracket);
         for (int index = 0; index < bracket->factor_count; index++)
             labels += problem->extents[bracket->factors[index].label] > 1;
     }
     return scatter->onto.count <= MOST_EQUATIONS && scatter->node.folded.count == labels &&
-           corner > 0 && corner <= MOST_CORNER_ELEMENTS;
+           corner > 0 && corner <= MOST_CORNER_BYTES;
 }
 
 static vke_status write_equation(const struct graph *graph, const struct bracket *bracket,
@@ -80,10 +80,13 @@ static vke_status write_equation(const struct graph *graph, const struct bracket
 static vke_status take_in_fold(const struct graph *graph, struct value *scatter)
 {
     const struct value *inner = &graph->values[scatter->node.arguments[0]];
-    struct label_set lacked;
+    // A fold may bind its own copy of a label that the scatter keeps.
+    struct label_set lacked, unshared;
+    TRY(labels_without(graph->arena, inner->node.folded, scatter->labels, &unshared));
     TRY(labels_without(graph->arena, scatter->node.folded, inner->labels, &lacked));
     if (inner->node.kind != NODE_REDUCTION || inner->order != ORDER_NONE ||
-        inner->node.reduction != scatter->node.reduction || lacked.count > 0)
+        inner->node.reduction != scatter->node.reduction || lacked.count > 0 ||
+        unshared.count < inner->node.folded.count)
         return VKE_OK;
     scatter->node.arguments[0] = inner->node.arguments[0];
     return labels_union(graph->arena, scatter->node.folded, inner->node.folded,

@@ -14,6 +14,7 @@ enum {
     SORTING_BYTES = 16,
     SPARE_BYTES = 4 * MIB,
     TEAMS_PER_CORE = 4,
+    CORES_PER_COPY = 2, // at most
 };
 
 // Whether the elements lie along a kept axis, and not along what is folded.
@@ -60,18 +61,23 @@ bool choose_bins(const struct capabilities *capabilities, const struct step *ste
     struct bin_copies copies = count_copies(capabilities, step);
     double listed = (double)step_tensor_size(step, step->tensor_count - SCATTER_LISTED_CELLS),
            elements = (double)count_rows(step) * (double)step_size(step, true),
-           bins = (double)step_size(step, false) * (double)(copies.lanes * copies.cores);
-    double bytes = bins * type_facts[bin_type(step)].bytes,
-           room = fmin(listed * SORTING_BYTES + SPARE_BYTES, MAX_PARTIAL_BYTES);
+           of_core = (double)step_size(step, false) * (double)copies.lanes;
+    double most = fmax(listed * BINS_PER_SORTED_CELL, 2 * elements),
+           room = fmin(listed * SORTING_BYTES + SPARE_BYTES, MAX_PARTIAL_BYTES) /
+                  type_facts[bin_type(step)].bytes;
+    // A sort keeps all cores busy, but takes several times the work.
+    int64_t fewest = divide_up(copies.cores, CORES_PER_COPY);
+    while (copies.cores > fewest && of_core * (double)copies.cores > fmin(most, room))
+        copies.cores--;
+    double bins = of_core * (double)copies.cores;
     int rows = find_own_rows(step);
     bool pays = capabilities->kind == VKE_DEVICE_CPU && listed >= FEWEST_LISTED &&
-                (elements <= listed * WIDEST_ROW || !lies_in_rows(step)) &&
-                bins <= fmax(listed * BINS_PER_SORTED_CELL, 2 * elements) &&
-                (bytes <= room || rows >= 0);
+                (elements <= listed * WIDEST_ROW || !lies_in_rows(step)) && bins <= most &&
+                (bins <= room || rows >= 0);
     if (wanted && wanted->family >= FAMILY_SEGMENTS ? wanted->family != FAMILY_BINS : !pays)
         return false;
-    if (bytes > room && rows >= 0)
-        split_kept(step, rows, excess_along(step, rows, (int64_t)bytes, (int64_t)room).length,
+    if (bins > room && rows >= 0)
+        split_kept(step, rows, excess_along(step, rows, (int64_t)bins, (int64_t)room).length,
                    parts);
     else
         split_bins(step, copies, parts);

@@ -47,8 +47,8 @@ static int64_t add_rows(const struct step *step, int64_t stride, struct bins_lay
     return stride;
 }
 
-// A kernel's lanes go along the fastest axis but for the cells. What is dropped has the cell after
-// the last.
+// A kernel's lanes go along the rows or the copies, whichever are faster. What is dropped has the
+// cell after the last.
 static void lay_out_bins(const struct step *step, struct bin_copies copies,
                          struct bins_layout *layout)
 {

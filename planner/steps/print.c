@@ -159,7 +159,8 @@ static void append_node(struct printer *printer, const struct formula *region, i
         text_format(text, "%s", is_under_operator ? ")" : "");
     } else {
         text_format(text, "%s", *function->name ? function->name : function->glsl);
-        for (int place = 0; place < node->argument_count; place++) {
+        int shown = node->argument_count - (node->function == FUNCTION_LOOK_UP); // not its bound
+        for (int place = 0; place < shown; place++) {
             text_format(text, "%s", place > 0 ? ", " : "(");
             append_node(printer, region, node->arguments[place], false);
         }

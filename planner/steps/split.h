@@ -30,7 +30,8 @@ int64_t split_granule(int64_t length);
 // The length of the pieces, for at most `count` of them and at least two.
 int64_t split_length(int64_t extent, int64_t count);
 
-// One piece of a kept axis, to be repeated along it, and what is left over.
+// One piece of an axis, to be repeated along it, and what is left over. The axis is kept, or else
+// the step's totals stay in memory.
 void split_kept(const struct step *step, int axis, int64_t length, struct step_parts *parts);
 
 // The two ends of a split fold, over the step's own axes, whose strides in the partial results are

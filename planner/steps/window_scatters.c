@@ -121,26 +121,26 @@ static void split_phases(const struct step *step, const struct equation *equatio
 }
 
 // Cells, from the first up to the end.
-struct stretch {
+struct cell_range {
     int64_t first, end;
 };
 
 // Those that some tap reaches, or that all do.
-static struct stretch find_reached(const struct scatter *scatter, const struct equation *equation,
-                                   bool by_all)
+static struct cell_range find_reached(const struct scatter *scatter,
+                                      const struct equation *equation, bool by_all)
 {
     int64_t first = equation->constant + (by_all ? equation->spread : 0);
     int64_t end =
         equation->constant + extent_of(scatter, equation->lead) + (by_all ? 0 : equation->spread);
-    return (struct stretch){larger(first, 0), smaller(end, extent_of(scatter, equation->cells))};
+    return (struct cell_range){larger(first, 0), smaller(end, extent_of(scatter, equation->cells))};
 }
 
-// Returns false if the stretch is the whole axis.
-static bool cut_out(const struct step *step, int axis, struct stretch stretch,
+// Returns false if the range is the whole axis.
+static bool cut_out(const struct step *step, int axis, struct cell_range range,
                     struct step_parts *parts)
 {
-    const int64_t cuts[] = {0, stretch.first, stretch.end, step->axes[axis].extent};
-    if (stretch.end - stretch.first == step->axes[axis].extent)
+    const int64_t cuts[] = {0, range.first, range.end, step->axes[axis].extent};
+    if (range.end - range.first == step->axes[axis].extent)
         return false;
     for (int piece = 0; piece + 1 < COUNT_OF(cuts); piece++)
         if (cuts[piece] < cuts[piece + 1])
@@ -261,7 +261,7 @@ static bool split_smaller(const struct scatter *scatter, int64_t pieces, struct 
          equation < scatter->equations + scatter->count; equation++) {
         int64_t cells = extent_of(scatter, equation->cells);
         if (cells > larger(equation->spread, 1))
-            return cut_out(step, equation->cells, (struct stretch){0, cells / 2}, parts);
+            return cut_out(step, equation->cells, (struct cell_range){0, cells / 2}, parts);
     }
     return false;
 }
@@ -271,7 +271,7 @@ static bool split_unreached(const struct scatter *scatter, struct step_parts *pa
 {
     for (const struct equation *equation = scatter->equations;
          equation < scatter->equations + scatter->count; equation++) {
-        struct stretch reached = find_reached(scatter, equation, false);
+        struct cell_range reached = find_reached(scatter, equation, false);
         if (reached.first >= reached.end)
             add_empty_cells(scatter->step, parts);
         if (parts->count > 0 || cut_out(scatter->step, equation->cells, reached, parts))
@@ -286,7 +286,7 @@ static bool split_borders(const struct scatter *scatter, int64_t size, struct st
     const struct equation *bordered = NULL;
     for (int number = scatter->count - 1; number >= 0; number--) {
         const struct equation *equation = &scatter->equations[number];
-        struct stretch inner = find_reached(scatter, equation, true);
+        struct cell_range inner = find_reached(scatter, equation, true);
         int64_t cells = extent_of(scatter, equation->cells),
                 borders = cells - (inner.end - inner.first);
         if (borders > 0 && (size < LEAST_CUT_ELEMENTS || borders * LEAST_CELLS_PER_BORDER > cells))

@@ -49,6 +49,13 @@ Test(window_scatters, with_other_folds_and_more_brackets)
     expect_like_reference("cyx->c[i=y+x]; i=9; mean(a)", OPERANDS(image), 1e-7);
 }
 
+Test(window_scatters, leave_a_fold_its_own_copy_of_a_label)
+{
+    vke_tensor *operand = kept_whole(VKE_F32, SHAPE(4, 2, 5));
+    expect_unlisted("yux->[x=y+u]; sum(sum[x](a))", OPERANDS(operand));
+    expect_unlisted("yux->u[x=y]; max(max[ux](a))", OPERANDS(operand));
+}
+
 Test(window_scatters, leave_the_rest_to_a_list)
 {
     vke_tensor *matrix = kept_whole(VKE_F32, SHAPE(5, 4));
