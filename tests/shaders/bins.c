@@ -92,7 +92,7 @@ Test(bins, keep_a_long_sum_accurate_in_f64)
 
 Test(bins, keep_what_is_not_finite_to_its_cell)
 {
-    enum { COUNT = 9001, CELLS = 5 };
+    enum { EACH = 1800, CELLS = 5, COUNT = EACH * CELLS + 1 };
     static element values[COUNT], cells[COUNT];
     for (int index = 0; index < COUNT; index++) {
         values[index] = index % CELLS == 4 ? FLT_MAX / 4 : 1;
@@ -107,6 +107,6 @@ Test(bins, keep_what_is_not_finite_to_its_cell)
     const char *spec = "n,n->[k=@b]; k=6";
     cr_expect(test_has_launch(has_bins, spec, 2, operands));
     expect_elements(spec, KEPT(vke_einsum, spec, 2, operands),
-                    (element[]){INFINITY, NAN, NAN, COUNT / CELLS, INFINITY, 0}, 0);
+                    (element[]){INFINITY, NAN, NAN, EACH, INFINITY, 0}, 0);
     expect_like_reference("n,n->[k=@b]; k=6; max(a)", 2, operands, 0);
 }
