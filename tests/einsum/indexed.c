@@ -1,6 +1,7 @@
 // Index expressions, scans and sorts at the sizes and limits where their steps are split.
 #include "einsum/tensor.h"
 #include "runtime/numbers.h"
+#include "shaders/kernels/contract.h"
 #include "tests/support/forced.h"
 #include "tests/support/kept.h"
 #include "tests/support/reference.h"
@@ -33,6 +34,22 @@ Test(indexed, a_large_window_is_cut_at_its_borders)
     const char *spec = "[y+u-1|reflect][x-v+1|-2]->yx; u=2; v=3";
     cr_expect_eq(test_count_launches(spec, OPERANDS(image)), 1 + 2 * 3);
     expect_like_reference(spec, OPERANDS(image), 0);
+}
+
+static bool leads_depth_with_channels(const struct launch *launch)
+{
+    return launch->step->kind == STEP_FOLD && launch->groups[DEPTH].axes[0].extent == 9;
+}
+
+Test(indexed, a_convolution_through_texels_goes_along_its_channels)
+{
+    if (test_capabilities()->fast_loads != LOADS_TEXEL)
+        cr_skip_test("other kernels unroll the lines of a window");
+    const char *spec = "c[y+u][x+v],ocuv->oyx";
+    vke_tensor *operands[] = {values_of(SHAPE(9, 7, 12)), values_of(SHAPE(33, 9, 3, 3))};
+    test_force_tiled("contract");
+    cr_expect(test_has_launch(leads_depth_with_channels, spec, 2, operands));
+    expect_like_reference(spec, 2, operands, 0);
 }
 
 // No cut of a folded axis spares the copy. Both its borders are looked up, and the rest is copied.
@@ -143,13 +160,13 @@ Test(indexed, long_rows_are_scanned_and_selected_in_pieces)
 // Each element is the best so far, and takes a trip of a loop. The rows are enough for the device.
 Test(indexed, a_selection_outlasts_no_limit_on_loops)
 {
-    enum { ROWS = 32, LENGTH = 70001 };
+    enum { COUNT = 32, LENGTH = 70001 };
     test_device_narrow(leave_one_unit);
     vke_tensor *rows = KEPT(vke_tensor_view, kept_counting(VKE_F32, SHAPE(LENGTH), 0), 2,
-                            (int64_t[]){ROWS, LENGTH - ROWS}, (int64_t[]){1, 1}, 0);
-    element best[ROWS][2];
-    for (int row = 0; row < ROWS; row++) {
-        best[row][0] = LENGTH - ROWS - 1 + row;
+                            (int64_t[]){COUNT, LENGTH - COUNT}, (int64_t[]){1, 1}, 0);
+    element best[COUNT][2];
+    for (int row = 0; row < COUNT; row++) {
+        best[row][0] = LENGTH - COUNT - 1 + row;
         best[row][1] = best[row][0] - 1;
     }
     const char *spec = "ij->ik; k=2; topk[j->k](a)";

@@ -71,6 +71,26 @@ static int unrolled_instructions(const struct arrangement *arrangement)
             STORE_INSTRUCTIONS);
 }
 
+// Each line of the depth ends in single trips, so one as short as a window's gives way to the
+// longest.
+static void lead_with_long_depth(struct step *step)
+{
+    enum { SHORT_LEAD = 8, LEAST_GAIN = 2 };
+    struct step_axis *lead = NULL, *longest = NULL;
+    for (struct step_axis *axis = step->axes; axis < step->axes + step->axis_count; axis++) {
+        if (axis->group != DEPTH)
+            continue;
+        lead = lead ? lead : axis;
+        longest = longest && longest->extent >= axis->extent ? longest : axis;
+    }
+    if (!lead || lead->extent >= SHORT_LEAD || longest->extent < LEAST_GAIN * lead->extent)
+        return;
+    struct step_axis first = *longest;
+    for (; longest > lead; longest--)
+        *longest = longest[-1];
+    *lead = first;
+}
+
 static bool arrange_as(const struct step *step, const struct capabilities *capabilities,
                        struct preparation choice, struct arrangement *arrangement)
 {
@@ -78,9 +98,10 @@ static bool arrange_as(const struct step *step, const struct capabilities *capab
         return false;
     const struct tile *tile = arrangement->tile;
     int columns = capabilities->subgroup_size * tile->run;
-    struct launch *launch =
-        add_packed_contraction(start_packed_contraction(step, choice, arrangement), choice,
-                               capabilities, "lavapipe/contract_texel.comp", arrangement);
+    struct step *contraction = start_packed_contraction(step, choice, arrangement);
+    lead_with_long_depth(contraction);
+    struct launch *launch = add_packed_contraction(contraction, choice, capabilities,
+                                                   "lavapipe/contract_texel.comp", arrangement);
     struct group *column_axes = &launch->groups[COLUMNS], *depth = &launch->groups[DEPTH];
     launch_hold_others(launch);
     if (!choice.packs_right && !launch_allows_wide(launch, column_axes, RIGHT))
