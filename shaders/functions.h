@@ -186,7 +186,8 @@ enum reduction_id {
     // No spec has these. They fold the two parts of a complex number, each by itself.
     REDUCTION_MAXIMA = NAMED_FOLD_COUNT,
     REDUCTION_SUM_AND_MAX,
-    REDUCTION_SUM_IN_PAIRS, // of real numbers, each of which has a high part and a low one
+    // This sums real numbers, each of which has a high part and a low one.
+    REDUCTION_SUM_IN_PAIRS,
     // These fold a maximum, with how many elements tie for it, or with the logarithm of that.
     REDUCTION_TIES,
     REDUCTION_LOG_TIES,

@@ -42,17 +42,6 @@ static struct bin_copies count_copies(const struct capabilities *capabilities,
     return copies;
 }
 
-// The slowest axis of rows that have cells of their own, or -1.
-static int find_own_rows(const struct step *step)
-{
-    int found = -1;
-    for (int index = 0; index < step->axis_count; index++)
-        if (!step->axes[index].is_folded &&
-            step->axes[index].strides[step->tensor_count - SCATTER_LISTED_CELLS] != 0)
-            found = index;
-    return found;
-}
-
 bool choose_bins(const struct capabilities *capabilities, const struct step *step,
                  const struct kernel *wanted, struct step_parts *parts)
 {

@@ -101,26 +101,18 @@ static void share_among_copies(struct step *binning, struct bin_copies copies,
     if (axis->extent % count != 0)
         step_narrow(part_copy(parts_next(parts), binning), copies.axis, count * length,
                     axis->extent % count);
-    step_add_pieces(binning, copies.axis, length * copies.lanes, copies.cores)->strides[0] =
-        layout->core;
-    step_add_pieces(binning, copies.axis, 1, copies.lanes)->strides[0] = layout->lane;
-    axis->extent = length;
-    for (int tensor = 1; tensor < binning->tensor_count; tensor++)
-        axis->strides[tensor] *= copies.lanes;
+    share_in_turns(binning, copies.axis, (struct sharers){copies.cores, layout->core},
+                   (struct sharers){copies.lanes, layout->lane});
 }
 
 static void add_combining(const struct step *step, const struct step *binning,
                           struct bin_copies copies, const struct bins_layout *layout,
                           struct step_parts *parts)
 {
-    struct part *part = parts_next(parts);
-    struct step *fold = part_start(part, step, STEP_FOLD);
+    struct step *fold = add_combining_fold(step, binning->tensors[0], parts);
     fold->fold = binning->fold;
-    part_take_tensor(part, 0, step, 0);
-    part_read(part, REGION_BODY, binning->tensors[0]);
-    part_take_formula(part, REGION_FINISH, step, &step->finish);
     if (binning->fold != step->fold)
-        part_convert_total(part, binning->tensors[0].type, FUNCTION_REAL);
+        part_convert_total(&parts->each[parts->count - 1], binning->tensors[0].type, FUNCTION_REAL);
     for (int index = 0; index < step->axis_count; index++) {
         fold->axes[index].strides[1] = layout->axes[index];
         if (step->axes[index].is_folded)

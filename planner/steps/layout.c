@@ -45,8 +45,9 @@ static bool writer_prefers(const struct step *step, uint64_t slow_axes, int axis
 {
     if ((slow_axes >> axis & 1) != (slow_axes >> other & 1))
         return slow_axes >> other & 1;
-    if (runs_within_table_rows(step, axis, other) != runs_within_table_rows(step, other, axis))
-        return runs_within_table_rows(step, axis, other);
+    bool is_within_rows = runs_within_table_rows(step, axis, other);
+    if (is_within_rows != runs_within_table_rows(step, other, axis))
+        return is_within_rows;
     for (int tensor = step->tensor_count - 1; tensor > 0; tensor--)
         if (step->axes[axis].strides[tensor] != 0 && step->axes[other].strides[tensor] != 0)
             return axis_is_faster(&step->axes[axis], &step->axes[other], tensor);

@@ -32,16 +32,6 @@ void step_reverse(struct step *step, int axis)
     }
 }
 
-struct step_axis *step_add_pieces(struct step *step, int axis, int64_t length, int64_t count)
-{
-    struct step_axis *pieces = &step->axes[step->axis_count++];
-    *pieces = (struct step_axis){count};
-    for (int tensor = 0; tensor < step->tensor_count; tensor++)
-        pieces->strides[tensor] = length * step->axes[axis].strides[tensor];
-    step->axes[axis].extent = length;
-    return pieces;
-}
-
 int64_t split_length(int64_t extent, int64_t count)
 {
     return round_up(divide_up(extent, count), split_granule(extent / count));

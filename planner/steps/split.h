@@ -16,8 +16,6 @@ void step_sort_axes(struct step *step);
 void step_narrow(struct step *step, int axis, int64_t first, int64_t extent);
 // Has all tensors go through an axis from its end.
 void step_reverse(struct step *step, int axis);
-// Leaves `length` of an axis, and adds a kept one of `count` such pieces.
-struct step_axis *step_add_pieces(struct step *step, int axis, int64_t length, int64_t count);
 // Gives a tensor dense strides along the step's kept axes, which `like` tells from the folded.
 void lay_out_kept(struct step *step, int tensor, const struct step *like);
 // Leaves one position of each kept axis that the step's result lacks.

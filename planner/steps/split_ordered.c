@@ -56,6 +56,27 @@ struct part *add_finish_of_temporary(const struct step *step, struct step_tensor
     return part;
 }
 
+// Leaves `length` of an axis, and adds a kept one of `count` such pieces.
+static struct step_axis *add_pieces(struct step *step, int axis, int64_t length, int64_t count)
+{
+    struct step_axis *pieces = &step->axes[step->axis_count++];
+    *pieces = (struct step_axis){count};
+    for (int tensor = 0; tensor < step->tensor_count; tensor++)
+        pieces->strides[tensor] = length * step->axes[axis].strides[tensor];
+    step->axes[axis].extent = length;
+    return pieces;
+}
+
+void share_in_turns(struct step *step, int axis, struct sharers blocks, struct sharers turns)
+{
+    int64_t length = step->axes[axis].extent / (blocks.count * turns.count);
+    add_pieces(step, axis, length * turns.count, blocks.count)->strides[0] = blocks.result_stride;
+    add_pieces(step, axis, 1, turns.count)->strides[0] = turns.result_stride;
+    step->axes[axis].extent = length;
+    for (int tensor = 1; tensor < step->tensor_count; tensor++)
+        step->axes[axis].strides[tensor] *= turns.count;
+}
+
 void split_scan(const struct step *step, int64_t length, bool are_blocks_near,
                 struct step_parts *parts)
 {
@@ -69,7 +90,7 @@ void split_scan(const struct step *step, int64_t length, bool are_blocks_near,
     // A last block that is short has no total: the scan reads one, but gives what comes before it.
     struct step *fold = start_body(step, STEP_FOLD, totals, parts);
     lay_out_rows(fold, 0, step, row_stride);
-    step_add_pieces(fold, axis, length, whole)->strides[0] = block_stride;
+    add_pieces(fold, axis, length, whole)->strides[0] = block_stride;
 
     struct part *part = parts_next(parts);
     struct step *scan = part_start(part, step, STEP_SCAN);
@@ -94,7 +115,7 @@ void split_scan(const struct step *step, int64_t length, bool are_blocks_near,
         step_narrow(rest, axis, whole * length, extent % length);
         rest->tensors[slot].offset += whole * block_stride;
     }
-    step_add_pieces(blocks, axis, length, whole)->strides[slot] = block_stride;
+    add_pieces(blocks, axis, length, whole)->strides[slot] = block_stride;
 }
 
 void split_selection(const struct step *step, int64_t blocks, int64_t turns,
@@ -114,11 +135,7 @@ void split_selection(const struct step *step, int64_t blocks, int64_t turns,
         step_narrow(rest, axis, whole * length, extent % whole);
         rest->tensors[0].offset += whole;
     }
-    step_add_pieces(pieces, axis, length * turns, blocks)->strides[0] = turns;
-    step_add_pieces(pieces, axis, 1, turns)->strides[0] = 1;
-    pieces->axes[axis].extent = length;
-    for (int tensor = 1; tensor < pieces->tensor_count; tensor++)
-        pieces->axes[axis].strides[tensor] *= turns;
+    share_in_turns(pieces, axis, (struct sharers){blocks, turns}, (struct sharers){turns, 1});
 
     struct step *all = &add_finish_of_temporary(step, kept, parts)->step;
     lay_out_rows(all, 1, step, row);

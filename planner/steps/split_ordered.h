@@ -23,6 +23,12 @@ int64_t count_rows(const struct step *step);
 int64_t lay_out_rows(struct step *step, int tensor, const struct step *like, int64_t stride);
 // The same for the folded axes, from 1 on.
 int64_t lay_out_folded(struct step *step, int tensor, const struct step *like);
+// Shares a folded axis among blocks, and each block among pieces that take turns at it. Both become
+// kept axes, and what is left over is left out.
+struct sharers {
+    int64_t count, result_stride;
+};
+void share_in_turns(struct step *step, int axis, struct sharers blocks, struct sharers turns);
 // Adds the radix sort of rows that are in the parts' first temporary, with a second one like it.
 // Gives the one that they end up in.
 struct step_tensor add_radix_sort(enum reduction_id fold, int64_t rows, int64_t length,

@@ -80,13 +80,20 @@ static void number_cells_through(struct part *part, int64_t in_row, int64_t in_a
     part_add_region(part, REGION_FINISH, (struct formula){nodes, COUNT_OF(nodes)});
 }
 
+int find_own_rows(const struct step *step)
+{
+    int found = -1;
+    for (int index = 0; index < step->axis_count; index++)
+        if (!step->axes[index].is_folded &&
+            step->axes[index].strides[step->tensor_count - SCATTER_LISTED_CELLS] != 0)
+            found = index;
+    return found;
+}
+
 bool split_rows_of_cells(const struct step *step, struct step_parts *parts)
 {
     int cells = step->tensor_count - SCATTER_LISTED_CELLS;
-    bool has_rows = false;
-    for (const struct step_axis *axis = step->axes; axis < step->axes + step->axis_count; axis++)
-        has_rows |= !axis->is_folded && axis->strides[cells] != 0;
-    if (!has_rows)
+    if (find_own_rows(step) < 0)
         return false;
     struct part *part = parts_next(parts);
     struct step *map = part_start(part, step, STEP_MAP), *all = part_copy(parts_next(parts), step);

@@ -9,6 +9,8 @@ void add_empty_cells(const struct step *step, struct step_parts *parts);
 struct step_tensor add_neutral_temporary(const struct step *step, enum value_type type,
                                          int64_t elements, struct step_parts *parts);
 
+// The slowest axis of a listed scatter's rows that have cells of their own, or -1.
+int find_own_rows(const struct step *step);
 // A listed scatter whose rows have cells of their own, as a map that numbers those through, and a
 // scatter of all rows at once. Returns false if all rows have the same cells.
 bool split_rows_of_cells(const struct step *step, struct step_parts *parts);

@@ -67,15 +67,6 @@ Test(indexed, a_large_copy_of_a_window_has_an_inside)
     expect_like_reference("[x+3|5],x->", OPERANDS(line, backwards), 0);
 }
 
-static bool looks_up_runs(const struct launch *launch)
-{
-    bool has_runs = false;
-    for (int tensor = 1; tensor < launch->step->tensor_count; tensor++)
-        has_runs |=
-            launch->step->tensors[tensor].table_elements > 0 && launch->access[tensor] == RUN_WIDE;
-    return has_runs;
-}
-
 // Along a row that is looked up the lanes load together, and across such rows they cannot.
 Test(indexed, a_fold_along_rows_that_are_looked_up)
 {
@@ -90,7 +81,7 @@ Test(indexed, a_fold_along_rows_that_are_looked_up)
                  {"[@b]d,d,t->td; a - max[d](a * c - min[d](a))", false}};
     test_force_tiled("rows");
     for (int index = 0; index < COUNT_OF(cases); index++) {
-        cr_expect_eq(test_has_launch(looks_up_runs, cases[index].spec, 3, operands),
+        cr_expect_eq(test_has_launch(reads_table_in_runs, cases[index].spec, 3, operands),
                      cases[index].has_runs && test_capabilities()->fast_loads == LOADS_UNIFORM,
                      "%s", cases[index].spec);
         expect_like_reference(cases[index].spec, 3, operands, 0);

@@ -124,15 +124,6 @@ Test(neighbours, complex_panels_may_be_several_vectors_wide)
     }
 }
 
-static bool reads_table_in_runs(const struct launch *launch)
-{
-    bool does = false;
-    for (int tensor = 1; tensor < launch->step->tensor_count; tensor++)
-        does |=
-            launch->step->tensors[tensor].table_elements > 0 && launch->access[tensor] == RUN_WIDE;
-    return does;
-}
-
 static void check_table(bool is_in_runs, const char *spec, vke_tensor *table, vke_tensor *positions)
 {
     cr_expect_eq(test_has_launch(reads_table_in_runs, spec, OPERANDS(table, positions)), is_in_runs,

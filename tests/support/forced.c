@@ -154,3 +154,12 @@ bool test_skips_masked_ends(const char *spec, int count, vke_tensor *const opera
     plan_free(&plan);
     return skips;
 }
+
+bool reads_table_in_runs(const struct launch *launch)
+{
+    bool does = false;
+    for (int tensor = 1; tensor < launch->step->tensor_count; tensor++)
+        does |=
+            launch->step->tensors[tensor].table_elements > 0 && launch->access[tensor] == RUN_WIDE;
+    return does;
+}

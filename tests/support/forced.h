@@ -20,6 +20,8 @@ int test_count_skipped_axes(const char *spec, int count, vke_tensor *const opera
 // Whether any launch of the spec matches.
 bool test_has_launch(bool (*matches)(const struct launch *launch), const char *spec, int count,
                      vke_tensor *const operands[]);
+// One such match: the lanes take neighbours in a table as one vector.
+bool reads_table_in_runs(const struct launch *launch);
 // Whether any step of the spec runs on the forced tile.
 bool test_reaches_forced_tile(const char *spec, int count, vke_tensor *const operands[]);
 int test_count_launches(const char *spec, int count, vke_tensor *const operands[]);
