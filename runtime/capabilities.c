@@ -15,3 +15,10 @@ void capabilities_pose_as_gpu(struct capabilities *capabilities)
     capabilities->compute_units = 16; // enough that work is split to fill them
     capabilities->vector_registers = 0;
 }
+
+void capabilities_apply_nvidia_quirks(struct capabilities *capabilities)
+{
+    capabilities->fuses_multiply_add = true;
+    // It rounds so unasked. Asking makes each reciprocal and root a routine with a branch.
+    capabilities->float32_rounds_to_even = false;
+}

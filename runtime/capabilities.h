@@ -66,6 +66,7 @@ struct capabilities {
     bool converts_to_f16;
     // Its `/` and sqrt() are known to be those of IEEE 754. Vulkan promises far less.
     bool divides_exactly;
+    bool fuses_multiply_add; // its fma() is known to round only once
     // The driver compiles a pipeline when it is first run, on a thread of its own, and crashes if
     // the process exits meanwhile.
     bool compiles_when_run;
@@ -104,6 +105,8 @@ struct capabilities {
 // Has a device treated as a desktop GPU is, which the selector's ":gpu" asks of a CPU driver. Only
 // takes away, or changes what is a matter of speed, so that any device can run the result.
 void capabilities_pose_as_gpu(struct capabilities *capabilities);
+// What holds for NVIDIA's own driver, though Vulkan has no way to ask it.
+void capabilities_apply_nvidia_quirks(struct capabilities *capabilities);
 
 static inline bool capabilities_have_dtype(const struct capabilities *capabilities, vke_dtype dtype)
 {

@@ -252,6 +252,8 @@ static void read_properties(struct candidate *candidate)
         allocation <= (uint64_t)limits->maxTexelBufferElements * BINDING_ALIGNMENT;
     if (version12.driverID == VK_DRIVER_ID_MESA_LLVMPIPE)
         apply_lavapipe_quirks(version12.driverInfo, capabilities);
+    if (version12.driverID == VK_DRIVER_ID_NVIDIA_PROPRIETARY)
+        capabilities_apply_nvidia_quirks(capabilities);
     capabilities->int16 &= capabilities->fast_loads == LOADS_UNIFORM;
     read_view_bounds(limits, version11.subgroupSupportedOperations, capabilities);
 

@@ -65,6 +65,7 @@ static void define_arithmetic(const struct capabilities *capabilities, struct te
     define(source, "UNPACKS_F16_EXACTLY", capabilities->unpacks_f16_exactly);
     define(source, "CONVERTS_TO_F16", capabilities->converts_to_f16);
     define(source, "HAS_INT16", capabilities->int16);
+    define(source, "FUSES_MULTIPLY_ADD", capabilities->fuses_multiply_add);
     define(source, "DIVIDES_EXACTLY", capabilities->divides_exactly);
 }
 

@@ -7,6 +7,7 @@
 #define REAL_BITS PER_TYPE(32, 64)
 #define EXPONENT_SHIFT PER_TYPE(23, 20)
 #define EXPONENT_BIAS PER_TYPE(127, 1023)
+#define POWER_OF_TWO(exponent) REAL_OF(uvec2(0, uint((exponent) + EXPONENT_BIAS) << EXPONENT_SHIFT))
 
 #include "as_f32.glsl"
 #include "division_real.glsl"

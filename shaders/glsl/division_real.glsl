@@ -14,14 +14,19 @@ Real divide_moderate(Real x, Real y) { return divide(x, y); }
 // For a normal number above zero.
 Real root_of_normal(Real x) { return sqrt(x); }
 #else
+Real reciprocal_of_moderate(Real x) {
+    Real inverse = 1 / x;
+#if REAL_BITS == 64
+    inverse = fma(fma(-x, inverse, 1), inverse, inverse);
+#endif
+    return inverse;
+}
+
 // `x` may also be zero, which then loses its sign.
 Real divide_moderate(Real x, Real y) {
-    Real inverse = 1 / y;
-#if REAL_BITS == 64
-    inverse = fma(fma(-y, inverse, 1), inverse, inverse);
-#endif
-    Real guess = multiply(x, inverse);
-    return add(guess, multiply(remainder_after(x, guess, y), inverse));
+    Real inverse = reciprocal_of_moderate(y), guess = multiply(x, inverse);
+    precise Real quotient = fma(remainder_after(x, guess, y), inverse, guess);
+    return quotient;
 }
 
 // x is the result × 2^exponent, with a result from 1 up to 2 in size. Zero, infinity and NaN are
@@ -37,16 +42,25 @@ Real significand_of(Real x, out int exponent, out bool is_ordinary) {
     return mix(lifted, REAL_OF(words), is_ordinary);
 }
 
+// Most of the work is on the divisor, which is often the same for many quotients. The dividend is only moved away
+// from the ends of the range, by enough that its remainder is normal.
 Real divide(Real x, Real y) {
-    const int WIDEST = 2 * (EXPONENT_BIAS - 1);
-    int above, below;
-    bool x_is_ordinary, y_is_ordinary;
-    Real dividend = significand_of(x, above, x_is_ordinary), divisor = significand_of(y, below, y_is_ordinary);
-    Real quotient = times_wide_power_of_two(divide_moderate(dividend, divisor), clamp(above - below, -WIDEST, WIDEST));
-    // Flipping the exponent's bits exchanges zero and infinity, and a product then does the rest.
+    const int MOVE = PER_TYPE(48, 128);
+    int below;
+    bool is_ordinary;
+    Real divisor = significand_of(y, below, is_ordinary);
+    // Flipping the exponent's bits exchanges zero and infinity.
     uvec2 flipped = WORDS_OF(divisor) ^ WORDS_OF(Real(INFINITY));
-    Real special = multiply(dividend, mix(REAL_OF(flipped), divisor, any(bvec2(y_is_ordinary, isnan(y)))));
-    return mix(special, quotient, all(bvec2(x_is_ordinary, y_is_ordinary)));
+    Real inverse = mix(mix(REAL_OF(flipped), y, isnan(y)), reciprocal_of_moderate(divisor), is_ordinary);
+    int shift = mix(0, -below, is_ordinary), first = shift >> 1, second = shift - first;
+
+    bool is_small = abs(x) < 1;
+    Real dividend = multiply(x, mix(POWER_OF_TWO(-MOVE), POWER_OF_TWO(MOVE), is_small));
+    Real guess = multiply(dividend, inverse), rest = remainder_after(dividend, guess, divisor);
+    precise Real corrected = fma(rest, inverse, guess);
+    // A guess that is zero or not finite stands, as its remainder is zero or NaN.
+    Real quotient = times_power_of_two(mix(guess, corrected, abs(rest) > 0), first);
+    return multiply(quotient, mix(POWER_OF_TWO(second + MOVE), POWER_OF_TWO(second - MOVE), is_small));
 }
 
 Real root_of_normal(Real x) {

@@ -19,10 +19,7 @@ Real without_sign(Real x) {
 }
 
 // x × 2^exponent, where that power is a normal number. One exponent lower it counts as zero.
-Real times_power_of_two(Real x, int exponent) {
-    uvec2 words = uvec2(0, uint(exponent + EXPONENT_BIAS) << EXPONENT_SHIFT);
-    return multiply(x, REAL_OF(words));
-}
+Real times_power_of_two(Real x, int exponent) { return multiply(x, POWER_OF_TWO(exponent)); }
 
 // The same for twice that range of exponents.
 Real times_wide_power_of_two(Real x, int exponent) {

@@ -35,11 +35,15 @@ Pair split_in_halves(Real x) {
     return Pair(REAL_OF(words), subtract(x, REAL_OF(words)));
 }
 
-// whole - x × y without rounding the product, for a `whole` that is close to it. This is Dekker's
-// method, since fma() need not be fused.
+// whole - x × y without rounding the product, for a `whole` that is close to it. Vulkan does not promise that
+// fma() is fused, and where that is not known this takes Dekker's method.
 Real remainder_after(Real whole, Real x, Real y) {
+#if FUSES_MULTIPLY_ADD
+    precise Real rest = fma(-x, y, whole);
+#else
     Pair left = split_in_halves(x), right = split_in_halves(y);
     precise Real rest = whole - left.x * right.x - left.x * right.y - left.y * right.x - left.y * right.y;
+#endif
     return rest;
 }
 

@@ -31,6 +31,16 @@ Test(quirks, apple_gpus_under_mesa_are_known_by_their_driver)
     }
 }
 
+Test(quirks, only_nvidias_driver_is_trusted_to_fuse_and_to_round_unasked)
+{
+    struct capabilities nvidia = probe_as(
+        (struct pretence){VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU, VK_DRIVER_ID_NVIDIA_PROPRIETARY});
+    struct capabilities other =
+        probe_as((struct pretence){VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU, VK_DRIVER_ID_MESA_RADV});
+    cr_expect(nvidia.fuses_multiply_add && !nvidia.float32_rounds_to_even);
+    cr_expect_not(other.fuses_multiply_add);
+}
+
 Test(quirks, the_portability_subset_is_enabled_where_it_is_listed)
 {
     probe_as((struct pretence){.added_extension = "VK_KHR_portability_subset"});

@@ -126,6 +126,23 @@ Test(division, complex_numbers_reach_the_end_of_the_range)
     }
 }
 
+// Only Mesa 26 is known to fuse, which the lack of a limit on its loops tells from the others.
+static void take_fused_remainders(struct capabilities *capabilities)
+{
+    capabilities->divides_exactly = false;
+    capabilities->fuses_multiply_add |=
+        capabilities->has_workers && capabilities->max_loop_trips == INT32_MAX;
+}
+
+Test(division, is_as_good_with_remainders_from_a_fused_multiply_add)
+{
+    test_device_narrow(take_fused_remainders);
+    if (!test_capabilities()->fuses_multiply_add)
+        cr_skip_test("this device is not known to fuse");
+    check_quotients(VKE_F32);
+    check_quotients(VKE_F64);
+}
+
 static void trust_the_device(struct capabilities *capabilities)
 {
     capabilities->divides_exactly = true;
