@@ -35,8 +35,9 @@ void finish_tile(Offsets start, Tile tile) {
     UNROLL for (int down = 0; down < MATRICES_DOWN; down++) {
         barrier();
         UNROLL for (int across = 0; across < MATRICES_ACROSS; across++)
-            coopMatStore(totals[down][across], pool, staged_index(own_band() * MATRIX_ROWS, first_own_column() + across * MATRIX_COLUMNS) / 4,
+            coopMatStore(totals[0][across], pool, staged_index(own_band() * MATRIX_ROWS, first_own_column() + across * MATRIX_COLUMNS) / 4,
                          STAGED_STRIDE / 4, BY_ROWS);
+        MOVE_UP(totals, 1);
         barrier();
         finish_staged(start, tile.row * ROWS + down * MATRIX_ROWS, tile.column * COLUMNS);
     }

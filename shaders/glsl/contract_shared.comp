@@ -3,21 +3,20 @@
 // Each operand is fetched in the direction in which it is contiguous, RUN elements at once where it
 // is aligned, and one slice ahead of the arithmetic.
 #include "contract.glsl"
+#include "contract_slices.glsl"
 
 // Threads fill strips of SUBGROUP_COLUMNS outputs from the top, so that a subgroup of any size has a
 // compact tile and its lanes share most of what they read. A thread's rows and columns come in
 // runs, spread over the workgroup's tile so that banks do not conflict.
 const uint THREADS_ACROSS = COLUMNS / THREAD_COLUMNS, THREADS_DOWN = ROWS / THREAD_ROWS;
 const uint LANES_ACROSS = SUBGROUP_COLUMNS / THREAD_COLUMNS;
-uint own_row_run(int run) { return run * THREADS_DOWN + gl_LocalInvocationIndex / LANES_ACROSS % THREADS_DOWN; }
+uint own_row_run(int run) { return run * THREADS_DOWN + place_in_grid(LANES_ACROSS) / LANES_ACROSS % THREADS_DOWN; }
 uint own_column_run(int run) {
-    uint strip = gl_LocalInvocationIndex / (LANES_ACROSS * THREADS_DOWN);
-    return run * THREADS_ACROSS + strip * LANES_ACROSS + gl_LocalInvocationIndex % LANES_ACROSS;
+    uint strip = place_in_grid(LANES_ACROSS) / (LANES_ACROSS * THREADS_DOWN);
+    return run * THREADS_ACROSS + strip * LANES_ACROSS + place_in_grid(LANES_ACROSS) % LANES_ACROSS;
 }
 uint own_row(int index) { return own_row_run(index / RUN) * RUN + index % RUN; }
 uint own_column(int index) { return own_column_run(index / RUN) * RUN + index % RUN; }
-
-#include "contract_slices.glsl"
 
 Total totals[THREAD_ROWS][THREAD_COLUMNS];
 #if HOLDS_LATE
@@ -63,7 +62,8 @@ void finish_tile(Offsets start, Tile tile) {
         if (row > 0)
             barrier();
         UNROLL for (int column = 0; column < THREAD_COLUMNS; column++)
-            staged[staged_index(own_row_run(0), own_column(column))] = totals[row][column];
+            staged[staged_index(own_row_run(0), own_column(column))] = totals[0][column];
+        MOVE_UP(totals, 1);
         barrier();
         finish_staged(start, tile.row * ROWS + row / RUN * THREADS_DOWN * RUN + row % RUN, tile.column * COLUMNS);
     }
@@ -73,21 +73,24 @@ void finish_tile(Offsets start, Tile tile) {
     UNROLL for (int row = 0; row < THREAD_ROWS; row++) {
         uint row_index = tile.row * ROWS + own_row(row);
         Offsets row_start = locate_clamped(start, ROW_AXES, row_index);
+        Total line[THREAD_COLUMNS] = totals[0];
         UNROLL for (int first = 0; first < THREAD_COLUMNS; first += OUTPUT_RUN) {
             uint column_index = tile.column * COLUMNS + own_column(first);
             if (row_index < size_of(ROW_AXES) && column_index < size_of(COLUMN_AXES)) {
                 uint remaining;
                 Offsets at = locate(row_start, COLUMN_AXES, column_index, remaining);
 #if OUTPUT_RUN == 1
-                finish(totals[row][first], at);
+                finish(line[0], at);
 #else
                 Total run[RUN];
                 UNROLL for (int index = 0; index < RUN; index++)
-                    run[index] = totals[row][first + index];
+                    run[index] = line[index];
                 finish_run(run, at, strides_of(COLUMN_AXES), OUTPUT_WHOLE_RUNS != 0 ? RUN : remaining);
 #endif
             }
+            MOVE_UP(line, OUTPUT_RUN);
         }
+        MOVE_UP(totals, 1);
     }
 }
 #endif

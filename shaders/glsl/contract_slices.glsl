@@ -11,6 +11,13 @@
 #define RunOf(Type) Type[RUN]
 #endif
 
+// A thread's place in a grid that is `across` wide. Neighbours lie in two rows in turn, as NVIDIA's shared memory
+// serves twice as many lanes at once where they read runs in pairs.
+uint place_in_grid(uint across) {
+    uint thread = gl_LocalInvocationIndex;
+    return thread - thread % (2 * across) + thread % 2 * across + thread / 2 % across;
+}
+
 // With two BUFFERS one slice is written while the last is still read, which saves a barrier.
 uint own_buffer = 0;
 

@@ -107,15 +107,22 @@ void scale_totals(float factor) {
         totals[across] *= factors;
 }
 
+// exp(score - peak) × 2^lift, by the device's own exp2(), whose error is far below that of rounding to 16 bits.
+float rough_fall(float score, float lift) {
+    const float LEAST = -126;
+    float exponent = fma(subtract(score, peak == -INFINITY ? 0 : peak), 1.44269504, lift);
+    return exponent < LEAST ? 0 : exp2(exponent);
+}
+
 void share_softmax() {
     // The totals of f16 values cannot overflow, so their weights use the top of its range instead.
-    float scale = MATRICES_OF_BF16 != 0 ? weight_scale : 32768.0, before = peak;
+    float lift = MATRICES_OF_BF16 != 0 ? -float(numbers.w) : 15, before = peak;
     UNROLL for (int column = 0; column < OWN_COLUMNS; column++)
-        peak = higher(peak, inner_values[column]);
+        peak = max(peak, inner_values[column]);
     UNROLL for (int distance = 1; distance < LANES_PER_ROW; distance *= 2)
         peak = higher(peak, subgroupShuffleXor(peak, distance * MATRIX_ROWS));
     UNROLL for (int column = 0; column < OWN_COLUMNS; column++)
-        inner_values[column] = multiply(fall_from(peak, inner_values[column]), scale);
+        inner_values[column] = rough_fall(inner_values[column], lift);
     float factor = fall_from(peak, before);
     own_sum = multiply_add(own_sum, factor, share_weights());
     scale_totals(factor);

@@ -2,92 +2,118 @@
 // owns ROWS rows, and takes the folded axes COLUMNS elements at a time. It computes that tile of the
 // inner fold as contract_shared.comp would, and passes it through shared memory to the outer fold.
 //
-// A thread has the same RUN rows throughout, and RUN columns of the inner tile. Of the outer totals it
+// A thread has the same THREAD_ROWS rows throughout, and RUN columns of the inner tile. Of the outer totals it
 // has WIDTH_RUNS runs along the width. Without a width, the threads of a row take turns at the columns.
 #include "contract.glsl"
+#include "contract_slices.glsl"
 const Group WIDTH_AXES = GROUP_4;
 
 const uint THREADS_ACROSS = COLUMNS / RUN;
-const int OWN_RUNS = max(WIDTH_RUNS, 1), OWN_RUN = WIDTH_RUNS > 0 ? RUN : 1;
-uint own_row_run() { return gl_LocalInvocationIndex / THREADS_ACROSS; }
-uint own_column_run() { return gl_LocalInvocationIndex % THREADS_ACROSS; }
+const int ROW_RUNS = THREAD_ROWS / RUN, OWN_RUNS = max(WIDTH_RUNS, 1), OWN_RUN = WIDTH_RUNS > 0 ? RUN : 1;
+uint own_row_run(int run) { return place_in_grid(THREADS_ACROSS) / THREADS_ACROSS * ROW_RUNS + run; }
+uint own_row(uint index) { return own_row_run(0) * RUN + index; }
+uint own_column_run() { return place_in_grid(THREADS_ACROSS) % THREADS_ACROSS; }
 
-#include "contract_slices.glsl"
-
-Total_0 inner_totals[RUN][RUN];
-Settled_0 inner_values[RUN][RUN];
+Total_0 inner_totals[THREAD_ROWS][RUN];
+Settled_0 inner_values[THREAD_ROWS][RUN];
 shared RunOf(Settled_0) inner_tile[COLUMNS][ROWS / RUN + 1];
 // Neighbouring threads write neighbouring lines, which are in different banks.
 uint line_of_column(uint column) { return column % RUN * THREADS_ACROSS + column / RUN; }
 
-Offsets rows[RUN], widths[OWN_RUNS];
+void write_line(uint line, Settled_0 values[THREAD_ROWS]) {
+    UNROLL for (int run = 0; run < ROW_RUNS; run++) {
+        RunOf(Settled_0) written;
+        UNROLL for (int index = 0; index < RUN; index++)
+            written[index] = values[run * RUN + index];
+        inner_tile[line][own_row_run(run)] = written;
+    }
+}
+
+void read_line(uint line, out Settled_0 values[THREAD_ROWS]) {
+    UNROLL for (int run = 0; run < ROW_RUNS; run++) {
+        RunOf(Settled_0) read = inner_tile[line][own_row_run(run)];
+        UNROLL for (int index = 0; index < RUN; index++)
+            values[run * RUN + index] = read[index];
+    }
+}
+
+Offsets rows[THREAD_ROWS], widths[OWN_RUNS];
 uint widths_remaining[OWN_RUNS];
-Total totals[RUN][OWN_RUNS][RUN];
+Total totals[THREAD_ROWS][OWN_RUNS][RUN];
 
 #if WEIGHS_BY_SOFTMAX || WIDTH_RUNS == 0
 shared Total row_parts[THREADS_ACROSS][ROWS + 1];
 
-// Lets each thread see what the others of its rows have.
-void share_across(Total own[RUN]) {
+// Gives each thread the fold of what those of its rows have.
+void combine_across(inout Total own[THREAD_ROWS]) {
     barrier();
-    UNROLL for (int row = 0; row < RUN; row++)
-        row_parts[own_column_run()][own_row_run() * RUN + row] = own[row];
-    barrier();
-}
-
-void combine_across(inout Total own[RUN]) {
-    share_across(own);
-    UNROLL for (int row = 0; row < RUN; row++) {
+    UNROLL for (int row = 0; row < THREAD_ROWS; row++) {
+        row_parts[own_column_run()][own_row(row)] = own[row];
         own[row] = neutral();
-        UNROLL for (int other = 0; other < THREADS_ACROSS; other++)
-            own[row] = combine(own[row], row_parts[other][own_row_run() * RUN + row]);
     }
+    barrier();
+    ROLLED for (int other = 0; other < THREADS_ACROSS; other++)
+        UNROLL for (int row = 0; row < THREAD_ROWS; row++)
+            own[row] = combine(own[row], row_parts[other][own_row(row)]);
 }
 #endif
 
 void accumulate_depth(uint depth) {
-    RunOf(Left) left = left_slices[own_buffer][depth][own_row_run()];
     RunOf(Right) right = right_slices[own_buffer][depth][own_column_run()];
-    UNROLL for (int row = 0; row < RUN; row++)
-        UNROLL for (int column = 0; column < RUN; column++)
-            inner_totals[row][column] = accumulate_0(inner_totals[row][column], Early_0(left[row], right[column]));
+    UNROLL for (int run = 0; run < ROW_RUNS; run++) {
+        RunOf(Left) left = left_slices[own_buffer][depth][own_row_run(run)];
+        UNROLL for (int row = 0; row < RUN; row++)
+            UNROLL for (int column = 0; column < RUN; column++)
+                inner_totals[run * RUN + row][column] = accumulate_0(inner_totals[run * RUN + row][column], Early_0(left[row], right[column]));
+    }
 }
 
 #include "contract_depths.glsl"
 
 void fold_inner(Offsets start, uint first_column) {
     right_locate(start, first_column);
-    UNROLL for (int row = 0; row < RUN; row++)
+    UNROLL for (int row = 0; row < THREAD_ROWS; row++)
         UNROLL for (int column = 0; column < RUN; column++)
             inner_totals[row][column] = neutral_0();
     accumulate_all_depths();
     UNROLL for (int column = 0; column < RUN; column++) {
         Offsets at = locate_clamped(start, COLUMN_AXES, first_column + own_column_run() * RUN + column);
-        UNROLL for (int row = 0; row < RUN; row++)
+        UNROLL for (int row = 0; row < THREAD_ROWS; row++)
             inner_values[row][column] = settle_0(inner_totals[row][column], load_late_0(advance(at, rows[row])));
     }
 }
 
 #if WEIGHS_BY_SOFTMAX
 #include "running_softmax.glsl"
-Total peaks[RUN], sums[RUN]; // a row's threads have the same peak, and each a part of the sum
+Total peaks[THREAD_ROWS], sums[THREAD_ROWS]; // a row's threads have the same peak, and each a part of the sum
+
+// The threads of a row meet in the inner tile, which is free until the weights are known.
+void raise_peaks() {
+    UNROLL for (int row = 0; row < THREAD_ROWS; row++)
+        UNROLL for (int column = 0; column < RUN; column++)
+            peaks[row] = higher(peaks[row], inner_values[row][column]);
+    write_line(own_column_run(), peaks);
+    barrier();
+    UNROLL for (int other = 0; other < THREADS_ACROSS; other++) {
+        Total others[THREAD_ROWS];
+        read_line(other, others);
+        UNROLL for (int row = 0; row < THREAD_ROWS; row++)
+            peaks[row] = max(peaks[row], others[row]);
+    }
+    barrier();
+}
 
 // A column beyond the last repeats that one's score, and has no weight.
 void turn_scores_into_weights(uint count) {
-    Total highest[RUN] = peaks;
-    UNROLL for (int row = 0; row < RUN; row++)
-        UNROLL for (int column = 0; column < RUN; column++)
-            highest[row] = higher(highest[row], inner_values[row][column]);
-    share_across(highest);
-    UNROLL for (int row = 0; row < RUN; row++) {
-        Total before = peaks[row], sum = Total(0);
-        UNROLL for (int other = 0; other < THREADS_ACROSS; other++)
-            peaks[row] = higher(peaks[row], row_parts[other][own_row_run() * RUN + row]);
+    Total before[THREAD_ROWS] = peaks;
+    raise_peaks();
+    UNROLL for (int row = 0; row < THREAD_ROWS; row++) {
+        Total sum = Total(0);
         UNROLL for (int column = 0; column < RUN; column++) {
             inner_values[row][column] = weight_of(peaks[row], inner_values[row][column]);
             sum = add(sum, own_column_run() * RUN + column < count ? inner_values[row][column] : Total(0));
         }
-        Total factor = fall_from(peaks[row], before);
+        Total factor = fall_from(peaks[row], before[row]);
         sums[row] = multiply_add(sums[row], factor, sum);
         UNROLL for (int run = 0; run < OWN_RUNS; run++)
             UNROLL for (int index = 0; index < OWN_RUN; index++)
@@ -98,36 +124,49 @@ void turn_scores_into_weights(uint count) {
 
 void share_inner_tile() {
     UNROLL for (int column = 0; column < RUN; column++) {
-        RunOf(Settled_0) run;
-        UNROLL for (int row = 0; row < RUN; row++)
-            run[row] = inner_values[row][column];
-        inner_tile[line_of_column(own_column_run() * RUN + column)][own_row_run()] = run;
+        Settled_0 values[THREAD_ROWS];
+        UNROLL for (int row = 0; row < THREAD_ROWS; row++)
+            values[row] = inner_values[row][column];
+        write_line(line_of_column(own_column_run() * RUN + column), values);
     }
 }
 
 // The tile is summed on its own before it joins the totals.
+Total block[THREAD_ROWS][OWN_RUNS][OWN_RUN];
+
+void fold_column(Offsets start, uint first_column, uint column) {
+    Offsets at = locate(start, COLUMN_AXES, first_column + column);
+    Settled_0 values[THREAD_ROWS];
+    read_line(line_of_column(column), values);
+    UNROLL for (int run = 0; run < OWN_RUNS; run++) {
+        Early early[RUN];
+        UNROLL for (int row = 0; row < THREAD_ROWS; row++) {
+            if (row == 0 || BODY_HAS_ROWS != 0)
+                load_early_run(advance(advance(at, widths[run]), rows[row]), strides_of(WIDTH_AXES), widths_remaining[run], early);
+            inner_0 = values[row];
+            UNROLL for (int index = 0; index < OWN_RUN; index++)
+                block[row][run][index] = accumulate(block[row][run][index], early[index]);
+        }
+    }
+}
+
 void fold_outer(Offsets start, uint first_column, uint count) {
-    Total block[RUN][OWN_RUNS][OWN_RUN];
-    UNROLL for (int row = 0; row < RUN; row++)
+    UNROLL for (int row = 0; row < THREAD_ROWS; row++)
         UNROLL for (int run = 0; run < OWN_RUNS; run++)
             UNROLL for (int index = 0; index < OWN_RUN; index++)
                 block[row][run][index] = neutral();
     const uint STEP = WIDTH_RUNS > 0 ? 1 : THREADS_ACROSS;
-    ROLLED for (uint column = own_column_run() % STEP; column < count; column += STEP) {
-        Offsets at = locate_clamped(start, COLUMN_AXES, first_column + column);
-        RunOf(Settled_0) values = inner_tile[line_of_column(column)][own_row_run()];
-        UNROLL for (int run = 0; run < OWN_RUNS; run++) {
-            Early early[RUN];
-            UNROLL for (int row = 0; row < RUN; row++) {
-                if (row == 0 || BODY_HAS_ROWS != 0)
-                    load_early_run(advance(advance(at, widths[run]), rows[row]), strides_of(WIDTH_AXES), widths_remaining[run], early);
-                inner_0 = values[row];
-                UNROLL for (int index = 0; index < OWN_RUN; index++)
-                    block[row][run][index] = accumulate(block[row][run][index], early[index]);
-            }
-        }
-    }
-    UNROLL for (int row = 0; row < RUN; row++)
+    uint column = own_column_run() % STEP;
+#if COLUMNS_TOGETHER > 1
+    // So that the loads of several are under way at once.
+    ROLLED for (uint part = 0; part < count / COLUMNS_TOGETHER; part++)
+        UNROLL for (uint turn = 0; turn < COLUMNS_TOGETHER; turn++)
+            fold_column(start, first_column, part * COLUMNS_TOGETHER + turn);
+    column = count - count % COLUMNS_TOGETHER;
+#endif
+    ROLLED for (; column < count; column += STEP)
+        fold_column(start, first_column, column);
+    UNROLL for (int row = 0; row < THREAD_ROWS; row++)
         UNROLL for (int run = 0; run < OWN_RUNS; run++)
             UNROLL for (int index = 0; index < OWN_RUN; index++)
                 totals[row][run][index] = combine(totals[row][run][index], block[row][run][index]);
@@ -136,21 +175,25 @@ void fold_outer(Offsets start, uint first_column, uint count) {
 uint own_width_piece(Tile tile, int run) { return (tile.column * OWN_RUNS + run) * THREADS_ACROSS + own_column_run(); }
 
 #if WIDTH_RUNS == 0
-// The first threads of a run of rows take one each, so that neighbours store neighbours.
+// The first threads of a row take one row each, so that neighbours store neighbours.
+Total own_of(Total each[THREAD_ROWS]) {
+    combine_across(each);
+    Total own = each[0];
+    UNROLL for (int row = 1; row < THREAD_ROWS; row++)
+        own = own_column_run() == row ? each[row] : own;
+    return own;
+}
+
 void finish_tile(Offsets start, Tile tile) {
-    Total own[RUN], total;
-    UNROLL for (int row = 0; row < RUN; row++)
-        own[row] = totals[row][0][0];
-    combine_across(own);
+    Total each[THREAD_ROWS];
+    UNROLL for (int row = 0; row < THREAD_ROWS; row++)
+        each[row] = totals[row][0][0];
+    Total total = own_of(each);
 #if WEIGHS_BY_SOFTMAX
-    combine_across(sums);
-    UNROLL for (int row = 0; row < RUN; row++)
-        own[row] = divide(own[row], sums[row]);
+    total = divide(total, own_of(sums));
 #endif
-    UNROLL for (int row = 0; row < RUN; row++)
-        total = row == 0 || own_column_run() == row ? own[row] : total;
-    uint row = tile.row * ROWS + own_row_run() * RUN + own_column_run();
-    if (own_column_run() < RUN && row < size_of(ROW_AXES))
+    uint row = tile.row * ROWS + own_row(own_column_run());
+    if (own_column_run() < THREAD_ROWS && row < size_of(ROW_AXES))
         finish(total, locate(start, ROW_AXES, row));
 }
 #else
@@ -158,15 +201,19 @@ void finish_tile(Offsets start, Tile tile) {
 #if WEIGHS_BY_SOFTMAX
     combine_across(sums);
 #endif
-    UNROLL for (int row = 0; row < RUN; row++) {
+    ROLLED for (uint row = tile.row * ROWS + own_row(0); row < min(tile.row * ROWS + own_row(THREAD_ROWS), size_of(ROW_AXES)); row++) {
         UNROLL for (int run = 0; run < OWN_RUNS; run++) {
 #if WEIGHS_BY_SOFTMAX
             UNROLL for (int index = 0; index < RUN; index++)
-                totals[row][run][index] = divide(totals[row][run][index], sums[row]);
+                totals[0][run][index] = divide(totals[0][run][index], sums[0]);
 #endif
-            if (tile.row * ROWS + own_row_run() * RUN + row < size_of(ROW_AXES) && own_width_piece(tile, run) < size_of(WIDTH_AXES))
-                finish_run(totals[row][run], advance(advance(start, rows[row]), widths[run]), strides_of(WIDTH_AXES), widths_remaining[run]);
+            if (own_width_piece(tile, run) < size_of(WIDTH_AXES))
+                finish_run(totals[0][run], advance(locate(start, ROW_AXES, row), widths[run]), strides_of(WIDTH_AXES), widths_remaining[run]);
         }
+        MOVE_UP(totals, 1);
+#if WEIGHS_BY_SOFTMAX
+        MOVE_UP(sums, 1);
+#endif
     }
 }
 #endif
@@ -177,8 +224,8 @@ void main() {
     left_locate(start, tile.row * ROWS);
     UNROLL for (int run = 0; run < OWN_RUNS; run++)
         widths[run] = locate(NO_OFFSETS, WIDTH_AXES, min(own_width_piece(tile, run), size_of(WIDTH_AXES) - 1), widths_remaining[run]);
-    UNROLL for (int row = 0; row < RUN; row++) {
-        rows[row] = locate_clamped(NO_OFFSETS, ROW_AXES, tile.row * ROWS + own_row_run() * RUN + row);
+    UNROLL for (int row = 0; row < THREAD_ROWS; row++) {
+        rows[row] = locate_clamped(NO_OFFSETS, ROW_AXES, tile.row * ROWS + own_row(row));
         UNROLL for (int run = 0; run < OWN_RUNS; run++)
             UNROLL for (int index = 0; index < OWN_RUN; index++)
                 totals[row][run][index] = neutral();

@@ -49,6 +49,13 @@ spirv_execution_mode(capabilities = [4467], 4462, 64);
 #define ROLLED [[dont_unroll]]
 #define BRANCH [[dont_flatten]]
 
+// UNROLL is only a hint, and NVIDIA's compiler passes over it for a long body. An array that such a loop indexes
+// is then kept in memory, throughout the shader. So the loop takes from the array's front, and ends each trip with
+// this, which costs nothing where it is unrolled.
+#define MOVE_UP(array, count)                                                  \
+    UNROLL for (int moved = 0; moved < array.length() - (count); moved++)      \
+        array[moved] = array[moved + (count)]
+
 layout(local_size_x = THREADS) in;
 
 #include "parameters.glsl"

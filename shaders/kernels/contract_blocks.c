@@ -98,6 +98,16 @@ void block_define(struct launch *launch, struct block block)
     launch_define(launch, "RIGHT_ALONG_DEPTH", block_fetch_direction(launch, RIGHT) == depth);
 }
 
+// On an H100 a slice that is a loop of its own takes up to 1.6 times as long, for the copies of its
+// totals, and so does one of 2,000 instructions, which the cache of those does not hold.
+void block_define_unrolling(struct launch *launch, int depth, int instructions_per_depth)
+{
+    enum { LONGEST_LOOP = 1536 };
+    while (depth > 1 && depth * instructions_per_depth > LONGEST_LOOP)
+        depth /= 2;
+    launch_define(launch, "UNROLLED_DEPTHS", depth);
+}
+
 static void choose_fetch(struct launch *launch, int tensor)
 {
     const struct group *along = block_fetch_direction(launch, tensor);

@@ -52,6 +52,8 @@ void block_define(struct launch *launch, struct block block);
 // `other` pass through shared memory too.
 void block_define_slices(struct launch *launch, struct block block, enum value_type other,
                          int buffers);
+// Gives UNROLLED_DEPTHS for contract_depths.glsl. The instructions are one thread's.
+void block_define_unrolling(struct launch *launch, int depth, int instructions_per_depth);
 // The group along which neighbouring threads fetch an operand.
 const struct group *block_fetch_direction(const struct launch *launch, int tensor);
 // For a block's elements of both operands at one depth, once their access is chosen.

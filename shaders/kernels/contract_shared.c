@@ -49,10 +49,8 @@ static bool arrange_with(const struct step *step, const struct capabilities *cap
                       (1 + launch_held_count(launch));
     if (launch_held_count(launch) > 0 && total_bytes > MANY_TOTAL_BYTES)
         return false;
-    // NVIDIA's compiler reads ahead as far as it can see, into registers that a second workgroup
-    // on the unit would need.
-    bool is_crowded = capabilities->vendor == VENDOR_NVIDIA && total_bytes >= MANY_TOTAL_BYTES;
-    launch_define(launch, "UNROLLED_DEPTHS", is_crowded ? 2 : block.depth);
+    block_define_unrolling(launch, block.depth,
+                           tile->thread_rows * tile->thread_columns * launch->weights.body);
     launch_define(launch, "SUBGROUP_COLUMNS", tile->subgroup_columns);
     launch_define(launch, "THREAD_ROWS", tile->thread_rows);
     launch_define(launch, "THREAD_COLUMNS", tile->thread_columns);

@@ -6,6 +6,9 @@ enum {
     MAX_TILES = 4096,  // of the outer fold, each summed on its own
     // For each value of the inner fold, on its way through shared memory and past the barriers.
     INSTRUCTIONS_TO_PASS_ON = 16,
+    // The loads of so many folded elements are under way at once, if the body is this light.
+    COLUMNS_TOGETHER = 4,
+    LIGHT_WEIGHT = 2,
 };
 
 static struct block block_of(const struct tile *tile)
@@ -13,20 +16,27 @@ static struct block block_of(const struct tile *tile)
     return (struct block){tile->rows, tile->columns, tile->depth, tile->threads, tile->run};
 }
 
+// With so many buffers for the inner fold's slices.
+static bool has_room(const struct step *step, const struct capabilities *capabilities,
+                     const struct tile *tile, int buffers)
+{
+    int slices = (tile->rows + tile->columns + 2 * tile->run) * tile->depth,
+        inner_tile = (tile->rows + tile->run) * tile->columns,
+        row_parts = (tile->rows + 1) * tile->columns / tile->run;
+    return (int64_t)(buffers * slices + inner_tile + row_parts) * widest_value_bytes(step) <=
+           capabilities->max_shared_bytes;
+}
+
 static bool fits(const struct step *step, const struct capabilities *capabilities,
                  const struct arrangement *arrangement, int own_width)
 {
     const struct tile *tile = arrangement->tile;
     const struct weights *weights = &arrangement->weights;
-    int slices = (tile->rows + tile->columns + 2 * tile->run) * tile->depth,
-        inner_tile = (tile->rows + tile->run) * tile->columns,
-        row_parts = (tile->rows + 1) * tile->columns / tile->run;
     int weight =
         tile->run * ((tile->depth + 1) * weights->inner_bodies[0] + weights->inner_finishes) +
         own_width * (weights->body + weights->finish);
-    return (int64_t)(slices + inner_tile + row_parts) * widest_value_bytes(step) <=
-               capabilities->max_shared_bytes &&
-           tile->run * weight <= rates_of(capabilities)->code_limit &&
+    return has_room(step, capabilities, tile, 1) &&
+           tile->thread_rows * weight <= rates_of(capabilities)->code_limit &&
            step->depths[0].extent <= smaller(MAX_DEPTH, capabilities->max_loop_trips / 8);
 }
 
@@ -81,8 +91,13 @@ bool arrange_nested_shared(const struct step *step, const struct capabilities *c
     for (int index = 0; index < rows->rank; index++)
         body_has_rows |= axis_moves(&rows->axes[index], launch->early_tensors);
     launch_choose_access(launch, width, ~step_inner_tensors(own));
-    block_define_slices(launch, block_of(tile), formula_root(&own->inner[0].finish)->type, 1);
-    launch_define(launch, "UNROLLED_DEPTHS", tile->depth);
+    block_define_slices(launch, block_of(tile), formula_root(&own->inner[0].finish)->type,
+                        has_room(own, capabilities, tile, 2) ? 2 : 1);
+    block_define_unrolling(launch, tile->depth,
+                           tile->thread_rows * tile->run * launch->weights.inner_bodies[0]);
+    launch_define(launch, "THREAD_ROWS", tile->thread_rows);
+    bool is_light = runs > 0 && !body_has_rows && launch->weights.body <= LIGHT_WEIGHT;
+    launch_define(launch, "COLUMNS_TOGETHER", is_light ? COLUMNS_TOGETHER : 1);
     launch_define(launch, "WIDTH_RUNS", runs);
     launch_define(launch, "BODY_HAS_ROWS", body_has_rows);
     nested_define_softmax(launch);

@@ -198,6 +198,7 @@ static void check_paired(const char *spec, int count, vke_tensor *const operands
 // The contraction kernel takes a third and a fourth operand in pairs, which a launch makes first.
 Test(nested, operands_that_are_paired_keep_their_values)
 {
+    test_device_narrow(leave_one_unit); // so that the further launch pays at this size
     vke_tensor *left = kept_whole(VKE_F32, SHAPE(130, 70)),
                *right = kept_whole(VKE_F32, SHAPE(75, 70));
     check_paired("nd,kd,d->nk; sum(c * (a - b)^2)",
