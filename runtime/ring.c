@@ -1,5 +1,6 @@
 #include "runtime/ring.h"
 
+#include "runtime/clock.h"
 #include "runtime/process.h"
 
 #include <math.h>
@@ -9,6 +10,8 @@
 // The host runs at most this many full submits ahead, so that cancelling takes effect soon.
 enum { SUBMITS_AHEAD = 3 };
 enum { CLOSING_ATTEMPTS = 100, CLOSING_PAUSE_NANOSECONDS = 10000000 };
+
+#define POLLING_SECONDS 2e-3 // before a wait for a GPU sleeps
 
 struct ring {
     struct device *device;
@@ -30,6 +33,22 @@ vke_status ring_create(struct device *device, struct ring **ring)
                        NULL);
 }
 
+// Whether the batch ended within the time for which asking is better than sleeping. A thread that
+// sleeps on a GPU wakes a tenth of a millisecond late or more, which is longer than most calls
+// take. A CPU's driver needs the core.
+static bool ends_soon(const struct ring *ring, uint64_t serial)
+{
+    if (device_capabilities(ring->device)->has_workers)
+        return false;
+    uint64_t reached = 0;
+    for (double start = seconds_now(); seconds_now() - start < POLLING_SECONDS;)
+        if (vkGetSemaphoreCounterValue(device_handle(ring->device), ring->timeline, &reached) !=
+                VK_SUCCESS ||
+            reached >= serial)
+            break;
+    return reached >= serial;
+}
+
 // Not vkQueueWaitIdle(), as the queue may be the caller's.
 static VkResult await(const struct ring *ring, uint64_t serial)
 {
@@ -37,6 +56,8 @@ static VkResult await(const struct ring *ring, uint64_t serial)
                                 .semaphoreCount = 1,
                                 .pSemaphores = &ring->timeline,
                                 .pValues = &serial};
+    if (ends_soon(ring, serial))
+        return VK_SUCCESS;
     return vkWaitSemaphores(device_handle(ring->device), &info, UINT64_MAX);
 }
 
