@@ -27,13 +27,14 @@ copy_libraries() {
 
 [[ -n $folder ]] || configure current
 quietly flock "$folder" cmake --build "$folder" --target vkeinsum vkeinsum_python bundle_tests \
-    bundle_tune bench_from_c
+    bundle_tune bench_from_c print_shader_stats
 
 staging=$(mktemp -d)
 trap 'rm -rf "$staging"' EXIT
 bundle=$staging/vkeinsum-bundle
 mkdir -p "$bundle"/{bin,lib/tests,python/vkeinsum,tests/bench,tests/bundle} "$(dirname "$archive")"
-cp "$folder"/tests/bundle/bundle_{tests,tune} "$folder/tests/bench/bench_from_c" "$bundle/bin"
+cp "$folder"/tests/bundle/bundle_{tests,tune} "$folder/tests/bench/bench_from_c" \
+    "$folder/tests/gpu/print_shader_stats" "$bundle/bin"
 cp "$root"/einsum/python/vkeinsum/*.py "$folder"/einsum/python/vkeinsum/*.so "$bundle/python/vkeinsum"
 cp -L "$folder/libvkeinsum.so.0" "$bundle/lib"
 copy_libraries "$folder/libvkeinsum.so.0" "$bundle/lib"

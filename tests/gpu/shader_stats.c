@@ -1,8 +1,9 @@
-// Compiles every GPU kernel and tile with AMD's compiler, on a device that runs nothing, and prints
-// what each needs. Fails if any spills registers or uses scratch memory.
+// Compiles every GPU kernel and tile with the driver of an AMD or NVIDIA GPU, and prints what each
+// needs. Fails if any spills registers or keeps an array in memory.
 //
-// VK_ICD_FILENAMES must name Mesa's radeon driver, and RADV_FORCE_FAMILY a chip. With
-// --every-kernel, a kernel that they cannot compile is a failure instead of being skipped.
+// For AMD's null device, VK_ICD_FILENAMES names Mesa's radeon driver, and RADV_FORCE_FAMILY a chip.
+// With --every-kernel, a kernel that the device cannot compile is a failure instead of being
+// skipped.
 #include "runtime/compiler.h"
 #include "runtime/features.h"
 #include "runtime/parts.h"
@@ -17,11 +18,14 @@
 #include <vkeinsum.h>
 
 enum { MAX_STATISTICS = 64 };
+enum { EXIT_OTHER_DRIVER = 77 }; // which the bundle reports as skipped
 
-static const struct column {
-    const char *statistic, *heading;
+struct column {
+    const char *statistic, *heading; // null after the last
     bool must_be_zero;
-} columns[] = {
+};
+
+static const struct column radeon_columns[] = {
     {"VGPRs", "VGPRs"},
     {"SGPRs", "SGPRs"},
     {"Spilled VGPRs", "V spills", true},
@@ -31,10 +35,20 @@ static const struct column {
     {"Subgroups per SIMD", "occupancy"},
     {"Instructions", "opcodes"},
     {"Code size", "code"},
+    {0},
+};
+
+static const struct column nvidia_columns[] = {
+    {"Register Count", "registers"},
+    {"Local Memory Size", "scratch", true},
+    {"Shared Memory Size", "shared"},
+    {"Binary Size", "code"},
+    {0},
 };
 
 struct compiler {
     struct candidate physical;
+    const struct column *columns;
     VkDevice device;
     VkDescriptorSetLayout parameters;
     VkPipelineLayout layout;
@@ -82,9 +96,15 @@ static vke_status create_layout(struct compiler *compiler)
 
 static vke_status start(struct compiler *compiler)
 {
-    TRY(select_device(NULL, NULL, &compiler->physical));
-    if (compiler->physical.capabilities.vendor != VENDOR_AMD)
-        return fail(VKE_ERROR_NO_DEVICE, "%s is not AMD's null device",
+    TRY(select_device(getenv("VKE_DEVICE"), NULL, &compiler->physical));
+    VkPhysicalDeviceDriverProperties driver = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES};
+    read_extension(compiler->physical.handle, VK_KHR_DRIVER_PROPERTIES_EXTENSION_NAME, &driver);
+    if (driver.driverID == VK_DRIVER_ID_MESA_RADV)
+        compiler->columns = radeon_columns;
+    else if (driver.driverID == VK_DRIVER_ID_NVIDIA_PROPRIETARY)
+        compiler->columns = nvidia_columns;
+    else
+        return fail(VKE_ERROR_NO_DEVICE, "%s has neither Mesa's Radeon driver nor NVIDIA's",
                     compiler->physical.info.name);
     TRY(create_device(compiler));
     return create_layout(compiler);
@@ -133,15 +153,16 @@ static vke_status print_statistics(struct compiler *compiler, VkPipeline pipelin
     TRY(VULKAN(NULL, get_statistics, compiler->device, &info, &count, found));
 
     bool is_faulty = false;
-    for (const struct column *column = columns; column < columns + COUNT_OF(columns); column++) {
+    for (const struct column *column = compiler->columns; column->statistic; column++) {
         uint32_t index = 0;
         while (index < count && strcmp(found[index].name, column->statistic) != 0)
             index++;
         if (index == count)
             return fail(VKE_ERROR_UNSUPPORTED, "the driver does not report \"%s\"",
                         column->statistic);
-        printf("%10" PRIu64, found[index].value.u64);
-        is_faulty |= column->must_be_zero && found[index].value.u64 != 0;
+        uint32_t value = (uint32_t)found[index].value.u64; // NVIDIA's has other bits above these
+        printf("%10" PRIu32, value);
+        is_faulty |= column->must_be_zero && value != 0;
     }
     printf("%s\n", is_faulty ? "  FAILED" : "");
     compiler->faults += is_faulty;
@@ -187,10 +208,12 @@ static vke_status report_cases(struct compiler *compiler, const struct capabilit
 static vke_status report_tile(struct compiler *compiler, const struct kernel *kernel,
                               const struct tile *tile)
 {
-    // The null device reports no memory and no compute units, so only its features are taken.
-    const struct capabilities *real = &compiler->physical.capabilities;
-    struct capabilities capabilities = survey_device(VENDOR_AMD, real->subgroup_size);
-    capabilities.matrix = real->matrix;
+    // AMD's null device reports no memory and no compute units, so only its features are taken.
+    struct capabilities real = compiler->physical.capabilities, capabilities = real;
+    if (real.vendor == VENDOR_AMD) {
+        capabilities = survey_device(VENDOR_AMD, real.subgroup_size);
+        capabilities.matrix = real.matrix;
+    }
     struct text name = {0};
     tile_describe(kernel, tile, &name);
     TRY(text_status(&name));
@@ -214,8 +237,8 @@ static vke_status report_all(struct compiler *compiler)
            "bytes.\n\n%35s",
            compiler->physical.info.name, compiler->physical.info.driver,
            compiler->physical.capabilities.subgroup_size, "");
-    for (int column = 0; column < COUNT_OF(columns); column++)
-        printf("%10s", columns[column].heading);
+    for (const struct column *column = compiler->columns; column->statistic; column++)
+        printf("%10s", column->heading);
     printf("\n");
     for (const struct kernel *kernel = kernels; kernel < kernels + kernel_count; kernel++)
         if (kernel->loads == LOADS_SCALAR || kernel->loads == LOADS_VECTOR)
@@ -234,5 +257,7 @@ int main(int count, char **arguments)
     if (status != VKE_OK)
         (void)fprintf(stderr, "shader_stats: %s\n", error_message());
     stop(&compiler);
-    return status == VKE_OK ? EXIT_SUCCESS : EXIT_FAILURE;
+    return status == VKE_OK                ? EXIT_SUCCESS
+           : status == VKE_ERROR_NO_DEVICE ? EXIT_OTHER_DRIVER
+                                           : EXIT_FAILURE;
 }

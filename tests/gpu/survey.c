@@ -25,6 +25,7 @@ const struct survey_case survey_cases[] = {
     {FAMILY_REDUCE, VKE_F64, "ij,j->i", 2, {{4096, 512}, {512}}},
     {FAMILY_CONTRACT, VKE_F32, "ik,kj->ij", 2, {{4096, 4096}, {4096, 4096}}},
     {FAMILY_CONTRACT, VKE_F32, "fbea,ecfd->dcba", 2, {{71, 73, 69, 75}, {69, 73, 71, 75}}},
+    {FAMILY_CONTRACT, VKE_F32, "ik,jk->ij; tanh(sum(a * b) / sqrt(size(k)))", 2, {{4096, 128}, {4096, 128}}},
     {FAMILY_CONTRACT, VKE_F64, "ik,kj->ij", 2, {{4096, 4096}, {4096, 4096}}},
     {FAMILY_CONTRACT, VKE_F16, "ik,jk->ij", 2, {{4096, 4096}, {4096, 4096}}},
     {FAMILY_CONTRACT, VKE_F16, "ik,jk->ij", 2, {{4, 4096}, {4096, 4096}}},
@@ -37,6 +38,7 @@ const struct survey_case survey_cases[] = {
     {FAMILY_NESTED, VKE_F16, "hqd,hkd,hkv->hqv; sum[k](softmax[k](sum[d](a * b) / 8) * c)", 3, {{16, 4096, 128}, {16, 4096, 128}, {16, 4096, 128}}},
     {FAMILY_NESTED, VKE_BF16, "hqd,hkd,hkv->hqv; sum[k](softmax[k](sum[d](a * b) / 8) * c)", 3, {{16, 4096, 64}, {16, 4096, 64}, {16, 4096, 64}}},
     {FAMILY_NESTED, VKE_F32, "id,jd,j->i; sum[j](exp(-sum[d]((a - b)^2)) * c)", 3, {{100000, 3}, {10000, 3}, {10000}}},
+    {FAMILY_NESTED, VKE_F32, "id,jd->i; min[j](sum[d]((a - b)^2))", 2, {{100000, 128}, {1024, 128}}},
     {FAMILY_NESTED, VKE_F64, "id,jd->i; argmin[j](sum[d]((a - b)^2))", 2, {{100000, 3}, {10000, 3}}},
     {FAMILY_SCAN, VKE_F32, "ij->ij; cumsum[j](a)", 1, {{4096, 4096}}},
     {FAMILY_SCAN, VKE_F64, "ij->ij; cummax[i](a)", 1, {{256, 65536}}},
@@ -55,6 +57,8 @@ struct capabilities survey_device(uint32_t vendor, int subgroup_size)
     capabilities.vendor = vendor;
     capabilities.subgroup_size = subgroup_size;
     capabilities.compute_units = 80;
+    if (vendor == VENDOR_NVIDIA)
+        capabilities_apply_nvidia_quirks(&capabilities);
     return capabilities;
 }
 
