@@ -6,7 +6,7 @@
 enum {
     CHUNK = 8, // elements of 16 bits in 16 bytes
     CHUNK_BYTES = 16,
-    MATRIX_UNIT_GAIN = 4, // over f32 arithmetic: low, as underestimates could wake the watchdog
+    MATRIX_UNIT_GAIN = 6, // over f32 arithmetic: low, as underestimates could wake the watchdog
 };
 
 static inline bool matrices_take(const struct capabilities *capabilities, enum value_type type)

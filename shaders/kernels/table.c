@@ -52,11 +52,12 @@ static const struct tile contract_shared[] = {
 
 // Counted in the device's matrices, and a "thread" is a subgroup.
 static const struct tile contract_matrices[] = {
-    {BLOCK(8, 8, 2),  THREAD(4, 4), .makes = LARGE},
-    {BLOCK(8, 16, 2), THREAD(4, 4), .makes = MAKE_NVIDIA, .speed = 1.2},
-    {BLOCK(1, 8, 4),  THREAD(1, 2), .makes = LARGE, .speed = 0.5},
-    {BLOCK(4, 4, 2),  THREAD(2, 2), .speed = 0.6},
-    {BLOCK(2, 2, 2),  THREAD(1, 1), .speed = 0.3},
+    {BLOCK(8, 16, 2), THREAD(4, 4), .makes = MAKE_NVIDIA},
+    {BLOCK(8, 8, 4),  THREAD(4, 4), .makes = MAKE_NVIDIA, .speed = 0.9},
+    {BLOCK(8, 8, 2),  THREAD(4, 4), .makes = LARGE, .speed = 0.65},
+    {BLOCK(1, 8, 4),  THREAD(1, 2), .makes = LARGE, .speed = 0.33},
+    {BLOCK(4, 4, 2),  THREAD(2, 2), .speed = 0.4},
+    {BLOCK(2, 2, 2),  THREAD(1, 1), .speed = 0.2},
 };
 
 // `depth` is how many folded elements are taken together.
@@ -69,15 +70,14 @@ static const struct tile nested_vector[] = {
 // A thread has `thread_rows` × 4 of the inner fold, and up to `repeat` runs of the width.
 static const struct tile nested_shared[] = {
     {.threads = 256, BLOCK(64, 64, 16), .thread_rows = 4, .repeat = 2, .bytes = 4, .speed = 0.7},
-    {.threads = 128, BLOCK(64, 64, 16), .thread_rows = 8, .repeat = 2, .bytes = 4, .speed = 0.69, .makes = LARGE},
     {.threads = 64,  BLOCK(32, 32, 8),  .thread_rows = 4, .repeat = 2, .speed = 0.5},
     {.threads = 16,  BLOCK(16, 16, 8),  .thread_rows = 4, .repeat = 1, .speed = 0.2},
 };
 
 // Counted in the device's matrices. A subgroup has one of the rows, and up to `repeat` of the width.
 static const struct tile nested_matrices[] = {
-    {BLOCK(4, 4, 4), .repeat = 8, .speed = 0.7, .makes = LARGE},
-    {BLOCK(2, 2, 2), .repeat = 4, .speed = 0.4},
+    {BLOCK(4, 4, 4), .repeat = 8, .speed = 0.47, .makes = LARGE},
+    {BLOCK(2, 2, 2), .repeat = 4, .speed = 0.27},
 };
 
 static const struct tile scan_scalar[] = {{.threads = 64}};

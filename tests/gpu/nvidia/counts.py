@@ -25,8 +25,8 @@ from tracer import add_arguments, chosen_calls, file_stem, trace
 # Each layout of a product, the contractions with the most axes, and the calls with limits below.
 USUAL = "^(sgemm(|_nt|_tn|_odd)|t(01|14|20|21)|dgemm|hgemm(|_nt|_odd)|bgemm|mv(|_down)|soft|sm)$"
 
-MOST_REGISTERS = 128  # of contract_shared, with which a unit holds 512 threads
-FEWEST_RESIDENT = 2  # workgroups on a unit, of a kernel for matrix units
+# On a unit. An H100 runs large products well with this many, so registers need no other limit.
+FEWEST_THREADS = 256
 MOST_PER_WEIGHT = {"mv": 10, "mv_down": 10}  # instructions, in the main loop
 MOST_PER_ELEMENT = {"soft": 40, "sm": 40}  # instructions, in all passes
 
@@ -111,20 +111,13 @@ def judge_passes(report: Report, call: Call, listing: Listing, launch: Facts) ->
 
 def report_on(call: Call, launch: Facts, listing: Listing) -> Report:
     report = Report()
-    resident = resident_workgroups(listing, launch["threads"])
-    is_limited = launch["kernel"].startswith("contract_shared ")
+    threads = resident_workgroups(listing, launch["threads"]) * launch["threads"]
     figures = [
-        report.judge(
-            f"{listing.registers} registers",
-            not is_limited or listing.registers <= MOST_REGISTERS,
-            f"{MOST_REGISTERS}",
-        ),
+        f"{listing.registers} registers",
         report.judge(f"{listing.local_bytes} bytes spilled", not listing.local_bytes, "none"),
         f"{listing.shared_bytes} shared",
         report.judge(
-            f"{resident} on a unit",
-            not launch["uses_matrix_units"] or resident >= FEWEST_RESIDENT,
-            f"{FEWEST_RESIDENT}",
+            f"{threads} threads on a unit", threads >= FEWEST_THREADS, f"{FEWEST_THREADS}"
         ),
     ]
     if launch["is_reduction"] or call.name in MOST_PER_WEIGHT | MOST_PER_ELEMENT:
