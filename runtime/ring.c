@@ -38,7 +38,8 @@ vke_status ring_create(struct device *device, struct ring **ring)
 // take. A CPU's driver needs the core.
 static bool ends_soon(const struct ring *ring, uint64_t serial)
 {
-    if (device_capabilities(ring->device)->has_workers)
+    const struct capabilities *capabilities = device_capabilities(ring->device);
+    if (capabilities->kind == VKE_DEVICE_CPU || capabilities->has_workers)
         return false;
     uint64_t reached = 0;
     for (double start = seconds_now(); seconds_now() - start < POLLING_SECONDS;)

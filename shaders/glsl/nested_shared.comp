@@ -135,7 +135,7 @@ void share_inner_tile() {
 Total block[THREAD_ROWS][OWN_RUNS][OWN_RUN];
 
 void fold_column(Offsets start, uint first_column, uint column) {
-    Offsets at = locate(start, COLUMN_AXES, first_column + column);
+    Offsets at = locate_clamped(start, COLUMN_AXES, first_column + column);
     Settled_0 values[THREAD_ROWS];
     read_line(line_of_column(column), values);
     UNROLL for (int run = 0; run < OWN_RUNS; run++) {

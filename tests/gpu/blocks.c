@@ -252,3 +252,27 @@ Test(blocks, both_products_of_attention_on_matrix_units)
     test_force_kernel(kernel, kernel->tiles);
     check_nested(attention, SHAPE(2, 70, 40), SHAPE(75, 40), SHAPE(75, 72), 0x1p-10);
 }
+
+// Their exponentials are the device's own, of whose special values Vulkan says little. The rows'
+// scores are plain, far apart, all -inf, and with a NaN or an infinity.
+Test(blocks, weights_for_matrix_units_keep_their_special_values)
+{
+    const char *spec = "qd,kd,kv,qk->qv; sum[k](softmax[k](sum[d](a * b) + d) * c)";
+    enum { QUERIES = 6, KEYS = 40 }; // of which every other one is alike
+    const element pairs[QUERIES][2] = {
+        {3, 3}, {0, -60000}, {-INFINITY, 9}, {-INFINITY, -INFINITY}, {NAN, 0}, {0, INFINITY}};
+    const element expected[] = {3, 6, 2, 4, 4, 8, NAN, NAN, NAN, NAN, NAN, NAN};
+    element biases[QUERIES * KEYS], values[KEYS * 2];
+    for (int index = 0; index < COUNT_OF(biases); index++)
+        biases[index] = pairs[index / KEYS][index % 2];
+    for (int index = 0; index < COUNT_OF(values); index++)
+        values[index] = (element[]){2, 4, 4, 8}[index % 4];
+    test_device()->kernel_options.may_narrow = true;
+    force_smallest_tile("nested_matrices");
+    vke_tensor *operands[] = {kept_full(VKE_F16, SHAPE(QUERIES, 3), 1),
+                              kept_full(VKE_F16, SHAPE(KEYS, 3), 1),
+                              keep(tensor_of(VKE_F16, SHAPE(KEYS, 2), values)),
+                              keep(tensor_of(VKE_F16, SHAPE(QUERIES, KEYS), biases))};
+    cr_expect(test_reaches_forced_tile(spec, 4, operands));
+    expect_elements(spec, KEPT(vke_einsum, spec, 4, operands), expected, 0);
+}
