@@ -99,7 +99,7 @@ void block_define(struct launch *launch, struct block block)
 }
 
 // On an H100 a slice that is a loop of its own takes up to 1.6 times as long, for the copies of its
-// totals, and so does one of 2,000 instructions, which the cache of those does not hold.
+// totals. One that is unrolled to 2,000 instructions is about as slow.
 void block_define_unrolling(struct launch *launch, int depth, int instructions_per_depth)
 {
     enum { LONGEST_LOOP = 1536 };

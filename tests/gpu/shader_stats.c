@@ -21,7 +21,8 @@ enum { MAX_STATISTICS = 64 };
 enum { EXIT_OTHER_DRIVER = 77 }; // which the bundle reports as skipped
 
 struct column {
-    const char *statistic, *heading; // null after the last
+    const char *statistic; // how the driver's name for it starts; null after the last
+    const char *heading;
     bool must_be_zero;
 };
 
@@ -39,10 +40,10 @@ static const struct column radeon_columns[] = {
 };
 
 static const struct column nvidia_columns[] = {
-    {"Register Count", "registers"},
-    {"Local Memory Size", "scratch", true},
-    {"Shared Memory Size", "shared"},
-    {"Binary Size", "code"},
+    {"Register", "registers"},
+    {"Local", "scratch", true},
+    {"Shared", "shared"},
+    {"Binary", "code"},
     {0},
 };
 
@@ -155,7 +156,7 @@ static vke_status print_statistics(struct compiler *compiler, VkPipeline pipelin
     bool is_faulty = false;
     for (const struct column *column = compiler->columns; column->statistic; column++) {
         uint32_t index = 0;
-        while (index < count && strcmp(found[index].name, column->statistic) != 0)
+        while (index < count && strstr(found[index].name, column->statistic) != found[index].name)
             index++;
         if (index == count)
             return fail(VKE_ERROR_UNSUPPORTED, "the driver does not report \"%s\"",
