@@ -2,102 +2,89 @@
 // owns ROWS rows, and takes the folded axes COLUMNS elements at a time. It computes that tile of the
 // inner fold as contract_shared.comp would, and passes it through shared memory to the outer fold.
 //
-// A thread has the same THREAD_ROWS rows throughout, and RUN columns of the inner tile. Of the outer totals it
+// A thread has the same RUN rows throughout, and RUN columns of the inner tile. Of the outer totals it
 // has WIDTH_RUNS runs along the width. Without a width, the threads of a row take turns at the columns.
 #include "contract.glsl"
 #include "contract_slices.glsl"
 const Group WIDTH_AXES = GROUP_4;
 
 const uint THREADS_ACROSS = COLUMNS / RUN;
-const int ROW_RUNS = THREAD_ROWS / RUN, OWN_RUNS = max(WIDTH_RUNS, 1), OWN_RUN = WIDTH_RUNS > 0 ? RUN : 1;
-uint own_row_run(int run) { return place_in_grid(THREADS_ACROSS) / THREADS_ACROSS * ROW_RUNS + run; }
-uint own_row(uint index) { return own_row_run(0) * RUN + index; }
+const int OWN_RUNS = max(WIDTH_RUNS, 1), OWN_RUN = WIDTH_RUNS > 0 ? RUN : 1;
+uint own_row_run() { return place_in_grid(THREADS_ACROSS) / THREADS_ACROSS; }
+uint own_row(uint index) { return own_row_run() * RUN + index; }
 uint own_column_run() { return place_in_grid(THREADS_ACROSS) % THREADS_ACROSS; }
 
-Total_0 inner_totals[THREAD_ROWS][RUN];
-Settled_0 inner_values[THREAD_ROWS][RUN];
+Total_0 inner_totals[RUN][RUN];
+Settled_0 inner_values[RUN][RUN];
 shared RunOf(Settled_0) inner_tile[COLUMNS][ROWS / RUN + 1];
 // Neighbouring threads write neighbouring lines, which are in different banks.
 uint line_of_column(uint column) { return column % RUN * THREADS_ACROSS + column / RUN; }
 
-void write_line(uint line, Settled_0 values[THREAD_ROWS]) {
-    UNROLL for (int run = 0; run < ROW_RUNS; run++) {
-        RunOf(Settled_0) written;
-        UNROLL for (int index = 0; index < RUN; index++)
-            written[index] = values[run * RUN + index];
-        inner_tile[line][own_row_run(run)] = written;
-    }
+void write_line(uint line, Settled_0 values[RUN]) {
+    RunOf(Settled_0) run;
+    UNROLL for (int row = 0; row < RUN; row++)
+        run[row] = values[row];
+    inner_tile[line][own_row_run()] = run;
 }
 
-void read_line(uint line, out Settled_0 values[THREAD_ROWS]) {
-    UNROLL for (int run = 0; run < ROW_RUNS; run++) {
-        RunOf(Settled_0) read = inner_tile[line][own_row_run(run)];
-        UNROLL for (int index = 0; index < RUN; index++)
-            values[run * RUN + index] = read[index];
-    }
-}
-
-Offsets rows[THREAD_ROWS], widths[OWN_RUNS];
+Offsets rows[RUN], widths[OWN_RUNS];
 uint widths_remaining[OWN_RUNS];
-Total totals[THREAD_ROWS][OWN_RUNS][RUN];
+Total totals[RUN][OWN_RUNS][RUN];
 
 #if WEIGHS_BY_SOFTMAX || WIDTH_RUNS == 0
 shared Total row_parts[THREADS_ACROSS][ROWS + 1];
 
 // Gives each thread the fold of what those of its rows have.
-void combine_across(inout Total own[THREAD_ROWS]) {
+void combine_across(inout Total own[RUN]) {
     barrier();
-    UNROLL for (int row = 0; row < THREAD_ROWS; row++) {
+    UNROLL for (int row = 0; row < RUN; row++) {
         row_parts[own_column_run()][own_row(row)] = own[row];
         own[row] = neutral();
     }
     barrier();
     ROLLED for (int other = 0; other < THREADS_ACROSS; other++)
-        UNROLL for (int row = 0; row < THREAD_ROWS; row++)
+        UNROLL for (int row = 0; row < RUN; row++)
             own[row] = combine(own[row], row_parts[other][own_row(row)]);
 }
 #endif
 
 void accumulate_depth(uint depth) {
+    RunOf(Left) left = left_slices[own_buffer][depth][own_row_run()];
     RunOf(Right) right = right_slices[own_buffer][depth][own_column_run()];
-    UNROLL for (int run = 0; run < ROW_RUNS; run++) {
-        RunOf(Left) left = left_slices[own_buffer][depth][own_row_run(run)];
-        UNROLL for (int row = 0; row < RUN; row++)
-            UNROLL for (int column = 0; column < RUN; column++)
-                inner_totals[run * RUN + row][column] = accumulate_0(inner_totals[run * RUN + row][column], Early_0(left[row], right[column]));
-    }
+    UNROLL for (int row = 0; row < RUN; row++)
+        UNROLL for (int column = 0; column < RUN; column++)
+            inner_totals[row][column] = accumulate_0(inner_totals[row][column], Early_0(left[row], right[column]));
 }
 
 #include "contract_depths.glsl"
 
 void fold_inner(Offsets start, uint first_column) {
     right_locate(start, first_column);
-    UNROLL for (int row = 0; row < THREAD_ROWS; row++)
+    UNROLL for (int row = 0; row < RUN; row++)
         UNROLL for (int column = 0; column < RUN; column++)
             inner_totals[row][column] = neutral_0();
     accumulate_all_depths();
     UNROLL for (int column = 0; column < RUN; column++) {
         Offsets at = locate_clamped(start, COLUMN_AXES, first_column + own_column_run() * RUN + column);
-        UNROLL for (int row = 0; row < THREAD_ROWS; row++)
+        UNROLL for (int row = 0; row < RUN; row++)
             inner_values[row][column] = settle_0(inner_totals[row][column], load_late_0(advance(at, rows[row])));
     }
 }
 
 #if WEIGHS_BY_SOFTMAX
 #include "running_softmax.glsl"
-Total peaks[THREAD_ROWS], sums[THREAD_ROWS]; // a row's threads have the same peak, and each a part of the sum
+Total peaks[RUN], sums[RUN]; // a row's threads have the same peak, and each a part of the sum
 
 // The threads of a row meet in the inner tile, which is free until the weights are known.
 void raise_peaks() {
-    UNROLL for (int row = 0; row < THREAD_ROWS; row++)
+    UNROLL for (int row = 0; row < RUN; row++)
         UNROLL for (int column = 0; column < RUN; column++)
             peaks[row] = higher(peaks[row], inner_values[row][column]);
     write_line(own_column_run(), peaks);
     barrier();
     UNROLL for (int other = 0; other < THREADS_ACROSS; other++) {
-        Total others[THREAD_ROWS];
-        read_line(other, others);
-        UNROLL for (int row = 0; row < THREAD_ROWS; row++)
+        RunOf(Total) others = inner_tile[other][own_row_run()];
+        UNROLL for (int row = 0; row < RUN; row++)
             peaks[row] = max(peaks[row], others[row]);
     }
     barrier();
@@ -105,9 +92,9 @@ void raise_peaks() {
 
 // A column beyond the last repeats that one's score, and has no weight.
 void turn_scores_into_weights(uint count) {
-    Total before[THREAD_ROWS] = peaks;
+    Total before[RUN] = peaks;
     raise_peaks();
-    UNROLL for (int row = 0; row < THREAD_ROWS; row++) {
+    UNROLL for (int row = 0; row < RUN; row++) {
         Total sum = Total(0);
         UNROLL for (int column = 0; column < RUN; column++) {
             inner_values[row][column] = weight_of(peaks[row], inner_values[row][column]);
@@ -124,23 +111,22 @@ void turn_scores_into_weights(uint count) {
 
 void share_inner_tile() {
     UNROLL for (int column = 0; column < RUN; column++) {
-        Settled_0 values[THREAD_ROWS];
-        UNROLL for (int row = 0; row < THREAD_ROWS; row++)
+        Settled_0 values[RUN];
+        UNROLL for (int row = 0; row < RUN; row++)
             values[row] = inner_values[row][column];
         write_line(line_of_column(own_column_run() * RUN + column), values);
     }
 }
 
 // The tile is summed on its own before it joins the totals.
-Total block[THREAD_ROWS][OWN_RUNS][OWN_RUN];
+Total block[RUN][OWN_RUNS][OWN_RUN];
 
 void fold_column(Offsets start, uint first_column, uint column) {
     Offsets at = locate_clamped(start, COLUMN_AXES, first_column + column);
-    Settled_0 values[THREAD_ROWS];
-    read_line(line_of_column(column), values);
+    RunOf(Settled_0) values = inner_tile[line_of_column(column)][own_row_run()];
     UNROLL for (int run = 0; run < OWN_RUNS; run++) {
         Early early[RUN];
-        UNROLL for (int row = 0; row < THREAD_ROWS; row++) {
+        UNROLL for (int row = 0; row < RUN; row++) {
             if (row == 0 || BODY_HAS_ROWS != 0)
                 load_early_run(advance(advance(at, widths[run]), rows[row]), strides_of(WIDTH_AXES), widths_remaining[run], early);
             inner_0 = values[row];
@@ -151,7 +137,7 @@ void fold_column(Offsets start, uint first_column, uint column) {
 }
 
 void fold_outer(Offsets start, uint first_column, uint count) {
-    UNROLL for (int row = 0; row < THREAD_ROWS; row++)
+    UNROLL for (int row = 0; row < RUN; row++)
         UNROLL for (int run = 0; run < OWN_RUNS; run++)
             UNROLL for (int index = 0; index < OWN_RUN; index++)
                 block[row][run][index] = neutral();
@@ -166,7 +152,7 @@ void fold_outer(Offsets start, uint first_column, uint count) {
 #endif
     ROLLED for (; column < count; column += STEP)
         fold_column(start, first_column, column);
-    UNROLL for (int row = 0; row < THREAD_ROWS; row++)
+    UNROLL for (int row = 0; row < RUN; row++)
         UNROLL for (int run = 0; run < OWN_RUNS; run++)
             UNROLL for (int index = 0; index < OWN_RUN; index++)
                 totals[row][run][index] = combine(totals[row][run][index], block[row][run][index]);
@@ -176,24 +162,24 @@ uint own_width_piece(Tile tile, int run) { return (tile.column * OWN_RUNS + run)
 
 #if WIDTH_RUNS == 0
 // The first threads of a row take one row each, so that neighbours store neighbours.
-Total own_of(Total each[THREAD_ROWS]) {
+Total own_of(Total each[RUN]) {
     combine_across(each);
     Total own = each[0];
-    UNROLL for (int row = 1; row < THREAD_ROWS; row++)
+    UNROLL for (int row = 1; row < RUN; row++)
         own = own_column_run() == row ? each[row] : own;
     return own;
 }
 
 void finish_tile(Offsets start, Tile tile) {
-    Total each[THREAD_ROWS];
-    UNROLL for (int row = 0; row < THREAD_ROWS; row++)
+    Total each[RUN];
+    UNROLL for (int row = 0; row < RUN; row++)
         each[row] = totals[row][0][0];
     Total total = own_of(each);
 #if WEIGHS_BY_SOFTMAX
     total = divide(total, own_of(sums));
 #endif
     uint row = tile.row * ROWS + own_row(own_column_run());
-    if (own_column_run() < THREAD_ROWS && row < size_of(ROW_AXES))
+    if (own_column_run() < RUN && row < size_of(ROW_AXES))
         finish(total, locate(start, ROW_AXES, row));
 }
 #else
@@ -201,7 +187,7 @@ void finish_tile(Offsets start, Tile tile) {
 #if WEIGHS_BY_SOFTMAX
     combine_across(sums);
 #endif
-    ROLLED for (uint row = tile.row * ROWS + own_row(0); row < min(tile.row * ROWS + own_row(THREAD_ROWS), size_of(ROW_AXES)); row++) {
+    ROLLED for (uint row = tile.row * ROWS + own_row(0); row < min(tile.row * ROWS + own_row(RUN), size_of(ROW_AXES)); row++) {
         UNROLL for (int run = 0; run < OWN_RUNS; run++) {
 #if WEIGHS_BY_SOFTMAX
             UNROLL for (int index = 0; index < RUN; index++)
@@ -224,7 +210,7 @@ void main() {
     left_locate(start, tile.row * ROWS);
     UNROLL for (int run = 0; run < OWN_RUNS; run++)
         widths[run] = locate(NO_OFFSETS, WIDTH_AXES, min(own_width_piece(tile, run), size_of(WIDTH_AXES) - 1), widths_remaining[run]);
-    UNROLL for (int row = 0; row < THREAD_ROWS; row++) {
+    UNROLL for (int row = 0; row < RUN; row++) {
         rows[row] = locate_clamped(NO_OFFSETS, ROW_AXES, tile.row * ROWS + own_row(row));
         UNROLL for (int run = 0; run < OWN_RUNS; run++)
             UNROLL for (int index = 0; index < OWN_RUN; index++)

@@ -36,7 +36,7 @@ static bool fits(const struct step *step, const struct capabilities *capabilitie
         tile->run * ((tile->depth + 1) * weights->inner_bodies[0] + weights->inner_finishes) +
         own_width * (weights->body + weights->finish);
     return has_room(step, capabilities, tile, 1) &&
-           tile->thread_rows * weight <= rates_of(capabilities)->code_limit &&
+           tile->run * weight <= rates_of(capabilities)->code_limit &&
            step->depths[0].extent <= smaller(MAX_DEPTH, capabilities->max_loop_trips / 8);
 }
 
@@ -94,8 +94,7 @@ bool arrange_nested_shared(const struct step *step, const struct capabilities *c
     block_define_slices(launch, block_of(tile), formula_root(&own->inner[0].finish)->type,
                         has_room(own, capabilities, tile, 2) ? 2 : 1);
     block_define_unrolling(launch, tile->depth,
-                           tile->thread_rows * tile->run * launch->weights.inner_bodies[0]);
-    launch_define(launch, "THREAD_ROWS", tile->thread_rows);
+                           tile->run * tile->run * launch->weights.inner_bodies[0]);
     bool is_light = runs > 0 && !body_has_rows && launch->weights.body <= LIGHT_WEIGHT;
     launch_define(launch, "COLUMNS_TOGETHER", is_light ? COLUMNS_TOGETHER : 1);
     launch_define(launch, "WIDTH_RUNS", runs);

@@ -67,11 +67,11 @@ static const struct tile nested_vector[] = {
     {.threads = 64, .run = 1, .depth = 1, .speed = 0.7},
 };
 
-// A thread has `thread_rows` × 4 of the inner fold, and up to `repeat` runs of the width.
+// A thread has 4 × 4 of the inner fold, and up to `repeat` runs of the width.
 static const struct tile nested_shared[] = {
-    {.threads = 256, BLOCK(64, 64, 16), .thread_rows = 4, .repeat = 2, .bytes = 4, .speed = 0.7},
-    {.threads = 64,  BLOCK(32, 32, 8),  .thread_rows = 4, .repeat = 2, .speed = 0.5},
-    {.threads = 16,  BLOCK(16, 16, 8),  .thread_rows = 4, .repeat = 1, .speed = 0.2},
+    {.threads = 256, BLOCK(64, 64, 16), .repeat = 2, .bytes = 4, .speed = 0.7},
+    {.threads = 64,  BLOCK(32, 32, 8),  .repeat = 2, .speed = 0.5},
+    {.threads = 16,  BLOCK(16, 16, 8),  .repeat = 1, .speed = 0.2},
 };
 
 // Counted in the device's matrices. A subgroup has one of the rows, and up to `repeat` of the width.
