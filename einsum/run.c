@@ -101,25 +101,15 @@ static vke_status shrink(struct call *call, double bytes, struct program **progr
     return is_smaller ? VKE_OK : VKE_ERROR_LIMIT;
 }
 
-// Asking a GPU's driver what is free can take longer than the call, so a loop that finds its
-// scratch memory in the pool does not.
-static bool needs_new_memory(struct device *device, double bytes)
-{
-    if (bytes < NOTABLE_BYTES)
-        return false;
-    vke_device_statistics counts = device_statistics(device);
-    return bytes > (double)(counts.reserved_bytes - counts.used_bytes);
-}
-
 // The driver's budget is an estimate, so a program that cannot be made to fit it is tried all the
 // same.
 static vke_status run_within_memory(struct call *call, const struct run_options *options,
                                     struct program **program)
 {
-    struct device *device = call->recipe.device->runtime;
     double needed = (*program)->plan.scratch_bytes;
-    double available =
-        needs_new_memory(device, needed) ? (double)device_available_bytes(device) : INFINITY;
+    double available = needed < NOTABLE_BYTES
+                           ? INFINITY
+                           : (double)device_available_bytes(call->recipe.device->runtime);
     vke_status status = needed > available ? shrink(call, available, program) : VKE_OK;
     if (status != VKE_ERROR_LIMIT)
         TRY(status);
