@@ -15,7 +15,7 @@ void accumulate_all_depths() {
     uint first = 0;
     ROLLED for (; first + DEPTH <= size_of(DEPTH_AXES); first += DEPTH) {
         share_slices();
-        // Fetching the last slice again costs less than a branch. A ragged depth is clamped anyway.
+        // The last slice is fetched again, which spares a branch. A ragged depth is clamped anyway.
         uint next = RAGGED_DEPTH != 0 ? first + DEPTH : min(first + DEPTH, size_of(DEPTH_AXES) - DEPTH);
         left_fetch(next);
         right_fetch(next);

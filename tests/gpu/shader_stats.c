@@ -161,7 +161,7 @@ static vke_status print_statistics(struct compiler *compiler, VkPipeline pipelin
         if (index == count)
             return fail(VKE_ERROR_UNSUPPORTED, "the driver does not report \"%s\"",
                         column->statistic);
-        uint32_t value = (uint32_t)found[index].value.u64; // NVIDIA's has other bits above these
+        uint32_t value = (uint32_t)found[index].value.u64; // every count fits these bits
         printf("%10" PRIu32, value);
         is_faulty |= column->must_be_zero && value != 0;
     }
