@@ -31,7 +31,9 @@ static bool holds_zero(struct bounds bounds)
 
 static struct bounds truth_of(struct bounds bounds)
 {
-    return bounds_between(!holds_zero(bounds), bounds.low != 0 || bounds.high != 0);
+    return bounds.is_known
+               ? bounds_between(!holds_zero(bounds), bounds.low != 0 || bounds.high != 0)
+               : bounds_between(0, 1);
 }
 
 static bool is_finite(struct bounds bounds)
@@ -135,6 +137,9 @@ static struct bounds bound_function(enum function_id function, struct bounds x, 
 {
     if (function == FUNCTION_ISNAN || function == FUNCTION_ISFINITE)
         return bounds_between(0, 1);
+    if (function == FUNCTION_AND || function == FUNCTION_OR)
+        return bound_monotonic(function == FUNCTION_AND ? FUNCTION_MINIMUM : FUNCTION_MAXIMUM,
+                               truth_of(x), truth_of(y));
     bool may_be_zero_times_infinity =
         (holds_zero(x) && !is_finite(y)) || (holds_zero(y) && !is_finite(x));
     if (!x.is_known || !y.is_known || (function == FUNCTION_DIVIDE && holds_zero(y)) ||
@@ -154,10 +159,6 @@ static struct bounds bound_function(enum function_id function, struct bounds x, 
         return bound_abs(x);
     case FUNCTION_NOT:
         return bounds_between(1 - truth_of(x).high, 1 - truth_of(x).low);
-    case FUNCTION_AND:
-        return bound_monotonic(FUNCTION_MINIMUM, truth_of(x), truth_of(y));
-    case FUNCTION_OR:
-        return bound_monotonic(FUNCTION_MAXIMUM, truth_of(x), truth_of(y));
     case FUNCTION_EQUAL:
         return bounds_between(must_be_equal, may_be_equal);
     case FUNCTION_NOT_EQUAL:
@@ -215,6 +216,22 @@ struct bounds bound_whole_power(struct bounds base, int64_t exponent)
     return exponent == 2 ? exact : loosened(exact);
 }
 
+// `//` or `%` of integers, which are exact here. A remainder rises with its dividend until the
+// quotient steps.
+static struct bounds bound_division(enum function_id function, struct bounds x, struct bounds y)
+{
+    if (!y.is_known || y.low <= 0)
+        return unknown;
+    struct bounds quotient = x.is_known ? bound_monotonic(FUNCTION_DIVIDE, x, y) : unknown;
+    quotient.low = floor(quotient.low);
+    quotient.high = floor(quotient.high);
+    if (function == FUNCTION_FLOOR_DIVIDE)
+        return quotient;
+    return bounds_are_one_value(quotient) && bounds_are_one_value(y)
+               ? bounds_between(fma(-quotient.low, y.low, x.low), fma(-quotient.low, y.low, x.high))
+               : bounds_between(0, y.high - 1);
+}
+
 struct bounds bound_computed(const struct node *node, const struct bounds *bounds)
 {
     if (node->kind != NODE_FUNCTION)
@@ -227,6 +244,9 @@ struct bounds bound_computed(const struct node *node, const struct bounds *bound
     if (node->function == FUNCTION_CLIP)
         return bound_function(FUNCTION_MINIMUM,
                               bound_function(FUNCTION_MAXIMUM, x, bounds[arguments[1]]), last);
+    if ((node->function == FUNCTION_FLOOR_DIVIDE || node->function == FUNCTION_REMAINDER) &&
+        !type_is_real(node->type))
+        return bounds_in_type(node->type, bound_division(node->function, x, last));
     bool is_square = node->function == FUNCTION_MULTIPLY && arguments[0] == arguments[1];
     return bounds_in_type(node->type, is_square ? bound_whole_power(x, 2)
                                                 : bound_function(node->function, x, last));

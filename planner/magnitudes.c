@@ -81,7 +81,7 @@ static void apply_function(const struct node *node, const struct magnitudes *all
     switch (node->function) {
     case FUNCTION_ADD:
     case FUNCTION_SUBTRACT:
-        own->least = spacing_at(fmin(x->least, y->least), node->type);
+        own->least = own->spacing = fmin(x->spacing, y->spacing);
         own->most = x->most + y->most;
         break;
     case FUNCTION_MULTIPLY:
@@ -136,6 +136,7 @@ static struct magnitudes magnitudes_of(const struct problem *problem, const stru
     own.least = isnan(own.least) ? 0 : own.least;
     if (bounds.is_known)
         own.least = own.most == 0 ? INFINITY : fmax(own.least, fmax(bounds.low, -bounds.high));
+    own.spacing = fmax(own.spacing, spacing_at(own.least, node->type));
     return own;
 }
 

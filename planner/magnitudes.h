@@ -15,6 +15,7 @@ struct magnitudes {
     struct bounds bounds;
     // Of those values that are finite and not 0. `most` also holds for any part of a product.
     double least, most;
+    double spacing; // they are multiples of this power of two, unless it is 0
 };
 
 // Of any node but an index, given the bounds of those before it.

@@ -27,22 +27,36 @@ static const struct moderation moderations[] = {
     {0, 16},             // and of up to four
 };
 
+// Whether a mask among its arguments may decide it alone, as in `b and index(k) <= index(q)`.
+static bool passes_mask_on(const struct node *node, const enum origin *origins)
+{
+    return function_gives_truth(node->function) || node->function == FUNCTION_CAST ||
+           (node->function == FUNCTION_WHERE && origins[node->arguments[1]] != FROM_DATA &&
+            origins[node->arguments[2]] != FROM_DATA);
+}
+
 // Marks the sums and products of data that have a mask among their terms, at any depth.
 static vke_status find_masked(struct arena *arena, const struct formula *formula, bool **is_masked,
                               int *count)
 {
     enum origin *origins = NULL;
+    bool *is_mask = NULL;
     TRY(find_origins(arena, formula, &origins));
+    TRY(ARENA_NEW(arena, is_mask, formula->count));
     TRY(ARENA_NEW(arena, *is_masked, formula->count));
     for (int index = 0; index < formula->count; index++) {
         const struct node *node = &formula->nodes[index];
+        is_mask[index] = origins[index] == FROM_COMPARED_POSITIONS;
+        for (int place = 0; passes_mask_on(node, origins) && place < node->argument_count; place++)
+            is_mask[index] |=
+                is_mask[node->arguments[place]] || (*is_masked)[node->arguments[place]];
         if (origins[index] != FROM_DATA ||
             (node->function != FUNCTION_ADD && node->function != FUNCTION_SUBTRACT &&
              node->function != FUNCTION_MULTIPLY))
             continue;
         for (int place = 0; place < node->argument_count; place++)
-            (*is_masked)[index] |= origins[node->arguments[place]] == FROM_COMPARED_POSITIONS ||
-                                   (*is_masked)[node->arguments[place]];
+            (*is_masked)[index] |=
+                is_mask[node->arguments[place]] || (*is_masked)[node->arguments[place]];
         *count += (*is_masked)[index];
     }
     return VKE_OK;

@@ -67,6 +67,7 @@ struct capabilities {
     // Its `/` and sqrt() are known to be those of IEEE 754. Vulkan promises far less.
     bool divides_exactly;
     bool fuses_multiply_add; // its fma() is known to round only once
+    bool truncates_slowly;   // it converts real numbers to integers a lane at a time
     // The driver compiles a pipeline when it is first run, on a thread of its own, and crashes if
     // the process exits meanwhile.
     bool compiles_when_run;

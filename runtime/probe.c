@@ -111,6 +111,7 @@ static void apply_lavapipe_quirks(const char *driver_info, struct capabilities *
     const char *version = strstr(driver_info, "Mesa ");
     long major = version ? strtol(version + strlen("Mesa "), NULL, 10) : 0;
     capabilities->fast_loads = major >= LAVAPIPE_UNIFORM_LOADS_SINCE ? LOADS_UNIFORM : LOADS_TEXEL;
+    capabilities->truncates_slowly = capabilities->fast_loads == LOADS_UNIFORM;
     if (major < LAVAPIPE_LONG_LOOPS_SINCE)
         capabilities->max_loop_trips = LAVAPIPE_LOOP_TRIPS;
     capabilities->subgroup_size_fixed = capabilities->full_subgroups = true;

@@ -30,6 +30,7 @@ bool number_fits(struct number number, vke_dtype dtype)
 static int plain_weight(const struct node *node, bool divides_exactly)
 {
     enum { POWER_ENDS = 30, POWER_PRODUCT = 24 }; // instructions of whole_power.glsl
+    enum { SMALL_DIVISION = 12 };
     if (node->kind == NODE_WHOLE_POWER) {
         unsigned bits = (unsigned)abs(node->slot);
         return POWER_ENDS + POWER_PRODUCT * (30 - __builtin_clz(bits) + __builtin_popcount(bits));
@@ -40,6 +41,8 @@ static int plain_weight(const struct node *node, bool divides_exactly)
                (node->slot < 0) * (POWER_ENDS / 2) + abs(node->slot) / 2 * POWER_PRODUCT;
     if (node_has_plain_base(node))
         return functions[FUNCTION_EXP].weight + POWER_PRODUCT;
+    if (node_has_small_dividend(node))
+        return SMALL_DIVISION;
     if (node->kind != NODE_FUNCTION && node->kind != NODE_REDUCTION)
         return 0;
     const struct function *function =

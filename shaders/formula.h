@@ -24,7 +24,7 @@ bool number_fits(struct number number, vke_dtype dtype);
 enum node_kind {
     NODE_OPERAND,     // tensor `slot`
     NODE_CONSTANT,    // `number`
-    NODE_FUNCTION,    // `function` of the arguments; a power's `slot` is as below
+    NODE_FUNCTION,    // `function` of the arguments; its `slot` is 0, or as below
     NODE_WHOLE_POWER, // the argument to the power in `number`, or in a step, in `slot`
     NODE_TOTAL,       // only in a step: what the region before this one came to
     NODE_INNER,       // only in a step: what the finish of inner fold `slot` came to
@@ -86,6 +86,15 @@ static inline bool node_has_plain_base(const struct node *node)
 {
     return node->kind == NODE_FUNCTION && node->function == FUNCTION_POWER &&
            node->slot == SLOT_OF_PLAIN_BASE;
+}
+
+enum { SLOT_OF_SMALL_DIVIDEND = 1, SMALL_DIVIDEND = 1 << 20 };
+
+// Whether it is `//` or `%` in i32, of a number within SMALL_DIVIDEND by one above 0.
+static inline bool node_has_small_dividend(const struct node *node)
+{
+    return (node->function == FUNCTION_FLOOR_DIVIDE || node->function == FUNCTION_REMAINDER) &&
+           node->slot == SLOT_OF_SMALL_DIVIDEND;
 }
 
 // Roughly how many f32 instructions a function or one step of a fold takes.

@@ -8,13 +8,14 @@
 
 // In the order of inclusion: a later file may call an earlier one.
 static const struct {
-    enum shader_use use;
+    unsigned use; // any of these bits
     const char *macro, *file;
 } libraries[] = {
     {USES_16_BIT, "USES_16_BIT", "half.glsl"},
     {USES_BYTES, "USES_BYTES", "bytes.glsl"},
     {USES_F64, "USES_F64", NULL},
     {USES_I64, "USES_I64", NULL},
+    {USES_CASTS | USES_QUOTIENTS, "USES_TRUNCATION", "truncation.glsl"},
     {USES_DIVISION, "USES_DIVISION", "division.glsl"},
     {USES_COMPLEX, "USES_COMPLEX", "complex.glsl"},
     {USES_ELEMENTARY, "USES_ELEMENTARY", "elementary.glsl"},
@@ -67,6 +68,7 @@ static void define_arithmetic(const struct capabilities *capabilities, struct te
     define(source, "HAS_INT16", capabilities->int16);
     define(source, "FUSES_MULTIPLY_ADD", capabilities->fuses_multiply_add);
     define(source, "DIVIDES_EXACTLY", capabilities->divides_exactly);
+    define(source, "TRUNCATES_SLOWLY", capabilities->truncates_slowly);
 }
 
 static void define_fixed_axes(const struct group *group, int number, struct text *source)

@@ -28,7 +28,7 @@ static void write_call(const struct formula *region, const struct node *node, in
                        struct text *source)
 {
     const struct function *function = &functions[node->function];
-    text_format(source, "%s", function->glsl);
+    text_format(source, "%s%s", node_has_small_dividend(node) ? "small_" : "", function->glsl);
     if (function->is_named_by_result)
         text_format(source, "_%s", type_facts[node->type].name);
     if (node->function == FUNCTION_LOOK_UP)

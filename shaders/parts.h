@@ -4,7 +4,7 @@
 #include "runtime/numbers.h"
 #include "shaders/step.h"
 
-enum { MAX_PARTS = 4, MAX_TEMPORARIES = 2 };
+enum { MAX_PARTS = 4, MAX_TEMPORARIES = 3 };
 
 // The most that may wait in scratch memory between the parts of one step: enough to fill any
 // device.

@@ -156,11 +156,21 @@ static vke_status convert(struct rewriter *rewriter, enum value_type type, int *
                     index);
 }
 
+static bool has_small_dividend(const struct rewriter *rewriter, const struct node *node)
+{
+    return (node->function == FUNCTION_FLOOR_DIVIDE || node->function == FUNCTION_REMAINDER) &&
+           node->type == TYPE_I32 &&
+           fits(rewriter->bounds[node->arguments[0]], SMALL_DIVIDEND - 1) &&
+           rewriter->bounds[node->arguments[1]].low > 0;
+}
+
 static vke_status rewrite_node(struct rewriter *rewriter, int index, const bool *is_exact)
 {
     struct node node = rewriter->given->nodes[index];
     struct bounds bounds = rewriter->bounds[index];
     node.type = rewriter->types[index];
+    if (bounds.is_whole && has_small_dividend(rewriter, &node))
+        node.slot = SLOT_OF_SMALL_DIVIDEND;
     if (is_exact[index] && node.argument_count > 0 && !bounds.varies && bounds.low == bounds.high)
         node = (struct node){NODE_CONSTANT, node.type,
                              .number = {(double)bounds.low, (int64_t)bounds.low, true}};

@@ -11,12 +11,15 @@ struct facts {
     struct label_set labels; // that the node's value has
     int widest;              // the most labels that one of its factors has...
     int widest_source;       // ...and one of the tensors or folds that it is a function of
+    struct label_set folded; // by it, or by anything that it is made of
+    bool has_product_sum;    // one of its factors is a sum that is a contraction
 };
 
 // The new formula's nodes may be shared, and some are not used.
 struct rewriter {
     struct arena *arena;
     const struct problem *problem;
+    enum rewriting rewriting;
     struct formula made;
     struct facts *facts;
     bool has_changed;
@@ -49,9 +52,16 @@ static vke_status add(struct rewriter *rewriter, struct node node, int *index)
     for (int place = 0; place < node.argument_count; place++) {
         const struct facts *argument = &rewriter->facts[node.arguments[place]];
         TRY(labels_union(rewriter->arena, facts.labels, argument->labels, &facts.labels));
+        TRY(labels_union(rewriter->arena, facts.folded, argument->folded, &facts.folded));
+        facts.has_product_sum |= is_product(&node) && argument->has_product_sum &&
+                                 (place == 0 || node.function != FUNCTION_DIVIDE);
         facts.widest = (int)larger(facts.widest, argument->widest);
         facts.widest_source = (int)larger(facts.widest_source, argument->widest_source);
     }
+    TRY(labels_union(rewriter->arena, facts.folded, node.folded, &facts.folded));
+    if (node.kind == NODE_REDUCTION &&
+        reductions[node.reduction].distributes_over == FUNCTION_MULTIPLY)
+        facts.has_product_sum = facts.widest < facts.labels.count;
     if (node.kind == NODE_REDUCTION && !reduction_keeps_labels(&reductions[node.reduction]))
         TRY(labels_without(rewriter->arena, facts.labels, node.folded, &facts.labels));
     if (node.kind == NODE_REDUCTION && reductions[node.reduction].order != ORDER_NONE) {
@@ -195,6 +205,7 @@ struct addends {
     int full, partial;    // that have all labels of the sum, and that have only some
     bool is_full_rounded; // the last of the former is a product, a quotient or a power
     bool has_contraction; // a product that no factor has all the labels of
+    int full_sums;        // those of the full ones that have a sum of such a product as a factor
 };
 
 static void count_addends(const struct rewriter *rewriter, int index, enum value_type type,
@@ -212,10 +223,22 @@ static void count_addends(const struct rewriter *rewriter, int index, enum value
         node = &rewriter->made.nodes[node->arguments[0]];
     if (facts->labels.count == labels) {
         addends->full++;
+        addends->full_sums += facts->has_product_sum;
         addends->is_full_rounded = is_product(node) || node->kind == NODE_WHOLE_POWER;
     }
     addends->partial += facts->labels.count > 0 && facts->labels.count < labels;
     addends->has_contraction |= facts->widest < facts->labels.count;
+}
+
+// Whether the sum is of contractions that are summed already, and of biases. A residual such as
+// `sum(a * b) - c` is not, nor is one less its own mean, as those are meant to cancel.
+static bool adds_bias(const struct facts *sum, const struct addends *addends,
+                      struct label_set folded)
+{
+    bool is_centred = false;
+    for (int index = 0; index < folded.count; index++)
+        is_centred |= labels_contain(sum->folded, folded.labels[index]);
+    return addends->full > 0 && addends->full_sums == addends->full && !is_centred;
 }
 
 // A sum with a contraction in it, beside nothing that needs all the same labels. A function of
@@ -231,17 +254,18 @@ static bool is_worth_distributing(const struct rewriter *rewriter, const struct 
     count_addends(rewriter, way->term, search->reduction->type, sum->labels.count, &addends);
     bool frees_pairs = addends.full == 1 && addends.is_full_rounded && addends.partial == 1 &&
                        sum->widest_source < sum->labels.count && sum->labels.count == all_labels;
+    bool opens = rewriter->rewriting == REWRITING_OPENS &&
+                 adds_bias(sum, &addends, search->reduction->folded);
     return addends.count > 1 && addends.count <= MAX_ADDENDS &&
-           (addends.has_contraction || frees_pairs) && way->beside.count < all_labels;
+           (addends.has_contraction || frees_pairs || opens) && way->beside.count < all_labels;
 }
 
-static vke_status add_reduction(struct rewriter *rewriter, struct node node,
-                                enum rewriting rewriting, int *index)
+static vke_status add_reduction(struct rewriter *rewriter, struct node node, int *index)
 {
     // Wrapping integers do not keep their order under addition.
     enum function_id joint = reductions[node.reduction].distributes_over;
     bool is_integer = node.type == TYPE_I32 || node.type == TYPE_I64;
-    if (rewriting == REWRITING_JOINS && joint != FUNCTION_NONE &&
+    if (rewriter->rewriting >= REWRITING_JOINS && joint != FUNCTION_NONE &&
         !(is_integer && joint == FUNCTION_ADD))
         return add_joined(rewriter, node, index);
     return add(rewriter, node, index);
@@ -249,22 +273,21 @@ static vke_status add_reduction(struct rewriter *rewriter, struct node node,
 
 // Replaces `*index`, a sum at the end of the way, by the same sum of the addends' reductions.
 static vke_status distribute(struct rewriter *rewriter, struct node reduction,
-                             const struct way *way, enum rewriting rewriting, int *index)
+                             const struct way *way, int *index)
 {
     struct node node = rewriter->made.nodes[*index];
     if (!is_sum_or_difference(&node)) {
         TRY(replace_term(rewriter, way, 0, *index, &reduction.arguments[0]));
-        return add_reduction(rewriter, reduction, rewriting, index);
+        return add_reduction(rewriter, reduction, index);
     }
     node.is_one_term = false;
     for (int place = 0; place < 2; place++)
-        TRY(distribute(rewriter, reduction, way, rewriting, &node.arguments[place]));
+        TRY(distribute(rewriter, reduction, way, &node.arguments[place]));
     return add(rewriter, node, index);
 }
 
 // sum(a * b + c * d) becomes sum(a * b) + sum(c * d).
-static vke_status rewrite_reduction(struct rewriter *rewriter, struct node node,
-                                    enum rewriting rewriting, int *index)
+static vke_status rewrite_reduction(struct rewriter *rewriter, struct node node, int *index)
 {
     struct search search = {FUNCTION_MULTIPLY, &node, is_worth_distributing};
     struct way *way = NULL;
@@ -273,10 +296,10 @@ static vke_status rewrite_reduction(struct rewriter *rewriter, struct node node,
     if (reductions[node.reduction].distributes_over == FUNCTION_MULTIPLY && node.folded.count > 0)
         TRY(find_term(rewriter, &search, way));
     if (!search.is_found)
-        return add_reduction(rewriter, node, rewriting, index);
+        return add_reduction(rewriter, node, index);
     rewriter->has_changed = true;
     *index = way->term;
-    return distribute(rewriter, node, way, rewriting, index);
+    return distribute(rewriter, node, way, index);
 }
 // NOLINTEND(misc-no-recursion)
 
@@ -304,16 +327,15 @@ vke_status rewrite_formula(struct arena *arena, const struct problem *problem,
         is_open = given.nodes[index].kind != NODE_ALL_OPERANDS;
     if (!is_open)
         return VKE_OK;
-    struct rewriter rewriter = {arena, problem};
+    struct rewriter rewriter = {arena, problem, rewriting};
     int moved[MAX_NODES];
     TRY(make_room(&rewriter));
     for (int index = 0; index < given.count; index++) {
         struct node node = given.nodes[index];
         for (int place = 0; place < node.argument_count; place++)
             node.arguments[place] = moved[node.arguments[place]];
-        TRY(node.kind == NODE_REDUCTION
-                ? rewrite_reduction(&rewriter, node, rewriting, &moved[index])
-                : add(&rewriter, node, &moved[index]));
+        TRY(node.kind == NODE_REDUCTION ? rewrite_reduction(&rewriter, node, &moved[index])
+                                        : add(&rewriter, node, &moved[index]));
     }
     if (rewriter.has_changed)
         *formula = rewriter.made;

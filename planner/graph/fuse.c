@@ -19,6 +19,8 @@ enum {
     REPEATS_WORTH_SCALING_FIRST = 64,
     // A kernel computes any other function of one operand once for several products.
     REPEATS_WORTH_MAPPING_FIRST = 256,
+    // A smaller mask stays in the cache, so the steps that share it do better to read it.
+    LEAST_UNSTORED_MASK = 1 << 18,
 };
 
 enum { UNUSED = -1, SEVERAL = -2, MAX_LEAVES = STEP_MAX_TENSORS - 1, HANDOVER_SLOTS = 2 };
@@ -29,6 +31,9 @@ struct cone {
     int nodes, constants, weight;
     double largest_leaf;
     bool looks_up; // for each of its elements
+    bool has_data; // a leaf that is not positions
+    bool has_mask; // a comparison of positions
+    bool has_heavy_function;
 };
 
 struct notes {
@@ -36,6 +41,7 @@ struct notes {
     // The stored value in whose finish this one is computed, or the fold in whose body it is.
     int host;
     bool is_in_body;
+    bool is_compared;  // a mask is made of it
     bool ends_in_fold; // it could be the finish of a fold that nothing else uses
     bool has_fold;     // as a host: its finish has taken a fold
     double repeats;    // the most elements that any step which computes it goes through
@@ -85,7 +91,12 @@ static struct cone cone_as_argument(const struct graph *graph, const struct note
     const struct value *value = &graph->values[index];
     if (!value_is_leaf(value))
         return notes[index].cone;
-    return (struct cone){{index}, 1, .nodes = 1, .largest_leaf = size_of(graph, value->labels)};
+    return (struct cone){{index},
+                         1,
+                         .nodes = 1,
+                         .largest_leaf = size_of(graph, value->labels),
+                         .has_data =
+                             value->is_stored || tensor_has_memory(&value->placement.tensor)};
 }
 
 // Whether an argument that its user repeats is not computed again each time: a row's total, or what
@@ -100,6 +111,11 @@ static bool is_made_once(const struct graph *graph, const struct notes *notes, i
            size_of(graph, user->labels) >= size_of(graph, labels) * REPEATS_WORTH_STORING;
 }
 
+static bool compares_positions(const struct value *value, const struct cone *cone)
+{
+    return function_compares(value->node.function) && cone->leaf_count > 0 && !cone->has_data;
+}
+
 // A tensor that both the body and the finish read takes two slots, so a body's leaves are marked.
 static struct cone measure_cone(const struct graph *graph, const struct notes *notes, int index)
 {
@@ -109,6 +125,7 @@ static struct cone measure_cone(const struct graph *graph, const struct notes *n
                         .constants = value->node.kind == NODE_CONSTANT,
                         .weight = node_weight(&value->node, true),
                         .looks_up = value->node.function == FUNCTION_LOOK_UP};
+    cone.has_heavy_function = cone.weight >= WEIGHT_WORTH_STORING;
     int arguments[NODE_MAX_ARGUMENTS];
     for (int place = arguments_of(value, arguments) - 1; place >= 0; place--) {
         struct cone part = cone_as_argument(graph, notes, arguments[place]);
@@ -117,12 +134,17 @@ static struct cone measure_cone(const struct graph *graph, const struct notes *n
         // The caps keep sums from overflowing before the cones are cut down to size.
         cone.nodes += part.nodes > STEP_MAX_NODES ? STEP_MAX_NODES : part.nodes;
         cone.constants += part.constants > STEP_MAX_NODES ? STEP_MAX_NODES : part.constants;
-        if (!is_made_once(graph, notes, arguments[place], value))
+        if (!is_made_once(graph, notes, arguments[place], value)) {
             cone.weight += part.weight > WEIGHT_WORTH_STORING ? WEIGHT_WORTH_STORING : part.weight;
+            cone.has_heavy_function |= part.has_heavy_function;
+        }
+        cone.has_data |= part.has_data;
+        cone.has_mask |= part.has_mask;
         cone.looks_up |= part.looks_up && !is_fold;
         if (cone.largest_leaf < part.largest_leaf)
             cone.largest_leaf = part.largest_leaf;
     }
+    cone.has_mask |= compares_positions(value, &cone);
     // A split fold hands its partial results over in a slot.
     if (is_fold && cone.leaf_count == 0)
         add_leaf(&cone, -1);
@@ -191,6 +213,23 @@ static bool maps_operand(const struct graph *graph, const struct value *value,
     return operand >= 0 && graph->problem->operands[operand].bracket_count == 0;
 }
 
+// A step can tell what a mask hides only from the positions themselves, and a large mask is a
+// matrix that is not to be stored.
+static bool stays_with_mask(const struct notes *own, double size)
+{
+    return !own->cone.has_heavy_function &&
+           (own->is_compared || (own->cone.has_mask && size >= LEAST_UNSTORED_MASK));
+}
+
+// Such as the weights of a distance, which its kernel takes only from memory.
+static bool weighs_pairs_by_position(const struct notes *notes, const struct value *value,
+                                     const struct notes *own)
+{
+    return !own->cone.has_data && !own->is_compared && type_is_real(value->node.type) &&
+           own->host >= 0 && notes[own->host].cone.leaf_count > 2 &&
+           notes[own->host].cone.largest_leaf * REPEATS_WORTH_STORING <= own->repeats;
+}
+
 static bool should_store(const struct graph *graph, const struct notes *notes, int index)
 {
     const struct value *value = &graph->values[index];
@@ -203,7 +242,7 @@ static bool should_store(const struct graph *graph, const struct notes *notes, i
         return step_result_of(graph, own->host)->labels.count != value->labels.count;
     }
     double size = size_of(graph, value->labels);
-    bool is_heavy = own->cone.weight >= WEIGHT_WORTH_STORING;
+    bool is_heavy = own->cone.weight >= WEIGHT_WORTH_STORING && !stays_with_mask(own, size);
     if (own->repeats < ELEMENTS_WORTH_A_STEP || own->cone.leaf_count == 0)
         return false;
     if (gathers_in_blocks(graph, notes, index))
@@ -212,8 +251,9 @@ static bool should_store(const struct graph *graph, const struct notes *notes, i
         return true;
     if (value->is_scaled && own->is_in_body && own->repeats >= size * REPEATS_WORTH_SCALING_FIRST)
         return true;
-    if (value->is_factor && own->is_in_body && own->repeats >= size * REPEATS_WORTH_MAPPING_FIRST &&
-        maps_operand(graph, value, &own->cone))
+    if (own->is_in_body && own->repeats >= size * REPEATS_WORTH_MAPPING_FIRST &&
+        ((value->is_factor && maps_operand(graph, value, &own->cone)) ||
+         weighs_pairs_by_position(notes, value, own)))
         return true;
     // In a body, one tensor in the place of several is what lets a contraction kernel take it.
     return own->repeats >= size * REPEATS_WORTH_STORING &&
@@ -237,6 +277,8 @@ static void pass_to_arguments(const struct graph *graph, struct notes *notes, in
         argument->host =
             argument->host == UNUSED || argument->host == passed.host ? passed.host : SEVERAL;
         argument->is_in_body |= passed.is_in_body;
+        argument->is_compared |=
+            passed.is_compared || compares_positions(value, &notes[index].cone);
         if (argument->repeats < passed.repeats)
             argument->repeats = passed.repeats;
     }

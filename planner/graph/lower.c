@@ -105,9 +105,12 @@ static vke_status lower_function(struct lowering *lowering, const struct node *n
             TRY(graph_cast(graph, node->type, &arguments[place]));
     }
     *value = arguments[0];
-    return is_sum_or_difference(node)
-               ? graph_add_or_subtract(graph, node->function, arguments[1], value)
-               : graph_call(graph, node->function, node->type, arguments, value);
+    if (is_sum_or_difference(node))
+        return graph_add_or_subtract(graph, node->function, arguments[1], value);
+    TRY(graph_call(graph, node->function, node->type, arguments, value));
+    if (node_has_small_dividend(node))
+        graph->values[*value].node.slot = node->slot;
+    return VKE_OK;
 }
 
 // The terms of a network while they are gathered.

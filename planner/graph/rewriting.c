@@ -41,13 +41,14 @@ static vke_status compare(struct arena *arena, const struct problem *problem,
                           const struct order_options *options, struct watch *watch,
                           enum rewriting *chosen)
 {
-    struct formula distributed, joined;
+    struct formula distributed, joined, opened;
     *chosen = REWRITING_NONE;
     TRY(rewrite_formula(arena, problem, REWRITING_DISTRIBUTES, &distributed));
     TRY(rewrite_formula(arena, problem, REWRITING_JOINS, &joined));
-    if (joined.nodes == problem->formula.nodes)
+    TRY(rewrite_formula(arena, problem, REWRITING_OPENS, &opened));
+    if (opened.nodes == problem->formula.nodes)
         return VKE_OK;
-    struct price apart = {0}, together = {0};
+    struct price apart = {0}, together = {0}, open = {INFINITY};
     TRY(measure(arena, *problem, distributed, *options, watch, &apart));
     TRY(measure(arena, *problem, joined, *options, watch, &together));
     if (apart.work < INFINITY)
@@ -56,6 +57,10 @@ static vke_status compare(struct arena *arena, const struct problem *problem,
         TRY(measure(arena, *problem, problem->formula, *options, watch, &apart));
     if (together.work < (together.stores_much ? JOINED_SHARE : 1) * apart.work)
         *chosen = REWRITING_JOINS;
+    if (opened.count != joined.count)
+        TRY(measure(arena, *problem, opened, *options, watch, &open));
+    if (open.work < JOINED_SHARE * fmin(apart.work, together.work))
+        *chosen = REWRITING_OPENS;
     return VKE_OK;
 }
 

@@ -156,11 +156,11 @@ vke_status choose_masked_pieces(const struct chooser *chooser, const struct step
     int64_t most = smaller((int64_t)fmin(affordable, MAX_MASKED_PIECES), larger(filling, 1));
     most = smaller(most, pieces->axis >= 0 ? step->axes[pieces->axis].extent : 1);
     set_count(cutting, most);
+    int64_t extent = step->axes[cutting.axis].extent;
     double masked = 0;
     for (int index = 0; index < pieces->count; index++) {
         TRY(find_ends(cutting, index));
-        masked += (double)(pieces->ends[index].first + pieces->ends[index].last) /
-                  (double)step->axes[cutting.axis].extent;
+        masked += (double)masked_length(pieces->ends[index], extent) / (double)extent;
     }
     pieces->count *= masked >= LEAST_MASKED_SHARE * pieces->count;
     // A GPU's nested kernels pack nothing, so they lose nothing by fine pieces.

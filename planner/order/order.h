@@ -110,6 +110,7 @@ enum rewriting {
     REWRITING_NONE,
     REWRITING_DISTRIBUTES, // a sum over the addends of its body, where those are contractions
     REWRITING_JOINS,       // a sum that is a factor under another sum, into that one's network
+    REWRITING_OPENS,       // distributes where an addend is such a sum too, as beside a bias
 };
 
 // The order of each product under a sum, as lowering meets them.

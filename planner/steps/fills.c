@@ -76,7 +76,15 @@ static struct step *narrow_writer(const struct step *reader, int tensor, struct 
     return writer;
 }
 
-// A zero has a sign, which bounds do not keep, so that has to be a constant of the formula.
+static bool is_truth_or_whole(const struct formula *region, const struct node *node)
+{
+    while (node->function == FUNCTION_CAST && type_is_real(node->type))
+        node = &region->nodes[node->arguments[0]];
+    return !type_is_real(node->type) || function_gives_truth(node->function);
+}
+
+// A zero has a sign, which bounds do not keep, so that has to be a constant of the formula, or one
+// that cannot be negative.
 static bool find_constant(const struct step *step, int index, struct number *number)
 {
     const struct formula *region = last_region(step);
@@ -85,10 +93,11 @@ static bool find_constant(const struct step *step, int index, struct number *num
     const struct node *node = &region->nodes[index];
     while (node->function == FUNCTION_WHERE && bounds_choice(bounds[node->arguments[0]]))
         node = &region->nodes[node->arguments[bounds_choice(bounds[node->arguments[0]])]];
-    *number =
-        node->kind == NODE_CONSTANT ? node->number : number_in_type(bounds[index].low, node->type);
+    *number = node->kind == NODE_CONSTANT ? node->number
+                                          : number_in_type(bounds[index].low + 0.0, node->type);
     return node->kind == NODE_CONSTANT ||
-           (bounds_are_one_value(bounds[index]) && bounds[index].low != 0);
+           (bounds_are_one_value(bounds[index]) &&
+            (bounds[index].low != 0 || is_truth_or_whole(region, node)));
 }
 
 static bool replace_tensor(struct step *step, int tensor, struct number number)

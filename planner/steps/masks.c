@@ -12,13 +12,15 @@
 
 // An end is worth folding on its own if so many rows share its total.
 enum { LEAST_SHARING_ROWS = 8 };
+// A gap takes an axis, and later splits take more.
+enum { GAP_MOST_AXES = STEP_MAX_AXES / 2 };
 
 // The inner folds' finishes, and then the body or, at the end of a kept axis, the finish.
 enum { SOURCES = STEP_MAX_INNER + 1, OWN = STEP_MAX_INNER };
 
 // Makes one formula of what that still needs within a part of the step.
 struct simplifier {
-    struct part narrowed, writers[FILL_DEPTH];
+    struct part rest, narrowed, writers[FILL_DEPTH];
     const struct formula *sources[SOURCES];
     struct bounds bounds[SOURCES][STEP_MAX_NODES], inner[STEP_MAX_INNER];
     int places[SOURCES][STEP_MAX_NODES];      // in the new formula, from 1
@@ -96,7 +98,7 @@ static int simplify_node(struct simplifier *simplifier, int source, int index)
     const struct step *step = &simplifier->narrowed.step;
     const struct bounds *bounds = simplifier->bounds[source];
     struct node node = simplifier->sources[source]->nodes[index];
-    if ((function_compares(node.function) && bounds_are_one_value(bounds[index])) ||
+    if ((function_gives_truth(node.function) && bounds_are_one_value(bounds[index])) ||
         is_absorbed(simplifier, source, index))
         return append_number(simplifier, node.type, bounds[index].low);
     if (node.function == FUNCTION_WHERE && bounds_choice(bounds[node.arguments[0]])) {
@@ -169,6 +171,22 @@ static bool is_masked(struct simplifier *simplifier, const struct step *whole, i
            simplifier->constants <= STEP_MAX_CONSTANTS;
 }
 
+// Between the ends. Only one that is at least half of that is worth its further axis.
+static int64_t find_gap(struct simplifier *simplifier, const struct step *step,
+                        struct masked_ends ends, int64_t granule)
+{
+    int64_t extent = step->axes[ends.axis].extent - ends.first - ends.last;
+    int64_t most = extent / 4 / granule, beside = most + 1;
+    if ((ends.first > 0 && ends.last > 0) || step->axis_count >= GAP_MOST_AXES)
+        return 0;
+    for (int64_t before = 0, tried = most; tried > before; tried = (before + beside) / 2)
+        *(is_masked(simplifier, step, ends.axis, ends.first + tried * granule,
+                    extent - 2 * tried * granule)
+              ? &beside
+              : &before) = tried;
+    return beside > most ? 0 : beside * granule;
+}
+
 vke_status find_masked_ends(const struct step *step, int axis, int64_t granule,
                             struct masked_ends *ends)
 {
@@ -187,12 +205,13 @@ vke_status find_masked_ends(const struct step *step, int axis, int64_t granule,
         *(is_masked(simplifier, step, axis, first, extent - first) ? &end : &before) = tried;
     }
     *ends = (struct masked_ends){axis, start * granule, larger(extent - end * granule, 0)};
+    ends->beside_gap = find_gap(simplifier, step, *ends, granule);
     free(simplifier);
     return VKE_OK;
 }
 
 // It writes a temporary, with one total for all the rows that share it.
-static const struct step *add_end(const struct simplifier *simplifier, struct step_parts *parts)
+static void add_end(const struct simplifier *simplifier, struct step_parts *parts)
 {
     const struct step *step = &simplifier->narrowed.step;
     struct part *part = parts_next(parts);
@@ -210,7 +229,6 @@ static const struct step *add_end(const struct simplifier *simplifier, struct st
         }
     }
     fold->tensors[0] = parts_add_temporary(parts, step->finish.nodes[0].type, size);
-    return fold;
 }
 
 // The end of a kept axis is a map.
@@ -231,37 +249,85 @@ static void join_end(struct part *part, const struct step *end)
 {
     struct step *step = &part->step;
     int slot = part_join_total(part, end->tensors[0]);
-    for (int index = 0; index < step->axis_count; index++)
+    for (int index = 0; index < end->axis_count; index++)
         step->axes[index].strides[slot] = end->axes[index].strides[0];
 }
 
-// Taking a step apart may need one more input than its inner folds free.
-static bool has_room(const struct part *part)
+// How many totals a step with so many tensors and nodes could join to its own.
+static int count_room(int tensors, int nodes)
 {
-    return part->step.tensor_count + (part->step.inner_count > 1) < STEP_MAX_TENSORS &&
-           part->node_count + JOINING_NODES <= STEP_MAX_NODES;
+    return (int)smaller(STEP_MAX_TENSORS - tensors, (STEP_MAX_NODES - nodes) / JOINING_NODES);
+}
+
+// Adds a step that stores the fold's totals. Gives the one that finishes them, which is to follow.
+static struct part *add_unfinished(const struct step *step, struct step_parts *parts)
+{
+    struct step *fold = part_start_unfinished(parts_next(parts), step);
+    fold->tensors[0] = parts_add_temporary(parts, step->finish.nodes->type, step_size(step, false));
+    lay_out_kept(fold, 0, step);
+    struct step *finishing = add_combining_fold(step, fold->tensors[0], parts);
+    lay_out_kept(finishing, 1, step);
+    for (struct step_axis *axis = finishing->axes; axis < finishing->axes + step->axis_count;
+         axis++)
+        axis->extent = axis->is_folded ? 1 : axis->extent;
+    return &parts->each[parts->count - 1];
+}
+
+// The two sides of the gap become a further axis, so that a softmax still has its row in one step.
+static void leave_out_gap(struct step *step, int axis, int64_t beside)
+{
+    struct step_axis *own = &step->axes[axis], *sides = &step->axes[step->axis_count++];
+    *sides = *own;
+    sides->extent = 2;
+    for (int tensor = 0; tensor < step->tensor_count; tensor++)
+        sides->strides[tensor] *= own->extent - beside;
+    own->extent = beside;
+}
+
+// Takes at most so many of the ends and the gap out of the step, and adds a part for each.
+static void cut_off(struct simplifier *simplifier, struct masked_ends ends, int most,
+                    struct step *rest, struct step_parts *parts)
+{
+    const struct step_axis *axis = &rest->axes[ends.axis];
+    for (int is_last = 0; is_last < 2; is_last++) {
+        int64_t length = is_last ? ends.last : ends.first, left = axis->extent - length;
+        if (length == 0 || parts->count >= most ||
+            !is_masked(simplifier, rest, ends.axis, is_last ? left : 0, length))
+            continue;
+        step_narrow(rest, ends.axis, is_last ? 0 : length, left);
+        (axis->is_folded ? add_end : add_kept_end)(simplifier, parts);
+    }
+    if (ends.beside_gap == 0 || parts->count >= most ||
+        !is_masked(simplifier, rest, ends.axis, ends.beside_gap,
+                   axis->extent - 2 * ends.beside_gap))
+        return;
+    leave_out_gap(rest, ends.axis, ends.beside_gap);
+    (axis->is_folded ? add_end : add_kept_end)(simplifier, parts);
 }
 
 vke_status split_masked(const struct step *step, struct masked_ends ends, struct step_parts *parts)
 {
+    enum { MOST_CUTS = 2, RESULT_AND_TOTAL = 2 };
     struct simplifier *simplifier = malloc(sizeof *simplifier);
     if (!simplifier)
         return fail_host_memory();
-    struct part *middle = &parts->each[MAX_PARTS - 1];
-    const struct step_axis *axis = &part_copy(middle, step)->axes[ends.axis];
-    for (int is_last = 0; is_last < 2; is_last++) {
-        int64_t length = is_last ? ends.last : ends.first, left = axis->extent - length;
-        if (length == 0 || (axis->is_folded && !has_room(middle)) ||
-            !is_masked(simplifier, &middle->step, ends.axis, is_last ? left : 0, length))
-            continue;
-        step_narrow(&middle->step, ends.axis, is_last ? 0 : length, left);
-        if (axis->is_folded)
-            join_end(middle, add_end(simplifier, parts));
-        else
-            add_kept_end(simplifier, parts);
-    }
-    if (parts_next(parts) != middle)
-        part_copy(&parts->each[parts->count - 1], &middle->step);
+    struct step *rest = part_copy(&simplifier->rest, step);
+    bool is_folded = step->axes[ends.axis].is_folded;
+    // Taking a step apart may need one more input than its inner folds free.
+    int own_room =
+            count_room(step->tensor_count + (step->inner_count > 1), simplifier->rest.node_count),
+        later_room =
+            count_room(RESULT_AND_TOTAL + __builtin_popcount(formula_tensors(&step->finish)),
+                       step->finish.count + 1);
+    cut_off(simplifier, ends,
+            is_folded ? (int)smaller(larger(own_room, later_room), MOST_CUTS) : MOST_CUTS, rest,
+            parts);
+    int totals = is_folded ? parts->count : 0;
+    struct part *last = totals > larger(own_room, 0) ? add_unfinished(rest, parts) : NULL;
+    if (!last)
+        part_copy(last = parts_next(parts), rest);
+    for (int index = 0; index < totals; index++)
+        join_end(last, &parts->each[index].step);
     free(simplifier);
     return VKE_OK;
 }

@@ -1,7 +1,8 @@
 // Where a comparison of positions masks out a whole end of a fold, the body there is far simpler:
 // a constant, or zero times one operand. That end is then folded on its own, once for all rows,
 // and joins each row's total. Nothing is left out, so a NaN or an infinity that a zero weight meets
-// has the same effect as ever. Where it masks out an end of the result, that needs no fold at all.
+// has the same effect as ever. So is a gap between the ends. Where it masks out an end of the
+// result, that needs no fold at all.
 #pragma once
 
 #include "shaders/parts.h"
@@ -10,6 +11,8 @@
 struct masked_ends {
     int axis;
     int64_t first, last; // how many positions each has
+    // Unless this is 0, so is the middle of what they leave, but for so many positions either side.
+    int64_t beside_gap;
 };
 
 // The longest kept or folded axis, but for one, along which a mask in the `tensors` may change, or
@@ -20,5 +23,12 @@ int step_mask_axis(const struct step *step, unsigned tensors, bool is_folded, in
 vke_status find_masked_ends(const struct step *step, int axis, int64_t granule,
                             struct masked_ends *ends);
 
-// A step for each end, and one for the rest. That keeps an end for which it has no further input.
+// How many positions are masked, of an axis of this extent.
+static inline int64_t masked_length(struct masked_ends ends, int64_t extent)
+{
+    return ends.beside_gap > 0 ? extent - 2 * ends.beside_gap : ends.first + ends.last;
+}
+
+// A step for each end or gap, and one for the rest. That finishes too if it has the inputs to
+// spare.
 vke_status split_masked(const struct step *step, struct masked_ends ends, struct step_parts *parts);

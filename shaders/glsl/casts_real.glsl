@@ -11,7 +11,7 @@ Real to_real(double x) { return Real(x); }
 
 int to_i32(Real x) {
     const Real LIMIT = Real(2147483648.0);
-    return isnan(x) ? 0 : x >= LIMIT ? 0x7fffffff : x <= -LIMIT ? int(0x80000000u) : int(x);
+    return isnan(x) ? 0 : x >= LIMIT ? 0x7fffffff : x <= -LIMIT ? int(0x80000000u) : truncated(x);
 }
 
 #if USES_I64
@@ -20,6 +20,6 @@ Real to_real(int64_t x) { return Real(x); }
 int64_t to_i64(Real x) {
     const Real LIMIT = Real(9223372036854775808.0);
     const int64_t HIGHEST = 0x7fffffffffffffffl;
-    return isnan(x) ? 0l : x >= LIMIT ? HIGHEST : x <= -LIMIT ? -HIGHEST - 1l : int64_t(x);
+    return isnan(x) ? 0l : x >= LIMIT ? HIGHEST : x <= -LIMIT ? -HIGHEST - 1l : long_truncated(x);
 }
 #endif

@@ -10,6 +10,14 @@
 #include "quotients_integer.glsl"
 #endif
 
+// For x within 2^20 and y above 0. The half keeps the quotient further from a whole number than any device's division
+// may be off, and a CPU would divide integers a lane at a time.
+int small_floor_quotient(int x, int y) {
+    const float LIFT = 12582912.0; // leaves a small whole number in the low bits
+    return floatBitsToInt(floor((float(x) + 0.5) / float(y)) + LIFT) - floatBitsToInt(LIFT);
+}
+int small_floor_remainder(int x, int y) { return x - small_floor_quotient(x, y) * y; }
+
 // Long division of two words by two, a bit at a time.
 void divide_down(ivec2 x, ivec2 y, out ivec2 quotient, out ivec2 rest) {
     uvec2 bits = uvec2(magnitude(x)), divisor = uvec2(magnitude(y)), left = uvec2(0);
@@ -31,7 +39,7 @@ ivec2 floor_remainder(ivec2 x, ivec2 y) { ivec2 quotient, rest; divide_down(x, y
 // Whole numbers that wrap, with a few more bits than a significand.
 #define Wrapping PER_TYPE(int, ivec2)
 
-int to_wrapping(float x) { return int(x); }
+int to_wrapping(float x) { return truncated(x); }
 float from_wrapping(int x) { return float(x); }
 #include "as_f32.glsl"
 #include "quotients_real.glsl"
@@ -39,7 +47,7 @@ float from_wrapping(int x) { return float(x); }
 #if USES_F64
 ivec2 to_wrapping(double x) {
     precise double high = floor(x * (1.0LF / 4294967296.0LF)), low = x - high * 4294967296.0LF;
-    return ivec2(uint(low), int(high));
+    return ivec2(low_word(low), low_word(high));
 }
 double from_wrapping(ivec2 x) { return fma(double(x.y), 4294967296.0LF, double(uint(x.x))); }
 #include "as_f64.glsl"

@@ -12,15 +12,18 @@ Real multiply_modulo(Real x, Real y, Real modulus, Real inverse) {
 // As C's fmod(): it has the sign of x. If the quotient that it goes with `is_above` the floor, `other` is
 // the remainder of the one below. Those are found before scaling, which may flush a tiny one to zero.
 Real truncated_remainder(Real x, Real y, out bool is_above, out Real other) {
-    // The leading bits of the distance give a power of two that a significand holds.
+    // A short distance, or the leading bits of a long one, give a power of two that a significand holds.
     const int DIGITS = PER_TYPE(24, 53), SQUARINGS = PER_TYPE(4, 6);
     int above, below;
     Real dividend = times_power_of_two(split_exponent(x, above), DIGITS);
     Real modulus = times_power_of_two(split_exponent(y, below), DIGITS), inverse = divide_moderate(Real(1), modulus);
     int distance = max(above - below, 0);
-    Real power = times_power_of_two(Real(1), distance >> SQUARINGS);
-    UNROLL for (int bit = SQUARINGS - 1; bit >= 0; bit--)
-        power = multiply_modulo(power, times_power_of_two(power, distance >> bit & 1), modulus, inverse);
+    bool is_far = distance > DIGITS - 2;
+    Real power = times_power_of_two(Real(1), is_far ? distance >> SQUARINGS : distance);
+    BRANCH if (is_far) {
+        UNROLL for (int bit = SQUARINGS - 1; bit >= 0; bit--)
+            power = multiply_modulo(power, times_power_of_two(power, distance >> bit & 1), modulus, inverse);
+    }
     Real rest = multiply_modulo(power, dividend, modulus, inverse);
     rest = mix(rest, add(rest, modulus), rest < 0);
     bool is_smaller = abs(x) < abs(y), is_undefined = any(bvec3(!is_finite(x), y == 0, isnan(y)));

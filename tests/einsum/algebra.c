@@ -13,6 +13,7 @@ Test(algebra, sums_are_distributed_and_joined)
         "ij,jk,ij,k->ik; sum[j](c * ((a - b)^2 - b * d + 3))",
         "ij,jk,ij,k->i; sum[k](sum[j](a * b) * d)",
         "ij,jk,ij,k->i; mean[k](-mean[j](a * b) * d / 4)",
+        "ij,jk,ij,k->i; sum[k]((sum[j](a * b) / 2 + d - sum[j](c * b) + 1) * d)",
         "ij,jk,ij,k->i; max[k](max[j](a + b) + d)",
         "ij,jk,ij,k->ij; sum[k](sum[j](a * b) * d) * c",
         "ij,jk,ij,k->i; sum[jk](sum[j](a * b) * c * d)",

@@ -6,6 +6,7 @@
 #include "tests/support/reference_numbers.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -48,6 +49,21 @@ TEST_EACH_DTYPE(exact_dtypes, arithmetic_on_positions)
     for (int index = 0; index < COUNT_OF(cases); index++)
         expect_values(cases[index].spec, 1, &ones, cases[index].expected, 0);
     release_kept();
+}
+
+// Up to 2^20 either way these go through a real division, and the last case is just beyond that.
+Test(exact, quotients_of_positions)
+{
+    vke_tensor *ones = ones_without_memory(VKE_F32, 1 << 21);
+    static const int divisors[] = {1, 3, 255, 1048575, 16777217, 7};
+    for (int index = 0; index < COUNT_OF(divisors); index++) {
+        char spec[200];
+        (void)snprintf(spec, sizeof spec,
+                       "i->; let x = index(i) - %1$d; let r = x %% %2$d; sum(r < 0 or r >= %2$d or "
+                       "x // %2$d * %2$d + r != x)",
+                       (1 << 20) - (divisors[index] == 7), divisors[index]);
+        expect_values(spec, 1, &ones, VALUES(0), 0);
+    }
 }
 
 Test(exact, large_whole_numbers_are_rounded_once_or_not_at_all)

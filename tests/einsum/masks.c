@@ -51,6 +51,41 @@ Test(masks, attention_with_a_causal_mask_and_with_a_window)
     check("qv", attention, "abs(index(k) - index(q)) < 50", operands, 2e-6);
 }
 
+// The first rows see the first keys and the last, and the others have an end beside their gap.
+Test(masks, a_gap_between_the_keys_is_skipped_and_a_nan_in_it_still_shows)
+{
+    vke_tensor *operands[3];
+    make_operands(2 * side(), operands);
+    operands[2] = KEPT(vke_einsum, "kv->kv; where(index(k) == size(k) // 2 and index(v), nan, a)",
+                       1, &operands[2]);
+    check("qv", attention, "(index(q) - index(k)) % size(k) < 70 or index(k) // 4 == 0", operands,
+          2e-6);
+}
+
+// The step has eight tensors, so its ends join it in a further one.
+Test(masks, one_with_data_beside_its_positions_needs_no_spare_input)
+{
+    const char *visible = "abs(index(k) - index(q)) < 200";
+    char spec[200];
+    vke_tensor *operands[6];
+    make_operands(side(), operands);
+    operands[3] = operands[4] =
+        KEPT(vke_einsum, "qd->q; index(q) // 300 + 0 * sum(a)", 1, operands);
+    (void)snprintf(spec, sizeof spec, "q,k->qk; a == b and %s", visible);
+    operands[5] = KEPT(vke_einsum, spec, 2, &operands[3]);
+    element *expected = tensor_elements(
+        KEPT(vke_einsum,
+             "qd,kd,kv,q,k,qk->qv; 1 + sum[k](softmax[k](where(f, sum[d](a * b), -inf)) * c)", 6,
+             operands));
+    (void)snprintf(
+        spec, sizeof spec,
+        "qd,kd,kv,q,k->qv; 1 + sum[k](softmax[k](where(d == e and %s, sum[d](a * b), -inf)) * c)",
+        visible);
+    cr_expect(test_skips_masked_ends(spec, 5, operands));
+    expect_elements(spec, KEPT(vke_einsum, spec, 5, operands), expected, 2e-6);
+    free(expected);
+}
+
 // Zero times either is NaN, in the rows that do not see it too.
 Test(masks, a_hidden_nan_or_infinity_still_shows)
 {

@@ -343,6 +343,7 @@ Test(cliffs, a_sum_of_products_is_several_products)
     expect_contraction_kernels("ik,jk,k->ij; sum(c * (a - b)^2)", sizes, 1);
     expect_contraction_kernels("ik,jk,jk->ij; sum(((a - b) / c)^2 + 2 * log(c) + 1.8)", sizes, 1);
     expect_contraction_kernels("ik,jk,jk,ik->ij; sum(d * (a - b)^2 / c)", sizes, 1);
+    expect_contraction_kernels("ik,jk->ij; sum((a - b)^2 * index(k))", sizes, 1);
     expect_work("ik,kj,ij->ij; sum((a * b - c) * (a * b - c))", sizes, 1024.0 * 1024 * 512);
     expect_work("k,k,k,k->; sum(a * b + c * d)", sizes, 512);
 }
@@ -388,6 +389,14 @@ Test(cliffs, nested_sums_are_one_network)
     expect_work("ij,jk,k->i; sum[k](sum[j](a * b) * c)", sizes, 2e4);
     expect_work("ij,jk,k->i; min[k](min[j](a + b) + c)", sizes, 2e4);
     expect_work("ij,jk,kl,l->i; mean[l](sum[k](mean[j](a * b) * c) * d)", sizes, 3e4);
+}
+
+Test(cliffs, a_bias_between_two_sums_leaves_them_one_network_and_a_residual_does_not)
+{
+    const char *sizes = "i=100 j=100 k=100";
+    expect_work("ij,jk,k,k->i; sum[k]((sum[j](a * b) + d) * c)", sizes, 2e4 + 100);
+    expect_work("ij,jk,k,ik->i; sum[k]((sum[j](a * b) - d) * c)", sizes, 1e6 + 1e4);
+    expect_work("ij,jk,k->i; let s = sum[j](a * b); sum[k]((s - max[k](s)) * c)", sizes, 1e6 + 2e4);
 }
 
 // It may have been written for the formula as it stands, or have come from a plan.

@@ -41,6 +41,11 @@ Test(factoring, a_logsumexp_of_pairs_costs_what_the_logarithm_of_a_product_does)
         expect_cost_of("log(sum(a * b))", formulas[index], "i=8192 j=8192 k=8192", 0.25);
 }
 
+Test(factoring, a_norm_of_three_addends_costs_what_their_squares_do)
+{
+    expect_cost_of("sqrt(sum((a + a - b)^2))", "norm(a + a - b)", "i=2048 j=2048 k=256", 0.25);
+}
+
 Test(factoring, a_number_leaves_a_sum_of_powers)
 {
     expect_cost_of("-sum((a - b)^2) / 2", "sum(-(a - b)^2 / 2)", "i=512 j=512 k=64", 0.05);

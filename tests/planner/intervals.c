@@ -85,3 +85,26 @@ Test(intervals, a_sum_of_squares_is_not_negative)
         REDUCTION_SUM, bound_computed(&square, (struct bounds[]){bounds_between(-3, 2)}), 10);
     cr_expect(sum.is_known && sum.low == 0 && sum.high >= 90);
 }
+
+Test(intervals, hold_for_quotients_and_remainders_of_integers)
+{
+    enum { REACH = 9, DIVISORS = 4 };
+    for (int function = FUNCTION_FLOOR_DIVIDE; function <= FUNCTION_REMAINDER; function++)
+        for (int low = -REACH; low <= REACH; low++)
+            for (int high = low; high <= REACH; high++)
+                for (int divisors = 0; divisors < DIVISORS * DIVISORS; divisors++) {
+                    int least = divisors / DIVISORS + 1, most = least + divisors % DIVISORS;
+                    struct node node = {NODE_FUNCTION, TYPE_I32, function, .argument_count = 2,
+                                        .arguments = {0, 1}};
+                    struct bounds bounds =
+                        bound_computed(&node, (struct bounds[]){bounds_between(low, high),
+                                                                bounds_between(least, most)});
+                    cr_assert(bounds.is_known);
+                    cr_assert(low < high || least < most || bounds_are_one_value(bounds));
+                    for (int x = low; x <= high; x++)
+                        for (int y = least; y <= most; y++)
+                            expect_within(bounds,
+                                          reference_function(function, TYPE_I32, (element[]){x, y}),
+                                          functions[function].name, x, y);
+                }
+}

@@ -197,3 +197,57 @@ Test(masks, a_mask_saves_work_in_a_matrix_that_is_held_in_blocks)
         }
     }
 }
+
+static double share_of_plain(int device, const char *mask, const char *scores)
+{
+    const char *sizes = "h=8 q=8192 k=8192 d=64 v=64",
+               *format = "hqd,hkd,hkv,q,k->hqv; sum[k](softmax[k](where(%s, %s, -inf)) * c)";
+    double costs[2];
+    for (int is_masked = 0; is_masked < 2; is_masked++) {
+        char spec[320];
+        (void)snprintf(spec, sizeof spec, format, is_masked ? mask : "1", scores);
+        struct plan plan = plan_on(device, spec, sizes);
+        cr_expect_eq(plan.slicing.count, 0, "%s", spec);
+        cr_expect_leq(plan.schedules[0].steps.largest_intermediate, 8 * 8192 * 64, "%s", spec);
+        costs[is_masked] = plan.cost;
+        plan_free(&plan);
+    }
+    return costs[1] / costs[0];
+}
+
+// The heads share each of these, and the slopes leave the step no input for the totals of its ends.
+Test(masks, one_of_many_parts_is_not_stored_and_saves_what_it_hides)
+{
+#define CAUSAL "index(k) <= index(q)"
+    static const struct {
+        const char *mask;
+        double share;
+    } cases[] = {
+        {CAUSAL " and index(q) - index(k) < 256", 0.2},
+        {"index(q) // 256 == index(k) // 256", 0.2},
+        {CAUSAL " and index(k) >= index(q) - index(q) % 256", 0.2},
+        {"(index(q) - index(k)) % size(k) < 256", 0.2},
+        {CAUSAL " and (index(q) - index(k) < 256 or index(k) < 4)", 0.3},
+        {CAUSAL " and index(q) - index(k) < 64 * (index(h) + 1)", 0.25},
+        {"index(k) // 64 <= index(q) // 64", 0.75},
+        {"e and " CAUSAL, 0.75},
+    };
+    for (int device = 0; device < DEVICES; device++) {
+        for (int index = 0; index < COUNT_OF(cases); index++)
+            for (int has_slopes = 0; has_slopes < 2; has_slopes++) {
+                double share = share_of_plain(
+                    device, cases[index].mask,
+                    has_slopes ? SCORES " - 2^-index(h) * (index(q) - index(k))" : SCORES);
+                cr_expect_lt(share, cases[index].share, "%s on device %d, with %d slopes, costs %g",
+                             cases[index].mask, device, has_slopes, share);
+            }
+        cr_expect_lt(share_of_plain(device, "d == e and " CAUSAL, SCORES), 0.75);
+    }
+}
+
+Test(masks, an_added_one_may_have_data_beside_its_positions)
+{
+    expect_cheaper("hqd,hkd,hkv,k->hqv; sum[k](softmax[k](" SCORES " + where(d and " CAUSAL
+                   ", 0, -inf)) * c)",
+                   ATTEND(SCORES), "h=8 q=8192 k=8192 d=64 v=64", 0);
+}

@@ -125,6 +125,27 @@ static vke_tensor *filled(vke_dtype dtype, int64_t length, const char *spec)
     return tensor;
 }
 
+// Each dividend is an eighth more than the one before, and the way of dividing changes along them.
+static void expect_exact_remainders(vke_dtype dtype)
+{
+    enum { COUNT = 400 };
+    element dividends[COUNT], expected[COUNT];
+    for (int index = 0; index < COUNT; index++) {
+        dividends[index] = element_rounded(dtype, powl(1.125L, index));
+        expected[index] = fmodl(creall(dividends[index]), creall(element_rounded(dtype, 0.71)));
+    }
+    vke_tensor *tensor = tensor_of(dtype, SHAPE(COUNT), dividends);
+    expect_values("i->i; a % 0.71", tensor, expected, 0);
+    vke_tensor_release(tensor);
+}
+
+Test(numbers, a_remainder_is_exact_for_a_quotient_of_any_size)
+{
+    expect_exact_remainders(VKE_F32);
+    if (test_capabilities()->float64)
+        expect_exact_remainders(VKE_F64);
+}
+
 Test(numbers, f16_computes_in_f32)
 {
     vke_tensor *ones = filled(VKE_F16, 3000, "i->i; 1");
