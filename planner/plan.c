@@ -177,6 +177,21 @@ static vke_status slice_frugally(struct planning *planning, bool *is_planned)
     return planning_build_slice(planning, 0, false);
 }
 
+// Slices may need too much memory themselves, to add up a large result, or repeat too much work.
+static vke_status plan_frugally(struct planning *planning, bool *is_planned)
+{
+    TRY(slice_frugally(planning, is_planned));
+    if (*is_planned || planning->unstored.blocking.stays_whole)
+        return VKE_OK;
+    TRY(planning_choose_unstored(planning, false));
+    if (planning->unstored.blocking.stays_whole)
+        TRY(slice_frugally(planning, is_planned));
+    if (*is_planned)
+        return VKE_OK;
+    planning->unstored = (struct unstored){0};
+    return planning_build_slice(planning, 0, false);
+}
+
 // Tells the search of a large network what its order has to keep within.
 static vke_status set_confines(struct planning *planning)
 {
@@ -252,7 +267,7 @@ static vke_status plan_within_limits(struct planning *planning)
         return fail(VKE_ERROR_ARGUMENT, "the path has %d pairs, but this contraction takes %d",
                     options->order.path_length, planning->graph.path_used);
     TRY(planning_choose_moderation(planning));
-    TRY(planning_choose_unstored(planning));
+    TRY(planning_choose_unstored(planning, true));
     TRY(take_first_cuts(planning));
     bool is_planned = false;
     // A backward pass keeps to blocks of what the forward pass would not store, under any limit.
@@ -260,7 +275,7 @@ static vke_status plan_within_limits(struct planning *planning)
         options->limits.sliced_count == 0 && options->limits.min_slices <= 1 &&
         !options->limits.slicing_is_final &&
         planning->problem->operand_count <= FRUGAL_MAX_OPERANDS)
-        TRY(slice_frugally(planning, &is_planned));
+        TRY(plan_frugally(planning, &is_planned));
     return is_planned ? VKE_OK : slice_to_fit(planning);
 }
 

@@ -59,8 +59,9 @@ vke_status planning_schedule(struct planning *planning, double room, double spar
 
 // unstored.c
 
-// Starts from the graph of the whole, and leaves one.
-vke_status planning_choose_unstored(struct planning *planning);
+// Starts from the graph of the whole, and leaves one. With `counts_on_slices` it leaves alone what
+// slicing could make small.
+vke_status planning_choose_unstored(struct planning *planning, bool counts_on_slices);
 // For the next graph. Returns false if the one in hand has no block of several rows.
 bool planning_shorten_blocks(struct planning *planning);
 

@@ -24,7 +24,24 @@ static vke_status build_with(struct planning *planning, struct unstored unstored
     return planning_build_slice(planning, 0, false);
 }
 
-vke_status planning_choose_unstored(struct planning *planning)
+static vke_status find_whole(const struct planning *planning, bool counts_on_slices,
+                             const bool **stays_whole)
+{
+    struct arena *arena = &planning->plan->arena;
+    const struct problem *problem = planning->problem;
+    bool *all = NULL;
+    if (counts_on_slices)
+        return slicing_find_whole(
+            arena, problem, planning->options->limits.memory != 0 && planning->limits.min_slices <= 1,
+            stays_whole);
+    TRY(ARENA_NEW(arena, all, problem->label_count));
+    for (int label = 0; label < problem->label_count; label++)
+        all[label] = true;
+    *stays_whole = all;
+    return VKE_OK;
+}
+
+vke_status planning_choose_unstored(struct planning *planning, bool counts_on_slices)
 {
     const struct problem *problem = planning->problem;
     const struct graph *graph = &planning->graph;
@@ -38,8 +55,7 @@ vke_status planning_choose_unstored(struct planning *planning)
         return VKE_OK;
     const bool *stays_whole = NULL;
     struct stored_memory stored, least;
-    TRY(slicing_find_whole(&planning->plan->arena, problem,
-                           has_limit && planning->limits.min_slices <= 1, &stays_whole));
+    TRY(find_whole(planning, counts_on_slices, &stays_whole));
     bool had_copies = graph->has_copies;
     if (had_copies)
         TRY(build_with(planning, (struct unstored){{stays_whole, INFINITY}}));

@@ -14,12 +14,13 @@
 enum {
     ROOM_PER_LARGE_VALUE = 8,
     ROOM_PER_BLOCKS = 2,   // the rest is for totals and for what kernels need
+    ROOM_PER_TOTALS = 6,   // of a fold over the blocks, which holds them up to three times
     LARGEST_PER_LEAST = 8, // among the values of a group
     MOST_ALIVE = 4,        // of a group's values, as a guess
     ROW_GRANULE = 8,
 };
 
-enum fit { FITS_NOT, FITS_APART, FITS };
+enum fit { FITS_NOT, FITS_WITH_LARGE_TOTALS, FITS_APART, FITS };
 
 struct group {
     struct graph *graph;
@@ -111,7 +112,9 @@ static enum fit fit_of(const struct group *group, int step)
         return FITS_NOT;
     if (landmarks.row >= 0 || (landmarks.inner_count > 0 && !is_nested))
         return FITS_APART;
-    return labels_contain(written->labels, group->label) ? FITS_NOT : FITS;
+    if (labels_contain(written->labels, group->label))
+        return FITS_NOT;
+    return least_bytes(graph, landmarks.fold) > graph->blocking.room / ROOM_PER_TOTALS ? FITS_WITH_LARGE_TOTALS : FITS;
 }
 
 static enum fit fit_of_all(const struct group *group)
@@ -123,7 +126,7 @@ static enum fit fit_of_all(const struct group *group)
     return fit;
 }
 
-// The longest, but a step that goes apart costs a sweep. Returns -1 if none fits.
+// The longest, but a step that goes apart costs a sweep, and large totals the room. Returns -1 if none fits.
 static int choose_label(struct group *group)
 {
     const struct graph *graph = group->graph;

@@ -134,7 +134,7 @@ static vke_status launch_within(struct launcher *launcher, const struct step *st
     struct temporary temporary = parts->temporaries[0];
     unsigned sources = is_apart ? split_block_sources(step, ways_apart(launcher->capabilities)) : 0;
     // Slicing sees to a memory limit where the temporary is no larger than the step's tensors.
-    int64_t room = sources    ? smaller(2 * launcher->limits.partial_bytes, NESTED_BLOCK_BYTES)
+    int64_t room = sources    ? smaller(2 * launcher->limits.partial_bytes, NESTED_BLOCK_BYTES) / larger(step->inner_count, 1)
                    : is_apart ? launcher->scratch.max_block_bytes
                               : launcher->limits.partial_bytes;
     // Partial results beyond one launch's reach would be split into partial results without end.
