@@ -43,7 +43,8 @@ static bool may_have_block(const struct graph *graph, int index)
 {
     const struct value *value = &graph->values[index];
     return index < graph->root && value->is_stored && value->node.kind != NODE_RESULT &&
-           !value->is_table && !value->block && is_large(graph, index);
+           !value->is_table && !value->block && value->unfoldings.count == 0 &&
+           is_large(graph, index);
 }
 
 // Returns whether it is new to the group.
@@ -114,7 +115,9 @@ static enum fit fit_of(const struct group *group, int step)
         return FITS_APART;
     if (labels_contain(written->labels, group->label))
         return FITS_NOT;
-    return least_bytes(graph, landmarks.fold) > graph->blocking.room / ROOM_PER_TOTALS ? FITS_WITH_LARGE_TOTALS : FITS;
+    return least_bytes(graph, landmarks.fold) > graph->blocking.room / ROOM_PER_TOTALS
+               ? FITS_WITH_LARGE_TOTALS
+               : FITS;
 }
 
 static enum fit fit_of_all(const struct group *group)
@@ -126,7 +129,8 @@ static enum fit fit_of_all(const struct group *group)
     return fit;
 }
 
-// The longest, but a step that goes apart costs a sweep, and large totals the room. Returns -1 if none fits.
+// The longest, but a step that goes apart costs a sweep, and large totals the room. Returns -1 if
+// none fits.
 static int choose_label(struct group *group)
 {
     const struct graph *graph = group->graph;

@@ -1,4 +1,5 @@
 #include "planner/gradient/gradient.h"
+#include "planner/graph/unfoldings.h"
 
 vke_status graph_build(struct graph *graph)
 {
@@ -13,9 +14,12 @@ vke_status graph_build(struct graph *graph)
     TRY(graph->problem->gradient_of       ? graph_lower_with_gradients(graph)
         : graph->problem->strips_exponent ? graph_lower_stripped(graph)
                                           : graph_lower(graph));
+    if (problem->bracket_count > 0)
+        TRY(graph_gather_late(graph));
     TRY(graph_write_equations(graph));
     if (problem->stays_whole)
         TRY(graph_recompute(graph));
+    graph_find_unfoldings(graph);
     TRY(graph_fuse(graph));
     if (problem->strips_exponent)
         graph_lay_out_for_products(graph);

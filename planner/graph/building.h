@@ -29,6 +29,8 @@ vke_status graph_drop_unit_labels(const struct graph *graph, struct label_set *s
 
 // operands.c: an operand's elements in a type, read at the positions that its brackets give.
 vke_status graph_operand(struct graph *graph, int operand, enum value_type type, int *value);
+// The same as it lies, along the labels that its brackets have as axes.
+vke_status graph_unbracketed(struct graph *graph, int operand, enum value_type type, int *value);
 // The problem's positions number `slot`.
 vke_status graph_positions(struct graph *graph, int slot, int *value);
 // Where a bracket reads or scatters, as an i32 or a TYPE_WHOLE. That is within the axis whatever
@@ -96,6 +98,10 @@ enum { MOST_LOOSE_FACTORS = 8 };
 // factors. No path or plan has that network's order.
 vke_status graph_sum_loosely(struct graph *graph, const int *terms, int count,
                              struct label_set folded, int *value);
+
+// gathers.c: computes costly functions of gathered rows before the gather, where that repeats them.
+// It may renumber the values.
+vke_status graph_gather_late(struct graph *graph);
 
 // recompute.c: copies large folds for each step that reads them, in any graph whose problem has
 // `stays_whole`. It renumbers the values.

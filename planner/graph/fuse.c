@@ -108,7 +108,8 @@ static bool is_made_once(const struct graph *graph, const struct notes *notes, i
     if (notes[argument].ends_in_fold)
         return labels.count != user->labels.count;
     return notes[argument].cone.weight >= WEIGHT_WORTH_STORING &&
-           size_of(graph, user->labels) >= size_of(graph, labels) * REPEATS_WORTH_STORING;
+           value_size(graph, user) >=
+               value_size(graph, &graph->values[argument]) * REPEATS_WORTH_STORING;
 }
 
 static bool compares_positions(const struct value *value, const struct cone *cone)
@@ -180,9 +181,11 @@ static void survey(const struct graph *graph, struct notes *notes)
             continue;
         for (int place = arguments_of(value, arguments) - 1; place >= 0; place--) {
             const struct value *argument = &graph->values[arguments[place]];
-            notes[index].ends_in_fold |=
-                notes[arguments[place]].ends_in_fold && !argument->is_stored &&
-                notes[arguments[place]].users == 1 && argument->labels.count == value->labels.count;
+            notes[index].ends_in_fold |= notes[arguments[place]].ends_in_fold &&
+                                         !argument->is_stored &&
+                                         notes[arguments[place]].users == 1 &&
+                                         argument->labels.count == value->labels.count &&
+                                         argument->unfoldings.count == value->unfoldings.count;
         }
     }
 }
@@ -203,14 +206,16 @@ static bool gathers_in_blocks(const struct graph *graph, const struct notes *not
     return has_rows;
 }
 
-// Of one operand, as it lies. Positions stay in a step, which may then skip what they mask.
+// Of one operand, as it lies or through a window. Positions stay in a step, which may then skip
+// what they mask.
 static bool maps_operand(const struct graph *graph, const struct value *value,
                          const struct cone *cone)
 {
     if (cone->leaf_count > 1 || cone->leaves[0] < 0 || value->node.function == FUNCTION_CAST)
         return false;
     int operand = graph->values[cone->leaves[0]].read_of - 1;
-    return operand >= 0 && graph->problem->operands[operand].bracket_count == 0;
+    return operand >= 0 &&
+           (graph->problem->operands[operand].bracket_count == 0 || value->unfoldings.count > 0);
 }
 
 // A step can tell what a mask hides only from the positions themselves, and a large mask is a
@@ -236,12 +241,13 @@ static bool should_store(const struct graph *graph, const struct notes *notes, i
     const struct notes *own = &notes[index];
     if (value->node.argument_count == 0)
         return false;
+    double size = value_size(graph, value);
     if (own->ends_in_fold) {
-        if (own->host == SEVERAL || own->is_in_body || notes[own->host].has_fold)
+        if (own->host == SEVERAL || own->is_in_body || notes[own->host].has_fold ||
+            (value->unfoldings.count > 0 && own->repeats > size))
             return true;
         return step_result_of(graph, own->host)->labels.count != value->labels.count;
     }
-    double size = size_of(graph, value->labels);
     bool is_heavy = own->cone.weight >= WEIGHT_WORTH_STORING && !stays_with_mask(own, size);
     if (own->repeats < ELEMENTS_WORTH_A_STEP || own->cone.leaf_count == 0)
         return false;
@@ -265,7 +271,7 @@ static void pass_to_arguments(const struct graph *graph, struct notes *notes, in
     const struct value *value = &graph->values[index];
     struct notes passed = notes[index];
     if (value->is_stored)
-        passed = (struct notes){.host = index, .repeats = size_of(graph, value->labels)};
+        passed = (struct notes){.host = index, .repeats = value_size(graph, value)};
     if (value->node.kind == NODE_REDUCTION) {
         notes[passed.host].has_fold = true;
         passed = (struct notes){.host = index,

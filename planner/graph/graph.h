@@ -41,6 +41,14 @@ struct blocking {
     double room;
 };
 
+// The brackets of a window whose labels a value varies along only through their positions, as
+// `relu(a)` does along x and u for `[x+u]`. It then has an element for each position.
+enum { MOST_UNFOLDINGS = 3 };
+struct unfoldings {
+    int count;
+    const struct bracket *each[MOST_UNFOLDINGS];
+};
+
 struct value {
     struct node
         node; // a reduction, a result, or of a kind that steps have; its arguments are values
@@ -73,6 +81,7 @@ struct value {
     int bracket_count;
     const struct bracket *brackets;
     const struct value *equations;
+    struct unfoldings unfoldings;
     bool is_reversed; // a scan that runs from the end
     // It is stored with the labels `onto` slowest, and only FUNCTION_LOOK_UP moves along those.
     bool is_table;
@@ -144,6 +153,8 @@ bool landmarks_are_nested(const struct graph *graph, const struct landmarks *lan
 double value_work(const struct graph *graph, int index);
 // How many elements a fold takes in for each that it gives.
 double value_folds_each(const struct graph *graph, const struct value *value);
+// Its elements, without those that an unfolding repeats.
+double value_size(const struct graph *graph, const struct value *value);
 // Of one block, if it has those.
 double value_bytes(const struct graph *graph, const struct value *value);
 // Once every label is sliced that can be: the elements along some labels, the bytes of a value, and

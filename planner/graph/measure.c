@@ -1,7 +1,16 @@
 // What a fused graph costs in work and memory, from labels alone: it may be far too large to run.
 #include "planner/graph/building.h"
+#include "planner/graph/unfoldings.h"
 
 #include <math.h>
+
+double value_size(const struct graph *graph, const struct value *value)
+{
+    double size = labels_size(value->labels, graph->problem->extents);
+    for (int index = 0; index < value->unfoldings.count; index++)
+        size /= line_of(graph->problem, value->unfoldings.each[index]).repeats;
+    return value->unfoldings.count > 0 ? round(size) : size;
+}
 
 double value_work(const struct graph *graph, int index)
 {
@@ -9,7 +18,7 @@ double value_work(const struct graph *graph, int index)
     bool is_used = index == graph->root || value->last_reader > index;
     if (!is_used || (value->node.kind != NODE_REDUCTION && !value->is_join))
         return 0;
-    return labels_size(value->labels, graph->problem->extents) * value_folds_each(graph, value);
+    return value_size(graph, value) * value_folds_each(graph, value);
 }
 
 double value_folds_each(const struct graph *graph, const struct value *value)
@@ -28,8 +37,7 @@ static double held_of(const struct graph *graph, const struct value *value, doub
 
 double value_bytes(const struct graph *graph, const struct value *value)
 {
-    return held_of(graph, value, labels_size(value->labels, graph->problem->extents)) *
-           type_facts[value->node.type].bytes;
+    return held_of(graph, value, value_size(graph, value)) * type_facts[value->node.type].bytes;
 }
 
 double labels_least_size(const struct problem *problem, struct label_set labels,
@@ -73,7 +81,7 @@ vke_status graph_memory(const struct graph *graph, const bool *stays_whole,
 // A step that neither folds nor joins counts once for each element that it writes.
 static void count_step(struct graph *graph, struct value *output)
 {
-    double size = labels_size(output->labels, graph->problem->extents);
+    double size = value_size(graph, output);
     output->step_work = fmax(output->step_work, size) * fmax(output->sweep_count, 1);
     graph->multiply_adds += output->step_work;
     graph->largest_intermediate = fmax(graph->largest_intermediate, held_of(graph, output, size));

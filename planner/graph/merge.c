@@ -200,9 +200,12 @@ vke_status graph_merge(struct graph *graph, const int *users)
         TRY(watch_check(graph->watch));
         if (users[index] == 0)
             continue;
-        if (merger.readers[index] >= 0 && value->node.function == FUNCTION_SCALED_SHARE)
+        // A step that writes an unfolded value runs over its positions, and not over its labels.
+        bool may_merge = merger.readers[index] >= 0 && value->unfoldings.count == 0 &&
+                         step_result_of(graph, merger.readers[index])->unfoldings.count == 0;
+        if (may_merge && value->node.function == FUNCTION_SCALED_SHARE)
             try_weighing(&merger, index);
-        if (merger.readers[index] >= 0 && value->is_stored)
+        if (may_merge && value->is_stored)
             try_merging(&merger, index);
         int reader = value_has_step(graph, index) ? index : merger.readers[index];
         for (int place = 0; place < value->node.argument_count; place++) {

@@ -269,6 +269,15 @@ static vke_status add_bracket_labels(struct graph *graph, const struct problem_t
                                                               : graph_repeat(graph, labels, value);
 }
 
+vke_status graph_unbracketed(struct graph *graph, int operand, enum value_type type, int *value)
+{
+    const struct problem_tensor *source = &graph->problem->operands[operand];
+    struct step_tensor tensor = {stored_type(source), STORAGE_OPERANDS + operand,
+                                 source->misalignment};
+    TRY(add_leaf(graph, source, tensor, value));
+    return graph_cast(graph, type, value);
+}
+
 vke_status graph_operand(struct graph *graph, int operand, enum value_type type, int *value)
 {
     const struct problem *problem = graph->problem;

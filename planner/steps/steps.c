@@ -7,6 +7,7 @@
 #include "planner/steps/fills.h"
 #include "planner/steps/layout.h"
 #include "planner/steps/split.h"
+#include "planner/steps/unfolded.h"
 
 #include <string.h>
 
@@ -281,9 +282,11 @@ static vke_status place_temporary(const struct builder *builder, struct value *o
         TRY(ARENA_COPY(builder->graph->arena, held.axes, held.axes, held.axis_count));
         held.axes[labels_find(output->labels, output->block->label)].extent = output->block->rows;
     }
+    // An unfolded value lies as its operand does, whatever its reader folds.
+    const struct value *for_reader = output->unfoldings.count > 0 ? NULL : output;
     list->temporaries[list->count] =
         (struct temporary){output->node.type, layout_dense(&held, output->labels.count,
-                                                           builder->graph, output, strides)};
+                                                           builder->graph, for_reader, strides)};
     output->placement =
         (struct placement){{output->node.type, .temporary = list->count + 1}, strides};
     return VKE_OK;
@@ -302,19 +305,22 @@ static vke_status add_step(struct arena *arena, struct builder *builder, struct 
     if (step_has_order(step) && step->kind != STEP_SCAN)
         number_places(builder, output->labels);
     TRY(add_windows(arena, builder, listed));
+    unfolded_shorten(builder->graph, output, listed);
     if (output->is_stored && output->node.kind != NODE_RESULT)
         TRY(place_temporary(builder, output));
     step->tensors[0] = output->placement.tensor;
     step->hides_zero_sign = output->hides_zero_sign;
     for (int index = 0; index < output->labels.count; index++)
         step->axes[index].strides[0] = output->placement.strides[index];
+    if (output->unfoldings.count > 0)
+        TRY(unfolded_place(builder->graph, output));
     if (step->kind == STEP_SCAN && builder->graph->values[builder->landmarks.fold].is_reversed)
         reverse_scan(step);
     // Windows change a step's axes before its masks are looked for.
     for (int tensor = 0; listed->window_count > 0 && tensor < step->tensor_count; tensor++)
         step->tensors[tensor].writer = NULL;
     if (step->tensors[0].temporary > 0 && !output->is_table && !output->block &&
-        listed->window_count == 0 && step_may_fill(step))
+        listed->window_count == 0 && output->unfoldings.count == 0 && step_may_fill(step))
         output->placement.tensor.writer = step;
     if (step->tensors[0].temporary > 0 && builder->graph->operand_magnitude > 0)
         output->placement.tensor.magnitude = bound_magnitude(step);

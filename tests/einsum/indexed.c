@@ -96,7 +96,7 @@ Test(indexed, a_product_gathers_a_block_of_rows_at_a_time)
                               .operand_count = 3,
                               .ranks = (int[]){2, 1, 2},
                               .shapes =
-                                  (const int64_t *[]){(int64_t[]){100000, 256}, (int64_t[]){200000},
+                                  (const int64_t *[]){(int64_t[]){150000, 256}, (int64_t[]){200000},
                                                       (int64_t[]){256, 64}},
                               .dtypes = (vke_dtype[]){VKE_F32, VKE_I32, VKE_F32}};
     MUST(vke_plan_create(test_device(), &params, &plan));

@@ -63,6 +63,20 @@ Test(cliffs, a_deep_matrix_that_is_folded_both_ways_is_computed_once)
     plan_free(&plan);
 }
 
+// Slices of j would each have the whole result, and adding those up takes three times its memory.
+Test(cliffs, a_matrix_is_held_in_blocks_where_its_slices_would_not_fit)
+{
+    expect_frugal("id,jd,jv->iv; sum[j](softmax[i](" DISTANCE ") * c)", "i=50000 j=2600 d=6 v=88",
+                  false);
+}
+
+Test(cliffs, the_blocks_of_two_inner_folds_share_the_memory)
+{
+    expect_frugal(
+        "id,jd,jv->iv; sum[j](softmax[j](sum[d](minimum(a, b)) / sum[d](maximum(a, b))) * c)",
+        "i=30000 j=30000 d=64 v=64", true);
+}
+
 Test(cliffs, a_matrix_is_stored_once_if_the_limits_ask_for_that)
 {
     const char *spec = "id,jd->i; let s = " SCORES "; sum[j](softmax[ij](s))";
