@@ -134,7 +134,8 @@ static vke_status launch_within(struct launcher *launcher, const struct step *st
     struct temporary temporary = parts->temporaries[0];
     unsigned sources = is_apart ? split_block_sources(step, ways_apart(launcher->capabilities)) : 0;
     // Slicing sees to a memory limit where the temporary is no larger than the step's tensors.
-    int64_t room = sources    ? smaller(2 * launcher->limits.partial_bytes, NESTED_BLOCK_BYTES) / larger(step->inner_count, 1)
+    int64_t room = sources ? smaller(2 * launcher->limits.partial_bytes, NESTED_BLOCK_BYTES) /
+                                 larger(step->inner_count, 1)
                    : is_apart ? launcher->scratch.max_block_bytes
                               : launcher->limits.partial_bytes;
     // Partial results beyond one launch's reach would be split into partial results without end.
@@ -259,6 +260,43 @@ static vke_status launch_step(struct launcher *launcher, struct step *step, stru
 
 // NOLINTEND(misc-no-recursion)
 
+static vke_status launch_masked_pieces(struct launcher *launcher, const struct step *step,
+                                       const struct masked_pieces *pieces)
+{
+    launcher->emitter.schedule->skips_masked_ends = true;
+    double runs = launcher->budget.runs;
+    launcher->budget.runs *= pieces->count; // as they share their shaders
+    for (int index = 0; index < pieces->count; index++) {
+        TRY(split_masked_piece(step, pieces, index, launcher->masked_room));
+        TRY(launch_parts(launcher, &launcher->masked_room->parts, NULL));
+    }
+    launcher->budget.runs = runs;
+    return VKE_OK;
+}
+
+// Folds the `rows` last, if the mask then saves work. Otherwise it launches the step as it is.
+static vke_status launch_by_rows(struct launcher *launcher, struct step *step, int rows)
+{
+    struct step_parts *parts = NULL;
+    struct masked_pieces pieces = {0};
+    struct step_tensor totals;
+    TRY(ARENA_NEW(launcher->scratch.arena, parts, 1));
+    split_keeping_axis(step, rows, parts);
+    if (parts->temporaries->elements <=
+        launcher->limits.partial_bytes / type_facts[parts->temporaries->type].bytes)
+        TRY(choose_masked_pieces(&launcher->chooser, &parts->each[0].step, launcher->masked_room,
+                                 &pieces));
+    if (pieces.count == 0)
+        return launch_afresh(launcher, step);
+    TRY(scratch_take(&launcher->scratch, *parts->temporaries, &totals));
+    for (int index = 0; index < parts->count; index++)
+        scratch_resolve(&parts->each[index].step, &totals);
+    TRY(launch_masked_pieces(launcher, &parts->each[0].step, &pieces));
+    TRY(launch_afresh(launcher, &parts->each[1].step));
+    scratch_give_back(&launcher->scratch, totals);
+    return VKE_OK;
+}
+
 vke_status launch_masked(struct launcher *launcher, struct step *step)
 {
     if (!step_may_have_masked_ends(step))
@@ -267,15 +305,8 @@ vke_status launch_masked(struct launcher *launcher, struct step *step)
     if (!launcher->masked_room)
         TRY(ARENA_NEW(launcher->scratch.arena, launcher->masked_room, 1));
     TRY(choose_masked_pieces(&launcher->chooser, step, launcher->masked_room, &pieces));
-    if (pieces.count == 0)
-        return launch_afresh(launcher, step);
-    launcher->emitter.schedule->skips_masked_ends = true;
-    double runs = launcher->budget.runs;
-    launcher->budget.runs *= pieces.count; // as they share their shaders
-    for (int index = 0; index < pieces.count; index++) {
-        TRY(split_masked_piece(step, &pieces, index, launcher->masked_room));
-        TRY(launch_parts(launcher, &launcher->masked_room->parts, NULL));
-    }
-    launcher->budget.runs = runs;
-    return VKE_OK;
+    if (pieces.count > 0)
+        return launch_masked_pieces(launcher, step, &pieces);
+    int rows = find_folded_rows(step);
+    return rows < 0 ? launch_afresh(launcher, step) : launch_by_rows(launcher, step, rows);
 }

@@ -73,6 +73,17 @@ bool step_may_have_masked_ends(const struct step *step)
     return ends >= 0;
 }
 
+int find_folded_rows(const struct step *step)
+{
+    unsigned folded = step_folded_tensors(step);
+    int rows, ends, largest = step_largest_tensor(step, folded);
+    find_axes(step, &rows, &ends);
+    int other = step_mask_axis(step, folded, true, ends);
+    if (rows >= 0 || other < 0 || step_needs_whole_rows(step))
+        return -1;
+    return axis_is_faster(&step->axes[other], &step->axes[ends], largest) ? ends : other;
+}
+
 struct cutting {
     const struct chooser *chooser;
     const struct step *step;

@@ -21,6 +21,9 @@ struct masked_room {
 
 // A first look, which the calls below need to have passed.
 bool step_may_have_masked_ends(const struct step *step);
+// A fold over both axes of its mask, as over all pairs i < j, has no rows to cut. This gives the
+// axis that could be those, or -1 for any other step.
+int find_folded_rows(const struct step *step);
 vke_status choose_masked_pieces(const struct chooser *chooser, const struct step *step,
                                 struct masked_room *room, struct masked_pieces *pieces);
 // Leaves the steps of one piece in the room's parts.

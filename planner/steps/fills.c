@@ -84,7 +84,7 @@ static bool is_truth_or_whole(const struct formula *region, const struct node *n
 }
 
 // A zero has a sign, which bounds do not keep, so that has to be a constant of the formula, or one
-// that cannot be negative.
+// that cannot be negative, unless nothing minds.
 static bool find_constant(const struct step *step, int index, struct number *number)
 {
     const struct formula *region = last_region(step);
@@ -97,7 +97,7 @@ static bool find_constant(const struct step *step, int index, struct number *num
                                           : number_in_type(bounds[index].low + 0.0, node->type);
     return node->kind == NODE_CONSTANT ||
            (bounds_are_one_value(bounds[index]) &&
-            (bounds[index].low != 0 || is_truth_or_whole(region, node)));
+            (bounds[index].low != 0 || is_truth_or_whole(region, node) || step->hides_zero_sign));
 }
 
 static bool replace_tensor(struct step *step, int tensor, struct number number)

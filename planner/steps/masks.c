@@ -244,6 +244,27 @@ static void add_kept_end(const struct simplifier *simplifier, struct step_parts 
         map->axes[index].extent = step->axes[index].is_folded ? 1 : step->axes[index].extent;
 }
 
+// Whether each element of the end would leave the total as it is.
+static bool is_neutral(const struct simplifier *simplifier)
+{
+    const struct step *step = &simplifier->narrowed.step;
+    const struct reduction *row = &reductions[step->fold];
+    const struct node *root = formula_root(&step->body);
+    bool enters = row->enter && root->function == row->enter;
+    struct bounds element =
+        simplifier->bounds[OWN][enters ? root->arguments[0] : step->body.count - 1];
+    return (row->form == FORM_PLAIN || row->form == FORM_SCALED) && bounds_are_one_value(element) &&
+           element.low == row->when_empty;
+}
+
+static void add_cut(const struct simplifier *simplifier, int axis, struct step_parts *parts)
+{
+    if (!simplifier->narrowed.step.axes[axis].is_folded)
+        add_kept_end(simplifier, parts);
+    else if (!is_neutral(simplifier))
+        add_end(simplifier, parts);
+}
+
 // The step's finish starts by combining its total with the end's.
 static void join_end(struct part *part, const struct step *end)
 {
@@ -284,7 +305,7 @@ static void leave_out_gap(struct step *step, int axis, int64_t beside)
     own->extent = beside;
 }
 
-// Takes at most so many of the ends and the gap out of the step, and adds a part for each.
+// Takes the ends and the gap out of the step, until there are `most` parts for them.
 static void cut_off(struct simplifier *simplifier, struct masked_ends ends, int most,
                     struct step *rest, struct step_parts *parts)
 {
@@ -295,14 +316,14 @@ static void cut_off(struct simplifier *simplifier, struct masked_ends ends, int 
             !is_masked(simplifier, rest, ends.axis, is_last ? left : 0, length))
             continue;
         step_narrow(rest, ends.axis, is_last ? 0 : length, left);
-        (axis->is_folded ? add_end : add_kept_end)(simplifier, parts);
+        add_cut(simplifier, ends.axis, parts);
     }
     if (ends.beside_gap == 0 || parts->count >= most ||
         !is_masked(simplifier, rest, ends.axis, ends.beside_gap,
                    axis->extent - 2 * ends.beside_gap))
         return;
     leave_out_gap(rest, ends.axis, ends.beside_gap);
-    (axis->is_folded ? add_end : add_kept_end)(simplifier, parts);
+    add_cut(simplifier, ends.axis, parts);
 }
 
 vke_status split_masked(const struct step *step, struct masked_ends ends, struct step_parts *parts)

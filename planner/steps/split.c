@@ -153,6 +153,19 @@ void split_fold(const struct step *step, struct fold_pieces pieces, struct step_
     combining->axes[combining->axis_count++] = (struct step_axis){count, {0, kept}, true};
 }
 
+void split_keeping_axis(const struct step *step, int axis, struct step_parts *parts)
+{
+    struct step *fold = add_partial_fold(
+        step, saturating_product(step_size(step, false), step->axes[axis].extent), parts);
+    struct step *combining = add_combining_fold(step, fold->tensors[0], parts);
+    fold->axes[axis].is_folded = false;
+    lay_out_kept(fold, 0, fold);
+    lay_out_kept(combining, 1, fold);
+    for (int index = 0; index < step->axis_count; index++)
+        if (fold->axes[index].is_folded)
+            combining->axes[index].extent = 1;
+}
+
 void split_copied_input(const struct step *step, int tensor, const int64_t *strides,
                         int64_t elements, struct step_parts *parts)
 {

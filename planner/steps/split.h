@@ -57,6 +57,9 @@ void keep_pieces(struct fold_pieces pieces, int64_t count, int64_t piece_stride,
 // finishes.
 void split_fold(const struct step *step, struct fold_pieces pieces, struct step_parts *parts);
 
+// The same for one folded axis that the first step keeps whole.
+void split_keeping_axis(const struct step *step, int axis, struct step_parts *parts);
+
 // A map that copies an input into so many elements with these strides, as the type that it is
 // loaded as, and the step, which reads the copy instead.
 void split_copied_input(const struct step *step, int tensor, const int64_t *strides,

@@ -168,6 +168,17 @@ Test(masks, any_fold_and_any_masked_value)
           "floor(index(k) / 64) <= floor(index(q) / 64)", operands, 0);
 }
 
+// The first has ends that change nothing, and the second has ends that count.
+Test(masks, a_fold_over_both_of_its_axes)
+{
+    vke_tensor *operands[3];
+    make_operands(2 * side(), operands);
+    check("", "max[qk](where(%s, sum[d](a * b) - index(k) + index(q), -inf))",
+          "index(k) > index(q) + 7", operands, 0);
+    check("", "sum[qk](where(%s, sum[d](a * b), -1 / 4096))", "abs(index(k) - index(q)) < 9",
+          operands, 1e-6);
+}
+
 // The last piece of the rows is shorter, and is in no band.
 Test(masks, slices_of_the_rows_skip_their_ends_in_bands)
 {

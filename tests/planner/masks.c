@@ -251,3 +251,11 @@ Test(masks, an_added_one_may_have_data_beside_its_positions)
                    ", 0, -inf)) * c)",
                    ATTEND(SCORES), "h=8 q=8192 k=8192 d=64 v=64", 0);
 }
+
+Test(masks, a_mask_saves_work_in_a_fold_over_all_pairs_and_in_a_factor)
+{
+    expect_cheaper("id,jd->; sum[ij](where(index(i) < index(j), rsqrt(" DISTANCE "), 0))",
+                   "id,jd->; sum[ij](rsqrt(" DISTANCE "))", "i=50000 j=50000 d=3", 0);
+    expect_cheaper("ij,jd->id; sum((index(j) <= index(i)) * a * b)", "ij,jd->id",
+                   "i=8192 j=8192 d=4096", 0);
+}

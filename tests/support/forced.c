@@ -149,7 +149,8 @@ bool test_skips_masked_ends(const char *spec, int count, vke_tensor *const opera
     const struct schedule *schedule = plan.schedules;
     int starts = 0, last = schedule->steps.count - 1;
     for (int index = schedule->first_launches[last]; index < schedule->launch_count; index++)
-        starts += schedule->launches[index].bindings[0].storage == STORAGE_RESULT;
+        starts += schedule->launches[index].bindings[0].storage == STORAGE_RESULT ||
+                  schedule->launches[index].kernel->family == FAMILY_NESTED;
     bool skips = schedule->skips_masked_ends && starts > 1;
     plan_free(&plan);
     return skips;
