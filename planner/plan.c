@@ -268,6 +268,7 @@ static vke_status plan_within_limits(struct planning *planning)
                     options->order.path_length, planning->graph.path_used);
     TRY(planning_choose_moderation(planning));
     TRY(planning_choose_unstored(planning, true));
+    TRY(planning_try_copies(planning));
     TRY(take_first_cuts(planning));
     bool is_planned = false;
     // A backward pass keeps to blocks of what the forward pass would not store, under any limit.

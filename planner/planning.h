@@ -62,6 +62,8 @@ vke_status planning_schedule(struct planning *planning, double room, double spar
 // Starts from the graph of the whole, and leaves one. With `counts_on_slices` it leaves alone what
 // slicing could make small.
 vke_status planning_choose_unstored(struct planning *planning, bool counts_on_slices);
+// Likewise, after that. Nests copies of a shallow fold, where that takes less than storing it.
+vke_status planning_try_copies(struct planning *planning);
 // For the next graph. Returns false if the one in hand has no block of several rows.
 bool planning_shorten_blocks(struct planning *planning);
 

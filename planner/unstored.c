@@ -1,5 +1,6 @@
 // What becomes of stored values that no slicing brings within the memory. They are held in blocks,
-// and before that each step may get a copy of its own to nest, whichever takes less work.
+// and before that each step may get a copy of its own to nest, whichever takes less work. Copies
+// may also take less than storing a value that would fit.
 #include "planner/planning.h"
 
 #include <math.h>
@@ -8,6 +9,9 @@
 #define MOST_GROWTH 3.0
 // In multiply-adds: what storing an element and reading it again takes, beyond nesting it.
 #define WORK_PER_BLOCK_ELEMENT 56.0
+// A smaller value is stored in a cache, and its copies would not pay for their shaders.
+#define LEAST_COPIED_BYTES (4.0 * MIB)
+#define COPIED_SHARE 0.85 // of the instructions, which copies have to come under
 
 static double work_with_blocks(const struct graph *graph)
 {
@@ -32,13 +36,46 @@ static vke_status find_whole(const struct planning *planning, bool counts_on_sli
     bool *all = NULL;
     if (counts_on_slices)
         return slicing_find_whole(
-            arena, problem, planning->options->limits.memory != 0 && planning->limits.min_slices <= 1,
-            stays_whole);
+            arena, problem,
+            planning->options->limits.memory != 0 && planning->limits.min_slices <= 1, stays_whole);
     TRY(ARENA_NEW(arena, all, problem->label_count));
     for (int label = 0; label < problem->label_count; label++)
         all[label] = true;
     *stays_whole = all;
     return VKE_OK;
+}
+
+// Of each value once, and of storing those that are.
+static double count_instructions(const struct graph *graph)
+{
+    double instructions = 0;
+    for (int index = 0; index <= graph->root; index++) {
+        const struct value *value = &graph->values[index];
+        if (index < graph->root && value->last_reader <= index)
+            continue;
+        double each = value->node.kind == NODE_REDUCTION ? value_folds_each(graph, value) : 1;
+        instructions += value_size(graph, value) * (each * node_weight(&value->node, true) +
+                                                    value->is_stored * WORK_PER_BLOCK_ELEMENT);
+    }
+    return instructions;
+}
+
+vke_status planning_try_copies(struct planning *planning)
+{
+    const struct problem *problem = planning->problem;
+    const struct graph *graph = &planning->graph;
+    if (planning->unstored.blocking.stays_whole || graph->memory.largest < LEAST_COPIED_BYTES ||
+        problem->gradient_of || problem->strips_exponent ||
+        problem->operand_count > FRUGAL_MAX_OPERANDS)
+        return VKE_OK;
+    const bool *all = NULL;
+    double stored = count_instructions(graph), bytes = graph->memory.live;
+    TRY(find_whole(planning, false, &all));
+    TRY(build_with(planning, (struct unstored){{all, INFINITY}, true}));
+    bool pays = graph->has_copies && count_instructions(graph) < COPIED_SHARE * stored &&
+                graph->memory.live < fmin(bytes, frugal_scratch_bytes(problem)) &&
+                graph->multiply_adds <= planning->limits.work;
+    return pays ? VKE_OK : build_with(planning, (struct unstored){0});
 }
 
 vke_status planning_choose_unstored(struct planning *planning, bool counts_on_slices)

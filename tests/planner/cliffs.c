@@ -63,6 +63,17 @@ Test(cliffs, a_deep_matrix_that_is_folded_both_ways_is_computed_once)
     plan_free(&plan);
 }
 
+Test(cliffs, a_shallow_matrix_that_two_folds_read_is_nested_in_each_though_it_would_fit)
+{
+    const char *spec = "id,jd,j->i; let w = exp(-" DISTANCE "); sum[j](w * c) / sum[j](w)";
+    struct plan shallow = plan_of(spec, "i=2000 j=2000 d=3"),
+                deep = plan_of(spec, "i=2000 j=2000 d=64");
+    cr_expect_eq(shallow.schedules[0].steps.largest_intermediate, 2000);
+    cr_expect_eq(deep.schedules[0].steps.largest_intermediate, 2000 * 2000);
+    plan_free(&shallow);
+    plan_free(&deep);
+}
+
 // Slices of j would each have the whole result, and adding those up takes three times its memory.
 Test(cliffs, a_matrix_is_held_in_blocks_where_its_slices_would_not_fit)
 {
