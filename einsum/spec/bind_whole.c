@@ -169,7 +169,7 @@ static vke_status rewrite_node(struct rewriter *rewriter, int index, const bool 
     struct node node = rewriter->given->nodes[index];
     struct bounds bounds = rewriter->bounds[index];
     node.type = rewriter->types[index];
-    if (bounds.is_whole && has_small_dividend(rewriter, &node))
+    if (is_exact[index] && has_small_dividend(rewriter, &node))
         node.slot = SLOT_OF_SMALL_DIVIDEND;
     if (is_exact[index] && node.argument_count > 0 && !bounds.varies && bounds.low == bounds.high)
         node = (struct node){NODE_CONSTANT, node.type,

@@ -1,5 +1,6 @@
 #include "planner/gradient/links.h"
 
+#include "planner/gradient/borders.h"
 #include "planner/gradient/expressions.h"
 #include "planner/gradient/moves.h"
 #include "planner/graph/tables.h"
@@ -195,7 +196,7 @@ vke_status cotangent_of_operand(struct graph *graph, int operand, int *cotangent
     enum value_type type = type_of_dtype(dtype_facts[source->dtype].compute);
     TRY(drop_imaginary_part(graph, type, cotangent));
     if (source->bracket_count > 0)
-        TRY(graph_scatter(graph, REDUCTION_SUM, source, cotangent));
+        TRY(scatter_through_borders(graph, source, cotangent));
     return graph_cast(graph, type, cotangent);
 }
 

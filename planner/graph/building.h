@@ -51,6 +51,8 @@ vke_status graph_scatter(struct graph *graph, enum reduction_id reduction,
 // window_scatters.c: gives the scatters equations where those can take the place of their cells.
 // A backward pass needs the cells, and so comes first.
 vke_status graph_write_equations(struct graph *graph);
+// Whether it will give them to this scatter of a sum.
+bool scatter_has_equations(const struct problem *problem, const struct value *scatter);
 
 // reductions.c: replaces `*value` by its reduction, for any form but FORM_AVERAGED. `positions` is
 // for FORM_RANKED.

@@ -70,8 +70,9 @@ static bool keeps_gather(const struct graph *graph, const struct notes *notes,
                  !labels_contain(value->node.folded, gather->bracket->label);
     for (int place = 0; place < value->node.argument_count; place++) {
         int argument = value->node.arguments[place];
-        keeps &= notes[argument].gather == gather ||
-                 !meet(graph->values[argument].labels, gather->labels);
+        keeps &= !graph->values[argument].is_table &&
+                 (notes[argument].gather == gather ||
+                  !meet(graph->values[argument].labels, gather->labels));
     }
     return keeps;
 }

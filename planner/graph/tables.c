@@ -2,12 +2,12 @@
 
 #include <math.h>
 
-// Adding -0 changes no number, and a complex one no more than the sign of a zero.
+// Subtracting 0 changes no number, not even the sign of a zero.
 vke_status graph_repeat(struct graph *graph, struct label_set labels, int *value)
 {
     int zero = 0;
-    TRY(graph_constant(graph, graph->values[*value].node.type, -0.0, &zero));
-    TRY(graph_combine(graph, FUNCTION_ADD, zero, value));
+    TRY(graph_constant(graph, graph->values[*value].node.type, 0, &zero));
+    TRY(graph_combine(graph, FUNCTION_SUBTRACT, zero, value));
     struct label_set *own = &graph->values[*value].labels;
     return labels_union(graph->arena, *own, labels, own);
 }

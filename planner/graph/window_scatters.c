@@ -43,7 +43,7 @@ static bool drops_what_strays(const struct problem *problem, const struct bracke
 }
 
 // Each label of the brackets must be folded, and be in only one of them.
-static bool has_equations(const struct problem *problem, const struct value *scatter)
+bool scatter_has_equations(const struct problem *problem, const struct value *scatter)
 {
     int labels = 0;
     double corner = type_facts[scatter->node.type].bytes;
@@ -97,7 +97,8 @@ vke_status graph_write_equations(struct graph *graph)
 {
     for (struct value *value = graph->values; value < graph->values + graph->count; value++) {
         if (value->bracket_count == 0 || reductions[value->node.reduction].form != FORM_PLAIN ||
-            value->node.reduction >= NAMED_FOLD_COUNT || !has_equations(graph->problem, value))
+            value->node.reduction >= NAMED_FOLD_COUNT ||
+            !scatter_has_equations(graph->problem, value))
             continue;
         struct value *equations = NULL;
         TRY(ARENA_NEW(graph->arena, equations, value->bracket_count));

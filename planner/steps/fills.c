@@ -76,11 +76,11 @@ static struct step *narrow_writer(const struct step *reader, int tensor, struct 
     return writer;
 }
 
-static bool is_truth_or_whole(const struct formula *region, const struct node *node)
+static bool is_truth_or_integer(const struct formula *region, const struct node *node)
 {
     while (node->function == FUNCTION_CAST && type_is_real(node->type))
         node = &region->nodes[node->arguments[0]];
-    return !type_is_real(node->type) || function_gives_truth(node->function);
+    return node->type == TYPE_I32 || function_gives_truth(node->function);
 }
 
 // A zero has a sign, which bounds do not keep, so that has to be a constant of the formula, or one
@@ -97,7 +97,7 @@ static bool find_constant(const struct step *step, int index, struct number *num
                                           : number_in_type(bounds[index].low + 0.0, node->type);
     return node->kind == NODE_CONSTANT ||
            (bounds_are_one_value(bounds[index]) &&
-            (bounds[index].low != 0 || is_truth_or_whole(region, node) || step->hides_zero_sign));
+            (bounds[index].low != 0 || is_truth_or_integer(region, node) || step->hides_zero_sign));
 }
 
 static bool replace_tensor(struct step *step, int tensor, struct number number)

@@ -22,6 +22,23 @@ def attention_by_columns(torch: Any, *operands: Any) -> Any:
     return torch.nn.functional.scaled_dot_product_attention(*rows)[0].mT.contiguous()
 
 
+def sliding(torch: Any, queries: Any, keys: Any, values: Any) -> Any:
+    """Each block of 256 queries attends to the 511 keys that it can see."""
+    blocks = []
+    for first in range(0, keys.shape[1], 256):
+        seen = slice(max(first - 255, 0), first + 256)
+        behind = torch.arange(first, first + 256)[:, None] - torch.arange(seen.start, seen.stop)
+        blocks.append(
+            torch.nn.functional.scaled_dot_product_attention(
+                queries[:, :, first : first + 256],
+                keys[:, None, seen],
+                values[:, None, seen],
+                ((behind >= 0) & (behind < 256)).to(keys.device),
+            )
+        )
+    return torch.cat(blocks, 2)
+
+
 def groups_last(torch: Any, image: Any) -> Any:
     channels_last = image.flatten(3).permute(0, 3, 1, 2)
     normed = torch.nn.functional.group_norm(channels_last, image.shape[3])
@@ -58,6 +75,9 @@ VARIANTS = [
     Workload("causal attention without softmax",
              f"{HEADS}let s = where({VISIBLE}, {SCORES}, -inf);"
              " sum[k](exp(s - logsumexp[k](s)) * c)", heads(2, 4096, 4096, 64), causal),
+    Workload("attention in a sliding window",
+             f"{HEADS}sum[k](softmax[k](where({VISIBLE} and index(q) - index(k) < 256,"
+             f" {SCORES}, -inf)) * c)", heads(8, 2048, 2048, 64), sliding),
     Workload("attention, channels first",
              f"hdq,hdk,hvk->hvq; sum[k](softmax[k]({SCORES}) * c)", [(8, 32, 1024)] * 3,
              attention_by_columns),

@@ -3,6 +3,7 @@
 #include "tests/einsum/plan_support.h"
 #include "tests/support/kept.h"
 
+#include <math.h>
 #include <stdio.h>
 
 TestSuite(before_brackets, .fini = release_kept);
@@ -74,4 +75,13 @@ Test(before_brackets, a_product_of_gathered_rows)
     for (int index = 0; index < COUNT_OF(specs); index++)
         check((struct plan_case){specs[index], 3, {rows, weights, picks}}, 2 * PICKS * WIDTH, 0, 0);
     expect_like_reference("[@c|2]d,df,e->ef", OPERANDS(rows, weights, picks), 0);
+}
+
+// The imaginary part is -0, which puts it below the cut.
+Test(before_brackets, a_look_up_keeps_the_signs_of_zeros)
+{
+    vke_tensor *operands[] = {kept_full(VKE_C64, SHAPE(4, 64), -1),
+                              kept_full(VKE_I32, SHAPE(50), 0), kept_full(VKE_F32, SHAPE(50), 1)};
+    const char *spec = "[@b]d,e,e->; max(angle(where(c > 0, -exp(a), c)))";
+    expect_elements(spec, KEPT(vke_einsum, spec, 3, operands), (element[]){-M_PI}, 1e-6);
 }

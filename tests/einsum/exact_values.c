@@ -66,6 +66,13 @@ Test(exact, quotients_of_positions)
     }
 }
 
+Test(exact, a_divisor_of_positions_wraps_in_i32)
+{
+    vke_tensor *zeros = kept_full(VKE_I32, SHAPE(4), 0);
+    expect_values("i->i; a + index(i) // ((index(i) + 1) * 1073741824)", 1, &zeros,
+                  VALUES(0, -1, -1, 0), 0);
+}
+
 Test(exact, large_whole_numbers_are_rounded_once_or_not_at_all)
 {
     vke_tensor *ones = kept_full(VKE_F32, SHAPE(3), 1);
