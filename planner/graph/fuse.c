@@ -1,18 +1,11 @@
 // Cuts the graph into steps. A value is computed inside the step that uses it, unless it is a fold
 // that cannot be that step's own, would be computed many times over, or makes the step too large.
 #include "planner/graph/building.h"
+#include "planner/graph/cones.h"
 #include "planner/graph/sweeps.h"
 
-#include "shaders/parts.h"
-
-#include <stdlib.h>
-
 enum {
-    // A value is stored rather than computed this many times over, where it takes more instructions
-    // than a store and a load cost...
-    REPEATS_WORTH_STORING = 4,
-    WEIGHT_WORTH_STORING = 16,
-    // ...and its user is large enough to pay for another step.
+    // A value is stored only if its user is large enough to pay for another step.
     ELEMENTS_WORTH_A_STEP = 1 << 15,
     // A scaled factor is trivial, but costs as much as the product that it is in. Storing it costs
     // about as much as this many products.
@@ -23,142 +16,9 @@ enum {
     LEAST_UNSTORED_MASK = 1 << 18,
 };
 
-enum { UNUSED = -1, SEVERAL = -2, MAX_LEAVES = STEP_MAX_TENSORS - 1, HANDOVER_SLOTS = 2 };
-
-// What a step would have to hold to compute a value. `nodes` and `constants` may be overestimates.
-struct cone {
-    int leaves[NODE_MAX_ARGUMENTS * MAX_LEAVES], leaf_count;
-    int nodes, constants, weight;
-    double largest_leaf;
-    bool looks_up; // for each of its elements
-    bool has_data; // a leaf that is not positions
-    bool has_mask; // a comparison of positions
-    bool has_heavy_function;
-};
-
-struct notes {
-    int users;
-    // The stored value in whose finish this one is computed, or the fold in whose body it is.
-    int host;
-    bool is_in_body;
-    bool is_compared;  // a mask is made of it
-    bool ends_in_fold; // it could be the finish of a fold that nothing else uses
-    bool has_fold;     // as a host: its finish has taken a fold
-    double repeats;    // the most elements that any step which computes it goes through
-    struct cone cone;
-};
-
 static double size_of(const struct graph *graph, struct label_set labels)
 {
     return labels_size(labels, graph->problem->extents);
-}
-
-// The distinct arguments, so that a square counts its base once.
-static int arguments_of(const struct value *value, int arguments[NODE_MAX_ARGUMENTS])
-{
-    int count = 0;
-    for (int place = 0; place < value->node.argument_count; place++) {
-        int argument = value->node.arguments[place];
-        if (count == 0 || (argument != arguments[0] && argument != arguments[count - 1]))
-            arguments[count++] = argument;
-    }
-    return count;
-}
-
-static bool has_leaf(const struct cone *cone, int leaf)
-{
-    for (int index = 0; index < cone->leaf_count; index++)
-        if (cone->leaves[index] == leaf)
-            return true;
-    return false;
-}
-
-static bool fits_step(const struct cone *cone)
-{
-    return cone->leaf_count <= MAX_LEAVES && cone->nodes < STEP_MAX_NODES &&
-           cone->constants <= STEP_MAX_CONSTANTS;
-}
-
-static void add_leaf(struct cone *cone, int leaf)
-{
-    if (!has_leaf(cone, leaf) &&
-        cone->leaf_count < (int)(sizeof cone->leaves / sizeof *cone->leaves))
-        cone->leaves[cone->leaf_count++] = leaf;
-}
-
-static struct cone cone_as_argument(const struct graph *graph, const struct notes *notes, int index)
-{
-    const struct value *value = &graph->values[index];
-    if (!value_is_leaf(value))
-        return notes[index].cone;
-    return (struct cone){{index},
-                         1,
-                         .nodes = 1,
-                         .largest_leaf = size_of(graph, value->labels),
-                         .has_data =
-                             value->is_stored || tensor_has_memory(&value->placement.tensor)};
-}
-
-// Whether an argument that its user repeats is not computed again each time: a row's total, or what
-// is heavy enough to be stored.
-static bool is_made_once(const struct graph *graph, const struct notes *notes, int argument,
-                         const struct value *user)
-{
-    struct label_set labels = graph->values[argument].labels;
-    if (notes[argument].ends_in_fold)
-        return labels.count != user->labels.count;
-    return notes[argument].cone.weight >= WEIGHT_WORTH_STORING &&
-           value_size(graph, user) >=
-               value_size(graph, &graph->values[argument]) * REPEATS_WORTH_STORING;
-}
-
-static bool compares_positions(const struct value *value, const struct cone *cone)
-{
-    return function_compares(value->node.function) && cone->leaf_count > 0 && !cone->has_data;
-}
-
-// A tensor that both the body and the finish read takes two slots, so a body's leaves are marked.
-static struct cone measure_cone(const struct graph *graph, const struct notes *notes, int index)
-{
-    const struct value *value = &graph->values[index];
-    bool is_fold = value->node.kind == NODE_REDUCTION;
-    struct cone cone = {.nodes = 1,
-                        .constants = value->node.kind == NODE_CONSTANT,
-                        .weight = node_weight(&value->node, true),
-                        .looks_up = value->node.function == FUNCTION_LOOK_UP};
-    cone.has_heavy_function = cone.weight >= WEIGHT_WORTH_STORING;
-    int arguments[NODE_MAX_ARGUMENTS];
-    for (int place = arguments_of(value, arguments) - 1; place >= 0; place--) {
-        struct cone part = cone_as_argument(graph, notes, arguments[place]);
-        for (int leaf = 0; leaf < part.leaf_count; leaf++)
-            add_leaf(&cone, is_fold ? -1 - abs(part.leaves[leaf]) : part.leaves[leaf]);
-        // The caps keep sums from overflowing before the cones are cut down to size.
-        cone.nodes += part.nodes > STEP_MAX_NODES ? STEP_MAX_NODES : part.nodes;
-        cone.constants += part.constants > STEP_MAX_NODES ? STEP_MAX_NODES : part.constants;
-        if (!is_made_once(graph, notes, arguments[place], value)) {
-            cone.weight += part.weight > WEIGHT_WORTH_STORING ? WEIGHT_WORTH_STORING : part.weight;
-            cone.has_heavy_function |= part.has_heavy_function;
-        }
-        cone.has_data |= part.has_data;
-        cone.has_mask |= part.has_mask;
-        cone.looks_up |= part.looks_up && !is_fold;
-        if (cone.largest_leaf < part.largest_leaf)
-            cone.largest_leaf = part.largest_leaf;
-    }
-    cone.has_mask |= compares_positions(value, &cone);
-    // A split fold hands its partial results over in a slot.
-    if (is_fold && cone.leaf_count == 0)
-        add_leaf(&cone, -1);
-    // So do a scan and a scatter, in further ones, and they add to the finish. An
-    // equation takes a slot too.
-    bool hands_over = value->order == ORDER_SCAN || value->order == ORDER_SCATTER;
-    int slots = value->equations ? value->onto.count : hands_over ? HANDOVER_SLOTS : 0;
-    for (int slot = 0; slot < slots; slot++) {
-        add_leaf(&cone, INT32_MIN / 2 - slot);
-        cone.nodes += JOINING_NODES;
-    }
-    cone.constants += value->order == ORDER_SCATTER;
-    return cone;
 }
 
 static void survey(const struct graph *graph, struct notes *notes)
@@ -169,17 +29,18 @@ static void survey(const struct graph *graph, struct notes *notes)
         notes[index].host = UNUSED;
         if (graph->values[index].node.kind == NODE_RESULT)
             notes[index].users = 1;
-        for (int place = arguments_of(&graph->values[index], arguments) - 1; place >= 0; place--)
+        for (int place = distinct_arguments(&graph->values[index], arguments) - 1; place >= 0;
+             place--)
             notes[arguments[place]].users += notes[index].users > 0;
     }
     for (int index = 0; index <= graph->root; index++) {
         const struct value *value = &graph->values[index];
-        notes[index].cone = measure_cone(graph, notes, index);
+        notes[index].cone = cone_measure(graph, notes, index);
         notes[index].ends_in_fold = value->node.kind == NODE_REDUCTION;
         // A value is stored before it enters another fold, which would only make it larger.
         if (functions[value->node.function].enters_fold)
             continue;
-        for (int place = arguments_of(value, arguments) - 1; place >= 0; place--) {
+        for (int place = distinct_arguments(value, arguments) - 1; place >= 0; place--) {
             const struct value *argument = &graph->values[arguments[place]];
             notes[index].ends_in_fold |= notes[arguments[place]].ends_in_fold &&
                                          !argument->is_stored &&
@@ -295,8 +156,8 @@ static bool limit_cone(struct graph *graph, struct notes *notes, int index)
 {
     const struct node *node = &graph->values[index].node;
     for (bool has_stored = false;; has_stored = true) {
-        notes[index].cone = measure_cone(graph, notes, index);
-        if (fits_step(&notes[index].cone))
+        notes[index].cone = cone_measure(graph, notes, index);
+        if (cone_fits_step(&notes[index].cone))
             return has_stored;
         int largest = node->arguments[0];
         for (int place = 1; place < node->argument_count; place++)

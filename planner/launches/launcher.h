@@ -19,7 +19,7 @@ struct launcher {
 
 // For a step that no earlier choice of kernel bears on. It may change the step.
 vke_status launch_afresh(struct launcher *launcher, struct step *step);
-// The same in pieces of its rows, if a mask then lets them leave out enough.
+// masked_launches.c: the same in pieces of its rows, if a mask then lets them leave out enough.
 vke_status launch_masked(struct launcher *launcher, struct step *step);
 // Gives the parts their temporaries for as long as they take to launch. A null `preferred` starts
 // each afresh, but the chooser's own parts have their launches already.

@@ -13,6 +13,7 @@ enum {
 };
 
 #define LEAST_MASKED_SHARE 0.125
+#define NARROW_MASKED_SHARE 0.875
 
 static int64_t count_rows(const struct step *step)
 {
@@ -166,7 +167,7 @@ vke_status choose_masked_pieces(const struct chooser *chooser, const struct step
     int64_t filling = count_rows(step) / ROWS_PER_COMPUTE_UNIT / capabilities->compute_units;
     int64_t most = smaller((int64_t)fmin(affordable, MAX_MASKED_PIECES), larger(filling, 1));
     most = smaller(most, pieces->axis >= 0 ? step->axes[pieces->axis].extent : 1);
-    set_count(cutting, most);
+    set_count(cutting, smaller(most, AMPLE_MASKED_PIECES));
     int64_t extent = step->axes[cutting.axis].extent;
     double masked = 0;
     for (int index = 0; index < pieces->count; index++) {
@@ -178,7 +179,8 @@ vke_status choose_masked_pieces(const struct chooser *chooser, const struct step
     if (pieces->count == 0 || (step->kind == STEP_NESTED && capabilities->kind != VKE_DEVICE_CPU) ||
         find_excess(step, capabilities).axis >= 0)
         return VKE_OK;
-    TRY(keep_cheapest(cutting, most));
+    bool is_narrow = masked >= NARROW_MASKED_SHARE * pieces->count;
+    TRY(keep_cheapest(cutting, is_narrow ? most : smaller(most, AMPLE_MASKED_PIECES)));
     for (int index = 0; index < pieces->count; index++)
         TRY(find_ends(cutting, index));
     return VKE_OK;

@@ -4,8 +4,9 @@
 #include "planner/launches/choose.h"
 #include "planner/steps/masks.h"
 
-// Each has launches of its own. With so many, a causal mask leaves 52% of the work.
-enum { MAX_MASKED_PIECES = 32 };
+// Each has launches of its own. With the first number, a causal mask leaves 52% of the work. More
+// pay for a narrow window over a long axis, and are taken only by their estimated cost.
+enum { AMPLE_MASKED_PIECES = 32, MAX_MASKED_PIECES = 128 };
 
 struct masked_pieces {
     int count;      // 0 if the step stays whole
