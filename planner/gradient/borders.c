@@ -11,6 +11,14 @@ enum {
 // Where an image lies along a bracket.
 enum side { SIDE_OWN, SIDE_BEFORE, SIDE_AFTER, SIDE_COUNT };
 
+// An image's number has a digit for each bracket.
+static enum side side_of(int image, int number)
+{
+    while (number-- > 0)
+        image /= SIDE_COUNT;
+    return (enum side)(image % SIDE_COUNT);
+}
+
 static bool repeats_operand(const struct bracket *bracket)
 {
     return bracket->border == BORDER_WRAP || bracket->border == BORDER_REFLECT;
@@ -78,21 +86,21 @@ static vke_status leave_out_edge(struct graph *graph, int label, enum side side,
 }
 
 // Replaces `*value` by what one image adds, or by -1 if that would have to list its cells.
-static vke_status scatter_to_image(struct graph *graph, struct problem_tensor operand,
-                                   const enum side *sides, int *value)
+static vke_status scatter_to_image(struct graph *graph, struct problem_tensor operand, int image,
+                                   int *value)
 {
     const struct bracket *given = operand.brackets;
     struct bracket *moved = NULL;
     TRY(ARENA_COPY(graph->arena, moved, given, operand.bracket_count));
     for (int number = 0; number < operand.bracket_count; number++)
-        TRY(move_to_image(graph, sides[number], &moved[number]));
+        TRY(move_to_image(graph, side_of(image, number), &moved[number]));
     operand.brackets = moved;
     TRY(graph_scatter(graph, REDUCTION_SUM, &operand, value));
     if (!scatter_has_equations(graph->problem, &graph->values[*value]))
         *value = -1;
     for (int number = 0; *value >= 0 && number < operand.bracket_count; number++)
-        if (sides[number] != SIDE_OWN && given[number].border == BORDER_REFLECT)
-            TRY(leave_out_edge(graph, given[number].label, sides[number], value));
+        if (side_of(image, number) != SIDE_OWN && given[number].border == BORDER_REFLECT)
+            TRY(leave_out_edge(graph, given[number].label, side_of(image, number), value));
     return VKE_OK;
 }
 
@@ -102,17 +110,16 @@ static vke_status sum_images(struct graph *graph, const struct problem_tensor *o
 {
     *sum = -1;
     for (int image = 0; image < SIDE_COUNT * SIDE_COUNT * SIDE_COUNT; image++) {
-        const enum side sides[MOST_BRACKETS] = {image % SIDE_COUNT, image / SIDE_COUNT % SIDE_COUNT,
-                                                image / SIDE_COUNT / SIDE_COUNT};
         bool is_reached = true;
         for (int number = 0; number < MOST_BRACKETS; number++)
-            is_reached &= number < operand->bracket_count
-                              ? reaches(graph->problem, &operand->brackets[number], sides[number])
-                              : sides[number] == SIDE_OWN;
+            is_reached &=
+                number < operand->bracket_count
+                    ? reaches(graph->problem, &operand->brackets[number], side_of(image, number))
+                    : side_of(image, number) == SIDE_OWN;
         if (!is_reached)
             continue;
         int added = elements, before = *sum;
-        TRY(scatter_to_image(graph, *operand, sides, &added));
+        TRY(scatter_to_image(graph, *operand, image, &added));
         if ((*sum = added) < 0)
             return VKE_OK;
         // So that one step both scatters and adds, and only two sums are alive.

@@ -22,7 +22,7 @@ struct line line_of(const struct problem *problem, const struct bracket *bracket
     for (const struct labelled_axis *factor = bracket->factors; factor < end; factor++) {
         if (!varies(problem, *factor))
             continue;
-        if (factor->stride % line.factor.stride != 0)
+        if (line.factor.stride == 0 || factor->stride % line.factor.stride != 0)
             return (struct line){0};
         int64_t reach = factor->stride / line.factor.stride * (extents[factor->label] - 1);
         line.first += smaller(reach, 0);

@@ -67,11 +67,12 @@ static void find_axes(const struct step *step, int *rows, int *ends)
 
 bool step_may_have_masked_ends(const struct step *step)
 {
-    if (step_has_order(step) || (step->kind != STEP_NESTED && step_needs_whole_rows(step)))
+    if ((step_has_order(step) && !reductions[step->fold].descends) ||
+        (step->kind != STEP_NESTED && step_needs_whole_rows(step)))
         return false;
     int rows, ends;
     find_axes(step, &rows, &ends);
-    return ends >= 0;
+    return ends >= 0 && (!step_has_order(step) || step->axes[ends].is_folded);
 }
 
 int find_folded_rows(const struct step *step)

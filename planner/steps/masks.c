@@ -46,19 +46,22 @@ vke_status find_masked_ends(const struct step *step, int axis, int64_t granule,
     if (!simplifier)
         return fail_host_memory();
     int64_t extent = step->axes[axis].extent, granules = divide_up(extent, granule);
+    // A top k keeps enough to fill its places, and all before that, as ties go by position.
+    bool is_ranked = step_has_order(step);
+    int64_t least = is_ranked ? divide_up(step_places(step), granule) - 1 : 0;
     // Bisections, as any part of a masked end is masked too.
     int64_t start = 0, end = granules;
-    for (int64_t beyond = granules; beyond - start > 1;) {
+    for (int64_t beyond = is_ranked ? 0 : granules; beyond - start > 1;) {
         int64_t tried = (start + beyond) / 2;
         *(stretch_is_masked(simplifier, step, axis, 0, tried * granule) ? &start : &beyond) = tried;
     }
-    for (int64_t before = start; end - before > 1;) {
+    for (int64_t before = larger(start, least); end - before > 1;) {
         int64_t tried = (before + end) / 2, first = tried * granule;
         *(stretch_is_masked(simplifier, step, axis, first, extent - first) ? &end : &before) =
             tried;
     }
     *ends = (struct masked_ends){axis, start * granule, larger(extent - end * granule, 0)};
-    ends->beside_gap = find_gap(simplifier, step, *ends, granule);
+    ends->beside_gap = is_ranked ? 0 : find_gap(simplifier, step, *ends, granule);
     free(simplifier);
     return VKE_OK;
 }

@@ -130,7 +130,8 @@ bool stretch_is_masked(struct simplifier *simplifier, const struct step *whole, 
     unsigned tensors = formula_tensors(&(struct formula){simplifier->nodes, simplifier->count});
     bool saves = is_folded ? count_sharing_rows(step, tensors) >= LEAST_SHARING_ROWS
                            : step_folds(step) || tensors == 0;
-    return saves && simplifier->has_decided && !simplifier->needs_fold &&
+    return saves && (!step_has_order(step) || stretch_is_neutral(simplifier)) &&
+           simplifier->has_decided && !simplifier->needs_fold &&
            simplifier->constants <= STEP_MAX_CONSTANTS;
 }
 
@@ -142,6 +143,8 @@ bool stretch_is_neutral(const struct simplifier *simplifier)
     bool enters = row->enter && root->function == row->enter;
     struct bounds element =
         simplifier->bounds[OWN][enters ? root->arguments[0] : step->body.count - 1];
+    if (row->descends)
+        return element.is_known && element.high == -INFINITY;
     return (row->form == FORM_PLAIN || row->form == FORM_SCALED) && bounds_are_one_value(element) &&
            element.low == row->when_empty;
 }

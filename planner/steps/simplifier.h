@@ -23,5 +23,6 @@ struct simplifier {
 // rows share a body, a finish needs no fold, or a map reads nothing.
 bool stretch_is_masked(struct simplifier *simplifier, const struct step *whole, int axis,
                        int64_t first, int64_t extent);
-// Whether each element of that stretch of a fold would leave the total as it is.
+// Whether each element of that stretch of a fold would leave the total as it is, or
+// come last in a top k.
 bool stretch_is_neutral(const struct simplifier *simplifier);

@@ -168,6 +168,15 @@ Test(masks, any_fold_and_any_masked_value)
           "floor(index(k) / 64) <= floor(index(q) / 64)", operands, 0);
 }
 
+// The first rows see fewer keys than there are places, and get the first that they do not see.
+Test(masks, a_top_k_leaves_out_the_last_keys)
+{
+    vke_tensor *operands[3];
+    make_operands(2 * side(), operands);
+    check("qn; n=4", "argtopk[k->n](where(%s, sum[d](a * b), -inf))", "index(k) <= index(q) - 300",
+          operands, 0);
+}
+
 // The first has ends that change nothing, and the second has ends that count.
 Test(masks, a_fold_over_both_of_its_axes)
 {
