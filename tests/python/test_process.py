@@ -43,6 +43,23 @@ def test_exit_while_another_thread_is_in_a_call():
     assert run_script(ENDLESS + script) == "leaving"
 
 
+def test_a_daemon_threads_call_does_not_go_on_through_exit():
+    # The last of exit()'s handlers prints whether the process still takes ticks of the processor.
+    handler = """
+        import ctypes
+        libc = ctypes.CDLL(None)
+        libc.strdup.restype = ctypes.c_void_p
+        ticks = b"$(cut -d' ' -f14 /proc/$PPID/stat)"
+        command = b"before=%s; sleep 0.5; echo $((%s - before > 3))" % (ticks, ticks)
+        libc.__cxa_atexit(libc.system, ctypes.c_void_p(libc.strdup(command)), None)
+    """
+    script = """
+        threading.Thread(target=endless, daemon=True).start()
+        once_it_runs(lambda: None)
+    """
+    assert run_script(handler + ENDLESS + script) == "0"
+
+
 def test_exit_with_work_queued_and_handles_alive():
     script = """
         import atexit

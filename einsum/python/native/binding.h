@@ -22,8 +22,9 @@ extern PyMethodDef device_bindings[], tensor_bindings[], operation_bindings[], p
 bool leave_python(void);
 bool return_to_python(vke_status status, const char *spec);
 
-// Has every later call fail in the child of a fork. False with an exception set.
-bool refuse_forks(void);
+// Has every later call fail in the child of a fork, and those of other threads end before the
+// process does. False with an exception set.
+bool watch_process(void);
 // A vke_progress_function that runs Python's signal handlers, and cancels if one raises.
 bool check_signals(void *context, double fraction);
 

@@ -14,7 +14,8 @@ static PyObject *describe_device(const vke_device_info *info)
 BINDING(list_devices)
 {
     vke_device_list *list = NULL;
-    if (!PyArg_ParseTuple(arguments, "") || !refuse_forks() || !CALL(vke_device_list_create(&list)))
+    if (!PyArg_ParseTuple(arguments, "") || !watch_process() ||
+        !CALL(vke_device_list_create(&list)))
         return NULL;
     PyObject *devices = PyList_New(0);
     for (int index = 0; devices && index < vke_device_list_count(list); index++)
@@ -27,7 +28,7 @@ BINDING(open_device)
 {
     const char *selector = NULL;
     vke_device *device = NULL;
-    if (!PyArg_ParseTuple(arguments, "z", &selector) || !refuse_forks() ||
+    if (!PyArg_ParseTuple(arguments, "z", &selector) || !watch_process() ||
         !CALL(vke_device_open(selector, &device)))
         return NULL;
     (void)vke_device_set_progress(device, check_signals, NULL); // fails only after a fork
