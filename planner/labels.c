@@ -49,6 +49,11 @@ static int collect_missing(struct label_set set, struct label_set other, int *ou
     return count;
 }
 
+bool labels_meet(struct label_set left, struct label_set right)
+{
+    return collect_missing(left, right, NULL) < left.count;
+}
+
 vke_status labels_union(struct arena *arena, struct label_set left, struct label_set right,
                         struct label_set *result)
 {

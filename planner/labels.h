@@ -9,6 +9,8 @@ struct label_set labels_from(int *labels, int count);
 // The label's place in the set, or -1.
 int labels_find(struct label_set set, int label);
 bool labels_equal(struct label_set left, struct label_set right);
+// Whether they have a label in common.
+bool labels_meet(struct label_set left, struct label_set right);
 vke_status labels_union(struct arena *arena, struct label_set left, struct label_set right,
                         struct label_set *result);
 vke_status labels_without(struct arena *arena, struct label_set set, struct label_set removed,

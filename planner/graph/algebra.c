@@ -148,12 +148,9 @@ static bool is_joinable(const struct rewriter *rewriter, const struct search *se
     const struct node *inner = &rewriter->made.nodes[way->term], *outer = search->reduction;
     bool are_sums = reductions[inner->reduction].distributes_over == FUNCTION_MULTIPLY &&
                     search->joint == FUNCTION_MULTIPLY;
-    bool is_free = inner->kind == NODE_REDUCTION && inner->folded.count > 0 &&
-                   (are_sums || inner->reduction == outer->reduction);
-    for (int index = 0; is_free && index < inner->folded.count; index++)
-        is_free = !labels_contain(way->beside, inner->folded.labels[index]) &&
-                  !labels_contain(outer->folded, inner->folded.labels[index]);
-    return is_free;
+    return inner->kind == NODE_REDUCTION && inner->folded.count > 0 &&
+           (are_sums || inner->reduction == outer->reduction) &&
+           !labels_meet(inner->folded, way->beside) && !labels_meet(inner->folded, outer->folded);
 }
 
 // Replaces `*index` by its quotient or its product with the size of some labels.
@@ -235,9 +232,7 @@ static void count_addends(const struct rewriter *rewriter, int index, enum value
 static bool adds_bias(const struct facts *sum, const struct addends *addends,
                       struct label_set folded)
 {
-    bool is_centred = false;
-    for (int index = 0; index < folded.count; index++)
-        is_centred |= labels_contain(sum->folded, folded.labels[index]);
+    bool is_centred = labels_meet(folded, sum->folded);
     return addends->full > 0 && addends->full_sums == addends->full && !is_centred;
 }
 

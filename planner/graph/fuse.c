@@ -60,11 +60,7 @@ static bool gathers_in_blocks(const struct graph *graph, const struct notes *not
         notes[own->host].host != graph->root || graph->values[own->host].is_stored ||
         graph->values[own->host].order != ORDER_NONE)
         return false;
-    struct label_set labels = graph->values[index].labels;
-    bool has_rows = false;
-    for (int place = 0; place < labels.count; place++)
-        has_rows |= labels_contain(graph->values[own->host].labels, labels.labels[place]);
-    return has_rows;
+    return labels_meet(graph->values[index].labels, graph->values[own->host].labels);
 }
 
 // Of one operand, as it lies or through a window. Positions stay in a step, which may then skip

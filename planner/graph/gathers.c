@@ -29,14 +29,6 @@ struct notes {
     int by_rows;
 };
 
-static bool meet(struct label_set one, struct label_set other)
-{
-    for (int index = 0; index < one.count; index++)
-        if (labels_contain(other, one.labels[index]))
-            return true;
-    return false;
-}
-
 static vke_status note_read(const struct graph *graph, const struct value *value, struct notes *own)
 {
     const struct problem *problem = graph->problem;
@@ -65,14 +57,14 @@ static bool keeps_gather(const struct graph *graph, const struct notes *notes,
 {
     bool keeps = !value->is_table && value->order == ORDER_NONE &&
                  value->node.kind != NODE_RESULT &&
-                 !meet(value->node.folded, gather->bracket->labels) &&
+                 !labels_meet(value->node.folded, gather->bracket->labels) &&
                  !labels_contain(value->labels, gather->bracket->label) &&
                  !labels_contain(value->node.folded, gather->bracket->label);
     for (int place = 0; place < value->node.argument_count; place++) {
         int argument = value->node.arguments[place];
         keeps &= !graph->values[argument].is_table &&
                  (notes[argument].gather == gather ||
-                  !meet(graph->values[argument].labels, gather->labels));
+                  !labels_meet(graph->values[argument].labels, gather->labels));
     }
     return keeps;
 }

@@ -1,7 +1,7 @@
 // Each step is given to a kernel, or split into parts, which are treated likewise. A step is split
 // where one launch cannot index it, where its fold is too long for the kernel or leaves the device
-// idle, and where it does better apart. Each level at least halves a
-// step, or leaves it fewer things to do.
+// idle, and where it does better apart. Each level at least halves a step, or leaves it fewer
+// things to do.
 // NOLINTBEGIN(misc-no-recursion)
 #include "planner/launches/launcher.h"
 

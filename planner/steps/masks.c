@@ -128,12 +128,7 @@ static struct part *add_unfinished(const struct step *step, struct step_parts *p
 {
     struct step *fold = part_start_unfinished(parts_next(parts), step);
     fold->tensors[0] = parts_add_temporary(parts, step->finish.nodes->type, step_size(step, false));
-    lay_out_kept(fold, 0, step);
-    struct step *finishing = add_combining_fold(step, fold->tensors[0], parts);
-    lay_out_kept(finishing, 1, step);
-    for (struct step_axis *axis = finishing->axes; axis < finishing->axes + step->axis_count;
-         axis++)
-        axis->extent = axis->is_folded ? 1 : axis->extent;
+    add_rest_of_fold(step, fold, parts);
     return &parts->each[parts->count - 1];
 }
 

@@ -1,8 +1,8 @@
 // Where a comparison of positions masks out a whole end of a fold, the body there is far simpler:
 // a constant, or zero times one operand. That end is then folded on its own, once for all rows,
-// and joins each row's total. Only neutral elements are left out, so a NaN or an infinity that a
-// zero weight meets has the same effect as ever. So is a gap between the ends. Where it masks out
-// an end of the result, that needs no fold at all.
+// and joins each row's total. So is a gap between the ends. Only neutral elements are left out, so
+// a NaN or an infinity that a zero weight meets has the same effect as ever. Where it masks out an
+// end of the result, that needs no fold at all.
 #pragma once
 
 #include "shaders/parts.h"

@@ -133,6 +133,16 @@ struct step *add_combining_fold(const struct step *step, struct step_tensor part
     return combining;
 }
 
+void add_rest_of_fold(const struct step *step, struct step *fold, struct step_parts *parts)
+{
+    struct step *combining = add_combining_fold(step, fold->tensors[0], parts);
+    lay_out_kept(fold, 0, fold);
+    lay_out_kept(combining, 1, fold);
+    for (int index = 0; index < step->axis_count; index++)
+        if (fold->axes[index].is_folded)
+            combining->axes[index].extent = 1;
+}
+
 void split_fold(const struct step *step, struct fold_pieces pieces, struct step_parts *parts)
 {
     int64_t kept = step_size(step, false),
@@ -157,13 +167,8 @@ void split_keeping_axis(const struct step *step, int axis, struct step_parts *pa
 {
     struct step *fold = add_partial_fold(
         step, saturating_product(step_size(step, false), step->axes[axis].extent), parts);
-    struct step *combining = add_combining_fold(step, fold->tensors[0], parts);
     fold->axes[axis].is_folded = false;
-    lay_out_kept(fold, 0, fold);
-    lay_out_kept(combining, 1, fold);
-    for (int index = 0; index < step->axis_count; index++)
-        if (fold->axes[index].is_folded)
-            combining->axes[index].extent = 1;
+    add_rest_of_fold(step, fold, parts);
 }
 
 void split_copied_input(const struct step *step, int tensor, const int64_t *strides,

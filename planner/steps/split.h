@@ -38,6 +38,8 @@ void split_kept(const struct step *step, int axis, int64_t length, struct step_p
 struct step *add_partial_fold(const struct step *step, int64_t partials, struct step_parts *parts);
 struct step *add_combining_fold(const struct step *step, struct step_tensor partials,
                                 struct step_parts *parts);
+// The second, after a `fold` that takes each axis whole or not at all. It sets the strides of both.
+void add_rest_of_fold(const struct step *step, struct step *fold, struct step_parts *parts);
 
 // One axis of a fold, in pieces of `length`. With `are_kept` the pieces, and all slower axes,
 // become kept axes of one step; without, a step for one piece is repeated. Kept pieces that
