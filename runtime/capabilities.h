@@ -97,6 +97,7 @@ struct capabilities {
     // Of a result that is written through a view: the least for which that is faster, and the most
     // that one spans, up to 1 GiB. Zeros where no kernel can write so.
     int64_t min_view_bytes, max_view_bytes;
+    bool scatters_slowly; // so that a view is faster even with its bounds checked
     int64_t max_allocation_bytes;
     int64_t heap_bytes;
     // Estimated nanoseconds of work per submit: far below any watchdog, and short enough to cancel.

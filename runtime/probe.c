@@ -194,7 +194,8 @@ static void read_view_bounds(const VkPhysicalDeviceLimits *limits,
         limits->minStorageBufferOffsetAlignment > BINDING_ALIGNMENT)
         return;
     capabilities->max_view_bytes = smaller(limits->maxStorageBufferRange, GIB);
-    capabilities->min_view_bytes = host_scatters_slowly() ? LAVAPIPE_VIEW_BYTES : INT64_MAX;
+    capabilities->min_view_bytes = LAVAPIPE_VIEW_BYTES;
+    capabilities->scatters_slowly = host_scatters_slowly();
 }
 
 static void read_properties(struct candidate *candidate)

@@ -94,6 +94,7 @@ static void define_shape(const struct launch *launch, struct text *source)
     define(source, "RUN", launch->run);
     define(source, "READS_EXACTLY", launch->reads_exactly);
     define(source, "VIEW_UNIT", launch->view_unit);
+    define(source, "SUBGROUPS", launch->subgroups);
     for (int index = 0; index < launch->define_count; index++)
         define(source, launch->defines[index].name, launch->defines[index].value);
 
@@ -263,6 +264,7 @@ void generate_key(const struct launch *launch, struct text *key)
         tensor->offset = tensor->drift = tensor->panel_elements = tensor->track = 0;
         tensor->origin = tensor->travel.low = tensor->travel.high = 0;
         tensor->writer = NULL;
+        tensor->is_overwritten = false;
         tensor->table_elements = tensor->table_elements > 0;
     }
     text_append(key, &step, sizeof step);

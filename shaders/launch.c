@@ -112,7 +112,7 @@ bool launch_aligns_runs(const struct launch *launch, const struct group *along, 
     bool is_aligned = tensor_is_aligned(&launch->step->tensors[tensor], alignment);
     for (const struct group *group = launch->groups; group < launch->groups + launch->group_count;
          group++)
-        for (int index = group == along; index < group->rank; index++)
+        for (int index = group == along; !group->is_virtual && index < group->rank; index++)
             is_aligned &= group->axes[index].strides[tensor] % alignment == 0;
     return is_aligned;
 }

@@ -66,6 +66,9 @@ struct launch {
     bool pairs_rows;        // two of a tile's rows are neighbours in tensor 0, and share a store
     // If not 0, whole vectors of tensor 0 are written through its view, so many bytes at a time.
     int view_unit;
+    // If not 0 it is straight, as result_view.h explains, and a workgroup has so many times its
+    // `threads`.
+    int subgroups;
     int64_t workgroups;
     int further_turns;      // that each of them takes after its first
     int64_t wave;           // how many of them it takes to keep the device busy

@@ -114,6 +114,17 @@ int64_t step_size(const struct step *step, bool is_folded)
     return size;
 }
 
+bool step_is_in_place(const struct step *step)
+{
+    const struct step_tensor *result = step->tensors;
+    for (const struct step_tensor *input = result + 1; input < result + step->tensor_count; input++)
+        if (input->is_overwritten ||
+            (input->temporary == result->temporary && input->storage == result->storage &&
+             input->offset == result->offset))
+            return true;
+    return false;
+}
+
 int64_t step_tensor_size(const struct step *step, int tensor)
 {
     int64_t size = 1;

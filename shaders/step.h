@@ -72,6 +72,7 @@ struct step_tensor {
     // and `drift` has the bits of each distance, so that it is as aligned as they all are.
     int track;
     int64_t drift;
+    bool is_overwritten;    // an operand whose memory the call's result takes
     int64_t panel_elements; // its size if it is packed, as the strides then do not tell
     // Unless this is 0 it is a table, which a formula reads with FUNCTION_LOOK_UP, at fewer than so
     // many elements past where the axes lead. Its NODE_OPERAND is that place, as an i32.
@@ -247,6 +248,9 @@ bool axis_moves(const struct step_axis *axis, unsigned tensors);
 
 // The product of the folded extents, or of the kept ones. Saturates.
 int64_t step_size(const struct step *step, bool is_folded);
+
+// Whether it may read what it writes, so that doing a part twice would give something else.
+bool step_is_in_place(const struct step *step);
 
 // How many elements of a tensor the step uses. Saturates.
 int64_t step_tensor_size(const struct step *step, int tensor);

@@ -326,6 +326,10 @@ static vke_status add_step(struct arena *arena, struct builder *builder, struct 
         output->placement.tensor.magnitude = bound_magnitude(step);
     listed->writes_blocks = output->block != NULL;
     listed->multiply_adds = output->step_work;
+    for (int tensor = step->result_count; !output->is_stored && tensor < step->tensor_count;
+         tensor++)
+        step->tensors[tensor].is_overwritten =
+            builder->tensor_values[tensor]->overlap != OVERLAP_NONE;
     listed->overwrites_input = !output->is_stored && overwrites_input(builder);
     list->count++;
     return VKE_OK;

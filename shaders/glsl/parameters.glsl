@@ -135,6 +135,19 @@ Offsets locate_clamped(Offsets at, Group group, uint index) {
     return locate(at, group, min(index, size_of(group) - 1));
 }
 
+#if SUBGROUPS
+// In a straight launch, the one of `count` parts that this subgroup takes. Those beyond the last do that again.
+uint part_of_subgroup(uint count) { return min(workgroup_index() * SUBGROUPS + gl_SubgroupID, count - 1); }
+#endif
+
+// As locate(), but `remaining` is at most the width. A straight launch moves the last piece of a line back until it is whole.
+Offsets locate_piece(Group group, uint index, const bool are_whole, out uint remaining) {
+    Offsets at = locate(origin, group, index, remaining);
+    uint own = are_whole ? group.width : min(remaining, group.width);
+    remaining = SUBGROUPS != 0 ? group.width : own;
+    return advance(at, strides_of(group), own - remaining);
+}
+
 // A run is LANES × RUN neighbours along a lead axis, shared by a team of LANES invocations.
 // This is where in the run an invocation's element `index` lies.
 #if LANES == 1

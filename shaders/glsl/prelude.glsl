@@ -56,7 +56,7 @@ spirv_execution_mode(capabilities = [4467], 4462, 64);
     UNROLL for (int moved = 0; moved < array.length() - (count); moved++)      \
         array[moved] = array[moved + (count)]
 
-layout(local_size_x = THREADS) in;
+layout(local_size_x = THREADS * max(SUBGROUPS, 1)) in;
 
 #include "parameters.glsl"
 #include "storage.glsl"

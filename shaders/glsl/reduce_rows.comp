@@ -54,6 +54,9 @@ void broadcast_over_row(Settled total, Offsets start) {
     uint first = 0, end = size_of(FOLDED) - uint(TAIL > 0);
 #if TRIPS == 1
     broadcast_over_block(total, start, 0);
+#elif SUBGROUPS
+    UNROLL for (uint block = 0; block < WRITTEN_BLOCKS; block++)
+        broadcast_over_block(total, start, block);
 #elif TRIPS > 1
     int left = countdown(end);
     ROLLED do {

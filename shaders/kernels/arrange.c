@@ -1,4 +1,5 @@
 #include "shaders/kernels/arrange.h"
+#include "shaders/kernels/lavapipe/result_view.h"
 
 #include <math.h>
 #include <string.h>
@@ -204,6 +205,10 @@ void launch_take_turns(struct launch *launch, const struct capabilities *capabil
                        int64_t elements)
 {
     enum { WORKGROUP_ELEMENTS = 4096 };
+    if (launch->subgroups > 0) {
+        launch_deal_subgroups(launch, capabilities);
+        return;
+    }
     launch_define(launch, "TAKES_TURNS", launch->loading->is_by_subgroup);
     if (!launch->loading->is_by_subgroup)
         return;

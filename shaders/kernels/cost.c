@@ -1,4 +1,5 @@
 // The cost model that all kernels share.
+#include "shaders/kernels/lavapipe/result_view.h"
 #include "shaders/kernels/sectors.h"
 
 #include <math.h>
@@ -90,6 +91,15 @@ static double shared_store_cost(const struct launch *launch, const struct rates 
     return launch->loading->stores != STORES_PAIRS ? 0 : rates->store / (takes_four ? 4 : 2);
 }
 
+// The same in a straight launch, which gains little once memory is the limit.
+static double straight_store_cost(const struct launch *launch, const struct rates *rates)
+{
+    double share = step_bytes(launch->step, 1) > UNCACHED_BYTES ? 0.9
+                   : launch->view_unit < STRAIGHT_UNIT          ? 0.6
+                                                                : 0.4;
+    return share * shared_store_cost(launch, rates);
+}
+
 // Whether lanes that share a run look up elements of a table that they cannot load together.
 static bool is_gathered(const struct launch *launch, const struct group *along, int tensor)
 {
@@ -112,6 +122,8 @@ double access_cost(const struct launch *launch, const struct rates *rates,
             along->lead_turn > 0 ? 0 : (magnitude(along->axes[0].strides[tensor]) - 1) * bytes;
         if (rates == vector_loading.rates)
             cost += run_request_cost(launch, rates, along, tensor);
+        else if (tensor == 0 && launch->subgroups > 0)
+            cost += rates->wide_byte * bytes + straight_store_cost(launch, rates);
         else if (is_gathered(launch, along, tensor))
             cost += rates->load + rates->wide_byte * bytes;
         else if (launch->access[tensor] == RUN_WIDE)

@@ -27,12 +27,24 @@ static struct row_tail tail_for(const struct launch *launch, int64_t rest)
                              (int)(rest == vectors * launch->lanes ? vectors : vectors - granule)};
 }
 
+// A straight launch has code for each of a row's vectors, and only many rows repay its compiling.
+static bool unrolls_broadcast(const struct launch *launch, const struct rates *rates,
+                              double vectors)
+{
+    enum { ROWS_PER_VECTOR = 4, STRAIGHT_STORE_INSTRUCTIONS = 4 };
+    return launch->step->kind == STEP_BROADCAST &&
+           vectors * ROWS_PER_VECTOR <= (double)group_size(&launch->groups[0]) &&
+           vectors * (launch->weights.broadcast + STRAIGHT_STORE_INSTRUCTIONS) <= rates->code_limit;
+}
+
 // Where the lanes share a run, a row of one block has no loops, and the end of a large step's rows
 // is code of its own, so that nothing else is masked. `block` counts pieces. Returns how many are
 // paid for.
-static double cut_rows(struct launch *launch, const struct rates *rates, int64_t block)
+static double cut_rows(struct launch *launch, const struct capabilities *capabilities,
+                       int64_t block)
 {
     enum { LARGE_ELEMENTS = 1 << 18 }; // which are worth more shaders
+    const struct rates *rates = rates_of(capabilities);
     const struct group *folded = &launch->groups[1];
     int64_t lead = folded->axes[0].extent, rest = lead % (block * folded->width);
     bool has_tail =
@@ -41,10 +53,14 @@ static double cut_rows(struct launch *launch, const struct rates *rates, int64_t
         2.0 * reduce_element_weight(&launch->weights) * launch->run <= rates->code_limit;
     struct row_tail tail = has_tail ? tail_for(launch, rest) : (struct row_tail){0};
     int64_t trips = divide_up(group_pieces(folded), block) - has_tail;
-    row_define_blocks(launch, trips, tail,
-                      launch->loading != &texel_loading && !folded->is_peeled &&
-                          (rest == 0 || has_tail));
-    return (double)(trips * block) + (double)tail.vectors / launch->run;
+    bool are_whole =
+        launch->loading != &texel_loading && !folded->is_peeled && (rest == 0 || has_tail);
+    bool pairs_odd_rows = row_define_blocks(launch, trips, tail, are_whole);
+    double pieces = (double)(trips * block) + (double)tail.vectors / launch->run;
+    if (are_whole && unrolls_broadcast(launch, rates, pieces * launch->run) &&
+        launch_go_straight(launch, capabilities, row_alignment(launch, pairs_odd_rows), false))
+        launch_define(launch, "WRITTEN_BLOCKS", (int)trips);
+    return pieces;
 }
 
 // What the loops over one row cost a CPU, beyond their work. A broadcast's is left out, as a map's
@@ -99,7 +115,7 @@ bool arrange_reduce_rows(const struct step *step, const struct capabilities *cap
     launch_define(launch, "CHAINS", launch->lanes > 1 && launch->run >= 4 * CHAINS ? CHAINS : 1);
     launch_define(launch, "VECTORS_IN_TURN",
                   (int)smaller(launch_vectors_in_turn(launch), launch->run));
-    double pieces = cut_rows(launch, rates, block);
+    double pieces = cut_rows(launch, capabilities, block);
     if (broadcasts)
         launch_view_runs(launch, capabilities, folded);
     // A fold that cannot be split has a third level of blocks where it needs one.

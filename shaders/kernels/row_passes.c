@@ -1,5 +1,7 @@
 #include "shaders/kernels/row_passes.h"
 
+#include "shaders/kernels/lavapipe/result_view.h"
+
 #include <math.h>
 
 // Rows of odd length can be stored in pairs too, from their first or their second element on. That
@@ -31,6 +33,12 @@ bool row_define_blocks(struct launch *launch, int64_t trips, struct row_tail tai
     launch_define(launch, "PLAIN_MOMENTS", reduce_takes_plain_moments(launch));
     launch->numbers[1] = launch->lanes > 1 ? (uint32_t)group_size(&launch->groups[1]) : 0;
     return pair_odd_rows(launch, tail.elements);
+}
+
+int row_alignment(const struct launch *launch, bool pairs_odd_rows)
+{
+    return pairs_odd_rows ? 2 * type_facts[launch->step->tensors[0].type].bytes
+                          : launch_alignment(launch, &launch->groups[1]);
 }
 
 // The share of a load's cost that finding its element in the cache saves.

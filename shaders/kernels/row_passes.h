@@ -13,6 +13,8 @@ struct row_tail {
 // For rows of so many blocks and then the tail, which may be empty. Follows the choice of runs.
 // Returns whether the broadcast pairs odd rows.
 bool row_define_blocks(struct launch *launch, int64_t trips, struct row_tail tail, bool are_whole);
+// In bytes, of the places where a broadcast starts to write vectors.
+int row_alignment(const struct launch *launch, bool pairs_odd_rows);
 // For one team to go through one run of a row, once it is found: in all of the folds, which take so
 // many `terms` at a time, and in the broadcast.
 double row_folds_cost(const struct launch *launch, const struct rates *rates,

@@ -15,8 +15,10 @@ void invent_capabilities(struct choices *choices, struct capabilities *capabilit
     capabilities->max_allocation_bytes = 2 * GIB - BUFFER_SLACK;
     capabilities->heap_bytes = 2 * GIB;
     int kind = choose(choices, 4);
-    if (kind == 1 && capabilities->fast_loads == LOADS_UNIFORM)
+    if (kind == 1 && capabilities->fast_loads == LOADS_UNIFORM) {
         capabilities->max_view_bytes = 128 * MIB;
+        capabilities->scatters_slowly = capabilities->compute_units > 2;
+    }
     if (kind < 2)
         return;
     capabilities->subgroup_size = 4 << choose(choices, 6);

@@ -47,6 +47,7 @@ static void make_up_devices(struct replay *replay)
     struct capabilities adopted = made_up_cpu(LOADS_UNIFORM);
     profile_named("minimal")->narrow(&phone);
     wide.vector_registers = 32;
+    wide.scatters_slowly = true;
     wide.min_view_bytes = MIB;
     wide.max_view_bytes = 128 * MIB;
     adopted.reads_exactly = true;

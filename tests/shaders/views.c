@@ -8,6 +8,8 @@
 static void view_all_results(struct capabilities *capabilities)
 {
     capabilities->min_view_bytes = 0;
+    capabilities->scatters_slowly = true;
+    capabilities->compute_units = 1; // so that few parts fill a workgroup with subgroups
 }
 
 static void require_views(void)
@@ -22,14 +24,17 @@ TestSuite(views, .fini = release_kept);
 struct layout {
     vke_dtype dtype;
     int64_t rows, length, pitch, skipped;
-    int unit; // that the last launch should store, or 0 for no view
+    int unit;      // that the last launch should store, or 0 for no view
+    int subgroups; // in each of its workgroups, or 0 if it should not be straight
 };
 
-static vke_status note_unit(void *unit, const struct launch *launch,
+static vke_status note_view(void *context, const struct launch *launch,
                             const struct planned_launch *planned)
 {
     (void)planned;
-    *(int *)unit = launch->view_unit;
+    struct layout *found = context;
+    found->unit = launch->view_unit;
+    found->subgroups = launch->subgroups;
     return VKE_OK;
 }
 
@@ -47,38 +52,78 @@ static void check(struct layout layout, const char *spec, int count, vke_tensor 
     for (int64_t at = 0; at < layout.rows * layout.length; at++)
         expected[first + at / layout.length * layout.pitch + at % layout.length] =
             element_rounded(layout.dtype, rows[at]);
-    int unit = -1;
+    struct layout found = {.unit = -1};
     struct kernel_options *options = &test_device()->kernel_options;
-    options->observe = note_unit;
-    options->context = &unit;
+    options->observe = note_view;
+    options->context = &found;
     MUST(vke_einsum_into(spec, count, operands, result));
     options->observe = NULL;
     options->context = NULL;
-    cr_expect_eq(unit, layout.unit, "%s in %d rows of %d: a unit of %d", spec, (int)layout.rows,
-                 (int)layout.length, unit);
+    cr_expect(found.unit == layout.unit && found.subgroups == layout.subgroups,
+              "%s in %d rows of %d: a unit of %d, and %d subgroups", spec, (int)layout.rows,
+              (int)layout.length, found.unit, found.subgroups);
     expect_elements(spec, whole, expected, 0);
     free(expected);
     free(rows);
 }
 
-static void check_maps(const char *kernel, const struct layout *layouts, int count)
+enum place { APART, IN_PLACE };
+
+static vke_tensor *input_for(struct layout layout, enum place place)
+{
+    return place == IN_PLACE ? NULL : kept_whole(layout.dtype, SHAPE(layout.rows, layout.length));
+}
+
+static void check_maps(const char *kernel, enum place place, const struct layout *layouts,
+                       int count)
 {
     test_device_narrow(view_all_results);
     require_views();
     test_force_tiled(kernel);
     for (const struct layout *layout = layouts; layout < layouts + count; layout++)
-        check(*layout, "ij,j->ij; a * b + a",
-              OPERANDS(NULL, kept_whole(layout->dtype, SHAPE(layout->length))));
+        check(
+            *layout, "ij,j->ij; a * b + a",
+            OPERANDS(input_for(*layout, place), kept_whole(layout->dtype, SHAPE(layout->length))));
 }
 
 Test(views, long_rows_in_each_width_of_element_and_unit)
 {
     static const struct layout layouts[] = {
-        {VKE_F32, 3, 128, 136, 8, 32}, {VKE_F32, 3, 100, -108, 4, 16}, {VKE_F32, 4, 99, 101, 1, 8},
+        {VKE_F32, 3, 120, 136, 8, 32}, {VKE_F32, 3, 100, -108, 4, 16}, {VKE_F32, 4, 99, 101, 1, 8},
         {VKE_F16, 3, 72, 80, 0, 16},   {VKE_BF16, 5, 131, 133, 0, 8},  {VKE_F64, 3, 67, 67, 0, 8},
         {VKE_C64, 3, 40, 44, 0, 32},   {VKE_C128, 3, 24, 25, 1, 16},   {VKE_F32, 3, 20, 24, 0, 0},
     };
-    check_maps("map_long_rows", layouts, COUNT_OF(layouts));
+    check_maps("map_long_rows", IN_PLACE, layouts, COUNT_OF(layouts));
+}
+
+// Some last pieces are shorter than a run, or than what precedes the row's first whole unit.
+Test(views, long_rows_whose_last_runs_are_moved_back)
+{
+    static const struct layout layouts[] = {
+        {VKE_F32, 131, 100, -108, 4, 16, 16}, {VKE_F32, 35, 99, 101, 1, 16, 4},
+        {VKE_F32, 4, 257, 259, 0, 16, 1},     {VKE_F32, 4, 513, 515, 0, 16, 1},
+        {VKE_BF16, 9, 131, 133, 0, 16, 1},    {VKE_F64, 3, 67, 67, 0, 16, 1},
+        {VKE_C128, 3, 45, 47, 1, 16, 1},
+    };
+    check_maps("map_long_rows", APART, layouts, COUNT_OF(layouts));
+}
+
+// Doing a part twice would give another result.
+Test(views, a_step_in_place_repeats_nothing)
+{
+    static const struct layout layouts[] = {{VKE_F32, 131, 64, 64, 0, 16, 1},
+                                            {VKE_F32, 132, 64, 64, 0, 16, 4},
+                                            {VKE_F32, 2, 352, 352, 0, 16, 1}};
+    check_maps("map_long_rows", IN_PLACE, layouts, COUNT_OF(layouts));
+}
+
+Test(views, moved_runs_start_within_the_words_of_bytes)
+{
+    test_device_narrow(view_all_results);
+    require_views();
+    test_force_tiled("map_long_rows");
+    check((struct layout){VKE_F64, 3, 70, 72, 0, 16, 1}, "ij,j->ij; a + b",
+          OPERANDS(kept_whole(VKE_F64, SHAPE(3, 70)), kept_whole(VKE_U8, SHAPE(70))));
 }
 
 // The last piece of the first has whole runs that lie beyond the end.
@@ -86,25 +131,39 @@ Test(views, short_rows_whose_last_piece_overhangs)
 {
     static const struct layout layouts[] = {
         {VKE_F32, 200, 8, 8, 0, 32}, {VKE_BF16, 77, 5, 5, 4, 8}, {VKE_F32, 77, 5, 5, 1, 0}};
-    check_maps("map_short_rows", layouts, COUNT_OF(layouts));
+    check_maps("map_short_rows", IN_PLACE, layouts, COUNT_OF(layouts));
+}
+
+Test(views, short_rows_whose_last_piece_is_moved_back)
+{
+    static const struct layout layouts[] = {{VKE_F32, 200, 8, 8, 0, 16, 1},
+                                            {VKE_F32, 78, 5, 5, 0, 8, 1},
+                                            {VKE_BF16, 76, 5, 5, 4, 8, 1},
+                                            {VKE_F32, 77, 5, 5, 0, 32}};
+    check_maps("map_short_rows", APART, layouts, COUNT_OF(layouts));
 }
 
 Test(views, rows_that_are_folded_first)
 {
     static const struct {
         const char *kernel, *spec;
+        enum place place;
         struct layout layout;
     } cases[] = {
-        {"rows_uniform", "ij->ij; a - max[j](a)", {VKE_F32, 3, 76, 80, 0, 32}},
-        {"rows_together", "ij->ij; a - max[j](a)", {VKE_F32, 11, 77, 77, 0, 8}},
-        {"rows_together", "ij->ij; a - max[j](a)", {VKE_F16, 11, 16, 24, 0, 16}},
-        {"scan_lanes", "ij->ij; cumsum[j](a)", {VKE_I32, 3, 76, 76, 0, 16}},
+        {"rows_uniform", "ij->ij; a - max[j](a)", IN_PLACE, {VKE_F32, 3, 76, 80, 0, 32}},
+        {"rows_uniform", "ij->ij; a - max[j](a)", IN_PLACE, {VKE_F32, 41, 24, 28, 0, 16, 1}},
+        {"rows_uniform", "ij->ij; a - max[j](a)", APART, {VKE_F32, 41, 24, 28, 0, 16, 4}},
+        {"rows_together", "ij->ij; a - max[j](a)", IN_PLACE, {VKE_F32, 11, 77, 77, 0, 8}},
+        {"rows_together", "ij->ij; a - max[j](a)", APART, {VKE_F32, 11, 77, 77, 0, 8, 1}},
+        {"rows_together", "ij->ij; a - max[j](a)", IN_PLACE, {VKE_F16, 11, 16, 24, 0, 16}},
+        {"scan_lanes", "ij->ij; cumsum[j](a)", IN_PLACE, {VKE_I32, 3, 76, 76, 0, 16}},
     };
     test_device_narrow(view_all_results);
     require_views();
     for (int index = 0; index < COUNT_OF(cases); index++) {
         test_force_tiled(cases[index].kernel);
-        check(cases[index].layout, cases[index].spec, OPERANDS(NULL));
+        check(cases[index].layout, cases[index].spec,
+              OPERANDS(input_for(cases[index].layout, cases[index].place)));
     }
 }
 
@@ -126,8 +185,10 @@ Test(views, transposes_with_whole_and_partial_blocks)
 // The right operand lies across the columns, and so is packed through a view too.
 Test(views, products_whose_tiles_overhang)
 {
-    static const struct layout layouts[] = {
-        {VKE_F32, 7, 48, 56, 0, 32}, {VKE_F32, 7, 70, 70, 2, 8}, {VKE_BF16, 7, 40, 40, 0, 16}};
+    static const struct layout layouts[] = {{VKE_F32, 7, 48, 56, 0, 16, 1},
+                                            {VKE_F32, 7, 70, 70, 2, 8},
+                                            {VKE_F32, 27, 112, 114, 2, 8, 4},
+                                            {VKE_BF16, 7, 40, 40, 0, 16, 1}};
     test_device_narrow(view_all_results);
     require_views();
     test_force_tile("contract_uniform", 4, 3);
@@ -137,9 +198,22 @@ Test(views, products_whose_tiles_overhang)
                        kept_whole(layout->dtype, SHAPE(layout->length, 5))));
 }
 
+Test(views, a_product_that_is_added_to_its_target_repeats_no_tile)
+{
+    static const struct layout layouts[] = {
+        {VKE_F32, 8, 48, 48, 0, 16, 1}, {VKE_F32, 7, 48, 48, 0, 32}, {VKE_F32, 8, 40, 40, 0, 32}};
+    test_device_narrow(view_all_results);
+    require_views();
+    test_force_tile("contract_uniform", 4, 3);
+    for (const struct layout *layout = layouts; layout < layouts + COUNT_OF(layouts); layout++)
+        check(*layout, "ik,kj,ij->ij; sum[k](a * b) + c",
+              OPERANDS(kept_whole(VKE_F32, SHAPE(layout->rows, 5)),
+                       kept_whole(VKE_F32, SHAPE(5, layout->length)), NULL));
+}
+
 static void shrink_views(struct capabilities *capabilities)
 {
-    capabilities->min_view_bytes = 0;
+    view_all_results(capabilities);
     capabilities->max_view_bytes = smaller(capabilities->max_view_bytes, 4 * KIB);
 }
 

@@ -219,7 +219,15 @@ void store_tile(Columns columns[VECTORS], Offsets rows[ROWS], uint first_row) {
     UNROLL for (int place = 0; place < 2; place++)
         totals[place / VECTORS][place % VECTORS] = decode_total(encode_total(totals[place / VECTORS][place % VECTORS]) | settled_zero);
 #endif
-#if ROWS_IN_PAIRS
+#if SUBGROUPS
+    // A vector that overhangs goes to the place of the last true one, and so before it.
+    UNROLL for (int place = 0; place < ROWS * VECTORS; place++) {
+        int row = place / VECTORS, vector = RUNS_ADJOIN != 0 ? place % VECTORS : VECTORS - 1 - place % VECTORS;
+        uint at = offset_in(advance(columns[RUNS_ADJOIN != 0 ? 0 : vector].at, rows[row]), 0);
+        store_vector(at + (row == 0 ? subgroupBroadcast(settled_zero, 0) : 0), RUNS_ADJOIN * vector,
+                     evaluate(totals[row][vector], load_for_columns(columns[vector], rows[row])));
+    }
+#elif ROWS_IN_PAIRS
     UNROLL for (int place = 0; place < ROWS / 2 * VECTORS; place++) {
         int row = place % (ROWS / 2) * 2, vector = place / (ROWS / 2);
         bool has_rows = row_number(first_row, row) < size_of(ROW_AXES);
@@ -256,30 +264,45 @@ void store_tile(Columns columns[VECTORS], Offsets rows[ROWS], uint first_row) {
 #endif
 }
 
+void contract_tile(Offsets start, Offsets rows[ROWS], uint first_row, uint first_column) {
+    Columns columns[VECTORS];
+    UNROLL for (int vector = 0; vector < VECTORS; vector++) {
+        columns[vector] = locate_columns(start, first_column, vector);
+        right_columns[vector] = RIGHT_PACKED != 0 ? offset_in(start, 2) + first_column * COLUMN_AXES.width * whole_depth
+                                                  : offset_in(columns[vector].at, 2);
+    }
+#if HOLDS_LATE
+    UNROLL for (int place = 0; place < ROWS * VECTORS; place++)
+        held[place / VECTORS][place % VECTORS] = load_for_columns(columns[place % VECTORS], rows[place / VECTORS]);
+#endif
+    fold_tile();
+    store_tile(columns, rows, first_row);
+}
+
 void contract_rows(Offsets start, uint first_row, uint first_column) {
     Offsets rows[ROWS];
     UNROLL for (int row = 0; row < ROWS; row++) {
         rows[row] = locate_clamped(NO_OFFSETS, ROW_AXES, row_number(first_row, row));
         left_rows[row] = offset_in(start, 1) + (LEFT_PACKED != 0 ? first_row * whole_depth : offset_in(rows[row], 1));
     }
+#if SUBGROUPS
+    contract_tile(start, rows, first_row, first_column);
+#else
     int left = countdown(min(columns_at_once, size_of(COLUMN_AXES) - first_column));
     ROLLED do {
-        Columns columns[VECTORS];
-        UNROLL for (int vector = 0; vector < VECTORS; vector++) {
-            columns[vector] = locate_columns(start, first_column, vector);
-            right_columns[vector] = RIGHT_PACKED != 0 ? offset_in(start, 2) + first_column * COLUMN_AXES.width * whole_depth
-                                                      : offset_in(columns[vector].at, 2);
-        }
-#if HOLDS_LATE
-        UNROLL for (int place = 0; place < ROWS * VECTORS; place++)
-            held[place / VECTORS][place % VECTORS] = load_for_columns(columns[place % VECTORS], rows[place / VECTORS]);
-#endif
-        fold_tile();
-        store_tile(columns, rows, first_row);
+        contract_tile(start, rows, first_row, first_column);
         first_column += PIECES;
     } while ((left -= PIECES) > 0);
+#endif
 }
 
+#if SUBGROUPS
+// Each subgroup has one tile. Those beyond the last band's end do its last again, which starts at piece numbers.x.
+void main() {
+    Offsets place = locate(NO_OFFSETS, WORKGROUPS, part_of_subgroup(size_of(WORKGROUPS)));
+    contract_rows(locate(origin, BATCH_AXES, offset_in(place, 2)), offset_in(place, 0), min(offset_in(place, 1), numbers.x));
+}
+#else
 void main() {
     Offsets place = locate(NO_OFFSETS, WORKGROUPS, workgroup_index());
     Offsets start = locate(origin, BATCH_AXES, offset_in(place, 2));
@@ -295,3 +318,4 @@ void main() {
         first_row += ROWS;
     } while ((left -= ROWS) > 0);
 }
+#endif

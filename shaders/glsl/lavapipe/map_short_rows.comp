@@ -3,6 +3,7 @@
 // do not adjoin is read through rows_in_lanes.glsl.
 const Group KEPT = GROUP_0; // led by the rows
 const Group ALONG_ROW = GROUP_1;
+const bool ARE_WHOLE = WHOLE_RUNS != 0 || SUBGROUPS != 0;
 
 // A store takes STORED_TOGETHER elements, so the end of a line may leave a few.
 void finish_line(Offsets at, uint elements) {
@@ -15,15 +16,14 @@ void finish_line(Offsets at, uint elements) {
 
 void take_part(uint piece) {
     uint rows;
-    Offsets at = locate(origin, KEPT, piece, rows);
-    rows = WHOLE_RUNS != 0 ? KEPT.width : min(rows, KEPT.width);
+    Offsets at = locate_piece(KEPT, piece, WHOLE_RUNS != 0, rows);
     uint elements = rows * COLUMNS, stored = elements - elements % STORED_TOGETHER;
     UNROLL for (int vector = 0; vector < VECTORS; vector += RUN) {
         uint first = vector * LANES;
         int used = min(VECTORS - vector, RUN);
         Early run[RUN];
         load_early_part(~0u, at, NO_OFFSETS, first, strides_of(KEPT), rows, run);
-        finish_run(run, advance(at, strides_of(ALONG_ROW), first), strides_of(ALONG_ROW), stored - first, Fill(WHOLE_RUNS * used, used));
+        finish_run(run, advance(at, strides_of(ALONG_ROW), first), strides_of(ALONG_ROW), stored - first, Fill(ARE_WHOLE ? used : 0, used));
     }
 #if STORED_TOGETHER > 1
     if (stored < elements)

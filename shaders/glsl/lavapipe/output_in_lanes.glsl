@@ -95,8 +95,18 @@ void scatter_run(uint at, uint stride, uint remaining, Fill fill, Value run[RUN]
 
 #if VIEW_UNIT
 #include "lavapipe/output_view.glsl"
+#endif
 
-// Those vectors that are known to be whole go through the view. If none is known, all do where all turn out to be.
+#if SUBGROUPS
+// Only those vectors go through the view that are known to be whole.
+void store_run(uint at, uint stride, uint remaining, Fill fill, Value run[RUN]) {
+    UNROLL for (int index = 0; index < RUN; index++)
+        if (index < min(fill.whole, fill.used))
+            store_vector(at, index, run[index]);
+    scatter_run(at, stride, remaining, fill, run, fill.whole);
+}
+#elif VIEW_UNIT
+// Likewise, but if none is known to be, all do where all turn out to be.
 // `remaining` may have wrapped below zero.
 void store_run(uint at, uint stride, uint remaining, Fill fill, Value run[RUN]) {
     int count = fill.whole > 0 ? min(fill.whole, fill.used) : fill.used;

@@ -1,7 +1,8 @@
 // Writing tensor 0 through a storage buffer. By address lavapipe always scatters, whereas here it makes plain stores of 64
 // bits if all lanes agree on the place. It reads the descriptor anew for each unit, so those are as wide as can be.
 //
-// Call these within a BRANCH. LLVM then knows that a lane is active, and does not ask again at each store.
+// Call these outside all loops and branches if the launch is straight (see result_view.h). Otherwise call them within a
+// BRANCH: LLVM then knows that a lane is active, and does not ask again at each store.
 #if VIEW_UNIT == 32
 #define Unit u64vec4
 #elif VIEW_UNIT == 16

@@ -71,7 +71,7 @@ void broadcast_over_rows(Settled own, Offsets start, uint rows) {
         Late late[RUN];
         load_late_run(at, strides_of(FOLDED), length, late);
 #if VIEW_UNIT
-        BRANCH if (row < (rows | hidden_zero())) {
+        BRANCH if (SUBGROUPS != 0 || row < (rows | hidden_zero())) {
             UNROLL for (int index = 0; index < VIEWED; index++)
                 store_vector(offset_in(at, 0), index, evaluate(total, late[index]));
         }

@@ -168,6 +168,8 @@ static bool arrange_as(const struct step *step, const struct capabilities *capab
     launch_define(launch, "ONE_BLOCK", group_size(depth) == (int64_t)unrolled * lines.count);
     struct passage passage = choose_passage(step, launch);
     launch_add_passage(launch, tile, passage, choice.goes_down, capabilities);
+    if (passage.fetched == 0)
+        launch_straighten_tiles(launch, tile, capabilities);
     arrangement->fold_limit = (int64_t)MAX_BLOCKS * larger((int64_t)unrolled * lines.count, 4);
     if (passage.piece_depth > 0)
         arrangement->fold_limit = smaller(arrangement->fold_limit, passage.piece_depth);

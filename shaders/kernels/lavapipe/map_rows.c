@@ -65,6 +65,37 @@ static int set_ends_apart(struct launch *launch)
     return STORE_BYTES / bytes;
 }
 
+// The same for a straight launch, or 0 if it cannot be one.
+static int straighten_long_rows(struct launch *launch, const struct capabilities *capabilities)
+{
+    const struct group *kept = &launch->groups[0];
+    int64_t length = kept->axes[0].extent;
+    int together = STRAIGHT_UNIT / type_facts[launch->step->tensors[0].type].bytes;
+    if (together == 0 ||
+        (launch_alignment(launch, kept) >= STRAIGHT_UNIT && length % together == 0))
+        return launch_straighten_pieces(launch, capabilities, kept, length, kept->width);
+    if (length < kept->width + 2 * together ||
+        !launch_go_straight(launch, capabilities, STRAIGHT_UNIT, true))
+        return 0;
+    launch->word_tensors = 0;
+    return together;
+}
+
+// How many of a row's runs a piece has, up to `most`.
+static int64_t runs_in_piece(const struct launch *launch, int64_t most)
+{
+    int64_t in_row = group_lead_pieces(&launch->groups[0]), runs = most;
+    if (launch->subgroups == 0) {
+        while (runs % 2 == 0 && runs / 2 >= in_row)
+            runs /= 2;
+        return runs;
+    }
+    runs = divide_up(in_row, divide_up(in_row, most));
+    while (in_row % runs != 0 && step_is_in_place(launch->step))
+        runs--;
+    return runs;
+}
+
 bool arrange_map_long_rows(const struct step *step, const struct capabilities *capabilities,
                            struct arrangement *arrangement)
 {
@@ -85,16 +116,18 @@ bool arrange_map_long_rows(const struct step *step, const struct capabilities *c
             return false;
         launch->unit_tensors |= (unsigned)(launch->access[tensor] == RUN_WIDE) << tensor;
     }
-    int together = set_ends_apart(launch);
-    launch_view_runs(launch, capabilities, kept);
+    int together = straighten_long_rows(launch, capabilities);
+    if (together == 0) {
+        together = set_ends_apart(launch);
+        launch_view_runs(launch, capabilities, kept);
+    }
     double elements =
         (double)(round_up(length, kept->width) + (together > 1 ? END_VECTORS * launch->lanes : 0));
     double row =
         elements * (access_cost(launch, rates, kept, ~1U) + result_cost(launch, rates, kept));
     launch_define(launch, "STORED_TOGETHER", together);
     launch_define(launch, "WHOLE_RUNS", together == 1 && launch_has_whole_runs(launch, kept));
-    while (runs % 2 == 0 && runs / 2 * kept->width >= length)
-        runs /= 2;
+    runs = runs_in_piece(launch, runs);
     kept->width *= runs;
     launch_define(launch, "WHOLE_PIECES", together == 1 && launch_has_whole_runs(launch, kept));
     finish_map(launch, capabilities, runs * launch->run, instructions,
@@ -147,7 +180,7 @@ static double row_loading_cost(struct launch *launch, const struct rates *rates,
 // Makes a second group of the first one's lead. To the `adjoining` tensors all rows are one line.
 // Returns how many elements a store has, which the end of that line may lack.
 static int run_across_rows(struct launch *launch, const struct capabilities *capabilities,
-                           unsigned adjoining)
+                           unsigned adjoining, int64_t rows)
 {
     struct group *kept = &launch->groups[0];
     struct step_axis column = kept->axes[0], row = kept->axes[1];
@@ -161,6 +194,8 @@ static int run_across_rows(struct launch *launch, const struct capabilities *cap
         launch->access[tensor] = adjoining >> tensor & 1 ? RUN_STRIDED : RUN_IN_ROWS;
     launch_choose_access(launch, kept, adjoining);
     kept->axes[0].extent = column.extent * row.extent;
+    bool is_straight = launch_straighten_pieces(launch, capabilities, kept, kept->axes[0].extent,
+                                                rows * column.extent);
     // Where much is read from rows that lie apart, a view's instructions leave room for fewer
     // misses. They are the fewest, for their bytes, with elements of 32 bits.
     int bytes = type_facts[launch->step->tensors[0].type].bytes;
@@ -172,7 +207,7 @@ static int run_across_rows(struct launch *launch, const struct capabilities *cap
     struct group *along = launch_add_group(launch);
     along->axes[along->rank++] = column;
     group_close(along);
-    if (launch->access[0] != RUN_WIDE || bytes == 1)
+    if (launch->access[0] != RUN_WIDE || bytes == 1 || is_straight)
         return 1;
     return launch->word_tensors & 1 ? STORE_BYTES / bytes : 2;
 }
@@ -209,7 +244,7 @@ bool arrange_map_short_rows(const struct step *step, const struct capabilities *
         return false;
     double loading =
         row_loading_cost(launch, rates, in_memory & ~(still_down | unit_down | dense_down));
-    int together = run_across_rows(launch, capabilities, adjoining);
+    int together = run_across_rows(launch, capabilities, adjoining, rows);
     kept->width = rows;
     launch->unit_tensors = launch->early_tensors;
     launch_define(launch, "COLUMNS", (int)column.extent);

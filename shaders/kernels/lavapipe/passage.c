@@ -1,6 +1,7 @@
 #include "shaders/kernels/lavapipe/passage.h"
 
 #include "shaders/kernels/lavapipe/fetch.h"
+#include "shaders/kernels/lavapipe/result_view.h"
 
 enum {
     BAND_BYTES = 256 * 1024,    // of the right operand, to stay in a core's own cache
@@ -145,4 +146,30 @@ void launch_add_passage(struct launch *launch, const struct tile *tile, struct p
     launch->workgroups = group_size(order);
     struct nest part = {{[ROWS] = rows * tile->rows, [COLUMNS] = band * width, [DEPTH] = depth}};
     launch_add_fetch(launch, &part, passage.fetched);
+}
+
+void launch_straighten_tiles(struct launch *launch, const struct tile *tile,
+                             const struct capabilities *capabilities)
+{
+    const struct group *columns = &launch->groups[COLUMNS];
+    struct group *order = &launch->groups[WORKGROUPS];
+    int64_t rows = group_size(&launch->groups[ROWS]), length = columns->axes[0].extent;
+    int64_t pieces = group_pieces(columns);
+    int64_t band = launch->numbers[1] / tile->run, bands = order->axes[1].extent;
+    bool repeats = rows % tile->rows != 0 || bands * band * tile->run != pieces;
+    if (length % launch->lanes != 0 ||
+        !launch_go_straight(launch, capabilities, launch_alignment(launch, columns), repeats))
+        return;
+    const struct step_axis axes[] = {{band, {0, tile->run}},
+                                     {divide_up(rows, tile->rows), {tile->rows}},
+                                     order->axes[1],
+                                     order->axes[2]};
+    order->rank = 0;
+    for (const struct step_axis *axis = axes; axis < axes + COUNT_OF(axes); axis++)
+        if (axis->extent > 1)
+            order->axes[order->rank++] = *axis;
+    group_close(order);
+    launch->numbers[0] = (uint32_t)((pieces - 1) / tile->run * tile->run);
+    launch->workgroups = group_size(order);
+    launch_deal_subgroups(launch, capabilities);
 }

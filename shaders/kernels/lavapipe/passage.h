@@ -19,6 +19,10 @@ struct passage choose_passage(const struct step *step, const struct launch *laun
 void launch_add_passage(struct launch *launch, const struct tile *tile, struct passage passage,
                         bool goes_down, const struct capabilities *capabilities);
 
+// After that, gives each tile a subgroup of a straight launch, if it can be one.
+void launch_straighten_tiles(struct launch *launch, const struct tile *tile,
+                             const struct capabilities *capabilities);
+
 // Of the depth, what a workgroup is meant to take.
 static inline int64_t passage_depth(const struct launch *launch, struct passage passage)
 {

@@ -1,6 +1,7 @@
 #include "shaders/kernels/lavapipe/result_view.h"
 
 #include "runtime/numbers.h"
+#include "shaders/kernels/arrange.h"
 #include "shaders/parameters.h"
 
 enum { NARROWEST_UNIT = 8, WIDEST_UNIT = 32, WIDEST_ELEMENT = 16 };
@@ -21,13 +22,45 @@ static bool suits_view(const struct launch *launch, const struct capabilities *c
            parameters_range(launch, 0).bytes + BINDING_ALIGNMENT <= capabilities->max_view_bytes;
 }
 
-void launch_view_vectors(struct launch *launch, const struct capabilities *capabilities,
-                         int64_t alignment)
+static bool take_view(struct launch *launch, const struct capabilities *capabilities,
+                      int64_t alignment)
 {
     int64_t unit =
         smaller(smaller(alignment, WIDEST_UNIT), (int64_t)launch->lanes * result_bytes(launch));
-    if (unit >= NARROWEST_UNIT && suits_view(launch, capabilities))
-        launch->view_unit = (int)unit;
+    if (unit < NARROWEST_UNIT || !suits_view(launch, capabilities))
+        return false;
+    launch->view_unit = (int)unit;
+    return true;
+}
+
+void launch_view_vectors(struct launch *launch, const struct capabilities *capabilities,
+                         int64_t alignment)
+{
+    if (capabilities->scatters_slowly && launch->subgroups == 0)
+        take_view(launch, capabilities, alignment);
+}
+
+bool launch_go_straight(struct launch *launch, const struct capabilities *capabilities,
+                        int64_t alignment, bool repeats)
+{
+    // Rounding to f16 keeps a core so busy that a scatter's fewer instructions are faster.
+    if (launch->step->tensors[0].type == TYPE_F16 || (repeats && step_is_in_place(launch->step)))
+        return false;
+    launch->subgroups = take_view(launch, capabilities, smaller(alignment, STRAIGHT_UNIT));
+    return launch->subgroups > 0;
+}
+
+void launch_deal_subgroups(struct launch *launch, const struct capabilities *capabilities)
+{
+    enum { MOST_SUBGROUPS = 16, FEWER = 4 };
+    int64_t parts = launch->workgroups;
+    int count = MOST_SUBGROUPS;
+    while (count > 1 &&
+           ((parts % count != 0 && step_is_in_place(launch->step)) ||
+            parts / count < (int64_t)WORKGROUPS_PER_CORE * capabilities->compute_units))
+        count /= FEWER;
+    launch->subgroups = count;
+    launch->workgroups = divide_up(parts, count);
 }
 
 static bool has_neighbours(const struct launch *launch, const struct group *along)
@@ -36,9 +69,10 @@ static bool has_neighbours(const struct launch *launch, const struct group *alon
            tensor_is_strided(&launch->step->tensors[0]);
 }
 
-// In bytes, of the places where runs along the lead axis start.
-static int alignment_of(const struct launch *launch, const struct group *along)
+int launch_alignment(const struct launch *launch, const struct group *along)
 {
+    if (!has_neighbours(launch, along))
+        return 0;
     int bytes = result_bytes(launch), alignment = WIDEST_UNIT;
     while (alignment > bytes && !launch_aligns_runs(launch, along, 0, alignment / bytes))
         alignment /= 2;
@@ -51,13 +85,29 @@ void launch_view_runs(struct launch *launch, const struct capabilities *capabili
     enum { LEAST_VECTORS = 8 }; // of a line whose last run is scattered all the same
     if (!has_neighbours(launch, along) || along->width == 1)
         return;
-    int alignment = alignment_of(launch, along);
+    int alignment = launch_alignment(launch, along);
     // Wide runs in rows that are not aligned start from where they are, and the ends go apart.
     bool has_ends = alignment < NARROWEST_UNIT && launch->access[0] == RUN_WIDE &&
                     (result_bytes(launch) == 4 || launch->word_tensors & 1);
     int64_t length = along->axes[0].extent;
     if ((!has_ends && length % launch->lanes == 0) || length / launch->lanes >= LEAST_VECTORS)
         launch_view_vectors(launch, capabilities, has_ends ? NARROWEST_UNIT : alignment);
+}
+
+bool launch_straighten_pieces(struct launch *launch, const struct capabilities *capabilities,
+                              const struct group *along, int64_t length, int64_t piece)
+{
+    enum { BYTES_IN_WORD = 4 };
+    int64_t moved = length % piece, last = moved | piece;
+    if (length < piece || !launch_go_straight(launch, capabilities,
+                                              smaller(launch_alignment(launch, along),
+                                                      (last & -last) * result_bytes(launch)),
+                                              moved != 0))
+        return false;
+    // A moved piece may start within a word of a narrow input.
+    if (moved % BYTES_IN_WORD != 0)
+        launch->word_tensors &= 1;
+    return true;
 }
 
 void launch_view_neighbours(struct launch *launch, const struct capabilities *capabilities,
@@ -67,5 +117,5 @@ void launch_view_neighbours(struct launch *launch, const struct capabilities *ca
     if (has_neighbours(launch, along))
         launch_view_vectors(
             launch, capabilities,
-            smaller(alignment_of(launch, along), (counts & -counts) * result_bytes(launch)));
+            smaller(launch_alignment(launch, along), (counts & -counts) * result_bytes(launch)));
 }

@@ -12,7 +12,7 @@ enum {
 
 // Nanoseconds, fitted to the benchmark: for an instruction on a vector, a trip of a loop and each
 // further total of 32 bits or of more that it carries, finding a run or a row along one axis, a
-// lane's store, the same through a view, and a partial result.
+// lane's store, the same through a view and in a straight launch, and a partial result.
 #define INSTRUCTION_TIME 0.19
 #define TRIP_TIME 12
 #define TOTAL_TIME 1
@@ -21,6 +21,7 @@ enum {
 #define ROW_TIME 1.5
 #define STORE_TIME 0.8
 #define VIEW_STORE_TIME 0.48
+#define STRAIGHT_STORE_TIME 0.3
 #define PARTIAL_TIME 1.0
 // For each use of what is held, where it has no registers left and comes from the stack.
 #define HELD_INSTRUCTIONS 0.5
@@ -77,7 +78,8 @@ static double store_time(const struct launch *launch)
     enum { WIDE_UNIT = 16 };
     bool is_cheap =
         launch->view_unit >= WIDE_UNIT && type_facts[launch->step->tensors[0].type].bytes > 2;
-    return stores_per_element(launch) * (is_cheap ? VIEW_STORE_TIME : STORE_TIME);
+    double view_time = launch->subgroups > 0 ? STRAIGHT_STORE_TIME : VIEW_STORE_TIME;
+    return stores_per_element(launch) * (is_cheap ? view_time : STORE_TIME);
 }
 
 void estimate_tiles(const struct tile *tile, const struct capabilities *capabilities,
@@ -93,8 +95,8 @@ void estimate_tiles(const struct tile *tile, const struct capabilities *capabili
     double row_tiles = (double)group_size(&launch->groups[BATCH]) *
                        (double)divide_up(group_size(rows), tile->rows);
     double tiles = row_tiles * (double)divide_up(group_pieces(columns) * columns->width, width);
-    double setups =
-        row_tiles * (double)launch->groups[WORKGROUPS].axes[1].extent * tile->rows * rows->rank;
+    double bands = (double)divide_up(group_pieces(columns) * columns->width, band);
+    double setups = (launch->subgroups > 0 ? tiles : row_tiles * bands) * tile->rows * rows->rank;
     int64_t trips =
         size / lead / lines * (lead / unrolled + rest / 4 + rest % 4) - (size == unrolled * lines);
     double outputs = (double)(tile->rows * width);
