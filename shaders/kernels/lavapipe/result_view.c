@@ -43,8 +43,8 @@ void launch_view_vectors(struct launch *launch, const struct capabilities *capab
 bool launch_go_straight(struct launch *launch, const struct capabilities *capabilities,
                         int64_t alignment, bool repeats)
 {
-    // Rounding to f16 keeps a core so busy that a scatter's fewer instructions are faster.
-    if (launch->step->tensors[0].type == TYPE_F16 || (repeats && step_is_in_place(launch->step)))
+    // With few registers, the constants that round to f16 are loaded anew for each store.
+    if ((launch->step->tensors[0].type == TYPE_F16 && capabilities->vector_registers <= 16) || (repeats && step_is_in_place(launch->step)))
         return false;
     launch->subgroups = take_view(launch, capabilities, smaller(alignment, STRAIGHT_UNIT));
     return launch->subgroups > 0;
