@@ -151,13 +151,16 @@ void launch_add_passage(struct launch *launch, const struct tile *tile, struct p
 void launch_straighten_tiles(struct launch *launch, const struct tile *tile,
                              const struct capabilities *capabilities)
 {
+    enum { DEPTH_PER_BYTE = 128 }; // of a result's element, beyond which its store does not count
     const struct group *columns = &launch->groups[COLUMNS];
     struct group *order = &launch->groups[WORKGROUPS];
     int64_t rows = group_size(&launch->groups[ROWS]), length = columns->axes[0].extent;
     int64_t pieces = group_pieces(columns);
     int64_t band = launch->numbers[1] / tile->run, bands = order->axes[1].extent;
     bool repeats = rows % tile->rows != 0 || bands * band * tile->run != pieces;
-    if (length % launch->lanes != 0 ||
+    int bytes = type_facts[launch->step->tensors[0].type].bytes;
+    if (group_size(&launch->groups[DEPTH]) > (int64_t)DEPTH_PER_BYTE * bytes ||
+        length % launch->lanes != 0 ||
         !launch_go_straight(launch, capabilities, launch_alignment(launch, columns), repeats))
         return;
     const struct step_axis axes[] = {{band, {0, tile->run}},

@@ -21,7 +21,7 @@ enum {
 #define ROW_TIME 1.5
 #define STORE_TIME 0.8
 #define VIEW_STORE_TIME 0.48
-#define STRAIGHT_STORE_TIME 0.3
+#define STRAIGHT_STORE_TIME 0.4
 #define PARTIAL_TIME 1.0
 // For each use of what is held, where it has no registers left and comes from the stack.
 #define HELD_INSTRUCTIONS 0.5
