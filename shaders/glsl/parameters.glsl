@@ -141,8 +141,8 @@ uint part_of_subgroup(uint count) { return min(workgroup_index() * SUBGROUPS + g
 #endif
 
 // As locate(), but `remaining` is at most the width. A straight launch moves the last piece of a line back until it is whole.
-Offsets locate_piece(Group group, uint index, const bool are_whole, out uint remaining) {
-    Offsets at = locate(origin, group, index, remaining);
+Offsets locate_piece(Offsets at, Group group, uint index, const bool are_whole, out uint remaining) {
+    at = locate(at, group, index, remaining);
     uint own = are_whole ? group.width : min(remaining, group.width);
     remaining = SUBGROUPS != 0 ? group.width : own;
     return advance(at, strides_of(group), own - remaining);

@@ -198,6 +198,26 @@ Test(views, products_whose_tiles_overhang)
                        kept_whole(layout->dtype, SHAPE(layout->length, 5))));
 }
 
+// No depth is a whole number of pieces.
+Test(views, panels_are_packed_straight)
+{
+    static const struct {
+        vke_dtype dtype;
+        int64_t depth;
+        bool is_turned;
+    } cases[] = {{VKE_F32, 21, true}, {VKE_F16, 11, true}, {VKE_F64, 23, false}};
+    test_device_narrow(view_all_results);
+    require_views();
+    test_force_tile("contract_uniform", 4, 3);
+    for (int index = 0; index < COUNT_OF(cases); index++) {
+        vke_dtype dtype = cases[index].dtype == VKE_F64 ? VKE_F64 : VKE_F32;
+        vke_tensor *operands[] = {kept_whole(dtype, SHAPE(200, cases[index].depth)),
+                                  kept_whole(cases[index].dtype, SHAPE(40, cases[index].depth))};
+        cr_expect_eq(test_sets_macro("TURNS", "ik,jk->ij", 2, operands), cases[index].is_turned);
+        check((struct layout){dtype, 200, 40, 40, 0, 16, 4}, "ik,jk->ij", 2, operands);
+    }
+}
+
 Test(views, a_product_that_is_added_to_its_target_repeats_no_tile)
 {
     static const struct layout layouts[] = {

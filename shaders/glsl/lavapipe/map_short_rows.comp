@@ -16,7 +16,7 @@ void finish_line(Offsets at, uint elements) {
 
 void take_part(uint piece) {
     uint rows;
-    Offsets at = locate_piece(KEPT, piece, WHOLE_RUNS != 0, rows);
+    Offsets at = locate_piece(origin, KEPT, piece, WHOLE_RUNS != 0, rows);
     uint elements = rows * COLUMNS, stored = elements - elements % STORED_TOGETHER;
     UNROLL for (int vector = 0; vector < VECTORS; vector += RUN) {
         uint first = vector * LANES;

@@ -56,17 +56,52 @@ static void pack_operand(struct step_parts *parts, struct part *part, struct ste
     }
 }
 
-// For pack_uniform.comp.
-static void choose_runs(struct launch *pack, int width)
+// The depths that one trip takes.
+static int depths_together(const struct launch *pack, int width, bool turns)
 {
+    return width % pack->threads == 0 && !turns ? 2 : pack->threads;
+}
+
+// A straight launch unrolls its trips, and so has short pieces.
+static bool straighten_pack(struct launch *pack, const struct capabilities *capabilities, int width,
+                            int together)
+{
+    enum { MOST_VECTORS = 32 };
+    struct group *depth = &pack->groups[PACK_DEPTH];
+    int64_t length = depth->axes[0].extent;
+    int line_bytes = width * type_facts[pack->step->tensors[0].type].bytes;
+    int most = MOST_VECTORS * pack->lanes / width / together * together;
+    if (length < together || most == 0 ||
+        !launch_go_straight(pack, capabilities, line_bytes & -line_bytes, true))
+        return false;
+    depth->width = smaller(round_up(divide_up(length, divide_up(length, most)), together),
+                           length / together * together);
+    return true;
+}
+
+// For pack_uniform.comp. Where it picks narrow elements, its stores are not what it waits for.
+// Returns whether it turns runs along the depth.
+static bool choose_runs(struct launch *pack, const struct capabilities *capabilities, int width)
+{
+    enum { TURNED_LANES = 8 };
     const struct group *lines = &pack->groups[PACK_LINES];
+    enum value_type type = pack->step->tensors[0].type;
     bool are_neighbours = width % pack->lanes == 0 && lines->axes[0].extent % pack->lanes == 0 &&
                           launch_allows_wide(pack, lines, 1) && group_size(lines) % width == 0;
     launch_define(pack, "ARE_LINES_NEIGHBOURS", are_neighbours);
-    pack->access[1] = are_neighbours ? RUN_WIDE : RUN_STRIDED;
-    launch_note_words(pack, lines, 1);
-    if (width % 2 == 0 && type_facts[pack->step->tensors[0].type].bytes == 4)
+    bool turns = !are_neighbours && type == TYPE_F32 && pack->lanes == TURNED_LANES &&
+                 width % pack->lanes == 0 &&
+                 launch_allows_wide(pack, &pack->groups[PACK_DEPTH], 1) &&
+                 straighten_pack(pack, capabilities, width, pack->lanes);
+    if (are_neighbours || type_facts[type].bytes > 4)
+        straighten_pack(pack, capabilities, width, depths_together(pack, width, false));
+    launch_define(pack, "TURNS", turns);
+    pack->access[1] = are_neighbours || turns ? RUN_WIDE : RUN_STRIDED;
+    if (are_neighbours)
+        launch_note_words(pack, lines, 1);
+    if (width % 2 == 0 && type_facts[type].bytes == 4)
         pack->access[0] = RUN_WIDE;
+    return turns;
 }
 
 double stores_per_element(const struct launch *launch)
@@ -89,7 +124,7 @@ static double uniform_cost(const struct launch *pack, int width, bool goes_along
     nest.loops[1 + goes_along_depth].end = group_size(lines);
     const struct step_tensor *panels = &pack->step->tensors[0];
     double element = stores_per_element(pack) * stored +
-                     (pack->access[1] == RUN_WIDE ? 0 : picked) +
+                     (pack->access[1] == RUN_WIDE && !goes_along_depth ? 0 : picked) +
                      (pack->step->tensors[1].type != panels->type) * decoded;
     // Panels that the last cache cannot hold go out to memory, and come back.
     const double cached_bytes = 32.0 * MIB, far_byte = 0.1;
@@ -138,10 +173,9 @@ static void arrange_pack(const struct step *step, bool is_right,
                    : width < pack->lanes ? PACK_NARROW_DEPTH
                                          : PACK_SHORT_DEPTH;
     launch_define(pack, "WIDTH", width);
-    launch_define(pack, "TOGETHER", width % pack->threads == 0 ? 2 : pack->threads);
     launch_define(pack, "PARTED", is_right && has_parted_panels(step->tensors, pack->lanes));
-    if (!is_texel)
-        choose_runs(pack, width);
+    bool turns = !is_texel && choose_runs(pack, capabilities, width);
+    launch_define(pack, "TOGETHER", depths_together(pack, width, turns));
     int line_bytes = width * type_facts[step->tensors[0].type].bytes;
     launch_view_vectors(pack, capabilities, line_bytes & -line_bytes);
     pack->numbers[0] = (uint32_t)group_size(depth);
@@ -154,6 +188,8 @@ static void arrange_pack(const struct step *step, bool is_right,
     order->rank = order->padded_rank = 3;
     order->is_virtual = true;
     pack->workgroups = group_size(order);
+    if (pack->subgroups > 0)
+        launch_deal_subgroups(pack, capabilities);
     double elements = (double)step->tensors[0].panel_elements;
     launch_set_cost(pack, capabilities,
                     is_texel ? elements * (access_cost(pack, rates, along, 1U << 1) + rates->store)
