@@ -90,6 +90,12 @@ void LOAD_RUN(uint at, uint ahead, uint stride, uint remaining, out Value run[RU
     }
 #elif LANES > 1 && BYTES == 1
 #include "lavapipe/bytes_in_lanes.glsl"
+#elif LANES > 1 && IS_C64
+    UNROLL for (int index = 0; index < RUN; index++)
+        run[index] = c64_in_lanes(Memory_32(addresses[TENSOR] + uint64_t(at) * BYTES), ahead + index * LANES);
+#elif LANES > 1 && IS_C128
+    UNROLL for (int index = 0; index < RUN; index++)
+        run[index] = c128_in_lanes(Memory_64(addresses[TENSOR] + uint64_t(at) * BYTES), ahead + index * LANES);
 #elif LANES > 1
     UNROLL for (int index = 0; index < RUN; index++)
         run[index] = LOAD_VECTOR(at, ahead + index * LANES, 1);

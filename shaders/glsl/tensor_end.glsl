@@ -6,5 +6,6 @@
 #undef IS_TABLE
 #undef IS_F16
 #undef IS_C64
+#undef IS_C128
 #undef HAS_WHOLE_WORDS
 #undef Memory
