@@ -74,15 +74,19 @@ void fold_depths(Offsets start, uint remaining, uint first, uint end, inout Tota
 
 void take_part(uint piece) {
     uint remaining;
+#if SUBGROUPS
+    Offsets start = locate_piece(origin, KEPT, piece, WHOLE_RUNS != 0, remaining);
+#else
     Offsets start = locate(origin, KEPT, min(piece, size_of(KEPT) - 1), remaining);
     remaining = WHOLE_RUNS != 0 ? KEPT.width : remaining;
+#endif
     Total totals[RUN];
 #if PLAIN_MOMENTS
     if (!take_plain_moments(start, remaining, totals))
 #endif
         fold_columns(start, remaining, totals);
-    if (piece < size_of(KEPT))
-        finish_run(totals, start, strides_of(KEPT), remaining, WHOLE_RUNS != 0 ? WHOLE_FILL : ANY_FILL);
+    if (SUBGROUPS != 0 || piece < size_of(KEPT))
+        finish_run(totals, start, strides_of(KEPT), remaining, WHOLE_RUNS != 0 || SUBGROUPS != 0 ? WHOLE_FILL : ANY_FILL);
 }
 
 #include "turns.glsl"

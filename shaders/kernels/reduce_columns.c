@@ -1,8 +1,10 @@
 // Arranges a step for reduce_columns.comp.
+#include "shaders/kernels/lavapipe/result_view.h"
 #include "shaders/kernels/reduce.h"
 
 enum { TRIP_NANOSECONDS = 12 }; // of a loop, where the lanes share a run
 enum { LONG_FOLD = 256 };
+enum { STRAIGHT_FOLD = 16 }; // beyond which the stores do not count
 
 // Whether a short fold down columns does without loops. LLVM then puts off each total's work until
 // its store, for which the operands of a long run have to wait on the stack.
@@ -118,6 +120,8 @@ static bool arrange_columns_as(const struct step *step, const struct capabilitie
     int64_t fold_size = group_size(&launch->groups[1]);
     launch_define(launch, "WHOLE_DEPTHS", launch->lanes > 1 && fold_size % depth == 0);
     launch_define(launch, "ONE_BLOCK", may_have_one_block(arrangement) && fold_size <= depth);
+    if (fold_size <= STRAIGHT_FOLD)
+        launch_straighten_pieces(launch, capabilities, kept, kept->axes[0].extent, kept->width);
     launch_define(launch, "WHOLE_RUNS", launch_has_whole_runs(launch, kept));
     bool takes_plain_moments = depth > 1 && reduce_takes_plain_moments(launch);
     launch_define(launch, "PLAIN_MOMENTS", takes_plain_moments);

@@ -167,6 +167,20 @@ Test(views, rows_that_are_folded_first)
     }
 }
 
+Test(views, short_folds_down_columns)
+{
+    static const struct layout layouts[] = {{VKE_F32, 3, 64, 64, 0, 16, 1},
+                                            {VKE_F32, 5, 70, 72, 0, 8, 4},
+                                            {VKE_C128, 2, 13, 13, 0, 16, 1},
+                                            {VKE_F32, 3, 71, 71, 0, 0}};
+    test_device_narrow(view_all_results);
+    require_views();
+    test_force_tiled("columns");
+    for (const struct layout *layout = layouts; layout < layouts + COUNT_OF(layouts); layout++)
+        check(*layout, "ikj->ij",
+              OPERANDS(kept_whole(layout->dtype, SHAPE(layout->rows, 3, layout->length))));
+}
+
 Test(views, transposes_with_whole_and_partial_blocks)
 {
     static const struct layout layouts[] = {{VKE_F32, 21, 24, 32, 0, 32},
@@ -202,19 +216,22 @@ Test(views, products_whose_tiles_overhang)
 Test(views, panels_are_packed_straight)
 {
     static const struct {
-        vke_dtype dtype;
-        int64_t depth;
+        vke_dtype left, right;
+        int run, depth;
         bool is_turned;
-    } cases[] = {{VKE_F32, 21, true}, {VKE_F16, 11, true}, {VKE_F64, 23, false}};
+        int subgroups;
+    } cases[] = {{VKE_F32, VKE_F32, 3, 21, true, 4},
+                 {VKE_F32, VKE_F16, 3, 11, true, 4},
+                 {VKE_F64, VKE_F64, 1, 35, false, 16}};
     test_device_narrow(view_all_results);
     require_views();
-    test_force_tile("contract_uniform", 4, 3);
     for (int index = 0; index < COUNT_OF(cases); index++) {
-        vke_dtype dtype = cases[index].dtype == VKE_F64 ? VKE_F64 : VKE_F32;
-        vke_tensor *operands[] = {kept_whole(dtype, SHAPE(200, cases[index].depth)),
-                                  kept_whole(cases[index].dtype, SHAPE(40, cases[index].depth))};
+        test_force_tile("contract_uniform", 4, cases[index].run);
+        vke_tensor *operands[] = {kept_whole(cases[index].left, SHAPE(100, cases[index].depth)),
+                                  kept_whole(cases[index].right, SHAPE(64, cases[index].depth))};
         cr_expect_eq(test_sets_macro("TURNS", "ik,jk->ij", 2, operands), cases[index].is_turned);
-        check((struct layout){dtype, 200, 40, 40, 0, 16, 4}, "ik,jk->ij", 2, operands);
+        check((struct layout){cases[index].left, 100, 64, 64, 0, 16, cases[index].subgroups},
+              "ik,jk->ij", 2, operands);
     }
 }
 
