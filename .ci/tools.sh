@@ -5,7 +5,7 @@ build_packages=(build-essential cmake ninja-build pkg-config libvulkan-dev mesa-
     glslang-dev spirv-tools uthash-dev libxxhash-dev libzip-dev libjansson-dev libmpack-dev
     python3-dev)
 test_packages=(libcriterion-dev vulkan-validationlayers glslang-tools python3-numpy
-    clang libclang-rt-dev mpich libmpich-dev git file spirv-headers)
+    clang libclang-rt-dev mpich libmpich-dev git file spirv-headers libtcmalloc-minimal4)
 lint_packages=(clang-format clang-tidy shellcheck jq)
 bench_packages=(python3-numpy libopenblas0-pthread python3-threadpoolctl)
 

@@ -7,6 +7,13 @@ add_library(test_support OBJECT ${support_sources})
 target_link_libraries(test_support PUBLIC vkeinsum_objects PkgConfig::criterion PkgConfig::jansson)
 target_compile_definitions(test_support PUBLIC TESTS_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")
 
+# For the suites that spend their time compiling shaders, which is about a tenth faster with it.
+find_library(VKE_TCMALLOC libtcmalloc_minimal.so.4)
+add_library(fast_allocator INTERFACE)
+if(VKE_TCMALLOC AND NOT VKE_SANITIZE)
+  target_link_libraries(fast_allocator INTERFACE ${VKE_TCMALLOC})
+endif()
+
 set(VKE_TESTS_LEFT_OUT "" CACHE STRING "Tests or folders of them to leave out, such as fuzz;spirv")
 
 # These suites spend their time compiling many shaders to check their arithmetic. They are not run
@@ -26,7 +33,7 @@ foreach(suite runtime shaders planner einsum)
   endif()
   file(GLOB sources CONFIGURE_DEPENDS ${suite}/*.c)
   add_executable(test_${suite} ${sources} $<TARGET_OBJECTS:vkeinsum_objects>)
-  target_link_libraries(test_${suite} PRIVATE test_support)
+  target_link_libraries(test_${suite} PRIVATE test_support fast_allocator)
   set(filter "")
   if(VKE_SANITIZE AND suite STREQUAL shaders)
     set(filter --filter "!(${shaders_left_unsanitized})/*")

@@ -5,7 +5,7 @@ add_subdirectory(trace)
 
 add_executable(test_gpu blocks.c other_devices.c tracing.c tuned_plans.c tuning.c
                $<TARGET_OBJECTS:vkeinsum_objects>)
-target_link_libraries(test_gpu PRIVATE test_support gpu_survey gpu_tracer)
+target_link_libraries(test_gpu PRIVATE test_support fast_allocator gpu_survey gpu_tracer)
 # The suite `blocks` is all GPU kernels, so a run under a profile stands for it.
 set(VKE_TEST_PROFILES "minimal;gpu" CACHE STRING "The profiles under which the suite runs again")
 set(filter "")

@@ -1,6 +1,6 @@
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_executable(test_gradients ${sources} $<TARGET_OBJECTS:vkeinsum_objects>)
-target_link_libraries(test_gradients PRIVATE test_support)
+target_link_libraries(test_gradients PRIVATE test_support fast_allocator)
 
 # Gradients add two folds and no kernel, so only a test of those, and one of sweeps, runs again on a GPU's
 # kernels. A sanitizer gets the suites that are mostly host code.
