@@ -183,10 +183,10 @@ Test(views, short_folds_down_columns)
 
 Test(views, transposes_with_whole_and_partial_blocks)
 {
-    static const struct layout layouts[] = {{VKE_F32, 21, 24, 32, 0, 32},
-                                            {VKE_F16, 21, 20, 20, 4, 8},
-                                            {VKE_F64, 21, 18, 18, 0, 16},
-                                            {VKE_F32, 21, 19, 20, 0, 0}};
+    static const struct layout layouts[] = {
+        {VKE_F32, 21, 24, 32, 0, 16, 1}, {VKE_F32, 37, 86, 86, 0, 8, 4},
+        {VKE_F32, 11, 24, 32, 0, 32},    {VKE_BF16, 21, 20, 20, 4, 8, 1},
+        {VKE_F64, 21, 18, 18, 0, 16},    {VKE_F32, 21, 19, 20, 0, 0}};
     test_device_narrow(view_all_results);
     require_views();
     test_force_tiled("permute");
@@ -194,6 +194,8 @@ Test(views, transposes_with_whole_and_partial_blocks)
         check(*layout, "ji,i->ij; a + b",
               OPERANDS(kept_whole(layout->dtype, SHAPE(layout->length, layout->rows)),
                        kept_whole(layout->dtype, SHAPE(layout->rows))));
+    check((struct layout){VKE_F32, 21, 24, 32, 0, 32}, "ji,ij->ij; a + b",
+          OPERANDS(kept_whole(VKE_F32, SHAPE(24, 21)), NULL));
 }
 
 // The right operand lies across the columns, and so is packed through a view too.

@@ -70,12 +70,10 @@ uint64_t part_of_neighbours(Value0 values[ELEMENTS_IN_UNIT], int place) {
 #endif
 }
 
-// Stores a unit for every lane, each `at` a place of its own.
-void store_units(uint at, Value0 values[ELEMENTS_IN_UNIT]) {
-    UNROLL for (int lane = 0; lane < LANES; lane++) {
-        uint64_t parts[PARTS_IN_UNIT];
-        UNROLL for (int place = 0; place < PARTS_IN_UNIT; place++)
-            parts[place] = part_of_lane(part_of_neighbours(values, place), lane);
-        store_unit(unit_at(subgroupBroadcast(at, lane)), parts);
-    }
+// Stores a unit of one lane's values `at` that lane's own place.
+void store_unit_of_lane(uint at, int lane, Value0 values[ELEMENTS_IN_UNIT]) {
+    uint64_t parts[PARTS_IN_UNIT];
+    UNROLL for (int place = 0; place < PARTS_IN_UNIT; place++)
+        parts[place] = part_of_lane(part_of_neighbours(values, place), lane);
+    store_unit(unit_at(subgroupBroadcast(at, lane)), parts);
 }

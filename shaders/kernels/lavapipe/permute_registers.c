@@ -29,6 +29,31 @@ static double short_line_cost(const struct rates *rates, const struct tile *tile
     return line > tile->rows && line < LONG_LINE ? 2 * rates->missed_line / (double)line : 0;
 }
 
+// Gives each block a subgroup, in the order that the workgroups would take them. That gains nothing
+// for wide elements.
+static void straighten_blocks(struct launch *launch, const struct capabilities *capabilities,
+                              const struct tile *tile)
+{
+    const struct group *across = &launch->groups[0], *along = &launch->groups[1];
+    int64_t band = launch->numbers[1], rows = group_size(along), length = across->axes[0].extent;
+    if (type_facts[launch->step->tensors[0].type].bytes > 4 || rows < tile->rows ||
+        length < across->width ||
+        !launch_go_straight(launch, capabilities,
+                            launch_alignment_in_steps(launch, along, tile->rows),
+                            rows % band != 0 || length % across->width != 0))
+        return;
+    if (length % across->width != 0)
+        launch->word_tensors &= 1;
+    struct group *blocks = launch_add_group(launch);
+    blocks->axes[0] = (struct step_axis){band / tile->rows, {tile->rows}};
+    blocks->axes[1] = (struct step_axis){group_pieces(across), {0, 1}};
+    blocks->axes[2] = (struct step_axis){divide_up(rows, band), {band}};
+    blocks->rank = blocks->padded_rank = 3;
+    blocks->is_virtual = true;
+    launch->workgroups = group_size(blocks);
+    launch_deal_subgroups(launch, capabilities);
+}
+
 bool arrange_permute_registers(const struct step *step, const struct capabilities *capabilities,
                                struct arrangement *arrangement)
 {
@@ -58,7 +83,7 @@ bool arrange_permute_registers(const struct step *step, const struct capabilitie
     launch_define(launch, "ROWS", tile->rows);
     launch_define(launch, "ROWS_ARE_WHOLE", group_size(along) % tile->rows == 0);
     launch_define(launch, "ROWS_IN_PAIRS", launch_stores_neighbours(launch, along));
-    launch_view_neighbours(launch, capabilities, along, tile->rows);
+    launch_view_vectors(launch, capabilities, launch_alignment_in_steps(launch, along, tile->rows));
 
     int64_t teams = launch->threads / launch->lanes, rows = round_up(group_size(along), tile->rows);
     launch->numbers[0] = (uint32_t)divide_up(group_pieces(across), teams);
@@ -74,5 +99,6 @@ bool arrange_permute_registers(const struct step *step, const struct capabilitie
     element += launch->lanes > 1 ? short_line_cost(rates, tile, along) : 0;
     double run = (double)across->width * element + locate_cost(launch, rates, along);
     launch_set_cost(launch, capabilities, (double)(launch->numbers[0] * teams * rows) * run, 0);
+    straighten_blocks(launch, capabilities, tile);
     return true;
 }

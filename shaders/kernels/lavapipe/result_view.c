@@ -44,7 +44,8 @@ bool launch_go_straight(struct launch *launch, const struct capabilities *capabi
                         int64_t alignment, bool repeats)
 {
     // With few registers, the constants that round to f16 are loaded anew for each store.
-    if ((launch->step->tensors[0].type == TYPE_F16 && capabilities->vector_registers <= 16) || (repeats && step_is_in_place(launch->step)))
+    if ((launch->step->tensors[0].type == TYPE_F16 && capabilities->vector_registers <= 16) ||
+        (repeats && step_is_in_place(launch->step)))
         return false;
     launch->subgroups = take_view(launch, capabilities, smaller(alignment, STRAIGHT_UNIT));
     return launch->subgroups > 0;
@@ -110,12 +111,9 @@ bool launch_straighten_pieces(struct launch *launch, const struct capabilities *
     return true;
 }
 
-void launch_view_neighbours(struct launch *launch, const struct capabilities *capabilities,
-                            const struct group *along, int count)
+int64_t launch_alignment_in_steps(const struct launch *launch, const struct group *along,
+                                  int64_t count)
 {
     int64_t counts = along->axes[0].extent | count;
-    if (has_neighbours(launch, along))
-        launch_view_vectors(
-            launch, capabilities,
-            smaller(launch_alignment(launch, along), (counts & -counts) * result_bytes(launch)));
+    return smaller(launch_alignment(launch, along), (counts & -counts) * result_bytes(launch));
 }

@@ -14,6 +14,9 @@ enum { STRAIGHT_UNIT = 16 }; // bytes, of which LLVM then makes one store
 // In bytes, of the places in tensor 0 where runs along the lead axis start. It is 0 unless their
 // elements are neighbours.
 int launch_alignment(const struct launch *launch, const struct group *along);
+// The same of every place that is a multiple of `count` elements from either end of a line.
+int64_t launch_alignment_in_steps(const struct launch *launch, const struct group *along,
+                                  int64_t count);
 
 // For a launch whose vectors of tensor 0 have neighbouring elements, and start at multiples of so
 // many bytes.
@@ -23,9 +26,6 @@ void launch_view_vectors(struct launch *launch, const struct capabilities *capab
 // access.
 void launch_view_runs(struct launch *launch, const struct capabilities *capabilities,
                       const struct group *along);
-// The same for one in which each lane has `count` neighbours along that axis.
-void launch_view_neighbours(struct launch *launch, const struct capabilities *capabilities,
-                            const struct group *along, int count);
 
 // Takes precedence over those, and returns whether the launch is now straight. One that `repeats`
 // some elements cannot be, if its step is in place.
