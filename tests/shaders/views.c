@@ -165,6 +165,10 @@ Test(views, rows_that_are_folded_first)
         check(cases[index].layout, cases[index].spec,
               OPERANDS(input_for(cases[index].layout, cases[index].place)));
     }
+    // The finish of the fold has an operand for each row, of which the last piece has few.
+    test_force_tiled("rows_together");
+    check((struct layout){VKE_F32, 19, 10, 10, 0, 8, 1}, "ij,i->ij; a - sum[j](a) * b",
+          OPERANDS(kept_whole(VKE_F32, SHAPE(19, 10)), kept_whole(VKE_U8, SHAPE(19))));
 }
 
 Test(views, short_folds_down_columns)

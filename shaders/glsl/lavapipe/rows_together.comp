@@ -11,7 +11,7 @@
 #define ONE_SUBGROUP 1
 #define SHUFFLES 1
 
-// Where each row starts. Those that overhang repeat the last.
+// Where each row starts. Those that overhang repeat the last, and are not written.
 Offsets row_starts[LANES];
 
 // What the inner folds came to for the lane's own row.
@@ -87,8 +87,7 @@ void broadcast_over_rows(Settled own, Offsets start, uint rows) {
 
 void take_part(uint piece) {
     uint rows;
-    Offsets start = locate(origin, KEPT, piece, rows);
-    rows = WHOLE_RUNS != 0 ? LANES : min(rows, LANES);
+    Offsets start = locate_piece(origin, KEPT, piece, WHOLE_RUNS != 0, rows);
     UNROLL for (uint row = 0; row < LANES; row++)
         row_starts[row] = advance(start, strides_of(KEPT), min(row, rows - 1));
 #if INNER_FOLDS > 0

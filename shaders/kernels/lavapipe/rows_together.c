@@ -72,9 +72,12 @@ bool arrange_rows_together(const struct step *step, const struct capabilities *c
     launch_define(launch, "WHOLE_RUNS", launch_has_whole_runs(launch, kept));
     struct row_tail row = {length, launch->run, (int)(length / launch->lanes)};
     bool has_lone_element = row_define_blocks(launch, 0, row, true);
-    if (step->kind == STEP_BROADCAST && row.whole > 0)
+    bool is_moved = !launch_has_whole_runs(launch, kept);
+    if (step->kind == STEP_BROADCAST && row.whole > 0 && kept->axes[0].extent >= kept->width &&
         launch_go_straight(launch, capabilities, row_alignment(launch, has_lone_element),
-                           !launch_has_whole_runs(launch, kept));
+                           is_moved) &&
+        is_moved)
+        launch->word_tensors &= in_rows;
     launch_view_runs(launch, capabilities, step->kind == STEP_BROADCAST ? folded : kept);
     launch_define(launch, "WRITTEN", (int)divide_up(length - has_lone_element, launch->lanes));
     arrangement->fold_limit = folded->width;
