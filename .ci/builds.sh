@@ -44,7 +44,7 @@ configure() {
         options+=(-DVKE_TEST_PROFILES=minimal "-DVKE_PYTHON=$python")
         ;;
     current)
-        options+=(-DVKE_TEST_PROFILES=gpu "-DVKE_TEST_SUBGROUPS=4;16;32"
+        options+=(-DVKE_TEST_PROFILES=gpu "-DVKE_TEST_SUBGROUPS=4;16;32" -DVKE_TEST_STRAIGHT=ON
             "-DVKE_OLD_GLSLANG=$(command -v glslangValidator)")
         ;;
     sanitize) options+=(-DVKE_TEST_PROFILES=) ;;

@@ -47,6 +47,19 @@ foreach(suite runtime shaders planner einsum)
   add_test(NAME ${suite} COMMAND test_${suite} ${filter})
 endforeach()
 
+option(VKE_TEST_STRAIGHT "Run the kernels' tests again, with results of any size straight" OFF)
+# Otherwise only large results are written in straight launches, which a current lavapipe alone has.
+if(VKE_TEST_STRAIGHT)
+  add_test(NAME shaders_as_straight COMMAND test_shaders --filter
+           "@(kernels|broadcasts|rows_together|map_rows|short_axes|held|words)/*")
+  set_tests_properties(shaders_as_straight PROPERTIES LABELS profiles
+                       ENVIRONMENT "VKE_TEST_PROFILE=straight;GALLIVM_PERF=nopt")
+  # As on processors whose vectors have 128 bits.
+  add_test(NAME straight_in_4_lanes COMMAND test_shaders --filter "@(rows_together|map_rows)/*")
+  set_tests_properties(straight_in_4_lanes PROPERTIES LABELS profiles ENVIRONMENT
+                       "VKE_TEST_PROFILE=straight;GALLIVM_PERF=nopt;LP_NATIVE_VECTOR_WIDTH=128")
+endif()
+
 # Folders that build in a way of their own.
 file(GLOB other_lists CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */CMakeLists.txt)
 foreach(list IN LISTS other_lists)

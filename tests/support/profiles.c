@@ -67,10 +67,18 @@ static void narrow_to_minimal(struct capabilities *capabilities)
     capabilities->max_allocation_bytes = smaller(capabilities->max_allocation_bytes, 128 * MIB);
 }
 
+// lavapipe on most processors, as it is with large results.
+static void straighten_all(struct capabilities *capabilities)
+{
+    capabilities->min_view_bytes = 0;
+    capabilities->scatters_slowly = false;
+}
+
 const struct profile *profile_named(const char *name)
 {
     static const struct profile profiles[] = {
         {"gpu", capabilities_pose_as_gpu},
+        {"straight", straighten_all},
         {"minimal", narrow_to_minimal,
          1U << VKE_F16 | 1U << VKE_BF16 | 1U << VKE_F64 | 1U << VKE_I64 | 1U << VKE_C128},
     };

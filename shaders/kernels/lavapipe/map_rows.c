@@ -70,9 +70,10 @@ static int straighten_long_rows(struct launch *launch, const struct capabilities
 {
     const struct group *kept = &launch->groups[0];
     int64_t length = kept->axes[0].extent;
-    int together = STRAIGHT_UNIT / type_facts[launch->step->tensors[0].type].bytes;
+    int bytes = type_facts[launch->step->tensors[0].type].bytes;
+    int together = (int)smaller(STRAIGHT_UNIT / bytes, launch->lanes);
     if (together == 0 ||
-        (launch_alignment(launch, kept) >= STRAIGHT_UNIT && length % together == 0))
+        (launch_alignment(launch, kept) >= together * bytes && length % together == 0))
         return launch_straighten_pieces(launch, capabilities, kept, length, kept->width);
     if (length < kept->width + 2 * together ||
         !launch_go_straight(launch, capabilities, STRAIGHT_UNIT, true))
