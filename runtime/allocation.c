@@ -1,6 +1,9 @@
 #include "runtime/allocation.h"
 
 #include <inttypes.h>
+#include <sys/mman.h>
+
+enum { HUGE_PAGE_BYTES = 2 << 20 };
 
 #define LOCAL VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT
 #define MAPPABLE (VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT)
@@ -122,15 +125,6 @@ int64_t allocation_headroom(const struct device *device)
     return (int64_t)budget.heapBudget[physical->heap] - (int64_t)budget.heapUsage[physical->heap];
 }
 
-vke_status allocation_create(struct device *device, enum memory_use use, int64_t bytes,
-                             struct allocation *allocation)
-{
-    vke_status status = build(device, recipe_for(device, use), bytes, allocation);
-    if (status != VKE_OK)
-        allocation_destroy(device, allocation);
-    return status;
-}
-
 static vke_status build_imported(struct device *device, const void *address, int64_t bytes,
                                  struct allocation *allocation)
 {
@@ -156,6 +150,37 @@ static vke_status build_imported(struct device *device, const void *address, int
     return build(device, recipe, bytes, allocation);
 }
 
+// lavapipe's own memory has small pages, which are slow to touch for the first time. On Mesa 26 it
+// is also a shared mapping of a file, which some builds have the system write to a disk.
+static vke_status build_in_huge_pages(struct device *device, int64_t bytes,
+                                      struct allocation *allocation)
+{
+    bytes = round_up(bytes, device_capabilities(device)->import_alignment);
+    size_t mapped_bytes = (size_t)bytes + HUGE_PAGE_BYTES;
+    char *pages =
+        mmap(NULL, mapped_bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (pages == MAP_FAILED)
+        return fail(VKE_ERROR_MEMORY, "out of device memory");
+    allocation->pages = pages;
+    allocation->pages_bytes = mapped_bytes;
+    char *start = pages + -(uintptr_t)pages % HUGE_PAGE_BYTES;
+    (void)madvise(start, (size_t)bytes, MADV_HUGEPAGE); // the system may have none
+    return build_imported(device, start, bytes, allocation);
+}
+
+vke_status allocation_create(struct device *device, enum memory_use use, int64_t bytes,
+                             struct allocation *allocation)
+{
+    const struct capabilities *capabilities = device_capabilities(device);
+    bool is_on_host = capabilities->kind == VKE_DEVICE_CPU && capabilities->host_visible;
+    vke_status status = use == MEMORY_TENSORS && is_on_host && capabilities->import_alignment > 0
+                            ? build_in_huge_pages(device, bytes, allocation)
+                            : build(device, recipe_for(device, use), bytes, allocation);
+    if (status != VKE_OK)
+        allocation_destroy(device, allocation);
+    return status;
+}
+
 vke_status allocation_import(struct device *device, const void *address, int64_t bytes,
                              struct allocation *allocation)
 {
@@ -173,5 +198,7 @@ void allocation_destroy(struct device *device, struct allocation *allocation)
     if (!allocation->is_callers)
         vkDestroyBuffer(device_handle(device), allocation->handle, NULL);
     vkFreeMemory(device_handle(device), allocation->memory, NULL);
+    if (allocation->pages)
+        munmap(allocation->pages, allocation->pages_bytes);
     *allocation = (struct allocation){0};
 }

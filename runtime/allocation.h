@@ -11,6 +11,8 @@ struct allocation {
     VkBuffer handle;
     bool is_callers;       // then there is no `memory`, and nothing to destroy
     unsigned char *mapped; // null where the host cannot, or should not, touch it
+    void *pages;           // that were mapped for `memory` to be imported from, and go with it
+    size_t pages_bytes;
     // How shaders reach it, if it is for tensors.
     VkDeviceAddress address;
     VkBufferView texels;

@@ -6,11 +6,9 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 
 // Few enough that a chunk is still in the processor's cache when it is converted.
 enum { CHUNK_ELEMENTS = 32768 };
-enum { HUGE_PAGE_BYTES = 2 << 20 };
 
 static vke_status read_from_file(struct inflow *inflow, void *data, int64_t bytes)
 {
@@ -56,15 +54,6 @@ int64_t loaded_bytes(const struct npy_header *header)
            dtype_facts[header->encoding.type->dtype].bytes;
 }
 
-// Touching fresh memory in small pages takes several times as long as reading the file does.
-static void ask_for_huge_pages(char *start, int64_t bytes)
-{
-    int64_t skipped = (int64_t)(-(uintptr_t)start % HUGE_PAGE_BYTES);
-    int64_t pages = (bytes - skipped) / HUGE_PAGE_BYTES;
-    if (pages > 0)
-        (void)madvise(start + skipped, (size_t)pages * HUGE_PAGE_BYTES, MADV_HUGEPAGE);
-}
-
 // `room` holds two chunks in the tensor's dtype, which is no narrower than the file's.
 static vke_status read_chunks(struct inflow *inflow, struct npy_encoding encoding,
                               const struct storage *storage, struct meter *meter, char *room)
@@ -72,8 +61,6 @@ static vke_status read_chunks(struct inflow *inflow, struct npy_encoding encodin
     int64_t bytes = dtype_facts[encoding.type->dtype].bytes, size = storage->bytes / bytes;
     bool is_plain = npy_encoding_is_plain(encoding);
     char *mapped = buffer_map(storage->buffer);
-    if (mapped)
-        ask_for_huge_pages(mapped, storage->bytes);
     for (int64_t first = 0; first < size; first += CHUNK_ELEMENTS) {
         int64_t count = smaller(CHUNK_ELEMENTS, size - first);
         char *decoded = mapped ? mapped + first * bytes : room + CHUNK_ELEMENTS * bytes;

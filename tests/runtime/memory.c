@@ -3,6 +3,7 @@
 #include "runtime/numbers.h"
 #include "tests/support/tensors.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -55,6 +56,36 @@ Test(pool, small_buffers_share_a_slab_that_is_whole_again_once_they_are_gone)
     cr_expect_eq(statistics().used_bytes, 0);
     MUST(vke_device_trim(test_device()));
     cr_expect_eq(statistics().reserved_bytes, 0);
+}
+
+// Whether the process has the address in a mapping of its own that belongs to no file.
+static bool is_anonymous(const void *address)
+{
+    FILE *maps = fopen("/proc/self/maps", "r");
+    cr_assert_not_null(maps);
+    char line[1024];
+    bool is_found = false;
+    while (fgets(line, sizeof line, maps)) {
+        char *rest = NULL;
+        uintptr_t start = strtoull(line, &rest, 16), end = strtoull(rest + 1, &rest, 16);
+        if (start <= (uintptr_t)address && (uintptr_t)address < end)
+            is_found = strstr(rest, " rw-p ") && !strchr(rest, '/');
+    }
+    fclose(maps);
+    return is_found;
+}
+
+Test(pool, of_a_cpu_lies_in_huge_pages_of_no_file_and_gives_them_back)
+{
+    if (test_capabilities()->kind != VKE_DEVICE_CPU || test_capabilities()->import_alignment == 0)
+        cr_skip_test("the device's memory is its own");
+    struct buffer *buffer = buffer_of(SMALL_HEAP);
+    const char *start = buffer_map(buffer);
+    cr_expect_eq((uintptr_t)start % (2 * MIB), 0);
+    cr_expect(is_anonymous(start) && is_anonymous(start + SMALL_HEAP + BUFFER_SLACK - 1));
+    buffer_destroy(buffer);
+    MUST(vke_device_trim(test_device()));
+    cr_expect_not(is_anonymous(start));
 }
 
 Test(pool, keeps_a_bounded_amount_and_gives_it_back_before_running_out)
