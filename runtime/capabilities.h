@@ -89,6 +89,9 @@ struct capabilities {
     bool subgroup_size_fixed; // every shader runs at `subgroup_size`
     int compute_units;        // how many workgroups make progress at once, roughly
     int vector_registers;     // of a CPU's core; 0 on a GPU
+    // Of a CPU's core, where the cache that the cores share is too slow to feed a product; else 0.
+    int64_t own_cache_bytes;
+    int followed_pages; // through which its prefetchers follow loads at once; 0 if only a few
     int64_t max_workgroup_size;
     int64_t max_shared_bytes;
     int64_t max_workgroups; // in one dispatch

@@ -2,6 +2,7 @@
 #include "runtime/features.h"
 #include "runtime/memory.h"
 #include "runtime/numbers.h"
+#include "runtime/processor.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -127,25 +128,6 @@ static void apply_lavapipe_quirks(const char *driver_info, struct capabilities *
         capabilities->float64 = capabilities->int64 = false;
 }
 
-static int host_vector_registers(void)
-{
-#if defined(__x86_64__)
-    return __builtin_cpu_supports("avx512vl") ? 32 : 16;
-#else
-    return 16;
-#endif
-}
-
-// lavapipe stores by the scatter instruction where there is one, and AMD's overlaps few misses.
-static bool host_scatters_slowly(void)
-{
-#if defined(__x86_64__)
-    return __builtin_cpu_supports("avx512vl") && __builtin_cpu_is("amd");
-#else
-    return false;
-#endif
-}
-
 // How many workgroups a device works on at once, which core Vulkan does not report.
 static int count_compute_units(const struct candidate *candidate)
 {
@@ -195,7 +177,6 @@ static void read_view_bounds(const VkPhysicalDeviceLimits *limits,
         return;
     capabilities->max_view_bytes = smaller(limits->maxStorageBufferRange, GIB);
     capabilities->min_view_bytes = LAVAPIPE_VIEW_BYTES;
-    capabilities->scatters_slowly = host_scatters_slowly();
 }
 
 static void read_properties(struct candidate *candidate)
@@ -227,7 +208,7 @@ static void read_properties(struct candidate *candidate)
     capabilities->subgroup_size = (int)version11.subgroupSize;
     capabilities->compute_units = count_compute_units(candidate);
     if (capabilities->kind == VKE_DEVICE_CPU)
-        capabilities->vector_registers = host_vector_registers();
+        processor_describe(capabilities);
     capabilities->max_workgroup_size =
         smaller(limits->maxComputeWorkGroupInvocations, limits->maxComputeWorkGroupSize[0]);
     capabilities->max_shared_bytes = limits->maxComputeSharedMemorySize;

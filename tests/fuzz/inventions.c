@@ -18,6 +18,8 @@ void invent_capabilities(struct choices *choices, struct capabilities *capabilit
     if (kind == 1 && capabilities->fast_loads == LOADS_UNIFORM) {
         capabilities->max_view_bytes = 128 * MIB;
         capabilities->scatters_slowly = capabilities->compute_units > 2;
+        capabilities->own_cache_bytes = capabilities->scatters_slowly ? 0 : MIB;
+        capabilities->followed_pages = capabilities->scatters_slowly ? 0 : 64;
     }
     if (kind < 2)
         return;

@@ -4,7 +4,17 @@
 #include "tests/support/kept.h"
 #include "tests/support/reference.h"
 
-TestSuite(fetches, .fini = release_kept);
+static void follow_few_pages(struct capabilities *capabilities)
+{
+    capabilities->followed_pages = 0;
+}
+
+static void fetch_on_any_processor(void)
+{
+    test_device_narrow(follow_few_pages);
+}
+
+TestSuite(fetches, .init = fetch_on_any_processor, .fini = release_kept);
 
 static void check(const char *spec, int fetched, vke_tensor *few, vke_tensor *large)
 {

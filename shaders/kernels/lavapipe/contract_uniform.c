@@ -166,7 +166,7 @@ static bool arrange_as(const struct step *step, const struct capabilities *capab
     struct lines lines = choose_lines(arrangement, rates_of(capabilities), depth, unrolled);
     launch_define(launch, "DEPTH_LINES", lines.count);
     launch_define(launch, "ONE_BLOCK", group_size(depth) == (int64_t)unrolled * lines.count);
-    struct passage passage = choose_passage(step, launch);
+    struct passage passage = choose_passage(step, launch, capabilities);
     launch_add_passage(launch, tile, passage, choice.goes_down, capabilities);
     if (passage.fetched == 0)
         launch_straighten_tiles(launch, tile, capabilities);

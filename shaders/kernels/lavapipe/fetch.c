@@ -21,7 +21,11 @@ void launch_add_fetch(struct launch *launch, const struct nest *part, int tensor
     struct reached_axis lines[MAX_REACHED_AXES];
     int rank = list_lines(launch, part, tensor, CACHE_LINE_BYTES, lines);
     int near = rank > 1 && 2 * lines[0].count <= NEAR_LINES;
-    int far = near + (rank > near + 1 && 2 * lines[near + 1].count > FAR_LINES);
+    // A block loads all its lines, even where it overhangs a short axis.
+    int far = near + 1;
+    while (far < rank && 2 * lines[far].count <= FAR_LINES)
+        far++;
+    far = far < rank ? far : near;
     int64_t bytes = type_facts[launch->step->tensors[tensor].type].bytes,
             last = launch_reach(launch, tensor).high - launch->step->tensors[tensor].offset;
     int64_t near_stride = take_into_block(&lines[near], NEAR_LINES) / bytes,

@@ -9,7 +9,7 @@ enum {
     PIECE_DEPTH = 512,          // at most, of a depth that is better in pieces...
     LEAST_PIECES = 3,           // ...of which there are then so many
     FAR_BYTES = 10 << 20,       // of a left operand that comes from memory again for each band...
-    FAR_BAND = 96,              // ...which then has at least so many columns
+    FAR_BAND = 96,              // ...which then has so many columns, if a cache can feed them
     NARROW_BAND = 48,           // columns
     WORKGROUP_WORK = 1 << 16,   // multiply-adds, beside which starting a workgroup does not count
 };
@@ -41,6 +41,13 @@ struct depths {
     int64_t least, most;
 };
 
+// From one depth to the next.
+static int64_t leap_bytes(const struct launch *launch, int tensor)
+{
+    return magnitude(launch->groups[DEPTH].axes[0].strides[tensor]) *
+           type_facts[launch->step->tensors[tensor].type].bytes;
+}
+
 // The depths for which it pays to fetch a part of an operand, if there are any. They take a tile
 // from line to line of a large one: further apart than a prefetcher follows, and through more
 // series than it follows at once.
@@ -52,7 +59,7 @@ static struct depths fetched_depths(const struct launch *launch, int tensor)
     const struct step *step = launch->step;
     int64_t uses = group_size(&launch->groups[tensor == LEFT ? COLUMNS : ROWS]);
     int bytes = type_facts[step->tensors[tensor].type].bytes;
-    int64_t leap = magnitude(launch->groups[DEPTH].axes[0].strides[tensor]) * bytes;
+    int64_t leap = leap_bytes(launch, tensor);
     bool could_pass_end = launch->reads_exactly && bytes == 2; // as whole words are loaded
     if (step->tensors[tensor].panel_elements > 0 || could_pass_end || leap < LEAP_BYTES ||
         step_bytes(step, 1U << tensor) <= LARGE_BYTES)
@@ -72,7 +79,16 @@ static int64_t fetched_piece_depth(const struct step *step, struct depths depths
     return length;
 }
 
-struct passage choose_passage(const struct step *step, const struct launch *launch)
+// The tensor, or 0 if the core fetches so much of its depth ahead by itself.
+static int unless_followed(const struct launch *launch, int tensor, int64_t depth,
+                           const struct capabilities *capabilities)
+{
+    int64_t span = depth * smaller(leap_bytes(launch, tensor), PAGE_BYTES);
+    return span > (int64_t)capabilities->followed_pages * PAGE_BYTES ? tensor : 0;
+}
+
+struct passage choose_passage(const struct step *step, const struct launch *launch,
+                              const struct capabilities *capabilities)
 {
     bool is_left_larger =
         step_bytes(launch->step, 1U << LEFT) > step_bytes(launch->step, 1U << RIGHT);
@@ -80,9 +96,11 @@ struct passage choose_passage(const struct step *step, const struct launch *laun
     struct depths depths = fetched_depths(launch, fetched);
     int64_t depth = step_size(step, true);
     if (depth >= depths.least && depth <= depths.most)
-        return (struct passage){fetched};
-    if (depths.most > 0 && pieces_pay(step, depths.most, 1))
-        return (struct passage){fetched, fetched_piece_depth(step, depths)};
+        return (struct passage){unless_followed(launch, fetched, depth, capabilities)};
+    if (depths.most > 0 && pieces_pay(step, depths.most, 1)) {
+        int64_t piece = fetched_piece_depth(step, depths);
+        return (struct passage){unless_followed(launch, fetched, piece, capabilities), piece};
+    }
     // A long depth of several axes, or across an operand's lines, takes each tile through more
     // short runs than a core's cache holds.
     bool has_short_runs =
@@ -120,8 +138,9 @@ void launch_add_passage(struct launch *launch, const struct tile *tile, struct p
     int64_t widest =
         larger((passage.fetched == RIGHT ? FETCHED_BYTES : BAND_BYTES) / panel_bytes, 1);
     int64_t row_bytes = depth * type_facts[launch->step->tensors[LEFT].type].bytes;
+    int64_t fed = capabilities->own_cache_bytes > 0 ? capabilities->own_cache_bytes / 2 : INT64_MAX;
     if (group_size(&launch->groups[ROWS]) > FAR_BYTES / row_bytes)
-        widest = larger(widest, FAR_BAND / width);
+        widest = larger(widest, smaller(FAR_BAND / width, fed / panel_bytes));
     if (goes_down)
         widest = smaller(widest, divide_up(smaller(columns->axes[0].extent, NARROW_BAND), width));
     int64_t bands = larger(divide_up(column_tiles, widest),

@@ -13,7 +13,8 @@ struct passage {
 };
 
 // `step` is the launch's, before anything is packed.
-struct passage choose_passage(const struct step *step, const struct launch *launch);
+struct passage choose_passage(const struct step *step, const struct launch *launch,
+                              const struct capabilities *capabilities);
 // Adds the launch's last groups, and its first three numbers. With `goes_down` a workgroup takes
 // few columns and many rows.
 void launch_add_passage(struct launch *launch, const struct tile *tile, struct passage passage,
