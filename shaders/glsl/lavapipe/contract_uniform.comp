@@ -220,11 +220,13 @@ void store_tile(Columns columns[VECTORS], Offsets rows[ROWS], uint first_row) {
         totals[place / VECTORS][place % VECTORS] = decode_total(encode_total(totals[place / VECTORS][place % VECTORS]) | settled_zero);
 #endif
 #if SUBGROUPS
+    // A wide total may take two registers, and LLVM would put off the one of which no lane is asked for.
+    int shared_zero = subgroupBroadcast(settled_zero, 0) | (TOTAL_BYTES > 4 ? subgroupBroadcast(settled_zero, LANES - 1) : 0);
     // A vector that overhangs goes to the place of the last true one, and so before it.
     UNROLL for (int place = 0; place < ROWS * VECTORS; place++) {
         int row = place / VECTORS, vector = RUNS_ADJOIN != 0 ? place % VECTORS : VECTORS - 1 - place % VECTORS;
         uint at = offset_in(advance(columns[RUNS_ADJOIN != 0 ? 0 : vector].at, rows[row]), 0);
-        store_vector(at + (row == 0 ? subgroupBroadcast(settled_zero, 0) : 0), RUNS_ADJOIN * vector,
+        store_vector(at + (row == 0 ? shared_zero : 0), RUNS_ADJOIN * vector,
                      evaluate(totals[row][vector], load_for_columns(columns[vector], rows[row])));
     }
 #elif ROWS_IN_PAIRS
