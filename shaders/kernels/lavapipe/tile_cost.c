@@ -61,6 +61,10 @@ static double depth_instructions(const struct launch *launch, const struct tile 
     if (type_facts[tensors[RIGHT].type].bytes <= 2)
         arithmetic += tile->run * DECODING_INSTRUCTIONS;
     int spare = own > words ? 2 * SPARE_REGISTERS - 2 : SPARE_REGISTERS;
+    // With no register left for its positions, LLVM may put all of a straight tile's loads first.
+    for (int tensor = 0; launch->subgroups > 0 && tensor < launch->step->tensor_count; tensor++)
+        if (!tensor_has_memory(&tensors[tensor]))
+            spare = (int)larger(spare, tile->run + 2);
     // There an instruction can also broadcast its own operand. LLVM has it do so for an element
     // that is used once, and then puts all of a total's multiply-adds in one chain.
     bool is_chained =
