@@ -172,8 +172,9 @@ vke_status allocation_create(struct device *device, enum memory_use use, int64_t
                              struct allocation *allocation)
 {
     const struct capabilities *capabilities = device_capabilities(device);
-    bool is_on_host = capabilities->kind == VKE_DEVICE_CPU && capabilities->host_visible;
-    vke_status status = use == MEMORY_TENSORS && is_on_host && capabilities->import_alignment > 0
+    // Only CPU drivers import.
+    bool takes_our_pages = capabilities->host_visible && capabilities->import_alignment > 0;
+    vke_status status = use == MEMORY_TENSORS && takes_our_pages
                             ? build_in_huge_pages(device, bytes, allocation)
                             : build(device, recipe_for(device, use), bytes, allocation);
     if (status != VKE_OK)
