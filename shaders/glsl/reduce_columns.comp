@@ -71,6 +71,9 @@ void fold_depths(Offsets start, uint remaining, uint first, uint end, inout Tota
 #if PLAIN_MOMENTS
 #include "lavapipe/moments_of_columns.glsl"
 #endif
+#if ONE_BLOCK
+#include "lavapipe/settle.glsl"
+#endif
 
 void take_part(uint piece) {
     uint remaining;
@@ -85,6 +88,9 @@ void take_part(uint piece) {
     if (!take_plain_moments(start, remaining, totals))
 #endif
         fold_columns(start, remaining, totals);
+#if ONE_BLOCK
+    ONCE_SETTLED(DEPTH * RUN, settle_run(totals, RUN))
+#endif
     if (SUBGROUPS != 0 || piece < size_of(KEPT))
         finish_run(totals, start, strides_of(KEPT), remaining, WHOLE_RUNS != 0 || SUBGROUPS != 0 ? WHOLE_FILL : ANY_FILL);
 }

@@ -3,6 +3,7 @@
 // element that needs converting is converted in a vector. A workgroup is one subgroup, and in each turn takes
 // ROWS rows through all columns, in tiles of ROWS × COLUMNS totals. With ONE_BLOCK the whole depth is unrolled.
 #include "contract.glsl"
+#include "lavapipe/settle.glsl"
 
 const Group KEPT = GROUP_4; // tensor 0's strides count rows, and 1's batches
 
@@ -47,8 +48,9 @@ void finish_tile(Offsets start, uint first_row, uint first_column) {
         uint row = (first + lane_index) / COLUMNS, column = first_column + (first + lane_index) % COLUMNS;
         Offsets at = locate_clamped(locate_clamped(start, ROW_AXES, row_of_tile(first_row, row)), COLUMN_AXES, column);
         Value0 result = evaluate(own, load_late(at));
-        if (all(bvec3(row < ROWS, row_of_tile(first_row, row) < size_of(ROW_AXES), column < size_of(COLUMN_AXES))))
-            store(offset_in(at, 0), result);
+        ONCE_SETTLED(ONE_BLOCK * DEPTH * (ROWS + COLUMNS), uint(BITS_OF(own)) & hidden_zero())
+            if (all(bvec3(row < ROWS, row_of_tile(first_row, row) < size_of(ROW_AXES), column < size_of(COLUMN_AXES))))
+                store(offset_in(at, 0), result);
     }
 }
 

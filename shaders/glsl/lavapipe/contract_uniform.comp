@@ -5,6 +5,7 @@
 // A packed operand is a series of panels, one for each tile, in which the depth is the slow axis. With
 // RIGHT_PART_BYTES each run in it has its real parts first, and then its imaginary ones.
 #include "contract.glsl"
+#include "lavapipe/settle.glsl"
 #if FETCHED
 #include "lavapipe/fetch.glsl"
 #endif
@@ -152,13 +153,6 @@ void fold_tile() {
 #endif
 }
 
-uint64_t any_bits(uint64_t moved) { return moved; }
-uint64_t any_bits(u64vec2 moved) { return moved.x | moved.y; }
-uint any_bits(uint moved) { return moved; }
-#if TOTAL_BYTES == 32
-uint64_t any_bits(dvec4 moved) { return to_moved(moved.x + moved.y + moved.z + moved.w); }
-#endif
-
 // Zero, but only known once all totals are. A store is a series of branches, and LLVM would otherwise put
 // off each total's multiply-adds until its own store, with every operand kept on the stack till then.
 int settle_totals() {
@@ -168,7 +162,7 @@ int settle_totals() {
     uint64_t bits = 0;
 #endif
     UNROLL for (int place = 0; place < ROWS * VECTORS * ONE_BLOCK; place++)
-        bits |= any_bits(to_moved(encode_total(totals[place / VECTORS][place % VECTORS])));
+        bits |= BITS_OF(totals[place / VECTORS][place % VECTORS]);
     return int(bits & hidden_zero());
 }
 
@@ -212,8 +206,7 @@ Stored finish_columns(Total total, Columns columns, Offsets row, bool has_row) {
 #endif
 }
 
-void store_tile(Columns columns[VECTORS], Offsets rows[ROWS], uint first_row) {
-    int settled_zero = settle_totals();
+void store_tile(Columns columns[VECTORS], Offsets rows[ROWS], uint first_row, int settled_zero) {
 #if ONE_BLOCK && TOTAL_BYTES == 4
     // The first pair's finish waits too: for a square root, LLVM would compute their totals ahead of the others.
     UNROLL for (int place = 0; place < 2; place++)
@@ -278,7 +271,9 @@ void contract_tile(Offsets start, Offsets rows[ROWS], uint first_row, uint first
         held[place / VECTORS][place % VECTORS] = load_for_columns(columns[place % VECTORS], rows[place / VECTORS]);
 #endif
     fold_tile();
-    store_tile(columns, rows, first_row);
+    int settled_zero = settle_totals();
+    ONCE_SETTLED(ONE_BLOCK * DEPTH * DEPTH_LINES * VECTORS, settled_zero)
+        store_tile(columns, rows, first_row, settled_zero);
 }
 
 void contract_rows(Offsets start, uint first_row, uint first_column) {

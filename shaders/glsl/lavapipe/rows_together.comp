@@ -42,6 +42,7 @@ void turn_to_own_rows() {
 }
 
 #include "row_folds.glsl"
+#include "lavapipe/settle.glsl"
 
 #if BROADCASTS
 // With PAIRS_ODD_ROWS a row is written from its first or its second element on, whichever is aligned. Each
@@ -107,7 +108,8 @@ void take_part(uint piece) {
     load_late_run(start, strides_of(KEPT), rows, late);
     broadcast_over_rows(settle(totals[0], late[0]), start, rows);
 #else
-    finish_run(totals, start, strides_of(KEPT), rows, Fill(WHOLE_RUNS, 1));
+    ONCE_SETTLED(LANES * RUN, settle_run(totals, 1))
+        finish_run(totals, start, strides_of(KEPT), rows, Fill(WHOLE_RUNS, 1));
 #endif
 }
 
