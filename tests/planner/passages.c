@@ -3,6 +3,7 @@
 #include "shaders/kernels/lavapipe/passage.h"
 #include "tests/planner/planning.h"
 
+#include <stdio.h>
 #include <string.h>
 
 enum { FETCHED_IN_BLOCK = 32 }; // lines
@@ -11,19 +12,21 @@ struct seen {
     int64_t band;          // columns
     int64_t fetched_lines; // by one workgroup
     int64_t rows;          // of one workgroup
+    int64_t columns;       // of all tiles
 };
 
 static vke_status note_passage(void *context, const struct launch *launch,
                                const struct planned_launch *planned)
 {
-    (void)planned;
     if (strstr(launch->template_name, "contract_uniform"))
         *(struct seen *)context =
             (struct seen){launch->numbers[1] * launch->groups[COLUMNS].width,
                           launch->group_count > WORKGROUPS + 1
                               ? FETCHED_IN_BLOCK * group_size(&launch->groups[WORKGROUPS + 1])
                               : 0,
-                          launch->numbers[0]};
+                          launch->numbers[0],
+                          round_up(group_size(&launch->groups[COLUMNS]),
+                                   (int64_t)planned->tile->run * launch->lanes)};
     return VKE_OK;
 }
 
@@ -51,6 +54,18 @@ Test(passages, a_band_stays_in_the_cache_that_can_feed_it)
     int64_t column_bytes = 2048 * sizeof(double);
     cr_expect_gt(passage_of("ik,kj->ij", sizes, 0, 0).band * column_bytes, MIB);
     cr_expect_leq(passage_of("ik,kj->ij", sizes, MIB, 0).band * column_bytes, MIB / 2);
+}
+
+// The thread that had a short last band would stand idle for the difference.
+Test(passages, the_last_band_is_nearly_full)
+{
+    static const int widths[] = {72, 80, 112, 120, 200, 312, 500};
+    for (const int *width = widths; width < widths + COUNT_OF(widths); width++) {
+        char sizes[48];
+        (void)snprintf(sizes, sizeof sizes, "i=4096 j=%d k=640", *width);
+        struct seen seen = passage_of("ik,kj->ij", sizes, MIB, 0);
+        cr_expect_leq(round_up(seen.columns, seen.band), seen.columns * 8 / 7, "%s", sizes);
+    }
 }
 
 Test(passages, only_what_the_processor_does_not_follow_is_fetched)

@@ -3,6 +3,8 @@
 #include "shaders/kernels/lavapipe/fetch.h"
 #include "shaders/kernels/lavapipe/result_view.h"
 
+#include <math.h>
+
 enum {
     BAND_BYTES = 256 * 1024,    // of the right operand, to stay in a core's own cache
     FETCHED_BYTES = 128 * 1024, // likewise, of an operand that is fetched
@@ -125,6 +127,47 @@ static bool spreads_rows(const struct launch *launch, struct passage passage)
            group_size(columns) < FAR_LARGER * length && passage.fetched != LEFT;
 }
 
+// A short last band saves no time: lavapipe deals each thread an equal share of the workgroups
+// beforehand, and a straight launch fills it up. So this is the number of tiles, from `widest`
+// down to half of it, that leaves little over.
+static int64_t even_band(int64_t tiles, int64_t widest)
+{
+    enum { AMPLE_TILES = 32 };        // in a band, with which little is ever left over
+    const double halving_time = 0.04; // what it adds to go through the left operand twice as often
+    int64_t found = widest;
+    double least = INFINITY;
+    for (int64_t band = widest; widest < AMPLE_TILES && 2 * band >= widest; band--) {
+        double time = (double)round_up(tiles, band) *
+                      (1 + halving_time * ((double)widest / (double)band - 1));
+        if (time < least) {
+            least = time;
+            found = band;
+        }
+    }
+    return found;
+}
+
+// In tiles, for at least so many `bands`.
+static int64_t choose_band(const struct launch *launch, const struct tile *tile,
+                           struct passage passage, bool goes_down, int64_t bands,
+                           const struct capabilities *capabilities)
+{
+    const struct group *columns = &launch->groups[COLUMNS];
+    int64_t depth = passage_depth(launch, passage), width = (int64_t)tile->run * launch->lanes;
+    int64_t tiles = divide_up(group_pieces(columns), width / columns->width);
+    int64_t panel_bytes = depth * width * type_facts[launch->step->tensors[RIGHT].type].bytes;
+    int64_t row_bytes = depth * type_facts[launch->step->tensors[LEFT].type].bytes;
+    int64_t fed = capabilities->own_cache_bytes > 0 ? capabilities->own_cache_bytes / 2 : INT64_MAX;
+    int64_t widest =
+        larger((passage.fetched == RIGHT ? FETCHED_BYTES : BAND_BYTES) / panel_bytes, 1);
+    if (group_size(&launch->groups[ROWS]) > FAR_BYTES / row_bytes)
+        widest = larger(widest, smaller(FAR_BAND / width, fed / panel_bytes));
+    if (goes_down)
+        widest = smaller(widest, divide_up(smaller(columns->axes[0].extent, NARROW_BAND), width));
+    bands = larger(divide_up(tiles, widest), smaller(bands, tiles));
+    return even_band(tiles, divide_up(tiles, bands));
+}
+
 void launch_add_passage(struct launch *launch, const struct tile *tile, struct passage passage,
                         bool goes_down, const struct capabilities *capabilities)
 {
@@ -133,20 +176,11 @@ void launch_add_passage(struct launch *launch, const struct tile *tile, struct p
     int64_t width = (int64_t)tile->run * launch->lanes, pieces = width / columns->width;
     int64_t row_tiles = divide_up(group_size(&launch->groups[ROWS]), tile->rows),
             column_tiles = divide_up(group_pieces(columns), pieces);
-    int64_t panel_bytes = depth * width * type_facts[launch->step->tensors[RIGHT].type].bytes;
     int64_t wanted = (int64_t)WORKGROUPS_PER_CORE * capabilities->compute_units;
-    int64_t widest =
-        larger((passage.fetched == RIGHT ? FETCHED_BYTES : BAND_BYTES) / panel_bytes, 1);
     int64_t row_bytes = depth * type_facts[launch->step->tensors[LEFT].type].bytes;
-    int64_t fed = capabilities->own_cache_bytes > 0 ? capabilities->own_cache_bytes / 2 : INT64_MAX;
-    if (group_size(&launch->groups[ROWS]) > FAR_BYTES / row_bytes)
-        widest = larger(widest, smaller(FAR_BAND / width, fed / panel_bytes));
-    if (goes_down)
-        widest = smaller(widest, divide_up(smaller(columns->axes[0].extent, NARROW_BAND), width));
-    int64_t bands = larger(divide_up(column_tiles, widest),
-                           smaller(wanted / (batches * row_tiles), column_tiles));
-    int64_t band = divide_up(column_tiles, bands);
-    bands = divide_up(column_tiles, band);
+    int64_t band =
+        choose_band(launch, tile, passage, goes_down, wanted / (batches * row_tiles), capabilities);
+    int64_t bands = divide_up(column_tiles, band);
     int64_t rows = passage.fetched == RIGHT  ? row_tiles
                    : passage.fetched == LEFT ? FETCHED_BYTES / (row_bytes * tile->rows)
                                              : WORKGROUP_WORK / (band * width * tile->rows * depth);
