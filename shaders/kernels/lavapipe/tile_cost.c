@@ -25,6 +25,10 @@ enum {
 #define PARTIAL_TIME 1.0
 // For each use of what is held, where it has no registers left and comes from the stack.
 #define HELD_INSTRUCTIONS 0.5
+// For a row that is read in runs or words. A core has a further port for those, and so takes only
+// this share of the time for them and the arithmetic together.
+#define SHUFFLING_INSTRUCTIONS 1.5
+#define SHUFFLING_SHARE 0.8
 // On the arithmetic, where the totals do not fit the registers or wait for one another.
 #define CROWDED_FACTOR 1.8
 
@@ -45,14 +49,16 @@ static double depth_instructions(const struct launch *launch, const struct tile 
     double arithmetic = tile->run * (tile->rows * own + shared);
     double loads = tile->rows * (1 + type_is_complex(tensors[LEFT].type)) +
                    tile->run * fmax(type_facts[tensors[RIGHT].type].bytes / 4.0, 1);
-    if (totals * (1 + launch_held_count(launch)) + SPARE_REGISTERS > registers)
+    int kept = totals * (1 + launch_held_count(launch));
+    if (kept + SPARE_REGISTERS > registers)
         arithmetic +=
             HELD_INSTRUCTIONS * tile->rows * tile->run * words * launch_held_count(launch);
     if (type_is_complex(tensors[RIGHT].type) && !has_parted_panels(&tensors[RIGHT], launch->lanes))
         arithmetic += PARTING_INSTRUCTIONS * tile->run;
     // Rows that are read in runs or words take further registers, and are cheap while those fit.
-    if (launch->access[LEFT] == RUN_WIDE && totals + tile->rows + tile->run < registers)
-        arithmetic += tile->rows;
+    if (launch->access[LEFT] == RUN_WIDE && kept + tile->rows + tile->run < registers)
+        arithmetic =
+            fmax(arithmetic, (arithmetic + tile->rows * SHUFFLING_INSTRUCTIONS) * SHUFFLING_SHARE);
     else if (type_facts[tensors[LEFT].type].bytes == 2)
         arithmetic += tile->rows * DECODING_INSTRUCTIONS *
                       (tensors[LEFT].type == TYPE_F16 && launch->access[LEFT] != RUN_WIDE ? 3 : 1);
@@ -76,12 +82,12 @@ static double depth_instructions(const struct launch *launch, const struct tile 
            (spills || is_chained ? CROWDED_FACTOR : 1);
 }
 
-// For an element. One of 16 bits takes as long to round as a view saves.
+// For an element. One of 16 bits gains by a view only where its bounds are not checked.
 static double store_time(const struct launch *launch)
 {
     enum { WIDE_UNIT = 16 };
-    bool is_cheap =
-        launch->view_unit >= WIDE_UNIT && type_facts[launch->step->tensors[0].type].bytes > 2;
+    bool is_cheap = launch->view_unit >= WIDE_UNIT &&
+                    (type_facts[launch->step->tensors[0].type].bytes > 2 || launch->subgroups > 0);
     double view_time = launch->subgroups > 0 ? STRAIGHT_STORE_TIME : VIEW_STORE_TIME;
     return stores_per_element(launch) * (is_cheap ? view_time : STORE_TIME);
 }
@@ -100,6 +106,9 @@ void estimate_tiles(const struct tile *tile, const struct capabilities *capabili
                        (double)divide_up(group_size(rows), tile->rows);
     double tiles = row_tiles * (double)divide_up(group_pieces(columns) * columns->width, width);
     double bands = (double)divide_up(group_pieces(columns) * columns->width, band);
+    // A straight launch fills its last band up, and otherwise the thread that has it ends early.
+    if (launch->subgroups > 0 || group_size(&launch->groups[BATCH]) < capabilities->compute_units)
+        tiles = row_tiles * bands * (double)band / (double)width;
     double setups = (launch->subgroups > 0 ? tiles : row_tiles * bands) * tile->rows * rows->rank;
     int64_t trips =
         size / lead / lines * (lead / unrolled + rest / 4 + rest % 4) - (size == unrolled * lines);
