@@ -91,6 +91,21 @@ static double restart_cost(const struct launch *launch)
     return cost;
 }
 
+// The longest runs are for narrow elements. One of texels is then still a line of the cache, and
+// one that the lanes share has the bytes of the next longest, which a CPU needs to fetch ahead.
+static bool is_run_too_long(const struct launch *launch)
+{
+    enum { LONG_TEXEL_RUN = 32, LONG_SHARED_RUN = 64, NARROW_BYTES = 2 };
+    const struct step *step = launch->step;
+    int bytes =
+        type_facts[step->tensors[step_largest_tensor(step, launch->early_tensors)].type].bytes;
+    if (launch->loading->reads_texels)
+        return launch->run >= LONG_TEXEL_RUN && launch->run * bytes > CACHE_LINE_BYTES;
+    return launch->run >= LONG_SHARED_RUN &&
+           (bytes > NARROW_BYTES ||
+            launch->run * launch->lanes * widest_value_bytes(step) > BUFFER_SLACK);
+}
+
 static bool arrange_columns_as(const struct step *step, const struct capabilities *capabilities,
                                bool skips_short_axes, struct arrangement *arrangement)
 {
@@ -101,13 +116,7 @@ static bool arrange_columns_as(const struct step *step, const struct capabilitie
     int leader = leader_of_columns(step);
     struct launch *launch =
         reduce_start(step, capabilities, arrangement, "reduce_columns.comp", depth, leader);
-    if (!launch)
-        return false;
-    // The longest run of texels is for narrow elements, where it is still one line of the cache.
-    enum { LONG_RUN = 32 };
-    int input = step_largest_tensor(step, launch->early_tensors);
-    if (launch->loading->reads_texels && launch->run >= LONG_RUN &&
-        launch->run * type_facts[step->tensors[input].type].bytes > CACHE_LINE_BYTES)
+    if (!launch || is_run_too_long(launch))
         return false;
     struct group *kept = &launch->groups[0];
     keep_short_axes_near(kept, leader);

@@ -2,6 +2,8 @@
 #include "runtime/numbers.h"
 #include "runtime/text.h"
 #include "tests/support/forced.h"
+#include "tests/support/kept.h"
+#include "tests/support/reference.h"
 #include "tests/support/reference_numbers.h"
 
 #include <math.h>
@@ -229,6 +231,20 @@ Test(reductions, exponentials_in_the_unrolled_tiles_for_columns)
         if (test_has_dtype(VKE_F64) && tile->run <= 4) // longer runs are too much code in it
             check_length(&(struct trial){REDUCTION_LOGSUMEXP, VKE_F64, false, 2}, 7);
     }
+}
+
+// The last run of each row overhangs, and the last trip of the fold too.
+Test(reductions, the_longest_runs_of_narrow_columns, .fini = release_kept)
+{
+    if (test_capabilities()->fast_loads != LOADS_UNIFORM || test_capabilities()->subgroup_size > 8)
+        cr_skip_test("only vectors of up to 8 lanes have such runs");
+    test_force_tile("columns", 0, 64);
+    vke_tensor *operands[] = {kept_whole(VKE_F32, SHAPE(11)),
+                              kept_whole(VKE_BF16, SHAPE(11, 1101))};
+    cr_expect(test_reaches_forced_tile("k,kj->j", 2, operands));
+    expect_like_reference("k,kj->j", 2, operands, 0);
+    operands[1] = kept_whole(VKE_F32, SHAPE(11, 1101));
+    cr_expect_not(test_reaches_forced_tile("k,kj->j", 2, operands));
 }
 
 Test(reductions, long_rows_are_split)

@@ -22,10 +22,7 @@ bool is_in_upper_half = lane_index >= LANES / 2;
 // The zero keeps LLVM from taking a vector's load apart for the few elements that are used.
 uint even_lane = 2 * lane_index % LANES | hidden_zero();
 
-#define MOST_VECTORS 32
-#if RUN > MOST_VECTORS
-#error a run has more vectors than have places
-#endif
+const int MOST_VECTORS = max(RUN, 32);
 uint[MOST_VECTORS] find_places() {
     uint places[MOST_VECTORS];
     UNROLL for (int index = 0; index < MOST_VECTORS; index++)

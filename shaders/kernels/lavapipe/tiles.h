@@ -3,7 +3,7 @@
 
 #include "shaders/kernels/kernel.h"
 
-// No run, and no depth of contract_dots, may pass the MOST_VECTORS of lanes.glsl.
+// No depth of contract_dots may pass the MOST_VECTORS of lanes.glsl.
 // clang-format off
 static const struct tile map_texel[] = {{.run = 16, .repeat = 32}, {.run = 4, .repeat = 128}};
 static const struct tile map_uniform[] = {{.run = 8, .repeat = 64}, {.run = 2, .repeat = 256}};
@@ -21,6 +21,7 @@ static const struct tile columns_uniform[] = {
     {.run = 1, .depth = 16},
     {.run = 2, .depth = 4},
     {.run = 2, .depth = 32}, // for short rows, which it takes whole
+    {.run = 64, .depth = 4, .bytes = 4}, // for narrow elements
     {.run = 1},
 };
 static const struct tile rows_texel[] = {{.run = 16}, {.run = 4}};
