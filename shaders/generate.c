@@ -133,8 +133,7 @@ static void instantiate_tensor(const struct launch *launch, int tensor, struct t
     define(source, "IS_POSITIONS", !tensor_has_memory(&launch->step->tensors[tensor]));
     define(source, "HAS_WHOLE_WORDS", (int)(launch->word_tensors >> tensor & 1));
     define(source, "IS_F16", launch->step->tensors[tensor].type == TYPE_F16);
-    define(source, "IS_C64", launch->step->tensors[tensor].type == TYPE_C64);
-    define(source, "IS_C128", launch->step->tensors[tensor].type == TYPE_C128);
+    define(source, "PART_BYTES", type->uses & (USES_COMPLEX | USES_SCALED) ? type->bytes / 2 : 0);
     text_format(source, "#define Memory Memory_%s\n", type->layout);
     if (tensor == 0) {
         text_format(source, "#define ENCODE encode_%s\n#define PACK pack_%s\n", type->name,

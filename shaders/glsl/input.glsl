@@ -90,12 +90,14 @@ void LOAD_RUN(uint at, uint ahead, uint stride, uint remaining, out Value run[RU
     }
 #elif LANES > 1 && BYTES == 1
 #include "lavapipe/bytes_in_lanes.glsl"
-#elif LANES > 1 && IS_C64
+#elif LANES > 1 && PART_BYTES == 4
     UNROLL for (int index = 0; index < RUN; index++)
-        run[index] = c64_in_lanes(Memory_32(addresses[TENSOR] + uint64_t(at) * BYTES), ahead + index * LANES);
-#elif LANES > 1 && IS_C128
-    UNROLL for (int index = 0; index < RUN; index++)
-        run[index] = c128_in_lanes(Memory_64(addresses[TENSOR] + uint64_t(at) * BYTES), ahead + index * LANES);
+        run[index] = DECODE(word_pairs_in_lanes(Memory_32(addresses[TENSOR] + uint64_t(at) * BYTES), ahead + index * LANES));
+#elif LANES > 1 && PART_BYTES == 8
+    UNROLL for (int index = 0; index < RUN; index++) {
+        dvec2 pair = double_pairs_in_lanes(Memory_64(addresses[TENSOR] + uint64_t(at) * BYTES), ahead + index * LANES);
+        run[index] = Element(pair.x, pair.y);
+    }
 #elif LANES > 1
     UNROLL for (int index = 0; index < RUN; index++)
         run[index] = LOAD_VECTOR(at, ahead + index * LANES, 1);

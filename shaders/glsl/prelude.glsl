@@ -5,7 +5,7 @@
 #extension GL_EXT_spirv_intrinsics : require
 #extension GL_KHR_shader_subgroup_basic : require
 #extension GL_KHR_shader_subgroup_shuffle : require
-#if VIEW_UNIT || (LANES > 1 && USES_COMPLEX && USES_F64)
+#if VIEW_UNIT || (LANES > 1 && (USES_COMPLEX || USES_SCALED) && USES_F64)
 #extension GL_KHR_shader_subgroup_ballot : require
 #endif
 #if USES_16_BIT
@@ -64,7 +64,7 @@ layout(local_size_x = THREADS * max(SUBGROUPS, 1)) in;
 #if LANES > 1
 #include "lavapipe/words_in_lanes.glsl"
 #endif
-#if LANES > 1 && USES_COMPLEX
+#if LANES > 1 && (USES_COMPLEX || USES_SCALED)
 #include "lavapipe/parts_in_lanes.glsl"
 #endif
 #include "arithmetic.glsl"

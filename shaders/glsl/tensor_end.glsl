@@ -5,7 +5,6 @@
 #undef IS_POSITIONS
 #undef IS_TABLE
 #undef IS_F16
-#undef IS_C64
-#undef IS_C128
+#undef PART_BYTES
 #undef HAS_WHOLE_WORDS
 #undef Memory

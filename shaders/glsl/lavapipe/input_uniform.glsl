@@ -5,7 +5,7 @@
 #else
 #define READ_MOVED(at, ahead) Moved(Memory(addresses[TENSOR] + uint64_t(at) * BYTES).elements[ahead])
 #endif
-#if IS_C64
+#if PART_BYTES == 4
 // Each part by itself, so that it can be broadcast straight from memory.
 #define READ_PART(at, ahead) Memory_32(addresses[TENSOR] + uint64_t(at) * BYTES).elements[ahead]
 #define READ_ELEMENT(at, ahead) uvec2(READ_PART(at, 2 * (ahead)), READ_PART(at, 2 * (ahead) + 1))

@@ -1,5 +1,6 @@
-// Loading a vector of complex numbers, which starts `ahead` of them past an address. Left to itself, LLVM would load some
-// of their parts one by one, so these are shuffled out of two whole vectors.
+// Loading a vector of values that have two parts of PART_BYTES, as complex numbers and sums of exponentials do. It starts
+// `ahead` of them past an address. Left to itself, LLVM would load some of their parts one by one, so these are shuffled
+// out of two whole vectors.
 
 // Of two vectors that follow one another, the elements from number `first` on, in steps of two.
 uint every_other(uint low, uint high, int first) {
@@ -7,9 +8,9 @@ uint every_other(uint low, uint high, int first) {
     return mix(subgroupShuffle(low, lane), subgroupShuffle(high, lane), is_in_upper_half);
 }
 
-vec2 c64_in_lanes(Memory_32 parts, uint ahead) {
+uvec2 word_pairs_in_lanes(Memory_32 parts, uint ahead) {
     uint low = words_in_lanes(parts, 2 * ahead), high = words_in_lanes(parts, 2 * ahead + LANES);
-    return uintBitsToFloat(uvec2(every_other(low, high, 0), every_other(low, high, 1)));
+    return uvec2(every_other(low, high, 0), every_other(low, high, 1));
 }
 
 #if USES_F64
@@ -33,7 +34,7 @@ double every_other(double low, double high, int first) {
     return is_in_upper_half ? of_high : of_low;
 }
 
-dvec2 c128_in_lanes(Memory_64 parts, uint ahead) {
+dvec2 double_pairs_in_lanes(Memory_64 parts, uint ahead) {
     double low = doubles_in_lanes(parts, 2 * ahead), high = doubles_in_lanes(parts, 2 * ahead + LANES);
     return dvec2(every_other(low, high, 0), every_other(low, high, 1));
 }
