@@ -5,7 +5,7 @@ const Group FOLDED = GROUP_1;
 const Group ONTO = GROUP_2;
 
 // By address, as a texel would not show what this shader has written.
-Total load_bin(uint at) { return decode_total(to_stored(NUMBERED(Memory_, TOTAL_BITS)(tensors[0].xy).elements[at])); }
+Total load_bin(uint at) { return decode_total(to_stored(NUMBERED(Memory_, TOTAL_BITS)(ADDRESS_OF(0)).elements[at])); }
 
 void fold_element(Offsets at, uint remaining, bool is_present) {
     Early run[RUN];
@@ -16,8 +16,9 @@ void fold_element(Offsets at, uint remaining, bool is_present) {
         Offsets own = advance(at, strides_of(KEPT), min(place_in_run(index), remaining - 1));
         uint bin = offset_in(locate_clamped(own, ONTO, uint(cells[index])), 0);
         Total total = accumulate(load_bin(bin), run[index]);
+        // If this shared the load's address, Mesa 22 would take that from a vector on the stack.
         if (all(bvec2(is_present, place_in_run(index) < remaining)))
-            store(bin, total);
+            store(bin + hidden_zero(), total);
     }
 }
 

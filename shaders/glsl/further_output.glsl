@@ -1,6 +1,6 @@
 // Writing a tensor other than 0, whose elements have 4 bytes or more.
 
-void STORE(uint at, Value value) { Memory(tensors[TENSOR].xy).elements[at] = to_moved(ENCODE(value)); }
+void STORE(uint at, Value value) { Memory(ADDRESS_OF(TENSOR)).elements[at] = to_moved(ENCODE(value)); }
 
 #undef STORE
 #undef ENCODE

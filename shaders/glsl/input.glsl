@@ -12,11 +12,11 @@
 #if BYTES == 1
 #define READ_ELEMENT(at, ahead) (READ_WORD(((at) + (ahead)) / 4) >> ((at) + (ahead)) % 4 * 8)
 #else
-#define READ_ELEMENT(at, ahead) to_stored(WIDENED(Memory(tensors[TENSOR].xy).elements[(at) + (ahead)]))
+#define READ_ELEMENT(at, ahead) to_stored(WIDENED(Memory(ADDRESS_OF(TENSOR)).elements[(at) + (ahead)]))
 #endif
-#define READ_WORD(index) Memory_32(tensors[TENSOR].xy).elements[index]
-#define READ_WORDS(index) Memory_128(tensors[TENSOR].xy).elements[index]
-#define READ_HALF_WORDS(index) Memory_64(tensors[TENSOR].xy).elements[index]
+#define READ_WORD(index) Memory_32(ADDRESS_OF(TENSOR)).elements[index]
+#define READ_WORDS(index) Memory_128(ADDRESS_OF(TENSOR)).elements[index]
+#define READ_HALF_WORDS(index) Memory_64(ADDRESS_OF(TENSOR)).elements[index]
 #endif
 
 #if BYTES == 2

@@ -1,17 +1,11 @@
 // Writing tensor 0.
-#if LOADS == LOADS_UNIFORM
-#define OUTPUT_ADDRESS addresses[0]
-#else
-#define OUTPUT_ADDRESS tensors[0].xy
-#endif
-
 void store(uint at, Value value) {
 #if BYTES == 1
-    store_byte(Memory(OUTPUT_ADDRESS), at, ENCODE(value));
+    store_byte(Memory(ADDRESS_OF(0)), at, ENCODE(value));
 #elif BYTES == 2
-    Memory(OUTPUT_ADDRESS).elements[at] = uint16_t(ENCODE(value));
+    Memory(ADDRESS_OF(0)).elements[at] = uint16_t(ENCODE(value));
 #else
-    Memory(OUTPUT_ADDRESS).elements[at] = to_moved(ENCODE(value));
+    Memory(ADDRESS_OF(0)).elements[at] = to_moved(ENCODE(value));
 #endif
 }
 
@@ -19,9 +13,9 @@ void store(uint at, Value value) {
 // `at` is even.
 void store_neighbours(uint at, Value first, Value second) {
 #if BYTES == 2
-    Memory_32(OUTPUT_ADDRESS).elements[at / 2] = ENCODE(first) | ENCODE(second) << 16;
+    Memory_32(ADDRESS_OF(0)).elements[at / 2] = ENCODE(first) | ENCODE(second) << 16;
 #else
-    Memory_64(OUTPUT_ADDRESS).elements[at / 2] = to_moved(uvec2(ENCODE(first), ENCODE(second)));
+    Memory_64(ADDRESS_OF(0)).elements[at / 2] = to_moved(uvec2(ENCODE(first), ENCODE(second)));
 #endif
 }
 #endif
@@ -48,11 +42,11 @@ void store_run(uint at, uint stride, uint remaining, Fill fill, Value run[RUN]) 
                 PACK(words, place, ENCODE(run[first + place]));
 #endif
 #if BYTES == 1 && !HAS_WHOLE_WORDS
-            Memory_32(OUTPUT_ADDRESS).elements[(at + first) / AT_ONCE] = words.x;
+            Memory_32(ADDRESS_OF(0)).elements[(at + first) / AT_ONCE] = words.x;
 #elif BYTES == 2 && !HAS_WHOLE_WORDS
-            Memory_64(OUTPUT_ADDRESS).elements[(at + first) / AT_ONCE] = words.xy;
+            Memory_64(ADDRESS_OF(0)).elements[(at + first) / AT_ONCE] = words.xy;
 #else
-            Memory_128(OUTPUT_ADDRESS).elements[(at + first) / AT_ONCE] = to_moved(words);
+            Memory_128(ADDRESS_OF(0)).elements[(at + first) / AT_ONCE] = to_moved(words);
 #endif
         }
         return;

@@ -26,8 +26,18 @@ struct Axis {
     Offsets strides;
 };
 
+// A tensor's address (x and y), first texel (z), and always zero (w).
+#if ON_LAVAPIPE
+struct Binding {
+    uint64_t address;
+    uvec2 rest;
+};
+#else
+#define Binding uvec4
+#endif
+
 layout(std140, set = 0, binding = 0) uniform Parameters {
-    uvec4 given_tensors[8]; // address (x and y), first texel (z), and always zero (w)
+    Binding given_tensors[8];
     Offsets given_origin;   // of each tensor's first element
     uvec4 sizes[2];   // of each group, in pieces
     uvec4 numbers;
@@ -53,6 +63,7 @@ uvec4 constants[CONSTANTS] = read_constants();
 #include "lavapipe/parameters.glsl"
 #else
 #define tensors parameters.given_tensors
+#define ADDRESS_OF(tensor) tensors[tensor].xy
 #define origin parameters.given_origin
 #define axes parameters.given_axes
 #endif

@@ -6,7 +6,7 @@
 uvec4[8] read_tensors() {
     uvec4 read[8];
     UNROLL for (int index = 0; index < 8; index++)
-        read[index] = parameters.given_tensors[index];
+        read[index] = uvec4(unpackUint2x32(parameters.given_tensors[index].address), parameters.given_tensors[index].rest);
     return read;
 }
 
@@ -19,15 +19,17 @@ Axis[AXES] read_axes() {
     return read;
 }
 
-uvec4 tensors[8] = read_tensors();
-
-uint64_t[8] pack_addresses() {
-    uint64_t packed[8];
+// Mesa 22 goes through an access a lane at a time, and takes each lane's address from a vector on the stack. LLVM
+// spares it that only if it sees all lanes to have the same, for which the address must be read in one piece.
+uint64_t[8] read_addresses() {
+    uint64_t read[8];
     UNROLL for (int index = 0; index < 8; index++)
-        packed[index] = packUint2x32(tensors[index].xy);
-    return packed;
+        read[index] = parameters.given_tensors[index].address;
+    return read;
 }
 
-uint64_t addresses[8] = pack_addresses();
+uvec4 tensors[8] = read_tensors();
+uint64_t addresses[8] = read_addresses();
+#define ADDRESS_OF(tensor) addresses[tensor]
 Offsets origin = parameters.given_origin;
 Axis axes[AXES] = read_axes();

@@ -6,9 +6,9 @@
         UNROLL for (int place = 0; place < 4; place++)
             PACK(words, place, ENCODE(run[first + place]));
         if (first + 4 <= remaining)
-            Memory_32(tensors[0].xy).elements[(at + first) / 4] = words.x;
+            Memory_32(ADDRESS_OF(0)).elements[(at + first) / 4] = words.x;
         last = first < remaining ? words.x : last;
     }
     if (remaining < RUN && remaining % 4 != 0)
-        store_in_word(Memory_32(tensors[0].xy), (at + remaining) / 4, (1u << remaining % 4 * 8) - 1, last);
+        store_in_word(Memory_32(ADDRESS_OF(0)), (at + remaining) / 4, (1u << remaining % 4 * 8) - 1, last);
     return;

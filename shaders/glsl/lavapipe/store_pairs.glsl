@@ -5,6 +5,6 @@
         UNROLL for (int place = 0; place < AT_ONCE; place++)
             PACK(words, place, ENCODE(run[first + place]));
         if (first < remaining)
-            Memory_64(tensors[0].xy).elements[(at + first) / AT_ONCE] = to_moved(words.xy);
+            Memory_64(ADDRESS_OF(0)).elements[(at + first) / AT_ONCE] = to_moved(words.xy);
     }
     return;
