@@ -49,6 +49,29 @@ Test(neighbours, a_contraction_stores_two_rows_at_once)
                    kept_whole(VKE_F32, SHAPE(7))));
 }
 
+// The result's fastest axis is the rows where it is short. The last tiles overhang.
+Test(neighbours, a_contraction_of_texels_stores_two_rows_or_columns_at_once)
+{
+    test_force_tiled("contract_texel");
+    const char *spec = "bak,kc,a->bca; sum(a * b) + c";
+    static const struct {
+        vke_dtype dtype;
+        int64_t fastest, other;
+        bool rows, columns;
+    } cases[] = {{VKE_F32, 2, 61, true, false},
+                 {VKE_BF16, 2, 61, true, false},
+                 {VKE_F32, 30, 7, false, true},
+                 {VKE_F32, 7, 61, false, false}};
+    for (int index = 0; index < COUNT_OF(cases); index++) {
+        vke_dtype dtype = cases[index].dtype;
+        vke_tensor *operands[] = {kept_whole(dtype, SHAPE(2, cases[index].fastest, 40)),
+                                  kept_whole(dtype, SHAPE(40, cases[index].other)),
+                                  kept_whole(dtype, SHAPE(cases[index].fastest))};
+        cr_expect_eq(test_sets_macro("ROWS_IN_PAIRS", spec, 3, operands), cases[index].rows);
+        check("COLUMNS_IN_PAIRS", cases[index].columns, spec, 3, operands);
+    }
+}
+
 static bool spreads_rows(const struct launch *launch)
 {
     return launch->step->kind == STEP_FOLD && launch->numbers[2] > 1;

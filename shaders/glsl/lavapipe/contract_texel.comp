@@ -74,6 +74,26 @@ void fold_blocks(uint right_start) {
 }
 #endif
 
+// A store takes as long whatever its width, so two rows or two columns share one where they are neighbours.
+void store_tile(Offsets columns[RUN], uint first_row, uint remaining) {
+    UNROLL for (int row = 0; row < ROWS; row += 1 + ROWS_IN_PAIRS) {
+        Offsets row_offsets = locate_clamped(NO_OFFSETS, ROW_AXES, first_row + row);
+        uint present = first_row + row < size_of(ROW_AXES) ? remaining : 0;
+        UNROLL for (int index = 0; index < RUN; index += 1 + COLUMNS_IN_PAIRS) {
+            Offsets at = advance(columns[index], row_offsets);
+            if (own_column(index) < present) {
+#if ROWS_IN_PAIRS || COLUMNS_IN_PAIRS
+                Offsets next = advance(at, strides_of(ROWS_IN_PAIRS != 0 ? ROW_AXES : COLUMN_AXES));
+                store_neighbours(offset_in(at, 0), evaluate(totals[row][index], load_late(at)),
+                                 evaluate(totals[row + ROWS_IN_PAIRS][index + COLUMNS_IN_PAIRS], load_late(next)));
+#else
+                finish(totals[row][index], at);
+#endif
+            }
+        }
+    }
+}
+
 void main() {
     Tile tile = find_tile();
     Offsets start = locate(origin, BATCH_AXES, tile.batch);
@@ -105,12 +125,5 @@ void main() {
 
     fold_blocks(right_start);
 
-    UNROLL for (int row = 0; row < ROWS; row++) {
-        uint row_index = tile.row * ROWS + row;
-        Offsets row_offsets = locate_clamped(NO_OFFSETS, ROW_AXES, row_index);
-        uint present = row_index < size_of(ROW_AXES) ? remaining : 0;
-        UNROLL for (int index = 0; index < RUN; index++)
-            if (own_column(index) < present)
-                finish(totals[row][index], advance(columns[index], row_offsets));
-    }
+    store_tile(columns, tile.row * ROWS, remaining);
 }

@@ -39,7 +39,7 @@ static double loading_cost(const struct launch *launch, const struct rates *rate
 }
 
 static void estimate(const struct tile *tile, const struct capabilities *capabilities,
-                     struct launch *launch)
+                     bool stores_pairs, struct launch *launch)
 {
     const struct rates *rates = rates_of(capabilities);
     const struct group *rows = &launch->groups[ROWS], *columns = &launch->groups[COLUMNS],
@@ -57,7 +57,7 @@ static void estimate(const struct tile *tile, const struct capabilities *capabil
     double finishing =
         access_cost(launch, rates, axis_is_faster(rows->axes, columns->axes, 0) ? rows : columns,
                     ~launch->early_tensors) +
-        instruction_cost(launch, rates, launch->weights.finish);
+        instruction_cost(launch, rates, launch->weights.finish) - stores_pairs * rates->store / 2;
     double one_tile = (double)group_size(depth) * one_depth +
                       tile->rows * launch->threads * tile->run * (moving + finishing);
     launch_set_cost(launch, capabilities, (double)launch->workgroups * one_tile, group_size(depth));
@@ -116,6 +116,10 @@ static bool arrange_as(const struct step *step, const struct capabilities *capab
     launch_define(launch, "DEPTH_REMAINDER", depth->axes[0].extent % tile->depth != 0);
     launch_define(launch, "ONE_BLOCK", group_pieces(depth) == 1);
     launch_define(launch, "LEFT_WIDE", launch->access[LEFT] == RUN_WIDE);
+    bool pairs_columns = launch_stores_neighbours(launch, column_axes);
+    bool pairs_rows = !pairs_columns && launch_stores_neighbours(launch, &launch->groups[ROWS]);
+    launch_define(launch, "COLUMNS_IN_PAIRS", pairs_columns);
+    launch_define(launch, "ROWS_IN_PAIRS", pairs_rows);
 
     int64_t panel_bytes =
         group_size(depth) * tile->rows * type_facts[launch->step->tensors[LEFT].type].bytes;
@@ -124,7 +128,7 @@ static bool arrange_as(const struct step *step, const struct capabilities *capab
                           BAND_BYTES / panel_bytes);
     arrangement->fold_limit = MAX_BLOCKS * smaller(depth->axes[0].extent, BLOCK_DEPTH);
     launch->unrolled = unrolled_instructions(arrangement);
-    estimate(tile, capabilities, launch);
+    estimate(tile, capabilities, pairs_columns || pairs_rows, launch);
     return true;
 }
 
