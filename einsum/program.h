@@ -29,8 +29,7 @@ vke_status program_plan(vke_device *device, const struct bound_spec *bound,
 vke_status program_plan_check(vke_device *device, const struct bound_spec *check,
                               const struct kernel_options *options, struct program **created);
 // Does nothing the second time, but takes up where a failure left off. If the driver rejects a
-// shader,
-// `*rejected` is a launch that has it.
+// shader, `*rejected` is a launch that has it.
 vke_status program_compile(vke_device *device, struct program *program, struct watch *watch,
                            const struct planned_launch **rejected);
 

@@ -183,11 +183,16 @@ static vke_status create_unless_exiting(void *request)
     return status;
 }
 
+struct pipeline *pipeline_find(struct device *device, struct digest digest)
+{
+    return (struct pipeline *)cache_find(parts_of(device)->pipelines, digest);
+}
+
 vke_status pipeline_obtain(struct device *device, const char *source, enum views views,
                            struct pipeline **obtained)
 {
     struct digest digest = digest_of(source, strlen(source));
-    if ((*obtained = (struct pipeline *)cache_find(parts_of(device)->pipelines, digest)))
+    if ((*obtained = pipeline_find(device, digest)))
         return VKE_OK;
     TRY(device_check_process(device));
     return call_with_large_stack(create_unless_exiting,

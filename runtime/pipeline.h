@@ -1,11 +1,14 @@
 // Compute pipelines, made from GLSL and cached in memory and on disk.
 #pragma once
 
+#include "runtime/cache.h"
 #include "runtime/device.h"
 
 struct pipeline;
 struct VkCommandBuffer_T;
 
+// A reference to the pipeline of the source that has this digest, or null if none is at hand.
+struct pipeline *pipeline_find(struct device *device, struct digest digest);
 // `views` are those that the shader declares; see queue.h for its interface.
 // The caller owns a reference to `*obtained`. VKE_ERROR_UNSUPPORTED means that the driver rejects
 // this shader, and that the device still works and may take another.

@@ -2,7 +2,7 @@
 // briefly, and the better half goes on to a round that is twice as long. Each contender has its own
 // random numbers, so without a deadline the winner is the same on any number of cores.
 #include "planner/order/search.h"
-#include "planner/order/workers.h"
+#include "planner/workers.h"
 #include "runtime/clock.h"
 #include "runtime/numbers.h"
 

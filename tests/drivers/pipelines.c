@@ -1,4 +1,5 @@
 // What pipelines are made with, and what comes of it when the driver refuses.
+#include "planner/workers.h"
 #include "runtime/features.h"
 #include "runtime/parts.h"
 #include "runtime/pipeline.h"
@@ -7,6 +8,7 @@
 #include "tests/support/reference.h"
 
 #include <stdio.h>
+#include <time.h>
 
 static bool asked_full_subgroups;
 static size_t stack_bytes; // of the thread that asked
@@ -14,12 +16,27 @@ static size_t stack_bytes; // of the thread that asked
 static struct refusal {
     const char *function;
     VkResult result;
-    int times;
+    atomic_int times;
 } refusal;
 
 static bool refuses(const char *function)
 {
-    return refusal.times > 0 && strcmp(function, refusal.function) == 0 && refusal.times--;
+    return refusal.times > 0 && strcmp(function, refusal.function) == 0 && refusal.times-- > 0;
+}
+
+// While some are awaited, a thread that asks for a pipeline waits for them, or gives up after long.
+static atomic_int awaited_threads;
+static atomic_bool has_given_up;
+
+static void meet_other_threads(void)
+{
+    enum { PATIENCE_MILLISECONDS = 60000 };
+    awaited_threads--;
+    for (int waited = 0; awaited_threads > 0 && !has_given_up; waited++) {
+        nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
+        if (waited == PATIENCE_MILLISECONDS)
+            has_given_up = true;
+    }
 }
 
 WRAP(vkCreateShaderModule, VkResult, VkDevice device, const VkShaderModuleCreateInfo *info,
@@ -32,6 +49,7 @@ WRAP(vkCreateShaderModule, VkResult, VkDevice device, const VkShaderModuleCreate
 WRAP(vkCreateComputePipelines, VkResult, VkDevice device, VkPipelineCache cache, uint32_t count,
      const VkComputePipelineCreateInfo *info, const VkAllocationCallbacks *host, VkPipeline *made)
 {
+    meet_other_threads();
     pthread_attr_t attributes;
     cr_assert(pthread_getattr_np(pthread_self(), &attributes) == 0 &&
               pthread_attr_getstacksize(&attributes, &stack_bytes) == 0);
@@ -162,10 +180,14 @@ Test(stack, of_a_drivers_compiler_is_large_whatever_the_caller_has)
     cr_expect_geq(stack_bytes, 4 * MIB);
 }
 
+enum { REJECTED_PLANS = 3 };
+
+// Has the driver refuse one shader of each of the first plans.
 static void count_rejections(void *context, vke_log_topic topic, const char *message)
 {
-    *(int *)context += topic == VKE_LOG_PLANS && strstr(message, "planning again without") &&
-                       strstr(message, "vkCreateComputePipelines, with VkResult -13");
+    if (topic == VKE_LOG_PLANS && strstr(message, "planning again without") &&
+        strstr(message, "vkCreateComputePipelines, with VkResult -13"))
+        refusal.times = ++*(int *)context < REJECTED_PLANS;
 }
 
 Test(rejection, sends_a_call_on_to_other_tiles_and_is_logged, .fini = release_kept)
@@ -174,11 +196,11 @@ Test(rejection, sends_a_call_on_to_other_tiles_and_is_logged, .fini = release_ke
                *right = kept_whole(VKE_F32, SHAPE(90, 80));
     int logged = 0;
     MUST(vke_device_set_log(test_device(), VKE_LOG_PLANS, count_rejections, &logged));
-    refusal = (struct refusal){"vkCreateComputePipelines", VK_ERROR_UNKNOWN, 3};
+    refusal = (struct refusal){"vkCreateComputePipelines", VK_ERROR_UNKNOWN, 1};
     expect_like_reference("ik,kj->ij", OPERANDS(left, right), 0);
-    cr_expect_eq(logged, 3);
+    cr_expect_eq(logged, REJECTED_PLANS);
     expect_like_reference("ik,kj->ij", OPERANDS(left, right), 0);
-    cr_expect_eq(logged, 3, "the same call is not tried anew");
+    cr_expect_eq(logged, REJECTED_PLANS, "the same call is not tried anew");
 
     refusal = (struct refusal){"vkCreateComputePipelines", VK_ERROR_UNKNOWN, 1};
     vke_plan *plan = NULL;
@@ -189,10 +211,22 @@ Test(rejection, sends_a_call_on_to_other_tiles_and_is_logged, .fini = release_ke
                          &plan));
     element *expected = reference_einsum("ik->i", 1, operands);
     expect_elements("a plan", KEPT(vke_plan_run, plan, 1, operands, NULL), expected, 0);
-    cr_expect_eq(logged, 4);
+    cr_expect_eq(logged, REJECTED_PLANS + 1);
     free(expected);
     vke_plan_release(plan);
     MUST(vke_device_set_log(test_device(), 0, NULL, NULL));
+}
+
+Test(rejection, of_two_shaders_that_are_made_side_by_side, .fini = release_kept)
+{
+    if (workers_available() < 2)
+        cr_skip_test("one core makes one shader at a time");
+    vke_tensor *matrix = kept_whole(VKE_F32, SHAPE(7, 9));
+    awaited_threads = 2;
+    refusal = (struct refusal){"vkCreateComputePipelines", VK_ERROR_UNKNOWN, 2};
+    expect_like_reference("ij->ij; a - max[i](a) - min[j](a) * sum[ij](a)", OPERANDS(matrix), 0);
+    cr_expect_not(has_given_up);
+    cr_expect_leq(refusal.times, 0);
 }
 
 Test(rejection, of_every_kernel_fails_the_call_with_the_drivers_reason, .fini = release_kept)

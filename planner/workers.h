@@ -11,6 +11,7 @@ struct jobs {
     // Is asked on the calling thread alone. Its fraction grows by `share` as the jobs are done.
     struct watch *watch;
     double share;
+    int most_workers; // 0 for all cores
 };
 
 // The cores that this process may use.

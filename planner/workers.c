@@ -1,4 +1,4 @@
-#include "planner/order/workers.h"
+#include "planner/workers.h"
 
 #include "runtime/large_stack.h"
 #include "runtime/numbers.h"
@@ -77,6 +77,8 @@ vke_status workers_do(const struct jobs *jobs)
     struct crew crew = {jobs, jobs->watch ? jobs->watch->fraction : 0};
     pthread_t threads[MOST_WORKERS];
     int count = 0, wanted = jobs->are_short ? 0 : (int)smaller(workers_available(), jobs->count);
+    if (jobs->most_workers > 0)
+        wanted = (int)smaller(wanted, jobs->most_workers);
     while (count < wanted && start_own_thread(work, &crew, &threads[count]))
         count++;
     if (count == 0)
