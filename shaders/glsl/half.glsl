@@ -34,16 +34,16 @@ float decode_f16(uint stored) {
 #endif
 
 #if ON_LAVAPIPE
-// There a sum is known to round to even. The number that is added has its last place where the f16 has, and the
-// sign and exponent of the f16 among its low bits, so that the sum ends in the whole of it.
+// There a sum is known to round to even. The number that is added has its last place where the f16 has, and among its
+// low bits the sign, less the bias of the exponent. The sum ends in those and the f16's significand.
 uint encode_f16(float value) {
-    const uint LEAST_NORMAL = 113, OVERFLOWN = 143u << 23, AS_NAN = OVERFLOWN | 1u << 22;
-    const uint LIFT_OF_POSITIVE = (13u << 23) - (LEAST_NORMAL << 10), LIFT_OF_NEGATIVE = LIFT_OF_POSITIVE + 0x8000u;
+    const uint LEAST_NORMAL = 113u << 23, OVERFLOWN = 143u << 23, AS_NAN = OVERFLOWN | 1u << 22;
+    const uint LIFT_OF_POSITIVE = (127u + 13) << 23 | -(LEAST_NORMAL >> 13) & 0xffffu, LIFT_OF_NEGATIVE = LIFT_OF_POSITIVE ^ 0x8000u;
     uint bits = floatBitsToUint(value), size = bits & 0x7fffffffu;
-    uint bounded = isnan(value) ? AS_NAN : min(size, OVERFLOWN), exponent = max(bounded >> 23, LEAST_NORMAL);
-    uint lift = exponent * (1u << 23 | 1u << 10) + (int(bits) < 0 ? LIFT_OF_NEGATIVE : LIFT_OF_POSITIVE);
-    precise float lifted = uintBitsToFloat(bounded) + uintBitsToFloat(lift);
-    return floatBitsToUint(lifted) & 0xffffu;
+    uint bounded = isnan(value) ? AS_NAN : min(size, OVERFLOWN), power = max(bounded, LEAST_NORMAL) & 0x7f800000u;
+    float lift = uintBitsToFloat(int(bits) < 0 ? LIFT_OF_NEGATIVE : LIFT_OF_POSITIVE);
+    precise float lifted = fma(uintBitsToFloat(power), lift, uintBitsToFloat(bounded));
+    return floatBitsToUint(lifted) + (power >> 13) & 0xffffu;
 }
 #elif CONVERTS_TO_F16
 #extension GL_EXT_shader_explicit_arithmetic_types_float16 : require

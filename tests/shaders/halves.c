@@ -1,5 +1,6 @@
-// A GPU converts f16 with its own instructions where those are exact, and otherwise by hand. Each
-// way must give the same bits for every value, and for the f32 values around every tie.
+// A GPU converts f16 with its own instructions where those are exact, and otherwise by hand, as
+// lavapipe does in a third way. Each must give the same bits for every value, and for the f32
+// values around every tie.
 #include "tests/support/forced.h"
 #include "tests/support/kept.h"
 
@@ -93,6 +94,15 @@ ParameterizedTest(const bool *way, halves, every_value_and_tie)
     test_device_narrow(choose_conversions);
     if (!test_has_dtype(VKE_F16) || (uses_hardware && !has_hardware))
         cr_skip_test("this device has no such conversions");
+    test_force_tiled("map");
+    check_widening();
+    check_narrowing();
+}
+
+Test(halves, every_value_and_tie_on_lavapipes_kernels)
+{
+    if (test_capabilities()->fast_loads == LOADS_VECTOR || !test_has_dtype(VKE_F16))
+        cr_skip_test("only lavapipe's kernels round by an addition");
     test_force_tiled("map");
     check_widening();
     check_narrowing();
