@@ -4,7 +4,8 @@
 
 enum { TRIP_NANOSECONDS = 12 }; // of a loop, where the lanes share a run
 enum { LONG_FOLD = 256 };
-enum { STRAIGHT_FOLD = 16 }; // beyond which the stores do not count
+enum { CACHED_BYTES = 8 << 20, SERIES = 32 }; // of a matrix; that a CPU fetches ahead along
+enum { STRAIGHT_FOLD = 16 };                  // beyond which the stores do not count
 
 // Whether a short fold down columns does without loops. LLVM then puts off each total's work until
 // its store, for which the operands of a long run have to wait on the stack.
@@ -76,7 +77,7 @@ static void keep_short_axes_near(struct group *kept, int leader)
 // matrix that its caches do not hold, it waits at the start of each row's run.
 static double restart_cost(const struct launch *launch)
 {
-    enum { CACHED_BYTES = 8 << 20, NEAR_BYTES = 512, SERIES = 32, RESTART_NANOSECONDS = 10 };
+    enum { NEAR_BYTES = 512, RESTART_NANOSECONDS = 10 };
     const struct step *step = launch->step;
     if (launch->lanes == 1 || group_size(&launch->groups[1]) <= SERIES)
         return 0;
@@ -93,14 +94,19 @@ static double restart_cost(const struct launch *launch)
 
 // The longest runs are for narrow elements. One of texels is then still a line of the cache, and
 // one that the lanes share has the bytes of the next longest, which a CPU needs to fetch ahead.
-static bool is_run_too_long(const struct launch *launch)
+// Cores that follow many pages need the longer run of texels for any large matrix.
+static bool is_run_too_long(const struct launch *launch, const struct capabilities *capabilities)
 {
     enum { LONG_TEXEL_RUN = 32, LONG_SHARED_RUN = 64, NARROW_BYTES = 2 };
     const struct step *step = launch->step;
-    int bytes =
-        type_facts[step->tensors[step_largest_tensor(step, launch->early_tensors)].type].bytes;
+    int input = step_largest_tensor(step, launch->early_tensors);
+    int bytes = type_facts[step->tensors[input].type].bytes;
+    bool is_followed = capabilities->followed_pages > 0 && bytes <= 4 &&
+                       step_bytes(step, 1U << input) > CACHED_BYTES &&
+                       step_size(step, true) > SERIES;
     if (launch->loading->reads_texels)
-        return launch->run >= LONG_TEXEL_RUN && launch->run * bytes > CACHE_LINE_BYTES;
+        return launch->run >= LONG_TEXEL_RUN && launch->run * bytes > CACHE_LINE_BYTES &&
+               !is_followed;
     return launch->run >= LONG_SHARED_RUN &&
            (bytes > NARROW_BYTES ||
             launch->run * launch->lanes * widest_value_bytes(step) > BUFFER_SLACK);
@@ -116,7 +122,7 @@ static bool arrange_columns_as(const struct step *step, const struct capabilitie
     int leader = leader_of_columns(step);
     struct launch *launch =
         reduce_start(step, capabilities, arrangement, "reduce_columns.comp", depth, leader);
-    if (!launch || is_run_too_long(launch))
+    if (!launch || is_run_too_long(launch, capabilities))
         return false;
     struct group *kept = &launch->groups[0];
     keep_short_axes_near(kept, leader);
