@@ -247,6 +247,24 @@ Test(reductions, the_longest_runs_of_narrow_columns, .fini = release_kept)
     cr_expect_not(test_reaches_forced_tile("k,kj->j", 2, operands));
 }
 
+static void follow_many_pages(struct capabilities *capabilities)
+{
+    capabilities->followed_pages = 64;
+}
+
+Test(reductions, the_longest_runs_of_texels_in_a_large_matrix, .fini = release_kept)
+{
+    test_device_narrow(follow_many_pages);
+    if (test_capabilities()->fast_loads != LOADS_TEXEL)
+        cr_skip_test("this device reads no texels");
+    test_force_tile("columns", 0, 32);
+    vke_tensor *large = kept_whole(VKE_F32, SHAPE(301, 7001)),
+               *small = kept_whole(VKE_F32, SHAPE(301, 701));
+    cr_expect_not(test_reaches_forced_tile("ij->j", OPERANDS(small)));
+    cr_expect(test_reaches_forced_tile("ij->j", OPERANDS(large)));
+    expect_like_reference("ij->j", OPERANDS(large), 0);
+}
+
 Test(reductions, long_rows_are_split)
 {
     check_reductions(VKE_F32, false, (int64_t[]){17001}, 1);
