@@ -3,7 +3,6 @@
 #include "shaders/kernels/lavapipe/passage.h"
 #include "tests/planner/planning.h"
 
-#include <stdio.h>
 #include <string.h>
 
 enum { FETCHED_IN_BLOCK = 32 }; // lines
@@ -59,12 +58,12 @@ Test(passages, a_band_stays_in_the_cache_that_can_feed_it)
 // The thread that had a short last band would stand idle for the difference.
 Test(passages, the_last_band_is_nearly_full)
 {
-    static const int widths[] = {72, 80, 112, 120, 200, 312, 500};
-    for (const int *width = widths; width < widths + COUNT_OF(widths); width++) {
-        char sizes[48];
-        (void)snprintf(sizes, sizeof sizes, "i=4096 j=%d k=640", *width);
-        struct seen seen = passage_of("ik,kj->ij", sizes, MIB, 0);
-        cr_expect_leq(round_up(seen.columns, seen.band), seen.columns * 8 / 7, "%s", sizes);
+    static const char *const cases[] = {"i=4096 j=112 k=640", "i=2048 j=80 k=2048",
+                                        "i=300 j=3000 k=200", "i=3000 j=80 k=333",
+                                        "i=4096 j=72 k=500",  "i=1536 j=200 k=256"};
+    for (int index = 0; index < COUNT_OF(cases); index++) {
+        struct seen seen = passage_of("ik,jk->ij", cases[index], MIB, 0);
+        cr_expect_leq(round_up(seen.columns, seen.band), seen.columns * 8 / 7, "%s", cases[index]);
     }
 }
 
