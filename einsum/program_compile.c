@@ -21,7 +21,7 @@ struct compiling {
     vke_device *device;
     const struct schedule *schedule;
     struct pipeline **pipelines;
-    atomic_int rejected; // one that the driver has, or -1
+    atomic_int rejected; // the index of one that the driver rejected, or -1
 };
 
 static vke_status obtain_pipeline(void *context, int index, struct watch *watch)

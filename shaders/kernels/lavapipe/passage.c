@@ -134,9 +134,11 @@ static int64_t even_band(int64_t tiles, int64_t widest)
 {
     enum { AMPLE_TILES = 32 };        // in a band, with which little is ever left over
     const double halving_time = 0.04; // what it adds to go through the left operand twice as often
+    if (widest >= AMPLE_TILES)
+        return widest;
     int64_t found = widest;
     double least = INFINITY;
-    for (int64_t band = widest; widest < AMPLE_TILES && 2 * band >= widest; band--) {
+    for (int64_t band = widest; 2 * band >= widest; band--) {
         double time = (double)round_up(tiles, band) *
                       (1 + halving_time * ((double)widest / (double)band - 1));
         if (time < least) {
@@ -147,14 +149,12 @@ static int64_t even_band(int64_t tiles, int64_t widest)
     return found;
 }
 
-// In tiles, for at least so many `bands`.
-static int64_t choose_band(const struct launch *launch, const struct tile *tile,
-                           struct passage passage, bool goes_down, int64_t bands,
-                           const struct capabilities *capabilities)
+// In tiles of `width` columns, as far as the caches go.
+static int64_t widest_band(const struct launch *launch, int64_t width, struct passage passage,
+                           bool goes_down, const struct capabilities *capabilities)
 {
     const struct group *columns = &launch->groups[COLUMNS];
-    int64_t depth = passage_depth(launch, passage), width = (int64_t)tile->run * launch->lanes;
-    int64_t tiles = divide_up(group_pieces(columns), width / columns->width);
+    int64_t depth = passage_depth(launch, passage);
     int64_t panel_bytes = depth * width * type_facts[launch->step->tensors[RIGHT].type].bytes;
     int64_t row_bytes = depth * type_facts[launch->step->tensors[LEFT].type].bytes;
     int64_t fed = capabilities->own_cache_bytes > 0 ? capabilities->own_cache_bytes / 2 : INT64_MAX;
@@ -164,8 +164,7 @@ static int64_t choose_band(const struct launch *launch, const struct tile *tile,
         widest = larger(widest, smaller(FAR_BAND / width, fed / panel_bytes));
     if (goes_down)
         widest = smaller(widest, divide_up(smaller(columns->axes[0].extent, NARROW_BAND), width));
-    bands = larger(divide_up(tiles, widest), smaller(bands, tiles));
-    return even_band(tiles, divide_up(tiles, bands));
+    return widest;
 }
 
 void launch_add_passage(struct launch *launch, const struct tile *tile, struct passage passage,
@@ -178,8 +177,10 @@ void launch_add_passage(struct launch *launch, const struct tile *tile, struct p
             column_tiles = divide_up(group_pieces(columns), pieces);
     int64_t wanted = (int64_t)WORKGROUPS_PER_CORE * capabilities->compute_units;
     int64_t row_bytes = depth * type_facts[launch->step->tensors[LEFT].type].bytes;
-    int64_t band =
-        choose_band(launch, tile, passage, goes_down, wanted / (batches * row_tiles), capabilities);
+    int64_t fewest_bands = larger(
+        divide_up(column_tiles, widest_band(launch, width, passage, goes_down, capabilities)),
+        smaller(wanted / (batches * row_tiles), column_tiles));
+    int64_t band = even_band(column_tiles, divide_up(column_tiles, fewest_bands));
     int64_t bands = divide_up(column_tiles, band);
     int64_t rows = passage.fetched == RIGHT  ? row_tiles
                    : passage.fetched == LEFT ? FETCHED_BYTES / (row_bytes * tile->rows)
