@@ -24,15 +24,12 @@ void group_follow_both_orders(const struct launch *launch, struct group *kept)
 }
 
 // Where a CPU's lanes could share a run, each finding its own element takes twice what the rates
-// say. That is left out for a small step, which is better off without a shader of its own.
+// say.
 static double scattering_factor(const struct launch *launch,
                                 const struct capabilities *capabilities)
 {
-    enum { LARGE_ELEMENTS = 1 << 17 };
-    return launch->loading->loads == LOADS_SCALAR && capabilities->fast_loads == LOADS_UNIFORM &&
-                   step_size(launch->step, false) >= LARGE_ELEMENTS
-               ? 2
-               : 1;
+    return launch->loading->loads == LOADS_SCALAR && capabilities->fast_loads == LOADS_UNIFORM ? 2
+                                                                                               : 1;
 }
 
 static bool arrange_as(const struct step *step, const struct capabilities *capabilities,
