@@ -10,8 +10,8 @@
 #include <stdio.h>
 #include <time.h>
 
-static bool asked_full_subgroups;
-static size_t stack_bytes; // of the thread that asked
+static atomic_bool asked_full_subgroups;
+static atomic_size_t stack_bytes; // of the thread that asked
 
 static struct refusal {
     const char *function;
@@ -51,9 +51,11 @@ WRAP(vkCreateComputePipelines, VkResult, VkDevice device, VkPipelineCache cache,
 {
     meet_other_threads();
     pthread_attr_t attributes;
+    size_t own_bytes = 0;
     cr_assert(pthread_getattr_np(pthread_self(), &attributes) == 0 &&
-              pthread_attr_getstacksize(&attributes, &stack_bytes) == 0);
+              pthread_attr_getstacksize(&attributes, &own_bytes) == 0);
     pthread_attr_destroy(&attributes);
+    stack_bytes = own_bytes;
     asked_full_subgroups =
         info->stage.flags & VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT_EXT;
     return refuses("vkCreateComputePipelines")
