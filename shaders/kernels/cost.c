@@ -91,12 +91,12 @@ static double shared_store_cost(const struct launch *launch, const struct rates 
     return launch->loading->stores != STORES_PAIRS ? 0 : rates->store / (takes_four ? 4 : 2);
 }
 
-// The same in a straight launch, which gains little once memory is the limit.
+// The same in a straight launch, which gains little once memory is the limit, or by narrow units.
 static double straight_store_cost(const struct launch *launch, const struct rates *rates)
 {
-    double share = step_bytes(launch->step, 1) > UNCACHED_BYTES ? 0.9
-                   : launch->view_unit < STRAIGHT_UNIT          ? 0.6
-                                                                : 0.4;
+    bool gains_little =
+        step_bytes(launch->step, 1) > UNCACHED_BYTES || launch->view_unit < SCATTERED_UNIT;
+    double share = gains_little ? 0.9 : launch->view_unit < STRAIGHT_UNIT ? 0.6 : 0.4;
     return share * shared_store_cost(launch, rates);
 }
 
@@ -109,6 +109,15 @@ static bool is_gathered(const struct launch *launch, const struct group *along, 
             find_scattered_tables(launch->step, along->axes) >> tensor & 1);
 }
 
+// Of moving one element. Lanes that share a run spend on converting 16 bits what they save in
+// bytes.
+static double moving_cost(const struct launch *launch, const struct rates *rates, int tensor)
+{
+    const struct type_facts *facts = &type_facts[launch->step->tensors[tensor].type];
+    bool converts = launch->lanes > 1 && facts->bytes == 2;
+    return rates->wide_byte * (converts ? type_facts[facts->loaded].bytes : facts->bytes);
+}
+
 double access_cost(const struct launch *launch, const struct rates *rates,
                    const struct group *along, unsigned tensors)
 {
@@ -117,25 +126,26 @@ double access_cost(const struct launch *launch, const struct rates *rates,
         if (!(tensors >> tensor & 1) || !tensor_has_memory(&launch->step->tensors[tensor]))
             continue;
         int bytes = type_facts[launch->step->tensors[tensor].type].bytes;
+        double moving = moving_cost(launch, rates, tensor);
         // The axes that a lead has skipped go through the same lines of the cache.
         int64_t gap =
             along->lead_turn > 0 ? 0 : (magnitude(along->axes[0].strides[tensor]) - 1) * bytes;
         if (rates == vector_loading.rates)
             cost += run_request_cost(launch, rates, along, tensor);
         else if (tensor == 0 && launch->subgroups > 0)
-            cost += rates->wide_byte * bytes + straight_store_cost(launch, rates);
+            cost += moving + straight_store_cost(launch, rates);
         else if (is_gathered(launch, along, tensor))
-            cost += rates->load + rates->wide_byte * bytes;
+            cost += rates->load + moving;
         else if (launch->access[tensor] == RUN_WIDE)
-            cost += rates->wide_byte * bytes + (tensor == 0 ? shared_store_cost(launch, rates) : 0);
+            cost += moving + (tensor == 0 ? shared_store_cost(launch, rates) : 0);
         else if (launch->access[tensor] == RUN_SHIFTED || launch->access[tensor] == RUN_ALTERNATE)
-            cost += 2 * rates->wide_byte * bytes;
+            cost += 2 * moving;
         else if (launch->access[tensor] == RUN_REPEATED)
             cost += rates->load / (launch->run * launch->lanes);
         else if (tensor > 0 && launch->lanes > 1 && along->width > 1)
             cost += picking_cost(launch, rates, along, tensor, bytes);
         else
-            cost += (tensor == 0 ? rates->store : rates->load) + rates->wide_byte * bytes +
+            cost += (tensor == 0 ? rates->store : rates->load) + moving +
                     rates->missed_line * (double)smaller(larger(gap, 0), CACHE_LINE_BYTES) /
                         CACHE_LINE_BYTES;
     }

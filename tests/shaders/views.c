@@ -173,16 +173,38 @@ Test(views, rows_that_are_folded_first)
 
 Test(views, short_folds_down_columns)
 {
-    static const struct layout layouts[] = {{VKE_F32, 3, 64, 64, 0, 16, 1},
-                                            {VKE_F32, 5, 70, 72, 0, 8, 4},
-                                            {VKE_C128, 2, 13, 13, 0, 16, 1},
-                                            {VKE_F32, 3, 71, 71, 0, 0}};
+    static const struct layout layouts[] = {
+        {VKE_F32, 3, 64, 64, 0, 16, 1},  {VKE_F32, 5, 70, 72, 0, 8, 4},
+        {VKE_C128, 2, 13, 13, 0, 16, 1}, {VKE_F32, 3, 71, 71, 0, 4, 1},
+        {VKE_BF16, 3, 70, 74, 2, 4, 1},  {VKE_BF16, 3, 71, -75, 1, 2, 1}};
     test_device_narrow(view_all_results);
     require_views();
     test_force_tiled("columns");
     for (const struct layout *layout = layouts; layout < layouts + COUNT_OF(layouts); layout++)
         check(*layout, "ikj->ij",
               OPERANDS(kept_whole(layout->dtype, SHAPE(layout->rows, 3, layout->length))));
+}
+
+// The last piece is moved back, which may leave it less aligned than the others.
+Test(views, blocks_of_results_that_adjoin)
+{
+    static const struct layout layouts[] = {
+        {VKE_F32, 40, 3, 3, 0, 16, 1},   {VKE_F32, 42, 3, 3, 0, 8, 1},
+        {VKE_F32, 41, 3, 3, 0, 4, 1},    {VKE_BF16, 40, 3, 3, 1, 2, 1},
+        {VKE_F64, 41, 10, 10, 0, 16, 1}, {VKE_F32, 40, 3, 4, 0, 0}};
+    test_device_narrow(view_all_results);
+    require_views();
+    test_force_tiled("blocks_uniform");
+    for (const struct layout *layout = layouts; layout < layouts + COUNT_OF(layouts); layout++)
+        check(*layout, "ik,jk->ij",
+              OPERANDS(kept_whole(layout->dtype, SHAPE(layout->rows, 3)),
+                       kept_whole(layout->dtype, SHAPE(layout->length, 3))));
+    // In place, no block may be stored twice.
+    for (int rows = 40; rows <= 41; rows++)
+        check(
+            (struct layout){VKE_F32, rows, 3, 3, 0, rows == 40 ? 16 : 0, rows == 40},
+            "ik,jk,ij->ij; sum[k](a * b) + c",
+            OPERANDS(kept_whole(VKE_F32, SHAPE(rows, 3)), kept_whole(VKE_F32, SHAPE(3, 3)), NULL));
 }
 
 Test(views, transposes_with_whole_and_partial_blocks)
@@ -208,6 +230,7 @@ Test(views, products_whose_tiles_overhang)
     static const struct layout layouts[] = {{VKE_F32, 7, 48, 56, 0, 16, 1},
                                             {VKE_F32, 7, 70, 70, 2, 8},
                                             {VKE_F32, 27, 112, 114, 2, 8, 4},
+                                            {VKE_F32, 7, 48, 51, 0, 4, 1},
                                             {VKE_BF16, 7, 40, 40, 0, 16, 1}};
     test_device_narrow(view_all_results);
     require_views();

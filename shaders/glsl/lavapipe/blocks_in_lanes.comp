@@ -29,7 +29,20 @@ Value0 compute_result(Offsets start, uint result) {
     return evaluate(total, late[0]);
 }
 
-#if PAIRS_RESULTS
+#if SUBGROUPS
+// The lanes' blocks adjoin, and so make RESULTS vectors. LLVM makes shuffles of these broadcasts.
+void store_blocks(uint at, Value0 results[RESULTS]) {
+    UNROLL for (int vector = 0; vector < RESULTS; vector++) {
+        Value0 own;
+        UNROLL for (int lane = 0; lane < LANES; lane++) {
+            int place = vector * LANES + lane;
+            Value0 other = subgroupBroadcast(results[place % RESULTS], place / RESULTS);
+            own = lane == 0 || is_lane[lane] ? other : own;
+        }
+        store_vector(at, vector, own);
+    }
+}
+#elif PAIRS_RESULTS
 // The results are neighbours. Of an odd number the first or the last goes alone, so that the pairs are aligned.
 void store_block(uint at, Value0 results[RESULTS]) {
     const int ODD = RESULTS % 2;
@@ -50,7 +63,7 @@ void store_block(uint at, Value0 results[RESULTS]) {
 #endif
 
 void take_part(uint piece) {
-    // The last piece is moved back until it is whole, and does not store what it repeats.
+    // The last piece is moved back until it is whole, and stores what it repeats only in a straight launch.
     uint remaining;
     Offsets start = locate(origin, KEPT, min(piece, size_of(KEPT) - 1), remaining);
     uint repeated = LANES - min(remaining, LANES);
@@ -59,8 +72,12 @@ void take_part(uint piece) {
     Value0 results[RESULTS];
     UNROLL for (uint result = 0; result < RESULTS; result++)
         results[result] = compute_result(start, result);
+#if SUBGROUPS
+    store_blocks(offset_in(start, 0), results);
+#else
     if (all(bvec2(piece < size_of(KEPT), place_in_run(0) >= repeated)))
         store_block(offset_in(advance(start, LANE_STRIDES, place_in_run(0)), 0), results);
+#endif
 }
 
 #include "turns.glsl"

@@ -1,5 +1,5 @@
-// Writing tensor 0 through a storage buffer. By address lavapipe always scatters, whereas here it makes plain stores of 64
-// bits if all lanes agree on the place. It reads the descriptor anew for each unit, so those are as wide as can be.
+// Writing tensor 0 through a storage buffer. By address lavapipe always scatters, whereas here it makes plain stores of up to
+// 64 bits if all lanes agree on the place. It reads the descriptor anew for each unit, so those are as wide as can be.
 //
 // Call these outside all loops and branches if the launch is straight (see result_view.h). Otherwise call them within a
 // BRANCH: LLVM then knows that a lane is active, and does not ask again at each store.
@@ -7,8 +7,12 @@
 #define Unit u64vec4
 #elif VIEW_UNIT == 16
 #define Unit u64vec2
-#else
+#elif VIEW_UNIT == 8
 #define Unit uint64_t
+#elif VIEW_UNIT == 4
+#define Unit uint
+#else
+#define Unit uint16_t
 #endif
 
 layout(std430, set = 1, binding = 8) writeonly buffer View { Unit units[]; } view;
@@ -18,6 +22,16 @@ const int ELEMENTS_IN_UNIT = VIEW_UNIT / BYTES, PARTS_IN_UNIT = VIEW_UNIT / 8, U
 // No view passes 1 GiB, and the mask shows LLVM that offsets in bytes cannot wrap.
 uint unit_at(uint at) { return at / ELEMENTS_IN_UNIT & (1u << 30) / VIEW_UNIT - 1; }
 
+#if VIEW_UNIT < 8
+// Stores vector number `vector` from `at` on.
+void store_vector(uint at, int vector, Value0 value) {
+    uint units = ENCODE(value);
+    if (ELEMENTS_IN_UNIT == 2)
+        units |= subgroupShuffleXor(units, 1) << 16;
+    UNROLL for (int unit = 0; unit < UNITS_IN_VECTOR; unit++)
+        view.units[unit_at(at) + vector * UNITS_IN_VECTOR + unit] = Unit(subgroupBroadcast(units, unit * ELEMENTS_IN_UNIT));
+}
+#else
 // As a double, since for an integer of 64 bits that is a feature of its own.
 uint64_t part_of_lane(uint64_t part, int lane) { return doubleBitsToUint64(subgroupBroadcast(uint64BitsToDouble(part), lane)); }
 
@@ -46,7 +60,6 @@ uint64_t part_of_vector(Value0 value, int place) {
 #endif
 }
 
-// Stores vector number `vector` from `at` on.
 void store_vector(uint at, int vector, Value0 value) {
     UNROLL for (int unit = 0; unit < UNITS_IN_VECTOR; unit++) {
         uint64_t parts[PARTS_IN_UNIT];
@@ -77,3 +90,4 @@ void store_unit_of_lane(uint at, int lane, Value0 values[ELEMENTS_IN_UNIT]) {
         parts[place] = part_of_lane(part_of_neighbours(values, place), lane);
     store_unit(unit_at(subgroupBroadcast(at, lane)), parts);
 }
+#endif

@@ -1,5 +1,6 @@
 // Arranges a step for blocks_in_lanes.comp.
 #include "shaders/kernels/arrange.h"
+#include "shaders/kernels/lavapipe/result_view.h"
 
 #include <math.h>
 
@@ -68,17 +69,22 @@ static bool suits_tensor(const struct launch *launch, int tensor)
     return suits;
 }
 
+static bool are_neighbours(const struct group *block, int64_t results)
+{
+    int64_t next = 1;
+    for (const struct step_axis *axis = block->axes + 1; axis < block->axes + block->rank; axis++)
+        next *= axis->strides[0] == next ? axis->extent : 1;
+    return next == results;
+}
+
 static bool pairs_results(const struct launch *launch, int64_t results)
 {
     const struct group *kept = &launch->groups[KEPT], *block = &launch->groups[BLOCK_AXES];
     const struct step_tensor *output = launch->step->tensors;
-    int64_t next = 1;
-    for (const struct step_axis *axis = block->axes + 1; axis < block->axes + block->rank; axis++)
-        next *= axis->strides[0] == next ? axis->extent : 1;
     bool is_aligned = tensor_is_aligned(output, 2);
     for (int index = 0; index < kept->rank; index++)
         is_aligned &= kept->axes[index].strides[0] % 2 == 0;
-    return type_facts[output->type].bytes <= 4 && next == results &&
+    return type_facts[output->type].bytes <= 4 && are_neighbours(block, results) &&
            (results % 2 == 1 || is_aligned);
 }
 
@@ -141,6 +147,11 @@ bool arrange_blocks_in_lanes(const struct step *step, const struct capabilities 
     launch_define(launch, "RESULTS", (int)results);
     launch_define(launch, "PAIRS_RESULTS", has_pairs);
     arrangement->fold_limit = tile->depth;
+    const struct group *kept = &launch->groups[KEPT];
+    // Complex results would take more shuffles than their scatters are worth.
+    if (are_neighbours(&launch->groups[BLOCK_AXES], results) &&
+        kept->axes[0].strides[0] == results && !type_is_complex(step->tensors[0].type))
+        launch_straighten_blocks(launch, capabilities, kept);
 
     double turns = launch_deal_columns(launch, &launch->groups[KEPT], 1);
     launch_take_turns(launch, capabilities, results * length * launch->threads);

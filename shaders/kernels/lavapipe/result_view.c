@@ -4,7 +4,7 @@
 #include "shaders/kernels/arrange.h"
 #include "shaders/parameters.h"
 
-enum { NARROWEST_UNIT = 8, WIDEST_UNIT = 32, WIDEST_ELEMENT = 16 };
+enum { WIDEST_UNIT = 32, WIDEST_ELEMENT = 16 };
 
 static int result_bytes(const struct launch *launch)
 {
@@ -23,11 +23,11 @@ static bool suits_view(const struct launch *launch, const struct capabilities *c
 }
 
 static bool take_view(struct launch *launch, const struct capabilities *capabilities,
-                      int64_t alignment)
+                      int64_t alignment, int narrowest)
 {
     int64_t unit =
         smaller(smaller(alignment, WIDEST_UNIT), (int64_t)launch->lanes * result_bytes(launch));
-    if (unit < NARROWEST_UNIT || !suits_view(launch, capabilities))
+    if (unit < narrowest || !suits_view(launch, capabilities))
         return false;
     launch->view_unit = (int)unit;
     return true;
@@ -37,7 +37,7 @@ void launch_view_vectors(struct launch *launch, const struct capabilities *capab
                          int64_t alignment)
 {
     if (capabilities->scatters_slowly && launch->subgroups == 0)
-        take_view(launch, capabilities, alignment);
+        take_view(launch, capabilities, alignment, SCATTERED_UNIT);
 }
 
 bool launch_go_straight(struct launch *launch, const struct capabilities *capabilities,
@@ -47,7 +47,12 @@ bool launch_go_straight(struct launch *launch, const struct capabilities *capabi
     if ((launch->step->tensors[0].type == TYPE_F16 && capabilities->vector_registers <= 16) ||
         (repeats && step_is_in_place(launch->step)))
         return false;
-    launch->subgroups = take_view(launch, capabilities, smaller(alignment, STRAIGHT_UNIT));
+    // Other steps have ways to scatter in pairs wherever their rows start, which are as fast.
+    int narrowest = launch->step->kind == STEP_FOLD
+                        ? (int)smaller(result_bytes(launch), SCATTERED_UNIT)
+                        : SCATTERED_UNIT;
+    launch->subgroups =
+        take_view(launch, capabilities, smaller(alignment, STRAIGHT_UNIT), narrowest);
     return launch->subgroups > 0;
 }
 
@@ -88,11 +93,11 @@ void launch_view_runs(struct launch *launch, const struct capabilities *capabili
         return;
     int alignment = launch_alignment(launch, along);
     // Wide runs in rows that are not aligned start from where they are, and the ends go apart.
-    bool has_ends = alignment < NARROWEST_UNIT && launch->access[0] == RUN_WIDE &&
+    bool has_ends = alignment < SCATTERED_UNIT && launch->access[0] == RUN_WIDE &&
                     (result_bytes(launch) == 4 || launch->word_tensors & 1);
     int64_t length = along->axes[0].extent;
     if ((!has_ends && length % launch->lanes == 0) || length / launch->lanes >= LEAST_VECTORS)
-        launch_view_vectors(launch, capabilities, has_ends ? NARROWEST_UNIT : alignment);
+        launch_view_vectors(launch, capabilities, has_ends ? SCATTERED_UNIT : alignment);
 }
 
 bool launch_straighten_pieces(struct launch *launch, const struct capabilities *capabilities,
@@ -109,6 +114,27 @@ bool launch_straighten_pieces(struct launch *launch, const struct capabilities *
     if (moved % BYTES_IN_WORD != 0)
         launch->word_tensors &= 1;
     return true;
+}
+
+// Of tensor 0, along the group's further axes.
+static bool starts_aligned(const struct launch *launch, const struct group *along, int elements)
+{
+    bool is_aligned = tensor_is_aligned(&launch->step->tensors[0], elements);
+    for (int index = 1; index < along->rank; index++)
+        is_aligned &= along->axes[index].strides[0] % elements == 0;
+    return is_aligned;
+}
+
+bool launch_straighten_blocks(struct launch *launch, const struct capabilities *capabilities,
+                              const struct group *along)
+{
+    const struct step_axis *lead = along->axes;
+    int64_t moved = lead->extent % along->width * lead->strides[0];
+    int bytes = result_bytes(launch), alignment = STRAIGHT_UNIT;
+    while (alignment > bytes &&
+           (moved * bytes % alignment != 0 || !starts_aligned(launch, along, alignment / bytes)))
+        alignment /= 2;
+    return launch_go_straight(launch, capabilities, alignment, moved != 0);
 }
 
 int64_t launch_alignment_in_steps(const struct launch *launch, const struct group *along,

@@ -9,7 +9,10 @@
 
 #include "shaders/launch.h"
 
-enum { STRAIGHT_UNIT = 16 }; // bytes, of which LLVM then makes one store
+enum {
+    STRAIGHT_UNIT = 16, // bytes, of which LLVM then makes one store
+    SCATTERED_UNIT = 8, // the most that a lane stores at once without a view
+};
 
 // In bytes, of the places in tensor 0 where runs along the lead axis start. It is 0 unless their
 // elements are neighbours.
@@ -35,5 +38,8 @@ bool launch_go_straight(struct launch *launch, const struct capabilities *capabi
 // it is whole.
 bool launch_straighten_pieces(struct launch *launch, const struct capabilities *capabilities,
                               const struct group *along, int64_t length, int64_t piece);
+// The same where each place along that axis has a block of results, and those adjoin.
+bool launch_straighten_blocks(struct launch *launch, const struct capabilities *capabilities,
+                              const struct group *along);
 // Makes the workgroups of a straight launch into subgroups of fewer.
 void launch_deal_subgroups(struct launch *launch, const struct capabilities *capabilities);
