@@ -12,6 +12,8 @@ struct seen {
     int64_t fetched_lines; // by one workgroup
     int64_t rows;          // of one workgroup
     int64_t columns;       // of all tiles
+    bool spreads_rows;
+    int64_t depth;
 };
 
 static vke_status note_passage(void *context, const struct launch *launch,
@@ -25,7 +27,9 @@ static vke_status note_passage(void *context, const struct launch *launch,
                               : 0,
                           launch->numbers[0],
                           round_up(group_size(&launch->groups[COLUMNS]),
-                                   (int64_t)planned->tile->run * launch->lanes)};
+                                   (int64_t)planned->tile->run * launch->lanes),
+                          launch->numbers[2] > 1,
+                          group_size(&launch->groups[DEPTH])};
     return VKE_OK;
 }
 
@@ -65,6 +69,26 @@ Test(passages, the_last_band_is_nearly_full)
         struct seen seen = passage_of("ik,jk->ij", cases[index], MIB, 0);
         cr_expect_leq(round_up(seen.columns, seen.band), seen.columns * 8 / 7, "%s", cases[index]);
     }
+}
+
+Test(passages, a_shallow_product_writes_long_runs_of_each_row)
+{
+    cr_expect_geq(passage_of("ki,kj->ji", "i=137496 j=48 k=48", MIB, 64).band, 128);
+}
+
+// Else each column of the result would be written in as many places as a tile has rows.
+Test(passages, rows_that_share_lines_of_a_large_result_stay_together)
+{
+    const char *sizes = "i=129411 j=51 k=51";
+    cr_expect(passage_of("ik,kj->ij", sizes, MIB, 64).spreads_rows);
+    cr_expect_not(passage_of("ik,kj->ji", sizes, MIB, 64).spreads_rows);
+    cr_expect(passage_of("ik,kj->ji", "i=50176 j=20 k=100", MIB, 64).spreads_rows);
+}
+
+Test(passages, a_depth_whose_lines_outgrow_the_cache_goes_in_pieces)
+{
+    cr_expect_leq(passage_of("ik,jk->ij", "i=128 j=128 k=16384", MIB, 64).depth, 512);
+    cr_expect_eq(passage_of("ik,jk->ij", "i=128 j=128 k=4096", MIB, 64).depth, 4096);
 }
 
 Test(passages, only_what_the_processor_does_not_follow_is_fetched)

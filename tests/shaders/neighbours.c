@@ -82,8 +82,8 @@ Test(neighbours, a_tall_operands_rows_are_spread_alone_or_in_pairs)
 {
     test_force_tile("contract_uniform", 4, 3);
     for (int rows = 37; rows <= 38; rows++) {
-        vke_tensor *operands[] = {kept_whole(VKE_F32, SHAPE(2, rows, 20)),
-                                  kept_whole(VKE_F32, SHAPE(20, 24)),
+        vke_tensor *operands[] = {kept_whole(VKE_F32, SHAPE(2, rows, 56)),
+                                  kept_whole(VKE_F32, SHAPE(56, 24)),
                                   kept_whole(VKE_F32, SHAPE(rows))};
         const char *upright = "bik,kj,i->bij; sum(a * b) - c",
                    *turned = "bik,kj,i->bji; sum(a * b) - c";
@@ -119,6 +119,17 @@ Test(neighbours, f16_is_read_in_runs_whatever_the_depth)
     for (int depth = 5; depth < 100; depth += 38)
         check("LEFT_IN_RUNS", true, "ik,kj->ij",
               OPERANDS(unaligned(VKE_F16, 7, depth), kept_whole(VKE_F16, SHAPE(depth, 23))));
+}
+
+// Of six rows, the last two come from the second half of a run.
+Test(neighbours, f16_is_read_in_runs_across_the_rows_of_whole_tiles)
+{
+    vke_tensor *right = kept_whole(VKE_F16, SHAPE(11, 16));
+    for (int rows = 4; rows <= 6; rows += 2) {
+        test_force_tile("contract_uniform", rows, 2);
+        check("RUNS_CROSS_ROWS", true, "ki,kj->ij", OPERANDS(unaligned(VKE_F16, 11, 12), right));
+    }
+    check("RUNS_CROSS_ROWS", false, "ki,kj->ij", OPERANDS(unaligned(VKE_F16, 11, 11), right));
 }
 
 // Neither operand has runs along the columns, so one is packed.

@@ -35,6 +35,16 @@ uint left_stride() { return LEFT_DEPTH_STRIDE != 0 ? LEFT_DEPTH_STRIDE : offset_
 // keeps LLVM from joining the two shuffles.
 Left left_runs[ROWS];
 uint lane_of_four = lane_index % 4 | hidden_zero(), first_of_four = lane_index & ~3u;
+
+// The places come in order.
+Left take_from_run(inout Left four, uint at, int place) {
+    if (place % 4 == 0) {
+        Left run[RUN];
+        load_run_1(at, place - place % LANES, 1, LANES, run);
+        four = subgroupShuffle(run[0], lane_of_four + place % LANES);
+    }
+    return subgroupShuffle(four, first_of_four + place % 4);
+}
 #elif LEFT_IN_WORDS
 // These seem to differ between lanes, so a word is broadcast by its load and taken apart in a vector.
 uint low_half_shift = 16 + (lane_index & hidden_zero()), high_half_mask = 0xffff0000u + (lane_index & hidden_zero());
@@ -42,18 +52,15 @@ uint low_half_shift = 16 + (lane_index & hidden_zero()), high_half_mask = 0xffff
 uint64_t left_again = addresses[1] + hidden_zero();
 #endif
 
-// The depths come in order.
+// The depths come in order, and so do the rows of each.
 Left load_left(uint at, int row, int depth) {
 #if LEFT_IN_WORDS
     uint word = Memory_32((depth % 2 == 0 ? addresses[1] : left_again) + uint64_t(left_rows[row] + at) * 2).elements[depth / 2];
     return decode_f32(depth % 2 == 0 ? word << low_half_shift : word & high_half_mask);
+#elif LEFT_IN_RUNS && RUNS_CROSS_ROWS
+    return take_from_run(left_runs[0], left_rows[0] + at + depth * left_stride(), row);
 #elif LEFT_IN_RUNS
-    if (depth % 4 == 0) {
-        Left run[RUN];
-        load_run_1(left_rows[row] + at, depth - depth % LANES, 1, LANES, run);
-        left_runs[row] = subgroupShuffle(run[0], lane_of_four + depth % LANES);
-    }
-    return subgroupShuffle(left_runs[row], first_of_four + depth % 4);
+    return take_from_run(left_runs[row], left_rows[row] + at, depth);
 #endif
     return load_1(left_rows[LEFT_PACKED != 0 ? 0 : row] + at, depth * left_stride() + LEFT_PACKED * row);
 }

@@ -99,19 +99,25 @@ static void follow_lead(struct step *step, int group, int tensor)
 }
 
 // An f16 is converted as fast in a run as alone, and a word of bf16 is taken apart by one
-// instruction for each half. `block` divides the depth's lead axis.
-static void choose_left_access(struct launch *launch, int block)
+// instruction for each half. A run goes along the depth, or else across the rows of a tile, none of
+// which may then overhang. `block` divides the depth's lead axis.
+static void choose_left_access(struct launch *launch, const struct tile *tile, int block)
 {
     enum { SHORTEST_RUN = 4 };
-    const struct group *depth = &launch->groups[DEPTH];
+    const struct group *rows = &launch->groups[ROWS], *depth = &launch->groups[DEPTH];
     enum value_type type = launch->step->tensors[LEFT].type;
     bool is_along = launch_allows_wide(launch, depth, LEFT);
-    bool is_in_runs = type == TYPE_F16 && is_along && depth->axes[0].extent >= SHORTEST_RUN &&
-                      (block % launch->lanes == 0 || !launch->reads_exactly);
+    bool runs_cross_rows = type == TYPE_F16 && !is_along &&
+                           launch_allows_wide(launch, rows, LEFT) && tile->rows >= SHORTEST_RUN &&
+                           rows->axes[0].extent % tile->rows == 0 && !launch->reads_exactly;
+    bool is_in_runs =
+        runs_cross_rows || (type == TYPE_F16 && is_along && depth->axes[0].extent >= SHORTEST_RUN &&
+                            (block % launch->lanes == 0 || !launch->reads_exactly));
     bool is_in_words = type == TYPE_BF16 && is_along && block % 2 == 0 &&
                        launch_aligns_runs(launch, depth, LEFT, 2);
     launch->access[LEFT] = is_in_runs || is_in_words ? RUN_WIDE : RUN_STRIDED;
     launch_define(launch, "LEFT_IN_RUNS", is_in_runs);
+    launch_define(launch, "RUNS_CROSS_ROWS", runs_cross_rows);
     launch_define(launch, "LEFT_IN_WORDS", is_in_words);
     launch_define(launch, "LOADS_NEVER_REPEAT", !is_in_runs);
 }
@@ -150,7 +156,7 @@ static bool arrange_as(const struct step *step, const struct capabilities *capab
     bool is_ragged = lead % unrolled != 0;
     depth->width = is_ragged ? INT32_MAX : unrolled;
     launch_define(launch, "TOTAL_BYTES", type_facts[step->finish.nodes[0].type].bytes);
-    choose_left_access(launch, is_ragged ? 1 : unrolled);
+    choose_left_access(launch, tile, is_ragged ? 1 : unrolled);
     launch_define(launch, "RIGHT_PART_BYTES",
                   has_parted_panels(&contraction->tensors[RIGHT], launch->lanes) *
                       type_facts[contraction->tensors[RIGHT].type].bytes / 2);

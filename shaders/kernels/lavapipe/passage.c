@@ -6,14 +6,17 @@
 #include <math.h>
 
 enum {
-    BAND_BYTES = 256 * 1024,    // of the right operand, to stay in a core's own cache
-    FETCHED_BYTES = 128 * 1024, // likewise, of an operand that is fetched
-    PIECE_DEPTH = 512,          // at most, of a depth that is better in pieces...
-    LEAST_PIECES = 3,           // ...of which there are then so many
-    FAR_BYTES = 10 << 20,       // of a left operand that comes from memory again for each band...
-    FAR_BAND = 96,              // ...which then has so many columns, if a cache can feed them
-    NARROW_BAND = 48,           // columns
-    WORKGROUP_WORK = 1 << 16,   // multiply-adds, beside which starting a workgroup does not count
+    BAND_BYTES = 256 * 1024,     // of the right operand, to stay in a core's own cache
+    FETCHED_BYTES = 128 * 1024,  // likewise, of an operand that is fetched
+    PIECE_DEPTH = 512,           // at most, of a depth that is better in pieces...
+    LEAST_PIECES = 3,            // ...of which there are then so many
+    LONG_LINE_BYTES = 64 * 1024, // along the depth, of which 16 fill a core's own cache
+    FAR_BYTES = 10 << 20,        // of a left operand that comes from memory again for each band...
+    FAR_BAND = 96,               // ...which then has so many columns, if a cache can feed them
+    NARROW_BAND = 48,            // columns at least, of a workgroup that goes down...
+    STREAMED_BAND = 256,         // ...and at most, by when a core fetches ahead along its rows...
+    STREAMED_BYTES = 64 * 1024,  // ...as far as they have no more of the right operand than this
+    WORKGROUP_WORK = 1 << 16,    // multiply-adds, beside which starting a workgroup does not count
 };
 
 // Whether the depth goes across the lines of an operand that the last cache holds, and a core's own
@@ -104,27 +107,32 @@ struct passage choose_passage(const struct step *step, const struct launch *laun
         return (struct passage){unless_followed(launch, fetched, piece, capabilities), piece};
     }
     // A long depth of several axes, or across an operand's lines, takes each tile through more
-    // short runs than a core's cache holds.
-    bool has_short_runs =
-        launch->groups[DEPTH].rank > 1 || is_crossed(step, LEFT) || is_crossed(step, RIGHT);
+    // short runs than a core's cache holds, and a very long one through longer lines.
+    bool outgrows_cache =
+        launch->groups[DEPTH].rank > 1 || is_crossed(step, LEFT) || is_crossed(step, RIGHT) ||
+        depth > LONG_LINE_BYTES / type_facts[type_facts[step->tensors[RIGHT].type].loaded].bytes;
     return (struct passage){
-        0, has_short_runs && pieces_pay(step, PIECE_DEPTH, LEAST_PIECES) ? PIECE_DEPTH : 0};
+        0, outgrows_cache && pieces_pay(step, PIECE_DEPTH, LEAST_PIECES) ? PIECE_DEPTH : 0};
 }
 
 // Whether a tile had better take its rows from all over the left operand. A CPU then fetches ahead
 // along each, which it does not where loads go back and forth between rows within a page. The
-// stores are spread too, so the result must not be far larger.
+// stores are spread too, so the result must not be far larger. Where its rows are the ones that
+// share lines, each column would be stored in as many places at once, so it must be far smaller.
 static bool spreads_rows(const struct launch *launch, struct passage passage)
 {
-    enum { FAR_LARGER = 4 };
+    enum { FAR_LARGER = 4, FAR_SMALLER = 2 };
     const struct step_tensor *left = &launch->step->tensors[LEFT];
     const struct group *columns = &launch->groups[COLUMNS], *depth = &launch->groups[DEPTH];
     int64_t length = group_size(depth);
     bool has_rows_of_its_own = left->panel_elements == 0 && depth->rank == 1 &&
                                magnitude(depth->axes[0].strides[LEFT]) == 1 &&
                                magnitude(launch->groups[ROWS].axes[0].strides[LEFT]) >= length;
+    bool rows_share_lines = magnitude(launch->groups[ROWS].axes[0].strides[0]) <
+                            CACHE_LINE_BYTES / type_facts[launch->step->tensors[0].type].bytes;
     return has_rows_of_its_own && length * type_facts[left->type].bytes > CACHE_LINE_BYTES &&
-           group_size(columns) < FAR_LARGER * length && passage.fetched != LEFT;
+           group_size(columns) < (rows_share_lines ? length / FAR_SMALLER : FAR_LARGER * length) &&
+           passage.fetched != LEFT;
 }
 
 // A short last band saves no time: lavapipe deals each thread an equal share of the workgroups
@@ -162,8 +170,10 @@ static int64_t widest_band(const struct launch *launch, int64_t width, struct pa
         larger((passage.fetched == RIGHT ? FETCHED_BYTES : BAND_BYTES) / panel_bytes, 1);
     if (group_size(&launch->groups[ROWS]) > FAR_BYTES / row_bytes)
         widest = larger(widest, smaller(FAR_BAND / width, fed / panel_bytes));
+    int64_t narrow =
+        larger(smaller(STREAMED_BYTES * width / panel_bytes, STREAMED_BAND), NARROW_BAND);
     if (goes_down)
-        widest = smaller(widest, divide_up(smaller(columns->axes[0].extent, NARROW_BAND), width));
+        widest = smaller(widest, divide_up(smaller(columns->axes[0].extent, narrow), width));
     return widest;
 }
 

@@ -29,6 +29,8 @@ enum {
 // this share of the time for them and the arithmetic together.
 #define SHUFFLING_INSTRUCTIONS 1.5
 #define SHUFFLING_SHARE 0.8
+// For a row that is taken from a run across the tile's rows.
+#define CROSSING_INSTRUCTIONS 3
 // On the arithmetic, where the totals do not fit the registers or wait for one another.
 #define CROWDED_FACTOR 1.8
 
@@ -55,8 +57,10 @@ static double depth_instructions(const struct launch *launch, const struct tile 
             HELD_INSTRUCTIONS * tile->rows * tile->run * words * launch_held_count(launch);
     if (type_is_complex(tensors[RIGHT].type) && !has_parted_panels(&tensors[RIGHT], launch->lanes))
         arithmetic += PARTING_INSTRUCTIONS * tile->run;
-    // Rows that are read in runs or words take further registers, and are cheap while those fit.
-    if (launch->access[LEFT] == RUN_WIDE && kept + tile->rows + tile->run < registers)
+    // A row's own runs or words take further registers, and are cheap while those fit.
+    if (launch->access[LEFT] == RUN_WIDE && launch->groups[DEPTH].axes[0].strides[LEFT] != 1)
+        arithmetic += tile->rows * CROSSING_INSTRUCTIONS;
+    else if (launch->access[LEFT] == RUN_WIDE && kept + tile->rows + tile->run < registers)
         arithmetic =
             fmax(arithmetic, (arithmetic + tile->rows * SHUFFLING_INSTRUCTIONS) * SHUFFLING_SHARE);
     else if (type_facts[tensors[LEFT].type].bytes == 2)
