@@ -179,6 +179,15 @@ Test(cliffs, lavapipe_maps_across_short_rows)
     expect_first_kernels(cases, COUNT_OF(cases));
 }
 
+Test(cliffs, lavapipe_maps_tens_of_thousands_of_elements_in_vectors)
+{
+    static const char *const cases[][3] = {
+        {"i,i->i; a + b", "i=32000", "map_uniform"},
+        {"i,i->i; a + b", "i=4000", "map_scalar"}, // too few for a shader
+    };
+    expect_first_kernels(cases, COUNT_OF(cases));
+}
+
 Test(cliffs, lavapipe_has_kernels_for_batches_of_small_matrices)
 {
     static const char *const cases[][3] = {
@@ -188,6 +197,7 @@ Test(cliffs, lavapipe_has_kernels_for_batches_of_small_matrices)
         {"bik,bkj->bij", "b=20000 i=16 k=16 j=16", "contract_uniform"},
         {"ikb,bk->bi", "b=200000 i=7 k=3", "columns_uniform"}, // or each `b` would need a shader
         {"bik,bjk->bij", "b=20000 i=4 k=64 j=4", "contract_dots"},
+        {"bik,bjk->bij", "b=500 i=20 k=256 j=20", "contract_dots"},
     };
     expect_first_kernels(cases, COUNT_OF(cases));
 }

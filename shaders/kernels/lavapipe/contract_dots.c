@@ -6,6 +6,7 @@ enum {
     // better.
     MOST_COLUMNS = 8,
     CACHED_ELEMENTS = 2048,
+    FEW_ROWS = 64,   // for which packing real columns may take as long as multiplying them
     MAX_BLOCKS = 64, // of a lane's total, as in contract_uniform.c
 };
 
@@ -46,8 +47,10 @@ static double depth_instructions(const struct launch *launch, const struct tile 
 
 static bool has_few_columns(const struct step *step)
 {
-    int64_t columns = smaller(lines_of(step, LEFT), lines_of(step, RIGHT));
+    int64_t columns = smaller(lines_of(step, LEFT), lines_of(step, RIGHT)),
+            rows = larger(lines_of(step, LEFT), lines_of(step, RIGHT));
     return columns <= MOST_COLUMNS ||
+           (rows <= FEW_ROWS && !type_is_complex(formula_root(&step->body)->type)) ||
            saturating_product(columns, step_size(step, true)) <= CACHED_ELEMENTS;
 }
 
