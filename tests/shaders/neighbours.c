@@ -82,8 +82,8 @@ Test(neighbours, a_tall_operands_rows_are_spread_alone_or_in_pairs)
 {
     test_force_tile("contract_uniform", 4, 3);
     for (int rows = 37; rows <= 38; rows++) {
-        vke_tensor *operands[] = {kept_whole(VKE_F32, SHAPE(2, rows, 56)),
-                                  kept_whole(VKE_F32, SHAPE(56, 24)),
+        vke_tensor *operands[] = {kept_whole(VKE_F32, SHAPE(2, rows, 20)),
+                                  kept_whole(VKE_F32, SHAPE(20, 24)),
                                   kept_whole(VKE_F32, SHAPE(rows))};
         const char *upright = "bik,kj,i->bij; sum(a * b) - c",
                    *turned = "bik,kj,i->bji; sum(a * b) - c";

@@ -14,7 +14,7 @@ enum {
     FAR_BYTES = 10 << 20,        // of a left operand that comes from memory again for each band...
     FAR_BAND = 96,               // ...which then has so many columns, if a cache can feed them
     NARROW_BAND = 48,            // columns at least, of a workgroup that goes down...
-    STREAMED_BAND = 256,         // ...and at most, by when a core fetches ahead along its rows...
+    STREAMED_BAND = 256,         // ...and at most, for a core to fetch ahead along the result...
     STREAMED_BYTES = 64 * 1024,  // ...as far as they have no more of the right operand than this
     WORKGROUP_WORK = 1 << 16,    // multiply-adds, beside which starting a workgroup does not count
 };
@@ -117,8 +117,8 @@ struct passage choose_passage(const struct step *step, const struct launch *laun
 
 // Whether a tile had better take its rows from all over the left operand. A CPU then fetches ahead
 // along each, which it does not where loads go back and forth between rows within a page. The
-// stores are spread too, so the result must not be far larger. Where its rows are the ones that
-// share lines, each column would be stored in as many places at once, so it must be far smaller.
+// stores are spread too, so the result must not be far larger. Where its rows share lines and
+// its columns lie pages apart, each would be stored in several places, so it must be far smaller.
 static bool spreads_rows(const struct launch *launch, struct passage passage)
 {
     enum { FAR_LARGER = 4, FAR_SMALLER = 2 };
@@ -128,10 +128,13 @@ static bool spreads_rows(const struct launch *launch, struct passage passage)
     bool has_rows_of_its_own = left->panel_elements == 0 && depth->rank == 1 &&
                                magnitude(depth->axes[0].strides[LEFT]) == 1 &&
                                magnitude(launch->groups[ROWS].axes[0].strides[LEFT]) >= length;
-    bool rows_share_lines = magnitude(launch->groups[ROWS].axes[0].strides[0]) <
-                            CACHE_LINE_BYTES / type_facts[launch->step->tensors[0].type].bytes;
+    int bytes = type_facts[launch->step->tensors[0].type].bytes;
+    bool has_far_columns =
+        magnitude(launch->groups[ROWS].axes[0].strides[0]) < CACHE_LINE_BYTES / bytes &&
+        magnitude(columns->axes[0].strides[0]) >= PAGE_BYTES / bytes;
     return has_rows_of_its_own && length * type_facts[left->type].bytes > CACHE_LINE_BYTES &&
-           group_size(columns) < (rows_share_lines ? length / FAR_SMALLER : FAR_LARGER * length) &&
+           (has_far_columns ? group_size(columns) <= length / FAR_SMALLER
+                            : group_size(columns) < FAR_LARGER * length) &&
            passage.fetched != LEFT;
 }
 
@@ -170,8 +173,8 @@ static int64_t widest_band(const struct launch *launch, int64_t width, struct pa
         larger((passage.fetched == RIGHT ? FETCHED_BYTES : BAND_BYTES) / panel_bytes, 1);
     if (group_size(&launch->groups[ROWS]) > FAR_BYTES / row_bytes)
         widest = larger(widest, smaller(FAR_BAND / width, fed / panel_bytes));
-    int64_t narrow =
-        larger(smaller(STREAMED_BYTES * width / panel_bytes, STREAMED_BAND), NARROW_BAND);
+    int64_t streamed = columns->axes[0].strides[0] == 1 ? STREAMED_BAND : 0,
+            narrow = larger(smaller(STREAMED_BYTES * width / panel_bytes, streamed), NARROW_BAND);
     if (goes_down)
         widest = smaller(widest, divide_up(smaller(columns->axes[0].extent, narrow), width));
     return widest;
