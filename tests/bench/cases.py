@@ -110,8 +110,11 @@ def other_shapes(side: int) -> Iterator[Case]:
         ("ki,kj->ij", (16, 16, 262144)),
         ("ik,kj->ij", (4096, 4, 4096)),
         ("ik,kj->ij", (2048, 2048, 16)),
+        ("ik,jk->ij", (51, 130001, 51)),
+        ("bik,bjk->bij", (500, 20, 20, 256)),
     ):
         yield Case("shapes", spec, sized(spec, extents), "f32", "matmul")
+    yield Case("shapes", "ik,jk->ij", sized("ijk", (128, 128, 20000)), "f64", "matmul")
     for dtype in ("c64", "c128"):
         yield Case("shapes", "ik,kj->ij", sized("ijk", (side // 8,) * 3), dtype, "matmul")
 
