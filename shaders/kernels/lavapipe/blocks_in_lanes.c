@@ -77,15 +77,40 @@ static bool are_neighbours(const struct group *block, int64_t results)
     return next == results;
 }
 
+// Whether the results of each line of blocks start at a multiple of so many elements.
+static bool lines_are_aligned(const struct launch *launch, int elements)
+{
+    const struct group *kept = &launch->groups[KEPT];
+    bool is_aligned = tensor_is_aligned(&launch->step->tensors[0], elements);
+    for (int index = 1; index < kept->rank; index++)
+        is_aligned &= kept->axes[index].strides[0] % elements == 0;
+    return is_aligned;
+}
+
 static bool pairs_results(const struct launch *launch, int64_t results)
 {
-    const struct group *kept = &launch->groups[KEPT], *block = &launch->groups[BLOCK_AXES];
-    const struct step_tensor *output = launch->step->tensors;
-    bool is_aligned = tensor_is_aligned(output, 2);
-    for (int index = 0; index < kept->rank; index++)
-        is_aligned &= kept->axes[index].strides[0] % 2 == 0;
-    return type_facts[output->type].bytes <= 4 && are_neighbours(block, results) &&
-           (results % 2 == 1 || is_aligned);
+    bool is_aligned =
+        launch->groups[KEPT].axes[0].strides[0] % 2 == 0 && lines_are_aligned(launch, 2);
+    return type_facts[launch->step->tensors[0].type].bytes <= 4 &&
+           are_neighbours(&launch->groups[BLOCK_AXES], results) && (results % 2 == 1 || is_aligned);
+}
+
+// Blocks that adjoin are stored as vectors, in a straight launch. Complex results would take more
+// shuffles than their scatters are worth.
+static void straighten_blocks(struct launch *launch, const struct capabilities *capabilities,
+                              int64_t results)
+{
+    const struct group *kept = &launch->groups[KEPT];
+    enum value_type type = launch->step->tensors[0].type;
+    if (!are_neighbours(&launch->groups[BLOCK_AXES], results) ||
+        kept->axes[0].strides[0] != results || type_is_complex(type))
+        return;
+    int64_t moved = kept->axes[0].extent % kept->width * results;
+    int bytes = type_facts[type].bytes, alignment = STRAIGHT_UNIT;
+    while (alignment > bytes &&
+           (moved * bytes % alignment != 0 || !lines_are_aligned(launch, alignment / bytes)))
+        alignment /= 2;
+    launch_go_straight(launch, capabilities, alignment, moved != 0);
 }
 
 // For one block. Where the lanes have neighbours, each of its elements has lines of its own.
@@ -147,11 +172,7 @@ bool arrange_blocks_in_lanes(const struct step *step, const struct capabilities 
     launch_define(launch, "RESULTS", (int)results);
     launch_define(launch, "PAIRS_RESULTS", has_pairs);
     arrangement->fold_limit = tile->depth;
-    const struct group *kept = &launch->groups[KEPT];
-    // Complex results would take more shuffles than their scatters are worth.
-    if (are_neighbours(&launch->groups[BLOCK_AXES], results) &&
-        kept->axes[0].strides[0] == results && !type_is_complex(step->tensors[0].type))
-        launch_straighten_blocks(launch, capabilities, kept);
+    straighten_blocks(launch, capabilities, results);
 
     double turns = launch_deal_columns(launch, &launch->groups[KEPT], 1);
     launch_take_turns(launch, capabilities, results * length * launch->threads);

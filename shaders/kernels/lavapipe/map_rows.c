@@ -2,10 +2,6 @@
 #include "shaders/kernels/lavapipe/result_view.h"
 #include "shaders/kernels/lavapipe/traffic.h"
 
-enum {
-    STORE_BYTES = 8, // at most, for a lane
-};
-
 // Of what map.comp takes to store an element, in its shorter trips.
 #define STORE_SHARE 0.7
 
@@ -56,13 +52,13 @@ static int set_ends_apart(struct launch *launch)
 {
     int bytes = type_facts[launch->step->tensors[0].type].bytes;
     bool has_ends = bytes == 2 ? !(launch->word_tensors & 1) : launch->access[0] != RUN_WIDE;
-    if (!has_ends || bytes < 2 || bytes >= STORE_BYTES)
+    if (!has_ends || bytes < 2 || bytes >= SCATTERED_UNIT)
         return 1;
-    if (!launch_aligns_runs(launch, &launch->groups[0], 0, STORE_BYTES / bytes))
+    if (!launch_aligns_runs(launch, &launch->groups[0], 0, SCATTERED_UNIT / bytes))
         launch->word_tensors = 0;
     launch->word_tensors |= bytes == 2;
     launch->access[0] = RUN_WIDE;
-    return STORE_BYTES / bytes;
+    return SCATTERED_UNIT / bytes;
 }
 
 // The same for a straight launch, or 0 if it cannot be one.
@@ -189,7 +185,7 @@ static int run_across_rows(struct launch *launch, const struct capabilities *cap
         kept->axes[index - 1] = kept->axes[index];
     kept->rank--;
     kept->axes[0] = column;
-    kept->axes[0].extent = round_up(column.extent * row.extent, STORE_BYTES);
+    kept->axes[0].extent = round_up(column.extent * row.extent, SCATTERED_UNIT);
     launch->word_tensors = 0;
     for (int tensor = 0; tensor < launch->step->tensor_count; tensor++)
         launch->access[tensor] = adjoining >> tensor & 1 ? RUN_STRIDED : RUN_IN_ROWS;
@@ -210,7 +206,7 @@ static int run_across_rows(struct launch *launch, const struct capabilities *cap
     group_close(along);
     if (launch->access[0] != RUN_WIDE || bytes == 1 || is_straight)
         return 1;
-    return launch->word_tensors & 1 ? STORE_BYTES / bytes : 2;
+    return launch->word_tensors & 1 ? SCATTERED_UNIT / bytes : 2;
 }
 
 bool arrange_map_short_rows(const struct step *step, const struct capabilities *capabilities,

@@ -116,27 +116,6 @@ bool launch_straighten_pieces(struct launch *launch, const struct capabilities *
     return true;
 }
 
-// Of tensor 0, along the group's further axes.
-static bool starts_aligned(const struct launch *launch, const struct group *along, int elements)
-{
-    bool is_aligned = tensor_is_aligned(&launch->step->tensors[0], elements);
-    for (int index = 1; index < along->rank; index++)
-        is_aligned &= along->axes[index].strides[0] % elements == 0;
-    return is_aligned;
-}
-
-bool launch_straighten_blocks(struct launch *launch, const struct capabilities *capabilities,
-                              const struct group *along)
-{
-    const struct step_axis *lead = along->axes;
-    int64_t moved = lead->extent % along->width * lead->strides[0];
-    int bytes = result_bytes(launch), alignment = STRAIGHT_UNIT;
-    while (alignment > bytes &&
-           (moved * bytes % alignment != 0 || !starts_aligned(launch, along, alignment / bytes)))
-        alignment /= 2;
-    return launch_go_straight(launch, capabilities, alignment, moved != 0);
-}
-
 int64_t launch_alignment_in_steps(const struct launch *launch, const struct group *along,
                                   int64_t count)
 {

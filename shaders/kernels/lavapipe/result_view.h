@@ -38,8 +38,5 @@ bool launch_go_straight(struct launch *launch, const struct capabilities *capabi
 // it is whole.
 bool launch_straighten_pieces(struct launch *launch, const struct capabilities *capabilities,
                               const struct group *along, int64_t length, int64_t piece);
-// The same where each place along that axis has a block of results, and those adjoin.
-bool launch_straighten_blocks(struct launch *launch, const struct capabilities *capabilities,
-                              const struct group *along);
 // Makes the workgroups of a straight launch into subgroups of fewer.
 void launch_deal_subgroups(struct launch *launch, const struct capabilities *capabilities);
